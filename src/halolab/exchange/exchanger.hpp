@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/field/field.hpp"
+#include "halolab/mesh/decomposition.hpp"
+#include "halolab/mpi/communicator.hpp"
+
+namespace halolab {
+
+// Fills the halos of any field with this rank's tile and the given width. Ghost cells beyond a side
+// that is not periodic are left alone.
+class Exchanger {
+ public:
+  // An exchange under way. Until it is finished, the field's tile may be read and nothing else.
+  class [[nodiscard]] Pending {
+   public:
+    void finish();
+
+   private:
+    friend Exchanger;
+    explicit Pending(Exchanger& exchanger) : exchanger_(&exchanger) {}
+    Exchanger* exchanger_;
+  };
+
+  // Collective, as is destruction. Ranks without a tile take part in these two and nothing else.
+  // The halo must not exceed the narrowest tile in any direction that has neighbours.
+  Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
+            Corners corners, const ExchangeOptions& options);
+  Exchanger(Exchanger&&) noexcept;
+  ~Exchanger();
+
+  Pending start(const Field& field);
+  void exchange(const Field& field) { start(field).finish(); }
+
+  // Whether the mode wants the caller to compute between start and finish.
+  bool overlaps() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace halolab

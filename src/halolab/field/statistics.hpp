@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "halolab/field/field.hpp"
+#include "halolab/mpi/communicator.hpp"
+
+// Figures of a whole field. All are collective, and the same bits on any decomposition.
+namespace halolab {
+
+double max_magnitude(const mpi::Communicator& comm, const Field& field);
+double sum(const mpi::Communicator& comm, const Field& field);
+double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field);
+double root_mean_square(const mpi::Communicator& comm, const Field& field);
+
+// A hash of every cell's bits and position.
+std::uint64_t checksum(const mpi::Communicator& comm, const Field& field);
+
+// A new field without a halo. Not collective.
+Field difference(const Field& a, const Field& b);
+
+}  // namespace halolab

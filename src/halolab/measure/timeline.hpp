@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "halolab/measure/clock.hpp"
+#include "halolab/names.hpp"
+
+namespace halolab {
+
+enum class Activity { compute, pack, send, receive, wait, reduce };
+
+constexpr auto names(Activity) {
+  return std::array{"compute", "pack", "send", "receive", "wait", "reduce"};
+}
+
+// What one rank spent its time on. Until it is switched on, a span costs one branch.
+class Timeline {
+ public:
+  struct Span {
+    Activity activity;
+    double begin;
+    double end;
+  };
+
+  // Times an activity from here to the end of the scope. Scopes do not nest.
+  class [[nodiscard]] Scope {
+   public:
+    Scope(Timeline& timeline, Activity activity)
+        : timeline_(timeline.on_ ? &timeline : nullptr),
+          activity_(activity),
+          begin_(timeline.on_ ? wall_seconds() : 0.0) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() {
+      if (timeline_ != nullptr) timeline_->add({activity_, begin_, wall_seconds()});
+    }
+
+   private:
+    Timeline* timeline_;
+    Activity activity_;
+    double begin_;
+  };
+
+  // Starts afresh. Totals cover every span; only the first `capacity` spans are kept.
+  void start(std::size_t capacity) {
+    *this = {};
+    on_ = true;
+    capacity_ = capacity;
+    spans_.reserve(capacity);
+  }
+  void stop() { on_ = false; }
+  bool on() const { return on_; }
+
+  double total(Activity activity) const { return totals_[static_cast<std::size_t>(activity)]; }
+  const std::vector<Span>& spans() const { return spans_; }
+  std::size_t dropped() const { return dropped_; }
+
+ private:
+  void add(const Span& span) {
+    totals_[static_cast<std::size_t>(span.activity)] += span.end - span.begin;
+    if (spans_.size() < capacity_) {
+      spans_.push_back(span);
+    } else {
+      ++dropped_;
+    }
+  }
+
+  bool on_ = false;
+  std::size_t capacity_ = 0;
+  std::size_t dropped_ = 0;
+  std::array<double, names(Activity{}).size()> totals_{};
+  std::vector<Span> spans_;
+};
+
+}  // namespace halolab

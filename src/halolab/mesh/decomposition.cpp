@@ -1,0 +1,132 @@
+#include "halolab/mesh/decomposition.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "halolab/error.hpp"
+#include "halolab/mesh/grid.hpp"
+
+namespace halolab {
+
+Partition Partition::even(int cells, int tiles, bool periodic) {
+  if (tiles < 1 || tiles > cells) {
+    throw Error(Fault::input, fmt::format("{} cells cannot be cut into {} tiles", cells, tiles));
+  }
+  std::vector<int> widths(tiles);
+  for (int n = 0; n < tiles; ++n) widths[n] = share({0, cells}, tiles, n).size();
+  return of_widths(widths, periodic);
+}
+
+Partition Partition::of_widths(const std::vector<int>& widths, bool periodic) {
+  if (widths.empty()) throw Error(Fault::input, "a direction needs at least one tile");
+  Partition result;
+  for (const int width : widths) {
+    if (width < 1) throw Error(Fault::input, "a tile must be at least one cell wide");
+    if (std::int64_t{result.cells()} + width > max_cells_per_axis) {
+      throw Error(Fault::input,
+                  fmt::format("a direction can have at most {} cells", max_cells_per_axis));
+    }
+    result.owners_.push_back(result.tiles());
+    result.cuts_.push_back(result.cells() + width);
+  }
+  result.places_ = result.tiles();
+  result.periodic_ = periodic;
+  return result;
+}
+
+int Partition::narrowest() const {
+  int width = cells();
+  for (int n = 0; n < tiles(); ++n) width = std::min(width, range(n).size());
+  return width;
+}
+
+int Partition::tile_of_cell(int index) const {
+  return static_cast<int>(std::upper_bound(cuts_.begin(), cuts_.end(), index) - cuts_.begin()) - 1;
+}
+
+std::optional<int> Partition::next(int tile, int step) const {
+  if (periodic_) return wrapped(tile + step, tiles());
+  if (Range{0, tiles()}.contains(tile + step)) return tile + step;
+  return std::nullopt;
+}
+
+int Partition::tile_covering_place(int place) const {
+  if (tiles() == places_) return place;
+  const auto after = std::upper_bound(owners_.begin(), owners_.end(), place);
+  return static_cast<int>(after - owners_.begin()) - 1;
+}
+
+std::optional<int> Partition::tile_at_place(int place) const {
+  const int tile = tile_covering_place(place);
+  if (owners_[tile] == place) return tile;
+  return std::nullopt;
+}
+
+Partition Partition::halved() const {
+  Partition result = *this;
+  for (int& cut : result.cuts_) cut = (cut + 1) / 2;
+  return result;
+}
+
+Partition Partition::merged(int width) const {
+  Partition result = *this;
+  result.cuts_ = {0};
+  result.owners_ = {0};
+  for (int n = 1; n < tiles(); ++n) {
+    if (cuts_[n] - result.cuts_.back() >= width && cells() - cuts_[n] >= width) {
+      result.cuts_.push_back(cuts_[n]);
+      result.owners_.push_back(owners_[n]);
+    }
+  }
+  result.cuts_.push_back(cells());
+  return result;
+}
+
+int Decomposition::narrowest() const { return std::min(x.narrowest(), y.narrowest()); }
+
+std::optional<TileIndex> Decomposition::index(int rank) const {
+  const auto column = x.tile_at_place(rank % x.places());
+  const auto row = y.tile_at_place(rank / x.places());
+  if (column && row) return TileIndex{*column, *row};
+  return std::nullopt;
+}
+
+Box Decomposition::tile(int rank) const {
+  const auto at = index(rank);
+  return at ? Box{x.range(at->column), y.range(at->row)} : Box{};
+}
+
+std::optional<int> Decomposition::neighbour(int rank, Side side) const {
+  const auto at = index(rank);
+  if (!at) return std::nullopt;
+  const auto column = x.next(at->column, offset(side).x);
+  const auto row = y.next(at->row, offset(side).y);
+  if (column && row) return rank_of({*column, *row});
+  return std::nullopt;
+}
+
+int Decomposition::rank_of(TileIndex index) const {
+  return x.places() * y.place_of_tile(index.row) + x.place_of_tile(index.column);
+}
+
+int Decomposition::owner_of_cell(int i, int j) const {
+  return rank_of({x.tile_of_cell(i), y.tile_of_cell(j)});
+}
+
+Box rim(const Box& tile, Side side, int width) {
+  const auto along = [width](const Range& range, int step) -> Range {
+    if (step < 0) return {range.begin, range.begin + width};
+    if (step > 0) return {range.end - width, range.end};
+    return range;
+  };
+  return {along(tile.x, offset(side).x), along(tile.y, offset(side).y)};
+}
+
+Box ghosts(const Box& tile, Side side, int width) {
+  const auto [x, y] = offset(side);
+  return rim({tile.x.grown(x != 0 ? width : 0), tile.y.grown(y != 0 ? width : 0)}, side, width);
+}
+
+}  // namespace halolab

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "halolab/mesh/box.hpp"
+#include "halolab/mesh/side.hpp"
+
+namespace halolab {
+
+// How one direction is cut into tiles.
+class Partition {
+ public:
+  // Nearly equal tiles. Throws unless each gets a cell.
+  static Partition even(int cells, int tiles, bool periodic);
+  static Partition of_widths(const std::vector<int>& widths, bool periodic);
+
+  int cells() const { return cuts_.back(); }
+  int tiles() const { return static_cast<int>(owners_.size()); }
+  bool periodic() const { return periodic_; }
+  int narrowest() const;
+  Range range(int tile) const { return {cuts_[tile], cuts_[tile + 1]}; }
+  int tile_of_cell(int index) const;
+  std::optional<int> next(int tile, int step) const;
+
+  // Ranks stand in columns and rows, called places here. Tile n is at place n until tiles merge.
+  int places() const { return places_; }
+  int place_of_tile(int tile) const { return owners_[tile]; }
+  std::optional<int> tile_at_place(int place) const;
+  // The tile that the tile at this place became part of by merging.
+  int tile_covering_place(int place) const;
+
+  // Pairs of cells become one, owned by the owner of the first. This can leave tiles empty.
+  Partition halved() const;
+  // Neighbouring tiles join, at the place of the first, until none is narrower than `width`.
+  Partition merged(int width) const;
+
+  bool operator==(const Partition&) const = default;
+
+ private:
+  std::vector<int> cuts_{0};
+  std::vector<int> owners_;
+  int places_ = 0;
+  bool periodic_ = false;
+};
+
+// A tile's column and row.
+struct TileIndex {
+  int column = 0;
+  int row = 0;
+};
+
+// Which rank owns which cells: rank = px * row + column.
+struct Decomposition {
+  Partition x;
+  Partition y;
+
+  Box box() const { return {{0, x.cells()}, {0, y.cells()}}; }
+  int ranks() const { return x.places() * y.places(); }
+  int narrowest() const;
+
+  // A rank whose tile was merged into another has no index, an empty tile and no neighbours.
+  std::optional<TileIndex> index(int rank) const;
+  Box tile(int rank) const;
+  std::optional<int> neighbour(int rank, Side side) const;
+  int rank_of(TileIndex index) const;
+  int owner_of_cell(int i, int j) const;
+
+  bool operator==(const Decomposition&) const = default;
+};
+
+// The owned cells that the neighbour on this side needs, and the ghost cells that it fills.
+Box rim(const Box& tile, Side side, int width);
+Box ghosts(const Box& tile, Side side, int width);
+
+}  // namespace halolab

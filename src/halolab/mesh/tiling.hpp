@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace halolab {
+
+// A way to arrange the ranks over a grid.
+struct Tiling {
+  int px = 1;
+  int py = 1;
+  std::int64_t traffic = 0;  // cells sent between ranks in one exchange of width 1
+};
+
+// Every px × py = ranks that leaves no tile empty, least traffic first. Among equals, fewer columns
+// come first, because rows are contiguous in memory.
+std::vector<Tiling> tilings(int nx, int ny, int ranks, bool periodic_x, bool periodic_y);
+
+}  // namespace halolab

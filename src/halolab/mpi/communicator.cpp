@@ -1,0 +1,80 @@
+#include "halolab/mpi/communicator.hpp"
+
+#include <numeric>
+
+namespace halolab::mpi {
+
+Communicator::Communicator(MPI_Comm parent) {
+  check(MPI_Comm_dup(parent, comm_.out()));
+  check(MPI_Comm_set_errhandler(get(), MPI_ERRORS_RETURN));
+  check(MPI_Comm_rank(get(), &rank_));
+  check(MPI_Comm_size(get(), &size_));
+  node_ = find_node(get());
+  oversubscribed_ = any(node_.ranks > node_.cpus);
+  waiting_ = oversubscribed_ ? Waiting::poll : Waiting::block;
+}
+
+void Communicator::wait_all(std::span<MPI_Request> requests) const {
+  const int count = static_cast<int>(requests.size());
+  if (waiting_ == Waiting::block) {
+    check(MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE));
+    return;
+  }
+  poll_until([&] {
+    int done = 0;
+    check(MPI_Testall(count, requests.data(), &done, MPI_STATUSES_IGNORE));
+    return done != 0;
+  });
+}
+
+void Communicator::barrier() const {
+  if (waiting_ == Waiting::block) return check(MPI_Barrier(get()));
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Ibarrier(get(), &request));
+  wait(request);
+}
+
+void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const {
+  const Timeline::Scope scope(timeline_, Activity::reduce);
+  if (waiting_ == Waiting::block) {
+    return check(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, get()));
+  }
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, get(), &request));
+  wait(request);
+}
+
+void Communicator::broadcast(void* values, int count, MPI_Datatype type, int root) const {
+  if (waiting_ == Waiting::block) return check(MPI_Bcast(values, count, type, root, get()));
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Ibcast(values, count, type, root, get(), &request));
+  wait(request);
+}
+
+void Communicator::broadcast(std::string& text, int root) const {
+  int length = static_cast<int>(text.size());
+  broadcast(&length, 1, MPI_INT, root);
+  text.resize(length);
+  broadcast(text.data(), length, MPI_CHAR, root);
+}
+
+std::vector<std::string> Communicator::gather(const std::string& bytes) const {
+  const int length = static_cast<int>(bytes.size());
+  std::vector<int> lengths(is_root() ? size_ : 0);
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Igather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, get(), &request));
+  wait(request);
+
+  std::vector<int> starts(lengths.size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string joined(is_root() ? starts.back() + lengths.back() : 0, '\0');
+  check(MPI_Igatherv(bytes.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(),
+                     MPI_CHAR, 0, get(), &request));
+  wait(request);
+
+  std::vector<std::string> parts(lengths.size());
+  for (std::size_t n = 0; n < parts.size(); ++n) parts[n] = joined.substr(starts[n], lengths[n]);
+  return parts;
+}
+
+}  // namespace halolab::mpi

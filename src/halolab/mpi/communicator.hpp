@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "halolab/measure/timeline.hpp"
+#include "halolab/mpi/datatype.hpp"
+#include "halolab/mpi/handle.hpp"
+#include "halolab/mpi/node.hpp"
+
+namespace halolab::mpi {
+
+enum class Waiting {
+  block,  // MPI's own blocking calls, which spin
+  poll,   // their nonblocking twins, tested in a loop that yields the core
+};
+
+constexpr auto names(Waiting) { return std::array{"block", "poll"}; }
+
+// A private duplicate of a communicator, and the way its ranks wait for each other.
+class Communicator {
+ public:
+  // Collective. It starts out polling if any node has more ranks than CPUs.
+  explicit Communicator(MPI_Comm parent);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  MPI_Comm get() const { return comm_.get(); }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  const Node& node() const { return node_; }
+  bool oversubscribed() const { return oversubscribed_; }
+  Timeline& timeline() const { return timeline_; }
+
+  // All ranks must wait in the same way: a blocking collective does not match its twin.
+  Waiting waiting() const { return waiting_; }
+  void set_waiting(Waiting waiting) { waiting_ = waiting; }
+  // Called on every fruitless turn of a polling loop, wherever the rank waits.
+  void set_on_idle(std::function<void()> on_idle) { on_idle_ = std::move(on_idle); }
+
+  template <class Done>
+  void poll_until(const Done& done) const {
+    while (!done()) {
+      if (on_idle_) on_idle_();
+      std::this_thread::yield();
+    }
+  }
+  void wait_all(std::span<MPI_Request> requests) const;
+  void wait(MPI_Request& request) const { wait_all({&request, 1}); }
+
+  void barrier() const;
+  void allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const;
+  void broadcast(void* values, int count, MPI_Datatype type, int root = 0) const;
+  void broadcast(std::string& text, int root = 0) const;
+  // Every rank's bytes, by rank, on rank 0; nothing elsewhere.
+  std::vector<std::string> gather(const std::string& bytes) const;
+
+  template <class T>
+  T reduced(T value, MPI_Op operation) const {
+    allreduce(&value, 1, type_of<T>(), operation);
+    return value;
+  }
+  bool any(bool flag) const { return reduced(flag ? 1 : 0, MPI_MAX) != 0; }
+
+ private:
+  Comm comm_;
+  int rank_ = 0;
+  int size_ = 1;
+  Node node_;
+  bool oversubscribed_ = false;
+  Waiting waiting_ = Waiting::poll;
+  std::function<void()> on_idle_;
+  mutable Timeline timeline_;
+};
+
+}  // namespace halolab::mpi

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "halolab/mesh/grid.hpp"
+#include "halolab/mesh/side.hpp"
+
+namespace halolab {
+
+enum class BoundaryType {
+  dirichlet,  // u = value
+  neumann,    // k du/dn = value
+  robin,      // k du/dn + alpha u = value
+  periodic,
+};
+
+constexpr auto names(BoundaryType) {
+  return std::array{"dirichlet", "neumann", "robin", "periodic"};
+}
+
+struct Boundary {
+  BoundaryType type = BoundaryType::dirichlet;
+  double alpha = 0.0;
+
+  // Whether the side pins the level of u.
+  constexpr bool anchors() const {
+    return type == BoundaryType::dirichlet || type == BoundaryType::robin;
+  }
+
+  // The flux k du/dn through a wall's face, half a cell of size h from u, is
+  // gain * value - conductance * u.
+  constexpr double gain(double k, double h) const {
+    if (type == BoundaryType::dirichlet) return 2 * k / h;
+    return type == BoundaryType::robin ? 1 / (1 + alpha * h / (2 * k)) : 1.0;
+  }
+  constexpr double conductance(double k, double h) const {
+    if (type == BoundaryType::dirichlet) return gain(k, h);
+    return type == BoundaryType::robin ? alpha * gain(k, h) : 0.0;
+  }
+};
+
+using Boundaries = PerEdge<Boundary>;
+
+constexpr bool periodic_x(const Boundaries& sides) {
+  return sides[Side::left].type == BoundaryType::periodic;
+}
+constexpr bool periodic_y(const Boundaries& sides) {
+  return sides[Side::bottom].type == BoundaryType::periodic;
+}
+
+// Whether u is fixed only up to a constant.
+constexpr bool is_singular(const Boundaries& sides) {
+  return !sides[Side::left].anchors() && !sides[Side::right].anchors() &&
+         !sides[Side::bottom].anchors() && !sides[Side::top].anchors();
+}
+
+}  // namespace halolab

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/names.hpp"
+
+namespace halolab {
+
+enum class Method { automatic, jacobi, sor, multigrid, cg };
+
+constexpr auto names(Method) { return std::array{"auto", "jacobi", "sor", "multigrid", "cg"}; }
+
+enum class Preconditioner { multigrid, none };
+
+constexpr auto names(Preconditioner) { return std::array{"multigrid", "none"}; }
+
+// What is left empty is chosen to suit the method and the grid.
+struct SolverOptions {
+  Method method = Method::automatic;
+  Preconditioner preconditioner = Preconditioner::multigrid;
+  double tolerance = 1e-8;
+  double absolute_tolerance = 0.0;
+  std::optional<std::int64_t> max_iterations;
+  std::optional<std::int64_t> check_every;
+  std::optional<double> omega;
+};
+
+// What a job can know about its solver before it allocates anything.
+Method chosen_method(const SolverOptions& options, bool varying_k);
+// Before it is clamped to the narrowest tile.
+int fastest_halo(const SolverOptions& options, bool varying_k);
+Corners corners_needed(const SolverOptions& options, bool varying_k, int halo);
+// Fields of a tile's size held while solving, u, f and k among them; coarse levels add fractions.
+double fields_held(const SolverOptions& options, bool varying_k);
+
+}  // namespace halolab

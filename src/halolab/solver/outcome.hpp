@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "halolab/names.hpp"
+
+namespace halolab {
+
+enum class Status {
+  converged,
+  roundoff,   // as small as doubles allow
+  completed,  // ran the fixed number of iterations that zero tolerances ask for
+  not_converged,
+  diverged,
+  interrupted,
+};
+
+constexpr auto names(Status) {
+  return std::array{"converged",     "roundoff", "completed",
+                    "not-converged", "diverged", "interrupted"};
+}
+
+// The largest true residual at one iteration, and its cell.
+struct Check {
+  std::int64_t iteration = 0;
+  double residual = 0.0;
+  int i = 0;
+  int j = 0;
+
+  bool operator==(const Check&) const = default;
+};
+
+// The same on every rank.
+struct Outcome {
+  Status status = Status::interrupted;
+  std::int64_t iterations = 0;
+  std::vector<Check> history;   // never empty; unless interrupted, the last is of the final u
+  double scale = 0.0;           // what the relative tolerance multiplies
+  double mean_removed = 0.0;    // from b, in a singular problem
+  double mean_magnitude = 0.0;  // of b before that; zero unless the problem is singular
+};
+
+}  // namespace halolab

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/options.hpp"
+#include "halolab/solver/outcome.hpp"
+#include "halolab/solver/problem.hpp"
+#include "halolab/solver/state.hpp"
+
+namespace halolab {
+
+// Whether solution() holds a guess, or zeros, which the solver then need not read.
+enum class Guess { zero, given };
+
+struct Progress {
+  std::int64_t iterations;
+  std::int64_t max_iterations;
+  double target;  // the residual that counts as converged
+  const std::vector<Check>& history;
+};
+
+// Called on all ranks at the same iterations: after each check that does not end the solve, and
+// between checks that are far apart. It may call state(). Returning false, which all ranks
+// must do together, interrupts the solve.
+using Observer = std::function<bool(const Progress&)>;
+
+// This rank's seconds in one operation on one level. All ranks have the same rows.
+struct OperationTime {
+  int level = 0;  // 0 is the finest
+  int nx = 0;
+  int ny = 0;
+  int ranks = 0;  // that hold a tile of the level
+  std::string operation;
+  double seconds = 0.0;
+};
+
+// Any of the methods, set up for one equation and ready for any number of right-hand sides.
+// Every call but the plain accessors is collective.
+class PoissonSolver {
+ public:
+  // Takes over `u` and `source`, whose ghost cells beyond the walls must be zero.
+  PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
+                const Equation& equation, const SolverOptions& options, Field u, Field source);
+  ~PoissonSolver();
+
+  // The guess before a solve and the answer after it. Solving may move it to other memory.
+  const Field& solution() const;
+  // f before a solve, which turns it into b. Fill it again before the next one.
+  const Field& source() const;
+
+  Outcome solve(const WallValues& walls, Guess guess, const Observer& observer = {});
+  Outcome resume(const WallValues& walls, const SolverState& state, const Observer& observer = {});
+  // During an observer's call, or after a solve that ended interrupted or not converged.
+  SolverState state() const;
+
+  // Of the last solve's u.
+  Field residual();
+  // -k grad u on the left (bottom) face of each cell. The halo holds the right (top) face of the
+  // tile's last cell.
+  Field flux_x(const WallValues& walls);
+  Field flux_y(const WallValues& walls);
+  // -k du/dn, integrated over each side.
+  PerEdge<double> outflow(const WallValues& walls);
+
+  Method method() const;
+  std::vector<OperationTime> times() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace halolab

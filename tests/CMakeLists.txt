@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(halolab_test_main STATIC support/main.cpp)
+halolab_compile_options(halolab_test_main)
+target_include_directories(halolab_test_main PUBLIC .)
+target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rapidcheck)
+
+# One program for a folder of tests, and one CTest entry for each rank count.
+function(halolab_add_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "RANKS")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${folder} ${sources})
+  halolab_compile_options(test_${folder})
+  target_link_libraries(test_${folder} PRIVATE halolab_test_main ${arg_LIBRARY})
+  foreach(ranks IN LISTS arg_RANKS)
+    add_test(NAME ${folder}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+      ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${folder}>)
+    set_tests_properties(${folder}.${ranks} PROPERTIES TIMEOUT 180 PROCESSORS ${ranks}
+      LABELS unit ENVIRONMENT "UCX_TLS=self,sm;RC_PARAMS=seed=1")
+  endforeach()
+endfunction()
+
+halolab_add_tests(mesh RANKS 1)
+halolab_add_tests(measure RANKS 1)
+halolab_add_tests(mpi RANKS 1 2 5)
+halolab_add_tests(field RANKS 1 2 3 4 6 8)
+halolab_add_tests(exchange RANKS 1 2 3 4 6 9)
+halolab_add_tests(solver RANKS 1 2 3 4 6 8)
+halolab_add_tests(api RANKS 1 3)
+halolab_add_tests(input RANKS 1 LIBRARY halolab_study)
+halolab_add_tests(io RANKS 1 4 LIBRARY halolab_study)
+halolab_add_tests(study RANKS 1 2 LIBRARY halolab_study)
