@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "halolab/field/field.hpp"
+#include "halolab/io/writing.hpp"
+#include "halolab/mesh/decomposition.hpp"
+#include "halolab/mesh/grid.hpp"
+#include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/outcome.hpp"
+
+namespace halolab::io {
+
+struct NamedField {
+  std::string name;
+  Field field;
+};
+
+// As the solver gives them: the face after a tile's last cell is in the halo.
+struct Fluxes {
+  Field x;
+  Field y;
+};
+
+struct Output {
+  Grid grid;
+  Decomposition decomposition;
+  std::vector<NamedField> fields;  // at cell centres, with any halo
+  std::optional<Fluxes> fluxes;
+  Outcome outcome;
+  std::string input;  // the resolved TOML
+};
+
+// The XDMF file that goes with an output.
+std::filesystem::path xdmf_path(const std::filesystem::path& output);
+
+// Writes the HDF5 file and its XDMF, each whole or not at all. Collective; throws SharedError.
+void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
+                  const Output& output, Writing writing);
+
+}  // namespace halolab::io
