@@ -1,0 +1,22 @@
+#pragma once
+
+#include "halolab/error.hpp"
+
+namespace halolab::app {
+
+// The same on every rank.
+enum class Exit {
+  done = 0,
+  failure = 1,    // of I/O, memory or MPI
+  bad_input = 2,  // or command line, or launch
+  unsolved = 3,   // not converged, or diverged
+  deadlock = 4,
+  wrong_data = 5,
+  interrupted = 75,
+};
+
+constexpr Exit exit_for(Fault fault) {
+  return fault == Fault::input ? Exit::bad_input : Exit::failure;
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "halolab/input/load.hpp"
+#include "halolab/mpi/communicator.hpp"
+
+namespace halolab::app {
+
+using Json = nlohmann::ordered_json;
+
+// The flags that every command takes.
+struct CommonFlags {
+  std::string json;  // "-" is standard output
+  bool quiet = false;
+};
+
+// INPUT and --set.
+struct InputFlags {
+  std::string file;
+  Overrides overrides;
+};
+
+// --trace and --delay.
+struct TraceFlags {
+  std::string file;
+  std::vector<std::string> delays;  // RANK:SECONDS
+};
+
+// What a command runs in: its ranks, and the ways it speaks. Every rank may call the printing
+// functions, and only rank 0 prints.
+class Job {
+ public:
+  // `comm` is null for a command that runs without MPI.
+  Job(std::string command, CommonFlags flags, mpi::Communicator* comm);
+
+  mpi::Communicator& comm() const { return *comm_; }
+  bool is_root() const { return comm_ == nullptr || comm_->is_root(); }
+  bool quiet() const { return flags_.quiet; }
+
+  // Collective. Refuses a report or trace that would overwrite one of the input's files, and puts
+  // this rank's delay into the exchange options.
+  Config load(const InputFlags& input, const TraceFlags& trace = {}) const;
+  // Collective. Refuses a report that would overwrite some other file that the command reads.
+  void protect(const std::filesystem::path& file) const;
+
+  // Results: standard output, unless the report goes there. Each of the three adds the newline.
+  void print(std::string_view text) const;
+  // Progress and remarks: standard error. Like results, they are silenced by --quiet.
+  void note(std::string_view text) const;
+  void warn(std::string_view text) const;
+
+  // Collective. With --json, writes rank 0's keys beside those that every report has.
+  void report(const Json& keys) const;
+  // The same on this rank alone, for one that is about to abort the job.
+  void report_alone(const Json& keys) const;
+
+ private:
+  void together(const std::function<void()>& work) const;
+
+  std::string command_;
+  CommonFlags flags_;
+  mpi::Communicator* comm_;
+};
+
+}  // namespace halolab::app

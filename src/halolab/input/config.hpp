@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/mesh/grid.hpp"
+#include "halolab/solver/boundary.hpp"
+#include "halolab/solver/options.hpp"
+
+namespace halolab {
+
+using Constants = std::map<std::string, double>;
+
+// An expression that is known to parse and to use x or y.
+struct Formula {
+  std::string text;
+};
+
+struct StoredArray {
+  std::filesystem::path file;
+  std::string dataset;
+};
+
+// Where a field's or a wall's values come from.
+struct FieldInput {
+  std::variant<double, Formula, StoredArray> from = 0.0;
+  std::string origin;  // "case.toml:12: equation.source", to begin a message with
+
+  const double* number() const { return std::get_if<double>(&from); }
+  bool is_zero() const { return number() != nullptr && *number() == 0.0; }
+};
+
+enum class Distribute { automatic, scatter, local };
+
+constexpr auto names(Distribute) { return std::array{"auto", "scatter", "local"}; }
+
+// Tile columns and rows. Zero leaves a count to the job: "rows" is {1, 0} and "auto" is {0, 0}.
+struct TileCounts {
+  int px = 0;
+  int py = 0;
+
+  bool operator==(const TileCounts&) const = default;
+};
+
+struct DecompositionConfig {
+  TileCounts tiles;
+  std::vector<int> x_cells;  // explicit widths, or none
+  std::vector<int> y_cells;
+  std::optional<int> halo;
+  Distribute distribute = Distribute::automatic;
+  std::string origin;  // of the key to blame when the tiles do not fit the job
+};
+
+enum class Wait { automatic, block, poll };
+
+constexpr auto names(Wait) { return std::array{"auto", "block", "poll"}; }
+
+struct ExchangeConfig {
+  ExchangeOptions options;
+  Wait wait = Wait::automatic;
+  std::optional<double> deadlock_after = 2.0;  // empty for "never"
+};
+
+enum class Quantity { u, source, coefficient, residual, error, flux };
+
+constexpr auto names(Quantity) {
+  return std::array{"u", "source", "coefficient", "residual", "error", "flux"};
+}
+
+enum class Writing { parallel, gather };
+
+constexpr auto names(Writing) { return std::array{"parallel", "gather"}; }
+
+struct OutputConfig {
+  std::filesystem::path file;    // empty writes nothing
+  std::vector<Quantity> fields;  // u first, and none twice
+  Writing write = Writing::parallel;
+};
+
+struct CheckpointConfig {
+  std::filesystem::path file;  // empty writes none
+  double every_seconds = 0.0;
+};
+
+// A checked input file, with its defaults filled in.
+struct Config {
+  std::filesystem::path file;
+  Grid grid;
+  Constants constants;
+  FieldInput source;
+  FieldInput coefficient;
+  std::optional<FieldInput> exact;
+  FieldInput initial;
+  Boundaries boundaries;
+  PerEdge<FieldInput> wall_values;
+  DecompositionConfig decomposition;
+  ExchangeConfig exchange;
+  SolverOptions solver;
+  OutputConfig output;
+  CheckpointConfig checkpoint;
+  std::string resolved;  // TOML that gives this Config again, from any folder
+
+  bool varying_k() const { return coefficient.number() == nullptr; }
+};
+
+}  // namespace halolab

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "halolab/input/config.hpp"
+#include "halolab/solver/solver.hpp"
+
+// From a Config to what a solver takes. All of this is collective, and throws SharedError.
+namespace halolab {
+
+struct Problem {
+  Equation equation;
+  Field u;
+  Field source;
+  WallValues walls;
+  Guess guess = Guess::zero;
+};
+
+// The tiles, halo and exchange options for this job, once its fields are known to fit in memory.
+Distribution distribute(const mpi::Communicator& comm, const Config& config);
+
+Problem build_problem(const mpi::Communicator& comm, const Config& config,
+                      const Distribution& distribution);
+
+}  // namespace halolab

@@ -1,0 +1,87 @@
+"""Launching halolab from tests. $HALOLAB is the program and $MPIEXEC its launcher."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def report(self):
+        """The report of a command that was given `--json -`."""
+        return json.loads(self.out)
+
+
+class Halolab:
+    """Runs the program in a folder of the test's own."""
+
+    inputs = ROOT / "inputs"
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.program = str(Path(os.environ.get("HALOLAB", ROOT / "build/bin/halolab")).resolve())
+        self.started = []
+
+    def write(self, text, name="case.toml"):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def start(self, *arguments, ranks=1, settings=None, env=None):
+        """Starts a job in its own process group. One rank runs without a launcher."""
+        launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)]
+        command = [*(launcher if ranks > 1 else []), self.program, *map(str, arguments)]
+        for key, value in (settings or {}).items():
+            command += ["--set", f"{key}={value}"]
+        process = subprocess.Popen(
+            command, cwd=self.folder, env={**os.environ, "UCX_TLS": "self,sm", **(env or {})},
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+            text=True, errors="replace", start_new_session=True)
+        self.started.append(process)
+        return process
+
+    def finish(self, process, code=0, timeout=60):
+        """Waits for a job and checks its exit code, unless `code` is None."""
+        out, err = process.communicate(timeout=timeout)
+        assert code is None or process.returncode == code, f"exit {process.returncode}\n{out}{err}"
+        return Result(process.returncode, out, err)
+
+    def __call__(self, *arguments, code=0, timeout=60, **launch):
+        return self.finish(self.start(*arguments, **launch), code, timeout)
+
+    def report(self, *arguments, **options):
+        return self(*arguments, "--json", "-", **options).report
+
+    def refused(self, *arguments, code=2, **options):
+        """The one message with which a command fails."""
+        result = self(*arguments, code=code, **options)
+        assert result.out == ""
+        assert result.err.count("halolab: error:") == 1, result.err
+        return result.err
+
+    def stop_all(self):
+        for process in self.started:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.communicate(timeout=30)
+
+
+@pytest.fixture
+def halolab(tmp_path):
+    runner = Halolab(tmp_path)
+    yield runner
+    runner.stop_all()
