@@ -1,0 +1,54 @@
+#include "halolab/mpi/timing.hpp"
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <string>
+#include <thread>
+
+#include "support/world.hpp"
+
+namespace halolab::mpi {
+namespace {
+
+using testing::world;
+
+TEST(Timing, GivesTheSlowestTheLeastAndTheMeanOverRanks) {
+  const RankSeconds seconds = over_ranks(world(), world().rank() + 1.0);
+  EXPECT_EQ(seconds.slowest, world().size());
+  EXPECT_EQ(seconds.min, 1.0);
+  EXPECT_EQ(seconds.mean, (world().size() + 1) / 2.0);
+}
+
+TEST(Timing, AddsCpuTimeOverRanks) {
+  const CpuTime time = summed_over_ranks(world(), {2.0, 0.5});
+  EXPECT_EQ(time.user, 2.0 * world().size());
+  EXPECT_EQ(time.system, 0.5 * world().size());
+}
+
+TEST(Timing, OneLateRankSetsTheTimeOnAll) {
+  const Work work = [] {
+    if (world().rank() == world().size() - 1) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  };
+  const Timing timing = time_repeatedly(world(), work, {.samples = 3});
+  EXPECT_GE(timing.slowest.low, 0.005);
+  EXPECT_EQ(timing.slowest.samples, 3);
+}
+
+TEST(Timing, WorksWarmUpAndThenTakeTurns) {
+  std::string calls;
+  time_in_turns(world(), {[&] { calls += 'a'; }, [&] { calls += 'b'; }}, {2, 0.0});
+  EXPECT_EQ(calls, "ababab");
+}
+
+TEST(Timing, AllRanksCallShortWorkEquallyOften) {
+  int calls = 0;
+  time_repeatedly(world(), [&] { ++calls; }, {3, 1e-3});
+  EXPECT_GT(calls, 10);
+  EXPECT_EQ(world().reduced(calls, MPI_MAX), calls);
+}
+
+}  // namespace
+}  // namespace halolab::mpi
