@@ -1,0 +1,1 @@
+"""The Python tools of halolab: one subpackage a tool."""
