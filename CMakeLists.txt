@@ -4,9 +4,10 @@ project(halolab VERSION 0.1.0 LANGUAGES C CXX
 
 option(HALOLAB_BUILD_PROGRAMS "Build the halolab program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(HALOLAB_BUILD_TESTS "Build the tests" OFF)
-option(HALOLAB_NATIVE "Tune for this CPU; the result may not run on another" ON)
+option(HALOLAB_NATIVE "Tune for this CPU; the result may not run on another" ${PROJECT_IS_TOP_LEVEL})
 option(HALOLAB_WERROR "Treat warnings as errors" OFF)
 option(HALOLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(HALOLAB_KOKKOS_BACKEND "" CACHE STRING "Refuse a Kokkos without this back end: OPENMP, CUDA")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -19,6 +19,7 @@ halolab_sources(sources input io study)
 if(HALOLAB_BUILD_PROGRAMS AND sources)
   add_library(halolab_study STATIC ${sources})
   halolab_compile_options(halolab_study)
+  halolab_record_flags(halolab_study)
   target_compile_definitions(halolab_study PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
   target_link_libraries(halolab_study PUBLIC halolab fmt::fmt hdf5::hdf5 hdf5::hdf5_hl
     tomlplusplus::tomlplusplus muparser::muparser nlohmann_json::nlohmann_json)

@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# Optimising GoogleTest's macros takes far longer than running them. The library keeps its own level.
+add_compile_options($<$<CONFIG:Release>:-O0>)
+
 add_library(halolab_test_main STATIC support/main.cpp)
 halolab_compile_options(halolab_test_main)
 target_include_directories(halolab_test_main PUBLIC .)

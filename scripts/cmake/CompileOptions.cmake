@@ -1,9 +1,11 @@
 # Contraction is off so that a cell's arithmetic is the same whichever loop reaches it.
 set(halolab_flags -ffp-contract=off -Wall -Wextra -Wshadow)
-if(Kokkos_ENABLE_CUDA)
+if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+  # The architecture, such as sm_90, comes with Kokkos's target and is the one that it was built for.
   list(APPEND halolab_flags --fmad=false --expt-relaxed-constexpr)
 endif()
 if(HALOLAB_NATIVE)
+  message(STATUS "Tuning for this CPU; use -DHALOLAB_NATIVE=OFF if the program will run on others")
   list(APPEND halolab_flags -march=native)
 endif()
 if(HALOLAB_WERROR)
@@ -17,4 +19,18 @@ endif()
 function(halolab_compile_options target)
   target_compile_options(${target} PRIVATE ${halolab_flags} ${halolab_sanitizers})
   target_link_options(${target} PUBLIC ${halolab_sanitizers})
+endfunction()
+
+# Gives the target "halolab/build_flags.hpp", for `--version` and the reports.
+function(halolab_record_flags target)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  string(JOIN " " flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${halolab_flags}
+    ${halolab_sanitizers})
+  file(CONFIGURE OUTPUT generated/halolab/build_flags.hpp ESCAPE_QUOTES @ONLY CONTENT [[
+#pragma once
+
+#define HALOLAB_COMPILER "@CMAKE_CXX_COMPILER_ID@ @CMAKE_CXX_COMPILER_VERSION@"
+#define HALOLAB_COMPILE_FLAGS "@flags@"
+]])
+  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 endfunction()

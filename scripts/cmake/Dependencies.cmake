@@ -1,18 +1,28 @@
+include(${CMAKE_CURRENT_LIST_DIR}/CheckHdf5.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/PreferMpich.cmake)
+
+# A project that includes this one chooses the MPI for both.
+if(PROJECT_IS_TOP_LEVEL)
+  halolab_prefer_mpich()
+endif()
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Kokkos REQUIRED)
 
-# Debian's Kokkos target names an include folder that does not exist.
-if(Kokkos_INCLUDE_DIRS)
-  set_target_properties(Kokkos::kokkos PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "${Kokkos_INCLUDE_DIRS}")
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/MendKokkos.cmake)
+if(HALOLAB_KOKKOS_BACKEND AND NOT Kokkos_ENABLE_${HALOLAB_KOKKOS_BACKEND})
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has no ${HALOLAB_KOKKOS_BACKEND} back end. "
+    "Set Kokkos_ROOT to one that has, and configure a fresh build folder.")
 endif()
 
 if(HALOLAB_BUILD_PROGRAMS)
   set(HDF5_PREFER_PARALLEL ON)
   find_package(HDF5 REQUIRED COMPONENTS C HL)
+  halolab_check_hdf5()
   find_package(tomlplusplus REQUIRED)
   find_package(muparser REQUIRED)
   find_package(nlohmann_json REQUIRED)
