@@ -1,0 +1,1 @@
+"""halolab-sweep: scaling studies, on this machine or as Slurm jobs."""

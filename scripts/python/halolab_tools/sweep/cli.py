@@ -1,0 +1,121 @@
+"""Plans a sweep, runs the points that are not finished, and collects them all."""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from halolab_tools.sweep import results, slurm
+from halolab_tools.sweep.arguments import parse
+from halolab_tools.sweep.job import Job, Sweep, set_flags
+from halolab_tools.sweep.points import TILES, Pair, Settings, SweepError, combine, grown
+
+
+def note(text: str) -> None:
+    print(f"halolab-sweep: {text}", file=sys.stderr)
+
+
+def locate(program: str, first: Sequence[Path] = ()) -> Path:
+    found = shutil.which(program, path=os.pathsep.join([*map(str, first), *os.get_exec_path()]))
+    if found is None:
+        raise SweepError(f"cannot find the program {program}")
+    return Path(found).absolute()
+
+
+def sweep_of(arguments: argparse.Namespace) -> Sweep:
+    here = Path(sys.argv[0]).parent
+    program = (locate(arguments.halolab) if arguments.halolab
+               else locate("halolab", first=[here, here.parent / "build/release/bin"]))
+    launcher = arguments.launcher or (["srun", "--mpi=pmi2"] if arguments.slurm else ["mpiexec"])
+    if not arguments.dry_run:
+        launcher = [str(locate(launcher[0])), *launcher[1:]]
+    folder = arguments.folder or Path(f"{arguments.input.stem}.sweep")
+    return Sweep(program, arguments.input.absolute(), folder.resolve(), launcher, arguments.threads)
+
+
+def grid_cells(sweep: Sweep, settings: Settings) -> Pair:
+    """Asks halolab, so that the input is read in one way only."""
+    plan = subprocess.run(
+        [str(sweep.program), "plan", str(sweep.input), "--ranks", "1", "--json", "-",
+         *set_flags({**settings, TILES: "auto"})], stdout=subprocess.PIPE, check=False)
+    if plan.returncode != 0:
+        raise SweepError("weak scaling needs the input's grid, which halolab could not read")
+    nx, ny = json.loads(plan.stdout)["cells"]
+    return nx, ny
+
+
+def jobs_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Job]:
+    named = [(TILES, arguments.tiles), ("exchange.mode", arguments.modes)]
+    axes: dict[str, list[str]] = {}
+    for key, values in [*named, *arguments.vary]:
+        if values:
+            axes[key] = list(dict.fromkeys([*axes.get(key, []), *values]))
+    points = combine(arguments.ranks, axes, {"output.file": '""', **dict(arguments.set)})
+    if arguments.scaling == "weak":
+        points = (grown(point, lambda settings: grid_cells(sweep, settings)) for point in points)
+    return [Job(sweep, point) for point in points]
+
+
+def start(job: Job, arguments: argparse.Namespace) -> None:
+    if arguments.dry_run:
+        if arguments.slurm:
+            print(shlex.join(slurm.sbatch_command(job, arguments.sbatch)))
+        print(job.command())
+        return
+    job.prepare()
+    if arguments.slurm:
+        outcome = "submitted" if slurm.submit(job, arguments.sbatch) else "refused by sbatch"
+    else:
+        subprocess.run(["sh", str(job.script)], check=False)
+        outcome = job.status()
+    note(f"{job.folder.name} {job.point.series}".rstrip() + f": {outcome}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    sweep = sweep_of(arguments)
+    jobs = jobs_of(sweep, arguments)
+
+    def queued() -> list[Job]:
+        return slurm.in_queue(jobs) if arguments.slurm and not arguments.dry_run else []
+
+    waiting = queued()
+    # Two points can come to the same run, as rows and columns do on one rank.
+    to_do = {job.folder: job for job in jobs if job not in waiting and not job.finished()}
+    note(f"{len(jobs)} points, {len(to_do)} to run")
+    for job in to_do.values():
+        start(job, arguments)
+    if arguments.dry_run:
+        return 0
+    if arguments.slurm and not arguments.no_wait:
+        note("waiting for Slurm; after Ctrl-C the jobs go on, and the same command collects them")
+        slurm.wait_for(jobs)
+    return summarise(jobs, queued(), arguments.scaling, sweep.folder)
+
+
+def summarise(jobs: Sequence[Job], queued: Sequence[Job], scaling: str, folder: Path) -> int:
+    rows = results.collect(jobs, queued, scaling)
+    path = results.write(rows, scaling, folder)
+    print(f"{results.table(rows)}\nwrote {path}")
+    failed = [job for job in jobs if job not in queued and not job.finished()]
+    for job in failed:
+        note(f"a point did not finish; its log is in {job.folder}")
+    return 1 if failed else 0
+
+
+def main() -> int:
+    try:
+        return run(parse())
+    except (SweepError, FileNotFoundError, IsADirectoryError) as error:
+        note(f"error: {error}")
+        return 2
+    except (OSError, subprocess.CalledProcessError) as error:
+        note(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        note("interrupted; the same command goes on from here")
+        return 130

@@ -1,0 +1,76 @@
+"""One point's folder: the script that runs it, and what the run left."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from halolab_tools.sweep.points import Point, Settings
+
+# Running these again would give the same result.
+FINISHED = ("converged", "roundoff", "completed", "not-converged", "diverged", "deadlock")
+
+
+def set_flags(settings: Settings) -> list[str]:
+    return [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:10]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What all points share. The paths are absolute."""
+
+    program: Path
+    input: Path
+    folder: Path
+    launcher: Sequence[str]
+    threads: int
+
+
+class Job:
+    def __init__(self, sweep: Sweep, point: Point) -> None:
+        self.sweep = sweep
+        self.point = point
+        # The name covers all that the result depends on, so a changed input runs afresh.
+        identity = (sweep.input.read_bytes(), sweep.threads, sorted(point.settings.items()))
+        self.folder = sweep.folder / f"{point.ranks}-ranks-{digest(repr(identity))}"
+        self.script = self.folder / "job.sh"
+        self.log = self.folder / "log.txt"
+        self._report = self.folder / "report.json"
+
+    def command(self) -> str:
+        return shlex.join([
+            *self.sweep.launcher, "-n", str(self.point.ranks), str(self.sweep.program),
+            "run", str(self.sweep.input), *set_flags(self.point.settings),
+            "--json", self._report.name])
+
+    def prepare(self) -> None:
+        """Writes the script, and clears away what an earlier try left."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._report.unlink(missing_ok=True)
+        self.log.unlink(missing_ok=True)
+        threads = self.sweep.threads
+        self.script.write_text(
+            "#!/bin/sh\n"
+            f"cd {shlex.quote(str(self.folder))} || exit\n"
+            f"export OMP_NUM_THREADS={threads} SRUN_CPUS_PER_TASK={threads}\n"
+            f"exec {self.command()} </dev/null >{self.log.name} 2>&1\n",
+            errors="surrogateescape")
+
+    def report(self) -> dict[str, Any]:
+        """Empty until a run has written one."""
+        if not self._report.exists():
+            return {}
+        return dict(json.loads(self._report.read_bytes()))
+
+    def status(self) -> str:
+        return str(self.report().get("status", "failed" if self.script.exists() else "pending"))
+
+    def finished(self) -> bool:
+        return self.status() in FINISHED

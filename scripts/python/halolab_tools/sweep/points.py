@@ -1,0 +1,91 @@
+"""The points of a sweep: every combination of the values asked for."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+Settings = Mapping[str, str]  # keys and values as `halolab --set` takes them
+Pair = tuple[int, int]
+
+CELLS = "grid.cells"
+TILES = "decomposition.tiles"
+
+
+class SweepError(Exception):
+    """A sweep that cannot be done as asked."""
+
+
+@dataclass(frozen=True)
+class Point:
+    ranks: int
+    varied: Settings  # what tells it from the other points
+    settings: Settings  # all that it runs with
+
+    @property
+    def series(self) -> str:
+        """Names the points that are compared with each other.
+
+        A shape such as 4x2 fits one rank count only, so all such shapes make one series.
+        """
+        return ", ".join(f"{key}={value}" for key, value in self.varied.items()
+                         if key != TILES or explicit_shape(value) is None)
+
+
+def split_values(text: str) -> list[str]:
+    """Splits at commas, except those in brackets or in a TOML string."""
+    values = [""]
+    depth = 0
+    for token in re.findall(r"""(?<!\w)"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", text, re.DOTALL):
+        if token == "," and depth == 0:
+            values.append("")
+        else:
+            depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+            values[-1] += token
+    return [value.strip() for value in values]
+
+
+def explicit_shape(tiles: str) -> Pair | None:
+    """px and py, for a decomposition written as 4x2 or [4, 2]."""
+    match = re.fullmatch(r"""[\s"'\[]*(\d+)\s*[xX,]\s*(\d+)[\s"'\]]*""", tiles)
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def rank_counts(settings: Settings, asked: Sequence[int]) -> Sequence[int]:
+    shape = explicit_shape(settings.get(TILES, ""))
+    if shape is None:
+        if not asked:
+            raise SweepError("say which rank counts to run, as in --ranks 1,2,4")
+        return asked
+    ranks = math.prod(shape)
+    if asked and ranks not in asked:
+        raise SweepError(f"tiles {settings[TILES]} need {ranks} ranks, which --ranks leaves out")
+    return [ranks]
+
+
+def combine(ranks: Sequence[int], axes: Mapping[str, Sequence[str]],
+            fixed: Settings) -> Iterator[Point]:
+    for values in itertools.product(*axes.values()):
+        varied = dict(zip(axes, values))
+        settings = {**fixed, **varied}
+        for count in rank_counts(settings, ranks):
+            yield Point(count, varied, settings)
+
+
+def tile_shape(tiles: str, ranks: int) -> Pair:
+    """The decomposition of a weak-scaling point; for "auto", the one nearest to a square."""
+    px = max(n for n in range(1, math.isqrt(ranks) + 1) if ranks % n == 0)
+    named = {"auto": (px, ranks // px), "rows": (1, ranks), "columns": (ranks, 1)}
+    shape = explicit_shape(tiles) or named.get(tiles.strip("\"' ").lower())
+    if shape is None:
+        raise SweepError(f"tiles must be auto, rows, columns or a shape such as 4x2, not {tiles}")
+    return shape
+
+
+def grown(point: Point, cells_of: Callable[[Settings], Pair]) -> Point:
+    """The point for weak scaling, in which every rank's tile is as large as the input's grid."""
+    nx, ny = cells_of({key: value for key, value in point.settings.items() if key != TILES})
+    px, py = tile_shape(point.settings.get(TILES, "auto"), point.ranks)
+    return replace(point, settings={
+        **point.settings, CELLS: f"[{nx * px}, {ny * py}]", TILES: f"{px}x{py}"})
