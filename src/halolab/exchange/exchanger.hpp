@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/field.hpp"
@@ -16,6 +17,10 @@ class Exchanger {
   // An exchange under way. Until it is finished, the field's tile may be read and nothing else.
   class [[nodiscard]] Pending {
    public:
+    Pending(Pending&& other) noexcept : exchanger_(std::exchange(other.exchanger_, nullptr)) {}
+    // One that is dropped unfinished makes the exchanger's next start throw.
+    ~Pending();
+
     void finish();
 
    private:
@@ -31,6 +36,7 @@ class Exchanger {
   Exchanger(Exchanger&&) noexcept;
   ~Exchanger();
 
+  // One exchange at a time. Unless the mode overlaps, the messages have arrived when this returns.
   Pending start(const Field& field);
   void exchange(const Field& field) { start(field).finish(); }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "halolab/field/field.hpp"
+
+namespace halolab {
+
+// Whether MPI can be handed a field's own memory: on a GPU, only if the library says so.
+bool mpi_reaches_fields();
+
+// Doubles that both kernels and MPI can reach. Where MPI cannot reach the device, they are in
+// pinned host memory, which a kernel reads and writes directly.
+class MessageBuffer {
+ public:
+  MessageBuffer() = default;
+  explicit MessageBuffer(std::int64_t cells);
+
+  double* data() const {
+    return beside_fields_.size() > 0 ? beside_fields_.data() : pinned_.data();
+  }
+
+ private:
+#if defined(KOKKOS_ENABLE_CUDA)
+  using Pinned = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+  using Pinned = Kokkos::SharedHostPinnedSpace;
+#else
+  using Pinned = Kokkos::HostSpace;
+#endif
+
+  Kokkos::View<double*, Memory> beside_fields_;
+  Kokkos::View<double*, Pinned> pinned_;
+};
+
+}  // namespace halolab

@@ -1,0 +1,135 @@
+#include "halolab/exchange/deadlock_watch.hpp"
+
+#include <algorithm>
+
+#include "halolab/measure/clock.hpp"
+
+namespace halolab {
+namespace {
+
+constexpr double seconds_between_turns = 1e-3;
+// Long enough for MPI to complete any send that it was going to buffer.
+constexpr double seconds_between_rounds = 0.1;
+
+bool same_wait(const NumberedWait& a, const NumberedWait& b) {
+  return a.wait.link.peer == b.wait.link.peer && a.wait.tag() == b.wait.tag() &&
+         a.wait.role == b.wait.role && a.sequence == b.sequence;
+}
+
+auto find_wait_of(int rank, std::vector<NumberedWait>& waits) {
+  return std::find_if(waits.begin(), waits.end(),
+                      [rank](const NumberedWait& entry) { return entry.wait.rank == rank; });
+}
+
+}  // namespace
+
+DeadlockWatch::DeadlockWatch(mpi::Communicator& comm, double patience, Actions actions)
+    : comm_(comm), patience_(patience), actions_(std::move(actions)), mailbox_(comm) {
+  comm_.set_on_idle([this] { take_turn(); });
+}
+
+DeadlockWatch::~DeadlockWatch() { comm_.set_on_idle({}); }
+
+Watchdog* DeadlockWatch::watchdog() {
+  if (!watchdog_ && actions_.suspected) watchdog_.emplace(patience_, actions_.suspected);
+  return watchdog_ ? &*watchdog_ : nullptr;
+}
+
+bool DeadlockWatch::await(MPI_Request& request, const Wait& wait) {
+  if (test(request)) return true;
+  waiting_ = {wait, tally(wait.link).posted(wait.role)};
+  next_letter_ = wall_seconds() + patience_;
+  bool done = false;
+  comm_.poll_until([&] {
+    done = test(request);
+    return done || alarmed();
+  });
+  waiting_.reset();
+  unconfirmed_.reset();
+  return done;
+}
+
+void DeadlockWatch::take_turn() {
+  const double now = wall_seconds();
+  if (now < next_turn_) return;
+  next_turn_ = now + seconds_between_turns;
+  while (auto letter = mailbox_.receive()) read(std::move(*letter));
+  // Letters must not pile up at a rank that is busy or stopped.
+  const bool delivered = mailbox_.delivered();
+  if (!waiting_ || alarmed() || now < next_letter_ || !delivered) return;
+  mailbox_.send(waiting_->wait.link.peer,
+                unconfirmed_.value_or(Letter{Letter::Kind::search, {*waiting_}}));
+  unconfirmed_.reset();
+  next_letter_ = now + seconds_between_rounds;
+}
+
+void DeadlockWatch::read(Letter letter) {
+  if (alarmed()) return;
+  if (letter.kind == Letter::Kind::alarm) return spread_alarm(letter);
+  if (!waiting_) return;
+  if (letter.kind == Letter::Kind::confirm) return pass_confirmation(std::move(letter));
+  if (is_holding_up(letter.waits.back())) pass_search(std::move(letter));
+}
+
+// Whether this rank has yet to post its half of the message that the other waits for.
+bool DeadlockWatch::is_holding_up(const NumberedWait& other) {
+  const Role mine = other.wait.role == Role::sender ? Role::receiver : Role::sender;
+  return tallies_[{other.wait.rank, opposite(other.wait.link.side)}].posted(mine) < other.sequence;
+}
+
+void DeadlockWatch::pass_search(Letter letter) {
+  auto& path = letter.waits;
+  // Only the searches of lower ranks go on, and they stand in for this rank's own. That keeps
+  // a long line of waiting ranks from sending a search each, all the way along.
+  if (unconfirmed_ || path.front().wait.rank > comm_.rank()) return;
+  const double next_round = wall_seconds() + seconds_between_rounds;
+  const auto mine = find_wait_of(comm_.rank(), path);
+  if (mine == path.end()) {
+    path.push_back(*waiting_);
+    mailbox_.send(waiting_->wait.link.peer, std::move(letter));
+    next_letter_ = std::max(next_letter_, next_round + seconds_between_rounds);
+  } else if (same_wait(*mine, *waiting_)) {
+    unconfirmed_ = {Letter::Kind::confirm, {mine, path.end()}};
+    next_letter_ = next_round;
+  }
+}
+
+void DeadlockWatch::pass_confirmation(Letter letter) {
+  const auto mine = find_wait_of(comm_.rank(), letter.waits);
+  if (!same_wait(*mine, *waiting_)) return;
+  if (mine != letter.waits.begin()) {
+    return mailbox_.send(waiting_->wait.link.peer, std::move(letter));
+  }
+  letter.kind = Letter::Kind::alarm;
+  if (!comm_.is_root()) mailbox_.send(0, letter);
+  spread_alarm(letter);
+}
+
+// Down a binary tree, whose root is told by whoever confirms a cycle.
+void DeadlockWatch::spread_alarm(const Letter& letter) {
+  for (const std::int64_t child : {2LL * comm_.rank() + 1, 2LL * comm_.rank() + 2}) {
+    if (child < comm_.size()) mailbox_.send(static_cast<int>(child), letter);
+  }
+  record(letter);
+}
+
+void DeadlockWatch::record(const Letter& alarm) {
+  for (const NumberedWait& entry : alarm.waits) cycle_.push_back(entry.wait);
+  start_at_lowest_rank(cycle_);
+  if (comm_.is_root() && actions_.confirmed) actions_.confirmed(cycle_);
+}
+
+Cycle DeadlockWatch::finish() {
+  comm_.set_on_idle({});
+  watchdog_.reset();
+  mailbox_.drain([this](const Letter& letter) {
+    if (letter.kind == Letter::Kind::alarm && !alarmed()) record(letter);
+  });
+  int length = static_cast<int>(cycle_.size());
+  comm_.broadcast(&length, 1, MPI_INT);
+  cycle_.resize(length);
+  comm_.broadcast(cycle_.data(), static_cast<int>(length * sizeof(Wait)), MPI_BYTE);
+  return cycle_;
+}
+
+}  // namespace halolab

@@ -1,0 +1,110 @@
+#include "halolab/exchange/exchanger.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <exception>
+#include <thread>
+
+#include "halolab/error.hpp"
+#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/transport.hpp"
+
+namespace halolab {
+namespace {
+
+void require_halo_fits(const Partition& partition, int halo) {
+  const bool has_neighbours = partition.tiles() > 1 || partition.periodic();
+  if (halo < 1) throw Error(Fault::input, "a halo must be at least one cell wide");
+  if (has_neighbours && halo > partition.narrowest()) {
+    throw Error(Fault::input, fmt::format("a halo of {} cells is wider than a tile of {}", halo,
+                                          partition.narrowest()));
+  }
+}
+
+std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const Pattern& pattern,
+                                          const ExchangeOptions& options) {
+  const Decomposition& tiles = pattern.decomposition;
+  require_halo_fits(tiles.x, pattern.halo);
+  require_halo_fits(tiles.y, pattern.halo);
+  const bool has_messages = tiles.x.tiles() > 1 || tiles.y.tiles() > 1;
+  if (has_messages && options.mode == Mode::neighbor) {
+    return make_neighbor_transport(comm, pattern, options.packing);
+  }
+  if (has_messages && options.mode == Mode::rma) {
+    return make_rma_transport(comm, pattern, options.packing);
+  }
+  return tiles.index(comm.rank()) ? make_executor(comm, pattern, options) : nullptr;
+}
+
+}  // namespace
+
+struct Exchanger::Parts {
+  const mpi::Communicator& comm;
+  ExchangeOptions options;
+  Box tile;
+  int halo;
+  std::unique_ptr<Transport> transport;  // null on a rank without a tile
+  Field::View in_flight{};               // keeps the cells alive while MPI may touch them
+  bool unfinished = false;
+
+  void require_ready_for(const Field& field) const {
+    if (unfinished) throw Error(Fault::input, "the previous halo exchange was never finished");
+    if (!transport || field.tile() != tile || field.halo() != halo) {
+      throw Error(Fault::input, "the field does not have the tile and halo of its exchanger");
+    }
+  }
+
+  // The delay stands for slow computation, and would only put off the report of a deadlock.
+  void be_late() const {
+    if (options.watch != nullptr && options.watch->alarmed()) return;
+    const Timeline::Scope scope(comm.timeline(), Activity::compute);
+    std::this_thread::sleep_for(std::chrono::duration<double>(options.delay));
+  }
+};
+
+Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
+                     Corners with_corners, const ExchangeOptions& options)
+    : parts_(new Parts{comm, options, decomposition.tile(comm.rank()), halo,
+                       make_transport(comm, {decomposition, halo, with_corners}, options)}) {}
+
+Exchanger::Exchanger(Exchanger&&) noexcept = default;
+Exchanger::~Exchanger() = default;
+
+bool Exchanger::overlaps() const { return parts_->transport && parts_->transport->overlaps(); }
+
+Exchanger::Pending Exchanger::start(const Field& field) {
+  Parts& parts = *parts_;
+  parts.require_ready_for(field);
+  parts.unfinished = true;
+  parts.in_flight = field.view();
+  if (parts.options.delay > 0) parts.be_late();
+  {
+    const Timeline::Scope scope(parts.comm.timeline(), Activity::pack);
+    parts.transport->payloads().pack(field);
+  }
+  parts.transport->start();
+  return Pending(*this);
+}
+
+void Exchanger::Pending::finish() {
+  if (exchanger_ == nullptr) throw Error(Fault::input, "a halo exchange was finished twice");
+  Parts& parts = *std::exchange(exchanger_, nullptr)->parts_;
+  parts.transport->finish();
+  const Timeline::Scope scope(parts.comm.timeline(), Activity::pack);
+  parts.transport->payloads().unpack();
+  parts.in_flight = {};
+  parts.unfinished = false;
+}
+
+// The messages are completed so that none lands in freed memory, except while an error unwinds:
+// the other ranks may then never send theirs.
+Exchanger::Pending::~Pending() {
+  if (exchanger_ == nullptr || std::uncaught_exceptions() > 0) return;
+  try {
+    exchanger_->parts_->transport->finish();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next start throws in any case
+  }
+}
+
+}  // namespace halolab

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <vector>
+
+#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/persistent.hpp"
+#include "halolab/exchange/schedule.hpp"
+#include "halolab/exchange/transport.hpp"
+
+namespace halolab {
+namespace {
+
+Activity activity_of(const Step& step) {
+  if (step.call() == Call::wait_all || step.call() == Call::sendrecv) return Activity::wait;
+  return step.from() ? Activity::receive : Activity::send;
+}
+
+class Executor final : public Transport {
+ public:
+  Executor(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options)
+      : comm_(comm),
+        links_(pattern, comm.rank()),
+        payloads_(links_, pattern.decomposition.tile(comm.rank()), pattern.halo, options.packing),
+        steps_(schedule_of(options.mode, links_).steps()),
+        pause_(std::find_if(steps_.begin(), steps_.end(),
+                            [](const Step& step) { return step.call() == Call::compute; })),
+        watch_(options.watch),
+        safe_(is_safe(options.mode)) {
+    if (watch_ == nullptr) return;
+    for (const Link& link : links_) tallies_[link.side] = &watch_->tally(link);
+  }
+
+  Payloads& payloads() override { return payloads_; }
+  bool overlaps() const override { return pause_ != steps_.end(); }
+
+  void start() override {
+    for (auto step = steps_.begin(); step != pause_; ++step) perform(*step);
+  }
+
+  void finish() override {
+    for (auto step = pause_; step != steps_.end(); ++step) perform(*step);
+    if (open_ == 0) return;
+    // Waits were skipped to undo a deadlock. All is posted by now, so this one ends.
+    comm_.wait_all({requests_.data(), open_});
+    open_ = 0;
+  }
+
+ private:
+  // The message behind an open request.
+  struct Transfer {
+    const Link* link = nullptr;
+    Role role = Role::sender;
+  };
+  // A send's or a receive's arguments; by default, those of one that does nothing.
+  struct Envelope {
+    Message message;
+    int peer = MPI_PROC_NULL;
+    int tag = 0;
+  };
+
+  void perform(const Step& step) {
+    const Call call = step.call();
+    if (call == Call::compute || links_.size() == 0) return;
+    const Timeline::Scope scope(comm_.timeline(), activity_of(step));
+    const Link* to = step.to() ? links_.on(*step.to()) : nullptr;
+    const Link* from = step.from() ? links_.on(*step.from()) : nullptr;
+    if (call == Call::start_all) return start_all();
+    if (call == Call::wait_all) return await(call, 0);
+    if (is_blocking(call) && comm_.waiting() == mpi::Waiting::block) return block(call, to, from);
+
+    const std::size_t first = open_;
+    if (from != nullptr) post_receive(*from);
+    if (to != nullptr) post_send(*to, is_synchronous(call));
+    if (is_blocking(call)) await(call, first);
+  }
+
+  Envelope sending(const Link* to) const {
+    return to != nullptr ? Envelope{payloads_.outgoing(*to), to->peer, to->send_tag()} : Envelope{};
+  }
+  Envelope receiving(const Link* from) const {
+    if (from == nullptr) return {};
+    return {payloads_.incoming(*from), from->peer, from->receive_tag()};
+  }
+
+  void block(Call call, const Link* to, const Link* from) {
+    const auto guard =
+        guarded(call, to != nullptr ? Transfer{to, Role::sender} : Transfer{from, Role::receiver});
+    const auto [out, target, out_tag] = sending(to);
+    const auto [in, source, in_tag] = receiving(from);
+    if (call == Call::sendrecv) {
+      mpi::check(MPI_Sendrecv(out.address(), out.count, out.type, target, out_tag, in.address(),
+                              in.count, in.type, source, in_tag, comm_.get(), MPI_STATUS_IGNORE));
+    } else if (call == Call::recv) {
+      mpi::check(MPI_Recv(in.address(), in.count, in.type, source, in_tag, comm_.get(),
+                          MPI_STATUS_IGNORE));
+    } else {
+      const auto send = call == Call::ssend ? MPI_Ssend : MPI_Send;
+      mpi::check(send(out.address(), out.count, out.type, target, out_tag, comm_.get()));
+    }
+  }
+
+  void post_receive(const Link& from) {
+    const Message in = payloads_.incoming(from);
+    mpi::check(MPI_Irecv(in.address(), in.count, in.type, from.peer, from.receive_tag(),
+                         comm_.get(), &open({&from, Role::receiver})));
+  }
+
+  void post_send(const Link& to, bool synchronous) {
+    const Message out = payloads_.outgoing(to);
+    const auto send = synchronous ? MPI_Issend : MPI_Isend;
+    mpi::check(send(out.address(), out.count, out.type, to.peer, to.send_tag(), comm_.get(),
+                    &open({&to, Role::sender})));
+  }
+
+  void start_all() {
+    const auto requests = persistent_.get(comm_.get(), links_, payloads_);
+    mpi::check(MPI_Startall(static_cast<int>(requests.size()), requests.data()));
+    auto request = requests.begin();
+    for (const Link& link : links_) open({&link, Role::receiver}) = *request++;
+    for (const Link& link : links_) open({&link, Role::sender}) = *request++;
+  }
+
+  MPI_Request& open(const Transfer& transfer) {
+    if (watch_ != nullptr) ++tallies_[transfer.link->side]->posted(transfer.role);
+    transfers_.at(open_) = transfer;
+    return requests_[open_++];
+  }
+
+  // Completes the open requests from `first` on. After a deadlock it leaves them open instead,
+  // so that the rank goes on to post the receives that others wait for.
+  void await(Call call, std::size_t first) {
+    if (first == open_) return;
+    if (watch_ != nullptr && comm_.waiting() == mpi::Waiting::poll) {
+      for (std::size_t n = first; n < open_; ++n) {
+        if (!watch_->await(requests_[n], wait_for(call, transfers_[n]))) return;
+      }
+    } else {
+      const auto guard = guarded(call, transfers_[first]);
+      comm_.wait_all({&requests_[first], open_ - first});
+    }
+    open_ = first;
+  }
+
+  Wait wait_for(Call call, const Transfer& transfer) const {
+    return {comm_.rank(), call, transfer.role, *transfer.link};
+  }
+  // A safe mode that blocks for long has a slow neighbour, and is left in peace.
+  Watchdog::Guard guarded(Call call, const Transfer& transfer) const {
+    return {watch_ != nullptr && !safe_ ? watch_->watchdog() : nullptr, wait_for(call, transfer)};
+  }
+
+  const mpi::Communicator& comm_;
+  const Links links_;
+  Payloads payloads_;
+  const std::vector<Step> steps_;
+  const std::vector<Step>::const_iterator pause_;  // where `start` returns
+  PersistentRequests persistent_;
+
+  std::array<MPI_Request, 2 * all_sides.size()> requests_{};
+  std::array<Transfer, 2 * all_sides.size()> transfers_;
+  std::size_t open_ = 0;
+
+  DeadlockWatch* watch_;
+  PerSide<DeadlockWatch::Tally*> tallies_;
+  bool safe_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Pattern& pattern,
+                                         const ExchangeOptions& options) {
+  return std::make_unique<Executor>(comm, pattern, options);
+}
+
+}  // namespace halolab

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/mesh/decomposition.hpp"
+
+namespace halolab {
+
+// A side of a tile with another rank beyond it. An exchange sends one message each way.
+struct Link {
+  Side side = Side::left;
+  int peer = 0;
+  std::int64_t cells = 0;   // of either message
+  std::int64_t offset = 0;  // of those cells in a buffer that holds all of the tile's messages
+
+  std::int64_t bytes() const { return cells * std::int64_t{sizeof(double)}; }
+  // One rank can be the peer on several sides, so a tag is the direction in which a message goes.
+  int send_tag() const { return static_cast<int>(side); }
+  int receive_tag() const { return static_cast<int>(opposite(side)); }
+};
+
+inline constexpr std::array all_sides{Side::left,         Side::right,       Side::bottom,
+                                      Side::top,          Side::bottom_left, Side::top_right,
+                                      Side::bottom_right, Side::top_left};
+
+template <class T>
+struct PerSide {
+  std::array<T, all_sides.size()> values{};
+
+  T& operator[](Side side) { return values[static_cast<std::size_t>(side)]; }
+  const T& operator[](Side side) const { return values[static_cast<std::size_t>(side)]; }
+};
+
+// What decides the messages of an exchange.
+struct Pattern {
+  const Decomposition& decomposition;
+  int halo = 1;
+  Corners corners = Corners::without;
+};
+
+// One rank's links, in the order of their sides.
+class Links {
+ public:
+  Links(const Pattern& pattern, int rank);
+
+  const Link* begin() const { return links_.data(); }
+  const Link* end() const { return begin() + size_; }
+  int size() const { return size_; }
+  std::int64_t cells() const { return cells_; }
+
+  // Null where the side has no link.
+  const Link* on(Side side) const { return slots_[side] > 0 ? &links_[slots_[side] - 1] : nullptr; }
+  // Whether the tile is its own neighbour on this side, and so copies instead of sending.
+  bool wraps(Side side) const { return wraps_[side]; }
+  // The tile's place in the line of tiles that runs towards this side.
+  int position(Side side) const;
+
+ private:
+  std::array<Link, all_sides.size()> links_;
+  PerSide<std::uint8_t> slots_;
+  PerSide<bool> wraps_;
+  int size_ = 0;
+  std::int64_t cells_ = 0;
+  TileIndex index_;
+  int columns_;
+};
+
+}  // namespace halolab

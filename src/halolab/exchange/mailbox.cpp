@@ -1,0 +1,66 @@
+#include "halolab/exchange/mailbox.hpp"
+
+#include <utility>
+
+namespace halolab {
+
+bool test(MPI_Request& request) {
+  int done = 0;
+  mpi::check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  return done != 0;
+}
+
+Mailbox::Mailbox(const mpi::Communicator& comm) : comm_(comm) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  mpi::check(MPI_Comm_idup(comm.get(), post_.out(), &request));
+  comm.wait(request);
+}
+
+// Letters are left only when an error has cut the job short.
+Mailbox::~Mailbox() {
+  for (Sent& sent : sent_) MPI_Request_free(&sent.request);
+}
+
+// The send is synchronous so that its completion means receipt.
+void Mailbox::send(int rank, Letter letter) {
+  Sent& sent = sent_.emplace_back(Sent{std::move(letter)});
+  const auto& waits = sent.letter.waits;
+  mpi::check(MPI_Issend(waits.data(), static_cast<int>(waits.size() * sizeof(NumberedWait)),
+                        MPI_BYTE, rank, static_cast<int>(sent.letter.kind), post_.get(),
+                        &sent.request));
+}
+
+std::optional<Letter> Mailbox::receive() {
+  int arrived = 0;
+  MPI_Status status;
+  mpi::check(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, post_.get(), &arrived, &status));
+  if (arrived == 0) return std::nullopt;
+  int bytes = 0;
+  mpi::check(MPI_Get_count(&status, MPI_BYTE, &bytes));
+  Letter letter{static_cast<Letter::Kind>(status.MPI_TAG),
+                std::vector<NumberedWait>(bytes / sizeof(NumberedWait))};
+  mpi::check(MPI_Recv(letter.waits.data(), bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG,
+                      post_.get(), MPI_STATUS_IGNORE));
+  return letter;
+}
+
+bool Mailbox::delivered() {
+  sent_.remove_if([](Sent& sent) { return test(sent.request); });
+  return sent_.empty();
+}
+
+// A rank enters the barrier once its own letters have arrived, so none is left when it completes.
+void Mailbox::drain(const std::function<void(const Letter&)>& read) {
+  const auto read_until = [&](const auto& done) {
+    comm_.poll_until([&] {
+      while (const auto letter = receive()) read(*letter);
+      return done();
+    });
+  };
+  read_until([&] { return delivered(); });
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  mpi::check(MPI_Ibarrier(post_.get(), &barrier));
+  read_until([&] { return test(barrier); });
+}
+
+}  // namespace halolab

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "halolab/exchange/deadlock.hpp"
+#include "halolab/mpi/communicator.hpp"
+
+namespace halolab {
+
+// A wait, and which of its link's messages it is for, counting from 1.
+struct NumberedWait {
+  Wait wait;
+  std::uint64_t sequence = 0;
+};
+
+// What ranks tell each other while they look for a deadlock.
+struct Letter {
+  enum class Kind {
+    search,   // `waits` is a path, each waiting for the next and the last for the addressee
+    confirm,  // `waits` is a cycle that a search found
+    alarm,    // `waits` is a confirmed cycle
+  };
+
+  Kind kind = Kind::search;
+  std::vector<NumberedWait> waits;
+};
+
+// Letters between ranks, on a communicator of their own. Only `drain` ever waits.
+class Mailbox {
+ public:
+  // Collective.
+  explicit Mailbox(const mpi::Communicator& comm);
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+  ~Mailbox();
+
+  void send(int rank, Letter letter);
+  std::optional<Letter> receive();
+  // Whether every letter sent from here has been received.
+  bool delivered();
+  // Collective. Hands over all letters still under way; `read` must not send any.
+  void drain(const std::function<void(const Letter&)>& read);
+
+ private:
+  struct Sent {
+    Letter letter;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  const mpi::Communicator& comm_;
+  mpi::Comm post_;
+  std::list<Sent> sent_;
+};
+
+// Whether the request is complete, in which case it is released.
+bool test(MPI_Request& request);
+
+}  // namespace halolab

@@ -1,0 +1,117 @@
+#include <map>
+#include <vector>
+
+#include "halolab/exchange/tile_ranks.hpp"
+#include "halolab/exchange/transport.hpp"
+
+namespace halolab {
+namespace {
+
+// One type for several messages of one base, in the given order.
+mpi::Datatype joined_messages(const std::vector<Message>& messages) {
+  std::vector<int> counts;
+  std::vector<MPI_Aint> offsets;
+  std::vector<MPI_Datatype> types;
+  for (const Message& message : messages) {
+    counts.push_back(message.count);
+    offsets.push_back((message.offset - messages.front().offset) * MPI_Aint{sizeof(double)});
+    types.push_back(message.type);
+  }
+  mpi::Datatype type;
+  mpi::check(MPI_Type_create_struct(static_cast<int>(messages.size()), counts.data(),
+                                    offsets.data(), types.data(), type.out()));
+  mpi::check(MPI_Type_commit(type.out()));
+  return type;
+}
+
+// The arguments of MPI_Neighbor_alltoallw for one direction, a block for each peer.
+struct PeerBlocks {
+  std::vector<int> counts;
+  std::vector<MPI_Aint> offsets;
+  std::vector<MPI_Datatype> types;
+  std::vector<mpi::Datatype> owned;
+
+  void add(const std::vector<Message>& messages) {
+    Message block = messages.front();
+    if (messages.size() > 1) {
+      block.count = 1;
+      block.type = owned.emplace_back(joined_messages(messages)).get();
+    }
+    counts.push_back(block.count);
+    offsets.push_back(block.offset * MPI_Aint{sizeof(double)});
+    types.push_back(block.type);
+  }
+};
+
+// Libraries disagree about the order of several edges between two ranks, and have swapped such
+// halos. Here a peer has one edge, which carries the messages of all its sides.
+class NeighborTransport final : public Transport {
+ public:
+  NeighborTransport(const mpi::Communicator& comm, const Pattern& pattern, Packing packing,
+                    const TileRanks& ranks)
+      : comm_(comm),
+        links_(pattern, comm.rank()),
+        // The call has one base for all messages, so they are all in the field or all in a buffer.
+        payloads_(links_, pattern.decomposition.tile(comm.rank()), pattern.halo,
+                  packing == Packing::automatic ? Packing::buffer : packing) {
+    std::map<int, std::vector<Message>> outgoing;
+    std::map<int, std::vector<Message>> incoming;
+    for (const Side direction : all_sides) {
+      if (const Link* to = links_.on(direction)) {
+        outgoing[to->peer].push_back(payloads_.outgoing(*to));
+      }
+      if (const Link* from = links_.on(opposite(direction))) {
+        incoming[from->peer].push_back(payloads_.incoming(*from));
+      }
+    }
+    std::vector<int> peers;
+    for (const auto& [peer, messages] : outgoing) {
+      peers.push_back(ranks.translate(peer));
+      sends_.add(messages);
+      receives_.add(incoming[peer]);
+    }
+    const int degree = static_cast<int>(peers.size());
+    const std::vector<int> weights(peers.size(), 1);
+    mpi::check(MPI_Dist_graph_create_adjacent(ranks.get(), degree, peers.data(), weights.data(),
+                                              degree, peers.data(), weights.data(), MPI_INFO_NULL,
+                                              /*reorder=*/0, graph_.out()));
+  }
+
+  Payloads& payloads() override { return payloads_; }
+
+  void start() override {
+    const Timeline::Scope scope(comm_.timeline(), Activity::wait);
+    const double* from = payloads_.outgoing(*links_.begin()).base;
+    double* to = payloads_.incoming(*links_.begin()).base;
+    if (comm_.waiting() == mpi::Waiting::block) {
+      return mpi::check(MPI_Neighbor_alltoallw(
+          from, sends_.counts.data(), sends_.offsets.data(), sends_.types.data(), to,
+          receives_.counts.data(), receives_.offsets.data(), receives_.types.data(), graph_.get()));
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    mpi::check(MPI_Ineighbor_alltoallw(from, sends_.counts.data(), sends_.offsets.data(),
+                                       sends_.types.data(), to, receives_.counts.data(),
+                                       receives_.offsets.data(), receives_.types.data(),
+                                       graph_.get(), &request));
+    comm_.wait(request);
+  }
+
+ private:
+  const mpi::Communicator& comm_;
+  Links links_;
+  Payloads payloads_;
+  PeerBlocks sends_;
+  PeerBlocks receives_;
+  mpi::Comm graph_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
+                                                   const Pattern& pattern, Packing packing) {
+  const TileRanks ranks(comm, pattern.decomposition);
+  if (!pattern.decomposition.index(comm.rank())) return nullptr;
+  return std::make_unique<NeighborTransport>(comm, pattern, packing, ranks);
+}
+
+}  // namespace halolab

@@ -1,0 +1,139 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <string>
+
+#include "exchange/marked_field.hpp"
+#include "halolab/error.hpp"
+#include "support/random.hpp"
+
+namespace halolab {
+namespace {
+
+using testing::MarkedField;
+using testing::Random;
+using testing::world;
+
+constexpr std::array packings{Packing::automatic, Packing::datatype, Packing::buffer};
+
+// Sometimes with tiles merged, as on a coarse level, which leaves ranks without one.
+Decomposition random_tiles(Random& random) {
+  const int ranks = world().size();
+  const int nx = random.between(ranks, 24);
+  const int ny = random.between(1, 24);
+  const bool periodic_x = random.coin();
+  const Decomposition tiles = random.decomposition(nx, ny, ranks, periodic_x, random.coin());
+  if (random.between(0, 3) > 0) return tiles;
+  return {tiles.x.merged(4), tiles.y.merged(4)};
+}
+
+// Two fields take turns, as a solver's do. The messages are small enough for MPI to buffer.
+void check_random_exchange(Random& random, Mode mode, Packing packing) {
+  const Decomposition tiles = random_tiles(random);
+  const int halo = random.between(1, std::min(tiles.narrowest(), 5));
+  const Corners with_corners = random.coin() ? Corners::with : Corners::without;
+  SCOPED_TRACE(fmt::format("{}x{} cells, {}x{} tiles, halo {}, {}", tiles.x.cells(),
+                           tiles.y.cells(), tiles.x.tiles(), tiles.y.tiles(), halo, name(packing)));
+  Exchanger exchanger(world(), tiles, halo, with_corners, {mode, packing});
+  if (!tiles.index(world().rank())) return;
+  const std::array fields{MarkedField(tiles, halo, 0.25), MarkedField(tiles, halo, 0.5)};
+  for (const int turn : {0, 1, 0}) {
+    exchanger.exchange(fields[turn].field());
+    EXPECT_TRUE(fields[turn].is_exchanged(with_corners));
+  }
+}
+
+// Calls that spin cost a time slice each when ranks share cores, so those get fewer cases.
+int cases_for(Mode mode) {
+  const bool spins =
+      world().waiting() == mpi::Waiting::block || mode == Mode::rma || mode == Mode::neighbor;
+  return spins && world().oversubscribed() ? 3 : 60;
+}
+
+class EveryMode : public ::testing::TestWithParam<Mode> {
+ protected:
+  void TearDown() override { world().set_waiting(usual_); }
+
+  static void check_ghosts(mpi::Waiting waiting) {
+    if (GetParam() == Mode::ssend && world().size() > 1) return;  // see the deadlock tests
+    world().set_waiting(waiting);
+    Random random(100 * static_cast<int>(GetParam()) + static_cast<int>(waiting));
+    for (int n = 0; n < cases_for(GetParam()); ++n) {
+      check_random_exchange(random, GetParam(), packings[n % packings.size()]);
+    }
+  }
+
+ private:
+  mpi::Waiting usual_ = world().waiting();
+};
+
+TEST_P(EveryMode, FillsEveryGhostWhenPolling) { check_ghosts(mpi::Waiting::poll); }
+
+TEST_P(EveryMode, FillsEveryGhostWhenBlocking) {
+  if (world().size() > 4 && world().oversubscribed()) GTEST_SKIP() << "too slow on shared cores";
+  check_ghosts(mpi::Waiting::block);
+}
+
+INSTANTIATE_TEST_SUITE_P(Exchange, EveryMode, ::testing::ValuesIn(testing::all_modes()),
+                         [](const auto& test) {
+                           std::string text(name(test.param));
+                           std::replace(text.begin(), text.end(), '-', '_');
+                           return text;
+                         });
+
+Decomposition ring_of_rows(int nx, int rows_each) {
+  return {Partition::even(nx, 1, false),
+          Partition::even(rows_each * world().size(), world().size(), true)};
+}
+
+TEST(Exchanger, SafeModesCompleteWithEdgesOfOneMebibyte) {
+  const Decomposition tiles = ring_of_rows(1 << 17, 1);
+  for (const Mode mode : testing::all_modes()) {
+    if (!is_safe(mode)) continue;
+    const MarkedField marked(tiles, 1);
+    Exchanger(world(), tiles, 1, Corners::without, {mode}).exchange(marked.field());
+    EXPECT_TRUE(marked.is_exchanged(Corners::without)) << name(mode);
+  }
+}
+
+// Rank 0 starts before the others may, so its start cannot have waited for their messages.
+TEST(Exchanger, OverlapReturnsWhileMessagesTravel) {
+  const Decomposition tiles = ring_of_rows(4096, 2);
+  const MarkedField marked(tiles, 1);
+  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::overlap});
+  EXPECT_TRUE(exchanger.overlaps());
+  if (!world().is_root()) world().barrier();
+  auto pending = exchanger.start(marked.field());
+  if (world().is_root()) world().barrier();
+  pending.finish();
+  EXPECT_TRUE(marked.is_exchanged(Corners::without));
+}
+
+TEST(Exchanger, NoticesAnExchangeThatWasNeverFinished) {
+  const Decomposition tiles = ring_of_rows(8, 2);
+  const MarkedField marked(tiles, 1);
+  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::overlap});
+  static_cast<void>(exchanger.start(marked.field()));
+  EXPECT_THROW(exchanger.exchange(marked.field()), Error);
+}
+
+TEST(Exchanger, RefusesAFieldOrAHaloThatDoesNotFit) {
+  const Decomposition tiles = ring_of_rows(8, 2);
+  EXPECT_THROW(Exchanger(world(), tiles, 3, Corners::without, {}), Error);
+  Exchanger exchanger(world(), tiles, 1, Corners::without, {});
+  EXPECT_THROW(exchanger.exchange(MarkedField(tiles, 2).field()), Error);
+}
+
+TEST(Exchanger, PersistentRequestsServeAnyNumberOfFields) {
+  const Decomposition tiles = ring_of_rows(8, 2);
+  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::persistent, Packing::datatype});
+  std::vector<MarkedField> fields;
+  for (int n = 0; n < 50; ++n) {
+    exchanger.exchange(fields.emplace_back(tiles, 1, n).field());
+    EXPECT_TRUE(fields.back().is_exchanged(Corners::without));
+  }
+}
+
+}  // namespace
+}  // namespace halolab
