@@ -58,7 +58,7 @@ class TileScatter {
   void alltoallw(const void* from, const Portions& sent, void* to, const Portions& received) const;
 
   const mpi::Communicator* comm_;
-  ScatterMethod method_;
+  ScatterMethod method_ = ScatterMethod::alltoallw;
   mpi::Datatype interior_;
   std::vector<mpi::Datatype> tile_types_;
   Portions whole_;
@@ -69,7 +69,8 @@ class TileScatter {
 Field scatter(const mpi::Communicator& comm, const Decomposition& decomposition,
               const HostField& whole, const std::string& label, int halo);
 
-// All the tiles in one field on rank 0, and an empty field elsewhere. Collective.
+// All the tiles in one field on rank 0, and an empty field elsewhere. Collective. A tile of the
+// decomposition may reach into the field's halo.
 HostField gather(const mpi::Communicator& comm, const Decomposition& decomposition,
                  const Field& field);
 

@@ -35,6 +35,9 @@ class Checkpoint {
   const std::filesystem::path& path() const { return path_; }
 
  private:
+  bool is_of_this_problem() const;
+  std::string refusal(const std::string& reason) const;
+
   const mpi::Communicator* comm_;
   std::filesystem::path path_;
   Decomposition decomposition_;

@@ -12,6 +12,9 @@ namespace halolab::io {
 void check_targets(const std::vector<std::filesystem::path>& targets,
                    const std::vector<std::filesystem::path>& inputs);
 
+// For an HDF5 target, which cannot be a pipe or a device as a report can.
+void check_plain_file(const std::filesystem::path& target);
+
 // The file appears whole or not at all. A pipe or a device, such as /dev/null, is just written to.
 void write_text_file(const std::filesystem::path& target, std::string_view text);
 

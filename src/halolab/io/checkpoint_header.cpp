@@ -1,0 +1,105 @@
+#include "halolab/io/checkpoint_header.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "halolab/error.hpp"
+#include "halolab/io/hdf5_data.hpp"
+#include "halolab/io/history.hpp"
+
+namespace halolab::io {
+namespace {
+
+constexpr std::int64_t checkpoint_format_version = 1;
+
+std::uint64_t bits(double value) { return std::bit_cast<std::uint64_t>(value); }
+
+// FNV-1a, of the header as text, so that it is the same on any machine.
+std::uint64_t header_checksum(const CheckpointHeader& header) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  const auto add = [&](const std::string& line) {
+    for (const unsigned char byte : line) hash = (hash ^ byte) * 0x100000001b3;
+  };
+  for (const auto& [part, text] : header.fingerprint) add(fmt::format("{}={}\n", part, text));
+  add(fmt::format("{}\n", header.iterations));
+  for (const Check& check : header.history) {
+    add(fmt::format("{} {} {} {}\n", check.iteration, bits(check.residual), check.i, check.j));
+  }
+  for (const auto& [key, value] : header.numbers) add(fmt::format("{}={}\n", key, bits(value)));
+  for (const auto& [key, value] : header.field_checksums) add(fmt::format("{}={}\n", key, value));
+  return hash;
+}
+
+// A map is a group with a small dataset for each entry.
+template <class T>
+void write_map(const hdf5::File& file, const std::string& name,
+               const std::map<std::string, T>& entries) {
+  const hdf5::Group group = hdf5::create_group(file.get(), name);
+  for (const auto& [key, value] : entries) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      hdf5::write_array(group.get(), key, value);
+    } else {
+      hdf5::write_array(group.get(), key, std::vector{value});
+    }
+  }
+}
+
+template <class T>
+std::map<std::string, T> read_map(const hdf5::File& file, const std::string& name) {
+  std::map<std::string, T> entries;
+  const std::string prefix = name + "/";
+  for (const std::string& key : hdf5::members(file.get(), name)) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      entries[key] = hdf5::read_array<std::string>(file.get(), prefix + key);
+    } else {
+      const auto values = hdf5::read_array<std::vector<T>>(file.get(), prefix + key);
+      if (!values.empty()) entries[key] = values.front();
+    }
+  }
+  return entries;
+}
+
+void require_known_format(const hdf5::File& file) {
+  const auto has = [&](const char* name) { return hdf5::check(H5Aexists(file.get(), name)) > 0; };
+  if (has("format_version")) {
+    const auto version = hdf5::read_number<std::int64_t>(file.get(), "format_version");
+    if (version > checkpoint_format_version) {
+      throw Error(Fault::input,
+                  fmt::format("it has the newer format {}, and this halolab reads format {}",
+                              version, checkpoint_format_version));
+    }
+    if (has("header_checksum")) return;
+  }
+  throw Error(Fault::input, "it is not a halolab checkpoint");
+}
+
+}  // namespace
+
+void write_header(const hdf5::File& file, const CheckpointHeader& header) {
+  hdf5::write_number(file.get(), "format_version", checkpoint_format_version);
+  hdf5::write_text(file.get(), "halolab_version", HALOLAB_VERSION);
+  hdf5::write_number(file.get(), "iterations", header.iterations);
+  hdf5::write_number(file.get(), "header_checksum", header_checksum(header));
+  write_map(file, "problem", header.fingerprint);
+  write_map(file, "numbers", header.numbers);
+  write_map(file, "checksums", header.field_checksums);
+  write_history(file, header.history);
+}
+
+CheckpointHeader read_header(const hdf5::File& file) {
+  require_known_format(file);
+  CheckpointHeader header{
+      .fingerprint = read_map<std::string>(file, "problem"),
+      .iterations = hdf5::read_number<std::int64_t>(file.get(), "iterations"),
+      .history = read_history(file),
+      .numbers = read_map<double>(file, "numbers"),
+      .field_checksums = read_map<std::uint64_t>(file, "checksums"),
+  };
+  if (header_checksum(header) != hdf5::read_number<std::uint64_t>(file.get(), "header_checksum")) {
+    throw Error(Fault::input, "it is damaged: its header does not match its checksum");
+  }
+  return header;
+}
+
+}  // namespace halolab::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "halolab/io/checkpoint.hpp"
+#include "halolab/io/hdf5_handle.hpp"
+
+namespace halolab::io {
+
+// All of a checkpoint but the cells of its fields, which are the datasets at the file's root.
+struct CheckpointHeader {
+  Fingerprint fingerprint;
+  std::int64_t iterations = 0;
+  std::vector<Check> history;
+  std::map<std::string, double> numbers;
+  std::map<std::string, std::uint64_t> field_checksums;
+};
+
+void write_header(const hdf5::File& file, const CheckpointHeader& header);
+
+// Throws unless the file is a checkpoint, in a known format, whose header matches its checksum.
+CheckpointHeader read_header(const hdf5::File& file);
+
+}  // namespace halolab::io

@@ -1,0 +1,79 @@
+#include "halolab/io/descriptor.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+namespace halolab::io {
+
+Fault fault_of(int error_number) {
+  constexpr std::array wrong_path{ENOENT, ENOTDIR, EISDIR,       EACCES,
+                                  EPERM,  EROFS,   ENAMETOOLONG, ELOOP};
+  return std::count(wrong_path.begin(), wrong_path.end(), error_number) > 0 ? Fault::input
+                                                                            : Fault::system;
+}
+
+void check_system_call(std::int64_t result) {
+  if (result >= 0) return;
+  const int cause = errno;
+  throw Error(fault_of(cause), std::generic_category().message(cause));
+}
+
+Descriptor::Descriptor(const std::filesystem::path& path, int flags)
+    : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  check_system_call(descriptor_);
+}
+
+Descriptor::~Descriptor() { ::close(descriptor_); }
+
+void Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    check_system_call(written);
+    bytes.remove_prefix(written);
+  }
+}
+
+void Descriptor::reserve(std::int64_t bytes) const {
+#ifdef __linux__
+  // Where the file system cannot do this, posix_fallocate would write to every block instead.
+  int result = 0;
+  do {
+    result = ::fallocate(descriptor_, 0, 0, bytes);
+  } while (result != 0 && errno == EINTR);
+  if (result == 0 || (errno != EOPNOTSUPP && errno != ENOSYS)) return check_system_call(result);
+#endif
+  check_system_call(::ftruncate(descriptor_, bytes));
+}
+
+void Descriptor::start_sync() const {
+#ifdef __linux__
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
+void Descriptor::sync() const {
+  // EINVAL means that this kind of file has nothing to sync.
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) check_system_call(-1);
+}
+
+Descriptor::Claim Descriptor::claim() const {
+#ifdef F_OFD_SETLK
+  // One byte far past the end, so as not to meet the locks that MPI-IO takes on the data.
+  struct flock byte {};
+  byte.l_type = F_WRLCK;
+  byte.l_whence = SEEK_SET;
+  byte.l_start = off_t{1} << 62;
+  byte.l_len = 1;
+  if (::fcntl(descriptor_, F_OFD_SETLK, &byte) == 0) return Claim::ours;
+  if (errno == EAGAIN || errno == EACCES) return Claim::taken;
+#endif
+  return Claim::unsupported;
+}
+
+}  // namespace halolab::io

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+#include "halolab/error.hpp"
+
+namespace halolab::io {
+
+// A path that cannot be used is the request's fault; a full or broken disk is the system's.
+Fault fault_of(int error_number);
+
+// Throws an Error, in the system's own words, if a system call returned a negative number.
+void check_system_call(std::int64_t result);
+
+// Owns an open file. Streams cannot sync, reserve or lock one.
+class Descriptor {
+ public:
+  // The flags are those of open(2).
+  Descriptor(const std::filesystem::path& path, int flags);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int get() const { return descriptor_; }
+
+  void write(std::string_view bytes) const;
+  // Grows the file to this size, taking the room on the disk now where the file system can.
+  void reserve(std::int64_t bytes) const;
+  // Sets the disk to work on what has been written so far, without waiting for it.
+  void start_sync() const;
+  void sync() const;
+
+  // A claim tells other processes that the file is in use. It ends with this object, or with the
+  // process, however that dies.
+  enum class Claim { ours, taken, unsupported };
+  Claim claim() const;
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace halolab::io

@@ -1,0 +1,204 @@
+#include "halolab/io/field_file.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/field/scatter.hpp"
+#include "halolab/io/draft.hpp"
+#include "halolab/io/hdf5_data.hpp"
+#include "halolab/io/hdf5_file.hpp"
+#include "halolab/mpi/agree.hpp"
+
+namespace halolab::io {
+namespace {
+
+using Datasets = std::vector<TiledDataset>;
+
+// Far below the 2 GiB at which transfers fail in some versions of MPI-IO, and small enough for the
+// disk to work on one piece while the next is copied.
+constexpr int cells_per_piece = 1 << 20;
+
+void lay_out(const Draft& draft, const Datasets& datasets, const Describe& describe) {
+  constexpr std::int64_t padding = 4096;  // HDF5 hands out room for small datasets in blocks
+  const hdf5::File file = hdf5::create_in_memory();
+  std::int64_t room = 0;
+  for (const TiledDataset& dataset : datasets) {
+    const Box whole = dataset.layout.box();
+    hdf5::create_dataset(file.get(), dataset.name, H5T_NATIVE_DOUBLE, hdf5::shape_of(whole));
+    room += whole.cells() * std::int64_t{sizeof(double)} + padding;
+  }
+  describe(file);
+  const std::string image = hdf5::image_of(file);
+  draft.file().write(image);
+  draft.file().reserve(static_cast<std::int64_t>(image.size()) + room);
+}
+
+void check_visible(const std::string& path) {
+  if (std::filesystem::exists(path)) return;
+  throw Error(Fault::system,
+              "not every rank can see that folder; write to a shared file system, or set "
+              "output.write = \"gather\"");
+}
+
+// One rank's access to the cells of a draft.
+class CellWriter {
+ public:
+  CellWriter(const std::string& path, const hdf5::File& file, H5FD_mpio_xfer_t transfer)
+      : descriptor_(path, O_WRONLY), file_(file.get()), transfer_(H5Pcreate(H5P_DATASET_XFER)) {
+    hdf5::check(H5Pset_dxpl_mpio(transfer_.get(), transfer));
+    packed_.reserve(cells_per_piece);
+  }
+
+  hdf5::Dataset open(const TiledDataset& dataset) const {
+    return hdf5::open_dataset(file_, dataset.name);
+  }
+
+  // Packing the rows first is faster than having HDF5 or MPI-IO skip the halo.
+  void write_piece(const hdf5::Dataset& target, const Box& whole, const HostField& field,
+                   const Box& piece) {
+    const Cells cells = field.cells();
+    packed_.clear();
+    for (int j = piece.y.begin; j < piece.y.end; ++j) {
+      const double* row = &cells(piece.x.begin, j);
+      packed_.insert(packed_.end(), row, row + piece.x.size());
+    }
+    hdf5::check(H5Dwrite(target.get(), H5T_NATIVE_DOUBLE, hdf5::select(piece, piece).get(),
+                         hdf5::select(whole, piece).get(), transfer_.get(), packed_.data()));
+    descriptor_.start_sync();
+  }
+
+  void write_tile(const TiledDataset& dataset, const HostField& field, const Box& tile) {
+    hdf5::Dataset target = open(dataset);
+    for (const Box& piece : pieces(tile, cells_per_piece)) {
+      write_piece(target, dataset.layout.box(), field, piece);
+    }
+    target.close();
+  }
+
+ private:
+  Descriptor descriptor_;
+  hid_t file_;
+  hdf5::Properties transfer_;
+  std::vector<double> packed_;
+};
+
+// Every rank makes every call, with an empty piece once it has run out. They agree after each, so
+// that none leaves while the others wait for it in the next.
+void write_together(const mpi::Communicator& comm, const std::string& path,
+                    const Datasets& datasets) {
+  hdf5::File file;
+  std::optional<CellWriter> writer;
+  mpi::agree(comm, [&] { check_visible(path); });
+  mpi::agree(comm, [&] { file = hdf5::open_to_write_together(path, comm.get()); });
+  mpi::agree(comm, [&] { writer.emplace(path, file, H5FD_MPIO_COLLECTIVE); });
+  for (const TiledDataset& dataset : datasets) {
+    hdf5::Dataset target;
+    HostField field;
+    mpi::agree(comm, [&] {
+      target = writer->open(dataset);
+      field = to_host(dataset.field);
+    });
+    std::vector<Box> mine = pieces(dataset.layout.tile(comm.rank()), cells_per_piece);
+    mine.resize(comm.reduced(static_cast<int>(mine.size()), MPI_MAX));
+    for (const Box& piece : mine) {
+      mpi::agree(comm, [&] { writer->write_piece(target, dataset.layout.box(), field, piece); });
+    }
+  }
+  mpi::agree(comm, [&] { file.close(); });
+}
+
+void write_in_turn(const mpi::Communicator& comm, const std::string& path,
+                   const Datasets& datasets) {
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    mpi::agree(comm, [&] {
+      if (rank != comm.rank()) return;
+      check_visible(path);
+      hdf5::File file = hdf5::open_to_write(path);
+      CellWriter writer(path, file, H5FD_MPIO_INDEPENDENT);
+      for (const TiledDataset& dataset : datasets) {
+        writer.write_tile(dataset, to_host(dataset.field), dataset.layout.tile(rank));
+      }
+      file.close();
+    });
+  }
+}
+
+void write_gathered(const mpi::Communicator& comm, const std::string& path,
+                    const Datasets& datasets) {
+  hdf5::File file;
+  mpi::agree(comm, [&] {
+    if (comm.is_root()) file = hdf5::open_to_write(path);
+  });
+  for (const TiledDataset& dataset : datasets) {
+    const HostField whole = gather(comm, dataset.layout, dataset.field);
+    mpi::agree(comm, [&] {
+      if (!comm.is_root()) return;
+      CellWriter(path, file, H5FD_MPIO_INDEPENDENT).write_tile(dataset, whole, whole.tile());
+    });
+  }
+  mpi::agree(comm, [&] {
+    if (comm.is_root()) file.close();
+  });
+}
+
+// MPI-IO spins in dozens of collectives, which takes seconds on shared cores, and it reads whatever
+// precedes a colon in a path as the name of a file system.
+bool suits_mpi_io(const mpi::Communicator& comm, const std::string& path) {
+  const bool polite = comm.oversubscribed() && comm.waiting() == mpi::Waiting::poll;
+  return comm.size() > 1 && !polite && path.find(':') == std::string::npos;
+}
+
+void write_cells(const mpi::Communicator& comm, const std::string& path, const Datasets& datasets,
+                 Writing writing) {
+  finish_kernels();
+  if (writing == Writing::gather) return write_gathered(comm, path, datasets);
+  if (suits_mpi_io(comm, path)) {
+    write_together(comm, path, datasets);
+  } else {
+    write_in_turn(comm, path, datasets);
+  }
+  // Each host has a cache of its own.
+  mpi::agree(comm, [&] {
+    if (comm.node().rank == 0) Descriptor(path, O_WRONLY).sync();
+  });
+}
+
+}  // namespace
+
+void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
+                      const Datasets& datasets, const Describe& describe, Writing writing) {
+  std::optional<Draft> draft;
+  const auto on_root = [&](const std::function<void()>& work) {
+    mpi::agree(comm, [&] {
+      if (comm.is_root()) while_writing(target, work);
+    });
+  };
+  on_root([&] {
+    lay_out(draft.emplace(target), datasets, describe);
+    // Ranks on other hosts are about to read it.
+    if (comm.node().ranks < comm.size()) draft->file().sync();
+  });
+  std::string path = draft ? draft->path().string() : "";
+  comm.broadcast(path);
+  while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
+  on_root([&] { draft->publish(); });
+}
+
+std::vector<Box> pieces(const Box& tile, int cells) {
+  std::vector<Box> found;
+  if (tile.empty()) return found;
+  const int width = std::min(tile.x.size(), cells);
+  const int height = cells / width;
+  for (int j = tile.y.begin; j < tile.y.end; j += height) {
+    for (int i = tile.x.begin; i < tile.x.end; i += width) {
+      found.push_back(tile.within({{i, i + width}, {j, j + height}}));
+    }
+  }
+  return found;
+}
+
+}  // namespace halolab::io

@@ -1,0 +1,90 @@
+#include "halolab/io/hdf5_data.hpp"
+
+#include "halolab/error.hpp"
+
+namespace halolab::hdf5 {
+
+Shape shape_of(const Box& box) {
+  return {static_cast<hsize_t>(box.y.size()), static_cast<hsize_t>(box.x.size())};
+}
+
+Shape shape_of(const Dataset& dataset) {
+  const Space space(H5Dget_space(dataset.get()));
+  Shape shape(check(H5Sget_simple_extent_ndims(space.get())));
+  check(H5Sget_simple_extent_dims(space.get(), shape.data(), nullptr));
+  return shape;
+}
+
+Space make_space(const Shape& shape) {
+  return Space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+Space select(const Box& whole, const Box& part) {
+  Space space = make_space(shape_of(whole));
+  if (part.empty()) {
+    check(H5Sselect_none(space.get()));
+    return space;
+  }
+  const Shape start = shape_of(Box{{whole.x.begin, part.x.begin}, {whole.y.begin, part.y.begin}});
+  check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr,
+                            shape_of(part).data(), nullptr));
+  return space;
+}
+
+Group create_group(hid_t place, const std::string& name) {
+  return Group(H5Gcreate2(place, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+std::vector<std::string> members(hid_t place, const std::string& group) {
+  const auto add = [](hid_t, const char* name, const H5L_info_t*, void* found) -> herr_t {
+    static_cast<std::vector<std::string>*>(found)->emplace_back(name);
+    return 0;
+  };
+  std::vector<std::string> found;
+  check(H5Literate_by_name(place, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &found,
+                           H5P_DEFAULT));
+  return found;
+}
+
+Dataset create_dataset(hid_t place, const std::string& name, hid_t type, const Shape& shape) {
+  const Properties creation(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_fill_time(creation.get(), H5D_FILL_TIME_NEVER));
+  return Dataset(H5Dcreate2(place, name.c_str(), type, make_space(shape).get(), H5P_DEFAULT,
+                            creation.get(), H5P_DEFAULT));
+}
+
+Dataset open_dataset(hid_t place, const std::string& name) {
+  return Dataset(H5Dopen2(place, name.c_str(), H5P_DEFAULT));
+}
+
+void read_tile(const Dataset& dataset, const Box& whole, const HostField& field) {
+  if (field.tile().empty()) return;
+  check(H5Dread(dataset.get(), H5T_NATIVE_DOUBLE, select(field.storage(), field.tile()).get(),
+                select(whole, field.tile()).get(), H5P_DEFAULT, field.data()));
+}
+
+void write_attribute(hid_t place, const std::string& name, hid_t type, const void* value) {
+  const Space scalar(H5Screate(H5S_SCALAR));
+  const Attribute attribute(
+      H5Acreate2(place, name.c_str(), type, scalar.get(), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute.get(), type, value));
+}
+
+void read_attribute(hid_t place, const std::string& name, hid_t type, void* value) {
+  const Attribute attribute(H5Aopen(place, name.c_str(), H5P_DEFAULT));
+  const Space space(H5Aget_space(attribute.get()));
+  if (H5Sget_simple_extent_npoints(space.get()) != 1) {
+    throw Error(Fault::input, "the attribute " + name + " is not one number");
+  }
+  check(H5Aread(attribute.get(), type, value));
+}
+
+void write_text(hid_t place, const std::string& name, const std::string& text) {
+  const Type type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.get(), H5T_VARIABLE));
+  check(H5Tset_cset(type.get(), H5T_CSET_UTF8));
+  const char* characters = text.c_str();
+  write_attribute(place, name, type.get(), static_cast<const void*>(&characters));
+}
+
+}  // namespace halolab::hdf5

@@ -1,0 +1,54 @@
+#include "halolab/io/hdf5_file.hpp"
+
+#include "halolab/error.hpp"
+
+namespace halolab::hdf5 {
+namespace {
+
+// Every use of HDF5 starts here, so this is also where it is told not to print.
+Properties file_access() {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Properties access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_file_locking(access.get(), /*use_file_locking=*/false, /*ignore=*/true));
+  return access;
+}
+
+}  // namespace
+
+File open_to_read(const std::filesystem::path& path) {
+  // Opening a pipe would wait for ever.
+  if (exists(path) && !is_regular_file(path)) throw Error(Fault::input, "it is not a plain file");
+  const Properties access = file_access();
+  if (check(H5Fis_hdf5(path.c_str())) == 0) throw Error(Fault::input, "it is not an HDF5 file");
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
+}
+
+File open_to_write(const std::filesystem::path& path) {
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, file_access().get()));
+}
+
+File open_to_write_together(const std::filesystem::path& path, MPI_Comm comm) {
+  const Properties access = file_access();
+  check(H5Pset_fapl_mpio(access.get(), comm, MPI_INFO_NULL));
+  // One rank reads the file's structure for all.
+  check(H5Pset_all_coll_metadata_ops(access.get(), true));
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.get()));
+}
+
+File create_in_memory() {
+  constexpr std::size_t growth = std::size_t{1} << 18;
+  const Properties access = file_access();
+  check(H5Pset_fapl_core(access.get(), growth, /*backing_store=*/false));
+  // The format of HDF5 1.8 is the oldest whose structure carries checksums.
+  check(H5Pset_libver_bounds(access.get(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  return File(H5Fcreate("halolab file in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+}
+
+std::string image_of(const File& file) {
+  check(H5Fflush(file.get(), H5F_SCOPE_LOCAL));
+  std::string image(check(H5Fget_file_image(file.get(), nullptr, 0)), '\0');
+  check(H5Fget_file_image(file.get(), image.data(), image.size()));
+  return image;
+}
+
+}  // namespace halolab::hdf5
