@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+// The problems of inputs/benchmark.toml and inputs/disc.toml, sharing no code with halolab.
+namespace peers {
+
+// A cell's coupling to its four neighbours. A wall adds to the centre alone.
+struct Stencil {
+  double centre = 0.0;
+  double west = 0.0;
+  double south = 0.0;
+  double east = 0.0;
+  double north = 0.0;
+};
+
+// -div(k grad u) = f on the unit square, in n × n cells, with u = 0 on the walls.
+struct Problem {
+  int n = 1;
+  bool disc = false;
+
+  double centre(int index) const { return (index + 0.5) / n; }
+  bool inside(int i, int j) const { return 0 <= i && i < n && 0 <= j && j < n; }
+
+  double k(int i, int j) const {
+    const double x = centre(i) - 0.47;
+    const double y = centre(j) - 0.53;
+    return disc && x * x + y * y < 0.23 * 0.23 ? 1000.0 : 1.0;
+  }
+  double source(int i, int j) const {
+    if (disc) return 1.0;
+    const double xx = centre(i) * centre(i);
+    const double yy = centre(j) * centre(j);
+    return 2 * ((1 - 6 * xx) * yy * (1 - yy) + (1 - 6 * yy) * xx * (1 - xx));
+  }
+  // Without the disc.
+  double exact(int i, int j) const {
+    const double xx = centre(i) * centre(i);
+    const double yy = centre(j) * centre(j);
+    return (xx - xx * xx) * (yy * yy - yy);
+  }
+
+  Stencil stencil(int i, int j) const {
+    const double own = k(i, j);
+    const double per_area = static_cast<double>(n) * n;
+    double diagonal = 0.0;
+    const auto couple = [&](int other_i, int other_j) {
+      if (!inside(other_i, other_j)) {
+        diagonal += 2 * own * per_area;
+        return 0.0;
+      }
+      const double other = k(other_i, other_j);
+      const double face = 2 * own * other / (own + other) * per_area;
+      diagonal += face;
+      return -face;
+    };
+    Stencil row{0.0, couple(i - 1, j), couple(i, j - 1), couple(i + 1, j), couple(i, j + 1)};
+    row.centre = diagonal;
+    return row;
+  }
+};
+
+// The rows from `begin` to before `end` of a field, with a ghost row on each side.
+class Rows {
+ public:
+  Rows(int begin, int end, std::size_t pitch)
+      : begin_(begin), end_(end), pitch_(pitch), values_((end - begin + 2) * pitch) {}
+
+  int begin() const { return begin_; }
+  int end() const { return end_; }
+  double* row(int j) { return &values_[(j - begin_ + 1) * pitch_]; }
+  const double* row(int j) const { return &values_[(j - begin_ + 1) * pitch_]; }
+
+ private:
+  int begin_;
+  int end_;
+  std::size_t pitch_;
+  std::vector<double> values_;
+};
+
+// Largest magnitudes over some rows. NaN counts as infinity.
+struct Maxima {
+  double source = 0.0;
+  double residual = 0.0;
+  double error = 0.0;
+};
+
+inline Maxima maxima(const Problem& problem, const Rows& u) {
+  const auto raise = [](double& largest, double value) {
+    largest = std::isnan(value) ? std::numeric_limits<double>::infinity()
+                                : std::max(largest, std::abs(value));
+  };
+  const auto at = [&](int i, int j) { return problem.inside(i, j) ? u.row(j)[i] : 0.0; };
+  Maxima result;
+  for (int j = u.begin(); j < u.end(); ++j) {
+    for (int i = 0; i < problem.n; ++i) {
+      const Stencil a = problem.stencil(i, j);
+      const double f = problem.source(i, j);
+      raise(result.source, f);
+      raise(result.residual,
+            f - (a.centre * at(i, j) + a.west * at(i - 1, j) + a.east * at(i + 1, j) +
+                 a.south * at(i, j - 1) + a.north * at(i, j + 1)));
+      raise(result.error, at(i, j) - problem.exact(i, j));
+    }
+  }
+  return result;
+}
+
+}  // namespace peers
