@@ -69,7 +69,7 @@ std::vector<Settings> candidates(const Problem& problem) {
     vary(flag, {false, true});
   }
   vary(&Settings::relaxation, {1, 2, 3});
-  vary(&Settings::sweeps_down, {1, 2});
+  vary(&Settings::sweeps_down, {0, 1, 2});
   vary(&Settings::sweeps_up, {1, 2});
   std::erase_if(all, [&](const Settings& s) {
     const bool symmetric_cycle = s.sweeps_down == s.sweeps_up && s.relaxation != 3;
