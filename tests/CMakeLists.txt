@@ -9,6 +9,8 @@ halolab_compile_options(halolab_test_main)
 target_include_directories(halolab_test_main PUBLIC .)
 target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rapidcheck)
 
+add_custom_target(unit_tests)
+
 # One program for a folder of tests, and one CTest entry for each rank count.
 function(halolab_add_tests folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "RANKS")
@@ -17,6 +19,7 @@ function(halolab_add_tests folder)
     return()
   endif()
   add_executable(test_${folder} ${sources})
+  add_dependencies(unit_tests test_${folder})
   halolab_compile_options(test_${folder})
   target_link_libraries(test_${folder} PRIVATE halolab_test_main ${arg_LIBRARY})
   foreach(ranks IN LISTS arg_RANKS)
