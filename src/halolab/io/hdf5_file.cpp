@@ -39,9 +39,14 @@ File create_in_memory() {
   constexpr std::size_t growth = std::size_t{1} << 18;
   const Properties access = file_access();
   check(H5Pset_fapl_core(access.get(), growth, /*backing_store=*/false));
-  // The format of HDF5 1.8 is the oldest whose structure carries checksums.
-  check(H5Pset_libver_bounds(access.get(), H5F_LIBVER_V18, H5F_LIBVER_V18));
-  return File(H5Fcreate("halolab file in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access.get()));
+  // The format of HDF5 1.8 is the oldest whose structure carries checksums, but asking for it here
+  // gives an image with a wrong one in its superblock. Tracking order gives the root that format.
+  const Properties creation(H5Pcreate(H5P_FILE_CREATE));
+  check(H5Pset_link_creation_order(creation.get(), H5P_CRT_ORDER_TRACKED));
+  check(H5Pset_attr_creation_order(creation.get(), H5P_CRT_ORDER_TRACKED));
+  File file(H5Fcreate("halolab file in memory", H5F_ACC_TRUNC, creation.get(), access.get()));
+  check(H5Fset_libver_bounds(file.get(), H5F_LIBVER_V18, H5F_LIBVER_V18));
+  return file;
 }
 
 std::string image_of(const File& file) {
