@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -45,12 +46,15 @@ class Job {
   // Collective. Refuses a report or trace that would overwrite one of the input's files, and puts
   // this rank's delay into the exchange options.
   Config load(const InputFlags& input, const TraceFlags& trace = {}) const;
-  // Collective. Refuses a report that would overwrite some other file that the command reads.
-  void protect(const std::filesystem::path& file) const;
+  // Collective. Refuses to go on unless the report and the command's other `targets` can be
+  // written, and are neither each other nor one of its `inputs`.
+  void check_files(std::vector<std::filesystem::path> targets,
+                   const std::vector<std::filesystem::path>& inputs) const;
+  void protect(const std::filesystem::path& input) const { check_files({}, {input}); }
 
   // Results: standard output, unless the report goes there. Each of the three adds the newline.
   void print(std::string_view text) const;
-  // Progress and remarks: standard error. Like results, they are silenced by --quiet.
+  // Progress, remarks and warnings: standard error. --quiet silences all but warnings.
   void note(std::string_view text) const;
   void warn(std::string_view text) const;
 
@@ -60,11 +64,15 @@ class Job {
   void report_alone(const Json& keys) const;
 
  private:
-  void together(const std::function<void()>& work) const;
+  // Runs `work` on rank 0, and shares any error.
+  void on_root(const std::function<void()>& work) const;
 
   std::string command_;
   CommonFlags flags_;
   mpi::Communicator* comm_;
 };
+
+// From whichever rank calls it.
+void print_error(std::string_view text);
 
 }  // namespace halolab::app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
@@ -73,14 +74,14 @@ constexpr auto names(Quantity) {
   return std::array{"u", "source", "coefficient", "residual", "error", "flux"};
 }
 
-enum class Writing { parallel, gather };
-
-constexpr auto names(Writing) { return std::array{"parallel", "gather"}; }
-
 struct OutputConfig {
   std::filesystem::path file;    // empty writes nothing
   std::vector<Quantity> fields;  // u first, and none twice
-  Writing write = Writing::parallel;
+  bool gather = false;           // rank 0 writes, rather than every rank
+
+  bool has(Quantity quantity) const {
+    return std::find(fields.begin(), fields.end(), quantity) != fields.end();
+  }
 };
 
 struct CheckpointConfig {
@@ -107,6 +108,8 @@ struct Config {
   std::string resolved;  // TOML that gives this Config again, from any folder
 
   bool varying_k() const { return coefficient.number() == nullptr; }
+  // The input file, and the data files that it names.
+  std::vector<std::filesystem::path> files_read() const;
 };
 
 }  // namespace halolab

@@ -1,0 +1,97 @@
+#include "command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "about.hpp"
+#include "halolab/input/spelling.hpp"
+
+namespace halolab::app {
+namespace {
+
+Request printing(const std::string& text) {
+  const Action print = [text](Job& job) {
+    job.print(trimmed(text));
+    return Exit::done;
+  };
+  return {"", print, Needs::nothing, {}, {}};
+}
+
+// It starts MPI, so that the ranks end together and after the message.
+Request refusing(const std::string& message) {
+  const Action refuse = [message](Job&) -> Exit { throw SharedError(Fault::input, message); };
+  return {"", refuse, Needs::mpi, {}, {}};
+}
+
+// CLI11 would complain first of what is missing, and a misspelt word is the likelier cause.
+std::string explain_mistake(const CLI::App& program, const CLI::ParseError& error) {
+  const auto chosen = program.get_subcommands();
+  const CLI::App& level = chosen.empty() ? program : *chosen.front();
+  std::vector<std::string> known;
+  for (const CLI::App* command : level.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* option : level.get_options()) known.push_back(option->get_name());
+
+  std::string message = error.what();
+  if (const auto extra = program.remaining(true); !extra.empty()) {
+    message = fmt::format("unexpected {}", in_quotes(extra.front()));
+    if (closest(extra.front(), known)) message += "; " + suggestion(extra.front(), known);
+  }
+  return fmt::format("{}\nSee: halolab {}--help", message,
+                     chosen.empty() ? "" : level.get_name() + " ");
+}
+
+}  // namespace
+
+void add_input_flags(CLI::App& command, InputFlags& flags) {
+  command.add_option("INPUT", flags.file, "The problem, in TOML")->required()->type_name("");
+  command.add_option("--set", flags.overrides, "Override a key, as in solver.method=jacobi")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_trace_flags(CLI::App& command, TraceFlags& flags) {
+  command.add_option("--trace", flags.file, "Write each rank's timeline, for Perfetto")
+      ->type_name("FILE");
+  command.add_option("--delay", flags.delays, "Make a rank late to every exchange")
+      ->type_name("RANK:SECONDS")
+      ->allow_extra_args(false);
+}
+
+Request parse_command_line(std::span<char*> arguments, std::span<const Command> commands) {
+  Request request;
+  CLI::App program("Halo exchange and a 2-D Poisson solver, on MPI and Kokkos", "halolab");
+  program.set_version_flag("--version", version_text(), "Name the libraries and compiler flags");
+  program.footer("Kokkos's own --kokkos-* flags pass through.");
+  program.require_subcommand(1);
+  for (const Command& command : commands) {
+    CLI::App& parser = *program.add_subcommand(command.name, command.summary);
+    const Action action = command.define(parser);
+    parser.add_option("--json", request.flags.json, "Write a report; - is standard output")
+        ->type_name("FILE");
+    parser.add_flag("--quiet", request.flags.quiet, "Print only warnings and errors");
+    parser.preparse_callback([&request, &command, action](std::size_t) {
+      request.command = command.name;
+      request.action = action;
+      request.needs = command.needs;
+    });
+  }
+
+  std::vector<std::string> own;
+  for (const std::string argument : arguments) {
+    (argument.starts_with("--kokkos-") ? request.kokkos_flags : own).push_back(argument);
+  }
+  std::reverse(own.begin(), own.end());  // as CLI11 wants them
+  try {
+    program.parse(own);
+  } catch (const CLI::CallForVersion& version) {
+    return printing(version.what());
+  } catch (const CLI::CallForHelp&) {
+    return printing(program.help());
+  } catch (const CLI::ParseError& error) {
+    return refusing(explain_mistake(program, error));
+  }
+  return request;
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+
+namespace halolab::app {
+
+enum class Needs { mpi, nothing };
+
+struct Command {
+  const char* name;
+  const char* summary;
+  Action (*define)(CLI::App&);
+  Needs needs = Needs::mpi;
+};
+
+// What a command line asks for. Help, the version and a mistake are actions like any other.
+struct Request {
+  std::string command;
+  Action action;
+  Needs needs = Needs::mpi;
+  CommonFlags flags;
+  std::vector<std::string> kokkos_flags;
+};
+
+Request parse_command_line(std::span<char*> arguments, std::span<const Command> commands);
+
+}  // namespace halolab::app

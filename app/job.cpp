@@ -1,0 +1,111 @@
+#include "job.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <utility>
+
+#include "about.hpp"
+#include "halolab/error.hpp"
+#include "halolab/input/spelling.hpp"
+#include "halolab/io/files.hpp"
+#include "halolab/mpi/agree.hpp"
+
+namespace halolab::app {
+namespace {
+
+constexpr int report_format_version = 1;
+
+// One write, so that the lines of several processes do not mix.
+bool put_line(std::FILE* stream, std::string_view prefix, std::string_view text) {
+  const std::string line = fmt::format("{}{}\n", prefix, text);
+  return std::fwrite(line.data(), 1, line.size(), stream) == line.size() &&
+         std::fflush(stream) == 0;
+}
+
+double own_delay(const mpi::Communicator& comm, const std::vector<std::string>& delays) {
+  constexpr double longest_delay = 3600;
+  double own = 0.0;
+  for (const std::string& text : delays) {
+    std::istringstream stream(text);
+    int rank = -1;
+    char colon = 0;
+    double seconds = -1;
+    stream >> rank >> colon >> seconds;
+    if (stream.fail() || !stream.eof() || colon != ':' || rank < 0 || rank >= comm.size() ||
+        seconds < 0 || seconds > longest_delay) {
+      throw SharedError(Fault::input,
+                        fmt::format("--delay {}: must be RANK:SECONDS, as in 0:0.01, with a rank "
+                                    "from 0 to {} and at most {} seconds",
+                                    in_quotes(text), comm.size() - 1, longest_delay));
+    }
+    if (rank == comm.rank()) own = seconds;
+  }
+  return own;
+}
+
+}  // namespace
+
+Job::Job(std::string command, CommonFlags flags, mpi::Communicator* comm)
+    : command_(std::move(command)), flags_(std::move(flags)), comm_(comm) {}
+
+Config Job::load(const InputFlags& input, const TraceFlags& trace) const {
+  Config config = comm_ == nullptr ? load_config(input.file, input.overrides)
+                                   : load_config(*comm_, input.file, input.overrides);
+  if (comm_ != nullptr) config.exchange.options.delay = own_delay(*comm_, trace.delays);
+  check_files({trace.file}, config.files_read());
+  return config;
+}
+
+void Job::check_files(std::vector<std::filesystem::path> targets,
+                      const std::vector<std::filesystem::path>& inputs) const {
+  if (flags_.json != "-") targets.emplace_back(flags_.json);
+  std::erase(targets, std::filesystem::path());
+  on_root([&] { io::check_targets(targets, inputs); });
+}
+
+void Job::print(std::string_view text) const {
+  if (is_root() && !flags_.quiet && flags_.json != "-") put_line(stdout, "", text);
+}
+
+void Job::note(std::string_view text) const {
+  if (is_root() && !flags_.quiet) put_line(stderr, "", text);
+}
+
+void Job::warn(std::string_view text) const {
+  if (is_root()) put_line(stderr, "halolab: warning: ", text);
+}
+
+void Job::report(const Json& keys) const {
+  on_root([&] { report_alone(keys); });
+}
+
+void Job::report_alone(const Json& keys) const {
+  if (flags_.json.empty()) return;
+  Json whole{{"format_version", report_format_version}, {"command", command_}};
+  whole.update(keys);
+  whole.update(surroundings());
+  // File names need not be UTF-8.
+  const std::string text = whole.dump(2, ' ', false, Json::error_handler_t::replace);
+  if (flags_.json != "-") {
+    io::write_text_file(flags_.json, text + '\n');
+  } else if (!put_line(stdout, "", text)) {
+    throw Error(Fault::system, fmt::format("cannot write the report: {}", std::strerror(errno)));
+  }
+}
+
+void Job::on_root(const std::function<void()>& work) const {
+  if (comm_ == nullptr) return work();
+  mpi::agree(*comm_, [&] {
+    if (is_root()) work();
+  });
+}
+
+void print_error(std::string_view text) { put_line(stderr, "halolab: error: ", text); }
+
+}  // namespace halolab::app

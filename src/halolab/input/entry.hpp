@@ -1,0 +1,80 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "halolab/error.hpp"
+#include "halolab/input/config.hpp"
+
+namespace halolab {
+
+// One value of an input, perhaps absent. Reading it as the wrong thing throws an Error that names
+// the file, the line and the key.
+class Entry {
+ public:
+  // The whole input. Numbers written as expressions may use `constants`.
+  Entry(toml::table& root, const std::string& file, const Constants& constants);
+
+  explicit operator bool() const { return node_ != nullptr; }
+  bool is_table() const { return node_ != nullptr && node_->is_table(); }
+  bool is_array() const { return node_ != nullptr && node_->is_array(); }
+  bool is_text() const { return node_ != nullptr && node_->is_string(); }
+  // In any letter case, and with any spaces around it.
+  bool is_word(std::string_view word) const;
+
+  Entry operator[](std::string_view key) const;
+  std::vector<std::string> keys() const;
+  // `example` shows what the array should look like. A `count` of zero allows any length.
+  std::vector<Entry> elements(std::string_view example, std::size_t count = 0) const;
+
+  std::string text() const;
+  // Finite. `wanted` says what would be right, where that is more than "a number".
+  double real(std::string_view wanted = "a number") const;
+  double positive(std::string_view wanted = "a number above 0") const;
+  double non_negative() const;
+  std::int64_t integer(std::int64_t low, std::int64_t high) const;
+  // Empty for "auto".
+  std::optional<std::int64_t> integer_or_auto(std::int64_t low, std::int64_t high) const;
+  std::size_t choice(const std::vector<std::string>& choices) const;
+  template <Named Enum>
+  Enum choice() const {
+    const auto all = names(Enum{});
+    return static_cast<Enum>(choice({all.begin(), all.end()}));
+  }
+
+  // Changes what the resolved input says.
+  void set(std::string_view key, const std::string& text) const;
+
+  const std::string& path() const { return path_; }
+  std::string origin() const;
+  [[noreturn]] void refuse(std::string_view reason) const;
+  // "must be WANTED, not" what it is.
+  [[noreturn]] void expect(std::string_view wanted) const;
+
+  // Puts this entry's origin in front of any Error that `work` throws.
+  template <class Work>
+  auto blamed_for(const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      refuse(error.what());
+    }
+  }
+
+ private:
+  Entry child(toml::node* node, std::string path) const;
+  std::int64_t whole(std::int64_t low, std::int64_t high, std::string_view otherwise) const;
+
+  toml::node* node_;
+  std::string path_;
+  std::string place_;  // "case.toml:12" or "--set"; the parent's for a default
+  const std::string* file_;
+  const Constants* constants_;
+};
+
+}  // namespace halolab

@@ -1,0 +1,148 @@
+#include "halolab/input/expression.hpp"
+
+#include <fmt/core.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numbers>
+#include <string_view>
+
+#include "halolab/error.hpp"
+#include "halolab/input/spelling.hpp"
+
+namespace halolab {
+namespace {
+
+[[noreturn]] void refuse_formula(const std::string& text, std::string_view reason) {
+  throw Error(Fault::input, fmt::format("in {}: {}", in_quotes(text), reason));
+}
+
+// muparser would take "x = 3" as an assignment, and carry on.
+bool assigns(std::string_view text) {
+  for (std::size_t n = 0; n < text.size(); ++n) {
+    if (std::string_view("<>!=").find(text[n]) == std::string_view::npos) continue;
+    if (text.substr(n + 1, 1) == "=") {
+      ++n;
+    } else if (text[n] == '=') {
+      return true;
+    }
+  }
+  return false;
+}
+
+void check_characters(const std::string& text) {
+  if (text.size() > max_expression_length) {
+    refuse_formula(text, fmt::format("an expression can have {} characters, and this has {}",
+                                     max_expression_length, text.size()));
+  }
+  const auto foreign = std::find_if(text.begin(), text.end(), [](unsigned char c) {
+    return c == '"' || (std::isprint(c) == 0 && std::isspace(c) == 0);
+  });
+  if (foreign != text.end()) {
+    refuse_formula(text, fmt::format("character {} has no meaning here; write plain ASCII, as in "
+                                     "\"-2*pi*x^2\"",
+                                     foreign - text.begin() + 1));
+  }
+  if (assigns(text)) refuse_formula(text, "write only the value, and == to compare");
+  if (text.find("**") != std::string::npos) refuse_formula(text, "write a power as x^2");
+}
+
+void prepare(mu::Parser& parser) {
+  parser.DefineConst("pi", std::numbers::pi);
+  parser.DefineConst("_pi", std::numbers::pi);  // muparser's own has only 13 digits
+}
+
+std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& text) {
+  check_characters(text);
+  prepare(parser);
+  std::vector<std::string> found;
+  try {
+    parser.SetExpr(text);
+    for (const auto& used : parser.GetUsedVar()) found.push_back(used.first);
+  } catch (const mu::ParserError& error) {
+    // A misspelt function is read as a name, and the bracket after it gets the blame.
+    const bool after_name = error.GetCode() == mu::ecUNEXPECTED_PARENS && error.GetToken() == "(";
+    refuse_formula(text, error.GetMsg() + (after_name ? "; is the function before it misspelt, "
+                                                        "or a * missing?"
+                                                      : ""));
+  }
+  return found;
+}
+
+[[noreturn]] void refuse_name(const std::string& text, const std::string& unknown,
+                              const Constants& constants) {
+  std::vector<std::string> known{"x", "y", "pi"};
+  for (const auto& constant : constants) known.push_back(constant.first);
+  const std::string advice =
+      closest(unknown, known) ? suggestion(unknown, known) : "define it under [constants]";
+  refuse_formula(text, fmt::format("unknown name {}; {}", in_quotes(unknown), advice));
+}
+
+}  // namespace
+
+struct Expression::Parts {
+  mu::Parser parser;
+  double x = 0.0;
+  double y = 0.0;
+  bool uses_x = false;
+  bool uses_y = false;
+};
+
+Expression::Expression(const std::string& text, const Constants& constants)
+    : parts_(std::make_unique<Parts>()) {
+  mu::Parser& parser = parts_->parser;
+  try {
+    for (const std::string& used : free_names_in(parser, text)) {
+      if (used == "x") {
+        parts_->uses_x = true;
+        parser.DefineVar(used, &parts_->x);
+      } else if (used == "y") {
+        parts_->uses_y = true;
+        parser.DefineVar(used, &parts_->y);
+      } else if (constants.contains(used)) {
+        parser.DefineConst(used, constants.at(used));
+      } else {
+        refuse_name(text, used, constants);
+      }
+    }
+    parser.Eval();  // compiles it
+  } catch (const mu::ParserError& error) {
+    refuse_formula(text, error.GetMsg());
+  }
+  // muparser would take "0,5" as a list, and give its last value.
+  if (parser.GetNumResults() != 1) {
+    refuse_formula(text, "a comma only separates a function's arguments; write a half as 0.5");
+  }
+}
+
+Expression::~Expression() = default;
+
+bool Expression::uses_x() const { return parts_->uses_x; }
+bool Expression::uses_y() const { return parts_->uses_y; }
+
+double Expression::operator()(double x, double y) {
+  parts_->x = x;
+  parts_->y = y;
+  return parts_->parser.Eval();
+}
+
+void Expression::tabulate(const Lattice& lattice) const {
+  halolab::tabulate(parts_->parser.GetByteCode(), &parts_->x, lattice);
+}
+
+std::vector<std::string> free_names(const std::string& text) {
+  mu::Parser parser;
+  return free_names_in(parser, text);
+}
+
+bool can_name_a_constant(const std::string& name) {
+  constexpr std::size_t longest_name = 64;
+  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && name.size() <= longest_name &&
+         std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
+         std::all_of(name.begin(), name.end(), in_name) && name != "x" && name != "y" &&
+         name != "pi" && !mu::Parser().GetFunDef().contains(name);
+}
+
+}  // namespace halolab

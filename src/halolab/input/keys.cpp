@@ -1,0 +1,84 @@
+#include "halolab/input/keys.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "halolab/input/spelling.hpp"
+#include "halolab/mesh/side.hpp"
+
+namespace halolab {
+namespace {
+
+std::vector<InputKey> list_keys() {
+  std::vector<InputKey> keys{
+      {"grid.cells", ""},
+      {"grid.x", "[0.0, 1.0]"},
+      {"grid.y", "[0.0, 1.0]"},
+      {"constants", ""},
+      {"equation.source", "0"},
+      {"equation.coefficient", "1"},
+      {"equation.exact", ""},
+      {"decomposition.tiles", R"("auto")"},
+      {"decomposition.x_cells", ""},
+      {"decomposition.y_cells", ""},
+      {"decomposition.halo", R"("auto")"},
+      {"decomposition.distribute", R"("auto")"},
+      {"exchange.mode", R"("nonblocking")"},
+      {"exchange.packing", R"("auto")"},
+      {"exchange.wait", R"("auto")"},
+      {"exchange.deadlock_after", "2.0"},
+      {"solver.method", R"("auto")"},
+      {"solver.preconditioner", R"("multigrid")"},
+      {"solver.tolerance", "1e-8"},
+      {"solver.absolute_tolerance", "0"},
+      {"solver.max_iterations", R"("auto")"},
+      {"solver.check_every", R"("auto")"},
+      {"solver.omega", R"("auto")"},
+      {"solver.initial", "0"},
+      {"output.file", ""},
+      {"output.fields", R"(["u"])"},
+      {"output.write", R"("parallel")"},
+      {"checkpoint.file", ""},
+      {"checkpoint.every_seconds", "0"},
+  };
+  for (const Side side : edges) {
+    keys.push_back({fmt::format("boundary.{}.type", name(side)), R"("dirichlet")"});
+    keys.push_back({fmt::format("boundary.{}.value", name(side)), "0"});
+    keys.push_back({fmt::format("boundary.{}.alpha", name(side)), ""});
+  }
+  return keys;
+}
+
+}  // namespace
+
+const std::vector<InputKey>& input_keys() {
+  static const std::vector<InputKey> keys = list_keys();
+  return keys;
+}
+
+std::vector<std::string> keys_inside(std::string_view table) {
+  const std::string prefix = table.empty() ? "" : std::string(table) + ".";
+  std::vector<std::string> inside;
+  for (const InputKey& key : input_keys()) {
+    if (!key.path.starts_with(prefix)) continue;
+    const std::string rest = key.path.substr(prefix.size());
+    const std::string first = rest.substr(0, rest.find('.'));
+    if (std::find(inside.begin(), inside.end(), first) == inside.end()) inside.push_back(first);
+  }
+  return inside;
+}
+
+std::string advice_on_key(std::string_view table, std::string_view key) {
+  const std::vector<std::string> here = keys_inside(table);
+  if (!closest(key, here)) {
+    // Perhaps the key is right, and under the wrong table.
+    const std::string ending = "." + normalised(key);
+    for (const InputKey& other : input_keys()) {
+      if (other.path.ends_with(ending)) return "did you mean \"" + other.path + "\"?";
+    }
+  }
+  return suggestion(key, here);
+}
+
+}  // namespace halolab
