@@ -1,0 +1,11 @@
+#pragma once
+
+namespace halolab::app {
+
+// From here to the end of the process SIGUSR1, SIGTERM and SIGINT only set a flag, so that a second
+// one cannot cut a checkpoint short. Call it after MPI_Init, which takes SIGUSR1 for itself.
+void catch_stop_signals();
+
+bool stop_signalled();
+
+}  // namespace halolab::app

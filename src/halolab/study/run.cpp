@@ -1,0 +1,180 @@
+#include "halolab/study/run.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <utility>
+
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/field/statistics.hpp"
+#include "halolab/io/output.hpp"
+#include "halolab/study/fingerprint.hpp"
+#include "halolab/study/input_fields.hpp"
+#include "halolab/study/problem.hpp"
+
+namespace halolab {
+namespace {
+
+// One run: its phases in order, and what each leaves for the next.
+class RunPhases {
+ public:
+  RunPhases(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
+            const RunControls& controls)
+      : comm_(comm), config_(config), distribution_(distribution), controls_(controls) {}
+
+  RunResult run_all() {
+    result_.seconds.input = timed(&RunPhases::read_input);
+    result_.seconds.setup = timed(&RunPhases::set_up);
+    result_.seconds.solve = timed(&RunPhases::solve);
+    result_.seconds.output = timed(&RunPhases::write_results);
+    return result_;
+  }
+
+ private:
+  mpi::RankSeconds timed(void (RunPhases::*phase)()) {
+    return mpi::time_once(comm_, [&] {
+      (this->*phase)();
+      finish_kernels();
+    });
+  }
+
+  Field build(const FieldInput& input, const char* label) const {
+    return build_field(comm_, config_, distribution_.decomposition, input, label, 0);
+  }
+  io::Writing writing() const {
+    return config_.output.gather ? io::Writing::gather : io::Writing::parallel;
+  }
+  bool abandoned() const { return comm_.any(controls_.abandoned()); }
+
+  void read_input() {
+    // Checked now, so that a mistake in it costs no solve, and built again later, to save memory.
+    if (config_.exact) build(*config_.exact, "exact");
+    problem_ = build_problem(comm_, config_, distribution_);
+    if (!config_.checkpoint.file.empty()) {
+      checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
+                          fingerprint_of(comm_, config_, problem_));
+    }
+    if (controls_.restart) read_checkpoint();
+  }
+
+  void read_checkpoint() {
+    if (checkpoint_) saved_ = checkpoint_->read(distribution_.halo);
+    const std::string file = config_.checkpoint.file.string();
+    if (saved_) {
+      result_.restarted_at = saved_->iterations;
+      controls_.on_note(fmt::format("Continuing from iteration {} of {}", saved_->iterations, file));
+    } else {
+      controls_.on_note(fmt::format("There is no checkpoint {}: starting afresh", file));
+    }
+  }
+
+  void set_up() {
+    solver_.emplace(comm_, distribution_, problem_.equation, config_.solver,
+                    std::exchange(problem_.u, {}), std::exchange(problem_.source, {}));
+    result_.method = solver_->method();
+  }
+
+  void solve() {
+    since_checkpoint_ = {};
+    const Observer observer = [this](const Progress& progress) { return carry_on(progress); };
+    result_.outcome = saved_ ? solver_->resume(problem_.walls, *saved_, observer)
+                             : solver_->solve(problem_.walls, problem_.guess, observer);
+    saved_.reset();
+  }
+
+  // Signals and clocks differ between ranks, so they agree, in one reduction, on what to do.
+  bool carry_on(const Progress& progress) {
+    controls_.on_progress(progress);
+    const double interval = config_.checkpoint.every_seconds;
+    std::array<int, 2> votes{controls_.stop_requested() || controls_.abandoned() ? 1 : 0,
+                             interval > 0 && since_checkpoint_.seconds() >= interval ? 1 : 0};
+    comm_.allreduce(votes.data(), votes.size(), MPI_INT, MPI_MAX);
+    const auto [stop, save] = votes;
+    if (stop == 0 && save != 0) write_checkpoint();
+    return stop == 0;
+  }
+
+  void write_checkpoint() {
+    checkpoint_->write(solver_->state(), writing());
+    since_checkpoint_ = {};
+  }
+
+  void write_results() {
+    for (const OperationTime& row : solver_->times()) {
+      result_.levels.push_back({row, mpi::over_ranks(comm_, row.seconds)});
+    }
+    const Status status = result_.outcome.status;
+    const bool unfinished = status == Status::interrupted || status == Status::not_converged;
+    if (unfinished && checkpoint_ && !abandoned()) {
+      write_checkpoint();
+      result_.wrote_checkpoint = true;
+    }
+    result_.checksum = checksum(comm_, solver_->solution());
+    result_.outflow = solver_->outflow(problem_.walls);
+    if (status == Status::interrupted || status == Status::diverged) return;
+
+    const io::Output output = collect_output();
+    if (abandoned()) return;
+    if (!config_.output.file.empty()) {
+      io::write_output(comm_, config_.output.file, output, writing());
+      result_.wrote_output = true;
+    }
+    // Only now is the answer safe without it.
+    if (!unfinished && checkpoint_) checkpoint_->remove();
+  }
+
+  // Ends the solver, whose memory then serves the fields that are built again.
+  io::Output collect_output() {
+    const auto wanted = [this](Quantity quantity) {
+      return !config_.output.file.empty() && config_.output.has(quantity);
+    };
+    io::Output output{config_.grid, distribution_.decomposition, {}, {}, result_.outcome, config_.resolved};
+    const auto add = [&output](Quantity quantity, const Field& field) {
+      output.fields.push_back({std::string(name(quantity)), field});
+    };
+    const Field u = solver_->solution();
+    add(Quantity::u, u);
+    if (wanted(Quantity::residual)) add(Quantity::residual, solver_->residual());
+    if (wanted(Quantity::flux)) {
+      output.fluxes = {solver_->flux_x(problem_.walls), solver_->flux_y(problem_.walls)};
+    }
+    solver_.reset();
+    problem_ = {};
+
+    if (wanted(Quantity::source)) add(Quantity::source, build(config_.source, "f"));
+    if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
+    if (config_.exact) {
+      const Field error = difference(u, build(*config_.exact, "exact"));
+      result_.error = {max_magnitude(comm_, error), root_mean_square(comm_, error)};
+      if (wanted(Quantity::error)) add(Quantity::error, error);
+    }
+    return output;
+  }
+
+  const mpi::Communicator& comm_;
+  const Config& config_;
+  const Distribution& distribution_;
+  const RunControls& controls_;
+  Problem problem_;
+  std::optional<io::Checkpoint> checkpoint_;
+  std::optional<SolverState> saved_;
+  std::optional<PoissonSolver> solver_;
+  Stopwatch since_checkpoint_;
+  RunResult result_;
+};
+
+}  // namespace
+
+std::vector<std::filesystem::path> files_written(const Config& config) {
+  std::vector<std::filesystem::path> files;
+  if (!config.output.file.empty()) files = {config.output.file, io::xdmf_path(config.output.file)};
+  if (!config.checkpoint.file.empty()) files.push_back(config.checkpoint.file);
+  return files;
+}
+
+RunResult run(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
+              const RunControls& controls) {
+  return RunPhases(comm, config, distribution, controls).run_all();
+}
+
+}  // namespace halolab

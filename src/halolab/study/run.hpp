@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "halolab/input/config.hpp"
+#include "halolab/mpi/timing.hpp"
+#include "halolab/solver/solver.hpp"
+
+namespace halolab {
+
+// How the caller steers and follows a run. Each function is called on every rank, and must be set.
+struct RunControls {
+  bool restart = false;
+  // If true on any rank, all stop at the same iteration and write a checkpoint.
+  std::function<bool()> stop_requested;
+  // If true on any rank, all stop and write nothing.
+  std::function<bool()> abandoned;
+  std::function<void(const Progress&)> on_progress;
+  std::function<void(const std::string&)> on_note;
+};
+
+struct ErrorNorms {
+  double max = 0.0;
+  double rms = 0.0;
+};
+
+struct LevelTime {
+  OperationTime row;  // with this rank's seconds
+  mpi::RankSeconds seconds;
+};
+
+struct PhaseSeconds {
+  mpi::RankSeconds input;
+  mpi::RankSeconds setup;
+  mpi::RankSeconds solve;
+  mpi::RankSeconds output;
+};
+
+// The same on every rank.
+struct RunResult {
+  Outcome outcome;
+  Method method = Method::automatic;
+  std::optional<std::int64_t> restarted_at;  // the checkpoint's iteration
+  std::uint64_t checksum = 0;
+  PerEdge<double> outflow;
+  std::optional<ErrorNorms> error;
+  bool wrote_output = false;
+  bool wrote_checkpoint = false;  // of where the solve ended
+  PhaseSeconds seconds;
+  std::vector<LevelTime> levels;
+};
+
+// The files that a run may write.
+std::vector<std::filesystem::path> files_written(const Config& config);
+
+// Builds the problem, solves it and writes its files. Collective.
+RunResult run(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
+              const RunControls& controls);
+
+}  // namespace halolab
