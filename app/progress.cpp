@@ -45,10 +45,9 @@ void ProgressLine::update(const Progress& progress) {
     if (since_last_.seconds() < interval_ || progress.iterations == *last_iterations_) return;
     const double rate =
         static_cast<double>(progress.iterations - *last_iterations_) / since_last_.seconds();
-    const std::string line =
-        fmt::format("iteration {}  residual {:.2e}  {:.4g} iterations/s  about {} left",
-                    progress.iterations, progress.history.back().residual, rate,
-                    rough_duration(iterations_left(progress) / rate));
+    const std::string line = fmt::format(
+        "iteration {}  residual {:.2e}  {:.4g} iterations/s  about {} left", progress.iterations,
+        progress.history.back().residual, rate, rough_duration(iterations_left(progress) / rate));
     if (on_terminal_) {
       std::fputs((erase_line + line).c_str(), stderr);
       drawn_ = true;

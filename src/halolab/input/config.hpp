@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -48,6 +49,9 @@ struct TileCounts {
 
   bool operator==(const TileCounts&) const = default;
 };
+
+// "auto", "rows", "columns" or "4x2".
+std::optional<TileCounts> parse_tiles(std::string_view text);
 
 struct DecompositionConfig {
   TileCounts tiles;

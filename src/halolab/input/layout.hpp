@@ -1,16 +1,10 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
 #include "halolab/input/config.hpp"
 #include "halolab/mesh/decomposition.hpp"
 
 // What a Config means for a job of a given size. Nothing here needs MPI.
 namespace halolab {
-
-// "auto", "rows", "columns" or "4x2".
-std::optional<TileCounts> parse_tiles(std::string_view text);
 
 // Throws, naming the tiles that would fit, if those asked for do not.
 Decomposition decompose(const Config& config, int ranks);

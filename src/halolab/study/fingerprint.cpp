@@ -7,7 +7,8 @@
 namespace halolab {
 namespace {
 
-std::string field_print(const mpi::Communicator& comm, const FieldInput& input, const Field& field) {
+std::string field_print(const mpi::Communicator& comm, const FieldInput& input,
+                        const Field& field) {
   if (input.number() != nullptr) return fmt::format("{}", *input.number());
   return fmt::format("values with checksum {:016x}", checksum(comm, field));
 }
@@ -43,7 +44,8 @@ io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& conf
   const Box& tile = problem.u.tile();
   for (const Side side : edges) {
     const Boundary& boundary = config.boundaries[side];
-    const Field row = as_row(problem.walls[side], offset(side).x != 0 ? tile.y.begin : tile.x.begin);
+    const Field row =
+        as_row(problem.walls[side], offset(side).x != 0 ? tile.y.begin : tile.x.begin);
     const std::string key = fmt::format("boundary.{}.", name(side));
     print[key + "type"] = name(boundary.type);
     print[key + "alpha"] = fmt::format("{}", boundary.alpha);

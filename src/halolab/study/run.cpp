@@ -62,7 +62,8 @@ class RunPhases {
     const std::string file = config_.checkpoint.file.string();
     if (saved_) {
       result_.restarted_at = saved_->iterations;
-      controls_.on_note(fmt::format("Continuing from iteration {} of {}", saved_->iterations, file));
+      controls_.on_note(
+          fmt::format("Continuing from iteration {} of {}", saved_->iterations, file));
     } else {
       controls_.on_note(fmt::format("There is no checkpoint {}: starting afresh", file));
     }
@@ -128,7 +129,8 @@ class RunPhases {
     const auto wanted = [this](Quantity quantity) {
       return !config_.output.file.empty() && config_.output.has(quantity);
     };
-    io::Output output{config_.grid, distribution_.decomposition, {}, {}, result_.outcome, config_.resolved};
+    io::Output output{config_.grid,    distribution_.decomposition, {}, {}, result_.outcome,
+                      config_.resolved};
     const auto add = [&output](Quantity quantity, const Field& field) {
       output.fields.push_back({std::string(name(quantity)), field});
     };
