@@ -12,6 +12,7 @@
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/mesh/grid.hpp"
+#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/boundary.hpp"
 #include "halolab/solver/options.hpp"
 
@@ -62,13 +63,9 @@ struct DecompositionConfig {
   std::string origin;  // of the key to blame when the tiles do not fit the job
 };
 
-enum class Wait { automatic, block, poll };
-
-constexpr auto names(Wait) { return std::array{"auto", "block", "poll"}; }
-
 struct ExchangeConfig {
   ExchangeOptions options;
-  Wait wait = Wait::automatic;
+  std::optional<mpi::Waiting> wait;            // empty for "auto"
   std::optional<double> deadlock_after = 2.0;  // empty for "never"
 };
 

@@ -145,7 +145,8 @@ ExchangeConfig read_exchange(const Entry& table) {
   ExchangeConfig result;
   result.options.mode = table["mode"].choice<Mode>();
   result.options.packing = table["packing"].choice<Packing>();
-  result.wait = table["wait"].choice<Wait>();
+  table["wait"].choice({"auto", "block", "poll"});
+  result.wait = from_name<mpi::Waiting>(normalised(table["wait"].text()));
   const Entry patience = table["deadlock_after"];
   result.deadlock_after.reset();
   if (!patience.is_word("never")) {

@@ -1,13 +1,14 @@
 #include "halolab/study/run.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
+#include "halolab/io/files.hpp"
 #include "halolab/io/output.hpp"
+#include "halolab/mpi/agree.hpp"
 #include "halolab/study/fingerprint.hpp"
 #include "halolab/study/input_fields.hpp"
 #include "halolab/study/problem.hpp"
@@ -54,19 +55,9 @@ class RunPhases {
       checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
                           fingerprint_of(comm_, config_, problem_));
     }
-    if (controls_.restart) read_checkpoint();
-  }
-
-  void read_checkpoint() {
-    if (checkpoint_) saved_ = checkpoint_->read(distribution_.halo);
-    const std::string file = config_.checkpoint.file.string();
-    if (saved_) {
-      result_.restarted_at = saved_->iterations;
-      controls_.on_note(
-          fmt::format("Continuing from iteration {} of {}", saved_->iterations, file));
-    } else {
-      controls_.on_note(fmt::format("There is no checkpoint {}: starting afresh", file));
-    }
+    if (controls_.restart && checkpoint_) saved_ = checkpoint_->read(distribution_.halo);
+    if (saved_) result_.restarted_at = saved_->iterations;
+    controls_.on_start(result_.restarted_at);
   }
 
   void set_up() {
@@ -167,10 +158,14 @@ class RunPhases {
 
 }  // namespace
 
-std::vector<std::filesystem::path> files_written(const Config& config) {
+std::vector<std::filesystem::path> files_written(const mpi::Communicator& comm,
+                                                 const Config& config) {
   std::vector<std::filesystem::path> files;
   if (!config.output.file.empty()) files = {config.output.file, io::xdmf_path(config.output.file)};
   if (!config.checkpoint.file.empty()) files.push_back(config.checkpoint.file);
+  mpi::agree(comm, [&] {
+    if (comm.is_root()) std::for_each(files.begin(), files.end(), io::check_plain_file);
+  });
   return files;
 }
 

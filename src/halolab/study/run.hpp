@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "halolab/input/config.hpp"
@@ -19,8 +18,9 @@ struct RunControls {
   std::function<bool()> stop_requested;
   // If true on any rank, all stop and write nothing.
   std::function<bool()> abandoned;
+  // Once the input is known to be good, with the checkpoint's iteration if there was one to read.
+  std::function<void(std::optional<std::int64_t>)> on_start;
   std::function<void(const Progress&)> on_progress;
-  std::function<void(const std::string&)> on_note;
 };
 
 struct ErrorNorms {
@@ -54,8 +54,9 @@ struct RunResult {
   std::vector<LevelTime> levels;
 };
 
-// The files that a run may write.
-std::vector<std::filesystem::path> files_written(const Config& config);
+// The files that a run may write. Collective: it throws if one is a pipe or a device.
+std::vector<std::filesystem::path> files_written(const mpi::Communicator& comm,
+                                                 const Config& config);
 
 // Builds the problem, solves it and writes its files. Collective.
 RunResult run(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
