@@ -16,6 +16,9 @@ double root_mean_square(const mpi::Communicator& comm, const Field& field);
 // A hash of every cell's bits and position.
 std::uint64_t checksum(const mpi::Communicator& comm, const Field& field);
 
+// Writes `from` less its mean into `to`, which may be the same field, and returns the mean.
+double remove_mean(const mpi::Communicator& comm, const Field& from, const Field& to);
+
 // A new field without a halo. Not collective.
 Field difference(const Field& a, const Field& b);
 

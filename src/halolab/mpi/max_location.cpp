@@ -14,9 +14,7 @@ constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
 void keep_larger(void* incoming, void* kept, int* count, MPI_Datatype*) {
   const auto* challenger = static_cast<const Located*>(incoming);
   auto* best = static_cast<Located*>(kept);
-  for (int n = 0; n < *count; ++n) {
-    if (challenger[n].beats(best[n])) best[n] = challenger[n];
-  }
+  for (int n = 0; n < *count; ++n) best[n].join(challenger[n]);
 }
 
 }  // namespace

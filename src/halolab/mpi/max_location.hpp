@@ -16,6 +16,9 @@ struct Located {
   constexpr bool beats(const Located& other) const {
     return value > other.value || (value == other.value && index < other.index);
   }
+  constexpr void join(const Located& other) {
+    if (other.beats(*this)) *this = other;
+  }
 };
 
 // The largest value over all ranks, with its cell. NaN counts as infinity.

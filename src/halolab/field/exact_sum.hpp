@@ -1,0 +1,112 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "halolab/field/largest.hpp"
+#include "halolab/mpi/communicator.hpp"
+
+namespace halolab {
+
+// A sum in fixed point, with 32 bits after the point. Each term is rounded on its own and integers
+// add exactly, so the order of the terms cannot matter. Terms must be below 2^31 in magnitude.
+struct FixedPointSum {
+  std::uint64_t carried = 0;  // in units of 2^32; all three are two's complement
+  std::uint64_t whole = 0;
+  std::uint64_t fraction = 0;  // in units of 2^-32
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(double term) {
+    // Adding this leaves the nearest integer in the low bits of a double.
+    constexpr double shifter = 0x1.8p52;
+    const double rounded = term + shifter;
+    const double rest = (term - (rounded - shifter)) * 0x1p32 + shifter;
+    whole += static_cast<std::uint64_t>(bits_of(rounded)) - bits_of(shifter);
+    fraction += static_cast<std::uint64_t>(bits_of(rest)) - bits_of(shifter);
+  }
+  // Carrying keeps the lower digits from overflowing, and leaves each sum only one form.
+  KOKKOS_FORCEINLINE_FUNCTION void join(const FixedPointSum& other) {
+    fraction += other.fraction;
+    whole += other.whole + take_carry(fraction);
+    carried += other.carried + take_carry(whole);
+  }
+  double value() const {
+    const auto digit = [](std::uint64_t n) { return static_cast<double>(std::int64_t(n)); };
+    return digit(carried) * 0x1p32 + digit(whole) + digit(fraction) * 0x1p-32;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t take_carry(std::uint64_t& digit) {
+    const std::uint64_t carry = static_cast<std::int64_t>(digit + 0x8000'0000U) >> 32;
+    digit -= carry << 32;
+    return carry;
+  }
+};
+
+struct Sum {
+  double value = 0.0;
+  double largest_term = 0.0;
+};
+
+namespace detail {
+
+struct SumAndLargest {
+  FixedPointSum sum;
+  Largest term;
+
+  KOKKOS_FORCEINLINE_FUNCTION static SumAndLargest of_row(int) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION void join(const SumAndLargest& other) {
+    sum.join(other.sum);
+    term.join(other.term);
+  }
+};
+
+template <class Term>
+Sum scaled_sum(const char* label, const mpi::Communicator& comm, const Box& box, int shift,
+               const Term& term) {
+  const double scale = std::ldexp(1.0, shift);
+  SumAndLargest mine;
+  {
+    const Timeline::Scope scope(comm.timeline(), Activity::compute);
+    mine = reduce_cells<SumAndLargest>(
+        label, box, KOKKOS_LAMBDA(int i, int j, SumAndLargest& total) {
+          const double value = term(i, j);
+          total.sum.add(value * scale);
+          total.term.add(value);
+        });
+  }
+  std::array digits{mine.sum.carried, mine.sum.whole, mine.sum.fraction};
+  comm.allreduce(digits.data(), digits.size(), MPI_UINT64_T, MPI_SUM);
+  FixedPointSum all;
+  all.join({digits[0], digits[1], digits[2]});
+  return {all.value() / scale, comm.reduced(mine.term.value(), MPI_MAX)};
+}
+
+// The power of two that brings `magnitude` to just under 2^bits.
+inline int shift_to(int bits, double magnitude) {
+  return magnitude > 0 && std::isfinite(magnitude)
+             ? std::min(bits - 1 - std::ilogb(magnitude), 1023)
+             : 0;
+}
+
+}  // namespace detail
+
+// The sum of `term(i, j)` over all ranks' boxes, with the same bits on any decomposition.
+// If the largest term is near `expected`, one pass gives 40 bits or more of it. Otherwise, and
+// without an expectation, a second pass gives 62.
+template <class Term>
+Sum exact_sum(const char* label, const mpi::Communicator& comm, const Box& box, const Term& term,
+              double expected = 0.0) {
+  const int shift = detail::shift_to(24, expected);
+  const Sum first = detail::scaled_sum(label, comm, box, shift, term);
+  if (first.largest_term == 0 || std::isinf(first.largest_term)) {
+    return {first.largest_term, first.largest_term};
+  }
+  const double reached = std::ldexp(first.largest_term, shift);
+  if (expected > 0 && reached >= 0x1p8 && reached < 0x1p31) return first;
+  return detail::scaled_sum(label, comm, box, detail::shift_to(31, first.largest_term), term);
+}
+
+}  // namespace halolab

@@ -1,0 +1,86 @@
+#include "halolab/field/statistics.hpp"
+
+#include <cmath>
+
+#include "halolab/field/exact_sum.hpp"
+
+namespace halolab {
+namespace {
+
+struct Hash {
+  std::uint64_t value = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Hash of_row(int) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION void join(const Hash& other) { value += other.value; }
+};
+
+// The finaliser of SplitMix64: every bit of the input reaches every bit of the output.
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t scrambled(std::uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31);
+}
+
+}  // namespace
+
+double max_magnitude(const mpi::Communicator& comm, const Field& field) {
+  return comm.reduced(largest("halolab::field::max", field.tile(), field.cells()).value(), MPI_MAX);
+}
+
+double sum(const mpi::Communicator& comm, const Field& field) {
+  return exact_sum("halolab::field::sum", comm, field.tile(), field.cells()).value;
+}
+
+double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field) {
+  const Cells cells = field.cells();
+  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(cells(i, j)); };
+  return exact_sum("halolab::field::sum_of_magnitudes", comm, field.tile(), magnitude).value;
+}
+
+double root_mean_square(const mpi::Communicator& comm, const Field& field) {
+  // Squares of values relative to the largest can neither overflow nor all vanish.
+  const double unit = max_magnitude(comm, field);
+  if (unit == 0 || std::isinf(unit)) return unit;
+  const Cells cells = field.cells();
+  const auto square = KOKKOS_LAMBDA(int i, int j) {
+    const double relative = cells(i, j) / unit;
+    return relative * relative;
+  };
+  const double squares = exact_sum("halolab::field::rms", comm, field.tile(), square, 1.0).value;
+  const auto count = static_cast<double>(comm.reduced(field.tile().cells(), MPI_SUM));
+  return unit * std::sqrt(squares / count);
+}
+
+std::uint64_t checksum(const mpi::Communicator& comm, const Field& field) {
+  const Cells cells = field.cells();
+  const Hash mine = reduce_cells<Hash>(
+      "halolab::field::checksum", field.tile(), KOKKOS_LAMBDA(int i, int j, Hash& hash) {
+        const std::uint64_t place = (static_cast<std::uint64_t>(j) << 32) + i + 1;
+        hash.value += scrambled(scrambled(place) ^ bits_of(cells(i, j)));
+      });
+  return comm.reduced(mine.value, MPI_SUM);
+}
+
+Field difference(const Field& a, const Field& b) {
+  Field result = make_unset_field("difference", a.tile(), 0);
+  const Cells first = a.cells();
+  const Cells second = b.cells();
+  const Cells out = result.cells();
+  for_each_cell(
+      "halolab::field::difference", a.tile(),
+      KOKKOS_LAMBDA(int i, int j) { out(i, j) = first(i, j) - second(i, j); });
+  return result;
+}
+
+double remove_mean(const mpi::Communicator& comm, const Field& from, const Field& to) {
+  const auto count = static_cast<double>(comm.reduced(from.tile().cells(), MPI_SUM));
+  const double mean = sum(comm, from) / count;
+  const Cells in = from.cells();
+  const Cells out = to.cells();
+  for_each_cell(
+      "halolab::field::remove_mean", from.tile(),
+      KOKKOS_LAMBDA(int i, int j) { out(i, j) = in(i, j) - mean; });
+  return mean;
+}
+
+}  // namespace halolab

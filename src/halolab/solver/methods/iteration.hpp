@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "halolab/solver/level.hpp"
+#include "halolab/solver/options.hpp"
+#include "halolab/solver/residual.hpp"
+#include "halolab/solver/state.hpp"
+
+namespace halolab {
+
+// How a method behaves when all is well. None of it may depend on the decomposition.
+struct Pace {
+  std::int64_t max_iterations;
+  std::int64_t check_every;
+  int pause_every;                     // iterations between chances to interrupt
+  double must_fall_to;                 // a check above this fraction of the best so far has stalled
+  std::int64_t patience;               // iterations without a new best before giving up
+  std::int64_t calm_after = patience;  // and before suspecting its own rounding errors
+};
+
+// An iterative method, working on the finest level's system.
+class Iteration {
+ public:
+  Iteration(Level& level, System& system) : level_(level), system_(system) {}
+  Iteration(const Iteration&) = delete;
+  Iteration& operator=(const Iteration&) = delete;
+  virtual ~Iteration() = default;
+
+  virtual Pace pace() const = 0;
+  // Forgets the last solve.
+  virtual void reset() = 0;
+  // The result must not depend on how the iterations are divided among calls.
+  virtual void advance(std::int64_t done, int count) = 0;
+  // This rank's largest true residual.
+  virtual mpi::Located measure() { return largest_residual(level_, system_); }
+
+  // A check found this residual, which is little or no better than before.
+  virtual void on_stall(double /*residual*/) {}
+  // The residual has long been stuck just above round-off.
+  virtual void calm() {}
+
+  // What the method needs besides u.
+  virtual void save(SolverState& /*state*/) const {}
+  virtual void restore(const SolverState& /*state*/) {}
+
+  virtual std::vector<Level*> coarse_levels() { return {}; }
+
+ protected:
+  Level& level_;
+  System& system_;
+};
+
+// The range of k, which sets how many iterations are enough.
+struct Material {
+  double typical_k = 1.0;
+  double contrast = 1.0;
+};
+
+struct MethodContext {
+  Level& level;
+  System& system;
+  const SolverOptions& options;
+  Material material;
+};
+
+std::unique_ptr<Iteration> make_jacobi(const MethodContext& context);
+std::unique_ptr<Iteration> make_sor(const MethodContext& context);
+std::unique_ptr<Iteration> make_multigrid(const MethodContext& context);
+std::unique_ptr<Iteration> make_cg(const MethodContext& context);
+
+}  // namespace halolab

@@ -1,0 +1,58 @@
+// Multigrid: a full-multigrid pass on the residual of the guess, and then V-cycles.
+#include <optional>
+#include <utility>
+
+#include "halolab/solver/methods/iteration.hpp"
+#include "halolab/solver/multigrid/hierarchy.hpp"
+
+namespace halolab {
+namespace {
+
+class Multigrid final : public Iteration {
+ public:
+  explicit Multigrid(const MethodContext& context)
+      : Iteration(context.level, context.system),
+        hierarchy_(context.level, Prolongation::linear, context.material.typical_k),
+        uniform_(context.material.contrast == 1) {}
+
+  Pace pace() const override {
+    return {.max_iterations = uniform_ ? 100 : 1000,
+            .check_every = 1,
+            .pause_every = 1,
+            .must_fall_to = 0.5,
+            .patience = uniform_ ? 5 : 25};
+  }
+
+  void reset() override {
+    restricted_ = false;
+    unreported_.reset();
+  }
+
+  void advance(std::int64_t done, int count) override {
+    if (!restricted_) measure();
+    for (int n = 0; n < count; ++n) unreported_ = hierarchy_.cycle(system_, done + n == 0);
+  }
+
+  // A cycle measures the residual on its way, so the first check after it is free.
+  mpi::Located measure() override {
+    if (unreported_) return *std::exchange(unreported_, std::nullopt);
+    restricted_ = true;
+    return hierarchy_.restrict_residual(system_);
+  }
+
+  std::vector<Level*> coarse_levels() override { return hierarchy_.coarse_levels(); }
+
+ private:
+  Hierarchy hierarchy_;
+  bool uniform_;
+  bool restricted_ = false;
+  std::optional<mpi::Located> unreported_;
+};
+
+}  // namespace
+
+std::unique_ptr<Iteration> make_multigrid(const MethodContext& context) {
+  return std::make_unique<Multigrid>(context);
+}
+
+}  // namespace halolab

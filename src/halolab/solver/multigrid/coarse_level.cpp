@@ -1,0 +1,151 @@
+#include "halolab/solver/multigrid/coarse_level.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "halolab/solver/multigrid/coarse_couplings.hpp"
+
+namespace halolab {
+namespace {
+
+// Narrower tiles spend longer exchanging than computing, so they merge.
+constexpr int narrowest_coarse_tile = on_host ? 32 : 256;
+
+// Smoothing works only along strong couplings, so a direction waits until the other catches up.
+Ruler coarsened(const Ruler& ruler, const Ruler& other) {
+  const bool halves = ruler.cells > 1 && (other.cells == 1 ||
+                                          ruler.spacing() <= std::numbers::sqrt2 * other.spacing());
+  return halves ? ruler.halved() : ruler;
+}
+
+Geometry coarsened(const Geometry& fine) {
+  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x)};
+}
+
+Partition spread_like(const Partition& fine, const Ruler& coarse) {
+  return coarse.cells == fine.cells() ? fine : fine.halved();
+}
+
+Distribution coarse_distribution(const Level& fine) {
+  const Geometry geometry = coarsened(fine.geometry());
+  Distribution coarse = fine.distribution();
+  const auto coarsen = [&](Partition& tiles, const Ruler& ruler) {
+    if (ruler.cells == tiles.cells()) return;
+    tiles = tiles.halved().merged(std::max(narrowest_coarse_tile, coarse.halo));
+    if (tiles.periodic()) coarse.halo = std::min(coarse.halo, ruler.cells);
+  };
+  coarsen(coarse.decomposition.x, geometry.x);
+  coarsen(coarse.decomposition.y, geometry.y);
+  return coarse;
+}
+
+// How far a child lies from its parent's centre towards the next known value: the next centre, or
+// the point where the wall's condition makes a straight line vanish.
+double far_weight(const Ruler& fine, const Ruler& coarse, int parent, int child, double k) {
+  if (!coarse.domain().contains(parent)) return 0.0;
+  const double own_width = fine.width_of(2 * wrapped(parent, coarse.cells) + child);
+  if (2 * wrapped(parent, coarse.cells) + 1 == fine.cells) return 0.0;  // an only child
+  const int face = parent + child;
+  double distance = coarse.distance(face);
+  if (const Boundary* wall = coarse.wall(face)) {
+    if (wall->type == BoundaryType::neumann) return 0.0;
+    if (wall->type == BoundaryType::robin) distance += k / (wall->alpha * coarse.finest_spacing);
+  }
+  return (coarse.width_of(parent) - own_width) / 2 / distance;
+}
+
+bool parts_children(const Partition& fine, bool halves) {
+  for (int tile = 0; halves && tile < fine.tiles(); ++tile) {
+    if (fine.range(tile).begin % 2 == 1) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool can_coarsen(const Geometry& geometry) {
+  // A single cell without walls has no equation.
+  return geometry.box().cells() > 1 &&
+         !(geometry.singular() && coarsened(geometry).box().cells() == 1);
+}
+
+CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
+    : fine_(fine),
+      level_(fine.comm(), coarsened(fine.geometry()), coarse_distribution(fine), Corners::with),
+      regrouping_(fine.comm(), spread(), level_.distribution().decomposition, level_.halo()) {
+  if (fine.tile().empty()) return;
+  const int halo = level_.halo();
+  const Box own = spread().tile(fine.comm().rank());
+  const Box tile = level_.tile().empty() ? own : level_.tile();
+  system_ = {make_unset_field("coarse u", tile, halo), make_unset_field("coarse spare", tile, halo),
+             make_unset_field("coarse b", tile, halo)};
+
+  const auto along = [&](const Ruler& from, const Ruler& to, const Range& range, Table* weights) {
+    const bool halves = to.cells != from.cells;
+    for (const int child : {0, 1}) {
+      weights[child] = Table(range.grown(halo), [&](int parent) {
+        const bool blends = halves && prolongation == Prolongation::linear;
+        return blends ? far_weight(from, to, parent, child, k) : 0.0;
+      });
+    }
+    return AxisTransfer{halves, from.cells, weights[0].line(), weights[1].line()};
+  };
+  transfer_.x = along(fine.geometry().x, level_.geometry().x, own.x, weights_.data());
+  transfer_.y = along(fine.geometry().y, level_.geometry().y, own.y, weights_.data() + 2);
+  const bool halves_both = transfer_.x.halves && transfer_.y.halves;
+  transfer_.prolongation_rings = halves_both ? 2 * halo - 2 : std::min(halo, 2 * halo - 2);
+  const Decomposition& tiles = fine.distribution().decomposition;
+  const bool parted =
+      parts_children(tiles.x, transfer_.x.halves) || parts_children(tiles.y, transfer_.y.halves);
+  transfer_.restriction_rings = parted ? 1 : 0;
+
+  if (const VaryingStencils* stencils = fine.op().varying()) {
+    const Field west = coarse_couplings(*stencils, {1, 0});
+    level_.set_operator({west, coarse_couplings(*stencils, {0, 1})});
+  } else if (!level_.tile().empty()) {
+    level_.set_operator({level_.geometry(), level_.tile(), halo, k});
+  }
+}
+
+Decomposition CoarseLevel::spread() const {
+  const Decomposition& fine = fine_.distribution().decomposition;
+  return {spread_like(fine.x, level_.geometry().x), spread_like(fine.y, level_.geometry().y)};
+}
+
+// An upper wall's faces belong to no cell, so they travel with the cells beside them.
+Field CoarseLevel::coarse_couplings(const VaryingStencils& fine, Offset step) {
+  Field lower = make_unset_field("coarse coupling", system_.b.tile(), level_.halo());
+  const Field& upper = system_.spare;
+  restrict_couplings(fine, fine_.geometry(), level_.geometry(), transfer_, step,
+                     spread().tile(fine_.comm().rank()), lower, upper);
+  collect(lower);
+  collect(upper);
+  if (!level_.tile().empty()) add_upper_wall(level_.geometry(), step, upper, lower);
+  return lower;
+}
+
+Transfer CoarseLevel::transfer() const {
+  Transfer current = transfer_;
+  current.correction = system_.u.cells();
+  current.coarse_b = system_.b.cells();
+  return current;
+}
+
+void CoarseLevel::collect(const Field& field) {
+  if (regrouping_.moves_cells()) level_.timed(Work::gather, [&] { regrouping_.gather(field); });
+  if (!level_.tile().empty()) level_.exchange(field);
+}
+
+void CoarseLevel::receive_residual() {
+  collect(system_.b);
+  system_.u_is_zero = true;
+}
+
+void CoarseLevel::return_correction() {
+  if (!level_.tile().empty()) level_.exchange(system_.u);
+  if (regrouping_.moves_cells()) {
+    level_.timed(Work::gather, [&] { regrouping_.scatter(system_.u); });
+  }
+}
+
+}  // namespace halolab

@@ -1,0 +1,205 @@
+// All red-black stages in one trip through memory. A row enters at the front, where it is split
+// and corrected; each half-sweep works one row behind the one before it; and the last row is
+// stored, and its residual measured and restricted.
+#include <algorithm>
+#include <array>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/field/bands.hpp"
+#include "halolab/field/largest.hpp"
+#include "halolab/solver/pipeline/pass.hpp"
+#include "halolab/solver/pipeline/split_row.hpp"
+
+namespace halolab {
+namespace {
+
+// A row of u and of b for each stage stays in a level-2 cache.
+constexpr int widest_red_black_strip = 1024;
+
+template <class Stencils>
+class RedBlackWavefront {
+ public:
+  RedBlackWavefront(const Stencils& a, const RedBlackPass& pass, const Box& block)
+      : a_(a),
+        pass_(pass),
+        stages_(pass.stages),
+        block_(block),
+        residuals_(pass.residual_box(block)),
+        only_b_(pass.u_is_zero && !stages_.changes_u()),
+        needed_(only_b_ ? residuals_ : pass.needed_after(0, block)),
+        depth_(stages_.half_sweeps + 3) {
+    // All half-sweeps take the same whole lines, though only ever fewer cells are valid.
+    const int start = block.x.begin & ~1;
+    const int margin = 2 * rounded_up_to_lines((stages_.half_sweeps + 3) / 2);
+    const Range wide{start - margin, start + rounded_up_to_lines(block.x.size()) + margin};
+    const Range relaxed_columns = wide.within(pass.readable.x.grown(-1)).within(pass.domain.x);
+    loaded_ = needed_.x.within(pass.domain.x);
+    origin_ = wide.begin;
+    for (const int p : {0, 1}) {
+      relaxed_[p] = {origin_ + p, relaxed_columns, a, pass.relaxation};
+      measured_[p] = {origin_ + p, residuals_.x, a, pass.relaxation};
+    }
+    allocate_rows(wide.size() / 2 + 1);
+  }
+
+  mpi::Located run() {
+    const int sweeps = stages_.half_sweeps;
+    const Prefetcher ahead(loaded_, sweeps);
+    for (int front = needed_.y.begin; front < needed_.y.end; ++front) {
+      std::rotate(rows_.begin(), rows_.begin() + depth_ - 1, rows_.begin() + depth_);
+      enter(front);
+      for (int sweep = 0; sweep < sweeps; ++sweep) {
+        prefetch(ahead, front + 1, sweep);
+        const int j = front - sweep - 1;
+        if (j > needed_.y.begin + sweep && pass_.domain.y.contains(j)) relax(sweep, j);
+      }
+      if (stages_.changes_u() && block_.y.contains(front - sweeps)) {
+        rows_[sweeps].u.store(pass_.new_u, block_.x, front - sweeps);
+      }
+      const int lag = only_b_ ? 0 : sweeps + 1;
+      if (stages_.needs_residual() && residuals_.y.contains(front - lag)) leave(lag, front - lag);
+    }
+    return located_peak();
+  }
+
+ private:
+  struct Row {
+    SplitRow u;
+    SplitRow b;
+  };
+
+  void allocate_rows(int length) {
+    ScratchRows scratch(4 * depth_ + 6, length + 2 * doubles_a_line);
+    const auto split_row = [&] {
+      return SplitRow{origin_, {scratch.take() + doubles_a_line, scratch.take() + doubles_a_line}};
+    };
+    for (int lag = 0; lag < depth_; ++lag) rows_[lag] = {split_row(), split_row()};
+    residual_ = split_row();
+    peak_residual_ = split_row();
+    coarse_row_ = scratch.take();  // and the row after it
+  }
+
+  void prefetch(const Prefetcher& ahead, int j, int instalment) const {
+    if (j >= needed_.y.end) return;
+    if (!pass_.u_is_zero) ahead.fetch(pass_.u, j, instalment);
+    ahead.fetch(pass_.b, j, instalment);
+    ahead.fetch(a_, j, instalment);
+    const int stored = j - stages_.half_sweeps;
+    if (block_.y.contains(stored)) ahead.fetch(pass_.new_u, stored, instalment);
+  }
+
+  void enter(int j) {
+    const Row& row = rows_[0];
+    const bool inside = pass_.domain.y.contains(j);
+    if (inside) row.b.load(pass_.b, loaded_, j);
+    if (only_b_) return;
+    if (inside && !pass_.u_is_zero) {
+      row.u.load(pass_.u, loaded_, j);
+    } else {
+      row.u.clear(loaded_);
+    }
+    if (inside && stages_.prolong) row.u.add_prolonged(pass_.transfer, loaded_, j, coarse_row_);
+  }
+
+  CrossRows crosses(int lag, int p) const {
+    const SplitRow& u = rows_[lag].u;
+    const double* beside = u.half[1 - p] + p;
+    return {u.half[p], beside - 1, beside, rows_[lag + 1].u.half[p], rows_[lag - 1].u.half[p]};
+  }
+
+  void relax(int sweep, int j) {
+    const int lag = sweep + 1;
+    const int p = (stages_.colour_of(sweep) + j) & 1;
+    const CrossRows u = crosses(lag, p);
+    const double* b = rows_[lag].b.half[p];
+    double* out = rows_[lag].u.half[p];
+    relaxed_[p].visit(a_, pass_.relaxation, j, [=](int n, const Stencil& stencil, double weight) {
+      out[n] = relaxed(stencil, weight, u[n], b[n]);
+    });
+  }
+
+  void compute_residual(int lag, int j) {
+    for (const int p : {0, 1}) {
+      const CrossRows u = crosses(lag, p);
+      const double* b = rows_[lag].b.half[p];
+      double* out = residual_.half[p];
+      measured_[p].visit(a_, pass_.relaxation, j, [=](int n, const Stencil& stencil, double) {
+        out[n] = residual(stencil, u[n], b[n]);
+      });
+    }
+  }
+
+  void leave(int lag, int j) {
+    if (only_b_) {
+      std::swap(residual_, rows_[0].b);
+    } else {
+      compute_residual(lag, j);
+    }
+    const Transfer& transfer = pass_.transfer;
+    if (stages_.restrict && transfer.y.children(transfer.y.parents(block_.y)).contains(j)) {
+      residual_.restrict_to(transfer, transfer.x.children(transfer.x.parents(block_.x)), j);
+    }
+    if (stages_.measure && block_.y.contains(j)) measure(j);
+  }
+
+  // Only the row with the largest residual is kept, to be searched once at the end.
+  void measure(int j) {
+    Largest evens = Largest::of_row(j);
+    Largest odds = Largest::of_row(j);
+    Largest ends = Largest::of_row(j);
+    residual_.in_pairs(
+        block_.x,
+        [&, even = residual_.half[0], odd = residual_.half[1]](int n, int) {
+          evens.add(even[n]);
+          odds.add(odd[n]);
+        },
+        [&](int i) { ends.add(residual_[i]); });
+    evens.join(odds);
+    evens.join(ends);
+    if (!evens.beats(peak_)) return;
+    peak_ = evens;
+    std::swap(residual_, peak_residual_);
+  }
+
+  mpi::Located located_peak() const {
+    if (!stages_.measure) return {};
+    int i = block_.x.begin;
+    while (!peak_.is_reached_by(peak_residual_[i])) ++i;
+    return {peak_.value(), std::int64_t{peak_.row} * pass_.nx + i};
+  }
+
+  const Stencils a_;
+  const RedBlackPass& pass_;
+  const Stages stages_;
+  const Box block_;
+  const Box residuals_;
+  const bool only_b_;  // the residual of zero is b itself
+  const Box needed_;
+  const int depth_;
+  Range loaded_;
+  int origin_ = 0;
+  std::array<RowCells<2>, 2> relaxed_;
+  std::array<RowCells<2>, 2> measured_;
+  std::array<Row, max_halo + 3> rows_;  // by how far they lag behind the front
+  SplitRow residual_;
+  SplitRow peak_residual_;
+  double* coarse_row_ = nullptr;
+  Largest peak_;
+};
+
+}  // namespace
+
+mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part) {
+  return op.visit([&](const auto& a) {
+    return join_over_bands<mpi::Located>(
+        "halolab::red_black::wavefront", part, [&](const Box& band) {
+          mpi::Located peak;
+          for_each_strip(band, widest_red_black_strip, [&](const Box& block) {
+            peak.join(RedBlackWavefront(a, pass, block).run());
+          });
+          return peak;
+        });
+  });
+}
+
+}  // namespace halolab

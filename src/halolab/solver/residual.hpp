@@ -1,0 +1,17 @@
+#pragma once
+
+#include "halolab/mpi/max_location.hpp"
+#include "halolab/solver/level.hpp"
+
+// The residual on its own, in plain kernels. Each of these exchanges u's halo if it needs it.
+namespace halolab {
+
+void store_residual(Level& level, const System& system, const Field& result);
+
+// Over this rank's tile.
+mpi::Located largest_residual(Level& level, const System& system);
+
+// The residual that rounding u to doubles can leave, over all ranks.
+double roundoff_floor(Level& level, const System& system);
+
+}  // namespace halolab
