@@ -12,6 +12,7 @@ namespace halolab::app {
 namespace {
 
 const std::vector<Command> commands{
+    {"run", "Solve an input and write HDF5", define_run},
 };
 
 Exit exit_after(const std::exception& error) {

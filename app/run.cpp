@@ -1,0 +1,141 @@
+#include "halolab/study/run.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "command.hpp"
+#include "halolab/study/problem.hpp"
+#include "progress.hpp"
+#include "run_record.hpp"
+#include "signals.hpp"
+
+namespace halolab::app {
+namespace {
+
+struct RunFlags {
+  InputFlags input;
+  TraceFlags trace;
+  bool restart = false;
+  bool timings = false;
+};
+
+mpi::Waiting waiting_for(const ExchangeConfig& exchange, bool cores_shared) {
+  const bool polls = cores_shared || !is_safe(exchange.options.mode);
+  return exchange.wait.value_or(polls ? mpi::Waiting::poll : mpi::Waiting::block);
+}
+
+void check_run_files(const Job& job, const Config& config, const RunFlags& flags) {
+  std::vector<std::filesystem::path> targets = files_written(job.comm(), config);
+  targets.emplace_back(flags.trace.file);
+  job.check_files(targets, config.files_read());
+  if (flags.restart && config.checkpoint.file.empty()) {
+    throw SharedError(Fault::input,
+                      "--restart needs a checkpoint.file, or an output.file for it to follow");
+  }
+}
+
+void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool asked,
+                  std::optional<std::int64_t> iteration) {
+  if (iteration) {
+    job.note(fmt::format("Continuing from iteration {} of {}", *iteration, checkpoint.string()));
+  } else if (asked) {
+    job.note(fmt::format("Starting afresh, as there is no {}", checkpoint.string()));
+  } else if (std::error_code ignored; job.is_root() && exists(checkpoint, ignored)) {
+    job.note(fmt::format("Starting afresh; --restart would continue from {}", checkpoint.string()));
+  }
+}
+
+RunResult run_with_progress(const Job& job, const Config& config, const Distribution& distribution,
+                            bool restart, const std::optional<std::string>& shared_cores) {
+  ProgressLine progress(job);
+  RunControls controls;
+  controls.restart = restart;
+  controls.stop_requested = stop_signalled;
+  controls.abandoned = [] { return false; };
+  controls.on_start = [&](std::optional<std::int64_t> iteration) {
+    if (shared_cores) job.warn(*shared_cores);
+    note_restart(job, config.checkpoint.file, restart, iteration);
+  };
+  controls.on_progress = [&progress](const Progress& now) { progress.update(now); };
+  return run(job.comm(), config, distribution, controls);
+}
+
+void warn_of_imbalance(const Job& job, const Config& config, const Outcome& outcome) {
+  const bool all_periodic = periodic_x(config.boundaries) && periodic_y(config.boundaries);
+  if (all_periodic || std::abs(outcome.mean_removed) <= 0.01 * outcome.mean_magnitude) return;
+  job.warn(
+      fmt::format("no side fixes u, and the source does not balance the flow through the "
+                  "sides: its mean excess of {:.6g} was removed",
+                  outcome.mean_removed));
+}
+
+// Says why, if the run fell short.
+Exit conclude(const Job& job, const Config& config, const RunResult& result) {
+  const std::string next = result.wrote_checkpoint
+                               ? "--restart continues from " + config.checkpoint.file.string()
+                               : "there is no checkpoint.file to continue from";
+  const std::int64_t iterations = result.outcome.iterations;
+  switch (result.outcome.status) {
+    case Status::interrupted:
+      job.warn(fmt::format("interrupted by a signal at iteration {}; {}", iterations, next));
+      return Exit::interrupted;
+    case Status::not_converged:
+      job.warn(
+          fmt::format("not converged after {} iterations; raise solver.max_iterations or "
+                      "solver.tolerance, and {}",
+                      iterations, next));
+      return Exit::unsolved;
+    case Status::diverged:
+      job.warn(fmt::format("diverged by iteration {}, so no field was written{}", iterations,
+                           config.solver.omega ? "; try a smaller solver.omega" : ""));
+      return Exit::unsolved;
+    default:
+      return Exit::done;
+  }
+}
+
+Exit run_command(Job& job, const RunFlags& flags) {
+  const Stopwatch total;
+  const CpuTime cpu_at_start = process_cpu_time();
+  mpi::Communicator& comm = job.comm();
+  const Config config = job.load(flags.input, flags.trace);
+  // A deadlock that is left for a debugger never reaches a checkpoint, and Ctrl-C must end it.
+  if (is_safe(config.exchange.options.mode) || config.exchange.deadlock_after) catch_stop_signals();
+  const Distribution distribution = distribute(comm, config);
+  check_run_files(job, config, flags);
+
+  const mpi::Placement placement = mpi::gather_placement(comm);
+  const auto shared_cores = mpi::shared_cores_warning(placement);
+  comm.set_waiting(waiting_for(config.exchange, comm.any(shared_cores.has_value())));
+
+  const RunResult result =
+      run_with_progress(job, config, distribution, flags.restart, shared_cores);
+  const RunRecord record{config,
+                         distribution,
+                         result,
+                         comm.waiting(),
+                         placement,
+                         mpi::over_ranks(comm, total.seconds()),
+                         mpi::summed_over_ranks(comm, process_cpu_time() - cpu_at_start)};
+  if (job.is_root()) job.print(run_summary(record));
+  if (flags.timings) job.print(timing_table(result));
+  warn_of_imbalance(job, config, result.outcome);
+  job.report(run_report(record));
+  return conclude(job, config, result);
+}
+
+}  // namespace
+
+Action define_run(CLI::App& command) {
+  const auto flags = std::make_shared<RunFlags>();
+  add_input_flags(command, flags->input);
+  command.add_flag("--restart", flags->restart, "Continue from the checkpoint, if there is one");
+  command.add_flag("--timings", flags->timings, "Print the seconds by level and operation");
+  add_trace_flags(command, flags->trace);
+  return [flags](Job& job) { return run_command(job, *flags); };
+}
+
+}  // namespace halolab::app

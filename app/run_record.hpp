@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "halolab/mpi/placement.hpp"
+#include "halolab/study/run.hpp"
+#include "job.hpp"
+
+namespace halolab::app {
+
+// All there is to tell about a run that has ended.
+struct RunRecord {
+  const Config& config;
+  const Distribution& distribution;
+  const RunResult& result;
+  mpi::Waiting waiting;
+  mpi::Placement placement;
+  mpi::RankSeconds total;
+  CpuTime cpu;
+
+  const Check& last_check() const { return result.outcome.history.back(); }
+  // To what the tolerance multiplies.
+  double relative_residual() const {
+    return last_check().residual == 0 ? 0.0 : last_check().residual / result.outcome.scale;
+  }
+  // Cells times this run's iterations, over the seconds of solving.
+  double cells_per_second() const {
+    const auto iterations = result.outcome.iterations - result.restarted_at.value_or(0);
+    return static_cast<double>(config.grid.cells()) * static_cast<double>(iterations) /
+           result.seconds.solve.slowest;
+  }
+  bool halo_was_clamped() const {
+    return config.decomposition.halo.value_or(0) > distribution.halo;
+  }
+};
+
+Json run_report(const RunRecord& record);
+std::string run_summary(const RunRecord& record);
+// Seconds by level and operation.
+std::string timing_table(const RunResult& result);
+
+}  // namespace halolab::app

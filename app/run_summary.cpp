@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "halolab/io/output.hpp"
+#include "run_record.hpp"
+
+namespace halolab::app {
+namespace {
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string verdict_line(const RunResult& result) {
+  const std::string work =
+      fmt::format("{} of {}", counted(result.outcome.iterations, "iteration"), name(result.method));
+  switch (result.outcome.status) {
+    case Status::converged:
+      return "converged after " + work;
+    case Status::roundoff:
+      return "roundoff after " + work + ": the residual is as small as doubles allow";
+    case Status::completed:
+      return "completed the " + work + " asked for";
+    default:
+      return fmt::format("{} after {}", name(result.outcome.status), work);
+  }
+}
+
+std::string ranks_line(const RunRecord& record) {
+  const Decomposition& decomposition = record.distribution.decomposition;
+  return fmt::format("{} as {}x{} tiles, {} each, halo {}{}", decomposition.ranks(),
+                     decomposition.x.tiles(), decomposition.y.tiles(),
+                     counted(static_cast<int>(record.placement.front().threads.size()), "thread"),
+                     record.distribution.halo,
+                     record.halo_was_clamped() ? " (clamped to the narrowest tile)" : "");
+}
+
+std::string exchange_line(const RunRecord& record) {
+  return fmt::format("{}, wait = {}", name(record.config.exchange.options.mode),
+                     name(record.waiting));
+}
+
+std::string residual_line(const RunRecord& record) {
+  const Check& check = record.last_check();
+  return fmt::format("{:.3e} ({:.2e} relative), largest at x = {:g}, y = {:g}", check.residual,
+                     record.relative_residual(), record.config.grid.x.centre(check.i),
+                     record.config.grid.y.centre(check.j));
+}
+
+std::string outflow_line(const RunResult& result) {
+  std::vector<std::string> sides;
+  for (const Side side : edges) {
+    sides.push_back(fmt::format("{} {:.6g}", name(side), result.outflow[side] + 0.0));  // never -0
+  }
+  return fmt::to_string(fmt::join(sides, ", "));
+}
+
+std::string seconds_line(const RunRecord& record) {
+  const PhaseSeconds& seconds = record.result.seconds;
+  return fmt::format("{:.3f} = input {:.3f}, setup {:.3f}, solve {:.3f}, output {:.3f}",
+                     record.total.slowest, seconds.input.slowest, seconds.setup.slowest,
+                     seconds.solve.slowest, seconds.output.slowest);
+}
+
+}  // namespace
+
+std::string run_summary(const RunRecord& record) {
+  const Config& config = record.config;
+  const RunResult& result = record.result;
+  std::string text = fmt::format("{}: {}", config.file.string(), verdict_line(result));
+  const auto add = [&text](std::string_view label, const std::string& line) {
+    text += fmt::format("\n  {:<10}{}", label, line);
+  };
+  add("grid", fmt::format("{}x{} cells", config.grid.x.cells, config.grid.y.cells));
+  add("ranks", ranks_line(record));
+  add("exchange", exchange_line(record));
+  add("residual", residual_line(record));
+  if (result.error) {
+    add("error", fmt::format("{:.3e} at most, {:.3e} rms, against the exact answer",
+                             result.error->max, result.error->rms));
+  }
+  if (is_singular(config.boundaries)) {
+    add("mean", fmt::format("{:.3e} taken from the source, as no side fixes u",
+                            result.outcome.mean_removed));
+  }
+  add("outflow", outflow_line(result));
+  add("seconds", seconds_line(record));
+  add("speed", fmt::format("{:.4g} million cells a second while iterating",
+                           record.cells_per_second() / 1e6));
+  if (result.wrote_output) {
+    add("wrote", fmt::format("{}, and {} for ParaView", config.output.file.string(),
+                             io::xdmf_path(config.output.file).string()));
+  }
+  return text;
+}
+
+std::string timing_table(const RunResult& result) {
+  std::string text = fmt::format("\n{:>5}  {:>13}  {:>5}  {:<14}{:>10}{:>10}{:>10}", "level",
+                                 "cells", "ranks", "operation", "slowest s", "mean s", "min s");
+  for (const LevelTime& time : result.levels) {
+    text +=
+        fmt::format("\n{:>5}  {:>13}  {:>5}  {:<14}{:>10.6f}{:>10.6f}{:>10.6f}", time.row.level,
+                    fmt::format("{}x{}", time.row.nx, time.row.ny), time.row.ranks,
+                    time.row.operation, time.seconds.slowest, time.seconds.mean, time.seconds.min);
+  }
+  return text;
+}
+
+}  // namespace halolab::app
