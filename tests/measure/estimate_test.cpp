@@ -78,13 +78,13 @@ TEST(FitLine, NoiseInLongTimesDoesNotDrownTheIntercept) {
     bytes.push_back(std::ldexp(1.0, power));
     seconds.push_back((2e-6 + bytes.back() / 5e9) * noise(engine));
   }
-  const Line line = fit_line(bytes, seconds);
+  const LineFit line = fit_line(bytes, seconds);
   EXPECT_NEAR(line.intercept, 2e-6, 1e-7);
   EXPECT_NEAR(1 / line.slope, 5e9, 2.5e8);
 }
 
 TEST(FitLine, OneXGivesAFlatLine) {
-  const Line line = fit_line(std::vector{0.1, 0.1, 0.1}, std::vector{3.0, 3.0, 3.0});
+  const LineFit line = fit_line(std::vector{0.1, 0.1, 0.1}, std::vector{3.0, 3.0, 3.0});
   EXPECT_DOUBLE_EQ(line.intercept, 3.0);
   EXPECT_EQ(line.slope, 0.0);
 }

@@ -30,7 +30,7 @@ Estimate estimate_median(std::vector<double> samples) {
           n};
 }
 
-Line fit_line(std::span<const double> x, std::span<const double> y) {
+LineFit fit_line(std::span<const double> x, std::span<const double> y) {
   if (x.empty()) return {};
   const auto weighted_mean = [&](const auto& term) {
     double sum = 0.0;

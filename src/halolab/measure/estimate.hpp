@@ -28,13 +28,13 @@ struct Estimate {
 // No samples give zeros.
 Estimate estimate_median(std::vector<double> samples);
 
-struct Line {
+struct LineFit {
   double intercept = 0.0;
   double slope = 0.0;
 };
 
 // Least squares in the relative error of a positive y, so that where times span decades the long
 // ones do not drown the intercept. The line is flat unless two x differ.
-Line fit_line(std::span<const double> x, std::span<const double> y);
+LineFit fit_line(std::span<const double> x, std::span<const double> y);
 
 }  // namespace halolab
