@@ -8,6 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import h5py
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -72,6 +73,10 @@ class Halolab:
         assert result.out == ""
         assert result.err.count("halolab: error:") == 1, result.err
         return result.err
+
+    def dataset(self, file, name):
+        with h5py.File(self.folder / file) as contents:
+            return contents[name][:]
 
     def stop_all(self):
         for process in self.started:

@@ -1,0 +1,77 @@
+#include "halolab/input/expression.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "support/random.hpp"
+
+namespace halolab::testing {
+namespace {
+
+std::string random_formula(Random& random, int depth) {
+  if (depth == 0) {
+    return random.one_of(
+        std::array{"x", "y", "x", "y", "x^2", "y^3", "x^4", "(3*y + 1)", "0", "c"});
+  }
+  const std::array forms{"({0} + {1})",
+                         "({0} - {1})",
+                         "({0}*{1})",
+                         "({0}/{1})",
+                         "(abs({0})^{1})",
+                         "(-{0})",
+                         "sin({0})",
+                         "atan2({0}, {1})",
+                         "max({0}, {1}, {2})",
+                         "({0} < {1})",
+                         "({0} <= {1})",
+                         "({0} > {1})",
+                         "({0} >= {1})",
+                         "({0} == {1})",
+                         "({0} != {1})",
+                         "({0} && {1})",
+                         "({0} || {1})",
+                         "({0} ? {1} : {2})",
+                         "({0} < {1} ? {2} : sqrt(-1))"};
+  std::array<std::string, 3> parts;
+  for (std::string& part : parts) part = random_formula(random, random.between(0, depth - 1));
+  return fmt::format(fmt::runtime(random.one_of(forms)), parts[0], parts[1], parts[2]);
+}
+
+TEST(Expression, FollowsTheUsualConventions) {
+  const auto value = [](const char* text) { return Expression(text, {{"c", 5.0}})(3.0, 2.0); };
+  EXPECT_EQ(value("-x^2"), -9.0);
+  EXPECT_EQ(value("y^x^y"), 512.0);
+  EXPECT_EQ(value("pi"), std::numbers::pi);
+  EXPECT_EQ(value("_pi"), std::numbers::pi);
+  EXPECT_EQ(value("log(x)"), std::log(3.0));
+  EXPECT_EQ(value("x >= y ?\r\n\tc : 0"), 5.0);
+}
+
+TEST(Expression, TabulatesWhatMuparserGivesPointByPoint) {
+  Random random(1);
+  // Eighths, whose products are exact however the library was compiled. A row spans two strips.
+  std::vector<double> xs(520);
+  for (double& x : xs) x = random.between(-16, 16) / 8.0;
+  const std::vector<double> ys{-1.25, 0.0, 0.5};
+  constexpr std::size_t pitch = 523;
+  for (int trial = 0; trial < 500; ++trial) {
+    const std::string text = random_formula(random, 4);
+    Expression expression(text, {{"c", 1.5}});
+    std::vector<double> values(pitch * ys.size(), 7.0);
+    expression.tabulate({xs, ys, values.data(), pitch});
+    for (std::size_t n = 0; n < values.size(); ++n) {
+      const double expected =
+          n % pitch < xs.size() ? expression(xs[n % pitch], ys[n / pitch]) : 7.0;
+      if (std::isnan(expected) && std::isnan(values[n])) continue;
+      ASSERT_EQ(values[n], expected) << text << " at " << n;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace halolab::testing

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <utility>
+#include <vector>
+
+#include "halolab/input/constants.hpp"
+#include "halolab/input/expression.hpp"
+#include "input/support.hpp"
+
+namespace halolab::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using Mistakes = std::vector<std::pair<std::string, std::string>>;
+
+TEST(Refusal, NamesFileLineKeyAndRemedy) {
+  const Mistakes mistakes{
+      {"[solver]\ntolerence = 1",
+       R"(case.toml:4: solver.tolerence: unknown key; did you mean "tolerance"?)"},
+      {"[Solver]", R"(case.toml:3: Solver: unknown key; did you mean "solver"?)"},
+      {"omega = 1", R"(case.toml:3: grid.omega: unknown key; did you mean "solver.omega"?)"},
+      {"colour = 1", "grid.colour: unknown key; use one of cells, x, y"},
+      {"[solver]\nmethod = 'jacoby'",
+       R"(case.toml:4: solver.method: cannot be "jacoby"; did you mean "jacobi"?)"},
+      {"[solver]\nmax_iterations = 1.5", "case.toml:4: solver.max_iterations: must be a whole"},
+      {"[solver]\ntolerance = true", "must be a number, 0 or more, not true"},
+      {"[[solver]]", "case.toml:3: solver: must be a table"},
+      {"[boundary]\nleft = 0", "boundary.left: must be a table such as { type"},
+      {"[boundary]\n\ntop = { type = 'robin' }", "case.toml:5: boundary.top.alpha: is missing"},
+      {"[boundary.top]\nalpha = 1", R"(only a side with type = "robin")"},
+      {"[boundary.top]\ntype = 'periodic'", "boundary.bottom must be periodic too"},
+      {"[equation]\nsource = { file = 'a.h5' }", "equation.source.dataset: is missing"},
+      {"[equation]\nsource = { fiel = 'a.h5' }", R"(did you mean "file"?)"},
+      {"[constants]\na = 'b'\nb = 'a'", "constants.a: is defined in terms of itself"},
+      {"[constants]\nsin = 1", "case.toml:4: constants.sin: a constant's name"},
+      {"x = [0, 1", "case.toml:3: not valid TOML"},
+      {"cells = [1, 1]", "case.toml:3: not valid TOML"},
+  };
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(refusal([&] { parsed(mistake.first); }), HasSubstr(mistake.second));
+  }
+  EXPECT_THAT(refusal([] { parse_config("", "a.toml"); }),
+              HasSubstr("a.toml: grid.cells: is missing"));
+}
+
+TEST(Refusal, OfImpossibleValues) {
+  const Mistakes mistakes{
+      {"grid.cells=[0, 4]", "--set: grid.cells: must be a whole number from 1"},
+      {"grid.cells=[4, 1e10]", "to 1000000000"},
+      {"grid.cells=[4, 4, 4]", "an array such as [512, 256], not an array of 3"},
+      {"grid.x=[1, 1]", "must go from low to high"},
+      {"grid.x=[-1e308, 1e308]", "use other units"},
+      {"grid.x=[0, 'x']", "must be a number"},
+      {"equation.source=nan", "must be a finite number"},
+      {"equation.source=1/0", "must be a finite number"},
+      {"equation.coefficient=0", "must be a number above 0"},
+      {"decomposition.tiles=4x0", R"(such as "4x2")"},
+      {"decomposition.x_cells=[5, 5]", "must add up to the grid's 12 cells, not 10"},
+      {"decomposition.halo=33", "from 1 to 32"},
+      {"exchange.deadlock_after=0", R"(or "never")"},
+      {"solver.omega=2", "between 0 and 2"},
+      {"solver.tolerance=-1", "0 or more"},
+      {"output.fields=['error']", "needs equation.exact"},
+      {"solver.tolerance", "must be KEY=VALUE"},
+      {"solver.tolerance.more=1", "--set: solver.tolerance: must be a number"},
+      {"solver.omega=1\nsolver.method='cg'", "--set: solver.omega"},
+  };
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(refusal([&] { parsed("", {mistake.first}); }), HasSubstr(mistake.second));
+  }
+}
+
+TEST(Refusal, OfExpressionsThatWouldMislead) {
+  const Mistakes mistakes{
+      {"0,5", "write a half as 0.5"},
+      {"x=3", "== to compare"},
+      {"x**2", "x^2"},
+      {"2*Pi", R"(did you mean "pi"?)"},
+      {"z", "under [constants]"},
+      {"sine(x)", "misspelt"},
+      {"2·x", "plain ASCII"},
+      {"", "empty"},
+  };
+  for (const auto& mistake : mistakes) {
+    EXPECT_THAT(refusal([&] { parsed("", {"equation.source=" + mistake.first}); }),
+                HasSubstr(mistake.second));
+  }
+}
+
+TEST(Limits, AreExact) {
+  const std::string longest =
+      "equation.source=x" + std::string(max_expression_length - 3, ' ') + "+1";
+  EXPECT_NO_THROW(parsed("", {longest}));
+  EXPECT_THAT(refusal([&] { parsed("", {longest + "0"}); }), HasSubstr("10000 characters"));
+
+  const std::string padding(max_input_bytes - small_grid.size(), '#');
+  EXPECT_NO_THROW(parsed(padding));
+  EXPECT_THAT(refusal([&] { parsed(padding + "#"); }), HasSubstr("1 MiB"));
+
+  std::string constants = "[constants]\n";
+  for (std::size_t n = 0; n < max_constants; ++n) constants += fmt::format("c{} = 1\n", n);
+  EXPECT_NO_THROW(parsed(constants));
+  EXPECT_THAT(refusal([&] { parsed(constants + "more = 1"); }), HasSubstr("at most 1000"));
+}
+
+TEST(Limits, KeepDeepNestingFromOverflowingTheStack) {
+  std::string key;
+  while (key.size() < max_input_bytes / 2) key += "a.";
+  EXPECT_THAT(refusal([&] { parsed(key + "a = 1"); }), HasSubstr("dots"));
+  EXPECT_THAT(refusal([&] { parsed("", {key + "a=1"}); }), HasSubstr("dots"));
+  EXPECT_THAT(refusal([&] { parsed(key.substr(0, 19'998) + "a = 1"); }), HasSubstr("unknown key"));
+  EXPECT_THAT(refusal([] { parsed("x = " + std::string(100'000, '[')); }), HasSubstr("not valid"));
+}
+
+}  // namespace
+}  // namespace halolab::testing
