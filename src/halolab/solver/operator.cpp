@@ -7,7 +7,7 @@ namespace {
 
 // The couplings of the lower faces along `ruler`, which runs in the direction `step`.
 Field face_couplings(const Ruler& ruler, Offset step, const Field& k, const Box& known) {
-  Field faces = make_unset_field("coupling", k.tile(), k.halo());
+  Field faces = make_face_field(k.tile(), k.halo());
   const Cells out = faces.cells();
   const Cells at = k.cells();
   const double h = ruler.finest_spacing;
@@ -25,9 +25,6 @@ Field face_couplings(const Ruler& ruler, Offset step, const Field& k, const Box&
     const int inside = face == 0 ? 0 : 1;
     const Range cell{face - inside, face - inside + 1};
     const Box beside = known.within(step.x != 0 ? Box{cell, unbounded} : Box{unbounded, cell});
-    // A wall just beyond the halo has no place in the field, and no stencil reaches it.
-    const Box stored = k.tile().grown(k.halo());
-    if (!(step.x != 0 ? stored.x : stored.y).contains(face)) continue;
     for_each_cell(
         "halolab::operator::wall", beside, KOKKOS_LAMBDA(int i, int j) {
           out(i + inside * step.x, j + inside * step.y) = wall.conductance(at(i, j), h) / h;

@@ -57,6 +57,11 @@ class Operator {
   std::array<Field, 2> faces_;
 };
 
+// Room for the lower faces of a tile and its halo, and for an upper wall just beyond them.
+inline Field make_face_field(const Box& tile, int halo) {
+  return make_unset_field("coupling", tile, halo + 1);
+}
+
 // On the finest level, from a k whose halo is filled.
 Operator varying_operator(const Geometry& geometry, const Field& k);
 

@@ -59,16 +59,20 @@ void restrict_couplings(const VaryingStencils& stencils, const Geometry& fine,
       });
 }
 
-void add_upper_wall(const Geometry& geometry, Offset step, const Field& upper, const Field& lower) {
-  if ((step.x != 0 ? geometry.x : geometry.y).periodic()) return;
+Field joined_faces(const Geometry& geometry, Offset step, const Field& lower, const Field& upper) {
+  Field faces = make_face_field(lower.tile(), lower.halo());
   const Box known = lower.tile().grown(lower.halo());
-  const Box beyond = step.x != 0 ? Box{{geometry.x.cells, geometry.x.cells + 1}, unbounded}
-                                 : Box{unbounded, {geometry.y.cells, geometry.y.cells + 1}};
+  copy(lower, faces, known);
+  if ((step.x != 0 ? geometry.x : geometry.y).periodic()) return faces;
+
+  const Box last = step.x != 0 ? Box{{geometry.x.cells - 1, geometry.x.cells}, unbounded}
+                               : Box{unbounded, {geometry.y.cells - 1, geometry.y.cells}};
   const Cells from = upper.cells();
-  const Cells to = lower.cells();
+  const Cells to = faces.cells();
   for_each_cell(
-      "halolab::multigrid::upper_wall", known.within(beyond),
-      KOKKOS_LAMBDA(int i, int j) { to(i, j) = from(i - step.x, j - step.y); });
+      "halolab::multigrid::upper_wall", known.within(last),
+      KOKKOS_LAMBDA(int i, int j) { to(i + step.x, j + step.y) = from(i, j); });
+  return faces;
 }
 
 }  // namespace halolab

@@ -12,7 +12,7 @@ void restrict_couplings(const VaryingStencils& stencils, const Geometry& fine,
                         const Geometry& coarse, const Transfer& transfer, Offset step,
                         const Box& cells, const Field& lower, const Field& upper);
 
-// Copies the last cells' upper faces to the ghosts beyond the wall, where stencils look for them.
-void add_upper_wall(const Geometry& geometry, Offset step, const Field& upper, const Field& lower);
+// One field of faces, as stencils want them: `lower`, and the upper wall's faces from `upper`.
+Field joined_faces(const Geometry& geometry, Offset step, const Field& lower, const Field& upper);
 
 }  // namespace halolab

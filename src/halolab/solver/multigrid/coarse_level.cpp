@@ -114,14 +114,13 @@ Decomposition CoarseLevel::spread() const {
 
 // An upper wall's faces belong to no cell, so they travel with the cells beside them.
 Field CoarseLevel::coarse_couplings(const VaryingStencils& fine, Offset step) {
-  Field lower = make_unset_field("coarse coupling", system_.b.tile(), level_.halo());
+  const Field& lower = system_.u;
   const Field& upper = system_.spare;
   restrict_couplings(fine, fine_.geometry(), level_.geometry(), transfer_, step,
                      spread().tile(fine_.comm().rank()), lower, upper);
   collect(lower);
   collect(upper);
-  if (!level_.tile().empty()) add_upper_wall(level_.geometry(), step, upper, lower);
-  return lower;
+  return level_.tile().empty() ? Field{} : joined_faces(level_.geometry(), step, lower, upper);
 }
 
 Transfer CoarseLevel::transfer() const {

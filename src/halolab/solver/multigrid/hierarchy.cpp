@@ -13,6 +13,7 @@ const int half_sweeps_down = knob("DOWN", 4);
 const int half_sweeps_up = knob("UP", 4);
 const int half_sweeps_fine = knob("FINE", 8);
 const int half_sweeps_fmg = knob("FMG", 4);
+const double fine_omega = knob("FOMEGA", 1.15);
 const double smoothing_omega = knob("OMEGA", 1.15);
 
 }  // namespace
@@ -31,9 +32,10 @@ std::vector<Level*> Hierarchy::coarse_levels() {
 }
 
 mpi::Located Hierarchy::visit(int depth, System& system, Stages stages) {
-  const Geometry& geometry = level(depth).geometry();
-  stages.omega = geometry.x.cells > 1 && geometry.y.cells > 1 ? smoothing_omega : 1.0;
-  return run_stages(level(depth), system, stages, coarse_[depth].transfer());
+  const Transfer transfer = coarse_[depth].transfer();
+  // Along a single strong direction, plain Gauss-Seidel is already nearly exact.
+  stages.omega = transfer.x.halves && transfer.y.halves ? (depth == 0 ? fine_omega : smoothing_omega) : 1.0;
+  return run_stages(level(depth), system, stages, transfer);
 }
 
 // It has one cell, or up to four in a singular problem. An odd count keeps the cycle symmetric.

@@ -1,0 +1,118 @@
+#include "solver/case.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace halolab::testing {
+
+double Case::k_at(int i, int j) const {
+  return k ? k(grid.x.centre(i), grid.y.centre(j)) : uniform_k;
+}
+
+double Case::wall_value(Side edge, int i, int j) const {
+  if (!walls[edge]) return 0.0;
+  return walls[edge](grid.x.centre(i) + offset(edge).x * grid.x.spacing() / 2,
+                     grid.y.centre(j) + offset(edge).y * grid.y.spacing() / 2);
+}
+
+std::string Case::description() const {
+  std::string text = fmt::format("{} on {} x {} cells of {:.3g} x {:.3g}, {} k,",
+                                 name(options.method), grid.x.cells, grid.y.cells, grid.x.spacing(),
+                                 grid.y.spacing(), k ? "varying" : "constant");
+  for (const Side edge : edges) {
+    text += fmt::format(" {} ({:.3g})", name(boundaries[edge].type), boundaries[edge].alpha);
+  }
+  return text;
+}
+
+double noise(double x, double y) {
+  const double large = 43758.5453 * std::sin(1291.31 * x + 7823.37 * y);
+  return large - std::floor(large);
+}
+
+Boundaries random_boundaries(Random& random) {
+  Boundaries sides;
+  for (const Side lower : {Side::left, Side::bottom}) {
+    const bool periodic = random.between(0, 3) == 0;
+    for (const Side edge : {lower, opposite(lower)}) {
+      sides[edge] = {periodic ? BoundaryType::periodic : BoundaryType(random.between(0, 2)),
+                     std::pow(10.0, random.real(-1, 2))};
+    }
+  }
+  return sides;
+}
+
+Case random_case(Random& random, int fewest_cells, int most_cells) {
+  Case problem;
+  problem.grid.x = {random.between(fewest_cells, most_cells), -0.5, random.real(0.2, 1.5)};
+  problem.grid.y = {random.between(fewest_cells, most_cells), 1.0, random.real(1.7, 3.0)};
+  problem.boundaries = random_boundaries(random);
+  problem.source = [](double x, double y) { return 3 * x - y + noise(x, y); };
+  problem.uniform_k = random.real(0.5, 3.0);
+  if (random.coin()) problem.k = [](double x, double y) { return 1 + x * x + noise(y, x); };
+  if (random.coin()) problem.initial = noise;
+  for (const Side edge : edges) {
+    const double level = random.real(-1, 1);
+    problem.walls[edge] = [level](double x, double y) { return level + x * y; };
+  }
+  return problem;
+}
+
+Distribution plain_distribution(const Case& problem, int ranks) {
+  const int nx = problem.grid.x.cells;
+  const int ny = problem.grid.y.cells;
+  const Tiling tiling = tilings(nx, ny, ranks, false, false).front();
+  const Decomposition tiles{Partition::even(nx, tiling.px, periodic_x(problem.boundaries)),
+                            Partition::even(ny, tiling.py, periodic_y(problem.boundaries))};
+  const int fastest = fastest_halo(problem.options, static_cast<bool>(problem.k));
+  return {tiles, std::min(fastest, tiles.narrowest()), {}};
+}
+
+Distribution random_distribution(Random& random, const Case& problem, int ranks) {
+  const Decomposition tiles =
+      random.decomposition(problem.grid.x.cells, problem.grid.y.cells, ranks,
+                           periodic_x(problem.boundaries), periodic_y(problem.boundaries));
+  const int halo = random.one_of(std::array{1, 2, 3, 4, 7, 10, 16, max_halo});
+  // The other safe modes make blocking collective calls to set up, which crawl on shared cores.
+  const Mode mode = random.one_of(std::array{Mode::nonblocking, Mode::overlap, Mode::overlap,
+                                             Mode::even_odd, Mode::sendrecv, Mode::persistent});
+  return {tiles,
+          std::min(halo, tiles.narrowest()),
+          {.mode = mode, .packing = random.coin() ? Packing::datatype : Packing::buffer}};
+}
+
+Field field_of(const Formula& formula, const Grid& grid, const Box& tile, int halo) {
+  const HostField field = make_host_field("test", tile, halo);
+  const Cells cells = field.cells();
+  for (int j = tile.y.begin; formula && j < tile.y.end; ++j) {
+    for (int i = tile.x.begin; i < tile.x.end; ++i) {
+      cells(i, j) = formula(grid.x.centre(i), grid.y.centre(j));
+    }
+  }
+  return to_device(field);
+}
+
+Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
+                   const Distribution& distribution)
+    : guess(problem.initial ? Guess::given : Guess::zero) {
+  const Box tile = distribution.decomposition.tile(comm.rank());
+  for (const Side edge : edges) {
+    const Box beside = rim(problem.grid.box(), edge, 1).within(tile);
+    for (int j = beside.y.begin; j < beside.y.end; ++j) {
+      for (int i = beside.x.begin; i < beside.x.end; ++i) {
+        walls[edge].push_back(problem.wall_value(edge, i, j));
+      }
+    }
+  }
+  const auto field = [&](const Formula& formula) {
+    return field_of(formula, problem.grid, tile, distribution.halo);
+  };
+  Equation equation{problem.grid, problem.boundaries, problem.uniform_k, std::nullopt};
+  if (problem.k) equation.varying_k = field(problem.k);
+  solver = std::make_unique<PoissonSolver>(comm, distribution, equation, problem.options,
+                                           field(problem.initial), field(problem.source));
+}
+
+}  // namespace halolab::testing

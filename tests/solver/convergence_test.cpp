@@ -1,0 +1,155 @@
+// How fast do the methods get there, and do they know when to stop?
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solver/one_rank.hpp"
+
+namespace halolab::testing {
+namespace {
+
+class Convergence : public OneRank {};
+
+void expect_done_within(const Case& problem, std::int64_t iterations) {
+  const Solved solved(problem);
+  EXPECT_TRUE(solved.done()) << name(solved.outcome.status) << ": " << problem.description();
+  EXPECT_LE(solved.outcome.iterations, iterations) << problem.description();
+}
+
+TEST_F(Convergence, MultigridTakesAtMost12CyclesOnAnyGrid) {
+  Random random(4);
+  for (int trial = 0; trial < 400; ++trial) {
+    Case problem = random_case(random, 2, random.one_of(std::array{6, 40, 40, 200}));
+    const double aspect = random.coin() ? random.real(0.5, 2) : std::pow(10.0, random.real(-2, 2));
+    problem.grid.y.upper = 1 + aspect * problem.grid.x.spacing() * problem.grid.y.cells;
+    problem.k = {};
+    expect_done_within(problem, 12);
+  }
+  expect_done_within({.grid = {{2000}, {3}}}, 12);
+  expect_done_within({.grid = {{509}, {1021}}}, 6);
+}
+
+Case square_with(const Formula& k) { return {.grid = {{256}, {256}}, .k = k}; }
+
+TEST_F(Convergence, JumpsOf1000TakeAtMost30Iterations) {
+  const auto jump = [](bool high) { return high ? 1000.0 : 1.0; };
+  const auto odd = [](double position) { return static_cast<int>(position) % 2 == 1; };
+  expect_done_within(
+      square_with([&](double x, double y) { return jump(std::hypot(x - 0.47, y - 0.53) < 0.23); }),
+      30);
+  expect_done_within(
+      square_with([&](double x, double y) { return jump(odd(7 * x) != odd(7 * y)); }), 30);
+  expect_done_within(square_with([&](double, double y) { return jump(odd(23 * y)); }), 30);
+}
+
+// Noise under a Gaussian two cells wide, stretched to lie between 0 and 1.
+std::vector<double> smooth_noise(int n) {
+  Random random(5);
+  std::vector<double> values(static_cast<std::size_t>(n) * n);
+  for (double& value : values) value = random.real(0, 1);
+  // Each round smooths the rows and transposes.
+  for (int round = 0; round < 2; ++round) {
+    std::vector<double> smoothed(values.size());
+    for (int d = -6; d <= 6; ++d) {
+      const double weight = std::exp(-d * d / 8.0);
+      for (int cell = 0; cell < n * n; ++cell) {
+        smoothed[cell % n * n + cell / n] += weight * values[cell / n * n + wrapped(cell + d, n)];
+      }
+    }
+    values = smoothed;
+  }
+  const double least = *std::min_element(values.begin(), values.end());
+  const double most = *std::max_element(values.begin(), values.end());
+  for (double& value : values) value = (value - least) / (most - least);
+  return values;
+}
+
+TEST_F(Convergence, SmoothNoiseSpanningAMillionTakesAtMost60Iterations) {
+  const std::vector<double> exponents = smooth_noise(256);
+  const auto k = [&](double x, double y) {
+    return std::pow(1e6, exponents[static_cast<int>(256 * y) * 256 + static_cast<int>(256 * x)]);
+  };
+  expect_done_within(square_with(k), 60);
+}
+
+TEST_F(Convergence, NoiseInEveryCellConvergesWithTheDefaultLimit) {
+  EXPECT_TRUE(
+      Solved(square_with([](double x, double y) { return std::pow(1e6, noise(x, y)); })).done());
+}
+
+TEST_F(Convergence, TheAutomaticWeightOfSorIsNearTheBest) {
+  for (const BoundaryType type :
+       {BoundaryType::dirichlet, BoundaryType::neumann, BoundaryType::robin}) {
+    Case problem{.grid = {{48}, {32}}, .source = [](double x, double y) { return x + y; }};
+    problem.boundaries.values.fill({type, 2.0});
+    problem.options.method = Method::sor;
+    problem.options.check_every = 4;
+    const std::int64_t automatic = Solved(problem).outcome.iterations;
+    for (int percent = 180; percent < 198; percent += 2) {
+      problem.options.omega = percent / 100.0;
+      EXPECT_LT(automatic, 5 * Solved(problem).outcome.iterations / 4) << problem.description();
+    }
+  }
+}
+
+TEST_F(Convergence, AToleranceBelowRoundoffEndsAsRoundoff) {
+  Random random(6);
+  for (int trial = 0; trial < 12; ++trial) {
+    Case problem = random_case(random, 9, 30);
+    for (SolverOptions options : every_method()) {
+      options.tolerance = 1e-30;
+      problem.options = options;
+      const Outcome outcome = Solved(problem).outcome;
+      EXPECT_EQ(name(outcome.status), "roundoff") << problem.description();
+      if (options.method == Method::multigrid && !problem.k) {
+        EXPECT_LE(outcome.iterations, 16) << problem.description();
+      }
+    }
+  }
+}
+
+TEST_F(Convergence, ANearbyGuessSavesCycles) {
+  Case problem{.grid = {{128}, {128}}};
+  const Solved first(problem);
+  const HostField u = to_host(first.u());
+  problem.initial = [&](double x, double y) {
+    return u.cells()(static_cast<int>(128 * x), static_cast<int>(128 * y));
+  };
+  problem.source = [](double x, double) { return 1 + 1e-5 * x; };
+  EXPECT_LE(Solved(problem).outcome.iterations, first.outcome.iterations - 2);
+}
+
+TEST_F(Convergence, AZeroSourceReturnsAtOnce) {
+  for (const SolverOptions& options : every_method()) {
+    expect_done_within({.grid = {{64}, {64}}, .source = {}, .initial = noise, .options = options},
+                       0);
+  }
+}
+
+TEST_F(Convergence, FailureIsNeverCalledSuccess) {
+  Case problem{.grid = {{16}, {16}}, .source = noise};
+  problem.options.method = Method::jacobi;
+  problem.options.omega = 1.5;
+  EXPECT_EQ(Solved(problem).outcome.status, Status::diverged);
+
+  // Unweighted Jacobi keeps the checkerboard of a singular problem for ever.
+  problem.options.omega = 1.0;
+  problem.options.max_iterations = 1'000'000'000;
+  problem.boundaries.values.fill({BoundaryType::periodic});
+  EXPECT_EQ(Solved(problem).outcome.status, Status::not_converged);
+}
+
+TEST_F(Convergence, ZeroTolerancesRunExactlyTheLimit) {
+  for (SolverOptions options : every_method()) {
+    options.tolerance = 0;
+    options.max_iterations = 333;
+    const Outcome outcome = Solved({.grid = {{5}, {4}}, .options = options}).outcome;
+    EXPECT_EQ(outcome.status, Status::completed);
+    EXPECT_EQ(outcome.iterations, 333);
+    EXPECT_LT(outcome.history.back().residual, 1e-12);
+  }
+}
+
+}  // namespace
+}  // namespace halolab::testing
