@@ -13,6 +13,7 @@ namespace {
 
 const std::vector<Command> commands{
     {"run", "Solve an input and write HDF5", define_run},
+    {"bench", "Time exchanges, datatypes, reductions, scatters or memory", define_bench},
 };
 
 Exit exit_after(const std::exception& error) {

@@ -43,6 +43,13 @@ TEST(Timing, WorksWarmUpAndThenTakeTurns) {
   EXPECT_EQ(calls, "ababab");
 }
 
+TEST(Timing, SlowWorkGetsFewerSamplesAndIsCalledNoisy) {
+  const Work work = [] { std::this_thread::sleep_for(std::chrono::milliseconds(5)); };
+  const Timing timing = time_repeatedly(world(), work, {.samples = 100, .patience = 0.012});
+  EXPECT_LE(timing.slowest.samples, 3);
+  EXPECT_TRUE(timing.slowest.noisy());
+}
+
 TEST(Timing, AllRanksCallShortWorkEquallyOften) {
   int calls = 0;
   time_repeatedly(world(), [&] { ++calls; }, {3, 1e-3});

@@ -64,9 +64,11 @@ std::vector<Timing> time_in_turns(const Communicator& comm, const std::vector<Wo
     calls[n] = calls_per_sample(comm, works[n], repeats.shortest_sample);
   }
   std::vector<std::vector<RankSeconds>> samples(works.size());
-  for (int turn = 0; turn < repeats.samples; ++turn) {
+  double spent = 0.0;
+  for (int turn = 0; turn < repeats.samples && spent <= repeats.patience; ++turn) {
     for (std::size_t n = 0; n < works.size(); ++n) {
       samples[n].push_back(time_calls(comm, works[n], calls[n]));
+      spent += samples[n].back().slowest;
     }
   }
   std::vector<Timing> timings(works.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <vector>
 
 #include "halolab/measure/cpu_time.hpp"
@@ -15,6 +16,8 @@ struct RankSeconds {
   double slowest = 0.0;
   double min = 0.0;
   double mean = 0.0;
+
+  RankSeconds times(double factor) const { return {factor * slowest, factor * min, factor * mean}; }
 };
 
 RankSeconds over_ranks(const Communicator& comm, double my_seconds);
@@ -42,6 +45,8 @@ struct Repeats {
   int samples = 11;
   // Shorter work is called several times a sample, so that the clock and the start do not count.
   double shortest_sample = 1e-3;
+  // Sampling ends early once it has taken this many seconds.
+  double patience = std::numeric_limits<double>::infinity();
 };
 
 // Seconds a call of each work, after a warm-up. The works take turns, a sample each, so that a
