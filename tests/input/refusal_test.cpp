@@ -35,6 +35,9 @@ TEST(Refusal, NamesFileLineKeyAndRemedy) {
       {"[constants]\na = 'b'\nb = 'a'", "constants.a: is defined in terms of itself"},
       {"[constants]\nsin = 1", "case.toml:4: constants.sin: a constant's name"},
       {"x = [0, 1", "case.toml:3: not valid TOML"},
+      {"x =\u00a0[0, 1]", "no-break space"},
+      {"# caf\xE9 au lait", "save the file as UTF-8"},
+      {"# one\r# two", "not CR"},
       {"cells = [1, 1]", "case.toml:3: not valid TOML"},
   };
   for (const auto& mistake : mistakes) {

@@ -36,6 +36,15 @@ void check_depth(std::string_view line, const std::string& place) {
   }
 }
 
+// The faults that a line hides from its author.
+std::string_view unseen_fault(std::string_view line) {
+  if (line.find('\r') != std::string_view::npos) return "; lines must end in LF or CRLF, not CR";
+  const auto foreign = [](unsigned char c) { return c > 127; };
+  return std::any_of(line.begin(), line.end(), foreign)
+             ? "; look for curly quotes or a no-break space, and save the file as UTF-8"
+             : "";
+}
+
 std::optional<toml::table> parse_override(const std::string& key, std::string_view value) {
   try {
     return toml::parse(fmt::format("{} = {}", key, value), override_source);
@@ -77,8 +86,9 @@ toml::table parse_document(std::string_view text, const std::string& file) {
     return toml::parse(text, std::string_view("file"));
   } catch (const toml::parse_error& error) {
     const std::size_t line = std::clamp<std::size_t>(error.source().begin.line, 1, lines.size());
-    throw Error(Fault::input, fmt::format("{}:{}: not valid TOML: {}\n  the line is {}", file, line,
-                                          error.description(), in_quotes(lines[line - 1])));
+    throw Error(Fault::input, fmt::format("{}:{}: not valid TOML: {}\n  the line is {}{}", file,
+                                          line, error.description(), in_quotes(lines[line - 1]),
+                                          unseen_fault(lines[line - 1])));
   }
 }
 

@@ -1,0 +1,137 @@
+"""Stopping `halolab run` and starting it again changes nothing."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import h5py
+import pytest
+
+CASE = """
+[grid]
+cells = [33, 20]
+[equation]
+source = "exp(x)*sin(5*y)"
+[boundary]
+top = { type = "robin", alpha = 1, value = "x" }
+"""
+CHECKPOINT = "case.out.checkpoint.h5"
+
+# Each method's settings, a signal, and a delay an exchange that stretches it to several seconds.
+SOLVERS = {
+    "jacobi": ({"solver.tolerance": 1e-2, "solver.check_every": 7}, signal.SIGUSR1, 0.005),
+    "sor": ({"solver.check_every": 3}, signal.SIGTERM, 0.02),
+    "multigrid": ({"solver.tolerance": 1e-11}, signal.SIGINT, 0.01),
+    "cg": ({"equation.coefficient": "x > 0.4 ? 100 : 1"}, signal.SIGTERM, 0.005),
+}
+
+
+def answer(halolab, report):
+    names = "u", "history/iteration", "history/residual", "history/i", "history/j"
+    return report["iterations"], [halolab.dataset(report["output"], n).tobytes() for n in names]
+
+
+def wait_for(path, job):
+    deadline = time.monotonic() + 60
+    while not path.exists():
+        assert job.poll() is None and time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def ranks_of(pid, program):
+    """The processes under a launcher that run the program."""
+    children = [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
+                for child in (task / "children").read_text().split()]
+    own = [pid] if os.path.samefile(f"/proc/{pid}/exe", program) else []
+    return own + [rank for child in children for rank in ranks_of(child, program)]
+
+
+@pytest.mark.parametrize("method", SOLVERS)
+def test_a_signal_to_one_rank_and_a_restart_on_other_ranks(halolab, method):
+    solver, stop, delay = SOLVERS[method]
+    solver = {"solver.method": method, **solver}
+    path = halolab.write(CASE)
+    whole = halolab.report("run", path, settings={**solver, "output.file": "whole.h5"})
+
+    slow = {**solver, "checkpoint.every_seconds": 1e-6, "decomposition.halo": 1}
+    job = halolab.start("run", path, "--json", "-", "--delay", f"0:{delay}", ranks=2, settings=slow)
+    wait_for(halolab.folder / CHECKPOINT, job)
+    rank = ranks_of(job.pid, halolab.program)[-1]
+    for _ in range(3):  # as scancel may
+        os.kill(rank, stop)
+    stopped = halolab.finish(job, code=75).report
+    assert (stopped["status"], stopped["checkpoint"]) == ("interrupted", CHECKPOINT)
+    assert stopped["iterations"] < whole["iterations"]
+    assert not (halolab.folder / "case.out.h5").exists()
+
+    resumed = halolab.report("run", path, "--restart", ranks=3,
+                             settings={**solver, "exchange.mode": "sendrecv"})
+    assert resumed["restarted_at"] == stopped["iterations"]
+    assert answer(halolab, resumed) == answer(halolab, whole)
+    assert not (halolab.folder / CHECKPOINT).exists()
+
+
+def test_a_long_solve_shows_progress_and_stops_through_its_launcher(halolab):
+    endless = {"solver.method": "jacobi", "solver.tolerance": 0, "solver.max_iterations": 1e12}
+    job = halolab.start("run", halolab.write(CASE), ranks=2, settings=endless)
+    line = next(line for line in job.stderr if "warning" not in line)
+    job.send_signal(signal.SIGUSR1)
+    assert "residual" in line and "iterations/s" in line and line.endswith(" h left\n")
+    # MPICH's mpiexec sometimes returns 0 after it has forwarded a signal.
+    assert f"--restart continues from {CHECKPOINT}" in halolab.finish(job, code=None).err
+    assert job.returncode in (0, 75)
+
+
+@pytest.fixture
+def unfinished(halolab):
+    """The checkpoint of a solve that ran out of iterations."""
+    halolab("run", halolab.write(CASE), code=3, settings={"solver.max_iterations": 2})
+    return halolab.folder / CHECKPOINT
+
+
+def test_a_higher_limit_continues_a_solve_that_did_not_converge(halolab, unfinished):
+    reworded = {"equation.source": "sin(5*y) * exp(x)"}
+    resumed = halolab.report("run", "case.toml", "--restart", ranks=2, settings=reworded)
+    assert resumed["restarted_at"] == 2
+    found = answer(halolab, resumed)
+    assert not unfinished.exists()
+
+    afresh = halolab("run", "case.toml", "--restart", "--json", "-")
+    assert f"Starting afresh, as there is no {CHECKPOINT}" in afresh.err
+    assert answer(halolab, afresh.report) == found
+
+
+def test_the_checkpoint_of_another_problem_is_refused_and_kept(halolab, unfinished):
+    before = unfinished.read_bytes()
+    for key, value in [("grid.cells", [33, 21]), ("grid.y", [0, 2]), ("equation.source", "x"),
+                       ("equation.coefficient", 2), ("boundary.top.alpha", 2),
+                       ("boundary.top.value", "1 - x"), ("solver.method", "sor")]:
+        message = halolab.refused("run", "case.toml", "--restart", settings={key: value})
+        assert CHECKPOINT in message and key in message
+    halolab("run", "case.toml", settings={"equation.source": 1})
+    assert unfinished.read_bytes() == before
+
+
+def flip_a_cell(path):
+    with h5py.File(path, "r+") as file:
+        file["u"][3, 4] += 1e-9
+
+
+def raise_the_format(path):
+    with h5py.File(path, "r+") as file:
+        file.attrs.modify("format_version", 2)
+
+
+def cut_short(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+@pytest.mark.parametrize("spoil, cause", [
+    (flip_a_cell, "damaged"), (cut_short, "damaged"), (raise_the_format, "newer")])
+def test_a_spoilt_checkpoint_is_refused_and_kept(halolab, unfinished, spoil, cause):
+    spoil(unfinished)
+    before = unfinished.read_bytes()
+    message = halolab.refused("run", "case.toml", "--restart", ranks=2)
+    assert CHECKPOINT in message and cause in message
+    assert unfinished.read_bytes() == before

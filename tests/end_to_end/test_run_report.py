@@ -1,0 +1,79 @@
+"""What `halolab run` prints and reports."""
+
+import json
+import os
+import re
+
+import numpy as np
+import pytest
+
+CASE = 'grid.cells = [40, 24]\nequation.source = "exp(3*x + y)"\nequation.exact = "x"\n'
+
+
+def test_the_report_agrees_with_the_file_and_the_manual(halolab):
+    name = 'a "b" <&> $é'
+    slurm = {"SLURM_JOB_ID": "42", "SLURM_JOB_NODELIST": "n[1-2]"}
+    settings = {"output.fields": '["residual", "error"]', "decomposition.halo": 32}
+    report = halolab.report("run", halolab.write(CASE, f"{name}.toml"), ranks=2, env=slurm,
+                            settings=settings)
+    assert report["output"] == f"{name}.out.h5"
+    assert report["slurm"] == {"job_id": "42", "nodes": "n[1-2]"}
+    assert (report["tiles"], report["halo"], report["halo_clamped"]) == ([2, 1], 20, True)
+
+    residual, error = (np.abs(halolab.dataset(report["output"], n)) for n in ("residual", "error"))
+    j, i = np.unravel_index(residual.argmax(), residual.shape)
+    largest_source = np.exp(3 * 39.5 / 40 + 23.5 / 24)
+    assert report["residual"] == pytest.approx(
+        {"max": residual.max(), "relative": residual.max() / largest_source, "i": i, "j": j,
+         "x": (i + 0.5) / 40, "y": (j + 0.5) / 24, "rank": i // 20}, rel=1e-9, abs=0)
+    assert report["error"] == pytest.approx({"max": error.max(), "rms": np.sqrt(np.mean(error**2))})
+
+    for phase, ranks in report["rank_seconds"].items():
+        assert 0 < ranks["min"] <= ranks["mean"] <= ranks["slowest"] == report["seconds"][phase]
+    solving = report["seconds"]["solve"]
+    assert report["cells_per_second"] == pytest.approx(960 * report["iterations"] / solving)
+    assert {tuple(row["cells"]) for row in report["timings"] if row["level"] == 0} == {(40, 24)}
+    assert [row["rank"] for row in report["placement"]] == [0, 1]
+
+    manual = (halolab.inputs.parent / "docs/reports.md").read_text()
+    assert [key for key in report if f"`{key}`" not in manual] == []
+
+
+def test_the_summary_comes_once_and_quiet_silences_it(halolab):
+    path = halolab.write(CASE)
+    loud = halolab("run", path, "--timings", "--json", "report.json", ranks=2)
+    report = json.loads((halolab.folder / "report.json").read_text())
+    assert loud.out.count(f"converged after {report['iterations']} iterations of multigrid") == 1
+    assert re.search(r"level +cells +ranks +operation.*\n +0 +40x24 +2 ", loud.out)
+    quiet = halolab("run", "--quiet", "--set", "grid.cells=[4, 4]", path, "--kokkos-num-threads=1")
+    assert quiet.out + quiet.err == ""
+
+
+def test_more_ranks_than_cores_is_said_once_and_polls(halolab):
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        result = halolab("run", halolab.write(CASE), "--json", "-", ranks=3)
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert result.err.count("share 1 core") == 1
+    assert result.report["wait"] == "poll"
+
+
+@pytest.mark.parametrize("settings, status, code, files", [
+    ({"solver.tolerance": 1e-30}, "roundoff", 0, {"h5", "xdmf"}),
+    ({"solver.tolerance": 0, "solver.max_iterations": 2}, "completed", 0, {"h5", "xdmf"}),
+    ({"solver.max_iterations": 1}, "not-converged", 3, {"h5", "xdmf", "checkpoint.h5"}),
+    ({"solver.method": "jacobi", "solver.omega": 1.9}, "diverged", 3, set()),
+])
+def test_each_ending(halolab, settings, status, code, files):
+    report = halolab.report("run", halolab.write(CASE), code=code, settings=settings)
+    assert report["status"] == status
+    assert {path.name.removeprefix("case.out.") for path in halolab.folder.glob("*.out.*")} == files
+
+
+def test_version_and_help_come_from_one_rank(halolab):
+    version = halolab("--version", ranks=2).out
+    for word in "halolab ", "Kokkos ", "HDF5 ", "-ffp-contract=off":
+        assert version.count(word) == 1
+    assert halolab("run", "--help").out.count("--restart") == 1
