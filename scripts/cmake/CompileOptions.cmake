@@ -8,6 +8,11 @@ if(HALOLAB_NATIVE)
   message(STATUS "Tuning for this CPU; use -DHALOLAB_NATIVE=OFF if the program will run on others")
   list(APPEND halolab_flags -march=native)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\."
+   AND CMAKE_BUILD_TYPE MATCHES "Rel")
+  # When it optimises, GCC 12 sees overlapping copies in every `"text" + std::string`.
+  list(APPEND halolab_flags -Wno-restrict)
+endif()
 if(HALOLAB_WERROR)
   list(APPEND halolab_flags -Werror)
 endif()

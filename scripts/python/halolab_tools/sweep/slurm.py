@@ -4,6 +4,7 @@ import getpass
 import subprocess
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from halolab_tools.sweep.job import Job, digest
 
@@ -14,10 +15,16 @@ def job_name(job: Job) -> str:
     return f"halolab-sweep-{digest(str(job.folder))}"
 
 
+def literal(path: Path) -> str:
+    """Slurm expands % in the name of an output file, unless the name has a backslash."""
+    special = "\\" if "\\" in str(path) else "%"
+    return str(path).replace(special, 2 * special)
+
+
 def sbatch_command(job: Job, options: Sequence[str]) -> list[str]:
-    return ["sbatch", "--output=slurm.txt", *options, f"--job-name={job_name(job)}",
-            f"--ntasks={job.point.ranks}", f"--cpus-per-task={job.sweep.threads}",
-            f"--chdir={job.folder}", str(job.script)]
+    return ["sbatch", f"--output={literal(job.folder / 'slurm.txt')}", *options,
+            f"--job-name={job_name(job)}", f"--ntasks={job.point.ranks}",
+            f"--cpus-per-task={job.sweep.threads}", str(job.script)]
 
 
 def submit(job: Job, options: Sequence[str]) -> bool:

@@ -1,0 +1,108 @@
+"""halolab-sweep on this machine."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import pytest
+
+SWEEP = Path(__file__).resolve().parents[2] / "scripts/halolab-sweep"
+CASE = '[grid]\ncells = [24, 16]\n[equation]\nsource = "x + y"\n'
+
+
+@pytest.fixture
+def sweep(halolab):
+    halolab.write(CASE)
+
+    def run(*arguments, code=0):
+        env = {**os.environ, "UCX_TLS": "self,sm", "HALOLAB": halolab.program,
+               "HALOLAB_LAUNCHER": os.environ.get("MPIEXEC", "mpiexec")}
+        result = subprocess.run([SWEEP, *arguments], cwd=halolab.folder, env=env,
+                                capture_output=True, text=True, timeout=120)
+        assert result.returncode == code, result.stdout + result.stderr
+        return result
+    return run
+
+
+def rows_in(folder):
+    with open(folder / "sweep.csv", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def seconds_of(folder, row):
+    seconds = json.loads((folder / row["folder"] / "report.json").read_text())["seconds"]
+    return seconds["setup"] + seconds["solve"]
+
+
+def test_strong_scaling_is_relative_to_the_fewest_ranks(sweep, tmp_path):
+    sweep("case.toml", "--tiles", "2x2,2x1")
+    folder = tmp_path / "case.sweep"
+    four, two = rows_in(folder)
+    speedup = seconds_of(folder, two) / seconds_of(folder, four)
+    assert (two["tiles"], float(two["speedup"]), float(two["efficiency"])) == ("2x1", 1, 1)
+    assert (four["ranks"], four["checksum"]) == ("4", two["checksum"])
+    assert float(four["speedup"]) == pytest.approx(speedup)
+    assert float(four["efficiency"]) == pytest.approx(speedup / 2)
+
+
+def test_weak_scaling_gives_every_rank_the_grid_of_the_input(sweep, tmp_path):
+    sweep("case.toml", "--ranks", "1,3", "--tiles", "columns", "--scaling", "weak",
+          "--set", "output.file=u.h5")
+    folder = tmp_path / "case.sweep"
+    one, three = rows_in(folder)
+    with h5py.File(folder / three["folder"] / "u.h5") as file:
+        assert file["tiles"][:, 2:].tolist() == [[24, 16]] * 3
+    assert float(three["efficiency"]) == pytest.approx(
+        seconds_of(folder, one) / seconds_of(folder, three))
+
+
+def test_it_goes_on_past_bad_points_and_repeats_only_the_failed(sweep, tmp_path):
+    arguments = ["case.toml", "--ranks", "2", "--modes", "ssend,no-such-mode,sendrecv",
+                 "--set", "exchange.deadlock_after=0.2"]
+    sweep(*arguments, code=1)
+    rows = rows_in(tmp_path / "case.sweep")
+    assert [row["status"] for row in rows] == ["deadlock", "failed", "converged"]
+    assert [row["speedup"] for row in rows] == ["", "", "1.0"]
+    assert "no-such-mode" in (tmp_path / "case.sweep" / rows[1]["folder"] / "log.txt").read_text()
+
+    assert "3 points, 1 to run" in sweep(*arguments, code=1).stderr
+    assert rows_in(tmp_path / "case.sweep") == rows
+
+    (tmp_path / "case.toml").write_text(CASE.replace("x + y", "x - y"))
+    assert "3 points, 3 to run" in sweep(*arguments, "--dry-run").stderr
+
+
+def test_paths_and_values_stay_text(halolab, sweep, tmp_path):
+    odd = "a b's \"$(touch ran)\" `touch ran` $HOME"
+    halolab.write(CASE, f"{odd}.toml")
+    sweep(f"{odd}.toml", "--ranks", "1", "--set", f"output.file={odd}.h5",
+          "--vary", "equation.source=max(x, y), 2", "--vary", "grid.cells=[8, 6]")
+    folder = tmp_path / f"{odd}.sweep"
+    rows = rows_in(folder)
+    assert [(row["equation.source"], row["grid.cells"]) for row in rows] == [
+        ("max(x, y)", "[8, 6]"), ("2", "[8, 6]")]
+    assert (folder / rows[0]["folder"] / f"{odd}.h5").exists()
+    assert not list(tmp_path.rglob("ran"))
+
+
+def test_a_dry_run_prints_the_commands_and_writes_nothing(sweep, tmp_path):
+    printed = sweep("case.toml", "--ranks", "2,8", "--slurm", "--dry-run").stdout.splitlines()
+    assert len(printed) == 4
+    assert "--ntasks=8" in printed[2] and " -n 8 " in printed[3]
+    assert [path.name for path in tmp_path.iterdir()] == ["case.toml"]
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["case.toml"], "--ranks"),
+    (["absent.toml", "--ranks", "1"], "absent.toml"),
+    (["case.toml", "--ranks", "1,0"], "'0'"),
+    (["case.toml", "--ranks", "2", "--tiles", "2x2"], "4 ranks"),
+    (["case.toml", "--ranks", "1", "--vary", "solver.method"], "KEY=VALUE"),
+    (["case.toml", "--ranks", "1", "--halolab", "./absent"], "./absent"),
+])
+def test_a_bad_command_line_is_refused_before_anything_runs(sweep, tmp_path, arguments, cause):
+    assert cause in sweep(*arguments, code=2).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["case.toml"]

@@ -1,0 +1,36 @@
+"""Threads change no bits. These need a build with Kokkos's OpenMP back end."""
+
+import pytest
+
+# Large enough that the kernels of several levels are shared among threads.
+CASE = """
+[grid]
+cells = [401, 390]
+[equation]
+source = "sin(7 * x) * exp(y)"
+[boundary]
+left = { type = "robin", alpha = 2, value = 1 }
+[solver]
+tolerance = 0
+max_iterations = 20
+[output]
+file = ""
+"""
+
+
+@pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg"])
+@pytest.mark.parametrize("coefficient", ["1", "1 + 9 * (x > y)"])
+def test_the_same_bits_for_1_2_and_3_threads(halolab, method, coefficient):
+    if "OpenMP" not in halolab("--version").out:
+        pytest.skip("this build has no threads; the preset 'openmp' has")
+    case = halolab.write(CASE)
+    results = []
+    for ranks, threads in [(1, 1), (1, 2), (1, 3), (2, 2)]:
+        report = halolab.report(
+            "run", case, ranks=ranks,
+            settings={"solver.method": method, "equation.coefficient": coefficient},
+            env={"OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "false",
+                 "OMP_WAIT_POLICY": "passive"})
+        assert len(report["placement"][0]["thread_cpus"]) == threads
+        results.append((report["checksum"], report["iterations"], report["residual"]["max"]))
+    assert results == [results[0]] * 4
