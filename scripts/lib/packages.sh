@@ -24,6 +24,7 @@ packages_for() {
     lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
     package) echo dpkg-dev file ;;
+    benchmark) echo libfftw3-dev time util-linux ;;
     *) die "no packages are listed for '$1'" ;;
   esac
 }

@@ -55,3 +55,7 @@ if(CMAKE_CUDA_COMPILER)
   set_target_properties(cufft_peer PROPERTIES CUDA_STANDARD 17)
   target_link_libraries(cufft_peer PRIVATE CUDA::cufft)
 endif()
+
+# Tells scripts/benchmark which of them can be built.
+get_directory_property(peers BUILDSYSTEM_TARGETS)
+file(WRITE ${PROJECT_BINARY_DIR}/peers.txt "${peers}")

@@ -1,0 +1,1 @@
+"""scripts/benchmark: halolab beside its peers, held against its targets."""

@@ -1,0 +1,128 @@
+"""halolab's targets, each a bound on one measurement or on the ratio of two."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from halolab_tools.benchmark.peers import tolerance_of
+from halolab_tools.benchmark.sides import Sample, Sides, exchange_edges
+
+
+@dataclass(frozen=True)
+class Side:
+    """Figures that name the same side share its runs."""
+
+    name: str
+    run: Callable[[Sides], Sample] = field(compare=False)
+    once: bool = False  # it gives the same every time
+
+
+@dataclass(frozen=True)
+class Quantity:
+    side: Side
+    key: str = "seconds"
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    top: Quantity
+    bottom: Quantity | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+    goal: float | None = None
+
+    def sides(self) -> list[Side]:
+        return [quantity.side for quantity in (self.top, self.bottom) if quantity]
+
+
+def solve(cells: int, how: str = "ranks", disc: bool = False) -> Side:
+    return Side(f"halolab {'disc ' if disc else ''}{cells}² ({how})",
+                partial(Sides.solve, cells=cells, how=how, disc=disc))
+
+
+def against_peer(peer: str, cells: int, at_least: float, goal: float | None = None,
+                 disc: bool = False) -> list[Figure]:
+    problem = f"{'disc ' if disc else ''}{cells}²"
+    timed = (partial(Sides.hypre, cells=cells, disc=disc) if peer == "hypre"
+             else partial(Sides.fftw, cells=cells))
+    compared = Side(f"difference from {peer} {problem}",
+                    partial(Sides.difference, peer=peer, cells=cells, disc=disc), once=True)
+    # Each u is within max|r| / 8 of the discrete answer, and max|f| is below 4.
+    return [Figure(f"{problem}: {peer}'s time over halolab's",
+                   Quantity(Side(f"{peer} {problem}", timed)), Quantity(solve(cells, disc=disc)),
+                   at_least=at_least, goal=goal),
+            Figure(f"{problem}: largest difference from {peer}'s u", Quantity(compared, "largest"),
+                   at_most=tolerance_of(disc))]
+
+
+def against_triad(cells: int, how: str, halo: str, at_least: float | None,
+                  goal: float | None = None) -> Figure:
+    side = Side(f"bench memory {cells}² ({how})", partial(Sides.kernels, cells=cells, how=how))
+    return Figure(f"{cells}²: Jacobi's speed with halo {halo} over the triad's",
+                  Quantity(side, f"halo {halo}, G cells/s"), Quantity(side, "triad, G cells/s"),
+                  at_least=at_least, goal=goal)
+
+
+def plan_figures(ranks: int) -> list[Figure]:
+    large, small = (Side(f"plan for {count} ranks", partial(Sides.plan, ranks=count))
+                    for count in (ranks, ranks // 4))
+    return [Figure(f"seconds for {ranks} ranks", Quantity(large), at_most=30),
+            Figure(f"GB for {ranks} ranks", Quantity(large, "GB"), at_most=2),
+            Figure("time a rank over that for a quarter of the ranks", Quantity(large, "us a rank"),
+                   Quantity(small, "us a rank"), at_most=1.5)]
+
+
+def exchange_figures(quick: bool) -> list[Figure]:
+    side = Side("bench exchange", partial(Sides.exchange, quick=quick))
+    return [*(Figure(f"{size} edges: nonblocking's time over a bare loop's",
+                     Quantity(side, f"nonblocking {size}, us"), Quantity(side, f"bare {size}, us"),
+                     at_most=1.1) for size in exchange_edges(quick)),
+            Figure("% of an exchange spent on tracing that is off", Quantity(side, "tracing, %"),
+                   at_most=1)]
+
+
+def thread_figures(cells: int) -> list[Figure]:
+    def jacobi(cells: int, how: str) -> Side:
+        return Side(f"Jacobi {cells}² ({how})", partial(Sides.jacobi, cells=cells, how=how))
+
+    def figure(method: str, side: Callable[[int, str], Side]) -> Figure:
+        return Figure(f"{cells}²: {method}'s time on 2 threads over 2 ranks",
+                      Quantity(side(cells, "threads")), Quantity(side(cells, "ranks")),
+                      at_most=1.15)
+
+    return [figure("multigrid", solve), figure("Jacobi", jacobi)]
+
+
+def all_figures(shrink: int) -> dict[str, list[Figure]]:
+    small, medium, usual, large = (cells // shrink for cells in (1024, 2048, 4096, 8192))
+    odd = usual - 3
+    peak = Side(f"peak memory {large}²", partial(Sides.peak_memory, cells=large), once=True)
+    writing = Side(f"writing {usual}²", partial(Sides.writing, cells=usual))
+    cufft = Side(f"cuFFT {large}²", partial(Sides.cufft, cells=large))
+    return {
+        "jacobi": [against_triad(usual, "ranks", "1", 0.85),
+                   against_triad(usual, "ranks", "auto", 2.5, goal=4)],
+        "crowded": [Figure("256²: seconds for 1000 sweeps, 8 ranks on 2 cores",
+                           Quantity(Side("8 ranks on 2 cores", Sides.crowded)), at_most=2)],
+        "hypre": against_peer("hypre", usual, 20, goal=50),
+        "fftw": against_peer("FFTW", usual, 1, goal=2.5),
+        "odd": [Figure(f"time at {odd}² over {usual}²", Quantity(solve(odd)),
+                       Quantity(solve(usual)), at_most=1.3)],
+        "small": against_peer("hypre", small, 15),
+        "scaling": [Figure(f"time a cell at {large}² over {medium}²",
+                           Quantity(solve(large), "ns a cell"),
+                           Quantity(solve(medium), "ns a cell"), at_most=1.3)],
+        "peak-memory": [Figure(f"{large}²: GB, against 40 bytes a cell and 60 MB a rank",
+                               Quantity(peak, "GB"), at_most=(40 * large**2 + 2 * 60e6) / 1e9)],
+        "disc": against_peer("hypre", medium, 4, disc=True),
+        "plan": plan_figures(small * small),
+        "exchange": exchange_figures(quick=shrink > 1),
+        "writing": [Figure(f"{usual}²: time over a plain write and sync",
+                           Quantity(writing, "halolab, s"), Quantity(writing, "plain, s"),
+                           at_most=1.5)],
+        "threads": thread_figures(usual),
+        "gpu": [against_triad(large, "gpu", "1", 0.85), against_triad(large, "gpu", "auto", None),
+                Figure(f"{large}²: cuFFT's time over halolab's", Quantity(cufft),
+                       Quantity(solve(large, "gpu")))],
+    }

@@ -1,0 +1,166 @@
+"""The things that are timed. Each method runs one of them once, and gives what it measured."""
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy
+
+from halolab_tools.benchmark.commands import ROOT, Command, Failed, Unavailable, report_of
+from halolab_tools.benchmark.peers import Peers
+
+Sample = dict[str, float]
+Settings = Mapping[str, object]
+
+JACOBI: Settings = {"solver.method": "jacobi", "solver.tolerance": 0}
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A way to start one build of halolab."""
+
+    program: Path
+    launcher: Command = ()
+    env: Mapping[str, str] = field(default_factory=lambda: {"OMP_NUM_THREADS": "1"})
+
+    def report(self, *arguments: str | int | Path) -> Any:
+        if not self.program.exists():
+            raise Unavailable(f"there is no {self.program}")
+        return report_of([*self.launcher, self.program, *arguments, "--json", "-"], self.env)
+
+    def solve(self, cells: int, settings: Settings, disc: bool = False) -> Any:
+        """A solve that does not converge exits with an error, and so gives no report."""
+        every: Settings = {"grid.cells": [cells, cells], "output.file": "", **settings}
+        flags = [f"--set={key}={json.dumps(value, ensure_ascii=False)}"
+                 for key, value in every.items()]
+        return self.report("run", ROOT / f"inputs/{'disc' if disc else 'benchmark'}.toml", *flags)
+
+
+def exchange_edges(quick: bool) -> dict[str, int]:
+    return {"8 KiB": 1024} if quick else {"8 KiB": 1024, "1 MiB": 131_072}
+
+
+def row_of(report: Any, **labels: object) -> Any:
+    """The last row of a `bench` report with these labels."""
+    rows = [row for row in report["results"] if labels.items() <= row.items()]
+    if not rows:
+        raise Unavailable(f"this build's `bench {report['benchmark']}` has no row for {labels}")
+    return rows[-1]
+
+
+@dataclass(frozen=True)
+class Sides:
+    halolab: Path
+    openmp: Path
+    cuda: Path
+    mpiexec: Command
+    peers: Peers
+    scratch: Path
+
+    def launch(self, how: str) -> Launch:
+        threads = {"OMP_NUM_THREADS": "2", "OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}
+        return {"ranks": Launch(self.halolab, [*self.mpiexec, "--bind-to", "core", "-n", 2]),
+                "threads": Launch(self.openmp, env=threads),
+                "gpu": Launch(self.cuda)}[how]
+
+    def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
+        times = self.launch(how).solve(cells, {}, disc)["seconds"]
+        seconds = times["setup"] + times["solve"]
+        return {"seconds": seconds, "ns a cell": 1e9 * seconds / cells**2}
+
+    def jacobi(self, cells: int, how: str) -> Sample:
+        report = self.launch(how).solve(cells, {**JACOBI, "solver.max_iterations": 320})
+        return {"seconds": report["seconds"]["solve"]}
+
+    def kernels(self, cells: int, how: str) -> Sample:
+        report = self.launch(how).report("bench", "memory", "--cells", cells, "--repeats", 6)
+        rows = {"triad": row_of(report, kernel="triad"),
+                "halo 1": row_of(report, kernel="jacobi", halo=1),
+                "halo auto": row_of(report, kernel="jacobi")}
+        return {f"{name}, G cells/s": row["cells_per_second"] / 1e9 for name, row in rows.items()}
+
+    def crowded(self) -> Sample:
+        cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+        launch = Launch(self.halolab, ["taskset", "-c", cores, *self.mpiexec, "-n", 8])
+        report = launch.solve(256, {**JACOBI, "solver.max_iterations": 1000})
+        return {"seconds": report["seconds"]["solve"]}
+
+    def exchange(self, quick: bool) -> Sample:
+        report = self.launch("ranks").report("bench", "exchange", *(["--quick"] if quick else []))
+        sample = {"tracing, %": 100 * report["idle_tracing_share"]}
+        for size, edge in exchange_edges(quick).items():
+            for mode, packing in {"nonblocking": "auto", "bare": "none"}.items():
+                row = row_of(report, mode=mode, packing=packing, direction="rows", halo=1,
+                             edge=edge)
+                sample[f"{mode} {size}, us"] = 1e6 * row["seconds"]["median"]
+        return sample
+
+    def under_time(self, launch: Launch) -> Launch:
+        """With each process under GNU time, for `peak_bytes`."""
+        (self.scratch / "peaks").write_text("")
+        return replace(launch, launcher=[
+            *launch.launcher, "time", "--append", "--output", self.scratch / "peaks", "-f", "%M"])
+
+    def peak_bytes(self) -> int:
+        return 1024 * sum(map(int, (self.scratch / "peaks").read_text().split()))
+
+    def peak_memory(self, cells: int) -> Sample:
+        output = {"output.file": str(self.scratch / "u.h5")}
+        self.under_time(self.launch("ranks")).solve(cells, output)
+        return {"GB": self.peak_bytes() / 1e9, "bytes a cell": self.peak_bytes() / cells**2}
+
+    def plan(self, ranks: int) -> Sample:
+        start = time.perf_counter()
+        self.under_time(Launch(self.halolab)).report(
+            "plan", ROOT / "inputs/benchmark.toml", "--ranks", ranks,
+            "--set=grid.cells=[1048576,1048576]")
+        seconds = time.perf_counter() - start
+        return {"seconds": seconds, "us a rank": 1e6 * seconds / ranks,
+                "GB": self.peak_bytes() / 1e9}
+
+    def writing(self, cells: int) -> Sample:
+        """Both write a new file to the same folder."""
+        output = self.scratch / "u.h5"
+        output.unlink(missing_ok=True)
+        # This input has no exact answer, whose evaluation would count as output.
+        only_u = {"output.file": str(output), "output.fields": ["u"], "equation.coefficient": 1}
+        report = self.launch("ranks").solve(cells, only_u, disc=True)
+        data = output.read_bytes()
+        output.unlink()
+        start = time.perf_counter()
+        with output.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        return {"halolab, s": report["seconds"]["output"], "plain, s": time.perf_counter() - start}
+
+    def hypre(self, cells: int, disc: bool) -> Sample:
+        report = self.peers.hypre(cells, disc)
+        return {"seconds": report["seconds"], "iterations": report["iterations"]}
+
+    def fftw(self, cells: int) -> Sample:
+        return {"seconds": self.peers.fftw(cells)["seconds"]}
+
+    def cufft(self, cells: int) -> Sample:
+        ours = self.launch("gpu").solve(cells, {})["error"]["max"]
+        report = self.peers.cufft(cells)
+        if not abs(report["max_error"] - ours) <= 1e-8:
+            raise Failed(f"cuFFT's error is {report['max_error']}, but halolab's is {ours}")
+        return {"seconds": report["seconds"]}
+
+    def difference(self, peer: str, cells: int, disc: bool) -> Sample:
+        """The largest difference between halolab's u and the peer's."""
+        theirs = self.scratch / "peer.raw"
+        ours = self.scratch / "u.h5"
+        if peer == "hypre":
+            self.peers.hypre(cells, disc, "--save", theirs)
+        else:
+            self.peers.fftw(cells, "--save", theirs)
+        self.launch("ranks").solve(cells, {"output.file": str(ours)}, disc)
+        with h5py.File(ours) as file:
+            return {"largest": float(abs(file["u"][...].ravel() - numpy.fromfile(theirs)).max())}
