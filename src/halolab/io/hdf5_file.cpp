@@ -13,6 +13,14 @@ Properties file_access() {
   return access;
 }
 
+Properties parallel_access(MPI_Comm comm) {
+  Properties access = file_access();
+  check(H5Pset_fapl_mpio(access.get(), comm, MPI_INFO_NULL));
+  // One rank reads the file's structure for all.
+  check(H5Pset_all_coll_metadata_ops(access.get(), true));
+  return access;
+}
+
 }  // namespace
 
 File open_to_read(const std::filesystem::path& path) {
@@ -28,11 +36,11 @@ File open_to_write(const std::filesystem::path& path) {
 }
 
 File open_to_write_together(const std::filesystem::path& path, MPI_Comm comm) {
-  const Properties access = file_access();
-  check(H5Pset_fapl_mpio(access.get(), comm, MPI_INFO_NULL));
-  // One rank reads the file's structure for all.
-  check(H5Pset_all_coll_metadata_ops(access.get(), true));
-  return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.get()));
+  return File(H5Fopen(path.c_str(), H5F_ACC_RDWR, parallel_access(comm).get()));
+}
+
+File create_together(const std::filesystem::path& path, MPI_Comm comm) {
+  return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, parallel_access(comm).get()));
 }
 
 File create_in_memory() {

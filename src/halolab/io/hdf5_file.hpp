@@ -13,8 +13,9 @@ namespace halolab::hdf5 {
 
 File open_to_read(const std::filesystem::path& path);
 File open_to_write(const std::filesystem::path& path);
-// Collective, as are closing it and opening its datasets.
+// Collective, as are closing the file and opening its datasets.
 File open_to_write_together(const std::filesystem::path& path, MPI_Comm comm);
+File create_together(const std::filesystem::path& path, MPI_Comm comm);
 
 // A file that exists only in memory, and the bytes that it would have on disk.
 File create_in_memory();

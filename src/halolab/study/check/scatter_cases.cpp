@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "halolab/field/scatter.hpp"
+#include "halolab/study/check/cases.hpp"
+
+namespace halolab::check {
+namespace {
+
+enum class Towards { tiles, root };
+
+struct ScatterCall {
+  const char* name;
+  mpi::Waiting waiting;
+  ScatterMethod method;
+  Towards towards;
+};
+
+template <class T>
+Finding move_tiles(const mpi::Communicator& comm, const ScatterCall& call,
+                   const Decomposition& decomposition, int halo) {
+  const Box grid = decomposition.box();
+  const Box tile = decomposition.tile(comm.rank());
+  const Box on_root = comm.is_root() ? grid : Box{};
+  const TileScatter types(comm, decomposition, {grid, tile.grown(halo)}, mpi::type_of<T>(),
+                          call.method);
+  NumberedArray<T> whole(grid, on_root, grid);
+  NumberedArray<T> local(grid, tile.grown(halo), tile);
+  if (call.towards == Towards::tiles) {
+    NumberedArray<T> received(grid, tile.grown(halo), {});
+    types.scatter(whole.data(), received.data());
+    return received.compare_with(local);
+  }
+  NumberedArray<T> received(grid, on_root, {});
+  types.gather(local.data(), received.data());
+  return received.compare_with(whole);
+}
+
+// Edges of 4 × ranks, at which a released library delivered wrong tiles. In a large job only the
+// direction with more tiles is that long, so that rank 0 can hold the grid.
+std::vector<Decomposition> four_cells_a_rank(int ranks) {
+  constexpr int longest_square = 256;
+  const int edge = 4 * ranks;
+  std::vector<Decomposition> found = arrangements(ranks, 4, 4);
+  for (auto& [x, y] : found) {
+    const bool wide = x.tiles() >= y.tiles();
+    if (wide || edge <= longest_square) x = Partition::even(edge, x.tiles(), false);
+    if (!wide || edge <= longest_square) y = Partition::even(edge, y.tiles(), false);
+  }
+  return found;
+}
+
+Suite scatter_suite(const mpi::Communicator& comm, const ScatterCall& call) {
+  Suite suite{call.name, call.waiting, {}};
+  const auto add = [&](const std::vector<Decomposition>& decompositions, const Range& halos) {
+    for (const Decomposition& tiles : decompositions) {
+      for (int halo = halos.begin; halo < halos.end; ++halo) {
+        suite.cases.push_back({describe(tiles, halo) + ", MPI_INT",
+                               [=, &comm] { return move_tiles<int>(comm, call, tiles, halo); }});
+        suite.cases.push_back({describe(tiles, halo) + ", MPI_DOUBLE",
+                               [=, &comm] { return move_tiles<double>(comm, call, tiles, halo); }});
+      }
+    }
+  };
+  const int extra = call.method == ScatterMethod::alltoallw ? 1 : 0;
+  add(four_cells_a_rank(comm.size()), {0, 4});
+  // On shared cores, each blocking call costs every rank a time slice.
+  const bool costly = comm.oversubscribed() && call.waiting == mpi::Waiting::block;
+  add(arrangements(comm.size(), 1, 1, extra), costly ? Range{} : Range{0, 4});
+  add(arrangements(comm.size(), 5, 3, extra), costly ? Range{} : Range{0, 4});
+  // Messages above the usual eager limits take another path through the library.
+  add(arrangements(comm.size(), 96, 64, extra), {2, 3});
+  return suite;
+}
+
+}  // namespace
+
+std::vector<Suite> scatter_suites(const mpi::Communicator& comm) {
+  using mpi::Waiting;
+  constexpr std::array<ScatterCall, 8> calls{{
+      {"MPI_Scatterv", Waiting::block, ScatterMethod::scatterv, Towards::tiles},
+      {"MPI_Iscatterv", Waiting::poll, ScatterMethod::scatterv, Towards::tiles},
+      {"MPI_Gatherv", Waiting::block, ScatterMethod::scatterv, Towards::root},
+      {"MPI_Igatherv", Waiting::poll, ScatterMethod::scatterv, Towards::root},
+      {"MPI_Alltoallw scatter", Waiting::block, ScatterMethod::alltoallw, Towards::tiles},
+      {"MPI_Ialltoallw scatter", Waiting::poll, ScatterMethod::alltoallw, Towards::tiles},
+      {"MPI_Alltoallw gather", Waiting::block, ScatterMethod::alltoallw, Towards::root},
+      {"MPI_Ialltoallw gather", Waiting::poll, ScatterMethod::alltoallw, Towards::root},
+  }};
+  std::vector<Suite> suites(calls.size());
+  std::transform(calls.begin(), calls.end(), suites.begin(),
+                 [&](const ScatterCall& call) { return scatter_suite(comm, call); });
+  return suites;
+}
+
+}  // namespace halolab::check
