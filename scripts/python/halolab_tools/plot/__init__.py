@@ -1,0 +1,1 @@
+"""halolab-plot: a picture of any file that halolab wrote."""

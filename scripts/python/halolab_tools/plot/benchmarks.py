@@ -1,0 +1,83 @@
+"""The reports of halolab bench."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from halolab_tools.plot.canvas import Panel, Row, grouped, line_style
+from halolab_tools.plot.charts import bars, time_curves
+
+
+def curves(title: str, rows: Sequence[Row], series: str, x: str, x_label: str, y_label: str,
+           limit: float | None = None) -> list[Panel]:
+    """One panel, or none without rows. `series` is a format that names a row's curve."""
+    def draw(axes: Axes) -> None:
+        if limit:
+            axes.axvline(limit, color="grey", linewidth=1, label="eager limit")
+        time_curves(axes, grouped(rows, series.format_map), x, x_label, y_label)
+
+    return [Panel(title, draw)] if rows else []
+
+
+def exchange(report: Row) -> list[Panel]:
+    kinds = grouped(report["results"], "{direction}, packing {packing}, halo {halo}".format_map)
+    return [panel for kind, rows in kinds.items()
+            for panel in curves(f"Exchange of {kind}", rows, "{mode}", "bytes", "message (bytes)",
+                                "time per exchange", report.get("eager_limit"))]
+
+
+def datatypes(report: Row) -> list[Panel]:
+    studies = grouped(report["results"], "{study}".format_map)
+    life = "create, commit and free"
+    return [*curves("Cost against calls made, at one size", studies.get("calls", []), "{type}",
+                    "calls", "calls so far", life),
+            *curves("Cost against size", studies.get("size", []), "{type}", "elements",
+                    "size of the type (elements)", life),
+            *curves("Made once or every time", studies.get("reuse", []), "{type}, {made}",
+                    "elements", "size of the type (elements)", "time per use")]
+
+
+def reduce(report: Row) -> list[Panel]:
+    return curves("Finding the best of many values", report["results"], "{method}", "values",
+                  "values", "time per reduction")
+
+
+def scatter(report: Row) -> list[Panel]:
+    return curves("Scattering tiles", report["results"], "{method}", "edge",
+                  "edge of a tile (cells)", "time per scatter")
+
+
+def draw_kernels(rows: Sequence[Row], axes: Axes) -> None:
+    rates = [row["cells_per_second"] / 1e9 for row in rows]
+    labels = [row["kernel"] + (f", halo {row['halo']}" if row.get("halo") else "") for row in rows]
+    bars(axes, labels, rates, [f"{rate:.3g}" for rate in rates])
+    axes.set_xlabel("rate (10⁹ cells/s)")
+
+
+def draw_threads(rows: Sequence[Row], axes: Axes) -> None:
+    clocks = {"wall": [row["seconds"]["median"] for row in rows],
+              "CPU, whole process": [row["process_cpu_seconds"] for row in rows],
+              "CPU, main thread": [row["main_thread_cpu_seconds"] for row in rows]}
+    for index, (clock, times) in enumerate(clocks.items()):
+        axes.plot([row["threads"] for row in rows], times, label=clock, **line_style(index))
+    axes.set(xlabel="threads", ylabel="time for the same work (s)", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.3)
+    axes.legend()
+
+
+def memory(report: Row) -> list[Panel]:
+    studies = grouped(report["results"], "{study}".format_map)
+    return [Panel("Jacobi beside the triad", partial(draw_kernels, studies["kernels"])),
+            Panel("Three clocks", partial(draw_threads, studies["threads"]))]
+
+
+BENCHMARKS: dict[str, Callable[[Row], list[Panel]]] = {
+    "exchange": exchange, "datatypes": datatypes, "reduce": reduce, "scatter": scatter,
+    "memory": memory}
+
+
+def panels(report: Row) -> list[Panel]:
+    return BENCHMARKS[report["benchmark"]](report)

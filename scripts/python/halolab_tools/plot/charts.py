@@ -1,0 +1,56 @@
+"""The kinds of chart that reports have in common."""
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter, NullFormatter
+
+from halolab_tools.plot.canvas import (
+    Row, fill_style, label_rows, legend_beside, line_style, literal)
+
+SECONDS = EngFormatter(unit="s")
+
+
+def spread(estimates: Sequence[Row]) -> list[list[float]]:
+    """Confidence intervals, as matplotlib's error bars."""
+    return [[each["median"] - each["low"] for each in estimates],
+            [each["high"] - each["median"] for each in estimates]]
+
+
+def bars(axes: Axes, labels: Sequence[object], lengths: Sequence[float], texts: Sequence[str],
+         errors: Sequence[Sequence[float]] | None = None) -> None:
+    """A horizontal bar for each label, with a text at its end."""
+    drawn = axes.barh(range(len(labels)), lengths, xerr=errors, capsize=2, color="#8fb4dc")
+    axes.bar_label(drawn, [literal(text) for text in texts], padding=4, fontsize=8)
+    label_rows(axes, labels)
+    axes.margins(x=0.35)
+    axes.set_xlim(left=0)
+    axes.locator_params(axis="x", nbins=5)
+    axes.grid(axis="x", alpha=0.3)
+
+
+def stacked_bars(axes: Axes, labels: Sequence[object],
+                 parts: Mapping[str, Sequence[float]]) -> None:
+    starts = [0.0] * len(labels)
+    for index, (name, lengths) in enumerate(parts.items()):
+        axes.barh(range(len(labels)), lengths, left=starts, label=literal(name),
+                  **fill_style(index))
+        starts = [start + length for start, length in zip(starts, lengths)]
+    label_rows(axes, labels)
+    axes.locator_params(axis="x", nbins=5)
+    legend_beside(axes)
+
+
+def time_curves(axes: Axes, series: Mapping[str, Sequence[Row]], x: str, x_label: str,
+                y_label: str) -> None:
+    """The median `seconds` of each series against its key `x`, on logarithmic axes."""
+    for index, (name, rows) in enumerate(series.items()):
+        ordered = sorted(rows, key=lambda row: float(row[x]))
+        times = [row["seconds"] for row in ordered]
+        axes.errorbar([row[x] for row in ordered], [each["median"] for each in times],
+                      yerr=spread(times), label=literal(name), capsize=2, elinewidth=0.7,
+                      **line_style(index))
+    axes.set(xscale="log", yscale="log", xlabel=x_label, ylabel=f"{y_label} (s)")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.grid(alpha=0.3)
+    axes.legend()

@@ -1,0 +1,116 @@
+"""Finds out what each file is, and draws them all in one picture."""
+
+import argparse
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import h5py
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+
+from halolab_tools.plot import benchmarks, reports, scaling, solution, timeline
+from halolab_tools.plot.canvas import Panel, PlotError, Row, compose
+
+FORMAT_VERSION = 1
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="halolab-plot",
+        description="Draws any .h5 or .json that halolab wrote, and prints the picture's name.")
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="+",
+                        help="an output, checkpoint, report, trace or sweep.json")
+    parser.add_argument("-o", "--output", metavar="PICTURE", type=Path,
+                        help="a .png, .pdf or .svg (default: the first FILE, ending in .png)")
+    parser.add_argument("--field", metavar="NAME", help="the dataset to draw (default: u)")
+    parser.add_argument("--window", metavar=("FROM", "TO"), type=float, nargs=2,
+                        help="the milliseconds of a trace to draw (default: its start)")
+    arguments = parser.parse_args()
+    if arguments.window and not arguments.window[0] < arguments.window[1] < float("inf"):
+        parser.error("--window: FROM must be less than TO")
+    return arguments
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Turns whatever is wrong with a file into one message that names it."""
+    try:
+        yield
+    except PlotError as error:
+        raise PlotError(f"cannot draw {path}: {error}") from error
+    except OSError as error:
+        raise PlotError(f"cannot read {path}: {error.strerror or error}") from error
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise PlotError(f"cannot draw {path}: it is not as halolab wrote it ({error!r})") from error
+
+
+def report_panels(path: Path, window: timeline.Window | None) -> list[Panel]:
+    readers: dict[str, Callable[[Row], list[Panel]]] = {
+        "run": reports.run, "compare": reports.compare, "plan": reports.plan,
+        "check-mpi": reports.check_mpi, "bench": benchmarks.panels, "sweep": scaling.panels,
+        "trace": partial(timeline.panels, window=window)}
+    try:
+        report = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise PlotError(f"it is neither HDF5 nor JSON ({error})") from error
+    if not isinstance(report, dict) or report.get("command") not in readers:
+        raise PlotError("it is not a report of halolab")
+    if report["format_version"] > FORMAT_VERSION:
+        raise PlotError(f"it has the newer format {report['format_version']}")
+    panels = readers[report["command"]](report)
+    if not panels:
+        raise PlotError("it holds no measurements")
+    return panels
+
+
+def of_file(panel: Panel, path: Path, named: bool) -> Panel:
+    def draw(axes: Axes) -> None:
+        with blaming(path):
+            panel.draw(axes)
+
+    return replace(panel, title=f"{path}\n{panel.title}" if named else panel.title, draw=draw)
+
+
+def all_panels(arguments: argparse.Namespace) -> list[Panel]:
+    solutions = []
+    panels = []
+    for path in arguments.files:
+        with blaming(path):
+            if h5py.is_hdf5(path):
+                solutions.append(solution.read(path, arguments.field))
+            else:
+                panels += [of_file(panel, path, named=len(arguments.files) > 1)
+                           for panel in report_panels(path, arguments.window)]
+    return [*(solution.panels(solutions) if solutions else []), *panels]
+
+
+def draw_picture(arguments: argparse.Namespace) -> Path:
+    panels = all_panels(arguments)
+    picture: Path = arguments.output or arguments.files[0].with_suffix(".png")
+    kind = picture.suffix[1:].lower()
+    if picture.exists() and any(picture.samefile(path) for path in arguments.files):
+        raise PlotError(f"the picture would overwrite {picture}")
+    if kind not in FigureCanvasBase.get_supported_filetypes():
+        raise PlotError(f"{picture} must end in the name of a picture format, such as .png or .pdf")
+    # An earlier picture is kept unless this one can be drawn.
+    drawn = io.BytesIO()
+    with matplotlib.rc_context({"font.size": 9, "legend.fontsize": 8, "hatch.linewidth": 0.5}):
+        compose(panels).savefig(drawn, format=kind, dpi=110)
+    picture.write_bytes(drawn.getvalue())
+    return picture
+
+
+def main() -> int:
+    try:
+        print(draw_picture(parse()))
+    except (PlotError, OSError) as error:
+        print(f"halolab-plot: error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, PlotError) else 1
+    return 0
