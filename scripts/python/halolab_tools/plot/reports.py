@@ -65,8 +65,9 @@ def compare(report: Row) -> list[Panel]:
         axes.set(xlabel="share of the time", xlim=(0, 1))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
 
-    return [Panel("Modes compared, with the ratio to nonblocking", draw_times, height_for(len(rows))),
-            Panel("Where the time goes", draw_shares, height_for(len(rows)))]
+    height = height_for(len(rows))
+    return [Panel("Modes compared, with the ratio to nonblocking", draw_times, height),
+            Panel("Where the time goes", draw_shares, height)]
 
 
 def plan(report: Row) -> list[Panel]:

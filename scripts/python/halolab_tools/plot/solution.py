@@ -79,7 +79,7 @@ def read(path: Path, field: str | None) -> Solution:
 def draw_field(solution: Solution, axes: Axes) -> None:
     x, y = solution.x, solution.y
     slenderness = (x.upper - x.lower) / (y.upper - y.lower)
-    image = axes.imshow(np.ma.masked_invalid(solution.samples), origin="lower", cmap="viridis",
+    image = axes.imshow(solution.samples, origin="lower", cmap="viridis",
                         extent=(x.lower, x.upper, y.lower, y.upper), interpolation="nearest",
                         aspect="equal" if 0.25 <= slenderness <= 4 else "auto")
     axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]), label=solution.field)
@@ -120,6 +120,6 @@ def draw_convergence(solutions: Sequence[Solution], axes: Axes) -> None:
 
 def panels(solutions: Sequence[Solution]) -> list[Panel]:
     """A panel for each field, and one in which all the histories can be compared."""
-    fields = [Panel(f"{each.name}: {each.x.cells} × {each.y.cells} cells", partial(draw_field, each))
-              for each in solutions]
+    fields = [Panel(f"{each.name}: {each.x.cells} × {each.y.cells} cells",
+                    partial(draw_field, each)) for each in solutions]
     return [*fields, Panel("Convergence", partial(draw_convergence, solutions))]
