@@ -20,19 +20,6 @@
 namespace halolab::app {
 namespace {
 
-// The first line, which MPICH pads with tabs.
-std::string mpi_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  std::string line(text.data());
-  line = line.substr(0, line.find('\n'));
-  std::replace(line.begin(), line.end(), '\t', ' ');
-  const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
-  line.erase(std::unique(line.begin(), line.end(), both_spaces), line.end());
-  return line;
-}
-
 std::string kokkos_version() {
   return fmt::format("{}.{}.{}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100,
                      KOKKOS_VERSION % 100);
@@ -90,6 +77,19 @@ Json slurm_json() {
 }
 
 }  // namespace
+
+// The first line, which MPICH pads with tabs.
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string line(text.data());
+  line = line.substr(0, line.find('\n'));
+  std::replace(line.begin(), line.end(), '\t', ' ');
+  const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
+  line.erase(std::unique(line.begin(), line.end(), both_spaces), line.end());
+  return line;
+}
 
 std::string version_text() {
   return fmt::format(

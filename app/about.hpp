@@ -8,6 +8,7 @@
 namespace halolab::app {
 
 std::string version_text();
+std::string mpi_version();
 
 // What every report ends with: machine, build, versions and slurm.
 Json surroundings();

@@ -42,9 +42,9 @@ std::string failures_text(const CheckResults& results) {
   std::string text = "the MPI library failed these checks";
   for (const check::Result& result : results) {
     if (const auto& failure = result.failure) {
-      text += fmt::format("\n  {}\n    sizes:    {}\n    where:    rank {} on {}\n    found:    {}",
-                          result.name, failure->sizes, failure->rank, failure->host,
-                          failure->finding);
+      text +=
+          fmt::format("\n  {}\n    sizes:    {}\n    where:    rank {} on {}\n    found:    {}",
+                      result.name, failure->sizes, failure->rank, failure->host, failure->finding);
     }
   }
   return fmt::format("{}\n  library:    {}", text, mpi_version());
@@ -69,7 +69,8 @@ std::string failures_text(const CheckResults& results) {
 
 Exit run_checks(Job& job, check::Options options) {
   const int ranks = job.comm().size();
-  job.print(fmt::format("Checking {} on {} {}", mpi_version(), ranks, ranks == 1 ? "rank" : "ranks"));
+  job.print(
+      fmt::format("Checking {} on {} {}", mpi_version(), ranks, ranks == 1 ? "rank" : "ranks"));
   if (job.comm().oversubscribed()) {
     job.note("There are more ranks than cores, so calls that spin get fewer cases.");
   }
@@ -77,8 +78,9 @@ Exit run_checks(Job& job, check::Options options) {
   options.on_hang = [&](const CheckResults& results) { end_hung_checks(job, results); };
   const CheckResults results = check::check_mpi(job.comm(), options);
 
-  const bool passed = std::none_of(results.begin(), results.end(),
-                                   [](const check::Result& result) { return result.failure.has_value(); });
+  const bool passed = std::none_of(results.begin(), results.end(), [](const check::Result& result) {
+    return result.failure.has_value();
+  });
   if (passed) {
     job.print(fmt::format("All {} checks passed.", results.size()));
   } else if (job.is_root()) {
@@ -96,7 +98,9 @@ Action define_check_mpi(CLI::App& command) {
       ->type_name("SECONDS")
       ->check(CLI::Range(0.1, 86400.0))
       ->capture_default_str();
-  command.add_option("--scratch", options->scratch, "Folder, seen by all ranks, for the HDF5 check's file")
+  command
+      .add_option("--scratch", options->scratch,
+                  "Folder, seen by all ranks, for the HDF5 check's file")
       ->type_name("FOLDER")
       ->default_str(".");
   return [options](Job& job) { return run_checks(job, *options); };

@@ -14,6 +14,7 @@ namespace {
 const std::vector<Command> commands{
     {"run", "Solve an input and write HDF5", define_run},
     {"bench", "Time exchanges, datatypes, reductions, scatters or memory", define_bench},
+    {"check-mpi", "Test whether this MPI library gives right answers", define_check_mpi},
 };
 
 Exit exit_after(const std::exception& error) {

@@ -44,3 +44,8 @@ if(TARGET test_input)
 endif()
 halolab_add_tests(io RANKS 1 4 LIBRARY halolab_study)
 halolab_add_tests(study RANKS 1 2 LIBRARY halolab_study)
+
+# Faults that the tests of check-mpi load in front of the MPI library.
+add_library(faulty_mpi MODULE faulty_mpi/faulty_mpi.cpp)
+target_link_libraries(faulty_mpi PRIVATE MPI::MPI_CXX)
+add_dependencies(unit_tests faulty_mpi)

@@ -77,5 +77,4 @@ int MPI_Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype da
   return status;
 }
 
-
 }  // extern "C"

@@ -15,12 +15,13 @@ namespace {
 class SuiteRunner {
  public:
   SuiteRunner(mpi::Communicator& comm, const Options& options)
-      : comm_(&comm), options_(&options), watchdog_(options.patience, [this](const Wait&) {
-          report_hang();
-        }) {}
+      : comm_(&comm),
+        options_(&options),
+        watchdog_(options.patience, [this](const Wait&) { report_hang(); }) {}
 
   void run(const Suite& suite) {
-    const std::string hang = fmt::format("it hangs: this rank was still waiting after {} s", options_->patience);
+    const std::string hang =
+        fmt::format("it hangs: this rank was still waiting after {} s", options_->patience);
     Result result{suite.name, 0, std::nullopt};
     for (const Case& one : suite.cases) {
       ++result.cases;
@@ -89,12 +90,15 @@ std::vector<Result> check_mpi(mpi::Communicator& comm, const Options& options) {
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
     const std::filesystem::path target = options.scratch / "halolab-check-mpi.h5";
-    io::while_writing(target, [&] { scratch.emplace(target).file().write("a full disk fails here"); });
+    io::while_writing(target,
+                      [&] { scratch.emplace(target).file().write("a full disk fails here"); });
   });
   std::string file = scratch ? scratch->path().string() : "";
   comm.broadcast(file);
   if (file.find(':') != std::string::npos) {
-    throw SharedError(Fault::input, "MPI-IO cannot use a folder with a colon in its path; name another with --scratch");
+    throw SharedError(
+        Fault::input,
+        "MPI-IO cannot use a folder with a colon in its path; name another with --scratch");
   }
 
   SuiteRunner runner(comm, options);

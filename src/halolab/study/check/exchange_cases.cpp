@@ -1,4 +1,3 @@
-#include "halolab/exchange/describe.hpp"
 #include "halolab/exchange/exchanger.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/study/check/cases.hpp"
@@ -59,8 +58,7 @@ Suite exchange_suite(const mpi::Communicator& comm, Mode mode, mpi::Waiting wait
       for (const Packing packing : {Packing::datatype, Packing::buffer}) {
         const ExchangeOptions options{.mode = mode, .packing = packing};
         suite.cases.push_back(
-            {fmt::format("{}, packing {}; {}", describe(tiles, shape.halo), name(packing),
-                         calls_made(mode, waiting)),
+            {fmt::format("{}, packing {}", describe(tiles, shape.halo), name(packing)),
              [=, &comm] { return exchange_twice(comm, tiles, shape.halo, options); }});
       }
     }

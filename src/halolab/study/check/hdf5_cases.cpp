@@ -41,11 +41,10 @@ Suite hdf5_suite(const mpi::Communicator& comm, const std::filesystem::path& fil
                                       ? Decomposition{Partition::even(x.cells(), y.tiles(), false),
                                                       Partition::even(y.cells(), x.tiles(), false)}
                                       : writers;
-    suite.cases.push_back(
-        {fmt::format("{}, read on {}x{}; collective H5Dwrite and H5Dread in {}",
-                     describe(writers, halo), readers.x.tiles(), readers.y.tiles(),
-                     file.parent_path().string()),
-         [=, &comm] { return round_trip(comm, file, writers, readers, halo); }});
+    suite.cases.push_back({fmt::format("{}, read on {}x{}; collective H5Dwrite and H5Dread in {}",
+                                       describe(writers, halo), readers.x.tiles(),
+                                       readers.y.tiles(), file.parent_path().string()),
+                           [=, &comm] { return round_trip(comm, file, writers, readers, halo); }});
   }
   // On shared cores, each of MPI-IO's many collectives costs every rank a time slice.
   if (comm.oversubscribed()) suite.cases.resize(1);

@@ -12,8 +12,8 @@ Case tie_case(const mpi::Communicator& comm, std::int64_t cells, const Range& ti
                         cells - 1 - (rising ? ranks - 1 - rank : rank)};
   };
   const mpi::Located expected = offer(rising ? tied.begin : tied.end - 1);
-  return {fmt::format("{} cells on {} ranks, the largest value on ranks {} to {}, indices {}", cells,
-                      comm.size(), tied.begin, tied.end - 1, rising ? "rising" : "falling"),
+  return {fmt::format("{} cells on {} ranks, the largest value on ranks {} to {}, indices {}",
+                      cells, comm.size(), tied.begin, tied.end - 1, rising ? "rising" : "falling"),
           [=, &comm]() -> Finding {
             const mpi::Located best = mpi::MaxLocation(cells)(comm, offer(comm.rank()));
             if (best.value == expected.value && best.index == expected.index) return std::nullopt;
