@@ -91,6 +91,15 @@ TEST(Refusal, OfExpressionsThatWouldMislead) {
   }
 }
 
+TEST(Refusal, OfAnOverrideThatMisspellsAConstant) {
+  const std::string file = "[constants]\nsigma = 1";
+  EXPECT_THAT(refusal([&] {
+                parsed(file, {"constants.sigm=2", "equation.source=sigma"});
+              }),
+              HasSubstr(R"(no expression uses it; did you mean "sigma"?)"));
+  EXPECT_EQ(parsed(file, {"constants.n=5", "grid.cells=['2*n', 1]"}).grid.x.cells, 10);
+}
+
 TEST(Limits, AreExact) {
   const std::string longest =
       "equation.source=x" + std::string(max_expression_length - 3, ' ') + "+1";

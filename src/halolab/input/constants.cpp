@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
 #include <set>
-#include <string>
+#include <sstream>
 
 #include "halolab/input/expression.hpp"
+#include "halolab/input/spelling.hpp"
 
 namespace halolab {
 namespace {
@@ -29,6 +32,20 @@ void define_constant(const Entry& table, const std::string& key, std::set<std::s
   constants[key] = value;
 }
 
+// Not every string is an expression, so this only splits them into words.
+void collect_words(const Entry& entry, std::set<std::string>& words) {
+  if (entry.is_table()) {
+    for (const std::string& key : entry.keys()) collect_words(entry[key], words);
+  } else if (entry.is_array()) {
+    for (const Entry& element : entry.elements("")) collect_words(element, words);
+  } else if (entry.is_text()) {
+    std::string text = entry.text();
+    std::replace_if(text.begin(), text.end(), std::not_fn(is_name_character), ' ');
+    std::istringstream stream(text);
+    for (std::string word; stream >> word;) words.insert(word);
+  }
+}
+
 }  // namespace
 
 void read_constants(const Entry& table, Constants& constants) {
@@ -38,6 +55,16 @@ void read_constants(const Entry& table, Constants& constants) {
   }
   std::set<std::string> begun;
   for (const std::string& key : keys) define_constant(table, key, begun, constants);
+}
+
+void refuse_idle_constants(const Entry& root, const std::vector<std::string>& in_file) {
+  std::set<std::string> known(in_file.begin(), in_file.end());
+  collect_words(root, known);
+  for (const std::string& key : root["constants"].keys()) {
+    if (known.contains(key)) continue;
+    root["constants"][key].refuse("is not in the file, and no expression uses it" +
+                                  (in_file.empty() ? "" : "; " + suggestion(key, in_file)));
+  }
 }
 
 }  // namespace halolab

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "halolab/input/entry.hpp"
 
@@ -11,5 +13,9 @@ inline constexpr std::size_t max_constants = 1000;
 // Works out the [constants] table, whose entries may use each other in any order. `constants` must
 // be the ones that the entry reads numbers with.
 void read_constants(const Entry& table, Constants& constants);
+
+// A misspelt --set constants.NAME would otherwise define a name that changes nothing. `in_file` are
+// the names that there were before any --set.
+void refuse_idle_constants(const Entry& root, const std::vector<std::string>& in_file);
 
 }  // namespace halolab

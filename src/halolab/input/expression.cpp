@@ -136,12 +136,13 @@ std::vector<std::string> free_names(const std::string& text) {
   return free_names_in(parser, text);
 }
 
+bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
+
 bool can_name_a_constant(const std::string& name) {
   constexpr std::size_t longest_name = 64;
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !name.empty() && name.size() <= longest_name &&
          std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
-         std::all_of(name.begin(), name.end(), in_name) && name != "x" && name != "y" &&
+         std::all_of(name.begin(), name.end(), is_name_character) && name != "x" && name != "y" &&
          name != "pi" && !mu::Parser().GetFunDef().contains(name);
 }
 

@@ -33,6 +33,8 @@ class Expression {
 // The names in a formula, other than functions and pi.
 std::vector<std::string> free_names(const std::string& text);
 
+bool is_name_character(unsigned char c);
+
 // Whether formulas can spell this name, and give it no meaning of their own.
 bool can_name_a_constant(const std::string& name);
 

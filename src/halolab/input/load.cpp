@@ -57,15 +57,17 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
                 file_name + ": an input can be at most 1 MiB; put data in HDF5 files");
   }
   toml::table document = parse_document(text, file_name);
-  for (const std::string& assignment : overrides) apply_override(document, assignment);
-
   Config config;
   config.file = file;
   const Entry root(document, file_name, config.constants);
+  const std::vector<std::string> constants_in_file = root["constants"].keys();
+  for (const std::string& assignment : overrides) apply_override(document, assignment);
+
   refuse_unknown_keys(root);
   add_defaults(document);
   read_constants(root["constants"], config.constants);
   read_tables(root, config);
+  refuse_idle_constants(root, constants_in_file);
   config.resolved = to_text(document);
   return config;
 }
