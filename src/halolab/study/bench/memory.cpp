@@ -17,6 +17,17 @@ namespace {
 
 using Samples = std::vector<mpi::RankSeconds>;
 
+struct TriadKernel {
+  Cells a;
+  Cells b;
+  Cells c;
+
+  KOKKOS_INLINE_FUNCTION void operator()(int i, int j) const { a(i, j) = b(i, j) + 3 * c(i, j); }
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t n) const {
+    a.data[n] = b.data[n] + 3 * c.data[n];
+  }
+};
+
 // a = b + s c moves what a Jacobi sweep moves: two fields in and one out. Its fields are allocated
 // like a solver's, and it is one plain loop over all their memory.
 class Triad {
@@ -44,19 +55,8 @@ class Triad {
   }
 
  private:
-  struct Kernel {
-    Cells a;
-    Cells b;
-    Cells c;
-
-    KOKKOS_INLINE_FUNCTION void operator()(int i, int j) const { a(i, j) = b(i, j) + 3 * c(i, j); }
-    KOKKOS_INLINE_FUNCTION void operator()(std::int64_t n) const {
-      a.data[n] = b.data[n] + 3 * c.data[n];
-    }
-  };
-
   void pass() const {
-    const Kernel kernel{a_.cells(), b_.cells(), c_.cells()};
+    const TriadKernel kernel{a_.cells(), b_.cells(), c_.cells()};
     if constexpr (on_host) {
       for_each_cell("halolab::bench::triad", a_.storage(), kernel);
     } else {
