@@ -30,7 +30,7 @@ Estimate estimate_median(std::vector<double> samples) {
           n};
 }
 
-LineFit fit_line(std::span<const double> x, std::span<const double> y) {
+LineFit fit_line(const std::vector<double>& x, const std::vector<double>& y) {
   if (x.empty()) return {};
   const auto weighted_mean = [&](const auto& term) {
     double sum = 0.0;

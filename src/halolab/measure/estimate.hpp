@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 namespace halolab {
@@ -35,6 +34,6 @@ struct LineFit {
 
 // Least squares in the relative error of a positive y, so that where times span decades the long
 // ones do not drown the intercept. The line is flat unless two x differ.
-LineFit fit_line(std::span<const double> x, std::span<const double> y);
+LineFit fit_line(const std::vector<double>& x, const std::vector<double>& y);
 
 }  // namespace halolab

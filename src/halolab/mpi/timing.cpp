@@ -22,8 +22,11 @@ int calls_per_sample(const Communicator& comm, const Work& work, double shortest
   int calls = 1;
   if (shortest_sample <= 0) return calls;
   // One interruption must not pass for a full sample, so two in a row have to be long enough.
-  const auto long_enough = [&] { return time_calls(comm, work, calls).slowest >= shortest_sample; };
-  while (calls < most_calls && !(long_enough() && long_enough())) calls *= 2;
+  for (int long_in_a_row = 0; long_in_a_row < 2 && calls < most_calls;) {
+    const bool long_enough = time_calls(comm, work, calls).slowest >= shortest_sample;
+    long_in_a_row = long_enough ? long_in_a_row + 1 : 0;
+    if (!long_enough) calls *= 2;
+  }
   return calls;
 }
 
