@@ -18,12 +18,17 @@ std::string xml_escaped(const std::string& text) {
   return escaped;
 }
 
-// Readers trim the reference, so "./" protects a name that starts with a space.
+// Readers trim a reference and split it at colons: "./" protects a leading space, and naming the
+// domain protects a colon.
+std::string file_reference(const std::string& name) {
+  return (name.find(':') == std::string::npos ? "./" : "FILE:./") + xml_escaped(name);
+}
+
 std::string data_item(const std::string& file_name, const std::string& dataset,
                       const std::string& dimensions) {
   return fmt::format(
-      R"(<DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}">./{}:/{}</DataItem>)",
-      dimensions, xml_escaped(file_name), xml_escaped(dataset));
+      R"(<DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}">{}:/{}</DataItem>)",
+      dimensions, file_reference(file_name), xml_escaped(dataset));
 }
 
 }  // namespace
