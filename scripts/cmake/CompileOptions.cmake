@@ -3,6 +3,8 @@ set(halolab_flags -ffp-contract=off -Wall -Wextra -Wshadow)
 if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   # The architecture, such as sm_90, comes with Kokkos's target and is the one that it was built for.
   list(APPEND halolab_flags --fmad=false --expt-relaxed-constexpr)
+  # {fmt} 9 turns constexpr off for nvcc, and then cannot compile its own C++20 format checks.
+  list(APPEND halolab_flags -DFMT_USE_CONSTEXPR=1)
 endif()
 if(HALOLAB_NATIVE)
   message(STATUS "Tuning for this CPU; use -DHALOLAB_NATIVE=OFF if the program will run on others")
