@@ -15,6 +15,8 @@ const std::vector<Command> commands{
     {"run", "Solve an input and write HDF5", define_run},
     {"bench", "Time exchanges, datatypes, reductions, scatters or memory", define_bench},
     {"check-mpi", "Test whether this MPI library gives right answers", define_check_mpi},
+    {"compare", "Time the exchange modes side by side", define_compare},
+    {"plan", "Predict tiles, messages, memory and deadlocks", define_plan, Needs::nothing},
 };
 
 Exit exit_after(const std::exception& error) {

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "command.hpp"
+#include "deadlock_report.hpp"
+#include "halolab/exchange/deadlock_watch.hpp"
 #include "halolab/study/problem.hpp"
 #include "progress.hpp"
 #include "run_record.hpp"
@@ -48,19 +50,38 @@ void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool 
   }
 }
 
+// A deadlock is told as soon as it is known, however long the ranks then take to stop.
+DeadlockWatch::Actions deadlock_actions(const Job& job, const Distribution& distribution) {
+  const Mode mode = distribution.exchange.mode;
+  const Decomposition& tiles = distribution.decomposition;
+  return {[&job, &tiles, mode](const Cycle& cycle) {
+            job.print(deadlock_text(cycle, tiles, mode));
+            print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
+          },
+          [&tiles, mode](const Wait& wait) { end_on_suspicion(wait, tiles, mode); }};
+}
+
 RunResult run_with_progress(const Job& job, const Config& config, const Distribution& distribution,
-                            bool restart, const std::optional<std::string>& shared_cores) {
+                            const RunFlags& flags, const std::optional<std::string>& shared_cores) {
   ProgressLine progress(job);
+  Trace trace(job.comm());
   RunControls controls;
-  controls.restart = restart;
+  controls.restart = flags.restart;
+  controls.trace = flags.trace.file.empty() ? nullptr : &trace;
   controls.stop_requested = stop_signalled;
-  controls.abandoned = [] { return false; };
+  controls.abandoned = [watch = distribution.exchange.watch] {
+    return watch != nullptr && watch->alarmed();
+  };
   controls.on_start = [&](std::optional<std::int64_t> iteration) {
     if (shared_cores) job.warn(*shared_cores);
-    note_restart(job, config.checkpoint.file, restart, iteration);
+    note_restart(job, config.checkpoint.file, flags.restart, iteration);
   };
-  controls.on_progress = [&progress](const Progress& now) { progress.update(now); };
-  return run(job.comm(), config, distribution, controls);
+  controls.on_progress = [&](const Progress& now) {
+    if (!controls.abandoned()) progress.update(now);
+  };
+  RunResult result = run(job.comm(), config, distribution, controls);
+  if (controls.trace != nullptr) trace.write(flags.trace.file);
+  return result;
 }
 
 void warn_of_imbalance(const Job& job, const Config& config, const Outcome& outcome) {
@@ -104,22 +125,31 @@ Exit run_command(Job& job, const RunFlags& flags) {
   const Config config = job.load(flags.input, flags.trace);
   // A deadlock that is left for a debugger never reaches a checkpoint, and Ctrl-C must end it.
   if (is_safe(config.exchange.options.mode) || config.exchange.deadlock_after) catch_stop_signals();
-  const Distribution distribution = distribute(comm, config);
+  Distribution distribution = distribute(comm, config);
   check_run_files(job, config, flags);
 
   const mpi::Placement placement = mpi::gather_placement(comm);
   const auto shared_cores = mpi::shared_cores_warning(placement);
   comm.set_waiting(waiting_for(config.exchange, comm.any(shared_cores.has_value())));
 
-  const RunResult result =
-      run_with_progress(job, config, distribution, flags.restart, shared_cores);
+  std::optional<DeadlockWatch> watch;
+  if (const auto patience = config.exchange.deadlock_after) {
+    distribution.exchange.watch =
+        &watch.emplace(comm, *patience, deadlock_actions(job, distribution));
+  }
+  const RunResult result = run_with_progress(job, config, distribution, flags, shared_cores);
   const RunRecord record{config,
                          distribution,
                          result,
                          comm.waiting(),
                          placement,
                          mpi::over_ranks(comm, total.seconds()),
-                         mpi::summed_over_ranks(comm, process_cpu_time() - cpu_at_start)};
+                         mpi::summed_over_ranks(comm, process_cpu_time() - cpu_at_start),
+                         watch ? watch->finish() : Cycle{}};
+  if (!record.deadlock.empty()) {
+    job.report(run_report(record));
+    return Exit::deadlock;
+  }
   if (job.is_root()) job.print(run_summary(record));
   if (flags.timings) job.print(timing_table(result));
   warn_of_imbalance(job, config, result.outcome);

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/traffic.hpp"
 #include "halolab/mpi/placement.hpp"
 #include "halolab/study/run.hpp"
 #include "job.hpp"
@@ -17,6 +19,7 @@ struct RunRecord {
   mpi::Placement placement;
   mpi::RankSeconds total;
   CpuTime cpu;
+  Cycle deadlock;
 
   const Check& last_check() const { return result.outcome.history.back(); }
   // To what the tolerance multiplies.
@@ -28,6 +31,12 @@ struct RunRecord {
     const auto iterations = result.outcome.iterations - result.restarted_at.value_or(0);
     return static_cast<double>(config.grid.cells()) * static_cast<double>(iterations) /
            result.seconds.solve.slowest;
+  }
+  std::int64_t largest_message() const {
+    const Corners with_corners =
+        corners_needed(config.solver, config.varying_k(), distribution.halo);
+    return count_traffic({distribution.decomposition, distribution.halo, with_corners})
+        .largest_message;
   }
   bool halo_was_clamped() const {
     return config.decomposition.halo.value_or(0) > distribution.halo;

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "deadlock_report.hpp"
+#include "halolab/exchange/describe.hpp"
 #include "halolab/study/timing_json.hpp"
 #include "run_record.hpp"
 
@@ -62,19 +64,25 @@ Json run_report(const RunRecord& record) {
   const RunResult& result = record.result;
   const Decomposition& decomposition = record.distribution.decomposition;
   Json report{
-      {"status", name(result.outcome.status)},
+      {"status", record.deadlock.empty() ? name(result.outcome.status) : "deadlock"},
       {"iterations", result.outcome.iterations},
       {"restarted_at", value_if(result.restarted_at.has_value(), result.restarted_at.value_or(0))},
       {"method", name(result.method)},
       {"mode", name(config.exchange.options.mode)},
       {"wait", name(record.waiting)},
+      {"calls", calls_made(config.exchange.options.mode, record.waiting)},
+      {"message_bytes", record.largest_message()},
       {"cells", {config.grid.x.cells, config.grid.y.cells}},
       {"ranks", decomposition.ranks()},
       {"tiles", {decomposition.x.tiles(), decomposition.y.tiles()}},
       {"halo", record.distribution.halo},
       {"halo_clamped", record.halo_was_clamped()},
   };
-  add_answer(report, record);
+  if (record.deadlock.empty()) {
+    add_answer(report, record);
+  } else {
+    report["deadlock"] = deadlock_json(record.deadlock, decomposition);
+  }
   report["input"] = config.file.string();
   report["output"] = value_if(result.wrote_output, config.output.file.string());
   report["checkpoint"] = value_if(result.wrote_checkpoint, config.checkpoint.file.string());

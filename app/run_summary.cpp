@@ -2,15 +2,13 @@
 
 #include <vector>
 
+#include "halolab/exchange/describe.hpp"
 #include "halolab/io/output.hpp"
 #include "run_record.hpp"
+#include "text.hpp"
 
 namespace halolab::app {
 namespace {
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string verdict_line(const RunResult& result) {
   const std::string work =
@@ -37,8 +35,11 @@ std::string ranks_line(const RunRecord& record) {
 }
 
 std::string exchange_line(const RunRecord& record) {
-  return fmt::format("{}, wait = {}", name(record.config.exchange.options.mode),
-                     name(record.waiting));
+  const Mode mode = record.config.exchange.options.mode;
+  const std::int64_t bytes = record.largest_message();
+  if (bytes == 0) return fmt::format("{}, with no messages to send", name(mode));
+  return fmt::format("{}, wait = {}: {}; up to {} bytes a message", name(mode),
+                     name(record.waiting), calls_made(mode, record.waiting), bytes);
 }
 
 std::string residual_line(const RunRecord& record) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "exchange/marked_field.hpp"
 #include "halolab/error.hpp"
@@ -75,12 +76,11 @@ TEST_P(EveryMode, FillsEveryGhostWhenBlocking) {
   check_ghosts(mpi::Waiting::block);
 }
 
-INSTANTIATE_TEST_SUITE_P(Exchange, EveryMode, ::testing::ValuesIn(testing::all_modes()),
-                         [](const auto& test) {
-                           std::string text(name(test.param));
-                           std::replace(text.begin(), text.end(), '-', '_');
-                           return text;
-                         });
+INSTANTIATE_TEST_SUITE_P(Exchange, EveryMode, ::testing::ValuesIn(all_modes), [](const auto& test) {
+  std::string text(name(test.param));
+  std::replace(text.begin(), text.end(), '-', '_');
+  return text;
+});
 
 Decomposition ring_of_rows(int nx, int rows_each) {
   return {Partition::even(nx, 1, false),
@@ -89,7 +89,7 @@ Decomposition ring_of_rows(int nx, int rows_each) {
 
 TEST(Exchanger, SafeModesCompleteWithEdgesOfOneMebibyte) {
   const Decomposition tiles = ring_of_rows(1 << 17, 1);
-  for (const Mode mode : testing::all_modes()) {
+  for (const Mode mode : all_modes) {
     if (!is_safe(mode)) continue;
     const MarkedField marked(tiles, 1);
     Exchanger(world(), tiles, 1, Corners::without, {mode}).exchange(marked.field());

@@ -4,18 +4,11 @@
 
 #include <cmath>
 #include <limits>
-#include <vector>
 
 #include "halolab/exchange/exchanger.hpp"
 #include "support/world.hpp"
 
 namespace halolab::testing {
-
-inline std::vector<Mode> all_modes() {
-  std::vector<Mode> modes;
-  for (std::size_t n = 0; n < names(Mode{}).size(); ++n) modes.push_back(static_cast<Mode>(n));
-  return modes;
-}
 
 // A field whose cells tell their global index, with NaN all around the tile.
 class MarkedField {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "halolab/measure/clock.hpp"
+#include "halolab/mpi/request.hpp"
 
 namespace halolab {
 namespace {
@@ -31,17 +32,18 @@ DeadlockWatch::DeadlockWatch(mpi::Communicator& comm, double patience, Actions a
 DeadlockWatch::~DeadlockWatch() { comm_.set_on_idle({}); }
 
 Watchdog* DeadlockWatch::watchdog() {
-  if (!watchdog_ && actions_.suspected) watchdog_.emplace(patience_, actions_.suspected);
-  return watchdog_ ? &*watchdog_ : nullptr;
+  if (comm_.waiting() == mpi::Waiting::poll || !actions_.suspected) return nullptr;
+  if (!watchdog_) watchdog_.emplace(patience_, actions_.suspected);
+  return &*watchdog_;
 }
 
 bool DeadlockWatch::await(MPI_Request& request, const Wait& wait) {
-  if (test(request)) return true;
+  if (mpi::test(request)) return true;
   waiting_ = {wait, tally(wait.link).posted(wait.role)};
   next_letter_ = wall_seconds() + patience_;
   bool done = false;
   comm_.poll_until([&] {
-    done = test(request);
+    done = mpi::test(request);
     return done || alarmed();
   });
   waiting_.reset();
@@ -121,7 +123,6 @@ void DeadlockWatch::record(const Letter& alarm) {
 
 Cycle DeadlockWatch::finish() {
   comm_.set_on_idle({});
-  watchdog_.reset();
   mailbox_.drain([this](const Letter& letter) {
     if (letter.kind == Letter::Kind::alarm && !alarmed()) record(letter);
   });

@@ -55,6 +55,7 @@ class DeadlockWatch {
   Tally& tally(const Link& link) { return tallies_[{link.peer, link.side}]; }
   // Polls the latest request of its link. False if it gave up because of a deadlock.
   bool await(MPI_Request& request, const Wait& wait);
+  // Null unless one is called for.
   Watchdog* watchdog();
 
  private:

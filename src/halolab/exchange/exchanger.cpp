@@ -78,6 +78,7 @@ Exchanger::Pending Exchanger::start(const Field& field) {
   parts.require_ready_for(field);
   parts.unfinished = true;
   parts.in_flight = field.view();
+  if (parts.options.count != nullptr) ++*parts.options.count;
   if (parts.options.delay > 0) parts.be_late();
   {
     const Timeline::Scope scope(parts.comm.timeline(), Activity::pack);

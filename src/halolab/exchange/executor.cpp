@@ -5,6 +5,7 @@
 #include "halolab/exchange/persistent.hpp"
 #include "halolab/exchange/schedule.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/mpi/request.hpp"
 
 namespace halolab {
 namespace {
@@ -23,10 +24,11 @@ class Executor final : public Transport {
         steps_(schedule_of(options.mode, links_).steps()),
         pause_(std::find_if(steps_.begin(), steps_.end(),
                             [](const Step& step) { return step.call() == Call::compute; })),
-        watch_(options.watch),
-        safe_(is_safe(options.mode)) {
+        watch_(options.watch) {
     if (watch_ == nullptr) return;
     for (const Link& link : links_) tallies_[link.side] = &watch_->tally(link);
+    // A safe mode that blocks for long has a slow neighbour, and is left in peace.
+    if (!is_safe(options.mode)) watchdog_ = watch_->watchdog();
   }
 
   Payloads& payloads() override { return payloads_; }
@@ -129,9 +131,9 @@ class Executor final : public Transport {
   // so that the rank goes on to post the receives that others wait for.
   void await(Call call, std::size_t first) {
     if (first == open_) return;
-    if (watch_ != nullptr && comm_.waiting() == mpi::Waiting::poll) {
+    if (comm_.waiting() == mpi::Waiting::poll) {
       for (std::size_t n = first; n < open_; ++n) {
-        if (!watch_->await(requests_[n], wait_for(call, transfers_[n]))) return;
+        if (!poll(call, n)) return;
       }
     } else {
       const auto guard = guarded(call, transfers_[first]);
@@ -140,12 +142,17 @@ class Executor final : public Transport {
     open_ = first;
   }
 
+  bool poll(Call call, std::size_t n) {
+    if (watch_ != nullptr) return watch_->await(requests_[n], wait_for(call, transfers_[n]));
+    comm_.poll_until([&] { return mpi::test(requests_[n]); });
+    return true;
+  }
+
   Wait wait_for(Call call, const Transfer& transfer) const {
     return {comm_.rank(), call, transfer.role, *transfer.link};
   }
-  // A safe mode that blocks for long has a slow neighbour, and is left in peace.
   Watchdog::Guard guarded(Call call, const Transfer& transfer) const {
-    return {watch_ != nullptr && !safe_ ? watch_->watchdog() : nullptr, wait_for(call, transfer)};
+    return {watchdog_, wait_for(call, transfer)};
   }
 
   const mpi::Communicator& comm_;
@@ -161,7 +168,7 @@ class Executor final : public Transport {
 
   DeadlockWatch* watch_;
   PerSide<DeadlockWatch::Tally*> tallies_;
-  bool safe_;
+  Watchdog* watchdog_ = nullptr;
 };
 
 }  // namespace

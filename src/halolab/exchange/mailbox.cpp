@@ -2,13 +2,9 @@
 
 #include <utility>
 
-namespace halolab {
+#include "halolab/mpi/request.hpp"
 
-bool test(MPI_Request& request) {
-  int done = 0;
-  mpi::check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-  return done != 0;
-}
+namespace halolab {
 
 Mailbox::Mailbox(const mpi::Communicator& comm) : comm_(comm) {
   MPI_Request request = MPI_REQUEST_NULL;
@@ -45,7 +41,7 @@ std::optional<Letter> Mailbox::receive() {
 }
 
 bool Mailbox::delivered() {
-  sent_.remove_if([](Sent& sent) { return test(sent.request); });
+  sent_.remove_if([](Sent& sent) { return mpi::test(sent.request); });
   return sent_.empty();
 }
 
@@ -60,7 +56,7 @@ void Mailbox::drain(const std::function<void(const Letter&)>& read) {
   read_until([&] { return delivered(); });
   MPI_Request barrier = MPI_REQUEST_NULL;
   mpi::check(MPI_Ibarrier(post_.get(), &barrier));
-  read_until([&] { return test(barrier); });
+  read_until([&] { return mpi::test(barrier); });
 }
 
 }  // namespace halolab

@@ -55,7 +55,4 @@ class Mailbox {
   std::list<Sent> sent_;
 };
 
-// Whether the request is complete, in which case it is released.
-bool test(MPI_Request& request);
-
 }  // namespace halolab

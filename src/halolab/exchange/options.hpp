@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 
 #include "halolab/names.hpp"
 
@@ -24,6 +26,12 @@ constexpr auto names(Mode) {
   return std::array{"blocking",    "ssend",   "chain",      "even-odd", "sendrecv", "irecv-send",
                     "nonblocking", "overlap", "persistent", "neighbor", "rma"};
 }
+
+inline constexpr auto all_modes = [] {
+  std::array<Mode, names(Mode{}).size()> modes{};
+  for (std::size_t n = 0; n < modes.size(); ++n) modes[n] = static_cast<Mode>(n);
+  return modes;
+}();
 
 // Whether the mode completes on every decomposition without MPI buffering a message.
 constexpr bool is_safe(Mode mode) {
@@ -49,6 +57,7 @@ struct ExchangeOptions {
   Packing packing = Packing::automatic;
   double delay = 0.0;              // seconds by which this rank is late to every exchange
   DeadlockWatch* watch = nullptr;  // told what each exchange waits for; must outlive them
+  std::int64_t* count = nullptr;   // goes up by one with each exchange
 };
 
 }  // namespace halolab

@@ -42,6 +42,12 @@ int Partition::narrowest() const {
   return width;
 }
 
+int Partition::widest() const {
+  int width = 0;
+  for (int n = 0; n < tiles(); ++n) width = std::max(width, range(n).size());
+  return width;
+}
+
 int Partition::tile_of_cell(int index) const {
   return static_cast<int>(std::upper_bound(cuts_.begin(), cuts_.end(), index) - cuts_.begin()) - 1;
 }

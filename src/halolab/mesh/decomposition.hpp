@@ -19,6 +19,7 @@ class Partition {
   int tiles() const { return static_cast<int>(owners_.size()); }
   bool periodic() const { return periodic_; }
   int narrowest() const;
+  int widest() const;
   Range range(int tile) const { return {cuts_[tile], cuts_[tile + 1]}; }
   int tile_of_cell(int index) const;
   std::optional<int> next(int tile, int step) const;

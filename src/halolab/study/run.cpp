@@ -27,6 +27,7 @@ class RunPhases {
     result_.seconds.input = timed(&RunPhases::read_input);
     result_.seconds.setup = timed(&RunPhases::set_up);
     result_.seconds.solve = timed(&RunPhases::solve);
+    if (controls_.trace != nullptr) controls_.trace->end_section(distribution_);
     result_.seconds.output = timed(&RunPhases::write_results);
     return result_;
   }
@@ -69,8 +70,10 @@ class RunPhases {
   void solve() {
     since_checkpoint_ = {};
     const Observer observer = [this](const Progress& progress) { return carry_on(progress); };
+    if (controls_.trace != nullptr) controls_.trace->start_section();
     result_.outcome = saved_ ? solver_->resume(problem_.walls, *saved_, observer)
                              : solver_->solve(problem_.walls, problem_.guess, observer);
+    comm_.timeline().stop();
     saved_.reset();
   }
 

@@ -8,12 +8,14 @@
 #include "halolab/input/config.hpp"
 #include "halolab/mpi/timing.hpp"
 #include "halolab/solver/solver.hpp"
+#include "halolab/study/trace.hpp"
 
 namespace halolab {
 
 // How the caller steers and follows a run. Each function is called on every rank, and must be set.
 struct RunControls {
   bool restart = false;
+  Trace* trace = nullptr;  // if given, it gets the solve as a section
   // If true on any rank, all stop at the same iteration and write a checkpoint.
   std::function<bool()> stop_requested;
   // If true on any rank, all stop and write nothing.

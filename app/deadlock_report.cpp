@@ -1,0 +1,103 @@
+#include "deadlock_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "exit_code.hpp"
+#include "text.hpp"
+
+namespace halolab::app {
+namespace {
+
+constexpr std::size_t most_waits_shown = 16;
+
+std::string tile_label(const Decomposition& decomposition, int rank) {
+  const TileIndex index = decomposition.index(rank).value();
+  return fmt::format("({},{})", index.column, index.row);
+}
+
+std::string cycle_table(const Cycle& cycle, const Decomposition& decomposition) {
+  TextTable table({"rank", "<tile", "<call", "peer", "<side", "tag", "bytes"});
+  for (std::size_t n = 0; n < std::min(cycle.size(), most_waits_shown); ++n) {
+    const Wait& wait = cycle[n];
+    table.add({fmt::to_string(wait.rank), tile_label(decomposition, wait.rank),
+               std::string(name(wait.call)), fmt::to_string(wait.link.peer),
+               std::string(name(wait.link.side)), fmt::to_string(wait.tag()),
+               fmt::to_string(wait.link.bytes())});
+  }
+  if (cycle.size() > most_waits_shown) {
+    table.add({fmt::format("and {} more", cycle.size() - most_waits_shown)});
+  }
+  return table.text();
+}
+
+// Told from the cycle and not the mode, so that it holds for a mode that a reader adds.
+std::string cause_of(const Cycle& cycle) {
+  const auto all = [&](const auto& holds) {
+    return std::all_of(cycle.begin(), cycle.end(), holds);
+  };
+  if (all([](const Wait& wait) { return is_synchronous(wait.call); })) {
+    return "A synchronous send returns only once its receive is posted, whatever its size.\n"
+           "Each of these ranks would post that receive only after its own send.";
+  }
+  if (!all([](const Wait& wait) { return wait.role == Role::sender; })) {
+    return "Each of these ranks waits for a call that the next makes only after its own wait.";
+  }
+  const bool ring = all([&](const Wait& wait) { return wait.link.side == cycle[0].link.side; });
+  return fmt::format(
+      "MPI did not buffer these messages: above its eager limit, a send returns only once its\n"
+      "receive is posted. {}\nA smaller grid can hide this.",
+      ring ? "All send the same way round a periodic ring, so none receives first."
+           : "Each of these ranks would post that receive only after its own send.");
+}
+
+}  // namespace
+
+Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition) {
+  Json json;
+  for (const Wait& wait : cycle) {
+    const TileIndex tile = decomposition.index(wait.rank).value();
+    json["cycle"].push_back({{"rank", wait.rank},
+                             {"tile", {tile.column, tile.row}},
+                             {"call", name(wait.call)},
+                             {"peer", wait.link.peer},
+                             {"side", name(wait.link.side)},
+                             {"tag", wait.tag()},
+                             {"bytes", wait.link.bytes()}});
+  }
+  return json;
+}
+
+std::string cycle_line(const Cycle& cycle) {
+  constexpr std::size_t most_named = 6;
+  std::string line;
+  for (std::size_t n = 0; n < std::min(cycle.size(), most_named); ++n) {
+    line += fmt::format("{} -> ", cycle[n].rank);
+  }
+  if (cycle.size() > most_named) line += fmt::format("({} more) -> ", cycle.size() - most_named);
+  return fmt::format("{}{}, in {}", line, cycle.front().rank, name(cycle.front().call));
+}
+
+std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode) {
+  return fmt::format(
+      "Deadlock in mode {}: each of these {} ranks waits for the next.\n\n{}\n\n{}\n\n"
+      "Use --set exchange.mode=nonblocking, which posts every receive before it waits.\n"
+      "`halolab plan` tells which modes hang before a job is run.",
+      name(mode), cycle.size(), cycle_table(cycle, decomposition), cause_of(cycle));
+}
+
+void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode mode) {
+  print_error(fmt::format(
+      "suspected deadlock in mode {}: rank {}, tile {}, is stuck in {} with rank {} ({}, tag {}, "
+      "{} bytes).\nSet exchange.wait=poll to confirm it and see the cycle, or use "
+      "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.",
+      name(mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call), wait.link.peer,
+      name(wait.link.side), wait.tag(), wait.link.bytes()));
+  std::_Exit(static_cast<int>(Exit::deadlock));
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,68 @@
+#include "text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace halolab::app {
+namespace {
+
+// Three digits or more, in the largest unit that leaves one before the point.
+template <std::size_t count>
+std::string in_units(double value, double step, const std::array<const char*, count>& units) {
+  std::size_t unit = 0;
+  for (; value >= step && unit + 1 < count; ++unit) value /= step;
+  return value < 100 ? fmt::format("{:.3g} {}", value, units[unit])
+                     : fmt::format("{:.0f} {}", value, units[unit]);
+}
+
+}  // namespace
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string seconds_text(double seconds) {
+  return in_units(seconds * 1e9, 1000, std::array{"ns", "us", "ms", "s"});
+}
+
+std::string bytes_text(double bytes) {
+  return in_units(bytes, 1024, std::array{"B", "KiB", "MiB", "GiB", "TiB"});
+}
+
+std::string tiles_text(const Decomposition& decomposition) {
+  return fmt::format("{}x{}", decomposition.x.tiles(), decomposition.y.tiles());
+}
+
+TextTable::TextTable(const std::vector<std::string>& titles) : rows_(1) {
+  for (const std::string& title : titles) {
+    to_left_.push_back(title.starts_with('<'));
+    rows_.front().push_back(title.substr(to_left_.back() ? 1 : 0));
+  }
+}
+
+std::string TextTable::text() const {
+  std::vector<std::size_t> widths(to_left_.size());
+  const auto cells_in_columns = [&](const std::vector<std::string>& row) {
+    return row.size() < widths.size() ? row.size() - 1 : widths.size();
+  };
+  for (const auto& row : rows_) {
+    for (std::size_t n = 0; n < cells_in_columns(row); ++n) {
+      widths[n] = std::max(widths[n], row[n].size());
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& row : rows_) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t n = 0; n < row.size(); ++n) {
+      const bool to_left = to_left_[n] || n >= cells_in_columns(row);
+      line += to_left ? fmt::format("  {:<{}}", row[n], widths[n])
+                      : fmt::format("  {:>{}}", row[n], widths[n]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+  return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "halolab/exchange/simulator.hpp"
+
+namespace halolab {
+
+enum class Verdict {
+  safe,    // completes without MPI buffering a message
+  unsafe,  // completes only by buffering
+  deadlock,
+};
+
+constexpr auto names(Verdict) { return std::array{"safe", "unsafe", "deadlock"}; }
+
+// On the same tiles, the exchange hangs once the grid reaches either size. Rows grow with nx and
+// columns with ny; where one is empty, those messages never cause a hang.
+struct HangingSize {
+  bool always = false;
+  std::optional<std::int64_t> nx;
+  std::optional<std::int64_t> ny;
+};
+
+// What the simulator expects of one mode.
+struct Forecast {
+  Verdict verdict = Verdict::safe;
+  Playback expected;    // under the eager limit
+  Playback unbuffered;  // as with messages above it
+  HangingSize hangs_from;
+
+  // The one that hangs now, or else the one that buffering hides.
+  const Cycle& cycle() const { return expected.deadlocks() ? expected.cycle : unbuffered.cycle; }
+};
+
+Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
+                  const Network& network = {});
+
+}  // namespace halolab

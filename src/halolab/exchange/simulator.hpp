@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/links.hpp"
+#include "halolab/exchange/schedule.hpp"
+
+namespace halolab {
+
+// The largest send, in bytes, that completes without its receive, by the side that it leaves from.
+using EagerLimits = PerSide<std::int64_t>;
+
+inline EagerLimits eager_limits(std::int64_t bytes) {
+  EagerLimits limits;
+  limits.values.fill(bytes);
+  return limits;
+}
+
+// A message takes latency + bytes / bandwidth, and a rank's sends share its bandwidth.
+struct Network {
+  double latency = 0.0;
+  double bandwidth = std::numeric_limits<double>::infinity();
+};
+
+struct Playback {
+  Cycle cycle;            // if there is one, the other two mean nothing
+  int longest_chain = 0;  // of messages that each had to wait for the one before
+  double seconds = 0.0;
+
+  bool deadlocks() const { return !cycle.empty(); }
+};
+
+// Plays one exchange on all ranks, without MPI, in time and memory that grow linearly with them.
+class Simulator {
+ public:
+  using ScheduleMaker = std::function<Schedule(const Links&)>;
+
+  // The decomposition must outlive the simulator. Throws unless every schedule sends and receives
+  // once on each link, and waits for all of it.
+  Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule);
+  Simulator(const Pattern& pattern, Mode mode);
+
+  Playback play(const EagerLimits& limits, const Network& network = {}) const;
+  Playback play_unbuffered(const Network& network = {}) const {
+    return play(eager_limits(0), network);
+  }
+
+ private:
+  class Play;
+
+  // A link, in a third of the space. Without cells there is none.
+  struct Wire {
+    int peer = 0;
+    std::uint32_t cells = 0;
+  };
+
+  Pattern pattern_;
+  std::vector<PerSide<Wire>> wires_;
+  std::vector<Step> steps_;          // of all ranks, end to end
+  std::vector<std::size_t> starts_;  // of each rank's steps, and then their end
+};
+
+}  // namespace halolab

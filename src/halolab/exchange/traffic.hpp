@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "halolab/exchange/links.hpp"
+
+namespace halolab {
+
+// The messages of one exchange, over all ranks.
+struct Traffic {
+  int halo = 1;
+  Corners corners = Corners::without;
+  std::int64_t messages = 0;
+  std::int64_t bytes = 0;
+  int most_messages_of_a_rank = 0;
+  std::int64_t smallest_message = 0;  // bytes
+  std::int64_t largest_message = 0;
+};
+
+// Needs no MPI.
+Traffic count_traffic(const Pattern& pattern);
+
+}  // namespace halolab

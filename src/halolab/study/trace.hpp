@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/problem.hpp"
+
+namespace halolab {
+
+// The spans kept of all ranks and sections together, which bounds a trace at about 10 MB.
+inline constexpr std::size_t most_trace_spans = 100'000;
+
+// The ranks' timelines as Chrome trace JSON. A section is a "process" there and starts at time
+// zero, and a rank is a "thread". Every call is collective.
+class Trace {
+ public:
+  explicit Trace(const mpi::Communicator& comm, std::size_t sections = 1);
+
+  // Switches the communicator's timeline on, with this rank's share of the spans.
+  void start_section() const;
+  // The section is named after the mode and the tiles.
+  void end_section(const Distribution& distribution);
+  // Throws SharedError.
+  void write(const std::filesystem::path& file) const;
+
+ private:
+  const mpi::Communicator& comm_;
+  std::size_t spans_each_;
+  int sections_ = 0;
+  std::uint64_t dropped_ = 0;
+  std::string events_;  // on rank 0, each followed by a comma
+};
+
+}  // namespace halolab

@@ -1,0 +1,116 @@
+#include "halolab/exchange/simulator.hpp"
+
+#include <gtest/gtest.h>
+
+#include "halolab/error.hpp"
+#include "halolab/exchange/forecast.hpp"
+#include "support/random.hpp"
+
+namespace halolab {
+namespace {
+
+// A row of tiles whose messages have `edge` cells.
+Decomposition line_of(int tiles, bool ring, int edge = 100) {
+  return {Partition::even(4 * tiles, tiles, ring), Partition::even(edge, 1, false)};
+}
+
+TEST(Simulator, SafeModesNeedNoBufferingOnAnyTiles) {
+  testing::Random random(4);
+  for (int n = 0; n < 60; ++n) {
+    const Decomposition tiles =
+        random.decomposition(40, 40, random.between(1, 35), n % 2 == 0, n % 3 > 0);
+    for (const Mode mode : all_modes) {
+      if (!is_safe(mode)) continue;
+      EXPECT_FALSE(Simulator({tiles, 1, Corners::with}, mode).play_unbuffered().deadlocks())
+          << name(mode) << " on " << tiles.x.tiles() << "x" << tiles.y.tiles();
+    }
+  }
+}
+
+TEST(Simulator, BlockingHangsOneByteAboveTheEagerLimit) {
+  const Decomposition tiles = line_of(5, false);
+  const Simulator simulator({tiles}, Mode::blocking);
+  EXPECT_FALSE(simulator.play(eager_limits(800)).deadlocks());
+  const Cycle cycle = simulator.play(eager_limits(799)).cycle;
+  ASSERT_EQ(cycle.size(), 2U);
+  EXPECT_EQ(cycle[0].rank, 0);
+  EXPECT_EQ(cycle[0].link.side, Side::right);
+  EXPECT_EQ(cycle[1].link.peer, 0);
+  EXPECT_EQ(cycle[1].call, Call::send);
+  EXPECT_EQ(cycle[1].link.bytes(), 800);
+}
+
+TEST(Simulator, ChainHangsRoundTheWholeRing) {
+  const Decomposition ring = line_of(7, true);
+  EXPECT_EQ(Simulator({ring}, Mode::chain).play_unbuffered().cycle.size(), 7U);
+}
+
+TEST(Simulator, OnlyChainTakesLongerWithMoreRanks) {
+  for (const int ranks : {4, 10, 1000}) {
+    const Decomposition tiles = line_of(ranks, false);
+    const auto chain_of = [&](Mode mode) {
+      return Simulator({tiles}, mode).play_unbuffered().longest_chain;
+    };
+    EXPECT_EQ(chain_of(Mode::chain), 2 * (ranks - 1));
+    EXPECT_EQ(chain_of(Mode::even_odd), 4);
+    EXPECT_EQ(chain_of(Mode::sendrecv), 2);
+    EXPECT_EQ(chain_of(Mode::nonblocking), 1);
+  }
+}
+
+TEST(Simulator, ModelsLatencyAndSharedBandwidth) {
+  const Decomposition tiles = line_of(3, false);
+  const auto seconds_of = [&](Mode mode) {
+    return Simulator({tiles}, mode).play_unbuffered({0.5, 400}).seconds;
+  };
+  EXPECT_DOUBLE_EQ(seconds_of(Mode::nonblocking), 0.5 + 2 * 2.0);
+  EXPECT_DOUBLE_EQ(seconds_of(Mode::chain), 4 * (0.5 + 2.0));
+}
+
+TEST(Simulator, FindsACycleOfReceives) {
+  const Decomposition tiles = line_of(2, false);
+  const Simulator simulator({tiles}, [](const Links& links) {
+    Schedule steps;
+    for (const Link& link : links) steps.recv(&link);
+    for (const Link& link : links) steps.send(&link);
+    return steps;
+  });
+  const Cycle cycle = simulator.play(eager_limits(1 << 20)).cycle;
+  ASSERT_EQ(cycle.size(), 2U);
+  EXPECT_EQ(cycle[0].call, Call::recv);
+}
+
+TEST(Simulator, RefusesAScheduleThatForgetsToWait) {
+  const Decomposition tiles = line_of(2, false);
+  const auto forgetful = [](const Links& links) {
+    Schedule steps;
+    for (const Link& link : links) steps.isend(&link);
+    for (const Link& link : links) steps.recv(&link);
+    return steps;
+  };
+  EXPECT_THROW(Simulator({tiles}, forgetful), Error);
+}
+
+TEST(Forecast, NamesTheFirstSizeThatHangs) {
+  constexpr int limit = 1000;
+  for (const Mode mode : {Mode::blocking, Mode::chain}) {
+    const auto forecast_at = [&](std::int64_t nx, std::int64_t ny) {
+      const Decomposition tiles{Partition::even(static_cast<int>(nx), 3, true),
+                                Partition::even(static_cast<int>(ny), 4, true)};
+      return forecast({tiles, 2, Corners::with}, mode, limit);
+    };
+    const HangingSize size = forecast_at(30, 30).hangs_from;
+    ASSERT_TRUE(size.nx && size.ny);
+    EXPECT_EQ(forecast_at(*size.nx - 1, *size.ny - 1).verdict, Verdict::unsafe);
+    EXPECT_EQ(forecast_at(*size.nx, 30).verdict, Verdict::deadlock);
+    EXPECT_EQ(forecast_at(30, *size.ny).verdict, Verdict::deadlock);
+  }
+}
+
+TEST(Forecast, SynchronousSendsHangAtAnySize) {
+  const Decomposition tiles = line_of(2, false, 1);
+  EXPECT_TRUE(forecast({tiles}, Mode::ssend, 1 << 20).hangs_from.always);
+}
+
+}  // namespace
+}  // namespace halolab
