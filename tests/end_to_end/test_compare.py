@@ -1,0 +1,107 @@
+"""`halolab compare`, and the traces of `compare` and `run`."""
+
+import json
+
+import pytest
+
+CASE = """
+grid.cells = [48, 40]
+equation.source = "sin(5*x) + y"
+exchange.deadlock_after = 0.05
+output.file = ""
+"""
+
+
+@pytest.fixture
+def case(halolab):
+    return halolab.write(CASE)
+
+
+def spans_in(path):
+    return [event for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
+
+
+def test_it_survives_a_deadlock_and_the_rest_have_the_bits_of_a_serial_run(halolab, case):
+    serial = halolab.report("run", case, settings={
+        "solver.method": "jacobi", "solver.tolerance": 0, "solver.max_iterations": 100})
+    report = halolab.report("compare", case, "--tiles", "all", "--repeats", 2, "--modes",
+                            "ssend,Blocking,nonblocking,overlap", ranks=4)
+    assert len(report["results"]) == 12 and report["method"] == "jacobi"
+    for row in report["results"]:
+        if row["mode"] == "ssend":
+            assert row["status"] == "deadlock" and row["seconds"] is None
+            assert row["deadlock"]["cycle"][0]["call"] == "MPI_Ssend"
+            continue
+        assert (row["status"], row["checksum"]) == ("ok", serial["checksum"])
+        assert row["buffered"] == (row["mode"] == "blocking")
+        assert 0 < row["seconds"]["low"] <= row["seconds"]["median"] <= row["seconds"]["high"]
+        assert sum(row["shares"].values()) == pytest.approx(1)
+        assert row["mode"] != "nonblocking" or row["ratio"] == 1
+
+
+@pytest.mark.parametrize("method, packing, wait", [
+    ("sor", "buffer", "block"), ("multigrid", "datatype", "poll"), ("cg", "auto", "poll")])
+def test_every_mode_gives_a_named_method_the_same_bits(halolab, case, method, packing, wait):
+    settings = {"solver.method": method, "solver.tolerance": 0, "solver.max_iterations": 2,
+                "boundary.left.type": "periodic", "boundary.right.type": "periodic"}
+    serial = halolab.report("run", case, settings=settings)
+    report = halolab.report("compare", case, "--repeats", 1, ranks=2, settings={
+        **settings, "exchange.packing": packing, "exchange.wait": wait, "decomposition.halo": 2,
+        "decomposition.tiles": "2x1"})
+    assert report["wait"] == wait
+    checksums = [row["checksum"] for row in report["results"] if row["mode"] != "ssend"]
+    assert checksums == 10 * [serial["checksum"]]
+
+
+def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
+    text = halolab("compare", case, "--modes", "blocking,ssend", "--iterations", 3, "--repeats", 1,
+                   ranks=2, settings={"exchange.wait": "block"}).out
+    for words in ["3 iterations of jacobi", "buffered", "0 -> 1 -> 0", "MPI_Send, MPI_Recv"]:
+        assert words in text
+
+
+@pytest.mark.parametrize("flags, cause", [
+    (["--modes", "nonblockng"], 'did you mean "nonblocking"'),
+    (["--tiles", "3x1"], "these would"),
+    (["--tiles", "wide"], "--tiles"),
+    (["--repeats", 0], "--repeats"),
+    (["--trace", "case.toml"], "case.toml"),
+])
+def test_bad_requests_are_refused(halolab, case, flags, cause):
+    assert cause in halolab.refused("compare", case, *flags, ranks=2)
+    assert case.read_text() == CASE
+
+
+def test_a_trace_shows_a_late_rank_holding_up_its_neighbour(halolab, case):
+    halolab("run", case, "--trace", "trace.json", "--delay", "1:0.02", ranks=2, settings={
+        "solver.method": "jacobi", "solver.tolerance": 0, "solver.max_iterations": 4,
+        "decomposition.halo": 1})
+    spans = spans_in(halolab.folder / "trace.json")
+    assert {span["name"] for span in spans} == {
+        "compute", "pack", "send", "receive", "wait", "reduce"}
+    assert min(span["ts"] for span in spans) == 0
+    sends = [span for span in spans if (span["tid"], span["name"]) == (1, "send")]
+    waits = [span for span in spans if (span["tid"], span["name"]) == (0, "wait")]
+    assert len(sends) == len(waits) >= 4
+    for count, (send, wait) in enumerate(zip(sends, waits), 1):
+        assert count * 20_000 <= send["ts"] < wait["ts"] + wait["dur"]
+
+
+def test_a_long_trace_is_cut_short_and_says_so(halolab, case):
+    halolab("run", case, "--trace", "trace.json", settings={
+        "solver.method": "jacobi", "solver.tolerance": 0, "solver.max_iterations": 60_000,
+        "decomposition.halo": 1, "grid.cells": "[2,2]"})
+    trace = halolab.folder / "trace.json"
+    assert len(spans_in(trace)) == 100_000
+    assert json.loads(trace.read_text())["dropped_spans"] > 0
+
+
+def test_a_comparison_is_traced_row_by_row(halolab, case):
+    halolab("compare", case, "--modes", "chain,overlap", "--iterations", 3, "--repeats", 1,
+            "--trace", "trace.json", ranks=2)
+    events = json.loads((halolab.folder / "trace.json").read_text())["traceEvents"]
+    titles = {event["pid"]: event["args"]["name"] for event in events
+              if event["name"] == "process_name"}
+    assert titles == {1: "chain 2x1", 2: "overlap 2x1"}
+    steps = [event["name"] for event in events if (event["pid"], event["tid"]) == (2, 0)]
+    assert "send compute wait" in " ".join(steps)

@@ -1,0 +1,87 @@
+"""`halolab plan`, against hand counts and against real runs."""
+
+import json
+
+import pytest
+
+RING = {"boundary.bottom.type": "periodic", "boundary.top.type": "periodic"}
+
+
+@pytest.fixture
+def case(halolab):
+    return halolab.inputs / "deadlock.toml"
+
+
+def by_mode(plan, key):
+    return {row["mode"]: row[key] for row in plan["modes"]}
+
+
+def test_tiles_and_messages_are_counted(halolab, case):
+    settings = {"grid.cells": "[100,41]", "decomposition.tiles": "2x2"}
+    plan = halolab.report("plan", case, "--ranks", 4, settings=settings)
+    assert (plan["cells"], plan["tiles"], plan["largest_tile"]) == ([100, 41], [2, 2], [50, 21])
+    assert plan["imbalance"] == pytest.approx(21 / 20.5)
+    assert plan["messages"] == {"count": 8, "bytes": 8 * 2 * (100 + 41), "most_of_a_rank": 2,
+                                "smallest": 8 * 20, "largest": 8 * 50}
+    assert plan["best_tiles"][0] == {"tiles": [4, 1], "cells_sent": 6 * 41}
+    assert plan["memory"]["other_ranks"] > 3 * 8 * 50 * 20
+
+
+def test_the_text_has_a_map_and_names_its_assumption(halolab, case):
+    text = halolab("plan", case, "--ranks", 4, settings={"decomposition.tiles": "2x2"}).out
+    assert text.index("|   2 |   3 |") < text.index("|   0 |   1 |")
+    assert "8192 bytes, assumed" in text and "nx >= 2049 or ny >= 2049" in text
+
+
+def test_the_eager_limit_decides_the_verdict(halolab, case):
+    def verdict(limit):
+        plan = halolab.report("plan", case, "--ranks", 2, "--eager-limit", limit)
+        return plan["verdicts"]["blocking"]
+
+    assert [verdict(limit) for limit in (0, 2047, 2048, "2KiB")] == 2 * ["deadlock"] + 2 * ["unsafe"]
+
+
+def test_only_the_chain_grows_with_the_ranks(halolab, case):
+    for ranks in (8, 4096):
+        plan = halolab.report("plan", case, "--ranks", ranks, settings={"grid.cells": "[8192,8192]"})
+        chains = by_mode(plan, "longest_chain")
+        assert (chains["chain"], chains["nonblocking"]) == (2 * (ranks - 1), 1)
+
+
+def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
+    figures = {"benchmark": "exchange", "eager_limit": 100, "latency": 1e-6, "bandwidth": 1e9}
+    bench = halolab.write(json.dumps(figures), "bench.json")
+    for flags in (["--bench", bench], ["--latency", 1e-6, "--bandwidth", 1e9, "--eager-limit", 100]):
+        plan = halolab.report("plan", case, "--ranks", 2, *flags)
+        assert plan["verdicts"]["blocking"] == "deadlock"
+        assert by_mode(plan, "model_seconds")["nonblocking"] == pytest.approx(1e-6 + 2048e-9)
+    assert "not a measurement" in halolab("plan", case, "--ranks", 2, "--bench", bench).out
+
+
+@pytest.mark.parametrize("flags, cause", [
+    (["--ranks", 0], "--ranks"),
+    (["--ranks", 2**30], "--ranks"),
+    (["--ranks", 257], "257"),
+    (["--ranks", 2, "--eager-limit", -1], "--eager-limit"),
+    (["--ranks", 2, "--latency", 1e-6], "--bandwidth"),
+    (["--ranks", 2, "--latency", "nan", "--bandwidth", 1e9], "--latency"),
+    (["--ranks", 2, "--bench", "missing.json"], "missing.json"),
+    (["--ranks", 2, "--bench", "list.json"], "not a report"),
+    (["--ranks", 2, "--bench", "alone.json"], "two ranks"),
+])
+def test_bad_requests_are_refused(halolab, case, flags, cause):
+    halolab.write("[1, 2]", "list.json")
+    halolab.write('{"benchmark": "exchange", "latency": null}', "alone.json")
+    assert cause in halolab.refused("plan", case, *flags)
+
+
+# tests/exchange does the same below the solver, on every count from 1 to 9.
+@pytest.mark.parametrize("ranks, nx, ring", [(2, 32768, False), (3, 32768, True), (3, 16, True)])
+def test_verdicts_agree_with_real_runs_of_every_mode(halolab, case, ranks, nx, ring):
+    settings = {"grid.cells": f"[{nx},6]", "exchange.deadlock_after": 0.05, **(RING if ring else {})}
+    verdicts = halolab.report("plan", case, "--ranks", ranks, settings=settings)["verdicts"]
+    rows = halolab.report("compare", case, "--repeats", 1, "--iterations", 2, ranks=ranks,
+                          settings=settings)["results"]
+    seen = {row["mode"]: "deadlock" if row["status"] == "deadlock"
+            else "unsafe" if row["buffered"] else "safe" for row in rows}
+    assert seen == verdicts and len(seen) == 11
