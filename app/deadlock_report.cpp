@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "exit_code.hpp"
+#include "abort.hpp"
 #include "text.hpp"
 
 namespace halolab::app {
@@ -97,7 +96,7 @@ void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode
       "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.",
       name(mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call), wait.link.peer,
       name(wait.link.side), wait.tag(), wait.link.bytes()));
-  std::_Exit(static_cast<int>(Exit::deadlock));
+  abort_deadlocked_job();
 }
 
 }  // namespace halolab::app

@@ -23,6 +23,13 @@ TEST(Comparison, RowsWhoseIntervalsOverlapShareAPlace) {
   EXPECT_EQ(rows[0].measured->ratio, 5.0);
 }
 
+TEST(Comparison, TooFewRepeatsRankNothing) {
+  std::vector rows{row_taking(Mode::chain, 9, 11), row_taking(Mode::nonblocking, 1, 3)};
+  for (ComparedRow& row : rows) row.measured->solve.slowest.samples = 2;
+  relate_rows(rows);
+  EXPECT_EQ(rows[0].measured->place, 1);
+}
+
 TEST(Comparison, TheRowWhoseBitsDifferIsNamed) {
   Comparison comparison;
   comparison.rows = {row_taking(Mode::neighbor, 1, 2, 77), row_taking(Mode::nonblocking, 1, 2),

@@ -33,11 +33,12 @@ void assign_places(std::vector<Measurement*> measured) {
   std::sort(measured.begin(), measured.end(), [](const Measurement* a, const Measurement* b) {
     return a->solve.slowest.low < b->solve.slowest.low;
   });
-  int place = 0;
-  double highest = -1.0;
+  int place = 1;
+  double highest = measured.empty() ? 0.0 : measured.front()->solve.slowest.high;
   for (Measurement* row : measured) {
-    if (row->solve.slowest.low > highest) ++place;
-    highest = std::max(highest, row->solve.slowest.high);
+    const Estimate& seconds = row->solve.slowest;
+    if (seconds.samples >= fewest_trusted_samples && seconds.low > highest) ++place;
+    highest = std::max(highest, seconds.high);
     row->place = place;
   }
 }
