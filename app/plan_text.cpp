@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "deadlock_report.hpp"
+#include "halolab/measure/units.hpp"
 #include "plan_output.hpp"
 #include "text.hpp"
 
@@ -95,7 +96,7 @@ std::string modes_table(const Plan& plan) {
                                    chain_of(forecast.unbuffered)};
     if (plan.network) {
       cells.push_back(forecast.expected.deadlocks() ? "-"
-                                                    : seconds_text(forecast.expected.seconds));
+                                                    : format_seconds(forecast.expected.seconds));
     }
     cells.push_back(hanging_size_text(forecast));
     cells.push_back(forecast.cycle().empty() ? "" : cycle_line(forecast.cycle()));
@@ -111,7 +112,7 @@ std::string plan_legend(const Plan& plan) {
   if (!plan.network) return text;
   return fmt::format(
       "{}\nmodel time: a model of one exchange, not a measurement, with {} latency and {}/s.", text,
-      seconds_text(plan.network->latency), bytes_text(plan.network->bandwidth));
+      format_seconds(plan.network->latency), bytes_text(plan.network->bandwidth));
 }
 
 }  // namespace

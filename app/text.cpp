@@ -6,29 +6,17 @@
 #include <array>
 
 namespace halolab::app {
-namespace {
-
-// Three digits or more, in the largest unit that leaves one before the point.
-template <std::size_t count>
-std::string in_units(double value, double step, const std::array<const char*, count>& units) {
-  std::size_t unit = 0;
-  for (; value >= step && unit + 1 < count; ++unit) value /= step;
-  return value < 100 ? fmt::format("{:.3g} {}", value, units[unit])
-                     : fmt::format("{:.0f} {}", value, units[unit]);
-}
-
-}  // namespace
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string seconds_text(double seconds) {
-  return in_units(seconds * 1e9, 1000, std::array{"ns", "us", "ms", "s"});
-}
-
 std::string bytes_text(double bytes) {
-  return in_units(bytes, 1024, std::array{"B", "KiB", "MiB", "GiB", "TiB"});
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return bytes < 100 ? fmt::format("{:.3g} {}", bytes, units[unit])
+                     : fmt::format("{:.0f} {}", bytes, units[unit]);
 }
 
 std::string tiles_text(const Decomposition& decomposition) {

@@ -11,7 +11,6 @@
 namespace halolab::app {
 
 std::string counted(std::int64_t count, std::string_view noun);  // "1 rank", "2 ranks"
-std::string seconds_text(double seconds);                        // "12.3 us"
 std::string bytes_text(double bytes);                            // "16 KiB"
 std::string tiles_text(const Decomposition& decomposition);      // "4x2"
 

@@ -74,7 +74,7 @@ void expect_no_handles_after_first_iteration(Method method, const ExchangeOption
 class HandlesOfASolve : public ::testing::TestWithParam<Method> {};
 
 TEST_P(HandlesOfASolve, AreMadeByTheFirstIterationAndAllFreed) {
-  for (const Mode mode : testing::all_modes()) {
+  for (const Mode mode : all_modes) {
     for (const Packing packing : {Packing::datatype, Packing::buffer}) {
       SCOPED_TRACE(std::string(name(mode)) + " " + std::string(name(packing)));
       const HandleCounts before = handles_alive();
