@@ -21,7 +21,8 @@ def ranks_in(halolab):
     found = []
     for entry in Path("/proc").glob("[0-9]*"):
         try:
-            if (entry / "exe").samefile(halolab.program) and (entry / "cwd").samefile(halolab.folder):
+            in_folder = (entry / "cwd").samefile(halolab.folder)
+            if in_folder and (entry / "exe").samefile(halolab.program):
                 found.append(int(entry.name))
         except OSError:
             pass
@@ -64,6 +65,9 @@ def test_every_solver_stops_in_time_and_leaves_no_process(halolab, case, method)
 def test_the_watchdog_ends_a_real_blocking_send(halolab, case):
     result = halolab("run", case, ranks=4, settings={**LARGE, "exchange.wait": "block"}, code=4)
     assert "suspected deadlock" in result.err and "MPI_Send" in result.err
+    deadline = time.monotonic() + 2  # the launcher does not wait for the ranks that it kills
+    while ranks_in(halolab) and time.monotonic() < deadline:
+        time.sleep(0.01)
     assert ranks_in(halolab) == []
 
 
@@ -83,7 +87,8 @@ def test_a_rank_that_is_stopped_and_continued_is_no_deadlock(halolab, case):
 
 
 def test_never_leaves_the_deadlock_alone(halolab, case):
-    job = halolab.start("run", case, ranks=2, settings={**LARGE, "exchange.deadlock_after": "never"})
+    settings = {**LARGE, "exchange.deadlock_after": "never"}
+    job = halolab.start("run", case, ranks=2, settings=settings)
     time.sleep(3)
     assert job.poll() is None
     job.terminate()

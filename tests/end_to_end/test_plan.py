@@ -38,12 +38,14 @@ def test_the_eager_limit_decides_the_verdict(halolab, case):
         plan = halolab.report("plan", case, "--ranks", 2, "--eager-limit", limit)
         return plan["verdicts"]["blocking"]
 
-    assert [verdict(limit) for limit in (0, 2047, 2048, "2KiB")] == 2 * ["deadlock"] + 2 * ["unsafe"]
+    assert verdict(0) == verdict(2047) == "deadlock"
+    assert verdict(2048) == verdict("2KiB") == "unsafe"
 
 
 def test_only_the_chain_grows_with_the_ranks(halolab, case):
+    settings = {"grid.cells": "[8192,8192]"}
     for ranks in (8, 4096):
-        plan = halolab.report("plan", case, "--ranks", ranks, settings={"grid.cells": "[8192,8192]"})
+        plan = halolab.report("plan", case, "--ranks", ranks, settings=settings)
         chains = by_mode(plan, "longest_chain")
         assert (chains["chain"], chains["nonblocking"]) == (2 * (ranks - 1), 1)
 
@@ -51,7 +53,8 @@ def test_only_the_chain_grows_with_the_ranks(halolab, case):
 def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
     figures = {"benchmark": "exchange", "eager_limit": 100, "latency": 1e-6, "bandwidth": 1e9}
     bench = halolab.write(json.dumps(figures), "bench.json")
-    for flags in (["--bench", bench], ["--latency", 1e-6, "--bandwidth", 1e9, "--eager-limit", 100]):
+    by_hand = ["--latency", 1e-6, "--bandwidth", 1e9, "--eager-limit", 100]
+    for flags in (["--bench", bench], by_hand):
         plan = halolab.report("plan", case, "--ranks", 2, *flags)
         assert plan["verdicts"]["blocking"] == "deadlock"
         assert by_mode(plan, "model_seconds")["nonblocking"] == pytest.approx(1e-6 + 2048e-9)
@@ -78,7 +81,8 @@ def test_bad_requests_are_refused(halolab, case, flags, cause):
 # tests/exchange does the same below the solver, on every count from 1 to 9.
 @pytest.mark.parametrize("ranks, nx, ring", [(2, 32768, False), (3, 32768, True), (3, 16, True)])
 def test_verdicts_agree_with_real_runs_of_every_mode(halolab, case, ranks, nx, ring):
-    settings = {"grid.cells": f"[{nx},6]", "exchange.deadlock_after": 0.05, **(RING if ring else {})}
+    settings = {"grid.cells": f"[{nx},6]", "exchange.deadlock_after": 0.05}
+    settings.update(RING if ring else {})
     verdicts = halolab.report("plan", case, "--ranks", ranks, settings=settings)["verdicts"]
     rows = halolab.report("compare", case, "--repeats", 1, "--iterations", 2, ranks=ranks,
                           settings=settings)["results"]

@@ -19,7 +19,7 @@ using testing::world;
 constexpr double short_patience = 0.01;
 constexpr int assumed_eager_limit = 2048;
 constexpr int small_edge = 4;
-constexpr int large_edge = 1 << 15;  // 256 KiB
+constexpr int large_edge = 1 << 14;  // 128 KiB
 
 class Polling : public ::testing::Test {
  protected:

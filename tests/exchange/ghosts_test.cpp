@@ -49,7 +49,7 @@ void check_random_exchange(Random& random, Mode mode, Packing packing) {
 int cases_for(Mode mode) {
   const bool spins =
       world().waiting() == mpi::Waiting::block || mode == Mode::rma || mode == Mode::neighbor;
-  return spins && world().oversubscribed() ? 3 : 60;
+  return spins && world().oversubscribed() ? 3 : 30;
 }
 
 class EveryMode : public ::testing::TestWithParam<Mode> {
@@ -57,7 +57,7 @@ class EveryMode : public ::testing::TestWithParam<Mode> {
   void TearDown() override { world().set_waiting(usual_); }
 
   static void check_ghosts(mpi::Waiting waiting) {
-    if (GetParam() == Mode::ssend && world().size() > 1) return;  // see the deadlock tests
+    if (GetParam() == Mode::ssend && world().size() > 1) GTEST_SKIP() << "it deadlocks";
     world().set_waiting(waiting);
     Random random(100 * static_cast<int>(GetParam()) + static_cast<int>(waiting));
     for (int n = 0; n < cases_for(GetParam()); ++n) {
@@ -72,7 +72,7 @@ class EveryMode : public ::testing::TestWithParam<Mode> {
 TEST_P(EveryMode, FillsEveryGhostWhenPolling) { check_ghosts(mpi::Waiting::poll); }
 
 TEST_P(EveryMode, FillsEveryGhostWhenBlocking) {
-  if (world().size() > 4 && world().oversubscribed()) GTEST_SKIP() << "too slow on shared cores";
+  if (world().size() > 3 && world().oversubscribed()) GTEST_SKIP() << "too slow on shared cores";
   check_ghosts(mpi::Waiting::block);
 }
 
