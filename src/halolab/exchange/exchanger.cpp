@@ -64,9 +64,10 @@ struct Exchanger::Parts {
 };
 
 Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
-                     Corners with_corners, const ExchangeOptions& options)
-    : parts_(new Parts{comm, options, decomposition.tile(comm.rank()), halo,
-                       make_transport(comm, {decomposition, halo, with_corners}, options)}) {}
+                     Corners with_corners, const ExchangeOptions& options, Padding padding)
+    : parts_(
+          new Parts{comm, options, decomposition.tile(comm.rank()), halo,
+                    make_transport(comm, {decomposition, halo, with_corners, padding}, options)}) {}
 
 Exchanger::Exchanger(Exchanger&&) noexcept = default;
 Exchanger::~Exchanger() = default;

@@ -20,7 +20,7 @@ class Executor final : public Transport {
   Executor(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options)
       : comm_(comm),
         links_(pattern, comm.rank()),
-        payloads_(links_, pattern.decomposition.tile(comm.rank()), pattern.halo, options.packing),
+        payloads_(links_, pattern, comm.rank(), options.packing),
         steps_(schedule_of(options.mode, links_).steps()),
         pause_(std::find_if(steps_.begin(), steps_.end(),
                             [](const Step& step) { return step.call() == Call::compute; })),

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "halolab/exchange/options.hpp"
+#include "halolab/field/padding.hpp"
 #include "halolab/mesh/decomposition.hpp"
 
 namespace halolab {
@@ -39,6 +40,7 @@ struct Pattern {
   const Decomposition& decomposition;
   int halo = 1;
   Corners corners = Corners::without;
+  Padding padding = Padding::to_lines;
 };
 
 // One rank's links, in the order of their sides.

@@ -52,7 +52,7 @@ class NeighborTransport final : public Transport {
       : comm_(comm),
         links_(pattern, comm.rank()),
         // The call has one base for all messages, so they are all in the field or all in a buffer.
-        payloads_(links_, pattern.decomposition.tile(comm.rank()), pattern.halo,
+        payloads_(links_, pattern, comm.rank(),
                   packing == Packing::automatic ? Packing::buffer : packing) {
     std::map<int, std::vector<Message>> outgoing;
     std::map<int, std::vector<Message>> incoming;

@@ -19,8 +19,12 @@ bool travels_in_place(const Box& part, Packing packing) {
 
 }  // namespace
 
-Payloads::Payloads(const Links& links, const Box& tile, int halo, Packing packing, double* inbox)
-    : storage_(storage_box(tile, halo)), inbox_(inbox) {
+Payloads::Payloads(const Links& links, const Pattern& pattern, int rank, Packing packing,
+                   double* inbox)
+    : inbox_(inbox) {
+  const Box tile = pattern.decomposition.tile(rank);
+  const int halo = pattern.halo;
+  storage_ = storage_box(tile, halo, pattern.padding);
   for (const Link& link : links) add_route(link, tile, halo, packing);
   for (const Side side : all_sides) {
     if (!links.wraps(side)) continue;

@@ -24,7 +24,8 @@ struct Message {
 class Payloads {
  public:
   // Given an `inbox`, messages arrive there, at their links' offsets, whatever the packing.
-  Payloads(const Links& links, const Box& tile, int halo, Packing packing, double* inbox = nullptr);
+  Payloads(const Links& links, const Pattern& pattern, int rank, Packing packing,
+           double* inbox = nullptr);
 
   // Readies the outgoing messages, and fills the ghosts of a tile that is its own neighbour.
   void pack(const Field& field);

@@ -48,8 +48,7 @@ class RmaTransport final : public Transport {
       : comm_(comm),
         links_(pattern, comm.rank()),
         inbox_(ranks.get(), links_.cells()),
-        payloads_(links_, pattern.decomposition.tile(comm.rank()), pattern.halo, packing,
-                  inbox_.data),
+        payloads_(links_, pattern, comm.rank(), packing, inbox_.data),
         peers_(group_of_peers(links_, ranks)) {
     for (const Link& link : links_) {
       const Links theirs(pattern, link.peer);

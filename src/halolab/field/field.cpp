@@ -33,10 +33,10 @@ BasicField<Space> allocate_field(const std::string& label, const Box& tile, int 
 
 }  // namespace
 
-Box storage_box(const Box& tile, int halo) {
+Box storage_box(const Box& tile, int halo, Padding padding) {
+  if (padding == Padding::none) return tile.grown(halo);
   constexpr int line = on_host ? 8 : 16;
-  // Kernels that take cells in pairs may read one column past the halo.
-  const auto lines = [](int cells) { return cells / line + 1; };
+  const auto lines = [](int cells) { return (cells + line - 1) / line; };
   const int begin = tile.x.begin - lines(halo) * line;
   // An odd number of lines a row keeps a column from falling into a single cache set.
   const int pitch = ((lines(halo) + lines(tile.x.size() + halo)) | 1) * line;

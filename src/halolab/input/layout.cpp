@@ -9,6 +9,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/mesh/tiling.hpp"
+#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mesh/side.hpp"
@@ -40,6 +41,10 @@ struct Boundary {
 };
 
 using Boundaries = PerEdge<Boundary>;
+
+// Boundary values at the faces of this rank's tile, in order along each edge. An edge that is
+// empty has zeros; one that is not on a wall is ignored.
+using WallValues = PerEdge<std::vector<double>>;
 
 constexpr bool periodic_x(const Boundaries& sides) {
   return sides[Side::left].type == BoundaryType::periodic;

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "halolab/exchange/options.hpp"
 #include "halolab/names.hpp"
 
 namespace halolab {
@@ -27,13 +26,5 @@ struct SolverOptions {
   std::optional<std::int64_t> check_every;
   std::optional<double> omega;
 };
-
-// What a job can know about its solver before it allocates anything.
-Method chosen_method(const SolverOptions& options, bool varying_k);
-// Before it is clamped to the narrowest tile.
-int fastest_halo(const SolverOptions& options, bool varying_k);
-Corners corners_needed(const SolverOptions& options, bool varying_k, int halo);
-// Fields of a tile's size held while solving, u, f and k among them; coarse levels add fractions.
-double fields_held(const SolverOptions& options, bool varying_k);
 
 }  // namespace halolab

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/options.hpp"
+#include "halolab/solver/needs.hpp"
 #include "halolab/solver/outcome.hpp"
 #include "halolab/solver/problem.hpp"
 #include "halolab/solver/state.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "halolab/field/statistics.hpp"
+#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {

@@ -14,6 +14,7 @@
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
+#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {

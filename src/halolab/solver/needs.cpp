@@ -1,4 +1,4 @@
-#include "halolab/solver/options.hpp"
+#include "halolab/solver/needs.hpp"
 
 #include "halolab/field/field.hpp"
 

@@ -1,0 +1,129 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+#include "halolab/halolab.hpp"
+#include "support/world.hpp"
+
+namespace halolab {
+namespace {
+
+using std::numbers::pi;
+using testing::world;
+using ValueAt = std::function<double(int i, int j)>;
+
+Array array_of(const Domain& domain, int halo, const ValueAt& value) {
+  Array array = domain.make_array(halo);
+  const auto host = Kokkos::create_mirror_view(array);
+  const Box cells = domain.tile().grown(halo);
+  for (int j = 0; j < cells.y.size(); ++j) {
+    for (int i = 0; i < cells.x.size(); ++i) {
+      host(j, i) = value(cells.x.begin + i, cells.y.begin + j);
+    }
+  }
+  Kokkos::deep_copy(array, host);
+  return array;
+}
+
+int cells_that_differ(const Array& a, const Array& b, double tolerance) {
+  const auto first = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, a);
+  const auto second = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, b);
+  int count = 0;
+  for (std::size_t n = 0; n < a.size(); ++n) {
+    count += std::abs(first.data()[n] - second.data()[n]) <= tolerance ? 0 : 1;
+  }
+  return count;
+}
+
+Boundaries channel() {
+  Boundaries sides;
+  sides[Side::left] = sides[Side::right] = {BoundaryType::periodic};
+  return sides;
+}
+
+TEST(Library, ExchangesTheHalosOfTheCallersArray) {
+  const Domain domain(world().get(), {{23}, {9}}, channel());
+  const auto label = [](int i, int j) { return j < 0 || j >= 9 ? -1.0 : wrapped(i, 23) + 100 * j; };
+  for (const Mode mode : {Mode::overlap, Mode::persistent, Mode::neighbor, Mode::rma}) {
+    for (const int halo : {1, 3}) {
+      const Array array = array_of(domain, halo, [&](int i, int j) {
+        return domain.tile().contains(i, j) ? label(i, j) : -1.0;
+      });
+      HaloExchange(domain, halo, mode).exchange(array);
+      EXPECT_EQ(cells_that_differ(array, array_of(domain, halo, label), 0), 0) << name(mode);
+    }
+  }
+}
+
+int fields_allocated = 0;
+
+TEST(Library, SolvesAgainWithoutAllocatingEvenAfterANotANumber) {
+  const Grid grid{{96}, {80}};
+  const Domain domain(world().get(), grid, channel());
+  Solver uniform(domain, 2.0);
+  Solver varying(domain, array_of(domain, 2, [](int, int) { return 2.0; }));
+  // An eigenvector of the discrete operator, so the answer is exact.
+  const auto wave = [&](int i, int j) {
+    return std::cos(2 * pi * grid.x.centre(i)) * std::sin(pi * grid.y.centre(j));
+  };
+  const double eigenvalue =
+      2 * (std::pow(192 * std::sin(pi / 96), 2) + std::pow(160 * std::sin(pi / 160), 2));
+  const Array f = array_of(domain, 0, [&](int i, int j) { return eigenvalue * wave(i, j); });
+  const Array broken = array_of(domain, 0, [](int, int) { return std::nan(""); });
+
+  for (Solver* solver : {&uniform, &varying}) {
+    const Array u = domain.make_array();
+    EXPECT_EQ(solver->solve(broken, u).status, Status::diverged);
+    Kokkos::Tools::Experimental::set_allocate_data_callback(
+        [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t) {
+          fields_allocated += std::string_view(label).starts_with("halolab") ? 1 : 0;
+        });
+    const Outcome outcome = solver->solve(f, u);
+    EXPECT_EQ(fields_allocated, 0);
+    domain.make_array();
+    EXPECT_EQ(std::exchange(fields_allocated, 0), 1) << "the count does not work";
+    Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+
+    EXPECT_EQ(outcome.status, Status::converged);
+    EXPECT_EQ(cells_that_differ(u, array_of(domain, 0, wave), 1e-7), 0);
+  }
+}
+
+TEST(Library, TakesWallValuesAndTheCallersTiles) {
+  TileWidths widths{{8}, std::vector<int>(world().size(), 1)};
+  widths.y.back() = 13 - world().size();
+  const Domain domain(world().get(), {{8}, {12}}, channel(), widths);
+  WallValues walls;
+  walls[Side::top].assign(8, 12.0);
+  const Array u = domain.make_array();
+  EXPECT_EQ(Solver(domain).solve(domain.make_array(), u, walls).status, Status::converged);
+  EXPECT_EQ(cells_that_differ(u, array_of(domain, 0, [](int, int j) { return j + 0.5; }), 1e-5), 0);
+}
+
+void expect_refused(const std::string& words, const std::function<void()>& action) {
+  EXPECT_THAT(action, ::testing::ThrowsMessage<Error>(::testing::HasSubstr(words)));
+}
+
+TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {
+  const Domain domain(world().get(), {{12}, {12}});
+  const Array good = domain.make_array();
+  const Array bad = world().is_root() ? Array("bad", 1, 99) : good;
+  expect_refused("f has extents (1, 99)", [&] { (void)Solver(domain).solve(bad, good); });
+  expect_refused("k must be positive", [&] {
+    Solver(domain, array_of(domain, 0, [](int i, int j) { return i + j == 22 ? 0.0 : 1.0; }));
+  });
+  expect_refused("one value for each face", [&] {
+    WallValues walls;
+    walls[Side::left].assign(99, 1.0);
+    (void)Solver(domain).solve(good, good, walls);
+  });
+  expect_refused("add up", [] { Domain(world().get(), {{12}, {12}}, {}, {{5}, {12}}); });
+  expect_refused("MPI_COMM_NULL", [] { Domain(MPI_COMM_NULL, {}); });
+  expect_refused("no halo exchange", [&] { HaloExchange(domain).finish(); });
+}
+
+}  // namespace
+}  // namespace halolab
