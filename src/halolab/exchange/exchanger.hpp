@@ -32,7 +32,8 @@ class Exchanger {
   // Collective, as is destruction. Ranks without a tile take part in these two and nothing else.
   // The halo must not exceed the narrowest tile in any direction that has neighbours.
   Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
-            Corners corners, const ExchangeOptions& options, Padding padding = Padding::to_lines);
+            Corners with_corners, const ExchangeOptions& options,
+            Padding padding = Padding::to_lines);
   Exchanger(Exchanger&&) noexcept;
   ~Exchanger();
 

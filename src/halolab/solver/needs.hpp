@@ -1,7 +1,6 @@
 #pragma once
 
 #include "halolab/exchange/options.hpp"
-#include "halolab/solver/needs.hpp"
 #include "halolab/solver/options.hpp"
 
 // What a job can know about its solver before it allocates anything.
