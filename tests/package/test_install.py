@@ -1,0 +1,65 @@
+"""What `cmake --install` and FetchContent give to a user."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+EXAMPLE = Path(__file__).parent
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    """An installation that was moved afterwards, so that no absolute path can serve it."""
+    parent = tmp_path_factory.mktemp("install")
+    build.run("cmake", "--install", build.folder, "--prefix", parent / "first")
+    return (parent / "first").rename(parent / "moved here")
+
+
+def compile_and_run_example(build, folder, *options):
+    build.run("cmake", "-S", EXAMPLE, "-B", folder, *build.same("CMAKE_CXX_COMPILER"), *options)
+    build.run("cmake", "--build", folder, "--parallel", "2")
+    # The example checks its own answers.
+    build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", folder / "example")
+
+
+def test_the_installed_programs_solve_an_example_and_draw_it(build, prefix, tmp_path):
+    example = prefix / "share/halolab/inputs/benchmark.toml"
+    build.run(prefix / "bin/halolab", "run", example,
+              "--set", "grid.cells=[64, 48]", "--set", "output.file=u.h5", cwd=tmp_path)
+    build.run(prefix / "bin/halolab-plot", "u.h5", "-o", "u.png", cwd=tmp_path)
+    assert (tmp_path / "u.png").read_bytes().startswith(b"\x89PNG")
+    planned = build.run(prefix / "bin/halolab-sweep", example, "--ranks", "2", "--dry-run",
+                        cwd=tmp_path, env={"HALOLAB": ""})
+    assert str(prefix / "bin/halolab") in planned
+    assert (prefix / "share/halolab/slurm/solve.sbatch").exists()
+
+
+def test_nothing_installed_points_back_and_private_headers_stay_out(build, prefix):
+    for path in prefix.rglob("*.cmake"):
+        assert f"{build.source}/src" not in path.read_text()
+        assert f"{build.folder}/" not in path.read_text()
+    assert (prefix / "include/halolab/halolab.hpp").exists()
+    assert not {"input", "io", "study"} & set(os.listdir(prefix / "include/halolab"))
+
+
+def test_the_example_works_with_find_package(build, prefix, tmp_path):
+    compile_and_run_example(build, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_the_example_works_with_fetch_content_and_needs_no_hdf5(build, tmp_path):
+    # A repository of the working tree, so that changes are tested before they are committed.
+    repository = tmp_path / "repository"
+    for folder in ("src", "scripts/cmake"):
+        shutil.copytree(build.source / folder, repository / folder)
+    shutil.copy(build.source / "CMakeLists.txt", repository)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    build.run(*git, "init", "--initial-branch=main")
+    build.run(*git, "add", ".")
+    build.run(*git, "commit", "--no-gpg-sign", "--message=halolab")
+
+    compile_and_run_example(
+        build, tmp_path / "build", f"-DHALOLAB_GIT={repository.as_uri()}",
+        *build.same("MPI_CXX_COMPILER", "Kokkos_DIR"), "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON",
+        "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=32")
