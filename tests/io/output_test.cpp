@@ -28,9 +28,9 @@ Output numbered_output(const Decomposition& tiles) {
 }
 
 void expect_numbered_file(const std::filesystem::path& path, int nx, int ny) {
-  const auto misnumbered = [&](const char* name, int columns, int rows, double offset) {
-    const HostField whole = make_host_field(name, {{0, columns}, {0, rows}}, 0);
-    read_tile({path, name}, columns, rows, whole);
+  const auto misnumbered = [&](const char* name, int width, int height, double offset) {
+    const HostField whole = make_host_field(name, {{0, width}, {0, height}}, 0);
+    read_tile({path, name}, width, height, whole);
     return testing::misnumbered_cells(whole, offset);
   };
   if (!world().is_root()) return;
