@@ -46,7 +46,7 @@ void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool 
   } else if (asked) {
     job.note(fmt::format("Starting afresh, as there is no {}", checkpoint.string()));
   } else if (std::error_code ignored; job.is_root() && exists(checkpoint, ignored)) {
-    job.note(fmt::format("Starting afresh; --restart would continue from {}", checkpoint.string()));
+    job.note(fmt::format("Starting afresh; only --restart reads {}", checkpoint.string()));
   }
 }
 

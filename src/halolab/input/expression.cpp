@@ -45,6 +45,8 @@ void check_characters(const std::string& text) {
                                      foreign - text.begin() + 1));
   }
   if (assigns(text)) refuse_formula(text, "write only the value, and == to compare");
+  // Newer muparsers have it.
+  if (text.find("rnd(") != std::string::npos) refuse_formula(text, "rnd() would differ by rank");
   if (text.find("**") != std::string::npos) refuse_formula(text, "write a power as x^2");
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <vector>
 
 namespace mu {
 class ParserByteCode;
@@ -11,8 +11,8 @@ namespace halolab {
 
 // Where a formula is evaluated: the value at (xs[i], ys[j]) goes to values[j * pitch + i].
 struct Lattice {
-  std::span<const double> xs;
-  std::span<const double> ys;
+  const std::vector<double>& xs;
+  const std::vector<double>& ys;
   double* values = nullptr;
   std::ptrdiff_t pitch = 0;
 };

@@ -1,6 +1,7 @@
 #include "halolab/study/memory.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -55,6 +56,21 @@ double node_memory() {
                                static_cast<double>(sysconf(_SC_PAGESIZE)));
 }
 
+double process_memory() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return static_cast<double>(limit.rlim_cur);
+}
+
+void require_room(double needed, double available, const std::string& where) {
+  if (needed <= available) return;
+  constexpr double gibibyte = 1 << 30;
+  throw Error(Fault::input,
+              fmt::format("the grid needs about {:.1f} GiB of memory {}, where this job can have "
+                          "{:.1f} GiB; spread it more widely, or use fewer grid.cells",
+                          needed / gibibyte, where, available / gibibyte));
+}
+
 }  // namespace
 
 double estimated_bytes(const Config& config, const Decomposition& decomposition, int halo,
@@ -70,14 +86,8 @@ void require_memory(const mpi::Communicator& comm, double bytes) {
   by_node[comm.node().leader] = bytes;
   comm.allreduce(by_node.data(), comm.size(), MPI_DOUBLE, MPI_SUM);
   mpi::agree(comm, [&] {
-    const double needed = by_node[comm.node().leader];
-    const double available = node_memory();
-    if (needed <= available) return;
-    constexpr double gibibyte = 1 << 30;
-    throw Error(Fault::input,
-                fmt::format("the grid needs about {:.1f} GiB of memory on {}, where this job can "
-                            "have {:.1f} GiB; use more nodes, or fewer grid.cells",
-                            needed / gibibyte, mpi::host_name(), available / gibibyte));
+    require_room(by_node[comm.node().leader], node_memory(), "on " + mpi::host_name());
+    require_room(bytes, process_memory(), "in one rank, under ulimit -v");
   });
 }
 

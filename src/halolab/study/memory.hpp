@@ -11,7 +11,7 @@ namespace halolab {
 double estimated_bytes(const Config& config, const Decomposition& decomposition, int halo,
                        int rank);
 
-// Collective. Throws SharedError if some node has less memory than its ranks need together.
+// Collective. Throws SharedError if a rank, or the ranks of a node together, cannot have this much.
 void require_memory(const mpi::Communicator& comm, double bytes);
 
 }  // namespace halolab
