@@ -10,22 +10,37 @@ from halolab_tools.plot.canvas import Panel, Row, grouped, line_style
 from halolab_tools.plot.charts import bars, time_curves
 
 
-def curves(title: str, rows: Sequence[Row], series: str, x: str, x_label: str, y_label: str,
-           limit: float | None = None) -> list[Panel]:
+def curves(title: str, rows: Sequence[Row], series: str, x: str, x_label: str,
+           y_label: str) -> list[Panel]:
     """One panel, or none without rows. `series` is a format that names a row's curve."""
     def draw(axes: Axes) -> None:
-        if limit:
-            axes.axvline(limit, color="grey", linewidth=1, label="eager limit")
         time_curves(axes, grouped(rows, series.format_map), x, x_label, y_label)
 
     return [Panel(title, draw)] if rows else []
 
 
 def exchange(report: Row) -> list[Panel]:
-    kinds = grouped(report["results"], "{direction}, packing {packing}, halo {halo}".format_map)
-    return [panel for kind, rows in kinds.items()
-            for panel in curves(f"Exchange of {kind}", rows, "{mode}", "bytes", "message (bytes)",
-                                "time per exchange", report.get("eager_limit"))]
+    """For each direction and halo: the modes with each packing, then the packings of one mode."""
+    times = [row["seconds"]["median"] for row in report["results"]]
+
+    def panel(title: str, rows: Sequence[Row], series: str) -> Panel:
+        def draw(axes: Axes) -> None:
+            if report.get("eager_limit"):
+                axes.axvline(report["eager_limit"], color="grey", linewidth=1, label="eager limit")
+            time_curves(axes, grouped(rows, series.format_map), "bytes", "message (bytes)",
+                        "time per exchange")
+            axes.set_ylim(min(times) / 2, max(times) * 2)
+
+        return Panel(title, draw, height=3.6)
+
+    found = []
+    for kind, rows in grouped(report["results"], "{direction}, halo {halo}".format_map).items():
+        packings = grouped(rows, "{packing}".format_map)
+        found += [panel(f"{kind}: packing {packing}", packings[packing], "{mode}")
+                  for packing in ["datatype", "buffer"]]
+        usual = [row for row in rows if row["mode"] in ("nonblocking", "bare")]
+        found.append(panel(f"{kind}: packings compared", usual, "{mode}, {packing}"))
+    return found
 
 
 def datatypes(report: Row) -> list[Panel]:

@@ -1,9 +1,10 @@
 """The kinds of chart that reports have in common."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter
 
 from halolab_tools.plot.canvas import (
     Row, fill_style, label_rows, legend_beside, line_style, literal)
@@ -37,6 +38,7 @@ def stacked_bars(axes: Axes, labels: Sequence[object],
                   **fill_style(index))
         starts = [start + length for start, length in zip(starts, lengths)]
     label_rows(axes, labels)
+    axes.set_xlim(0, 1.04 * max(starts) or 1)
     axes.locator_params(axis="x", nbins=5)
     legend_beside(axes)
 
@@ -51,6 +53,9 @@ def time_curves(axes: Axes, series: Mapping[str, Sequence[Row]], x: str, x_label
                       yerr=spread(times), label=literal(name), capsize=2, elinewidth=0.7,
                       **line_style(index))
     axes.set(xscale="log", yscale="log", xlabel=x_label, ylabel=f"{y_label} (s)")
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    # Whole decades, so that a flat curve looks flat and the axis has labels.
+    low, high = (math.log10(limit) for limit in axes.get_ylim())
+    axes.set_ylim(10.0 ** math.floor(low), 10.0 ** math.ceil(high))
+    axes.tick_params(which="minor", labelbottom=False, labelleft=False)
     axes.grid(alpha=0.3)
     axes.legend()

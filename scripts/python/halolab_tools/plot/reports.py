@@ -30,10 +30,10 @@ def run(report: Row) -> list[Panel]:
     def draw_levels(axes: Axes) -> None:
         operations = grouped(report["timings"], lambda row: str(row["operation"]))
         stacked_bars(axes, list(levels), {
-            name: [sum(row["seconds"] for row in rows if row["operation"] == name)
+            name: [sum(row["seconds"]["slowest"] for row in rows if row["operation"] == name)
                    for rows in levels.values()] for name in operations})
         axes.set_ylabel("level (cells)")
-        seconds_axis(axes, "wall time")
+        seconds_axis(axes, "wall time of the slowest rank")
 
     title = f"{report['method']} on {tiles_text(report['tiles'])} tiles: {report['status']}"
     return [*([Panel(title, draw_phases, height_for(len(phases)))] if phases else []),

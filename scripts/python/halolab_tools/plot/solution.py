@@ -76,15 +76,29 @@ def read(path: Path, field: str | None) -> Solution:
                         {name: column[:] for name, column in file["history"].items()})
 
 
+def is_smooth(samples: Array) -> bool:
+    """Whether contours would help: those of noise or of a constant would not."""
+    if min(samples.shape) < 2 or not np.isfinite(samples).all():
+        return False
+    steps = max(np.abs(np.diff(samples, axis=axis)).mean() for axis in (0, 1))
+    return bool(steps < samples.std() / 4)
+
+
 def draw_field(solution: Solution, axes: Axes) -> None:
-    x, y = solution.x, solution.y
+    x, y, samples = solution.x, solution.y, solution.samples
+    place = {"origin": "lower", "extent": (x.lower, x.upper, y.lower, y.upper)}
     slenderness = (x.upper - x.lower) / (y.upper - y.lower)
-    image = axes.imshow(solution.samples, origin="lower", cmap="viridis",
-                        extent=(x.lower, x.upper, y.lower, y.upper), interpolation="nearest",
+    image = axes.imshow(samples, cmap="viridis", interpolation="nearest", **place,
                         aspect="equal" if 0.25 <= slenderness <= 4 else "auto")
+    if is_smooth(samples):
+        axes.contour(samples, levels=14, colors="white", linewidths=0.4, alpha=0.6, **place)
     axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]), label=solution.field)
     axes.set(xlabel=x.label, ylabel=y.label)
+    draw_marks(solution, axes)
 
+
+def draw_marks(solution: Solution, axes: Axes) -> None:
+    x, y = solution.x, solution.y
     outlined = {"color": "white", "path_effects": [withStroke(linewidth=2.2, foreground="black")]}
     borders = [line(axis.at(cut), linewidth=1, label="tile border", **outlined)
                for axis, line in [(x, axes.axvline), (y, axes.axhline)]
