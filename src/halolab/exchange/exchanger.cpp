@@ -61,6 +61,25 @@ struct Exchanger::Parts {
     const Timeline::Scope scope(comm.timeline(), Activity::compute);
     std::this_thread::sleep_for(std::chrono::duration<double>(options.delay));
   }
+
+  void start(const Field& field) {
+    require_ready_for(field);
+    unfinished = true;
+    if (options.count != nullptr) ++*options.count;
+    if (options.delay > 0) be_late();
+    {
+      const Timeline::Scope scope(comm.timeline(), Activity::pack);
+      transport->payloads().pack(field);
+    }
+    transport->start();
+  }
+
+  void finish() {
+    transport->finish();
+    const Timeline::Scope scope(comm.timeline(), Activity::pack);
+    transport->payloads().unpack();
+    unfinished = false;
+  }
 };
 
 Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
@@ -75,28 +94,22 @@ Exchanger::~Exchanger() = default;
 bool Exchanger::overlaps() const { return parts_->transport && parts_->transport->overlaps(); }
 
 Exchanger::Pending Exchanger::start(const Field& field) {
-  Parts& parts = *parts_;
-  parts.require_ready_for(field);
-  parts.unfinished = true;
-  parts.in_flight = field.view();
-  if (parts.options.count != nullptr) ++*parts.options.count;
-  if (parts.options.delay > 0) parts.be_late();
-  {
-    const Timeline::Scope scope(parts.comm.timeline(), Activity::pack);
-    parts.transport->payloads().pack(field);
-  }
-  parts.transport->start();
+  parts_->start(field);
+  parts_->in_flight = field.view();
   return Pending(*this);
+}
+
+// The caller keeps the field alive here, which saves the atomic counting of a view's references.
+void Exchanger::exchange(const Field& field) {
+  parts_->start(field);
+  parts_->finish();
 }
 
 void Exchanger::Pending::finish() {
   if (exchanger_ == nullptr) throw Error(Fault::input, "a halo exchange was finished twice");
   Parts& parts = *std::exchange(exchanger_, nullptr)->parts_;
-  parts.transport->finish();
-  const Timeline::Scope scope(parts.comm.timeline(), Activity::pack);
-  parts.transport->payloads().unpack();
+  parts.finish();
   parts.in_flight = {};
-  parts.unfinished = false;
 }
 
 // The messages are completed so that none lands in freed memory, except while an error unwinds:

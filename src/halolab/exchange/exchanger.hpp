@@ -39,7 +39,7 @@ class Exchanger {
 
   // One exchange at a time. Unless the mode overlaps, the messages have arrived when this returns.
   Pending start(const Field& field);
-  void exchange(const Field& field) { start(field).finish(); }
+  void exchange(const Field& field);
 
   // Whether the mode wants the caller to compute between start and finish.
   bool overlaps() const;
