@@ -27,7 +27,7 @@ struct CellLoop {
 
   // On a CPU, one row.
   KOKKOS_INLINE_FUNCTION void operator()(int row) const {
-    const Body local = body;  // a copy stays in registers, whatever the loop stores to
+    Body local = body;  // a copy stays in registers, though with GCC only if it is not const
     const Range columns = box.x;
     const int j = box.y.begin + row;
     HALOLAB_INDEPENDENT

@@ -18,7 +18,7 @@ struct CellReduction {
   Body body;
 
   KOKKOS_INLINE_FUNCTION Total along(int j, int begin, int end, int step) const {
-    const Body local = body;
+    Body local = body;
     Total total = Total::of_row(j);
     HALOLAB_INDEPENDENT
     for (int i = begin; i < end; i += step) local(i, j, total);

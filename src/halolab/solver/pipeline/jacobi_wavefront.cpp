@@ -68,7 +68,7 @@ class JacobiWavefront {
 
   void relax(int sweep, int j) const {
     const double* old = row(sweep - 1, j);
-    const CrossRows u{old, old - 1, old + 1, row(sweep - 1, j - 1), row(sweep - 1, j + 1)};
+    CrossRows u{old, old - 1, old + 1, row(sweep - 1, j - 1), row(sweep - 1, j + 1)};
     const double* b = &pass_.b(origin_, j);
     double* out = row(sweep, j);
     (sweep == sweeps_ - 1 ? last_cells_ : early_cells_)

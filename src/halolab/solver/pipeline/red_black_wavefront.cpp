@@ -110,7 +110,7 @@ class RedBlackWavefront {
   void relax(int sweep, int j) {
     const int lag = sweep + 1;
     const int p = (stages_.colour_of(sweep) + j) & 1;
-    const CrossRows u = crosses(lag, p);
+    CrossRows u = crosses(lag, p);
     const double* b = rows_[lag].b.half[p];
     double* out = rows_[lag].u.half[p];
     relaxed_[p].visit(a_, pass_.relaxation, j, [=](int n, const Stencil& stencil, double weight) {
@@ -120,7 +120,7 @@ class RedBlackWavefront {
 
   void compute_residual(int lag, int j) {
     for (const int p : {0, 1}) {
-      const CrossRows u = crosses(lag, p);
+      CrossRows u = crosses(lag, p);
       const double* b = rows_[lag].b.half[p];
       double* out = residual_.half[p];
       measured_[p].visit(a_, pass_.relaxation, j, [=](int n, const Stencil& stencil, double) {

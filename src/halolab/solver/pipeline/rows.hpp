@@ -110,10 +110,11 @@ class RowCells {
             (columns.end - origin_ + stride - 1) / stride};
   }
 
-  // Calls `cell(n, stencil, weight)` for each of them in row j.
+  // Calls `cell(n, stencil, weight)` for each of them in row j. What the loop copies is not const,
+  // because GCC leaves a const struct in memory, and then cannot vectorise.
   template <class Stencils, class Cell>
   [[gnu::always_inline]] void visit(const Stencils& a, const Relaxation& relaxation, int j,
-                                    const Cell cell) const {
+                                    Cell cell) const {
     const int origin = origin_;
     for (const Range& odd_ones : {Range{all_.begin, regular_.begin}, {regular_.end, all_.end}}) {
       for (int n = odd_ones.begin; n < odd_ones.end; ++n) {
@@ -124,14 +125,14 @@ class RowCells {
     if (regular_.empty()) return;
 
     const int first = origin + stride * regular_.begin;
-    const auto stencil_at = regular_stencils(a, first, j);
+    auto stencil_at = regular_stencils(a, first, j);
     const double omega = relaxation.at(first, j);
     // The few cells before a cache line go first, so that the rest are aligned.
     const int aligned = std::min(rounded_up_to_lines(regular_.begin), regular_.end);
     for (const Range run : {Range{regular_.begin, aligned}, {aligned, regular_.end}}) {
       HALOLAB_INDEPENDENT
       for (int n = run.begin; n < run.end; ++n) {
-        const Stencil stencil = stencil_at(origin + stride * n);
+        Stencil stencil = stencil_at(origin + stride * n);
         cell(n, stencil, relaxation_weight(stencil, omega));
       }
     }

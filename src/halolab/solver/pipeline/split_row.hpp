@@ -19,8 +19,8 @@ struct SplitRow {
 
   // Calls `pair(n, i)` where cells i and i + 1 are both in `columns`, and `single(i)` for the rest.
   template <class Pair, class Single>
-  [[gnu::always_inline]] void in_pairs(const Range& columns, const Pair pair,
-                                       const Single single) const {
+  [[gnu::always_inline]] void in_pairs(const Range& columns, Pair pair,
+                                       Single single) const {
     if (columns.empty()) return;
     if ((columns.begin & 1) != 0) single(columns.begin);
     if ((columns.end & 1) != 0) single(columns.end - 1);
@@ -59,7 +59,7 @@ struct SplitRow {
 
   // `coarse` is room for the coarse cells above these, and one more at each end.
   void add_prolonged(const Transfer& transfer, const Range& columns, int j, double* coarse) const {
-    const AxisTransfer x = transfer.x;
+    AxisTransfer x = transfer.x;
     const Range parents{std::min(x.parent(columns.begin), x.far(columns.begin)),
                         std::max(x.parent(columns.end - 1), x.far(columns.end - 1)) + 1};
     const double* near = &transfer.correction(parents.begin, transfer.y.parent(j));
@@ -69,19 +69,19 @@ struct SplitRow {
     HALOLAB_INDEPENDENT
     for (int n = 0; n < count; ++n) coarse[n] = blend(near[n], far[n], far_weight);
 
-    const Line above{coarse, parents.begin};
-    const auto single = [&](int i) {
+    Line above{coarse, parents.begin};
+    auto single = [&](int i) {
       (*this)[i] += blend(above(x.parent(i)), above(x.far(i)), x.far_weight(i));
     };
     double* even = half[0];
     double* odd = half[1];
     const int shift = origin >> 1;
-    const auto children = [=](int n, int) {
+    auto children = [=](int n, int) {
       const int parent = n + shift;
       even[n] += blend(above(parent), above(parent - 1), x.first_weight(parent));
       odd[n] += blend(above(parent), above(parent + 1), x.second_weight(parent));
     };
-    const auto twins = [=](int n, int i) {
+    auto twins = [=](int n, int i) {
       even[n] += above(i);
       odd[n] += above(i + 1);
     };
@@ -92,15 +92,15 @@ struct SplitRow {
   void restrict_to(const Transfer& transfer, const Range& columns, int j) const {
     double* out = &transfer.coarse_b(0, transfer.y.parent(j));
     const bool on_top = transfer.y.halves && (j & 1) != 0;
-    const auto put = [=](int parent, double sum) {
+    auto put = [=](int parent, double sum) {
       out[parent] = on_top ? out[parent] + sum : sum;
     };
-    const auto single = [&](int i) { put(transfer.x.parent(i), (*this)[i]); };
+    auto single = [&](int i) { put(transfer.x.parent(i), (*this)[i]); };
     const double* even = half[0];
     const double* odd = half[1];
     const int shift = origin >> 1;
-    const auto children = [=](int n, int) { put(n + shift, even[n] + odd[n]); };
-    const auto twins = [=](int n, int i) {
+    auto children = [=](int n, int) { put(n + shift, even[n] + odd[n]); };
+    auto twins = [=](int n, int i) {
       put(i, even[n]);
       put(i + 1, odd[n]);
     };
