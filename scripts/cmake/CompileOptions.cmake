@@ -15,6 +15,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "
   # When it optimises, GCC 12 sees overlapping copies in every `"text" + std::string`.
   list(APPEND halolab_flags -Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # A unity build includes each source, which GCC then takes for a header.
+  list(APPEND halolab_flags -Wno-subobject-linkage)
+endif()
 if(HALOLAB_WERROR)
   list(APPEND halolab_flags -Werror)
 endif()
