@@ -116,7 +116,8 @@ class RowCells {
   [[gnu::always_inline]] void visit(const Stencils& a, const Relaxation& relaxation, int j,
                                     Cell cell) const {
     const int origin = origin_;
-    for (const Range& odd_ones : {Range{all_.begin, regular_.begin}, {regular_.end, all_.end}}) {
+    for (const Range& odd_ones :
+         {Range{all_.begin, regular_.begin}, Range{regular_.end, all_.end}}) {
       for (int n = odd_ones.begin; n < odd_ones.end; ++n) {
         const int i = origin + stride * n;
         cell(n, a(i, j), relaxation_weight(a(i, j), relaxation.at(i, j)));
@@ -129,7 +130,7 @@ class RowCells {
     const double omega = relaxation.at(first, j);
     // The few cells before a cache line go first, so that the rest are aligned.
     const int aligned = std::min(rounded_up_to_lines(regular_.begin), regular_.end);
-    for (const Range run : {Range{regular_.begin, aligned}, {aligned, regular_.end}}) {
+    for (const Range run : {Range{regular_.begin, aligned}, Range{aligned, regular_.end}}) {
       HALOLAB_INDEPENDENT
       for (int n = run.begin; n < run.end; ++n) {
         Stencil stencil = stencil_at(origin + stride * n);
