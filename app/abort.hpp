@@ -1,9 +1,11 @@
 #pragma once
 
+#include "exit_code.hpp"
+
 namespace halolab::app {
 
 // From a thread that may not call MPI, while the main one is stuck inside it: ends every rank of
-// the job with the exit code for a deadlock.
-[[noreturn]] void abort_deadlocked_job();
+// the job with this exit code.
+[[noreturn]] void abort_stuck_job(Exit exit);
 
 }  // namespace halolab::app

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "abort.hpp"
 #include "about.hpp"
 #include "command.hpp"
 
@@ -50,7 +50,7 @@ std::string failures_text(const CheckResults& results) {
   return fmt::format("{}\n  library:    {}", text, mpi_version());
 }
 
-// A stuck call cannot be left, so every rank's watchdog ends its own process.
+// A stuck call cannot be left, so the watchdog ends the job.
 [[noreturn]] void end_hung_checks(const Job& job, const CheckResults& results) {
   if (job.is_root()) {
     job.print(check_row(results.back()));
@@ -64,7 +64,7 @@ std::string failures_text(const CheckResults& results) {
     // The launcher kills all ranks once one has gone, and rank 0 must speak first.
     std::this_thread::sleep_for(std::chrono::seconds(1));
   }
-  std::_Exit(static_cast<int>(Exit::wrong_data));
+  abort_stuck_job(Exit::wrong_data);
 }
 
 Exit run_checks(Job& job, check::Options options) {

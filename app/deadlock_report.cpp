@@ -96,7 +96,7 @@ void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode
       "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.",
       name(mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call), wait.link.peer,
       name(wait.link.side), wait.tag(), wait.link.bytes()));
-  abort_deadlocked_job();
+  abort_stuck_job(Exit::deadlock);
 }
 
 }  // namespace halolab::app

@@ -51,7 +51,7 @@ def test_a_fault_fails_its_own_checks_and_no_others(halolab, fault, checks):
 
 
 def test_a_check_that_hangs_is_named_and_ended(halolab):
-    result = halolab("check-mpi", "--timeout", 1, "--json", "-", ranks=2, code=5, timeout=30,
+    result = halolab("check-mpi", "--timeout", 2, "--json", "-", ranks=4, code=5, timeout=30,
                      env=with_fault(halolab, "endless-gather"))
     assert "it hangs" in failures(result)["MPI_Gatherv"]["finding"]
     assert result.err.count("MPI_Gatherv") == 1
