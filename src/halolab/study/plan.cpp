@@ -8,6 +8,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/layout.hpp"
+#include "halolab/solver/needs.hpp"
 #include "halolab/study/memory.hpp"
 
 namespace halolab {
