@@ -24,7 +24,7 @@ int fastest_halo(const SolverOptions& options, bool varying_k) {
     case Method::multigrid:
       return 10;
     case Method::cg:
-      return has_levels(options, varying_k) ? 6 : 1;
+      return has_levels(options, varying_k) ? 8 : 1;
     default:
       return on_host ? 16 : 8;
   }

@@ -47,7 +47,8 @@ Operator::Operator(const Geometry& geometry, const Box& tile, int halo, double k
   const double across_y = y.coupling(1, k) * x.width;
   stencils_ = UniformStencils{tables_[0].line(),          tables_[1].line(),
                               tables_[2].line(),          tables_[3].line(),
-                              {x.regular(), y.regular()}, {across_x, across_x, across_y, across_y}};
+                              {x.regular(), y.regular()}, {across_x, across_x, across_y, across_y},
+                              x.coupling(1, k),           x.width};
 }
 
 Operator::Operator(const Field& west, const Field& south)

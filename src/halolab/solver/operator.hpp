@@ -20,6 +20,8 @@ struct UniformStencils {
   Line height;
   Box regular;      // where all stencils equal...
   Stencil typical;  // ...this one
+  double typical_coupling_x;
+  double typical_width;
 
   KOKKOS_FORCEINLINE_FUNCTION Stencil operator()(int i, int j) const {
     return {coupling_x(i) * height(j), coupling_x(i + 1) * height(j), coupling_y(j) * width(i),

@@ -1,22 +1,6 @@
 #include "halolab/solver/multigrid/hierarchy.hpp"
 
-#include <cstdlib>
-
 namespace halolab {
-namespace {
-
-double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atof(text) : value;
-}
-const int half_sweeps_down = knob("DOWN", 4);
-const int half_sweeps_up = knob("UP", 4);
-const int half_sweeps_fine = knob("FINE", 8);
-const int half_sweeps_fmg = knob("FMG", 4);
-const double fine_omega = knob("FOMEGA", 1.15);
-const double smoothing_omega = knob("OMEGA", 1.15);
-
-}  // namespace
 
 Hierarchy::Hierarchy(Level& finest, Prolongation prolongation, double k)
     : finest_(finest), symmetric_(prolongation == Prolongation::constant) {
@@ -31,10 +15,14 @@ std::vector<Level*> Hierarchy::coarse_levels() {
   return levels;
 }
 
+// On the way down, and again on the way up. Extra sweeps save whole cycles, and cost little on
+// small levels, or beside the memory traffic of a CG iteration.
+int Hierarchy::half_sweeps(int depth) const { return symmetric_ || depth > 1 ? 6 : 4; }
+
 mpi::Located Hierarchy::visit(int depth, System& system, Stages stages) {
   const Transfer transfer = coarse_[depth].transfer();
-  // Along a single strong direction, plain Gauss-Seidel is already nearly exact.
-  stages.omega = transfer.x.halves && transfer.y.halves ? (depth == 0 ? fine_omega : smoothing_omega) : 1.0;
+  // Over-relaxing smooths better in two directions. Along one, plain sweeps are nearly exact.
+  if (transfer.x.halves && transfer.y.halves) stages.omega = symmetric_ ? 1.3 : 1.14;
   return run_stages(level(depth), system, stages, transfer);
 }
 
@@ -55,10 +43,10 @@ void Hierarchy::correct_from_below(int depth, bool full) {
 
 void Hierarchy::v_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
-  visit(depth, system, {.half_sweeps = half_sweeps_down, .restrict = true});
+  visit(depth, system, {.half_sweeps = half_sweeps(depth), .restrict = true});
   correct_from_below(depth, /*full=*/false);
   const Colour first = symmetric_ ? Colour::black : Colour::red;
-  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps_up, .first = first});
+  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps(depth), .first = first});
 }
 
 // A V-cycle that starts from the solution one level down.
@@ -66,9 +54,9 @@ void Hierarchy::full_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
   visit(depth, system, {.restrict = true});
   correct_from_below(depth, /*full=*/true);
-  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps_fmg, .restrict = true});
+  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps(depth), .restrict = true});
   correct_from_below(depth, /*full=*/false);
-  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps_up});
+  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps(depth)});
 }
 
 mpi::Located Hierarchy::restrict_residual(System& system) {
@@ -84,7 +72,7 @@ mpi::Located Hierarchy::cycle(System& system, bool full) {
   correct_from_below(0, full);
   return visit(
       0, system,
-      {.prolong = true, .half_sweeps = half_sweeps_fine, .measure = true, .restrict = true});
+      {.prolong = true, .half_sweeps = 2 * half_sweeps(0), .measure = true, .restrict = true});
 }
 
 }  // namespace halolab

@@ -28,6 +28,7 @@ class Hierarchy {
  private:
   Level& level(int depth) { return depth == 0 ? finest_ : coarse_[depth - 1].level(); }
   bool is_coarsest(int depth) const { return depth == std::ssize(coarse_); }
+  int half_sweeps(int depth) const;
   mpi::Located visit(int depth, System& system, Stages stages);
   void solve_coarsest(int depth, System& system);
   void correct_from_below(int depth, bool full);

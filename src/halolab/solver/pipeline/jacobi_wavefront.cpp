@@ -1,5 +1,6 @@
 // Several Jacobi sweeps in one trip through memory. As soon as a sweep has made three rows, the
 // next sweep makes one from them, so only the first sweep reads u and only the last one writes it.
+#include <algorithm>
 #include <array>
 
 #include "halolab/exchange/options.hpp"
@@ -10,7 +11,7 @@
 namespace halolab {
 namespace {
 
-// Three rows a sweep, and one of b, stay in a level-2 cache.
+// Two rows a sweep, and one of b, stay in a level-2 cache.
 constexpr int widest_jacobi_strip = 512;
 
 template <class Stencils>
@@ -32,17 +33,17 @@ class JacobiWavefront {
                               .within(pass.domain.x)
                               .within({origin_, unbounded.end});
     early_cells_ = {origin_, columns, a, relaxation_};
-    ScratchRows scratch(3 * sweeps, columns.end - origin_ + 2 * doubles_a_line);
+    ScratchRows scratch(2 * sweeps + 1, columns.end - origin_ + 2 * doubles_a_line);
     zeros_ = scratch.take() + doubles_a_line;
-    for (int sweep = 0; sweep + 1 < sweeps; ++sweep) {
-      for (double*& row : made_[sweep]) row = scratch.take() + doubles_a_line;
-    }
+    for (int n = 0; n < 2 * sweeps; ++n) ring_[n] = scratch.take() + doubles_a_line;
   }
 
   void run() {
     const Range fronts = block_.y.grown(sweeps_ - 1);
     const Prefetcher ahead(block_.x.grown(sweeps_).within(pass_.readable.x), sweeps_);
     for (int front = fronts.begin; front < fronts.end; ++front) {
+      std::rotate(ring_.begin(), ring_.begin() + 2 * sweeps_ - 1, ring_.begin() + 2 * sweeps_);
+      front_ = front;
       for (int sweep = 0; sweep < sweeps_; ++sweep) {
         if (sweeps_ > 1 && front + 1 < fronts.end) {
           ahead.fetch(pass_.u, front + 2, sweep);
@@ -58,12 +59,21 @@ class JacobiWavefront {
   }
 
  private:
-  // Row j after `sweep`, from the origin on. Sweep -1 is u itself.
+  // Row j after `sweep`, from the origin on. Sweep -1 is u itself. A new row takes the place of
+  // the old one below it, which is in cache and has just had its last use.
   double* row(int sweep, int j) const {
     if (sweep < 0) return &pass_.u(origin_, j);
     if (sweep == sweeps_ - 1) return &pass_.new_u(origin_, j);
     if (!pass_.domain.y.contains(j)) return zeros_;
-    return made_[sweep][static_cast<unsigned>(j - block_.y.begin + max_halo) % 3];
+    return ring_[front_ - j + sweep];
+  }
+
+  EqualStencils stencils_along(const UniformStencils& a, int j) const {
+    return regular_stencils(a, j);
+  }
+  StencilRows stencils_along(const VaryingStencils& a, int j) const {
+    const double* west = &a.west(origin_, j);
+    return {west, west + 1, &a.south(origin_, j), &a.south(origin_, j + 1)};
   }
 
   void relax(int sweep, int j) const {
@@ -72,9 +82,10 @@ class JacobiWavefront {
     const double* b = &pass_.b(origin_, j);
     double* out = row(sweep, j);
     (sweep == sweeps_ - 1 ? last_cells_ : early_cells_)
-        .visit(a_, relaxation_, j, [=](int n, const Stencil& stencil, double weight) {
-          out[n] = relaxed(stencil, weight, u[n], b[n]);
-        });
+        .visit(a_, stencils_along(a_, j), relaxation_, j,
+               [=](int n, const Stencil& stencil, double weight) {
+                 out[n] = relaxed(stencil, weight, u[n], b[n]);
+               });
   }
 
   const Stencils a_;
@@ -86,7 +97,8 @@ class JacobiWavefront {
   RowCells<1> last_cells_;
   RowCells<1> early_cells_;
   double* zeros_ = nullptr;
-  std::array<std::array<double*, 3>, max_halo> made_{};
+  std::array<double*, 2 * max_halo> ring_{};
+  int front_ = 0;
 };
 
 }  // namespace

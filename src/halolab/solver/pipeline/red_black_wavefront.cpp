@@ -3,6 +3,7 @@
 // stored, and its residual measured and restricted.
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/bands.hpp"
@@ -46,7 +47,7 @@ class RedBlackWavefront {
     const int sweeps = stages_.half_sweeps;
     const Prefetcher ahead(loaded_, sweeps);
     for (int front = needed_.y.begin; front < needed_.y.end; ++front) {
-      std::rotate(rows_.begin(), rows_.begin() + depth_ - 1, rows_.begin() + depth_);
+      newest_ = (newest_ == 0 ? depth_ : newest_) - 1;
       enter(front);
       for (int sweep = 0; sweep < sweeps; ++sweep) {
         prefetch(ahead, front + 1, sweep);
@@ -54,7 +55,7 @@ class RedBlackWavefront {
         if (j > needed_.y.begin + sweep && pass_.domain.y.contains(j)) relax(sweep, j);
       }
       if (stages_.changes_u() && block_.y.contains(front - sweeps)) {
-        rows_[sweeps].u.store(pass_.new_u, block_.x, front - sweeps);
+        behind(sweeps).u.store(pass_.new_u, block_.x, front - sweeps);
       }
       const int lag = only_b_ ? 0 : sweeps + 1;
       if (stages_.needs_residual() && residuals_.y.contains(front - lag)) leave(lag, front - lag);
@@ -63,23 +64,35 @@ class RedBlackWavefront {
   }
 
  private:
+  static constexpr bool varying = std::is_same_v<Stencils, VaryingStencils>;
+
   struct Row {
     SplitRow u;
     SplitRow b;
+    SplitRow west;  // these two only where k varies
+    SplitRow south;
   };
 
+  // The row that lags this far behind the front.
+  const Row& behind(int lag) const {
+    return ring_[newest_ + lag - (newest_ + lag < depth_ ? 0 : depth_)];
+  }
+
   void allocate_rows(int length) {
-    ScratchRows scratch(4 * depth_ + 6, length + 2 * doubles_a_line);
+    ScratchRows scratch((varying ? 8 : 4) * depth_ + 6, length + 2 * doubles_a_line);
     const auto split_row = [&] {
       return SplitRow{origin_, {scratch.take() + doubles_a_line, scratch.take() + doubles_a_line}};
     };
-    for (int lag = 0; lag < depth_; ++lag) rows_[lag] = {split_row(), split_row()};
+    for (int lag = 0; lag < depth_; ++lag) {
+      ring_[lag] = {split_row(), split_row(), varying ? split_row() : SplitRow{},
+                    varying ? split_row() : SplitRow{}};
+    }
     residual_ = split_row();
     peak_residual_ = split_row();
     coarse_row_ = scratch.take();  // and the row after it
   }
 
-  void prefetch(const Prefetcher& ahead, int j, int instalment) const {
+  [[gnu::always_inline]] void prefetch(const Prefetcher& ahead, int j, int instalment) const {
     if (j >= needed_.y.end) return;
     if (!pass_.u_is_zero) ahead.fetch(pass_.u, j, instalment);
     ahead.fetch(pass_.b, j, instalment);
@@ -89,10 +102,14 @@ class RedBlackWavefront {
   }
 
   void enter(int j) {
-    const Row& row = rows_[0];
+    const Row& row = behind(0);
     const bool inside = pass_.domain.y.contains(j);
     if (inside) row.b.load(pass_.b, loaded_, j);
     if (only_b_) return;
+    if constexpr (varying) {
+      row.west.load(a_.west, {loaded_.begin, loaded_.end + 1}, j);
+      row.south.load(a_.south, loaded_, j);
+    }
     if (inside && !pass_.u_is_zero) {
       row.u.load(pass_.u, loaded_, j);
     } else {
@@ -102,36 +119,47 @@ class RedBlackWavefront {
   }
 
   CrossRows crosses(int lag, int p) const {
-    const SplitRow& u = rows_[lag].u;
+    const SplitRow& u = behind(lag).u;
     const double* beside = u.half[1 - p] + p;
-    return {u.half[p], beside - 1, beside, rows_[lag + 1].u.half[p], rows_[lag - 1].u.half[p]};
+    return {u.half[p], beside - 1, beside, behind(lag + 1).u.half[p], behind(lag - 1).u.half[p]};
+  }
+
+  auto stencils_along(int lag, int p, int j) const {
+    if constexpr (varying) {
+      const SplitRow& west = behind(lag).west;
+      return StencilRows{west.half[p], west.half[1 - p] + p, behind(lag).south.half[p],
+                         behind(lag - 1).south.half[p]};
+    } else {
+      return regular_stencils(a_, j);
+    }
   }
 
   void relax(int sweep, int j) {
     const int lag = sweep + 1;
     const int p = (stages_.colour_of(sweep) + j) & 1;
     CrossRows u = crosses(lag, p);
-    const double* b = rows_[lag].b.half[p];
-    double* out = rows_[lag].u.half[p];
-    relaxed_[p].visit(a_, pass_.relaxation, j, [=](int n, const Stencil& stencil, double weight) {
-      out[n] = relaxed(stencil, weight, u[n], b[n]);
-    });
+    const double* b = behind(lag).b.half[p];
+    double* out = behind(lag).u.half[p];
+    relaxed_[p].visit(a_, stencils_along(lag, p, j), pass_.relaxation, j,
+                      [=](int n, const Stencil& stencil, double weight) {
+                        out[n] = relaxed(stencil, weight, u[n], b[n]);
+                      });
   }
 
   void compute_residual(int lag, int j) {
     for (const int p : {0, 1}) {
       CrossRows u = crosses(lag, p);
-      const double* b = rows_[lag].b.half[p];
+      const double* b = behind(lag).b.half[p];
       double* out = residual_.half[p];
-      measured_[p].visit(a_, pass_.relaxation, j, [=](int n, const Stencil& stencil, double) {
-        out[n] = residual(stencil, u[n], b[n]);
-      });
+      measured_[p].visit(
+          a_, stencils_along(lag, p, j), pass_.relaxation, j,
+          [=](int n, const Stencil& stencil, double) { out[n] = residual(stencil, u[n], b[n]); });
     }
   }
 
   void leave(int lag, int j) {
     if (only_b_) {
-      std::swap(residual_, rows_[0].b);
+      std::swap(residual_, ring_[newest_].b);
     } else {
       compute_residual(lag, j);
     }
@@ -180,7 +208,8 @@ class RedBlackWavefront {
   int origin_ = 0;
   std::array<RowCells<2>, 2> relaxed_;
   std::array<RowCells<2>, 2> measured_;
-  std::array<Row, max_halo + 3> rows_;  // by how far they lag behind the front
+  std::array<Row, max_halo + 3> ring_;
+  int newest_ = 0;
   SplitRow residual_;
   SplitRow peak_residual_;
   double* coarse_row_ = nullptr;

@@ -46,19 +46,20 @@ class ScratchRows {
 };
 
 // Asks for rows a little at a time, between stages, so that memory works while the core does.
+// GCC drops a call that does nothing but prefetch, so every such call is inlined.
 class Prefetcher {
  public:
   Prefetcher(const Range& columns, int instalments)
       : columns_(columns),
         instalment_(rounded_up_to_lines(columns.size() / std::max(instalments, 1) + 1)) {}
 
-  void fetch(const Cells& field, int j, int instalment) const {
+  [[gnu::always_inline]] void fetch(const Cells& field, int j, int instalment) const {
     const int begin = columns_.begin + instalment * instalment_;
     const int end = std::min(begin + instalment_, columns_.end);
     for (int i = begin; i < end; i += doubles_a_line) __builtin_prefetch(&field(i, j), 0, 2);
   }
   void fetch(const UniformStencils&, int, int) const {}
-  void fetch(const VaryingStencils& a, int j, int instalment) const {
+  [[gnu::always_inline]] void fetch(const VaryingStencils& a, int j, int instalment) const {
     fetch(a.west, j, instalment);
     fetch(a.south, j, instalment);
   }
@@ -82,14 +83,28 @@ struct CrossRows {
 inline Range regular_columns(const UniformStencils& a) { return a.regular.x; }
 inline Range regular_columns(const VaryingStencils&) { return unbounded; }
 
-// The stencils along row j's regular columns, of which `i` is one.
-inline auto regular_stencils(const UniformStencils& a, int i, int j) {
-  return [same = a(i, j)](int) { return same; };
-}
-inline auto regular_stencils(const VaryingStencils& a, int, int j) {
-  return [west = &a.west(0, j), south = &a.south(0, j), north = &a.south(0, j + 1)](int i) {
-    return Stencil{west[i], west[i + 1], south[i], north[i]};
-  };
+// The stencils along a row, by position: the same all along, or from four rows of couplings.
+struct EqualStencils {
+  Stencil stencil;
+
+  Stencil operator[](int) const { return stencil; }
+};
+
+struct StencilRows {
+  const double* west;
+  const double* east;
+  const double* south;
+  const double* north;
+
+  Stencil operator[](int n) const { return {west[n], east[n], south[n], north[n]}; }
+};
+
+// Of row j's regular columns.
+inline EqualStencils regular_stencils(const UniformStencils& a, int j) {
+  if (a.regular.y.contains(j)) return {a.typical};
+  const double across_x = a.typical_coupling_x * a.height(j);
+  return {{across_x, across_x, a.coupling_y(j) * a.typical_width,
+           a.coupling_y(j + 1) * a.typical_width}};
 }
 
 // The cells origin + stride * n of a row that lie in some columns.
@@ -112,31 +127,25 @@ class RowCells {
 
   // Calls `cell(n, stencil, weight)` for each of them in row j. What the loop copies is not const,
   // because GCC leaves a const struct in memory, and then cannot vectorise.
-  template <class Stencils, class Cell>
-  [[gnu::always_inline]] void visit(const Stencils& a, const Relaxation& relaxation, int j,
-                                    Cell cell) const {
-    const int origin = origin_;
-    for (const Range& odd_ones :
-         {Range{all_.begin, regular_.begin}, Range{regular_.end, all_.end}}) {
-      for (int n = odd_ones.begin; n < odd_ones.end; ++n) {
-        const int i = origin + stride * n;
-        cell(n, a(i, j), relaxation_weight(a(i, j), relaxation.at(i, j)));
-      }
-    }
-    if (regular_.empty()) return;
-
-    const int first = origin + stride * regular_.begin;
-    auto stencil_at = regular_stencils(a, first, j);
-    const double omega = relaxation.at(first, j);
-    // The few cells before a cache line go first, so that the rest are aligned.
-    const int aligned = std::min(rounded_up_to_lines(regular_.begin), regular_.end);
-    for (const Range run : {Range{regular_.begin, aligned}, Range{aligned, regular_.end}}) {
-      HALOLAB_INDEPENDENT
-      for (int n = run.begin; n < run.end; ++n) {
-        Stencil stencil = stencil_at(origin + stride * n);
-        cell(n, stencil, relaxation_weight(stencil, omega));
-      }
-    }
+  template <class Stencils, class Regular, class Cell>
+  [[gnu::always_inline]] void visit(const Stencils& a, Regular regular,
+                                    const Relaxation& relaxation, int j, Cell cell) const {
+    const double omega = relaxation.at(origin_ + stride * regular_.begin, j);
+    const auto regular_cell = [&](int n) {
+      Stencil stencil = regular[n];
+      cell(n, stencil, relaxation_weight(stencil, omega));
+    };
+    const auto irregular_cell = [&](int n) {
+      const int i = origin_ + stride * n;
+      cell(n, a(i, j), relaxation_weight(a(i, j), relaxation.at(i, j)));
+    };
+    const int end = regular_.end;
+    int n = all_.begin;
+    for (; n < regular_.begin; ++n) irregular_cell(n);
+    for (; n < end && n % 4 != 0; ++n) regular_cell(n);  // so that vectors are aligned
+    HALOLAB_INDEPENDENT
+    for (; n < end; ++n) regular_cell(n);
+    for (; n < all_.end; ++n) irregular_cell(n);
   }
 
  private:

@@ -19,8 +19,7 @@ struct SplitRow {
 
   // Calls `pair(n, i)` where cells i and i + 1 are both in `columns`, and `single(i)` for the rest.
   template <class Pair, class Single>
-  [[gnu::always_inline]] void in_pairs(const Range& columns, Pair pair,
-                                       Single single) const {
+  [[gnu::always_inline]] void in_pairs(const Range& columns, Pair pair, Single single) const {
     if (columns.empty()) return;
     if ((columns.begin & 1) != 0) single(columns.begin);
     if ((columns.end & 1) != 0) single(columns.end - 1);
@@ -92,9 +91,7 @@ struct SplitRow {
   void restrict_to(const Transfer& transfer, const Range& columns, int j) const {
     double* out = &transfer.coarse_b(0, transfer.y.parent(j));
     const bool on_top = transfer.y.halves && (j & 1) != 0;
-    auto put = [=](int parent, double sum) {
-      out[parent] = on_top ? out[parent] + sum : sum;
-    };
+    auto put = [=](int parent, double sum) { out[parent] = on_top ? out[parent] + sum : sum; };
     auto single = [&](int i) { put(transfer.x.parent(i), (*this)[i]); };
     const double* even = half[0];
     const double* odd = half[1];
