@@ -16,7 +16,11 @@
 # One thread for each of a task's CPUs, and each task bound to its own, under srun or mpiexec.
 threads=${SLURM_CPUS_PER_TASK:-1}
 export OMP_NUM_THREADS=$threads OMP_PLACES=cores OMP_PROC_BIND=close
-export SRUN_CPUS_PER_TASK=$threads SLURM_CPU_BIND=cores HYDRA_BINDING=core:$threads
 read -ra launcher <<<"${HALOLAB_LAUNCHER:-srun --mpi=pmi2}"
+if [[ ${launcher[0]} == *srun ]]; then
+  export SRUN_CPUS_PER_TASK=$threads SLURM_CPU_BIND=cores
+else  # mpiexec has srun start one task a node, and that task needs the CPUs of all its ranks
+  export HYDRA_BINDING=core:$threads
+fi
 
 "${launcher[@]}" "${HALOLAB:-halolab}" compare "$@"

@@ -114,6 +114,18 @@ def test_a_comparison_across_both_nodes_has_the_bits_of_a_serial_one(halolab, sl
     assert [row["checksum"] for row in slurm.report()["results"]] == [serial] * 3
 
 
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.parametrize("script", ["solve.sbatch", "compare.sbatch"])
+def test_the_ranks_have_all_the_cpus_of_their_job(halolab, slurm, script, launcher):
+    probe = halolab.write('#!/bin/sh\nscontrol show step "$SLURM_JOB_ID.0"\n', "probe")
+    os.chmod(probe, 0o755)
+    slurm.env["HALOLAB"] = str(probe)
+    job = slurm.submit(script, launcher=launcher)
+    slurm.wait(job)
+    cpus = [word for word in slurm.log(job).split() if word.startswith("CPUs=")]
+    assert len(cpus) == 4 and all(int(word.removeprefix("CPUs=")) >= 4 for word in cpus)
+
+
 def test_plain_srun_is_refused_with_the_plugin_to_use(halolab, slurm):
     result = slurm("srun", "--mpi=none", *BOTH_NODES, halolab.program, "run", "case.toml", code=2)
     assert result.stderr.count("halolab: error:") == 1

@@ -55,11 +55,15 @@ class Job:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._report.unlink(missing_ok=True)
         self.log.unlink(missing_ok=True)
-        threads = self.sweep.threads
+        variables = ["OMP_NUM_THREADS"]
+        # Under mpiexec this one would confine all of a node's ranks to the CPUs of one.
+        if Path(self.sweep.launcher[0]).name == "srun":
+            variables.append("SRUN_CPUS_PER_TASK")
+        threads = " ".join(f"{name}={self.sweep.threads}" for name in variables)
         self.script.write_text(
             "#!/bin/sh\n"
             f"cd {shlex.quote(str(self.folder))} || exit\n"
-            f"export OMP_NUM_THREADS={threads} SRUN_CPUS_PER_TASK={threads}\n"
+            f"export {threads}\n"
             f"exec {self.command()} </dev/null >{self.log.name} 2>&1\n",
             errors="surrogateescape")
 
