@@ -15,7 +15,7 @@ show_help_if_asked() {
 # The Debian 12 packages for one purpose.
 packages_for() {
   case $1 in
-    build) echo cmake ninja-build g++ pkg-config mpich libmpich-dev libhdf5-mpich-dev \
+    build) echo cmake ninja-build make g++ pkg-config mpich libmpich-dev libhdf5-mpich-dev \
       libtrilinos-kokkos-dev libfmt-dev libtomlplusplus-dev libmuparser-dev nlohmann-json3-dev \
       libcli11-dev ;;
     plot) echo python3 python3-h5py python3-matplotlib python3-numpy ;;
@@ -23,7 +23,7 @@ packages_for() {
       python3-xarray python3-netcdf4 python3-h5netcdf ;;
     lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
-    package) echo dpkg-dev file ;;
+    kokkos) echo xz-utils ;;
     benchmark) echo libfftw3-dev time util-linux ;;
     *) die "no packages are listed for '$1'" ;;
   esac
