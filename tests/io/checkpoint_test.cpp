@@ -92,6 +92,18 @@ TEST_F(SavedCheckpoint, IsRemovedOnlyByItsOwnProblem) {
   EXPECT_FALSE(of(plate()).read(1).has_value());
 }
 
+TEST_F(SavedCheckpoint, GivesWayToALaterStateOfItsProblemButNotToAnEarlierOne) {
+  SolverState state = state_on(whole.box());
+  const std::int64_t saved = state.iterations;
+  const auto left_after_writing = [&](std::int64_t iterations) {
+    state.iterations = iterations;
+    of(plate()).write(state, Writing::parallel);
+    return of(plate()).read(1).value_or(SolverState{}).iterations;
+  };
+  EXPECT_EQ(left_after_writing(saved - 1), saved);
+  EXPECT_EQ(left_after_writing(saved + 1), saved + 1);
+}
+
 TEST_F(SavedCheckpoint, OfANewerFormatIsRefused) {
   {
     const hdf5::File file = hdf5::open_to_write(path);

@@ -61,6 +61,10 @@ Checkpoint::Checkpoint(const mpi::Communicator& comm, std::filesystem::path path
       fingerprint_(std::move(fingerprint)) {}
 
 void Checkpoint::write(const SolverState& state, Writing writing) const {
+  bool outdone = false;
+  mpi::agree(*comm_, [&] { outdone = comm_->is_root() && saved_iterations() > state.iterations; });
+  if (comm_->any(outdone)) return;
+
   CheckpointHeader header{fingerprint_, state.iterations, state.history, state.numbers, {}};
   std::vector<TiledDataset> datasets;
   for (const auto& [name, field] : state.fields) {
@@ -106,15 +110,18 @@ void Checkpoint::remove() const {
   mpi::agree(*comm_, [&] {
     if (!comm_->is_root()) return;
     remove_abandoned_drafts(path_);
-    if (is_of_this_problem()) std::filesystem::remove(real_path(path_));
+    if (saved_iterations().has_value()) std::filesystem::remove(real_path(path_));
   });
 }
 
-bool Checkpoint::is_of_this_problem() const {
+std::optional<std::int64_t> Checkpoint::saved_iterations() const {
   try {
-    return exists(path_) && read_header(hdf5::open_to_read(path_)).fingerprint == fingerprint_;
+    if (!exists(path_)) return std::nullopt;
+    const CheckpointHeader header = read_header(hdf5::open_to_read(path_));
+    if (header.fingerprint != fingerprint_) return std::nullopt;
+    return header.iterations;
   } catch (const Error&) {
-    return false;
+    return std::nullopt;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -22,7 +23,8 @@ class Checkpoint {
   Checkpoint(const mpi::Communicator& comm, std::filesystem::path path, Decomposition decomposition,
              Fingerprint fingerprint);
 
-  // Takes the place of an earlier one only once it is whole and on disk.
+  // Takes the place of an earlier one only once it is whole and on disk. One of this
+  // problem that got further stays, so that a run which forgot to restart loses nothing.
   void write(const SolverState& state, Writing writing) const;
 
   // Nothing if there is no file. The fields have this rank's tile, and zeros in their halo. A file
@@ -35,7 +37,8 @@ class Checkpoint {
   const std::filesystem::path& path() const { return path_; }
 
  private:
-  bool is_of_this_problem() const;
+  // Nothing unless the file is a checkpoint of this problem.
+  std::optional<std::int64_t> saved_iterations() const;
   std::string refusal(const std::string& reason) const;
 
   const mpi::Communicator* comm_;
