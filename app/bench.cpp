@@ -11,6 +11,7 @@
 #include "halolab/mpi/placement.hpp"
 #include "halolab/study/bench/baseline.hpp"
 #include "halolab/study/timing_json.hpp"
+#include "text.hpp"
 
 namespace halolab::app {
 namespace {
@@ -41,8 +42,7 @@ void run_benchmark(const Job& job, const BenchFlags& flags) {
   const auto baseline = baseline_on_root(job, flags, benchmark);
   const mpi::Placement placement = mpi::gather_placement(comm);
   if (const auto warning = mpi::shared_cores_warning(placement)) job.warn(*warning);
-  job.note(fmt::format("timing {} on {} rank{}", flags.benchmark, comm.size(),
-                       comm.size() == 1 ? "" : "s"));
+  job.note(fmt::format("Timing {} on {}", flags.benchmark, counted(comm.size(), "rank")));
 
   bench::Findings findings = bench::run(benchmark, comm, flags.options);
   if (baseline) baseline->compare(findings);

@@ -6,15 +6,10 @@
 #include <vector>
 
 #include "halolab/measure/units.hpp"
+#include "text.hpp"
 
 namespace halolab::app {
 namespace {
-
-struct BenchLine {
-  std::string name;
-  std::vector<std::string> cells{};
-  std::string remark{};
-};
 
 std::string cell_of(const bench::Point& point) {
   const Estimate& seconds = point.seconds.slowest;
@@ -36,42 +31,41 @@ std::string short_name(const bench::Table& table, const bench::Series& series) {
   return labels.empty() ? "wall" : bench::name_of({labels});
 }
 
-void add_lines(const bench::Table& table, const bench::Series& series,
-               std::vector<BenchLine>& lines) {
-  BenchLine& times = lines.emplace_back(BenchLine{short_name(table, series), {}, series.remark});
-  for (const bench::Point& point : series.points) times.cells.push_back(cell_of(point));
-
-  for (const auto& [key, name] : {std::pair{"process_cpu_seconds", "process CPU"},
-                                  std::pair{"main_thread_cpu_seconds", "main thread CPU"}}) {
-    BenchLine line{name};
-    for (const bench::Point& point : series.points) {
-      if (point.figures.contains(key)) line.cells.push_back(format_seconds(point.figures[key]));
+// The values of x, which a series may stop short of, and an untitled column for remarks.
+std::vector<std::string> column_titles(const bench::Table& table) {
+  std::vector<std::string> titles{"<" + table.x_key};
+  for (const bench::Series& series : table.series) {
+    for (std::size_t n = titles.size() - 1; n < series.points.size(); ++n) {
+      titles.push_back(std::to_string(series.points[n].x));
     }
-    if (!line.cells.empty()) lines.push_back(line);
   }
+  titles.emplace_back("<");
+  return titles;
 }
 
 std::string table_text(const bench::Table& table) {
-  std::vector<BenchLine> lines{{table.x_key}};
+  const std::vector<std::string> titles = column_titles(table);
+  TextTable layout(titles);
+  const auto add = [&](std::vector<std::string> cells, const std::string& remark) {
+    cells.resize(titles.size());
+    cells.back() = remark;
+    layout.add(std::move(cells));
+  };
   for (const bench::Series& series : table.series) {
-    for (std::size_t n = lines.front().cells.size(); n < series.points.size(); ++n) {
-      lines.front().cells.push_back(std::to_string(series.points[n].x));
+    std::vector<std::string> times{short_name(table, series)};
+    for (const bench::Point& point : series.points) times.push_back(cell_of(point));
+    add(times, series.remark);
+
+    for (const auto& [key, name] : {std::pair{"process_cpu_seconds", "process CPU"},
+                                    std::pair{"main_thread_cpu_seconds", "main thread CPU"}}) {
+      std::vector<std::string> cpu{name};
+      for (const bench::Point& point : series.points) {
+        if (point.figures.contains(key)) cpu.push_back(format_seconds(point.figures[key]));
+      }
+      if (cpu.size() > 1) add(cpu, "");
     }
-    add_lines(table, series, lines);
   }
-  std::size_t name_width = 0;
-  std::size_t cell_width = 0;
-  for (const BenchLine& line : lines) {
-    name_width = std::max(name_width, line.name.size());
-    for (const std::string& cell : line.cells) cell_width = std::max(cell_width, cell.size());
-  }
-  std::string text = table.title;
-  for (const BenchLine& line : lines) {
-    text += fmt::format("\n  {:<{}}", line.name, name_width);
-    for (const std::string& cell : line.cells) text += fmt::format("  {:>{}}", cell, cell_width);
-    if (!line.remark.empty()) text += "   " + line.remark;
-  }
-  return text;
+  return table.title + '\n' + layout.text();
 }
 
 }  // namespace

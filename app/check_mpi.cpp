@@ -11,6 +11,7 @@
 #include "abort.hpp"
 #include "about.hpp"
 #include "command.hpp"
+#include "text.hpp"
 
 namespace halolab::app {
 namespace {
@@ -69,8 +70,7 @@ std::string failures_text(const CheckResults& results) {
 
 Exit run_checks(Job& job, check::Options options) {
   const int ranks = job.comm().size();
-  job.print(
-      fmt::format("Checking {} on {} {}", mpi_version(), ranks, ranks == 1 ? "rank" : "ranks"));
+  job.print(fmt::format("Checking {} on {}", mpi_version(), counted(ranks, "rank")));
   if (job.comm().oversubscribed()) {
     job.note("There are more ranks than cores, so calls that spin get fewer cases.");
   }

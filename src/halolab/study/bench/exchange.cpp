@@ -101,8 +101,7 @@ Contenders contenders_on(const TileRing& ring, Direction direction, int halo) {
         {{"mode", mode}, {"packing", packing}, {"direction", name(direction)}, {"halo", halo}});
     all.works.push_back(std::move(work));
   };
-  for (std::size_t n = 0; n < halolab::names(Mode{}).size(); ++n) {
-    const auto mode = static_cast<Mode>(n);
+  for (const Mode mode : all_modes) {
     if (!is_safe(mode)) continue;
     for (const Packing packing : {Packing::datatype, Packing::buffer}) {
       add(name(mode), name(packing), ring.through_exchanger(mode, packing));
@@ -187,9 +186,8 @@ Findings exchange(const mpi::Communicator& comm, const Options& options) {
   findings.keys["idle_tracing_share"] = idle_tracing_share(comm, options);
   if (comm.size() == 1) {
     findings.remarks.emplace_back(
-        "One rank is its own neighbour and sends nothing, so these are the times of copies. To "
-        "time "
-        "messages: mpiexec -n 2 halolab bench exchange");
+        "One rank is its own neighbour and sends nothing, so these are the times of copies. "
+        "To time messages: mpiexec -n 2 halolab bench exchange");
   }
   return findings;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "halolab/mpi/placement.hpp"
+#include "halolab/mpi/request.hpp"
 
 namespace halolab::bench {
 namespace {
@@ -81,8 +82,7 @@ class RankPair {
     MPI_Request request = MPI_REQUEST_NULL;
     if (comm_.is_root()) request = post_send(sent_.data(), count, probe);
     for (int n = 0; n < 16; ++n) round_trip(1);
-    int done = 0;
-    mpi::check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+    int done = mpi::test(request) ? 1 : 0;
     comm_.broadcast(&done, 1, MPI_INT);
     if (!comm_.is_root()) receive(count, probe);
     comm_.wait(request);

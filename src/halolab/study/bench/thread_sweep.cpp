@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "halolab/measure/thread_team.hpp"
+#include "halolab/mpi/request.hpp"
 
 namespace halolab::bench {
 namespace {
@@ -52,10 +53,7 @@ std::optional<Point> time_pi(int threads, const Options& options) {
 void sleep_until_all_arrive(const mpi::Communicator& comm) {
   MPI_Request request = MPI_REQUEST_NULL;
   mpi::check(MPI_Ibarrier(comm.get(), &request));
-  for (int done = 0; done == 0;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    mpi::check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-  }
+  while (!mpi::test(request)) std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 }  // namespace

@@ -74,8 +74,7 @@ Suite exchange_suite(const mpi::Communicator& comm, Mode mode, mpi::Waiting wait
 
 std::vector<Suite> exchange_suites(const mpi::Communicator& comm) {
   std::vector<Suite> suites;
-  for (std::size_t n = 0; n < names(Mode{}).size(); ++n) {
-    const auto mode = static_cast<Mode>(n);
+  for (const Mode mode : all_modes) {
     if (!is_safe(mode)) continue;
     suites.push_back(exchange_suite(comm, mode, mpi::Waiting::block));
     suites.push_back(exchange_suite(comm, mode, mpi::Waiting::poll));
