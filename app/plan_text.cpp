@@ -111,8 +111,9 @@ std::string plan_legend(const Plan& plan) {
       "chain: the most messages that wait one for another; unbuffered: the same above the limit.";
   if (!plan.network) return text;
   return fmt::format(
-      "{}\nmodel time: a model of one exchange, not a measurement, with {} latency and {}/s.", text,
-      format_seconds(plan.network->latency), bytes_text(plan.network->bandwidth));
+      "{}\nmodel time: a model of one exchange, not a measurement, with {} latency and {:.3g} "
+      "GB/s.",
+      text, format_seconds(plan.network->latency), plan.network->bandwidth / 1e9);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from test_check_mpi import with_fault
 
 CASE = """
 grid.cells = [48, 40]
@@ -58,6 +59,17 @@ def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
                    ranks=2, settings={"exchange.wait": "block"}).out
     for words in ["3 iterations of jacobi", "buffered", "0 -> 1 -> 0", "MPI_Send, MPI_Recv"]:
         assert words in text
+
+
+def test_a_mode_that_loses_its_messages_is_named_and_exits_5(halolab, case):
+    result = halolab("compare", case, "--modes", "rma,sendrecv,nonblocking", "--iterations", 3,
+                     "--repeats", 1, "--json", "report.json", ranks=2, code=5,
+                     env=with_fault(halolab, "lost-put"))
+    report = json.loads((halolab.folder / "report.json").read_text())
+    assert not report["same_bits"]
+    assert [row["mode"] for row in report["results"] if not row["same_bits"]] == ["rma"]
+    assert [line.split()[0] for line in result.out.splitlines() if "DIFFER" in line] == ["rma"]
+    assert result.err.count("the modes disagree") == 1
 
 
 @pytest.mark.parametrize("flags, cause", [

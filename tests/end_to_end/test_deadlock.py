@@ -64,7 +64,8 @@ def test_every_solver_stops_in_time_and_leaves_no_process(halolab, case, method)
 
 def test_the_watchdog_ends_a_real_blocking_send(halolab, case):
     result = halolab("run", case, ranks=4, settings={**LARGE, "exchange.wait": "block"}, code=4)
-    assert "suspected deadlock" in result.err and "MPI_Send" in result.err
+    assert result.err.count("suspected deadlock") == 1
+    assert "rank 0, tile (0,0), is stuck in MPI_Send" in result.err
     deadline = time.monotonic() + 2  # the launcher does not wait for the ranks that it kills
     while ranks_in(halolab) and time.monotonic() < deadline:
         time.sleep(0.01)

@@ -58,7 +58,8 @@ def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
         plan = halolab.report("plan", case, "--ranks", 2, *flags)
         assert plan["verdicts"]["blocking"] == "deadlock"
         assert by_mode(plan, "model_seconds")["nonblocking"] == pytest.approx(1e-6 + 2048e-9)
-    assert "not a measurement" in halolab("plan", case, "--ranks", 2, "--bench", bench).out
+    text = halolab("plan", case, "--ranks", 2, "--bench", bench).out
+    assert "not a measurement, with 1 us latency and 1 GB/s" in text
 
 
 @pytest.mark.parametrize("flags, cause", [
@@ -71,10 +72,12 @@ def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
     (["--ranks", 2, "--bench", "missing.json"], "missing.json"),
     (["--ranks", 2, "--bench", "list.json"], "not a report"),
     (["--ranks", 2, "--bench", "alone.json"], "two ranks"),
+    (["--ranks", 2, "--bench", "newer.json"], "newer halolab"),
 ])
 def test_bad_requests_are_refused(halolab, case, flags, cause):
     halolab.write("[1, 2]", "list.json")
     halolab.write('{"benchmark": "exchange", "latency": null}', "alone.json")
+    halolab.write('{"benchmark": "exchange", "format_version": 2}', "newer.json")
     assert cause in halolab.refused("plan", case, *flags)
 
 

@@ -1,5 +1,5 @@
 // Stands in front of the real MPI library, through its profiling interface, and has the one fault
-// that $MPI_FAULT names. The tests of check-mpi load it with LD_PRELOAD.
+// that $MPI_FAULT names. The end-to-end tests load it with LD_PRELOAD.
 #include <mpi.h>
 #include <unistd.h>
 

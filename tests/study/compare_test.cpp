@@ -40,6 +40,12 @@ TEST(Comparison, TheRowWhoseBitsDifferIsNamed) {
   EXPECT_TRUE(comparison.rows[1].measured->same_bits);
 }
 
+TEST(Comparison, OfTwoRowsThatDifferNeitherIsCalledRight) {
+  std::vector rows{row_taking(Mode::nonblocking, 1, 2, 77), row_taking(Mode::rma, 1, 2, 5)};
+  relate_rows(rows);
+  for (const ComparedRow& row : rows) EXPECT_FALSE(row.measured->same_bits);
+}
+
 TEST(Comparison, BitsMustAgreeBetweenRepeatsToo) {
   std::vector<Sample> samples(3);
   EXPECT_TRUE(measurement_of(samples).same_bits);

@@ -11,6 +11,8 @@ namespace {
 constexpr double seconds_between_turns = 1e-3;
 // Long enough for MPI to complete any send that it was going to buffer.
 constexpr double seconds_between_rounds = 0.1;
+// Watchdogs cannot agree on who speaks. If rank 0 is stuck too, it ends the job before the others.
+constexpr double head_start_of_root = 1.0;
 
 bool same_wait(const NumberedWait& a, const NumberedWait& b) {
   return a.wait.link.peer == b.wait.link.peer && a.wait.tag() == b.wait.tag() &&
@@ -33,7 +35,8 @@ DeadlockWatch::~DeadlockWatch() { comm_.set_on_idle({}); }
 
 Watchdog* DeadlockWatch::watchdog() {
   if (comm_.waiting() == mpi::Waiting::poll || !actions_.suspected) return nullptr;
-  if (!watchdog_) watchdog_.emplace(patience_, actions_.suspected);
+  const double patience = patience_ + (comm_.is_root() ? 0.0 : head_start_of_root);
+  if (!watchdog_) watchdog_.emplace(patience, actions_.suspected);
   return &*watchdog_;
 }
 

@@ -19,13 +19,13 @@ Shares shares_of(const std::vector<Sample>& samples) {
   return {sums.pack / all, sums.wait / all, sums.compute / all, sums.reduce / all};
 }
 
-// The odd one out is the row that differs from most others.
+// The odd one out is the row that differs from most others. In a tie, no row can be trusted.
 void mark_differing_bits(const std::vector<Measurement*>& measured) {
-  std::map<std::uint64_t, int> votes;
+  std::map<std::uint64_t, std::size_t> votes;
   for (const Measurement* row : measured) ++votes[row->checksum];
-  const auto usual = std::max_element(
-      votes.begin(), votes.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
-  for (Measurement* row : measured) row->same_bits &= row->checksum == usual->first;
+  for (Measurement* row : measured) {
+    row->same_bits &= 2 * votes[row->checksum] > measured.size();
+  }
 }
 
 // A row takes a new place only if it is slower than every row before it, beyond doubt.

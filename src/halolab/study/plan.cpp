@@ -45,6 +45,7 @@ Machine read_machine(const std::filesystem::path& report) {
   if (!json.is_object() || json["benchmark"] != "exchange") {
     throw refusal("this is not a report of `halolab bench exchange --json FILE`");
   }
+  if (json["format_version"] > 1) throw refusal("a newer halolab wrote this report");
   const auto figure = [&](const char* key) {
     if (!json[key].is_number() || json[key] < 0) {
       throw refusal(fmt::format("it has no {}; run the benchmark on two ranks or more", key));
