@@ -62,7 +62,7 @@ def test_weak_scaling_gives_every_rank_the_grid_of_the_input(sweep, tmp_path):
 def test_it_goes_on_past_bad_points_and_repeats_only_the_failed(sweep, tmp_path):
     arguments = ["case.toml", "--ranks", "2", "--modes", "ssend,no-such-mode,sendrecv",
                  "--set", "exchange.deadlock_after=0.2"]
-    sweep(*arguments, code=1)
+    assert "halolab: error:" in sweep(*arguments, code=1).stderr
     rows = rows_in(tmp_path / "case.sweep")
     assert [row["status"] for row in rows] == ["deadlock", "failed", "converged"]
     assert [row["speedup"] for row in rows] == ["", "", "1.0"]

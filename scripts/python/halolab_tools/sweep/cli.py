@@ -103,7 +103,8 @@ def summarise(jobs: Sequence[Job], queued: Sequence[Job], scaling: str, folder: 
     print(f"{results.table(rows)}\nwrote {path}")
     failed = [job for job in jobs if job not in queued and not job.finished()]
     for job in failed:
-        note(f"a point did not finish; its log is in {job.folder}")
+        cause = "".join(f"\n  {line}" for line in job.errors()[:1])
+        note(f"a point did not finish; its log is in {job.folder}{cause}")
     return 1 if failed else 0
 
 

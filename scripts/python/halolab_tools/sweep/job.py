@@ -76,5 +76,10 @@ class Job:
     def status(self) -> str:
         return str(self.report().get("status", "failed" if self.script.exists() else "pending"))
 
+    def errors(self) -> list[str]:
+        """What halolab or Slurm said went wrong."""
+        lines = self.log.read_text(errors="replace").splitlines() if self.log.exists() else []
+        return [line for line in lines if ": error: " in line]
+
     def finished(self) -> bool:
         return self.status() in FINISHED
