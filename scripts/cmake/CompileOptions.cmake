@@ -1,5 +1,9 @@
 # Contraction is off so that a cell's arithmetic is the same whichever loop reaches it.
 set(halolab_flags -ffp-contract=off -Wall -Wextra -Wshadow)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # The including project's -ffast-math would optimise away the exact sums and the tests for NaN.
+  list(PREPEND halolab_flags -fno-fast-math)
+endif()
 if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   # The architecture, such as sm_90, comes with Kokkos's target and is the one that it was built for.
   list(APPEND halolab_flags --fmad=false --expt-relaxed-constexpr)
