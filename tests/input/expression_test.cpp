@@ -50,6 +50,9 @@ TEST(Expression, FollowsTheUsualConventions) {
   EXPECT_EQ(value("_pi"), std::numbers::pi);
   EXPECT_EQ(value("log(x)"), std::log(3.0));
   EXPECT_EQ(value("x >= y ?\r\n\tc : 0"), 5.0);
+  EXPECT_EQ(value("0.5 && 1"), 1.0);
+  EXPECT_EQ(value("x*(0 || c/10)"), 3.0);
+  EXPECT_EQ(value("1 < x && x <= 3 ? (x < y) == (y < 1) : max(x < 1, y < 1)"), 1.0);
 }
 
 TEST(Expression, TabulatesWhatMuparserGivesPointByPoint) {

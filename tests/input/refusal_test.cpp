@@ -78,6 +78,8 @@ TEST(Refusal, OfExpressionsThatWouldMislead) {
   const Mistakes mistakes{
       {"0,5", "write a half as 0.5"},
       {"x=3", "== to compare"},
+      {"0.3 < x < 0.6", "a < x && x < b"},
+      {"2*(0 <= sin(y) <= 1)", "a < x && x < b"},
       {"x**2", "x^2"},
       {"2*Pi", R"(did you mean "pi"?)"},
       {"z", "under [constants]"},

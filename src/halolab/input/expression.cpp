@@ -18,15 +18,36 @@ namespace {
   throw Error(Fault::input, fmt::format("in {}: {}", in_quotes(text), reason));
 }
 
+constexpr std::string_view comparison_signs = "<>!=";
+
+bool is_one_of(std::string_view characters, char c) {
+  return characters.find(c) != std::string_view::npos;
+}
+
 // muparser would take "x = 3" as an assignment, and carry on.
 bool assigns(std::string_view text) {
   for (std::size_t n = 0; n < text.size(); ++n) {
-    if (std::string_view("<>!=").find(text[n]) == std::string_view::npos) continue;
+    if (!is_one_of(comparison_signs, text[n])) continue;
     if (text.substr(n + 1, 1) == "=") {
       ++n;
     } else if (text[n] == '=') {
       return true;
     }
+  }
+  return false;
+}
+
+// muparser would take "0.3 < x < 0.6" as "(0.3 < x) < 0.6", which is true only outside that range.
+bool chains_comparisons(std::string_view text) {
+  std::vector<int> comparisons{0};  // in the current operand, for each open bracket
+  char previous = ' ';
+  for (const char c : text) {
+    if (c == '(') comparisons.push_back(0);
+    if (c == ')' && comparisons.size() > 1) comparisons.pop_back();
+    if (is_one_of("&|?:,", c)) comparisons.back() = 0;
+    const bool compares = is_one_of(comparison_signs, c) && !is_one_of(comparison_signs, previous);
+    if (compares && ++comparisons.back() > 1) return true;
+    previous = c;
   }
   return false;
 }
@@ -45,19 +66,22 @@ void check_characters(const std::string& text) {
                                      foreign - text.begin() + 1));
   }
   if (assigns(text)) refuse_formula(text, "write only the value, and == to compare");
+  if (chains_comparisons(text)) refuse_formula(text, "write a < x < b as a < x && x < b");
   // Newer muparsers have it.
   if (text.find("rnd(") != std::string::npos) refuse_formula(text, "rnd() would differ by rank");
   if (text.find("**") != std::string::npos) refuse_formula(text, "write a power as x^2");
 }
 
-void prepare(mu::Parser& parser) {
+void prepare(mu::Parser& parser, const std::string& text) {
+  // The optimiser cuts constant operands of && and || to integers, which makes 0.5 false.
+  parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
   parser.DefineConst("pi", std::numbers::pi);
   parser.DefineConst("_pi", std::numbers::pi);  // muparser's own has only 13 digits
 }
 
 std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& text) {
   check_characters(text);
-  prepare(parser);
+  prepare(parser, text);
   std::vector<std::string> found;
   try {
     parser.SetExpr(text);
