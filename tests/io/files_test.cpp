@@ -2,6 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <string>
 
 #include "halolab/io/draft.hpp"
 #include "io/support.hpp"
@@ -57,6 +61,20 @@ TEST_F(Files, APipeIsWrittenToAndNotReplaced) {
   EXPECT_EQ(received, "text");
   EXPECT_THAT(refusal([&] { check_plain_file(target); }), HasSubstr("not a plain file"));
   EXPECT_TRUE(fs::is_fifo(target));
+}
+
+TEST_F(Files, ALogBehindADescriptorIsAddedTo) {
+  save(target, "log, ");
+  const Descriptor log(target, O_WRONLY | O_APPEND);
+  write_text_file("/dev/fd/" + std::to_string(log.get()), "report");
+  EXPECT_EQ(contents(target), "log, report");
+}
+
+TEST_F(Files, AnInputMayBeAPipeWithoutAName) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  EXPECT_NO_THROW(check_targets({target}, {"/dev/fd/" + std::to_string(ends[0])}));
+  for (const int end : ends) close(end);
 }
 
 TEST_F(Files, TwoWritersOfOneTargetEachPublishAWholeFile) {

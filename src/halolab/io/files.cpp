@@ -19,10 +19,17 @@ bool same_file(const Path& a, const Path& b) {
   return equivalent(a, b, missing) || real_path(a) == real_path(b);
 }
 
-bool is_stream(const Path& path) { return is_other(status(path)); }
+// /dev/stdout and its like may lead to a job's log, which must not be replaced.
+bool is_stream(const Path& path) {
+  const Path folder = path.parent_path();
+  const bool names_descriptor =
+      folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd";
+  return is_other(status(path)) || (names_descriptor && is_symlink(path) && is_regular_file(path));
+}
 
 void require_distinct(const Path& target, const Path& other, const std::string& role) {
-  if (!same_file(target, other)) return;
+  // A pipe cannot be overwritten, and that of <(command) has no real path to compare.
+  if (is_other(status(other)) || !same_file(target, other)) return;
   throw Error(Fault::input, "it would overwrite " + role + " " + other.string());
 }
 
@@ -34,7 +41,7 @@ void check_targets(const std::vector<Path>& targets, const std::vector<Path>& in
       if (is_stream(*target)) return check_system_call(::access(target->c_str(), W_OK));
       for (const Path& input : inputs) require_distinct(*target, input, "the input");
       for (auto earlier = targets.begin(); earlier != target; ++earlier) {
-        if (!is_stream(*earlier)) require_distinct(*target, *earlier, "this job's other output");
+        require_distinct(*target, *earlier, "this job's other output");
       }
       const Draft trial(*target);
       trial.file().write("a full disk fails here");
@@ -48,7 +55,7 @@ void check_plain_file(const Path& target) {
 
 void write_text_file(const Path& target, std::string_view text) {
   while_writing(target, [&] {
-    if (is_stream(target)) return Descriptor(target, O_WRONLY).write(text);
+    if (is_stream(target)) return Descriptor(target, O_WRONLY | O_APPEND).write(text);
     Draft draft(target);
     draft.file().write(text);
     draft.publish();

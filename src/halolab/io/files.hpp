@@ -15,7 +15,7 @@ void check_targets(const std::vector<std::filesystem::path>& targets,
 // For an HDF5 target, which cannot be a pipe or a device as a report can.
 void check_plain_file(const std::filesystem::path& target);
 
-// The file appears whole or not at all. A pipe or a device, such as /dev/null, is just written to.
+// The file appears whole or not at all. A pipe, a device or /dev/stdout is just written to.
 void write_text_file(const std::filesystem::path& target, std::string_view text);
 
 }  // namespace halolab::io
