@@ -24,6 +24,13 @@ Request refusing(const std::string& message) {
   return {"", refuse, Needs::mpi, {}, {}};
 }
 
+// CLI11 would take the flag after a forgotten FILE for its name.
+void add_file_option(CLI::App& command, const char* flag, std::string& file, const char* help) {
+  command.add_option(flag, file, help)->type_name("FILE")->check([](const std::string& given) {
+    return given.starts_with("--") ? "needs a FILE before " + in_quotes(given) : std::string();
+  });
+}
+
 // CLI11 would complain first of what is missing, and a misspelt word is the likelier cause.
 std::string explain_mistake(const CLI::App& program, const CLI::ParseError& error) {
   const auto chosen = program.get_subcommands();
@@ -51,8 +58,7 @@ void add_input_flags(CLI::App& command, InputFlags& flags) {
 }
 
 void add_trace_flags(CLI::App& command, TraceFlags& flags) {
-  command.add_option("--trace", flags.file, "Write each rank's timeline, for Perfetto")
-      ->type_name("FILE");
+  add_file_option(command, "--trace", flags.file, "Write each rank's timeline, for Perfetto");
   command.add_option("--delay", flags.delays, "Make a rank late to every exchange")
       ->type_name("RANK:SECONDS")
       ->allow_extra_args(false);
@@ -67,8 +73,7 @@ Request parse_command_line(std::span<char*> arguments, std::span<const Command> 
   for (const Command& command : commands) {
     CLI::App& parser = *program.add_subcommand(command.name, command.summary);
     const Action action = command.define(parser);
-    parser.add_option("--json", request.flags.json, "Write a report; - is standard output")
-        ->type_name("FILE");
+    add_file_option(parser, "--json", request.flags.json, "Write a report; - is standard output");
     parser.add_flag("--quiet", request.flags.quiet, "Print only warnings and errors");
     parser.preparse_callback([&request, &command, action](std::size_t) {
       request.command = command.name;

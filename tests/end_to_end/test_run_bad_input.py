@@ -83,6 +83,7 @@ def test_a_bad_setting(refused, key, value, cause):
     ("run case.toml --json data.h5", "would overwrite the input"),
     ("run case.toml --json case.out.xdmf", "other output"),
     ("run case.toml --json no/report.json", "cannot write no/report.json"),
+    ("run case.toml --json --quiet", 'needs a FILE before "--quiet"'),
     ("run case.toml --delay 1:0.1", "a rank from 0 to 0"),
     ("run case.toml --restrat", 'did you mean "--restart"?'),
     ("rnu case.toml", 'did you mean "run"?'),
