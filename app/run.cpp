@@ -93,8 +93,19 @@ void warn_of_imbalance(const Job& job, const Config& config, const Outcome& outc
                   outcome.mean_removed));
 }
 
+// Doubles can run out before the residual is small, and the exit code does not show that.
+void warn_of_early_roundoff(const Job& job, const RunRecord& record) {
+  if (record.relative_residual() <= 0.01) return;
+  job.warn(fmt::format(
+      "round-off stopped the solve at a relative residual of {:.2g}, so u may be inaccurate; look "
+      "for an extreme jump in k, cell shape, alpha or level of u",
+      record.relative_residual()));
+}
+
 // Says why, if the run fell short.
-Exit conclude(const Job& job, const Config& config, const RunResult& result) {
+Exit conclude(const Job& job, const RunRecord& record) {
+  const Config& config = record.config;
+  const RunResult& result = record.result;
   const std::string next = result.wrote_checkpoint
                                ? "--restart continues from " + config.checkpoint.file.string()
                                : "there is no checkpoint.file to continue from";
@@ -103,11 +114,15 @@ Exit conclude(const Job& job, const Config& config, const RunResult& result) {
     case Status::interrupted:
       job.warn(fmt::format("interrupted by a signal at iteration {}; {}", iterations, next));
       return Exit::interrupted;
+    case Status::roundoff:
+      warn_of_early_roundoff(job, record);
+      return Exit::done;
     case Status::not_converged:
-      job.warn(
-          fmt::format("not converged after {} iterations; raise solver.max_iterations or "
-                      "solver.tolerance, and {}",
-                      iterations, next));
+      job.warn(fmt::format("not converged after {} iterations: {}; {}", iterations,
+                           result.stagnated
+                               ? "the residual has stopped falling, so try another solver.method"
+                               : "raise solver.max_iterations or solver.tolerance",
+                           next));
       return Exit::unsolved;
     case Status::diverged:
       job.warn(fmt::format("diverged by iteration {}, so no field was written{}", iterations,
@@ -154,7 +169,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   if (flags.timings) job.print(timing_table(result));
   warn_of_imbalance(job, config, result.outcome);
   job.report(run_report(record));
-  return conclude(job, config, result);
+  return conclude(job, record);
 }
 
 }  // namespace

@@ -72,6 +72,20 @@ def test_each_ending(halolab, settings, status, code, files):
     assert {path.name.removeprefix("case.out.") for path in halolab.folder.glob("*.out.*")} == files
 
 
+def test_a_solve_that_falls_short_says_why(halolab):
+    def warnings(code, settings):
+        return halolab("run", halolab.write(CASE), "--quiet", code=code, settings=settings).err
+
+    assert "raise solver.max_iterations" in warnings(3, {"solver.max_iterations": 1})
+    checkerboard = "sin(7*pi*x)*sin(7*pi*y) > 0 ? 1e6 : 1"
+    assert "stopped falling" in warnings(3, {"solver.method": "multigrid",
+                                             "equation.coefficient": checkerboard})
+    # Doubles near 1e15 are 1/8 apart, so u can barely show the source.
+    high_walls = {f"boundary.{side}.value": 1e15 for side in ("left", "right", "bottom", "top")}
+    assert "u may be inaccurate" in warnings(0, high_walls)
+    assert warnings(0, {"solver.tolerance": 1e-30}) == ""
+
+
 def test_version_and_help_come_from_one_rank(halolab):
     version = halolab("--version", ranks=2).out
     for word in "halolab ", "Kokkos ", "HDF5 ", "-ffp-contract=off":

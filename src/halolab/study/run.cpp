@@ -69,12 +69,18 @@ class RunPhases {
 
   void solve() {
     since_checkpoint_ = {};
-    const Observer observer = [this](const Progress& progress) { return carry_on(progress); };
+    std::int64_t max_iterations = 0;
+    const Observer observer = [&](const Progress& progress) {
+      max_iterations = progress.max_iterations;
+      return carry_on(progress);
+    };
     if (controls_.trace != nullptr) controls_.trace->start_section();
     result_.outcome = saved_ ? solver_->resume(problem_.walls, *saved_, observer)
                              : solver_->solve(problem_.walls, problem_.guess, observer);
     comm_.timeline().stop();
     saved_.reset();
+    result_.stagnated = result_.outcome.status == Status::not_converged &&
+                        result_.outcome.iterations < max_iterations;
   }
 
   // Signals and clocks differ between ranks, so they agree, in one reduction, on what to do.

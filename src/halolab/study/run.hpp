@@ -47,6 +47,7 @@ struct RunResult {
   Outcome outcome;
   Method method = Method::automatic;
   std::optional<std::int64_t> restarted_at;  // the checkpoint's iteration
+  bool stagnated = false;                    // it gave up with iterations to spare
   std::uint64_t checksum = 0;
   PerEdge<double> outflow;
   std::optional<ErrorNorms> error;
