@@ -38,7 +38,10 @@ TEST_F(DevicePasses, GiveTheBitsOfTheWavefronts) {
     const Field out = field({});
     const RedBlackPass pass{
         {u.cells(), b.cells(), out.cells(), geometry.domain(), level.tile().grown(level.halo())},
-        {.prolong = random.coin(), .half_sweeps = random.between(0, 8), .restrict = true},
+        {.prolong = random.coin(),
+         .half_sweeps = random.between(0, 8),
+         .last_damping = 0.5,
+         .restrict = true},
         random.coin(),
         {1.15},
         coarse.transfer(),

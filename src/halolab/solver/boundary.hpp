@@ -28,15 +28,10 @@ struct Boundary {
     return type == BoundaryType::dirichlet || type == BoundaryType::robin;
   }
 
-  // The flux k du/dn through a wall's face, half a cell of size h from u, is
-  // gain * value - conductance * u.
-  constexpr double gain(double k, double h) const {
-    if (type == BoundaryType::dirichlet) return 2 * k / h;
-    return type == BoundaryType::robin ? 1 / (1 + alpha * h / (2 * k)) : 1.0;
-  }
+  // How much the flux k du/dn through a wall falls as u rises, half a cell of size h inside it.
   constexpr double conductance(double k, double h) const {
-    if (type == BoundaryType::dirichlet) return gain(k, h);
-    return type == BoundaryType::robin ? alpha * gain(k, h) : 0.0;
+    if (type == BoundaryType::dirichlet) return 2 * k / h;
+    return type == BoundaryType::robin ? alpha / (1 + alpha * h / (2 * k)) : 0.0;
   }
 };
 

@@ -28,7 +28,7 @@ struct Inflow {
   Offset outward;
   Box walled;  // the cells that have a wall on this face
   Line values;
-  // A wall's value enters b times (coupling * per_coupling + plain): see Boundary::gain.
+  // A wall's value enters b times (coupling * per_coupling + plain).
   double per_coupling;
   double plain;
 

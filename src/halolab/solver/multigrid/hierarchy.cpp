@@ -21,8 +21,14 @@ int Hierarchy::half_sweeps(int depth) const { return symmetric_ || depth > 1 ? 6
 
 mpi::Located Hierarchy::visit(int depth, System& system, Stages stages) {
   const Transfer transfer = coarse_[depth].transfer();
-  // Over-relaxing smooths better in two directions. Along one, plain sweeps are nearly exact.
-  if (transfer.x.halves && transfer.y.halves) stages.omega = symmetric_ ? 1.3 : 1.14;
+  if (transfer.x.halves && transfer.y.halves) {
+    stages.omega = symmetric_ ? 1.3 : 1.14;
+  } else if (!symmetric_ && stages.restrict && stages.half_sweeps > 0) {
+    // Sweeps leave the residual on one colour, which is off centre in a pair of children. Half a
+    // step more shares it with the other colour, and so turns the sum into full weighting.
+    ++stages.half_sweeps;
+    stages.last_damping = 0.5;
+  }
   return run_stages(level(depth), system, stages, transfer);
 }
 

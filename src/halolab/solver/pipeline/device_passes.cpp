@@ -13,9 +13,10 @@ struct CellOperator {
   Stencils a;
   Relaxation relaxation;
 
-  KOKKOS_FORCEINLINE_FUNCTION double relax(int i, int j, const Cross& u, double b) const {
+  KOKKOS_FORCEINLINE_FUNCTION double relax(int i, int j, const Cross& u, double b,
+                                           double damping = 1.0) const {
     const Stencil stencil = a(i, j);
-    return relaxed(stencil, relaxation_weight(stencil, relaxation.at(i, j)), u, b);
+    return relaxed(stencil, damping * relaxation_weight(stencil, relaxation.at(i, j)), u, b);
   }
   KOKKOS_FORCEINLINE_FUNCTION double residual_of(int i, int j, const Cross& u, double b) const {
     return residual(a(i, j), u, b);
@@ -26,8 +27,9 @@ struct RegularOperator {
   Stencil stencil;
   double weight;
 
-  KOKKOS_FORCEINLINE_FUNCTION double relax(int, int, const Cross& u, double b) const {
-    return relaxed(stencil, weight, u, b);
+  KOKKOS_FORCEINLINE_FUNCTION double relax(int, int, const Cross& u, double b,
+                                           double damping = 1.0) const {
+    return relaxed(stencil, damping * weight, u, b);
   }
   KOKKOS_FORCEINLINE_FUNCTION double residual_of(int, int, const Cross& u, double b) const {
     return residual(stencil, u, b);
@@ -128,9 +130,10 @@ struct RedBlackTeams {
     for (int sweep = 0; sweep < stages.half_sweeps; ++sweep) {
       const Box box = needed.grown(-1 - sweep).within(pass.domain);
       const int colour = stages.colour_of(sweep);
+      const double damping = stages.damping_of(sweep);
       for_pairs(team, u, box.y, [&](int even, int j) {
         const int i = even + ((colour + j) & 1);
-        if (box.x.contains(i)) u(i, j) = op.relax(i, j, cross_at(u, i, j), pass.b(i, j));
+        if (box.x.contains(i)) u(i, j) = op.relax(i, j, cross_at(u, i, j), pass.b(i, j), damping);
       });
     }
     if (stages.changes_u()) {

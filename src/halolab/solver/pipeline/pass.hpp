@@ -14,11 +14,15 @@ struct Stages {
   int half_sweeps = 0;
   Colour first = Colour::red;
   double omega = 1.0;
-  bool measure = false;   // find the largest residual
-  bool restrict = false;  // sum the residual into the coarser level's b
+  double last_damping = 1.0;  // of the last half-sweep
+  bool measure = false;       // find the largest residual
+  bool restrict = false;      // sum the residual into the coarser level's b
 
   KOKKOS_FORCEINLINE_FUNCTION bool changes_u() const { return prolong || half_sweeps > 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool needs_residual() const { return measure || restrict; }
+  KOKKOS_FORCEINLINE_FUNCTION double damping_of(int half_sweep) const {
+    return half_sweep == half_sweeps - 1 ? last_damping : 1.0;
+  }
   // 0 for red.
   KOKKOS_FORCEINLINE_FUNCTION int colour_of(int half_sweep) const {
     return (static_cast<int>(first) + half_sweep) & 1;

@@ -86,6 +86,7 @@ mpi::Located run_passes(Level& level, System& system, Stages rest, const Transfe
 
     Stages head = rest;
     head.half_sweeps = std::min(rest.half_sweeps, allowed);
+    head.last_damping = rest.damping_of(head.half_sweeps - 1);
     head.measure = head.restrict = false;
     run_pass(level, system, head, transfer, work);
     rest.prolong = false;

@@ -140,9 +140,10 @@ class RedBlackWavefront {
     CrossRows u = crosses(lag, p);
     const double* b = behind(lag).b.half[p];
     double* out = behind(lag).u.half[p];
+    const double damping = stages_.damping_of(sweep);
     relaxed_[p].visit(a_, stencils_along(lag, p, j), pass_.relaxation, j,
                       [=](int n, const Stencil& stencil, double weight) {
-                        out[n] = relaxed(stencil, weight, u[n], b[n]);
+                        out[n] = relaxed(stencil, damping * weight, u[n], b[n]);
                       });
   }
 
