@@ -27,11 +27,15 @@ class Launch:
     program: Path
     launcher: Command = ()
     env: Mapping[str, str] = field(default_factory=lambda: {"OMP_NUM_THREADS": "1"})
+    backend: str | None = None  # of Kokkos, without which the figure would mean something else
 
     def report(self, *arguments: str | int | Path) -> Any:
         if not self.program.exists():
             raise Unavailable(f"there is no {self.program}")
-        return report_of([*self.launcher, self.program, *arguments, "--json", "-"], self.env)
+        report = report_of([*self.launcher, self.program, *arguments, "--json", "-"], self.env)
+        if self.backend and self.backend not in report["build"]["kokkos_backends"]:
+            raise Failed(f"{self.program} was built without Kokkos's {self.backend} back end")
+        return report
 
     def solve(self, cells: int, settings: Settings, disc: bool = False) -> Any:
         """A solve that does not converge exits with an error, and so gives no report."""
@@ -65,8 +69,8 @@ class Sides:
     def launch(self, how: str) -> Launch:
         threads = {"OMP_NUM_THREADS": "2", "OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}
         return {"ranks": Launch(self.halolab, [*self.mpiexec, "--bind-to", "core", "-n", 2]),
-                "threads": Launch(self.openmp, env=threads),
-                "gpu": Launch(self.cuda)}[how]
+                "threads": Launch(self.openmp, env=threads, backend="OpenMP"),
+                "gpu": Launch(self.cuda, backend="Cuda")}[how]
 
     def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
         times = self.launch(how).solve(cells, {}, disc)["seconds"]
