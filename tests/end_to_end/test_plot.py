@@ -68,7 +68,7 @@ def test_a_large_field_is_read_strided(tmp_path):
 
 
 @pytest.mark.parametrize("command, panels", [
-    (["run", "case.toml"], 2), (["plan", "case.toml", "--ranks", "4"], 1), (["check-mpi"], 1),
+    (["run", "case.toml"], 2), (["plan", "case.toml", "--ranks", "4"], 2), (["check-mpi"], 1),
     (["bench", "datatypes", "--quick"], 3), (["bench", "reduce", "--quick"], 1),
     (["bench", "scatter", "--quick"], 1), (["bench", "memory", "--quick"], 2),
     (["bench", "exchange", "--quick"], 12)])
@@ -89,6 +89,15 @@ def test_a_comparison_shows_its_deadlock_and_a_timeline_for_each_mode(halolab):
     assert times.texts[0].get_text() == "deadlock"
     titles = [axes.get_title().split()[0] for axes in drawn(halolab.folder / "trace.json")]
     assert titles[-2:] == ["sendrecv", "nonblocking"]
+
+
+def test_a_plan_shows_the_chain_that_buffering_hides(halolab):
+    halolab("plan", halolab.inputs / "deadlock.toml", "--ranks", 6, "--json", "plan.json")
+    buffered, unbuffered = drawn(halolab.folder / "plan.json")
+    blocking, chain = 0, 2
+    assert [axes.patches[chain].get_width() for axes in (buffered, unbuffered)] == [2, 10]
+    assert [axes.texts[blocking].get_text() for axes in (buffered, unbuffered)] == [
+        "unsafe", "deadlock"]
 
 
 def test_scaling_is_drawn_against_the_ideal_from_the_fewest_ranks():

@@ -18,6 +18,9 @@ DASHES = ["-", "--", "-.", ":"]
 FILLS = [("#1b3f73", ""), ("#5aae61", "////"), ("#d6604d", ""), ("#fdb863", "\\\\\\\\"),
          ("#e4e4e4", ""), ("#b2abd2", "xxxx"), ("#ffffff", "....")]
 
+# In the order of their fills, which are the same in every picture.
+ACTIVITIES = ["compute", "pack", "send", "receive", "wait", "reduce"]
+
 PANEL_WIDTH = 5.6  # inches
 
 

@@ -30,12 +30,13 @@ def bars(axes: Axes, labels: Sequence[object], lengths: Sequence[float], texts: 
     axes.grid(axis="x", alpha=0.3)
 
 
-def stacked_bars(axes: Axes, labels: Sequence[object],
-                 parts: Mapping[str, Sequence[float]]) -> None:
+def stacked_bars(axes: Axes, labels: Sequence[object], parts: Mapping[str, Sequence[float]],
+                 fills: Sequence[str] = ()) -> None:
+    """A part has the fill of its place in `fills`, or else of its place in `parts`."""
     starts = [0.0] * len(labels)
-    for index, (name, lengths) in enumerate(parts.items()):
+    for name, lengths in parts.items():
         axes.barh(range(len(labels)), lengths, left=starts, label=literal(name),
-                  **fill_style(index))
+                  **fill_style(list(fills or parts).index(name)))
         starts = [start + length for start, length in zip(starts, lengths)]
     label_rows(axes, labels)
     axes.set_xlim(0, 1.04 * max(starts) or 1)

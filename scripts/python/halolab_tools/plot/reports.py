@@ -1,9 +1,11 @@
 """The reports of run, compare, plan and check-mpi."""
 
+from functools import partial
+
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from halolab_tools.plot.canvas import Panel, Row, grouped, height_for
+from halolab_tools.plot.canvas import ACTIVITIES, Panel, Row, grouped, height_for
 from halolab_tools.plot.charts import SECONDS, bars, spread, stacked_bars
 
 NO_TIME = {"median": 0.0, "low": 0.0, "high": 0.0}
@@ -61,7 +63,7 @@ def compare(report: Row) -> list[Panel]:
     def draw_shares(axes: Axes) -> None:
         stacked_bars(axes, labels, {
             name: [row["shares"][name] if row.get("shares") else 0 for row in rows]
-            for name in ["compute", "pack", "reduce", "wait"]})
+            for name in ["compute", "pack", "wait", "reduce"]}, ACTIVITIES)
         axes.set(xlabel="share of the time", xlim=(0, 1))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
 
@@ -73,14 +75,17 @@ def compare(report: Row) -> list[Panel]:
 def plan(report: Row) -> list[Panel]:
     modes = report["modes"]
 
-    def draw(axes: Axes) -> None:
-        bars(axes, [row["mode"] for row in modes], [row["longest_chain"] or 0 for row in modes],
-             [row["verdict"] for row in modes])
+    def draw(key: str, axes: Axes) -> None:
+        bars(axes, [row["mode"] for row in modes], [row[key] or 0 for row in modes],
+             ["deadlock" if row[key] is None else row["verdict"] for row in modes])
         axes.locator_params(axis="x", integer=True)
         axes.set_xlabel("longest chain of dependent messages (messages)")
 
     title = f"{tiles_text(report['cells'])} cells on {tiles_text(report['tiles'])} tiles"
-    return [Panel(title, draw, height_for(len(modes)))]
+    chains = {"longest_chain": f"eager limit {report['eager_limit']} bytes",
+              "longest_chain_unbuffered": "no message buffered"}
+    return [Panel(f"{title}, {case}", partial(draw, key), height_for(len(modes)))
+            for key, case in chains.items()]
 
 
 def check_mpi(report: Row) -> list[Panel]:

@@ -8,11 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from halolab_tools.plot.canvas import Panel, Row, fill_style, grouped, legend_beside
+from halolab_tools.plot.canvas import ACTIVITIES, Panel, Row, fill_style, grouped, legend_beside
 
 Window = tuple[float, float]  # milliseconds
 
-ACTIVITIES = ["compute", "pack", "send", "receive", "wait", "reduce"]
 LEGIBLE_SPANS = 300  # in one rank's row
 
 
