@@ -46,6 +46,18 @@ TEST(Comparison, OfTwoRowsThatDifferNeitherIsCalledRight) {
   for (const ComparedRow& row : rows) EXPECT_FALSE(row.measured->same_bits);
 }
 
+TEST(Comparison, OneInterruptedRepeatDoesNotChangeTheShares) {
+  Sample usual;
+  usual.exchanging.mean = 2;
+  usual.mean_pack = 1;
+  usual.compute.mean = 6;
+  std::vector<Sample> samples(3, usual);
+  samples.front().exchanging.mean = 100;
+  const Shares shares = measurement_of(samples).shares;
+  EXPECT_EQ(shares.wait, 0.125);
+  EXPECT_EQ(shares.compute, 0.75);
+}
+
 TEST(Comparison, BitsMustAgreeBetweenRepeatsToo) {
   std::vector<Sample> samples(3);
   EXPECT_TRUE(measurement_of(samples).same_bits);

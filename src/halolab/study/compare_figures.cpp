@@ -6,17 +6,21 @@
 namespace halolab {
 namespace {
 
+// Of medians, like the times beside them: in a sum, one interrupted repeat would pass for waiting.
 Shares shares_of(const std::vector<Sample>& samples) {
-  Shares sums;
-  for (const Sample& sample : samples) {
-    sums.pack += sample.mean_pack;
-    sums.wait += sample.exchanging.mean - sample.mean_pack;
-    sums.compute += sample.compute.mean;
-    sums.reduce += sample.mean_reduce;
-  }
-  const double all = sums.pack + sums.wait + sums.compute + sums.reduce;
+  const auto median_of = [&](const auto& seconds) {
+    std::vector<double> values(samples.size());
+    std::transform(samples.begin(), samples.end(), values.begin(), seconds);
+    return estimate_median(values).median;
+  };
+  const double pack = median_of([](const Sample& one) { return one.mean_pack; });
+  const double wait =
+      median_of([](const Sample& one) { return one.exchanging.mean - one.mean_pack; });
+  const double compute = median_of([](const Sample& one) { return one.compute.mean; });
+  const double reduce = median_of([](const Sample& one) { return one.mean_reduce; });
+  const double all = pack + wait + compute + reduce;
   if (all <= 0) return {};
-  return {sums.pack / all, sums.wait / all, sums.compute / all, sums.reduce / all};
+  return {pack / all, wait / all, compute / all, reduce / all};
 }
 
 // The odd one out is the row that differs from most others. In a tie, no row can be trusted.
