@@ -69,10 +69,10 @@ Action define_bench(CLI::App& command) {
   command.add_option("--baseline", flags->baseline, "Show ratios to this earlier --json report")
       ->type_name("REPORT");
   command.add_option("--repeats", flags->options.samples, "Samples of each time")
-      ->check(CLI::Range(1, 1000))
+      ->transform(whole_number(1, 1000))
       ->capture_default_str();
   command.add_option("--cells", flags->options.cells, "For memory: cells along a side of the grid")
-      ->check(CLI::Range(8, 1'000'000));
+      ->transform(whole_number(8, 1'000'000));
   command.add_flag("--quick", flags->options.quick, "Small sizes: a check, not a measurement");
 
   return [flags](Job& job) {

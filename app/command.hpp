@@ -24,4 +24,7 @@ Action define_check_mpi(CLI::App& command);
 void add_input_flags(CLI::App& command, InputFlags& flags);
 void add_trace_flags(CLI::App& command, TraceFlags& flags);
 
+// For an option's `transform`. CLI11 by itself would read 016, as `seq -w` writes it, as 14.
+CLI::Validator whole_number(int least, int most);
+
 }  // namespace halolab::app

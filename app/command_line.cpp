@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "about.hpp"
 #include "halolab/input/spelling.hpp"
@@ -62,6 +63,22 @@ void add_trace_flags(CLI::App& command, TraceFlags& flags) {
   command.add_option("--delay", flags.delays, "Make a rank late to every exchange")
       ->type_name("RANK:SECONDS")
       ->allow_extra_args(false);
+}
+
+CLI::Validator whole_number(int least, int most) {
+  const std::string range = fmt::format("{} to {}", least, most);
+  const auto read = [=](std::string& text) {
+    int number = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, number);
+    if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
+      return fmt::format("must be a whole number from {}, in digits, not {}", range,
+                         in_quotes(text));
+    }
+    text = std::to_string(number);
+    return std::string();
+  };
+  return {read, range};
 }
 
 Request parse_command_line(std::span<char*> arguments, std::span<const Command> commands) {

@@ -121,12 +121,12 @@ Action define_compare(CLI::App& command) {
       ->allow_extra_args(false);
   command.add_option("--repeats", flags->repeats, "Timed solves of each row")
       ->capture_default_str()
-      ->check(CLI::Range(1, 10'000));
+      ->transform(whole_number(1, 10'000));
   command
       .add_option("--iterations", flags->iterations,
                   fmt::format("Of each solve [{}, or to the end if the input names a method]",
                               usual_compared_iterations))
-      ->check(CLI::Range(1, 1'000'000'000));
+      ->transform(whole_number(1, 1'000'000'000));
   add_trace_flags(command, flags->trace);
   return [flags](Job& job) { return compare_command(job, *flags); };
 }

@@ -59,7 +59,7 @@ Action define_plan(CLI::App& command) {
   add_input_flags(command, flags->input);
   command.add_option("--ranks", flags->ranks, "The size of the job")
       ->required()
-      ->check(CLI::Range(1, most_planned_ranks));
+      ->transform(whole_number(1, most_planned_ranks));
   command
       .add_option("--eager-limit", flags->eager_limit,
                   fmt::format("The largest send that MPI buffers, as in 65536 or 64KiB [{}]",

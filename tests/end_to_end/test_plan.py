@@ -62,7 +62,12 @@ def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
     assert "not a measurement, with 1 us latency and 1 GB/s" in text
 
 
+def test_a_leading_zero_does_not_make_a_number_octal(halolab, case):
+    assert halolab.report("plan", case, "--ranks", "016")["ranks"] == 16
+
+
 @pytest.mark.parametrize("flags, cause", [
+    (["--ranks", "1e2"], "in digits"),
     (["--ranks", 0], "--ranks"),
     (["--ranks", 2**30], "--ranks"),
     (["--ranks", 257], "257"),
