@@ -93,6 +93,41 @@ TEST_F(Convergence, TheAutomaticWeightOfSorIsNearTheBest) {
   }
 }
 
+TEST_F(Convergence, SorIsNotSlowedByOddRings) {
+  for (const auto& [nx, ny] : {std::pair{3, 100}, std::pair{3, 101}, std::pair{101, 101}}) {
+    Case problem{.grid = {{nx}, {ny}},
+                 .source = [](double x, double y) { return x + std::sin(7 * y); }};
+    problem.boundaries.values.fill({BoundaryType::periodic});
+    problem.options.method = Method::sor;
+    expect_done_within(problem, 640);
+  }
+}
+
+TEST_F(Convergence, TheSizeOfTheSourceDoesNotMatter) {
+  for (const SolverOptions& options : every_method()) {
+    const auto solved_at = [&](double size) {
+      return Solved({.grid = {{20}, {17}},
+                     .source = [=](double x, double) { return size * x; },
+                     .options = options})
+          .outcome;
+    };
+    for (const double size : {0x1p-600, 0x1p600}) {
+      EXPECT_EQ(solved_at(size).status, Status::converged) << name(options.method);
+      EXPECT_EQ(solved_at(size).iterations, solved_at(1.0).iterations) << name(options.method);
+    }
+  }
+}
+
+// So high a jump puts round-off above the source, and CG's first residuals below round-off.
+TEST_F(Convergence, CgDoesNotMistakeARisingResidualForRoundoff) {
+  const auto centre_with = [](double jump) {
+    const Solved solved(square_with(
+        [=](double x, double y) { return std::hypot(x - 0.47, y - 0.53) < 0.23 ? jump : 1.0; }));
+    return to_host(solved.u()).cells()(128, 128);
+  };
+  EXPECT_NEAR(centre_with(1e12) / centre_with(1e7), 1.0, 1e-4);
+}
+
 TEST_F(Convergence, AToleranceBelowRoundoffEndsAsRoundoff) {
   Random random(6);
   for (int trial = 0; trial < 12; ++trial) {

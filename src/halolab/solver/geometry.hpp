@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "halolab/mesh/grid.hpp"
 #include "halolab/solver/boundary.hpp"
 #include "halolab/solver/stencil.hpp"
@@ -72,6 +74,23 @@ struct Geometry {
 inline Geometry finest_geometry(const Grid& grid, const Boundaries& sides) {
   return {{grid.x.cells, grid.x.spacing(), sides[Side::left], sides[Side::right]},
           {grid.y.cells, grid.y.spacing(), sides[Side::bottom], sides[Side::top]}};
+}
+
+// Smoothing works only along strong couplings, so a direction waits until the other catches up.
+inline Ruler coarsened(const Ruler& ruler, const Ruler& other) {
+  const bool halves = ruler.cells > 1 && (other.cells == 1 ||
+                                          ruler.spacing() <= std::numbers::sqrt2 * other.spacing());
+  return halves ? ruler.halved() : ruler;
+}
+
+inline Geometry coarsened(const Geometry& fine) {
+  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x)};
+}
+
+inline bool can_coarsen(const Geometry& geometry) {
+  // A single cell without walls has no equation.
+  return geometry.box().cells() > 1 &&
+         !(geometry.singular() && coarsened(geometry).box().cells() == 1);
 }
 
 }  // namespace halolab

@@ -20,10 +20,10 @@ Monitor::Verdict Monitor::judge(const Check& check, const std::function<double()
 
   Verdict verdict;
   if (best_ && check.residual >= pace_.must_fall_to * best_->residual) {
-    const double roundoff = floor();
-    if (check.residual <= roundoff) return {Status::roundoff};
     const std::int64_t stuck_for =
         check.residual < best_->residual ? 0 : check.iteration - best_->iteration;
+    const double roundoff = floor();
+    if (check.residual <= roundoff && stuck_for >= pace_.roundoff_after) return {Status::roundoff};
     verdict.stalled = true;
     verdict.needs_calming = stuck_for >= pace_.calm_after && check.residual <= 1e4 * roundoff;
     if (stuck_for >= pace_.patience) verdict.status = Status::not_converged;

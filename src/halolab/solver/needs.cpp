@@ -1,6 +1,7 @@
 #include "halolab/solver/needs.hpp"
 
 #include "halolab/field/field.hpp"
+#include "halolab/solver/geometry.hpp"
 
 namespace halolab {
 namespace {
@@ -9,6 +10,20 @@ bool has_levels(const SolverOptions& options, bool varying_k) {
   const Method method = chosen_method(options, varying_k);
   return method == Method::multigrid ||
          (method == Method::cg && options.preconditioner == Preconditioner::multigrid);
+}
+
+// Relative to the finest: 4/3 for square cells, and up to 2 where only one direction coarsens.
+double size_of_all_levels(const Grid& grid) {
+  const auto stored = [](const Geometry& level) {
+    return static_cast<double>(storage_box(level.box(), 1).cells());
+  };
+  const Geometry finest = finest_geometry(grid, {});
+  double total = stored(finest);
+  for (Geometry level = finest; can_coarsen(level);) {
+    level = coarsened(level);
+    total += stored(level);
+  }
+  return total / stored(finest);
 }
 
 }  // namespace
@@ -34,11 +49,11 @@ Corners corners_needed(const SolverOptions& options, bool varying_k, int halo) {
   return halo > 1 || has_levels(options, varying_k) ? Corners::with : Corners::without;
 }
 
-double fields_held(const SolverOptions& options, bool varying_k) {
+double fields_held(const SolverOptions& options, bool varying_k, const Grid& grid) {
   const bool levels = has_levels(options, varying_k);
   const double a_level = varying_k ? 5 : 3;  // u, its spare and b; the couplings along x and y
   const double krylov = chosen_method(options, varying_k) != Method::cg ? 0 : levels ? 3 : 2;
-  return a_level * (levels ? 4.0 / 3 : 1.0) + krylov + (varying_k ? 1 : 0);
+  return a_level * (levels ? size_of_all_levels(grid) : 1.0) + krylov + (varying_k ? 1 : 0);
 }
 
 }  // namespace halolab

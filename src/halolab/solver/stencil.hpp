@@ -69,13 +69,16 @@ KOKKOS_FORCEINLINE_FUNCTION double blend(double near, double far, double far_wei
 // Bounds that no cell or ghost reaches.
 inline constexpr Range unbounded{-(1 << 30), 1 << 30};
 
-// Omega by cell: over-relaxation stops outside `over_relaxed`.
+// Omega by cell. The rows and columns outside `body` are the seams of odd periodic rings.
 struct Relaxation {
   double omega = 1.0;
-  Box over_relaxed{unbounded, unbounded};
+  Box body{unbounded, unbounded};
+  double on_one_seam = 1.0;
+  double on_both_seams = 1.0;
 
   KOKKOS_FORCEINLINE_FUNCTION double at(int i, int j) const {
-    return omega < 1 || over_relaxed.contains(i, j) ? omega : 1.0;
+    if (body.x.contains(i) != body.y.contains(j)) return on_one_seam;
+    return body.x.contains(i) ? omega : on_both_seams;
   }
 };
 

@@ -27,7 +27,7 @@ double field_bytes(const Box& tile, int halo) {
 // The fields that only the solver can work out are made while it lives, and the rest afterwards.
 double most_fields(const Config& config) {
   const OutputConfig& output = config.output;
-  const double solving = fields_held(config.solver, config.varying_k());
+  const double solving = fields_held(config.solver, config.varying_k(), config.grid);
   const double derived =
       (output.has(Quantity::residual) ? 1 : 0) + (output.has(Quantity::flux) ? 2 : 0);
   const double rebuilt = (config.exact ? 2 : 0) + (output.has(Quantity::source) ? 1 : 0) +

@@ -1,4 +1,6 @@
 // Conjugate gradients, plain or preconditioned by a symmetric V-cycle.
+#include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <optional>
 
@@ -11,8 +13,8 @@
 namespace halolab {
 namespace {
 
-Sum dot_product(const Level& level, Cells a, Cells b, double expected) {
-  const auto term = KOKKOS_LAMBDA(int i, int j) { return a(i, j) * b(i, j); };
+Sum dot_product(const Level& level, Cells a, Cells b, double unit, double expected) {
+  const auto term = KOKKOS_LAMBDA(int i, int j) { return (unit * a(i, j)) * (unit * b(i, j)); };
   return exact_sum("halolab::cg::dot", level.comm(), level.tile(), term, expected);
 }
 
@@ -24,9 +26,9 @@ void turn_direction(const Box& box, Cells z, double beta, Cells p) {
 
 // A p is computed twice rather than stored: arithmetic is cheaper than memory.
 template <class Stencils>
-Sum curvature_along(const Level& level, const Stencils& a, Cells p, double expected) {
+Sum curvature_along(const Level& level, const Stencils& a, Cells p, double unit, double expected) {
   const auto term = KOKKOS_LAMBDA(int i, int j) {
-    return -p(i, j) * residual(a(i, j), cross_at(p, i, j), 0.0);
+    return (unit * p(i, j)) * (-unit * residual(a(i, j), cross_at(p, i, j), 0.0));
   };
   return exact_sum("halolab::cg::curvature", level.comm(), level.tile(), term, expected);
 }
@@ -60,7 +62,8 @@ class ConjugateGradients final : public Iteration {
             .check_every = between_checks,
             .pause_every = between_checks,
             .must_fall_to = 0.9,
-            .patience = iterations_for(10, rate)};
+            .patience = iterations_for(10, rate),
+            .roundoff_after = 8};  // its residual often rises on the way down
   }
 
   void reset() override { rho_ = curvature_ = {}; }
@@ -75,13 +78,15 @@ class ConjugateGradients final : public Iteration {
   }
 
   void save(SolverState& state) const override {
-    state.numbers = {{"rho", rho_.value},
+    state.numbers = {{"unit", unit_},
+                     {"rho", rho_.value},
                      {"largest_rho_term", rho_.largest_term},
                      {"largest_curvature_term", curvature_.largest_term}};
     if (under_way()) state.fields.insert({{"r", r_}, {"p", p_}});
   }
 
   void restore(const SolverState& state) override {
+    unit_ = state.numbers.at("unit");
     rho_ = {state.numbers.at("rho"), state.numbers.at("largest_rho_term")};
     curvature_ = {0.0, state.numbers.at("largest_curvature_term")};
     if (!under_way()) return;
@@ -110,11 +115,15 @@ class ConjugateGradients final : public Iteration {
   }
 
   void choose_direction() {
-    if (!under_way()) store_residual(level_, system_, r_);
+    if (!under_way()) {
+      store_residual(level_, system_, r_);
+      unit_ = 1 / std::max(max_magnitude(level_.comm(), r_), DBL_MIN);
+    }
     const Field& z = preconditioned_residual();
     Sum rho;
-    level_.timed(Work::vectors,
-                 [&] { rho = dot_product(level_, r_.cells(), z.cells(), rho_.largest_term); });
+    level_.timed(Work::vectors, [&] {
+      rho = dot_product(level_, r_.cells(), z.cells(), unit_, rho_.largest_term);
+    });
     level_.compute(Work::vectors, [&] {
       if (!under_way()) return copy(z, p_, level_.tile());
       turn_direction(level_.tile(), z.cells(), rho.value / rho_.value, p_.cells());
@@ -127,7 +136,7 @@ class ConjugateGradients final : public Iteration {
     level_.exchange(p_);
     level_.op().visit([&](const auto& a) {
       level_.timed(Work::vectors, [&] {
-        curvature_ = curvature_along(level_, a, p_.cells(), curvature_.largest_term);
+        curvature_ = curvature_along(level_, a, p_.cells(), unit_, curvature_.largest_term);
       });
       if (curvature_.value <= 0) return reset();  // nothing is left to solve
       level_.compute(Work::vectors, [&] {
@@ -143,8 +152,9 @@ class ConjugateGradients final : public Iteration {
   Field r_;
   Field p_;
   Field z_;
-  Sum rho_;        // r . z, or zero before the first step
-  Sum curvature_;  // p . A p
+  double unit_ = 1.0;  // scales the factors of dot products, which could overflow or underflow
+  Sum rho_;            // r . z, or zero before the first step
+  Sum curvature_;      // p . A p
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ struct Pace {
   double must_fall_to;                 // a check above this fraction of the best so far has stalled
   std::int64_t patience;               // iterations without a new best before giving up
   std::int64_t calm_after = patience;  // and before suspecting its own rounding errors
+  std::int64_t roundoff_after = 0;     // and before believing that it has reached round-off
 };
 
 // An iterative method, working on the finest level's system.

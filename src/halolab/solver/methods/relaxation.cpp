@@ -59,7 +59,15 @@ class Sor final : public WeightedSweeps {
  public:
   using WeightedSweeps::WeightedSweeps;
   void advance(std::int64_t, int count) override {
-    run_stages(level_, system_, {.half_sweeps = 2 * count, .omega = omega()});
+    if (!level_.geometry().has_odd_ring()) {
+      run_stages(level_, system_, {.half_sweeps = 2 * count, .omega = omega()});
+      return;
+    }
+    for (int sweep = 0; sweep < count; ++sweep) {
+      for (const Seam seam : {Seam::skipped, Seam::alone}) {
+        run_stages(level_, system_, {.half_sweeps = 2, .omega = omega(), .seam = seam});
+      }
+    }
   }
 };
 

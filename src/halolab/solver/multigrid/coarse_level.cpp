@@ -1,7 +1,6 @@
 #include "halolab/solver/multigrid/coarse_level.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "halolab/solver/multigrid/coarse_couplings.hpp"
 
@@ -10,17 +9,6 @@ namespace {
 
 // Narrower tiles spend longer exchanging than computing, so they merge.
 constexpr int narrowest_coarse_tile = on_host ? 32 : 256;
-
-// Smoothing works only along strong couplings, so a direction waits until the other catches up.
-Ruler coarsened(const Ruler& ruler, const Ruler& other) {
-  const bool halves = ruler.cells > 1 && (other.cells == 1 ||
-                                          ruler.spacing() <= std::numbers::sqrt2 * other.spacing());
-  return halves ? ruler.halved() : ruler;
-}
-
-Geometry coarsened(const Geometry& fine) {
-  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x)};
-}
 
 Partition spread_like(const Partition& fine, const Ruler& coarse) {
   return coarse.cells == fine.cells() ? fine : fine.halved();
@@ -62,12 +50,6 @@ bool parts_children(const Partition& fine, bool halves) {
 }
 
 }  // namespace
-
-bool can_coarsen(const Geometry& geometry) {
-  // A single cell without walls has no equation.
-  return geometry.box().cells() > 1 &&
-         !(geometry.singular() && coarsened(geometry).box().cells() == 1);
-}
 
 CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
     : fine_(fine),

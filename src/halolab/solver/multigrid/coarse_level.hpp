@@ -13,9 +13,6 @@ enum class Prolongation {
   constant,  // the transpose of restriction, which keeps a cycle symmetric, as CG needs
 };
 
-// Whether a coarser level would help.
-bool can_coarsen(const Geometry& geometry);
-
 // The level below `fine`, and the way between the two.
 class CoarseLevel {
  public:

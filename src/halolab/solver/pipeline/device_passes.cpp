@@ -43,7 +43,7 @@ struct Shortcut {
 };
 
 Shortcut shortcut_of(const UniformStencils& a, const Relaxation& relaxation) {
-  return {a.regular.within(relaxation.over_relaxed),
+  return {a.regular.within(relaxation.body),
           {a.typical, relaxation_weight(a.typical, relaxation.omega)}};
 }
 Shortcut shortcut_of(const VaryingStencils&, const Relaxation&) { return {}; }

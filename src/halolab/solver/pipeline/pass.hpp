@@ -8,6 +8,13 @@ namespace halolab {
 
 enum class Colour { red, black };  // of cells with i + j even, and odd
 
+// What half-sweeps do about the seam of an odd periodic ring, where neighbours share a colour.
+enum class Seam {
+  lagged,   // both sides relax from old values, plainly, since over-relaxing those diverges
+  skipped,  // the ring's last row or column waits...
+  alone,    // ...for half-sweeps of its own
+};
+
 // Red-black stages, in the order in which they run.
 struct Stages {
   bool prolong = false;  // add the coarser level's correction to u
@@ -15,8 +22,9 @@ struct Stages {
   Colour first = Colour::red;
   double omega = 1.0;
   double last_damping = 1.0;  // of the last half-sweep
-  bool measure = false;       // find the largest residual
-  bool restrict = false;      // sum the residual into the coarser level's b
+  Seam seam = Seam::lagged;
+  bool measure = false;   // find the largest residual
+  bool restrict = false;  // sum the residual into the coarser level's b
 
   KOKKOS_FORCEINLINE_FUNCTION bool changes_u() const { return prolong || half_sweeps > 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool needs_residual() const { return measure || restrict; }

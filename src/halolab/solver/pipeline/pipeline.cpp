@@ -20,12 +20,17 @@ int rings_allowed(const Level& level, const Stages& stages, const Transfer& tran
   return stages.prolong ? std::min(rings, transfer.prolongation_rings) : rings;
 }
 
-// Over-relaxing from old values diverges, so the cells of a seam are relaxed plainly.
-Relaxation relaxation_on(const Geometry& geometry, double omega) {
-  const auto off_seam = [](const Ruler& ruler) {
-    return ruler.is_odd_ring() && ruler.cells > 1 ? Range{1, ruler.cells - 1} : unbounded;
+Relaxation relaxation_on(const Geometry& geometry, const Stages& stages) {
+  const auto off_seam = [&](const Ruler& ruler) {
+    if (!ruler.is_odd_ring() || ruler.cells == 1) return unbounded;
+    return Range{stages.seam == Seam::lagged ? 1 : 0, ruler.cells - 1};
   };
-  return {omega, {off_seam(geometry.x), off_seam(geometry.y)}};
+  const Box body{off_seam(geometry.x), off_seam(geometry.y)};
+  const double omega = stages.omega;
+  if (stages.seam == Seam::lagged) return {omega, body, 1.0, 1.0};
+  // The cell on both seams touches only cells on one, so it can go with the body.
+  return stages.seam == Seam::skipped ? Relaxation{omega, body, 0.0, omega}
+                                      : Relaxation{0.0, body, omega, 0.0};
 }
 
 Work work_of(const Stages& stages) {
@@ -42,12 +47,9 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
                       Work work) {
   mpi::Located peak;
   const auto kernels = [&](const Box& part, const Box& readable) {
-    const RedBlackPass pass{fields_of(level, system, readable),
-                            stages,
-                            system.u_is_zero,
-                            relaxation_on(level.geometry(), stages.omega),
-                            transfer,
-                            level.geometry().x.cells};
+    const RedBlackPass pass{
+        fields_of(level, system, readable),      stages,   system.u_is_zero,
+        relaxation_on(level.geometry(), stages), transfer, level.geometry().x.cells};
     if constexpr (on_host) {
       peak.join(red_black_wavefront(level.op(), pass, part));
     } else {

@@ -115,7 +115,7 @@ class RowCells {
   template <class Stencils>
   RowCells(int origin, const Range& columns, const Stencils& a, const Relaxation& relaxation)
       : origin_(origin), all_(positions(columns)) {
-    regular_ = positions(columns.within(regular_columns(a)).within(relaxation.over_relaxed.x));
+    regular_ = positions(columns.within(regular_columns(a)).within(relaxation.body.x));
     if (regular_.empty()) regular_ = {all_.end, all_.end};
   }
 
