@@ -44,12 +44,12 @@ TEST(Checkpoint, ComesBackOnOtherTilesAndOtherRanks) {
   testing::Random random(8);
   for (const Writing writing : {Writing::parallel, Writing::gather}) {
     const Decomposition before = random.decomposition(columns, rows, world().size(), false, false);
-    Checkpoint(world(), folder / "c.h5", before, plate())
+    Checkpoint(world(), folder_ / "c.h5", before, plate())
         .write(state_on(before.tile(world().rank())), writing);
     for (const mpi::Communicator* comm : {&world(), &alone()}) {
       const Decomposition after = random.decomposition(columns, rows, comm->size(), false, false);
       const SolverState state =
-          Checkpoint(*comm, folder / "c.h5", after, plate()).read(4).value_or(state_on({}));
+          Checkpoint(*comm, folder_ / "c.h5", after, plate()).read(4).value_or(state_on({}));
       EXPECT_TRUE(is_that_state(state));
       EXPECT_EQ(state.fields.at("p").tile(), after.tile(comm->rank()));
       EXPECT_EQ(state.fields.at("p").halo(), 4);
@@ -59,21 +59,21 @@ TEST(Checkpoint, ComesBackOnOtherTilesAndOtherRanks) {
 
 class SavedCheckpoint : public ::testing::Test {
  protected:
-  SavedCheckpoint() { of(plate()).write(state_on(whole.box()), Writing::parallel); }
+  SavedCheckpoint() { of(plate()).write(state_on(whole_.box()), Writing::parallel); }
 
-  Checkpoint of(const Fingerprint& problem) const { return {alone(), path, whole, problem}; }
+  Checkpoint of(const Fingerprint& problem) const { return {alone(), path_, whole_, problem}; }
   // Why the file is refused, which must leave it as it was.
   std::string reason(const Fingerprint& problem) const {
-    const std::string before = contents(path);
+    const std::string before = contents(path_);
     std::string message = refusal([&] { of(problem).read(1); });
-    EXPECT_THAT(message, HasSubstr(path.string()));
-    EXPECT_EQ(contents(path), before);
+    EXPECT_THAT(message, HasSubstr(path_.string()));
+    EXPECT_EQ(contents(path_), before);
     return message;
   }
 
-  testing::ScratchFolder folder{alone()};
-  std::filesystem::path path = folder / "c.h5";
-  Decomposition whole{Partition::even(columns, 1, false), Partition::even(rows, 1, false)};
+  testing::ScratchFolder folder_{alone()};
+  std::filesystem::path path_ = folder_ / "c.h5";
+  Decomposition whole_{Partition::even(columns, 1, false), Partition::even(rows, 1, false)};
 };
 
 TEST_F(SavedCheckpoint, OfAnotherProblemIsRefusedWithWhatDiffers) {
@@ -86,14 +86,14 @@ TEST_F(SavedCheckpoint, OfAnotherProblemIsRefusedWithWhatDiffers) {
 
 TEST_F(SavedCheckpoint, IsRemovedOnlyByItsOwnProblem) {
   of({{"grid.cells", "[2, 2]"}}).remove();
-  EXPECT_TRUE(exists(path));
+  EXPECT_TRUE(exists(path_));
   of(plate()).remove();
-  EXPECT_FALSE(exists(path));
+  EXPECT_FALSE(exists(path_));
   EXPECT_FALSE(of(plate()).read(1).has_value());
 }
 
 TEST_F(SavedCheckpoint, GivesWayToALaterStateOfItsProblemButNotToAnEarlierOne) {
-  SolverState state = state_on(whole.box());
+  SolverState state = state_on(whole_.box());
   const std::int64_t saved = state.iterations;
   const auto left_after_writing = [&](std::int64_t iterations) {
     state.iterations = iterations;
@@ -106,7 +106,7 @@ TEST_F(SavedCheckpoint, GivesWayToALaterStateOfItsProblemButNotToAnEarlierOne) {
 
 TEST_F(SavedCheckpoint, OfANewerFormatIsRefused) {
   {
-    const hdf5::File file = hdf5::open_to_write(path);
+    const hdf5::File file = hdf5::open_to_write(path_);
     H5Adelete(file.get(), "format_version");
     hdf5::write_number(file.get(), "format_version", std::int64_t{2});
   }
@@ -114,26 +114,26 @@ TEST_F(SavedCheckpoint, OfANewerFormatIsRefused) {
 }
 
 TEST_F(SavedCheckpoint, CutShortIsRefused) {
-  resize_file(path, file_size(path) / 2);
+  resize_file(path_, file_size(path_) / 2);
   EXPECT_THAT(reason(plate()), HasSubstr("damaged"));
 }
 
 TEST_F(SavedCheckpoint, ReplacedByAnotherFileIsRefused) {
-  testing::save(path, hdf5::image_of(hdf5::create_in_memory()));
+  testing::save(path_, hdf5::image_of(hdf5::create_in_memory()));
   EXPECT_THAT(reason(plate()), HasSubstr("not a halolab checkpoint"));
 }
 
 // Some bytes are padding, and a change there is harmless.
 TEST_F(SavedCheckpoint, WithAnyBitFlippedIsRefusedOrStillRight) {
   if (world().size() > 1) GTEST_SKIP() << "one rank is enough";
-  const std::string intact = contents(path);
+  const std::string intact = contents(path_);
   testing::Random random(21);
   int refused = 0;
   for (int trial = 0; trial < 400; ++trial) {
     std::string damaged = intact;
     char& byte = damaged[random.between(0, static_cast<int>(intact.size()) - 1)];
     byte = static_cast<char>(byte ^ (1 << random.between(0, 7)));
-    testing::save(path, damaged);
+    testing::save(path_, damaged);
     try {
       EXPECT_TRUE(is_that_state(of(plate()).read(1).value_or(SolverState{})));
     } catch (const SharedError& error) {

@@ -19,49 +19,50 @@ class Datasets : public ::testing::Test {
     for (int j = 0; j < static_cast<int>(shape.size() == 2 ? shape[0] : 1); ++j) {
       for (int i = 0; i < static_cast<int>(shape.back()); ++i) values.push_back(1000 * j + i);
     }
-    const hdf5::File file(H5Fcreate(path.file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
+    const hdf5::File file(H5Fcreate(path_.file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
     const hdf5::Dataset dataset = hdf5::create_dataset(file.get(), "rho", type, shape);
     if (H5Tget_class(type) == H5T_STRING) return;
     H5Dwrite(dataset.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
   }
   std::string reason() const {
-    return refusal([&] { read_tile(path, 7, 5, tile); });
+    return refusal([&] { read_tile(path_, 7, 5, tile_); });
   }
 
-  testing::ScratchFolder folder{testing::alone()};
-  DatasetPath path{folder / "data.h5", "/rho"};
-  HostField tile = make_host_field("tile", {{2, 6}, {1, 4}}, 2);
+  testing::ScratchFolder folder_{testing::alone()};
+  DatasetPath path_{folder_ / "data.h5", "/rho"};
+  HostField tile_ = make_host_field("tile", {{2, 6}, {1, 4}}, 2);
 };
 
 TEST_F(Datasets, ATileOfAnyNumericTypeIsRead) {
   for (const hid_t type : {H5T_IEEE_F64LE, H5T_IEEE_F32BE, H5T_STD_I16BE, H5T_STD_U64LE}) {
     store(type, {5, 7});
-    Kokkos::deep_copy(tile.view(), -1.0);
-    read_tile(path, 7, 5, tile);
-    EXPECT_EQ(testing::misnumbered_cells(tile, 0), 0);
-    EXPECT_EQ(tile.cells()(1, 1), -1.0);
+    Kokkos::deep_copy(tile_.view(), -1.0);
+    read_tile(path_, 7, 5, tile_);
+    EXPECT_EQ(testing::misnumbered_cells(tile_, 0), 0);
+    EXPECT_EQ(tile_.cells()(1, 1), -1.0);
   }
 }
 
 TEST_F(Datasets, PartOfALineIsRead) {
   store(H5T_STD_I32LE, {9});
-  EXPECT_THAT(read_line(path, 9, {3, 6}), ElementsAre(3, 4, 5));
-  EXPECT_THAT(read_line(path, 9, {}), ElementsAre());
-  EXPECT_THAT(refusal([&] { read_line(path, 8, {}); }), EndsWith("is (9), and the grid needs (8)"));
+  EXPECT_THAT(read_line(path_, 9, {3, 6}), ElementsAre(3, 4, 5));
+  EXPECT_THAT(read_line(path_, 9, {}), ElementsAre());
+  EXPECT_THAT(refusal([&] { read_line(path_, 8, {}); }),
+              EndsWith("is (9), and the grid needs (8)"));
 }
 
 TEST_F(Datasets, EachKindOfWrongFileIsNamedAndNothingIsPrinted) {
   ::testing::internal::CaptureStderr();
   EXPECT_THAT(reason(), EndsWith("data.h5: No such file or directory"));
-  testing::save(path.file, "1,2,3\n");
+  testing::save(path_.file, "1,2,3\n");
   EXPECT_THAT(reason(), EndsWith("it is not an HDF5 file"));
   store(H5T_C_S1, {5, 7});
   EXPECT_THAT(reason(), HasSubstr("does not hold integers or real numbers"));
   store(H5T_NATIVE_DOUBLE, {7, 5});
   EXPECT_THAT(reason(), HasSubstr("transpose it"));
-  path.dataset = "/density";
+  path_.dataset = "/density";
   EXPECT_THAT(reason(), EndsWith("no such dataset; the file holds [rho]"));
-  std::filesystem::resize_file(path.file, std::filesystem::file_size(path.file) - 8);
+  std::filesystem::resize_file(path_.file, std::filesystem::file_size(path_.file) - 8);
   EXPECT_THAT(reason(), HasSubstr("truncated"));
   EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
 }

@@ -22,93 +22,93 @@ using testing::save;
 
 class Files : public ::testing::Test {
  protected:
-  testing::ScratchFolder folder{testing::alone()};
-  fs::path target = folder / "report.json";
+  testing::ScratchFolder folder_{testing::alone()};
+  fs::path target_ = folder_ / "report.json";
 };
 
 TEST_F(Files, AnUnpublishedDraftChangesNothing) {
-  save(target, "old");
-  Draft(target).file().write("new");
-  EXPECT_EQ(contents(target), "old");
-  EXPECT_THAT(folder.listing(), ElementsAre("report.json"));
+  save(target_, "old");
+  Draft(target_).file().write("new");
+  EXPECT_EQ(contents(target_), "old");
+  EXPECT_THAT(folder_.listing(), ElementsAre("report.json"));
 }
 
 TEST_F(Files, ReplacingKeepsPermissions) {
-  save(target, "old");
+  save(target_, "old");
   const fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
-  fs::permissions(target, owner_only);
-  write_text_file(target, "new");
-  EXPECT_EQ(contents(target), "new");
-  EXPECT_EQ(fs::status(target).permissions(), owner_only);
+  fs::permissions(target_, owner_only);
+  write_text_file(target_, "new");
+  EXPECT_EQ(contents(target_), "new");
+  EXPECT_EQ(fs::status(target_).permissions(), owner_only);
 }
 
 TEST_F(Files, ASymbolicLinkIsWrittenThrough) {
-  fs::create_symlink("elsewhere", target);
+  fs::create_symlink("elsewhere", target_);
   for (const char* text : {"while it dangles", "once it does not"}) {
-    write_text_file(target, text);
-    EXPECT_TRUE(fs::is_symlink(target));
-    EXPECT_EQ(contents(folder / "elsewhere"), text);
+    write_text_file(target_, text);
+    EXPECT_TRUE(fs::is_symlink(target_));
+    EXPECT_EQ(contents(folder_ / "elsewhere"), text);
   }
 }
 
 TEST_F(Files, APipeIsWrittenToAndNotReplaced) {
-  ASSERT_EQ(mkfifo(target.c_str(), 0600), 0);
-  const Descriptor reader(target, O_RDONLY | O_NONBLOCK);
-  check_targets({target}, {});
-  write_text_file(target, "text");
+  ASSERT_EQ(mkfifo(target_.c_str(), 0600), 0);
+  const Descriptor reader(target_, O_RDONLY | O_NONBLOCK);
+  check_targets({target_}, {});
+  write_text_file(target_, "text");
   std::string received(4, ' ');
   EXPECT_EQ(read(reader.get(), received.data(), received.size()), 4);
   EXPECT_EQ(received, "text");
-  EXPECT_THAT(refusal([&] { check_plain_file(target); }), HasSubstr("not a plain file"));
-  EXPECT_TRUE(fs::is_fifo(target));
+  EXPECT_THAT(refusal([&] { check_plain_file(target_); }), HasSubstr("not a plain file"));
+  EXPECT_TRUE(fs::is_fifo(target_));
 }
 
 TEST_F(Files, ALogBehindADescriptorIsAddedTo) {
-  save(target, "log, ");
-  const Descriptor log(target, O_WRONLY | O_APPEND);
+  save(target_, "log, ");
+  const Descriptor log(target_, O_WRONLY | O_APPEND);
   write_text_file("/dev/fd/" + std::to_string(log.get()), "report");
-  EXPECT_EQ(contents(target), "log, report");
+  EXPECT_EQ(contents(target_), "log, report");
 }
 
 TEST_F(Files, AnInputMayBeAPipeWithoutAName) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
-  EXPECT_NO_THROW(check_targets({target}, {"/dev/fd/" + std::to_string(ends[0])}));
+  EXPECT_NO_THROW(check_targets({target_}, {"/dev/fd/" + std::to_string(ends[0])}));
   for (const int end : ends) close(end);
 }
 
 TEST_F(Files, TwoWritersOfOneTargetEachPublishAWholeFile) {
-  Draft slow(target);
+  Draft slow(target_);
   slow.file().write("the slow ");
-  write_text_file(target, "the quick job");
-  EXPECT_EQ(contents(target), "the quick job");
+  write_text_file(target_, "the quick job");
+  EXPECT_EQ(contents(target_), "the quick job");
   slow.file().write("job");
   slow.publish();
-  EXPECT_EQ(contents(target), "the slow job");
+  EXPECT_EQ(contents(target_), "the slow job");
 }
 
 TEST_F(Files, OnlyTheTargetsAbandonedDraftsAreRemoved) {
-  save(folder / ".report.json.0badf00d.partial", "abandoned");
-  save(folder / ".other.json.0badf00d.partial", "another target's");
-  check_targets({target}, {});
-  EXPECT_THAT(folder.listing(), ElementsAre(".other.json.0badf00d.partial"));
+  save(folder_ / ".report.json.0badf00d.partial", "abandoned");
+  save(folder_ / ".other.json.0badf00d.partial", "another target's");
+  check_targets({target_}, {});
+  EXPECT_THAT(folder_.listing(), ElementsAre(".other.json.0badf00d.partial"));
 }
 
 TEST_F(Files, TheLongestLegalNameCanBeWritten) {
-  const fs::path longest = folder / std::string(255, 'n');
+  const fs::path longest = folder_ / std::string(255, 'n');
   write_text_file(longest, "text");
   EXPECT_EQ(contents(longest), "text");
-  const fs::path too_long = folder / std::string(256, 'n');
+  const fs::path too_long = folder_ / std::string(256, 'n');
   EXPECT_THAT(refusal([&] { check_targets({too_long}, {}); }), HasSubstr("too long"));
 }
 
 TEST_F(Files, AnInputIsRefusedAsATargetUnderAnyName) {
-  const fs::path input = folder / "rho.h5";
+  const fs::path input = folder_ / "rho.h5";
   save(input, "data");
-  fs::create_symlink(input, folder / "soft");
-  fs::create_hard_link(input, folder / "hard");
+  fs::create_symlink(input, folder_ / "soft");
+  fs::create_hard_link(input, folder_ / "hard");
   for (const char* alias : {"rho.h5", "./rho.h5", "soft", "hard"}) {
-    EXPECT_THAT(refusal([&] { check_targets({folder / alias}, {input}); }),
+    EXPECT_THAT(refusal([&] { check_targets({folder_ / alias}, {input}); }),
                 HasSubstr("would overwrite the input"));
   }
   EXPECT_EQ(contents(input), "data");
@@ -118,10 +118,10 @@ TEST_F(Files, ImpossibleTargetsAreRefusedByName) {
   const auto reason = [](const std::vector<fs::path>& targets) {
     return refusal([&] { check_targets(targets, {}); });
   };
-  EXPECT_THAT(reason({folder / "missing/a.h5"}), HasSubstr("missing/a.h5: there is no folder"));
-  EXPECT_THAT(reason({folder / "."}), HasSubstr("it is a folder"));
-  EXPECT_THAT(reason({target, folder / "./report.json"}), HasSubstr("other output"));
-  EXPECT_THAT(folder.listing(), ElementsAre());
+  EXPECT_THAT(reason({folder_ / "missing/a.h5"}), HasSubstr("missing/a.h5: there is no folder"));
+  EXPECT_THAT(reason({folder_ / "."}), HasSubstr("it is a folder"));
+  EXPECT_THAT(reason({target_, folder_ / "./report.json"}), HasSubstr("other output"));
+  EXPECT_THAT(folder_.listing(), ElementsAre());
 }
 
 }  // namespace

@@ -45,21 +45,21 @@ class Outputs : public ::testing::TestWithParam<std::pair<Writing, mpi::Waiting>
  protected:
   void write(const std::string& name, const Output& output) const {
     world().set_waiting(GetParam().second);
-    write_output(world(), folder / name, output, GetParam().first);
-    world().set_waiting(usual);
+    write_output(world(), folder_ / name, output, GetParam().first);
+    world().set_waiting(usual_);
   }
 
-  mpi::Waiting usual = world().waiting();
-  testing::ScratchFolder folder{world()};
+  mpi::Waiting usual_ = world().waiting();
+  testing::ScratchFolder folder_{world()};
 };
 
 TEST_P(Outputs, HoldEveryCellAndFace) {
   const Output output =
       numbered_output(testing::Random(3).decomposition(19, 11, world().size(), true, false));
   write("a.h5", output);
-  expect_numbered_file(folder / "a.h5", 19, 11);
-  EXPECT_EQ(read_history(hdf5::open_to_read(folder / "a.h5")), output.outcome.history);
-  EXPECT_THAT(folder.listing(), UnorderedElementsAre("a.h5", "a.xdmf"));
+  expect_numbered_file(folder_ / "a.h5", 19, 11);
+  EXPECT_EQ(read_history(hdf5::open_to_read(folder_ / "a.h5")), output.outcome.history);
+  EXPECT_THAT(folder_.listing(), UnorderedElementsAre("a.h5", "a.xdmf"));
 }
 
 TEST_P(Outputs, TakeTilesThatNeedUnequalNumbersOfTransfers) {
@@ -71,15 +71,16 @@ TEST_P(Outputs, TakeTilesThatNeedUnequalNumbersOfTransfers) {
   output.fluxes.reset();
   write("large.h5", output);
   const HostField mine = make_host_field("u", output.decomposition.tile(world().rank()), 0);
-  read_tile({folder / "large.h5", "u"}, output.grid.x.cells, 1000, mine);
+  read_tile({folder_ / "large.h5", "u"}, output.grid.x.cells, 1000, mine);
   EXPECT_EQ(testing::misnumbered_cells(mine, 0.0), 0);
 }
 
 TEST_P(Outputs, MayHaveAnyName) {
   write("12:00 <a&b>.h5",
         numbered_output(testing::Random(4).decomposition(8, 5, world().size(), false, false)));
-  expect_numbered_file(folder / "12:00 <a&b>.h5", 8, 5);
-  EXPECT_THAT(testing::contents(folder / "12:00 <a&b>.xdmf"), HasSubstr("&#60;a&#38;b&#62;.h5:/u"));
+  expect_numbered_file(folder_ / "12:00 <a&b>.h5", 8, 5);
+  EXPECT_THAT(testing::contents(folder_ / "12:00 <a&b>.xdmf"),
+              HasSubstr("&#60;a&#38;b&#62;.h5:/u"));
 }
 
 INSTANTIATE_TEST_SUITE_P(EachWay, Outputs,
