@@ -44,7 +44,7 @@ TEST(Checkpoint, ComesBackOnOtherTilesAndOtherRanks) {
   testing::Random random(8);
   for (const Writing writing : {Writing::parallel, Writing::gather}) {
     const Decomposition before = random.decomposition(columns, rows, world().size(), false, false);
-    Checkpoint(world(), folder_ / "c.h5", before, plate())
+    Checkpoint(world(), folder / "c.h5", before, plate())
         .write(state_on(before.tile(world().rank())), writing);
     for (const mpi::Communicator* comm : {&world(), &alone()}) {
       const Decomposition after = random.decomposition(columns, rows, comm->size(), false, false);
