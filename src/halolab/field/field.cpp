@@ -61,6 +61,10 @@ Field make_unset_field(const std::string& label, const Box& tile, int halo) {
   return field;
 }
 
+Field make_scratch_field(const std::string& label, const Box& tile, int halo) {
+  return allocate_field<Memory>(label, tile, halo);
+}
+
 HostField to_host(const Field& field) {
   return {Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, field.view()), field.tile(),
           field.halo()};
@@ -76,11 +80,9 @@ void fill(const Field& field, const Box& box, double value) {
       "halolab::field::fill", box, KOKKOS_LAMBDA(int i, int j) { cells(i, j) = value; });
 }
 
-void copy(const Field& from, const Field& to, const Box& box) {
-  const Cells source = from.cells();
-  const Cells target = to.cells();
+void copy(Cells from, Cells to, const Box& box) {
   for_each_cell(
-      "halolab::field::copy", box, KOKKOS_LAMBDA(int i, int j) { target(i, j) = source(i, j); });
+      "halolab::field::copy", box, KOKKOS_LAMBDA(int i, int j) { to(i, j) = from(i, j); });
 }
 
 }  // namespace halolab

@@ -68,12 +68,17 @@ Field make_field(const std::string& label, const Box& tile, int halo);
 HostField make_host_field(const std::string& label, const Box& tile, int halo);
 // Zero around the tile and unset inside it, which saves a pass over memory.
 Field make_unset_field(const std::string& label, const Box& tile, int halo);
+// Unset everywhere. Pages that nobody touches cost neither time nor memory.
+Field make_scratch_field(const std::string& label, const Box& tile, int halo);
 
 // These copy only where the host and the device have memories of their own.
 HostField to_host(const Field& field);
 Field to_device(const HostField& field);
 
 void fill(const Field& field, const Box& box, double value);
-void copy(const Field& from, const Field& to, const Box& box);
+void copy(Cells from, Cells to, const Box& box);
+inline void copy(const Field& from, const Field& to, const Box& box) {
+  copy(from.cells(), to.cells(), box);
+}
 
 }  // namespace halolab

@@ -55,8 +55,8 @@ std::optional<Status> Driver::conclude(Monitor& monitor) {
   Monitor::Verdict verdict = monitor.judge(history_.back(), floor);
   if (verdict.status && verdict.status != Status::diverged && level_.geometry().singular()) {
     // Removing the mean rounds u afresh, so the verdict has to hold for the new u too.
-    remove_mean(level_.comm(), system_.u, system_.spare);
-    system_.take_spare();
+    copy(system_.u, system_.spare, level_.tile());
+    remove_mean(level_.comm(), system_.u, system_.u);
     history_.back() = check();
     verdict = monitor.judge(history_.back(), floor);
     if (verdict.status == Status::not_converged) uncentred_ = system_.spare;

@@ -19,7 +19,8 @@ constexpr auto names(Work) {
   return std::array{"smooth", "down", "up", "up+down", "residual", "vectors", "exchange", "gather"};
 }
 
-// The fields of A u = b on one level. Passes read u and write the spare, and then the two swap.
+// The fields of A u = b on one level. A pass that cannot work in place reads u and writes the
+// spare, and then the two swap.
 struct System {
   Field u;
   Field spare;
@@ -53,6 +54,14 @@ class Level {
   const Operator& op() const { return operator_; }
   void set_operator(Operator op) { operator_ = std::move(op); }
   Field new_field(const std::string& label) const { return make_unset_field(label, tile_, halo()); }
+
+  // A red-black wavefront stores a row long after it has read it, so it can overwrite u, unless
+  // it has to come back for the tile's frame.
+  bool works_in_place() const { return on_host && !exchanger_.overlaps(); }
+  // A spare that never becomes u needs no zeros around it, and most of it is never touched.
+  Field new_spare(const Box& tile) const {
+    return (works_in_place() ? make_scratch_field : make_unset_field)("spare", tile, halo());
+  }
 
   double seconds(Work work) const { return seconds_[static_cast<std::size_t>(work)]; }
   void reset_seconds() { seconds_ = {}; }

@@ -51,7 +51,7 @@ struct PoissonSolver::Parts {
       : method(chosen_method(options, equation.varying_k.has_value())),
         level(comm, finest_geometry(equation.grid, equation.boundaries), distribution,
               corners_needed(options, equation.varying_k.has_value(), distribution.halo)),
-        system{std::move(u), level.new_field("spare"), std::move(source)},
+        system{std::move(u), level.new_spare(level.tile()), std::move(source)},
         walls(level),
         iteration(set_up(method, level, system, equation, options)),
         driver(level, system, *iteration, options) {

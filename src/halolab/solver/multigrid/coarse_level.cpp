@@ -59,7 +59,7 @@ CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
   const int halo = level_.halo();
   const Box own = spread().tile(fine.comm().rank());
   const Box tile = level_.tile().empty() ? own : level_.tile();
-  system_ = {make_unset_field("coarse u", tile, halo), make_unset_field("coarse spare", tile, halo),
+  system_ = {make_unset_field("coarse u", tile, halo), level_.new_spare(tile),
              make_unset_field("coarse b", tile, halo)};
 
   const auto along = [&](const Ruler& from, const Ruler& to, const Range& range, Table* weights) {

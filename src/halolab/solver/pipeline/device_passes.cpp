@@ -138,8 +138,8 @@ struct RedBlackTeams {
     }
     if (stages.changes_u()) {
       for_pairs(team, u, block.y, [&](int i, int j) {
-        if (block.x.contains(i)) pass.new_u(i, j) = u(i, j);
-        if (block.x.contains(i + 1)) pass.new_u(i + 1, j) = u(i + 1, j);
+        if (block.x.contains(i)) pass.spare(i, j) = u(i, j);
+        if (block.x.contains(i + 1)) pass.spare(i + 1, j) = u(i + 1, j);
       });
     }
     if (stages.restrict) restrict_block(team, op, u, block);
@@ -181,12 +181,12 @@ void launch_jacobi(const Stencils& a, const PassFields& pass, double omega, cons
   const Shortcut shortcut = shortcut_of(a, {omega});
   const Cells u = pass.u;
   const Cells b = pass.b;
-  const Cells new_u = pass.new_u;
+  const Cells spare = pass.spare;
   for_each_cell(
       "halolab::jacobi::sweep", part, KOKKOS_LAMBDA(int i, int j) {
         const Cross cross = cross_at(u, i, j);
         const double source = b(i, j);
-        new_u(i, j) = shortcut.box.contains(i, j) ? shortcut.op.relax(i, j, cross, source)
+        spare(i, j) = shortcut.box.contains(i, j) ? shortcut.op.relax(i, j, cross, source)
                                                   : general.relax(i, j, cross, source);
       });
 }

@@ -50,7 +50,7 @@ class JacobiWavefront {
           ahead.fetch(pass_.b, front + 1, sweep);
           ahead.fetch(a_, front + 1, sweep);
           if (front + 2 - sweeps_ >= block_.y.begin)
-            ahead.fetch(pass_.new_u, front + 2 - sweeps_, sweep);
+            ahead.fetch(pass_.spare, front + 2 - sweeps_, sweep);
         }
         const int j = front - sweep;
         if (j >= fronts.begin + sweep && pass_.domain.y.contains(j)) relax(sweep, j);
@@ -63,7 +63,7 @@ class JacobiWavefront {
   // the old one below it, which is in cache and has just had its last use.
   double* row(int sweep, int j) const {
     if (sweep < 0) return &pass_.u(origin_, j);
-    if (sweep == sweeps_ - 1) return &pass_.new_u(origin_, j);
+    if (sweep == sweeps_ - 1) return &pass_.spare(origin_, j);
     if (!pass_.domain.y.contains(j)) return zeros_;
     return ring_[front_ - j + sweep];
   }

@@ -41,7 +41,7 @@ struct Stages {
 struct PassFields {
   Cells u;
   Cells b;
-  Cells new_u;
+  Cells spare;   // takes the new u
   Box domain;    // beyond it u is zero
   Box readable;  // of u and b
 };
@@ -54,6 +54,7 @@ struct RedBlackPass : PassFields {
   Relaxation relaxation;
   Transfer transfer;
   int nx = 0;
+  bool in_place = false;  // u takes the new u, and the spare keeps old rows that threads share
 
   // A block restricts to the parents of its first children, so it may need one cell more.
   KOKKOS_FORCEINLINE_FUNCTION Box residual_box(const Box& block) const {

@@ -47,9 +47,13 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
                       Work work) {
   mpi::Located peak;
   const auto kernels = [&](const Box& part, const Box& readable) {
-    const RedBlackPass pass{
-        fields_of(level, system, readable),      stages,   system.u_is_zero,
-        relaxation_on(level.geometry(), stages), transfer, level.geometry().x.cells};
+    const RedBlackPass pass{fields_of(level, system, readable),
+                            stages,
+                            system.u_is_zero,
+                            relaxation_on(level.geometry(), stages),
+                            transfer,
+                            level.geometry().x.cells,
+                            level.works_in_place()};
     if constexpr (on_host) {
       peak.join(red_black_wavefront(level.op(), pass, part));
     } else {
@@ -63,7 +67,10 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
     // One ring more, since a part can end between two children.
     level.compute_with_halo(work, system.u, rings + (stages.restrict ? 1 : 0), kernels);
   }
-  if (stages.changes_u()) system.take_spare();
+  if (stages.changes_u()) {
+    if (!level.works_in_place()) system.take_spare();
+    system.u_is_zero = false;
+  }
   return peak;
 }
 

@@ -14,17 +14,20 @@
 namespace halolab {
 namespace {
 
-// A row of u and of b for each stage stays in a level-2 cache.
+// A row of u and of b for each stage stays in a level-2 cache. A pass that overwrites what it reads
+// takes whole rows instead, since a strip would spoil the next one.
 constexpr int widest_red_black_strip = 1024;
 
 template <class Stencils>
 class RedBlackWavefront {
  public:
-  RedBlackWavefront(const Stencils& a, const RedBlackPass& pass, const Box& block)
+  RedBlackWavefront(const Stencils& a, const RedBlackPass& pass, const Box& block,
+                    const Range& overwritten)
       : a_(a),
         pass_(pass),
         stages_(pass.stages),
         block_(block),
+        overwritten_(overwritten),
         residuals_(pass.residual_box(block)),
         only_b_(pass.u_is_zero && !stages_.changes_u()),
         needed_(only_b_ ? residuals_ : pass.needed_after(0, block)),
@@ -55,7 +58,7 @@ class RedBlackWavefront {
         if (j > needed_.y.begin + sweep && pass_.domain.y.contains(j)) relax(sweep, j);
       }
       if (stages_.changes_u() && block_.y.contains(front - sweeps)) {
-        behind(sweeps).u.store(pass_.new_u, block_.x, front - sweeps);
+        behind(sweeps).u.store(pass_.in_place ? pass_.u : pass_.spare, block_.x, front - sweeps);
       }
       const int lag = only_b_ ? 0 : sweeps + 1;
       if (stages_.needs_residual() && residuals_.y.contains(front - lag)) leave(lag, front - lag);
@@ -98,7 +101,7 @@ class RedBlackWavefront {
     ahead.fetch(pass_.b, j, instalment);
     ahead.fetch(a_, j, instalment);
     const int stored = j - stages_.half_sweeps;
-    if (block_.y.contains(stored)) ahead.fetch(pass_.new_u, stored, instalment);
+    if (!pass_.in_place && block_.y.contains(stored)) ahead.fetch(pass_.spare, stored, instalment);
   }
 
   void enter(int j) {
@@ -111,7 +114,8 @@ class RedBlackWavefront {
       row.south.load(a_.south, loaded_, j);
     }
     if (inside && !pass_.u_is_zero) {
-      row.u.load(pass_.u, loaded_, j);
+      const bool saved = overwritten_.contains(j) && !block_.y.contains(j);
+      row.u.load(saved ? pass_.spare : pass_.u, loaded_, j);
     } else {
       row.u.clear(loaded_);
     }
@@ -201,6 +205,7 @@ class RedBlackWavefront {
   const RedBlackPass& pass_;
   const Stages stages_;
   const Box block_;
+  const Range overwritten_;  // by this block or another
   const Box residuals_;
   const bool only_b_;  // the residual of zero is b itself
   const Box needed_;
@@ -217,19 +222,35 @@ class RedBlackWavefront {
   Largest peak_;
 };
 
+// Saves the rows that each band needs from the others, before any band overwrites them.
+void save_shared_rows(const RedBlackPass& pass, const Box& part) {
+  const int bands = bands_of(part);
+  for (int n = 0; bands > 1 && n < bands; ++n) {
+    const Box band{part.x, share(part.y, bands, n)};
+    const Box needed = pass.needed_after(0, band).within({pass.domain.x, part.y});
+    for (const Range rows :
+         {Range{needed.y.begin, band.y.begin}, Range{band.y.end, needed.y.end}}) {
+      copy(pass.u, pass.spare, {needed.x, rows});
+    }
+  }
+}
+
 }  // namespace
 
 mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part) {
-  return op.visit([&](const auto& a) {
-    return join_over_bands<mpi::Located>(
-        "halolab::red_black::wavefront", part, [&](const Box& band) {
-          mpi::Located peak;
-          for_each_strip(band, widest_red_black_strip, [&](const Box& block) {
-            peak.join(RedBlackWavefront(a, pass, block).run());
-          });
-          return peak;
-        });
-  });
+  const bool overwrites = pass.in_place && pass.stages.changes_u() && !pass.u_is_zero;
+  if (overwrites) save_shared_rows(pass, part);
+  const int widest = overwrites ? part.x.size() : widest_red_black_strip;
+  const Range overwritten = overwrites ? part.y : Range{};
+  const auto run_band = [&](const Box& band) {
+    mpi::Located peak;
+    for_each_strip(band, widest, [&](const Box& block) {
+      peak.join(op.visit(
+          [&](const auto& a) { return RedBlackWavefront(a, pass, block, overwritten).run(); }));
+    });
+    return peak;
+  };
+  return join_over_bands<mpi::Located>("halolab::red_black::wavefront", part, run_band);
 }
 
 }  // namespace halolab
