@@ -49,7 +49,7 @@ TEST(Checkpoint, ComesBackOnOtherTilesAndOtherRanks) {
     for (const mpi::Communicator* comm : {&world(), &alone()}) {
       const Decomposition after = random.decomposition(columns, rows, comm->size(), false, false);
       const SolverState state =
-          Checkpoint(*comm, folder_ / "c.h5", after, plate()).read(4).value_or(state_on({}));
+          Checkpoint(*comm, folder / "c.h5", after, plate()).read(4).value_or(state_on({}));
       EXPECT_TRUE(is_that_state(state));
       EXPECT_EQ(state.fields.at("p").tile(), after.tile(comm->rank()));
       EXPECT_EQ(state.fields.at("p").halo(), 4);
