@@ -7,7 +7,7 @@ function(halolab_check_hdf5)
   get_target_property(library hdf5::hdf5 LOCATION)
   set(advice "Set HDF5_ROOT to a parallel HDF5 built for the MPI of ${MPI_CXX_COMPILER} \
 (Debian: libhdf5-mpich-dev), and configure a fresh build folder.")
-  if(NOT HDF5_IS_PARALLEL)
+  if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL)  # the second is HDF5 2's name for it
     message(FATAL_ERROR "This HDF5 is serial: ${library}\n${advice}")
   endif()
 
