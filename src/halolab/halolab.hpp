@@ -2,7 +2,7 @@
 
 // The public interface: halo exchanges and Poisson solves inside another program.
 // The caller initialises MPI and Kokkos, and destroys these objects before finalising either.
-// Constructors, destructors, exchanges and solves are collective. Errors are thrown as Error.
+// Constructors, destructors, exchanges and solves are collective. Bad arguments throw an Error.
 
 #include <mpi.h>
 

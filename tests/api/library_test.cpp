@@ -121,6 +121,11 @@ TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {
     (void)Solver(domain).solve(good, good, walls);
   });
   expect_refused("add up", [] { Domain(world().get(), {{12}, {12}}, {}, {{5}, {12}}); });
+  expect_refused("has no alpha", [] {
+    Boundaries sides;
+    sides[Side::top] = {BoundaryType::dirichlet, 300};
+    Domain(world().get(), {{12}, {12}}, sides);
+  });
   expect_refused("MPI_COMM_NULL", [] { Domain(MPI_COMM_NULL, {}); });
   expect_refused("no halo exchange", [&] { HaloExchange(domain).finish(); });
 }

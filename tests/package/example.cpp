@@ -23,7 +23,7 @@ bool simulate(MPI_Comm comm) {
     }
     Kokkos::deep_copy(charge, on_host);
     const halolab::Outcome outcome = solver.solve(charge, potential);  // from the last potential
-    if (outcome.status != halolab::Status::converged) return false;
+    if (!outcome.solved()) return false;
     halos.exchange(potential);  // ready for a gradient
     if (tile.contains(0, 0)) std::printf("step %d: %d cycles\n", step, int(outcome.iterations));
   }

@@ -19,9 +19,7 @@ struct Solved : Prepared {
   explicit Solved(const Case& problem)
       : Prepared(alone(), problem, plain_distribution(problem)), outcome(solve()) {}
 
-  bool done() const {
-    return outcome.status == Status::converged || outcome.status == Status::roundoff;
-  }
+  bool done() const { return outcome.solved(); }
   const Field& u() const { return solver->solution(); }
 
   Outcome outcome;

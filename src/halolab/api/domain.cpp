@@ -33,6 +33,9 @@ void require_sound(const Grid& grid, const Boundaries& sides) {
     const Boundary& side = sides[edge];
     require(side.type != BoundaryType::robin || (side.alpha > 0 && std::isfinite(side.alpha)),
             fmt::format("the Robin boundary at the {} needs alpha > 0", name(edge)));
+    require(side.type == BoundaryType::robin || side.alpha == 0,
+            fmt::format("the {} side is not Robin and has no alpha; give its values to solve()",
+                        name(edge)));
     require(side.type != BoundaryType::periodic || sides[opposite(edge)].type == side.type,
             fmt::format("the {} side is periodic, so the {} side must be too", name(edge),
                         name(opposite(edge))));

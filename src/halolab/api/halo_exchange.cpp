@@ -1,4 +1,6 @@
+#include <exception>
 #include <optional>
+#include <tuple>
 
 #include "halolab/api/domain.hpp"
 #include "halolab/exchange/exchanger.hpp"
@@ -18,7 +20,11 @@ HaloExchange::HaloExchange(const Domain& domain, int halo, Mode mode)
 
 HaloExchange::HaloExchange(HaloExchange&&) noexcept = default;
 HaloExchange& HaloExchange::operator=(HaloExchange&&) noexcept = default;
-HaloExchange::~HaloExchange() = default;
+
+// An error between start and finish leaves messages that may yet arrive, so their memory must stay.
+HaloExchange::~HaloExchange() {
+  if (parts_ && parts_->pending && std::uncaught_exceptions() > 0) std::ignore = parts_.release();
+}
 
 void HaloExchange::start(const Array& array) {
   parts_->pending.emplace(parts_->exchanger.start(parts_->domain->field_of(array, "the array")));

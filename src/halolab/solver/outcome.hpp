@@ -40,6 +40,8 @@ struct Outcome {
   double scale = 0.0;           // what the relative tolerance multiplies
   double mean_removed = 0.0;    // from b, in a singular problem
   double mean_magnitude = 0.0;  // of b before that; zero unless the problem is singular
+
+  bool solved() const { return status == Status::converged || status == Status::roundoff; }
 };
 
 }  // namespace halolab
