@@ -23,6 +23,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
   # A unity build includes each source, which GCC then takes for a header.
   list(APPEND halolab_flags -Wno-subobject-linkage)
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Every loop over cells invites vectorising, and Clang warns about those that decline.
+  list(APPEND halolab_flags -Wno-pass-failed)
+endif()
 if(HALOLAB_WERROR)
   list(APPEND halolab_flags -Werror)
 endif()
