@@ -57,7 +57,7 @@ HostField make_host_field(const std::string& label, const Box& tile, int halo) {
 
 Field make_unset_field(const std::string& label, const Box& tile, int halo) {
   Field field = allocate_field<Memory>(label, tile, halo);
-  for (const Box& part : frame(field.storage(), tile)) fill(field, part, 0.0);
+  zero_around_tile(field);
   return field;
 }
 
@@ -78,6 +78,10 @@ void fill(const Field& field, const Box& box, double value) {
   const Cells cells = field.cells();
   for_each_cell(
       "halolab::field::fill", box, KOKKOS_LAMBDA(int i, int j) { cells(i, j) = value; });
+}
+
+void zero_around_tile(const Field& field) {
+  for (const Box& part : frame(field.storage(), field.tile())) fill(field, part, 0.0);
 }
 
 void copy(Cells from, Cells to, const Box& box) {

@@ -76,6 +76,7 @@ HostField to_host(const Field& field);
 Field to_device(const HostField& field);
 
 void fill(const Field& field, const Box& box, double value);
+void zero_around_tile(const Field& field);
 void copy(Cells from, Cells to, const Box& box);
 inline void copy(const Field& from, const Field& to, const Box& box) {
   copy(from.cells(), to.cells(), box);

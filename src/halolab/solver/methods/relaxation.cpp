@@ -79,7 +79,7 @@ std::unique_ptr<Iteration> make_jacobi(const MethodContext& context) {
   const Geometry& geometry = context.level.geometry();
   const double omega = context.options.omega.value_or(geometry.singular() ? damped : 1.0);
   const double rate = omega * spectral_gap(geometry, context.material.typical_k);
-  context.system.spare = context.level.new_field("spare");  // Jacobi never works in place
+  zero_around_tile(context.system.spare);  // Jacobi never works in place
   return std::make_unique<Jacobi>(context, omega, damped, rate);
 }
 
