@@ -27,7 +27,9 @@ HaloExchange::~HaloExchange() {
 }
 
 void HaloExchange::start(const Array& array) {
-  parts_->pending.emplace(parts_->exchanger.start(parts_->domain->field_of(array, "the array")));
+  Exchanger::Pending pending =
+      parts_->exchanger.start(parts_->domain->field_of(array, "the array"));
+  static_cast<void>(parts_->pending.emplace(std::move(pending)));
 }
 
 void HaloExchange::finish() {

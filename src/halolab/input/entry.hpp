@@ -1,7 +1,5 @@
 #pragma once
 
-#include <toml++/toml.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +8,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/config.hpp"
+#include "halolab/input/toml.hpp"
 
 namespace halolab {
 
