@@ -15,12 +15,20 @@ target_link_libraries(halolab PUBLIC MPI::MPI_CXX Kokkos::kokkos PRIVATE fmt::fm
 set_target_properties(halolab PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # What the program adds: input files, HDF5 and the studies behind its commands.
-halolab_sources(sources input io study)
-if(HALOLAB_BUILD_PROGRAMS AND sources)
+if(HALOLAB_BUILD_PROGRAMS)
+  # Input needs no Kokkos, which keeps toml++ away from nvcc, which cannot compile it.
+  halolab_sources(sources input)
+  add_library(halolab_input OBJECT ${sources})
+  halolab_host_compile_options(halolab_input)
+  target_include_directories(halolab_input PRIVATE .)
+  target_link_libraries(halolab_input PUBLIC MPI::MPI_CXX fmt::fmt tomlplusplus::tomlplusplus
+    muparser::muparser)
+
+  halolab_sources(sources io study)
   add_library(halolab_study STATIC ${sources})
   halolab_compile_options(halolab_study)
   halolab_record_flags(halolab_study)
   target_compile_definitions(halolab_study PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(halolab_study PUBLIC halolab fmt::fmt hdf5::hdf5 hdf5::hdf5_hl
-    tomlplusplus::tomlplusplus muparser::muparser nlohmann_json::nlohmann_json)
+  target_link_libraries(halolab_study PUBLIC halolab halolab_input hdf5::hdf5 hdf5::hdf5_hl
+    nlohmann_json::nlohmann_json)
 endif()

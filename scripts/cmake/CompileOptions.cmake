@@ -6,7 +6,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
   # The architecture, such as sm_90, comes with Kokkos's target and is the one that it was built for.
-  list(APPEND halolab_flags --fmad=false --expt-relaxed-constexpr)
+  set(halolab_nvcc_flags --fmad=false --expt-relaxed-constexpr)
+  list(APPEND halolab_flags ${halolab_nvcc_flags})
   # {fmt} 9 turns constexpr off for nvcc, and then cannot compile its own C++20 format checks.
   list(APPEND halolab_flags -DFMT_USE_CONSTEXPR=1)
 endif()
@@ -38,6 +39,17 @@ endif()
 function(halolab_compile_options target)
   target_compile_options(${target} PRIVATE ${halolab_flags} ${halolab_sanitizers})
   target_link_options(${target} PUBLIC ${halolab_sanitizers})
+endfunction()
+
+# For a target that does not link Kokkos, and that the host compiler is to build even beside CUDA.
+function(halolab_host_compile_options target)
+  if(halolab_nvcc_flags)
+    list(REMOVE_ITEM halolab_flags ${halolab_nvcc_flags})
+  endif()
+  if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+    list(APPEND halolab_flags --host-only)
+  endif()
+  halolab_compile_options(${target})
 endfunction()
 
 # Gives the target "halolab/build_flags.hpp", for `--version` and the reports.

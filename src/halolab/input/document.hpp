@@ -1,9 +1,9 @@
 #pragma once
 
+#include <toml++/toml.h>
+
 #include <string>
 #include <string_view>
-
-#include "halolab/input/toml.hpp"
 
 // An input as a TOML tree, before its values are checked.
 namespace halolab {

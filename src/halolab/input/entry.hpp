@@ -1,5 +1,7 @@
 #pragma once
 
+#include <toml++/toml.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,7 +10,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/config.hpp"
-#include "halolab/input/toml.hpp"
 
 namespace halolab {
 
