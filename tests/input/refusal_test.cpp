@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "halolab/input/constants.hpp"
 #include "halolab/input/expression.hpp"
 #include "input/support.hpp"
 

@@ -11,6 +11,7 @@
 namespace halolab {
 
 inline constexpr std::size_t max_expression_length = 10'000;
+inline constexpr std::size_t max_constants = 1000;
 
 // A formula in x and y. Parts that use neither are worked out once.
 class Expression {
