@@ -33,10 +33,6 @@ void check_run_files(const Job& job, const Config& config, const RunFlags& flags
   std::vector<std::filesystem::path> targets = files_written(job.comm(), config);
   targets.emplace_back(flags.trace.file);
   job.check_files(targets, config.files_read());
-  if (flags.restart && config.checkpoint.file.empty()) {
-    throw SharedError(Fault::input,
-                      "--restart needs a checkpoint.file, or an output.file for it to follow");
-  }
 }
 
 void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool asked,
@@ -44,7 +40,8 @@ void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool 
   if (iteration) {
     job.note(fmt::format("Continuing from iteration {} of {}", *iteration, checkpoint.string()));
   } else if (asked) {
-    job.note(fmt::format("Starting afresh, as there is no {}", checkpoint.string()));
+    job.note(fmt::format("Starting afresh, as there is no {}",
+                         checkpoint.empty() ? "checkpoint.file" : checkpoint.string()));
   } else if (std::error_code ignored; job.is_root() && exists(checkpoint, ignored)) {
     job.note(fmt::format("Starting afresh; only --restart reads {}", checkpoint.string()));
   }
@@ -79,6 +76,9 @@ RunResult run_with_progress(const Job& job, const Config& config, const Distribu
   controls.on_progress = [&](const Progress& now) {
     if (!controls.abandoned()) progress.update(now);
   };
+  controls.on_checkpoint_failure = [&](const std::string& cause) {
+    job.warn(cause + "; going on without this checkpoint");
+  };
   RunResult result = run(job.comm(), config, distribution, controls);
   if (controls.trace != nullptr) trace.write(flags.trace.file);
   return result;
@@ -102,13 +102,17 @@ void warn_of_early_roundoff(const Job& job, const RunRecord& record) {
       record.relative_residual()));
 }
 
+std::string way_on(const std::filesystem::path& checkpoint, bool written) {
+  if (checkpoint.empty()) return "there is no checkpoint.file to continue from";
+  return written ? "--restart continues from " + checkpoint.string()
+                 : "the checkpoint of this iteration could not be written";
+}
+
 // Says why, if the run fell short.
 Exit conclude(const Job& job, const RunRecord& record) {
   const Config& config = record.config;
   const RunResult& result = record.result;
-  const std::string next = result.wrote_checkpoint
-                               ? "--restart continues from " + config.checkpoint.file.string()
-                               : "there is no checkpoint.file to continue from";
+  const std::string next = way_on(config.checkpoint.file, result.wrote_checkpoint);
   const std::int64_t iterations = result.outcome.iterations;
   switch (result.outcome.status) {
     case Status::interrupted:

@@ -1,5 +1,7 @@
 """Files stay whole through kills and full disks."""
 
+import fcntl
+import json
 import os
 import random
 import shlex
@@ -102,6 +104,39 @@ def test_two_jobs_that_write_the_same_files_both_finish(halolab):
     assert not drafts(halolab.folder)
 
 
+def test_a_job_waits_while_another_puts_its_pair_of_files_in_place(halolab):
+    folder, case = halolab.folder, halolab.write(CASE)
+    with open(folder / f".{OUTPUT}.renaming.lock", "w") as other_job:
+        fcntl.lockf(other_job, fcntl.LOCK_EX)
+        process = halolab.start("run", case)
+        wait_for_writing(process, folder, OUTPUT)
+        time.sleep(0.5)
+        assert not (folder / OUTPUT).exists()
+        for name in [OUTPUT, "case.out.xdmf"]:
+            (folder / name).write_text("the other job's")
+    halolab.finish(process)
+    shape = ElementTree.parse(folder / "case.out.xdmf").find(".//Attribute/DataItem")
+    assert shape.get("Dimensions") == "{} {}".format(*halolab.dataset(OUTPUT, "u").shape)
+
+
+def test_a_short_run_keeps_a_checkpoint_that_got_further(halolab):
+    case = halolab.write(CASE)
+    halolab("run", case, settings={"solver.tolerance": 1e-9, "solver.max_iterations": 20}, code=3)
+    assert halolab.report("run", case)["status"] == "completed"
+    longer = halolab.report("run", case, "--restart", settings={"solver.max_iterations": 22})
+    assert longer["restarted_at"] == 20
+    assert not (halolab.folder / CHECKPOINT).exists()
+
+
+def test_a_write_ends_when_mpi_io_locks_the_whole_file(halolab):
+    """As Open MPI does on NFS. Other MPIs ignore the setting."""
+    case = halolab.write(CASE)
+    serial = halolab.report("run", case, settings={"output.file": "serial.h5"})
+    halolab("run", case, ranks=2, settings={"exchange.wait": "block"},
+            env={"OMPI_MCA_io": "ompio", "OMPI_MCA_fs_ufs_lock_algorithm": "2"})
+    assert_whole(halolab.folder, datasets(halolab.folder / serial["output"]))
+
+
 def on_a_small_disk(folder, script):
     """Runs a script on a file system of 1 MiB that no other process can see."""
     (folder / "disk").mkdir(exist_ok=True)
@@ -111,24 +146,50 @@ def on_a_small_disk(folder, script):
                           env={**os.environ, "UCX_TLS": "self,sm"}, timeout=60, check=False)
 
 
-@pytest.mark.parametrize("ranks, setting, blamed", [
-    (2, "output.write=parallel", OUTPUT), (2, "output.write=gather", OUTPUT),
-    (1, "checkpoint.every_seconds=1e-6", CHECKPOINT)])
-def test_a_full_disk_is_named_and_earlier_files_are_intact(halolab, ranks, setting, blamed):
+@pytest.fixture
+def run_command(halolab):
+    """The shell's command for CASE on two ranks."""
     if on_a_small_disk(halolab.folder, "true").returncode != 0:
         pytest.skip("this user may not mount a private file system with unshare")
     launcher = shlex.split(os.environ.get("MPIEXEC", "mpiexec"))
-    run = shlex.join([*launcher, "-n", str(ranks), halolab.program, "run", str(halolab.write(CASE)),
-                      "--quiet", "--set", "checkpoint.every_seconds=0"])
+    return shlex.join([*launcher, "-n", "2", halolab.program, "run", str(halolab.write(CASE)),
+                       "--quiet", "--set", "checkpoint.every_seconds=0"])
+
+
+def messages(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("halolab: ")]
+
+
+@pytest.mark.parametrize("settings, blamed", [
+    ("output.write=parallel", OUTPUT), ("output.write=gather", OUTPUT),
+    (f"solver.tolerance=1e-8 --set output.file= --set checkpoint.file={CHECKPOINT}", CHECKPOINT)])
+def test_a_full_disk_is_named_and_earlier_files_are_intact(halolab, run_command, settings, blamed):
     result = on_a_small_disk(halolab.folder, f"""
-        {run} --set grid.cells=[32,32] --set solver.tolerance=1e-8 2>/dev/null
+        {run_command} --set grid.cells=[32,32] --set solver.tolerance=1e-8 2>/dev/null
         cp -R . ../before
-        {run} --set grid.cells=[512,512] --set {setting}
+        {run_command} --set grid.cells=[512,512] --set {settings}
         echo $?
         cp -R . ../after""")
     assert result.stdout == "1\n"
-    assert result.stderr == f"halolab: error: cannot write {blamed}: No space left on device\n"
+    assert messages(result) == [f"halolab: error: cannot write {blamed}: No space left on device"]
     before, after = ({path.name: path.read_bytes() for path in (halolab.folder / copy).iterdir()}
                      for copy in ["before", "after"])
     assert {OUTPUT, CHECKPOINT} <= set(before)
     assert after == before
+
+
+@pytest.mark.parametrize("tolerance, code", [(0, 0), (1e-8, 3)])
+def test_checkpoints_on_a_full_disk_cost_neither_solve_nor_output(
+        halolab, run_command, tolerance, code):
+    large = {"grid.cells": "[512,512]", "solver.tolerance": tolerance}
+    flags = " ".join(f"--set {key}={value}" for key, value in large.items())
+    result = on_a_small_disk(halolab.folder, f"""
+        {run_command} {flags} --set checkpoint.every_seconds=1e-6 --json - \\
+            --set checkpoint.file={CHECKPOINT} --set output.file=../{OUTPUT}""")
+    assert result.returncode == code, result.stderr
+    assert [line for line in messages(result) if "No space" in line] == [
+        f"halolab: warning: cannot write {CHECKPOINT}: No space left on device; "
+        "going on without this checkpoint"]
+    assert json.loads(result.stdout)["checkpoint"] is None
+    halolab("run", "case.toml", settings={**large, "output.file": "roomy.h5"}, code=code)
+    assert_whole(halolab.folder, datasets(halolab.folder / "roomy.h5"))

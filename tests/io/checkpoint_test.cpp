@@ -84,10 +84,12 @@ TEST_F(SavedCheckpoint, OfAnotherProblemIsRefusedWithWhatDiffers) {
                                        "solver.omega was absent and is now 1.5."));
 }
 
-TEST_F(SavedCheckpoint, IsRemovedOnlyByItsOwnProblem) {
-  of({{"grid.cells", "[2, 2]"}}).remove();
+TEST_F(SavedCheckpoint, IsRemovedOnlyByARunOfItsOwnProblemThatGotAsFar) {
+  const std::int64_t saved = state_on({}).iterations;
+  of({{"grid.cells", "[2, 2]"}}).remove_up_to(saved);
+  of(plate()).remove_up_to(saved - 1);
   EXPECT_TRUE(exists(path_));
-  of(plate()).remove();
+  of(plate()).remove_up_to(saved);
   EXPECT_FALSE(exists(path_));
   EXPECT_FALSE(of(plate()).read(1).has_value());
 }

@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <string>
+#include <thread>
 
 #include "halolab/io/draft.hpp"
 #include "io/support.hpp"
@@ -89,9 +92,61 @@ TEST_F(Files, TwoWritersOfOneTargetEachPublishAWholeFile) {
 
 TEST_F(Files, OnlyTheTargetsAbandonedDraftsAreRemoved) {
   save(folder_ / ".report.json.0badf00d.partial", "abandoned");
+  save(folder_ / ".report.json.0badf00d.lock", "");
+  save(folder_ / ".report.json.renaming.lock", "");
   save(folder_ / ".other.json.0badf00d.partial", "another target's");
   check_targets({target_}, {});
   EXPECT_THAT(folder_.listing(), ElementsAre(".other.json.0badf00d.partial"));
+}
+
+TEST_F(Files, ADraftOfTheFirstReleaseStaysAsLongAsItsJobLocksIt) {
+  const fs::path draft = folder_ / ".report.json.0badf00d.partial";
+  {
+    const Descriptor job(draft, O_WRONLY | O_CREAT);
+    struct flock byte {};
+    byte.l_type = F_WRLCK;
+    byte.l_start = off_t{1} << 62;
+    byte.l_len = 1;
+    ASSERT_EQ(fcntl(job.get(), F_OFD_SETLK, &byte), 0);
+    check_targets({target_}, {});
+    EXPECT_THAT(folder_.listing(), ElementsAre(draft.filename()));
+  }
+  check_targets({target_}, {});
+  EXPECT_THAT(folder_.listing(), ElementsAre());
+}
+
+TEST_F(Files, MpiIoMayLockAllOfADraft) {
+  const Draft draft(target_);
+  const Descriptor mpi_io(draft.path(), O_WRONLY);
+  EXPECT_EQ(lockf(mpi_io.get(), F_TLOCK, 0), 0);
+}
+
+TEST_F(Files, WritersOfOneTargetTakeTurns) {
+  std::atomic<int> inside = 0;
+  std::atomic<int> overlaps = 0;
+  const auto write_often = [&] {
+    for (int time = 0; time < 20; ++time) {
+      in_turn_at(target_, [&] {
+        overlaps += inside++;
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        --inside;
+      });
+    }
+  };
+  {
+    const std::array jobs{std::jthread(write_often), std::jthread(write_often),
+                          std::jthread(write_often)};
+  }
+  EXPECT_EQ(overlaps, 0);
+  EXPECT_THAT(folder_.listing(), ElementsAre());
+}
+
+TEST_F(Files, ALoopOfSymbolicLinksIsRefused) {
+  fs::create_symlink("plain", folder_ / "plain");
+  fs::create_symlink("missing/../detour", folder_ / "detour");
+  for (const char* loop : {"plain", "detour"}) {
+    EXPECT_THAT(refusal([&] { check_targets({folder_ / loop}, {}); }), HasSubstr("symbolic links"));
+  }
 }
 
 TEST_F(Files, TheLongestLegalNameCanBeWritten) {

@@ -106,11 +106,12 @@ std::optional<SolverState> Checkpoint::read(int halo) const {
                      std::move(fields)};
 }
 
-void Checkpoint::remove() const {
+void Checkpoint::remove_up_to(std::int64_t iterations) const {
   mpi::agree(*comm_, [&] {
     if (!comm_->is_root()) return;
     remove_abandoned_drafts(path_);
-    if (saved_iterations().has_value()) std::filesystem::remove(real_path(path_));
+    const std::optional<std::int64_t> saved = saved_iterations();
+    if (saved && *saved <= iterations) std::filesystem::remove(real_path(path_));
   });
 }
 

@@ -31,8 +31,8 @@ class Checkpoint {
   // that is damaged, of a newer format or of another problem is refused, and left alone.
   std::optional<SolverState> read(int halo) const;
 
-  // Removes the file if it is a checkpoint of this problem, and leaves any other.
-  void remove() const;
+  // Removes the file if it is a checkpoint of this problem that got no further than `iterations`.
+  void remove_up_to(std::int64_t iterations) const;
 
   const std::filesystem::path& path() const { return path_; }
 

@@ -1,6 +1,7 @@
 #include "halolab/io/descriptor.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,13 @@ Descriptor::Descriptor(const std::filesystem::path& path, int flags)
 }
 
 Descriptor::~Descriptor() { ::close(descriptor_); }
+
+bool Descriptor::is_at(const std::filesystem::path& path) const {
+  struct stat opened {};
+  struct stat named {};
+  return ::fstat(descriptor_, &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
 
 void Descriptor::write(std::string_view bytes) const {
   while (!bytes.empty()) {
@@ -64,13 +72,10 @@ void Descriptor::sync() const {
 
 Descriptor::Claim Descriptor::claim() const {
 #ifdef F_OFD_SETLK
-  // One byte far past the end, so as not to meet the locks that MPI-IO takes on the data.
-  struct flock byte {};
-  byte.l_type = F_WRLCK;
-  byte.l_whence = SEEK_SET;
-  byte.l_start = off_t{1} << 62;
-  byte.l_len = 1;
-  if (::fcntl(descriptor_, F_OFD_SETLK, &byte) == 0) return Claim::ours;
+  struct flock whole {};
+  whole.l_type = F_WRLCK;
+  whole.l_whence = SEEK_SET;
+  if (::fcntl(descriptor_, F_OFD_SETLK, &whole) == 0) return Claim::ours;
   if (errno == EAGAIN || errno == EACCES) return Claim::taken;
 #endif
   return Claim::unsupported;

@@ -24,6 +24,8 @@ class Descriptor {
   ~Descriptor();
 
   int get() const { return descriptor_; }
+  // Whether the path still leads to this file.
+  bool is_at(const std::filesystem::path& path) const;
 
   void write(std::string_view bytes) const;
   // Grows the file to this size, taking the room on the disk now where the file system can.

@@ -8,6 +8,7 @@
 #include <random>
 #include <string>
 #include <system_error>
+#include <thread>
 
 #include "halolab/error.hpp"
 
@@ -17,26 +18,38 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view draft_suffix = ".partial";
-constexpr std::size_t random_digits = 8;
+constexpr std::string_view lock_suffix = ".lock";
+constexpr std::size_t tag_length = 8;
 
 // Cut short so that the draft of any legal name has a legal name.
 std::string draft_prefix(const fs::path& target) {
   return "." + target.filename().string().substr(0, 200) + ".";
 }
 
-bool is_draft_of(const fs::path& target, const std::string& name) {
-  const std::string prefix = draft_prefix(target);
-  return name.size() == prefix.size() + random_digits + draft_suffix.size() &&
-         name.starts_with(prefix) && name.ends_with(draft_suffix);
+fs::path beside(const fs::path& target, std::string_view tag, std::string_view suffix) {
+  return target.parent_path() / fmt::format("{}{}{}", draft_prefix(target), tag, suffix);
 }
 
-void remove_if_abandoned(const fs::path& draft) {
-  const Descriptor file(draft, O_WRONLY | O_NONBLOCK | O_NOFOLLOW);
-  const Descriptor::Claim claim = file.claim();
+// The tag in the name of one of the target's drafts or lock files.
+std::optional<std::string> tag_of(const fs::path& target, const fs::path& file) {
+  const std::string prefix = draft_prefix(target);
+  const std::string stem = file.stem();
+  if (file.extension() != draft_suffix && file.extension() != lock_suffix) return std::nullopt;
+  if (stem.size() != prefix.size() + tag_length || !stem.starts_with(prefix)) return std::nullopt;
+  return stem.substr(prefix.size());
+}
+
+void remove_if_abandoned(const fs::path& draft, const fs::path& lock_file) {
+  std::optional<LockFile> lock;
+  std::optional<Descriptor> itself;
+  // A draft of halolab 0.1.0 has no lock file, and is locked itself.
+  const Descriptor::Claim claim =
+      fs::exists(lock_file) ? lock.emplace(lock_file).claim()
+                            : itself.emplace(draft, O_WRONLY | O_NONBLOCK | O_NOFOLLOW).claim();
   // Without locks, only its age can tell that nobody is writing it.
-  const auto idle = fs::file_time_type::clock::now() - fs::last_write_time(draft);
+  const auto idle = [&] { return fs::file_time_type::clock::now() - fs::last_write_time(draft); };
   if (claim == Descriptor::Claim::ours ||
-      (claim == Descriptor::Claim::unsupported && idle > std::chrono::hours(1))) {
+      (claim == Descriptor::Claim::unsupported && idle() > std::chrono::hours(1))) {
     fs::remove(draft);
   }
 }
@@ -63,12 +76,13 @@ Draft::Draft(const fs::path& target) : target_(real_path(target)) {
   require_replaceable(target_);
   remove_abandoned_drafts(target_);
   std::random_device random;
-  // Until it is claimed, another job can take the new file for abandoned, and remove it.
+  std::string tag;
+  // Until the new lock file is claimed, another job can take it for abandoned.
   do {
-    path_ = target_.parent_path() / fmt::format("{}{:0{}x}{}", draft_prefix(target_), random(),
-                                                random_digits, draft_suffix);
-    file_.emplace(path_, O_WRONLY | O_CREAT | O_EXCL);
-  } while (file_->claim() == Descriptor::Claim::taken || !fs::exists(path_));
+    tag = fmt::format("{:0{}x}", random(), tag_length);
+  } while (lock_.emplace(beside(target_, tag, lock_suffix)).taken());
+  path_ = beside(target_, tag, draft_suffix);
+  file_.emplace(path_, O_WRONLY | O_CREAT | O_EXCL);
 }
 
 Draft::~Draft() {
@@ -89,19 +103,45 @@ void remove_abandoned_drafts(const fs::path& target) {
   const fs::path real = real_path(target);
   std::error_code unreadable;
   for (const auto& entry : fs::directory_iterator(real.parent_path(), unreadable)) {
-    if (!is_draft_of(real, entry.path().filename().string())) continue;
+    const std::optional<std::string> tag = tag_of(real, entry.path());
+    if (!tag) continue;
     try {
-      remove_if_abandoned(entry.path());
+      remove_if_abandoned(beside(real, *tag, draft_suffix), beside(real, *tag, lock_suffix));
     } catch (const std::runtime_error&) {
       continue;  // It is another user's, or another job has just removed it.
     }
   }
 }
 
+void in_turn_at(const fs::path& target, const std::function<void()>& work) {
+  // As long as a draft's tag, so that a killed job's lock file is cleared away with its drafts.
+  constexpr std::string_view tag = "renaming";
+  static_assert(tag.size() == tag_length);
+  // A job that is suspended in its turn must not hold up the others for ever.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
+  std::optional<LockFile> turn;
+  try {
+    const fs::path lock_file = beside(real_path(target), tag, lock_suffix);
+    while (turn.emplace(lock_file).taken() && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+  } catch (const std::runtime_error&) {
+    turn.reset();  // The lock file is another user's, which is no reason to lose the work.
+  }
+  work();
+}
+
 fs::path real_path(const fs::path& path) {
-  const fs::path real = fs::weakly_canonical(fs::absolute(path));
-  // A link to a file that does not exist yet is the only kind left.
-  return fs::is_symlink(real) ? real_path(real.parent_path() / fs::read_symlink(real)) : real;
+  constexpr int most_links = 40;  // as in Linux
+  fs::path real = fs::absolute(path);
+  for (int links = 0; links <= most_links; ++links) {
+    real = fs::weakly_canonical(real);
+    // A link to a file that does not exist yet is the only kind left.
+    if (!fs::is_symlink(real)) return real;
+    real = real.parent_path() / fs::read_symlink(real);
+  }
+  throw fs::filesystem_error("cannot resolve", path,
+                             std::make_error_code(std::errc::too_many_symbolic_link_levels));
 }
 
 void while_writing(const fs::path& target, const std::function<void()>& work) {

@@ -5,14 +5,16 @@
 #include <optional>
 
 #include "halolab/io/descriptor.hpp"
+#include "halolab/io/lock_file.hpp"
 
 namespace halolab::io {
 
 // A new file beside a target, named .TARGET.RANDOM.partial, that takes the target's place in one
-// step or is removed. Whoever has the old target open goes on reading the old one.
+// step or is removed. Whoever has the old target open goes on reading the old one. As long as it
+// lives, it holds the lock file .TARGET.RANDOM.lock.
 class Draft {
  public:
-  // Also removes the target's drafts that killed jobs left. Those of running jobs are claimed.
+  // Also removes the target's drafts that killed jobs left.
   explicit Draft(const std::filesystem::path& target);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -27,10 +29,14 @@ class Draft {
  private:
   std::filesystem::path target_;
   std::filesystem::path path_;
+  std::optional<LockFile> lock_;
   std::optional<Descriptor> file_;
 };
 
 void remove_abandoned_drafts(const std::filesystem::path& target);
+
+// Runs `work` while no other job does so for this target, as far as locks can see to that.
+void in_turn_at(const std::filesystem::path& target, const std::function<void()>& work);
 
 // The file that writing to this path would write: absolute, with symbolic links followed.
 std::filesystem::path real_path(const std::filesystem::path& path);

@@ -92,7 +92,12 @@ void write_together(const mpi::Communicator& comm, const std::string& path,
                     const Datasets& datasets) {
   hdf5::File file;
   std::optional<CellWriter> writer;
-  mpi::agree(comm, [&] { check_visible(path); });
+  mpi::agree(comm, [&] {
+    check_visible(path);
+    // HDF5 2 reads H5_COLL_API_SANITY_CHECK when a process has its first file. If only rank 0 has
+    // had one, it alone enters the barriers which that variable adds.
+    hdf5::create_in_memory();
+  });
   mpi::agree(comm, [&] { file = hdf5::open_to_write_together(path, comm.get()); });
   mpi::agree(comm, [&] { writer.emplace(path, file, H5FD_MPIO_COLLECTIVE); });
   for (const TiledDataset& dataset : datasets) {
@@ -155,37 +160,44 @@ bool suits_mpi_io(const mpi::Communicator& comm, const std::string& path) {
 void write_cells(const mpi::Communicator& comm, const std::string& path, const Datasets& datasets,
                  Writing writing) {
   finish_kernels();
-  if (writing == Writing::gather) return write_gathered(comm, path, datasets);
-  if (suits_mpi_io(comm, path)) {
+  if (writing == Writing::gather) {
+    write_gathered(comm, path, datasets);
+  } else if (suits_mpi_io(comm, path)) {
     write_together(comm, path, datasets);
   } else {
     write_in_turn(comm, path, datasets);
   }
   // Each host has a cache of its own.
   mpi::agree(comm, [&] {
-    if (comm.node().rank == 0) Descriptor(path, O_WRONLY).sync();
+    const bool host_wrote = writing == Writing::gather ? comm.is_root() : comm.node().rank == 0;
+    if (host_wrote) Descriptor(path, O_WRONLY).sync();
   });
 }
 
 }  // namespace
 
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
-                      const Datasets& datasets, const Describe& describe, Writing writing) {
+                      const Datasets& datasets, const Describe& describe, Writing writing,
+                      const std::function<void()>& write_companion) {
   std::optional<Draft> draft;
-  const auto on_root = [&](const std::function<void()>& work) {
-    mpi::agree(comm, [&] {
-      if (comm.is_root()) while_writing(target, work);
+  mpi::agree(comm, [&] {
+    if (!comm.is_root()) return;
+    while_writing(target, [&] {
+      lay_out(draft.emplace(target), datasets, describe);
+      // Ranks on other hosts are about to read it.
+      if (comm.node().ranks < comm.size()) draft->file().sync();
     });
-  };
-  on_root([&] {
-    lay_out(draft.emplace(target), datasets, describe);
-    // Ranks on other hosts are about to read it.
-    if (comm.node().ranks < comm.size()) draft->file().sync();
   });
   std::string path = draft ? draft->path().string() : "";
   comm.broadcast(path);
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
-  on_root([&] { draft->publish(); });
+  mpi::agree(comm, [&] {
+    if (!comm.is_root()) return;
+    in_turn_at(target, [&] {
+      while_writing(target, [&] { draft->publish(); });
+      write_companion();
+    });
+  });
 }
 
 std::vector<Box> pieces(const Box& tile, int cells) {

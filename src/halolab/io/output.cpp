@@ -9,7 +9,6 @@
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/history.hpp"
 #include "halolab/io/xdmf.hpp"
-#include "halolab/mpi/agree.hpp"
 
 namespace halolab::io {
 namespace {
@@ -89,6 +88,12 @@ void describe_output(const hdf5::File& file, const Output& output) {
   write_history(file, output.outcome.history);
 }
 
+void write_xdmf(const std::filesystem::path& path, const Output& output) {
+  std::vector<std::string> fields;
+  for (const NamedField& named : output.fields) fields.push_back(named.name);
+  write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields));
+}
+
 }  // namespace
 
 std::filesystem::path xdmf_path(const std::filesystem::path& output) {
@@ -98,13 +103,8 @@ std::filesystem::path xdmf_path(const std::filesystem::path& output) {
 void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
                   const Output& output, Writing writing) {
   const auto describe = [&](const hdf5::File& file) { describe_output(file, output); };
-  write_field_file(comm, path, datasets_of(output), describe, writing);
-  mpi::agree(comm, [&] {
-    if (!comm.is_root()) return;
-    std::vector<std::string> fields;
-    for (const NamedField& named : output.fields) fields.push_back(named.name);
-    write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields));
-  });
+  write_field_file(comm, path, datasets_of(output), describe, writing,
+                   [&] { write_xdmf(path, output); });
 }
 
 }  // namespace halolab::io

@@ -37,7 +37,8 @@ struct Output {
 // The XDMF file that goes with an output.
 std::filesystem::path xdmf_path(const std::filesystem::path& output);
 
-// Writes the HDF5 file and its XDMF, each whole or not at all. Collective; throws SharedError.
+// Writes the HDF5 file and its XDMF, each whole or not at all. Of several jobs with one path, the
+// same job's pair stays. Collective; throws SharedError.
 void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
                   const Output& output, Writing writing);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "halolab/error.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/io/files.hpp"
@@ -91,13 +92,32 @@ class RunPhases {
                              interval > 0 && since_checkpoint_.seconds() >= interval ? 1 : 0};
     comm_.allreduce(votes.data(), votes.size(), MPI_INT, MPI_MAX);
     const auto [stop, save] = votes;
-    if (stop == 0 && save != 0) write_checkpoint();
+    if (stop == 0 && save != 0) try_checkpoint();
     return stop == 0;
   }
 
-  void write_checkpoint() {
-    checkpoint_->write(solver_->state(), writing());
+  void write_checkpoint() { checkpoint_->write(solver_->state(), writing()); }
+
+  // A checkpoint that cannot be written must cost neither the solve nor its output.
+  bool try_checkpoint() {
+    try {
+      write_checkpoint();
+      checkpoint_failed_ = false;
+    } catch (const SharedError& error) {
+      if (!std::exchange(checkpoint_failed_, true)) controls_.on_checkpoint_failure(error.what());
+    }
     since_checkpoint_ = {};
+    return !checkpoint_failed_;
+  }
+
+  // Where no output follows, the checkpoint is all that the run leaves, and its failure is an
+  // error.
+  bool last_checkpoint() {
+    const bool output_follows =
+        result_.outcome.status != Status::interrupted && !config_.output.file.empty();
+    if (output_follows) return try_checkpoint();
+    write_checkpoint();
+    return true;
   }
 
   void write_results() {
@@ -106,10 +126,7 @@ class RunPhases {
     }
     const Status status = result_.outcome.status;
     const bool unfinished = status == Status::interrupted || status == Status::not_converged;
-    if (unfinished && checkpoint_ && !abandoned()) {
-      write_checkpoint();
-      result_.wrote_checkpoint = true;
-    }
+    if (unfinished && checkpoint_ && !abandoned()) result_.wrote_checkpoint = last_checkpoint();
     result_.checksum = checksum(comm_, solver_->solution());
     result_.outflow = solver_->outflow(problem_.walls);
     if (status == Status::interrupted || status == Status::diverged) return;
@@ -121,7 +138,7 @@ class RunPhases {
       result_.wrote_output = true;
     }
     // Only now is the answer safe without it.
-    if (!unfinished && checkpoint_) checkpoint_->remove();
+    if (!unfinished && checkpoint_) checkpoint_->remove_up_to(result_.outcome.iterations);
   }
 
   // Ends the solver, whose memory then serves the fields that are built again.
@@ -162,6 +179,7 @@ class RunPhases {
   std::optional<SolverState> saved_;
   std::optional<PoissonSolver> solver_;
   Stopwatch since_checkpoint_;
+  bool checkpoint_failed_ = false;
   RunResult result_;
 };
 

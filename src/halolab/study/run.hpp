@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "halolab/input/config.hpp"
@@ -23,6 +24,8 @@ struct RunControls {
   // Once the input is known to be good, with the checkpoint's iteration if there was one to read.
   std::function<void(std::optional<std::int64_t>)> on_start;
   std::function<void(const Progress&)> on_progress;
+  // With the cause, when the run goes on without a checkpoint. Not again until one is written.
+  std::function<void(const std::string&)> on_checkpoint_failure;
 };
 
 struct ErrorNorms {
