@@ -1,8 +1,8 @@
 #include "launcher.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 
 namespace halolab::app {
@@ -11,29 +11,41 @@ namespace {
 struct Launcher {
   const char* size_variable;
   const char* rank_variable;
-  const char* advice;
 };
 
-// mpiexec may itself run under srun, so Slurm's word counts last. SLURM_NTASKS would mislead: it is
-// set for a batch script that runs one process.
-constexpr std::array<Launcher, 3> launchers{{
-    {"PMI_SIZE", "PMI_RANK", "use the mpiexec of the MPI that halolab --version names"},
-    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK",
-     "this is Open MPI's launcher; use that of the MPI that halolab --version names"},
-    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID",
-     "use srun --mpi=pmi2 (for Open MPI, --mpi=pmix), or mpiexec"},
-}};
+constexpr Launcher pmi{"PMI_SIZE", "PMI_RANK"};  // MPICH's mpiexec, or srun --mpi=pmi2
+constexpr Launcher open_mpi{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"};
+// SLURM_NTASKS would mislead: it is set for a batch script that runs one process.
+constexpr Launcher srun{"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"};
 
-const Launcher* find_launcher() {
-  for (const Launcher& launcher : launchers) {
-    if (std::getenv(launcher.size_variable) != nullptr) return &launcher;
-  }
-  return nullptr;
-}
+bool is_present(const Launcher& launcher) { return std::getenv(launcher.size_variable) != nullptr; }
 
 long number_in(const char* variable) {
   const char* const text = std::getenv(variable);
   return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+}
+
+// What is typed into `srun --pty bash` inherits the variables of all that step's tasks. The shell
+// is the task, and unlike a task without a terminal, it leads a session.
+bool typed_into_srun_shell() {
+  const auto task = static_cast<pid_t>(number_in("SLURM_TASK_PID"));
+  return std::getenv("SLURM_PTY_PORT") != nullptr && task != getpid() && getsid(task) == task;
+}
+
+// mpiexec may itself run under srun, so Slurm's word counts last.
+const Launcher* find_launcher() {
+  if (is_present(pmi)) return &pmi;
+  if (is_present(open_mpi)) return &open_mpi;
+  return is_present(srun) && !typed_into_srun_shell() ? &srun : nullptr;
+}
+
+std::string advice_on(const Launcher& launcher) {
+  const std::string mpiexec = "the mpiexec of the MPI that halolab --version names";
+  if (&launcher == &open_mpi) return "this is Open MPI's launcher; use " + mpiexec;
+  if (!is_present(srun)) return "use " + mpiexec;
+  return "use srun --mpi=pmi2 for MPICH, --mpi=pmix for Open MPI, --mpi=cray_shasta for Cray "
+         "MPICH, or " +
+         mpiexec;
 }
 
 }  // namespace
@@ -49,7 +61,7 @@ std::optional<std::string> launch_mismatch(int world_size) {
   const long processes = number_in(launcher->size_variable);
   if (processes <= 1) return std::nullopt;
   return fmt::format("the launcher started {} separate programs, each rank 0 of 1; {}", processes,
-                     launcher->advice);
+                     advice_on(*launcher));
 }
 
 }  // namespace halolab::app

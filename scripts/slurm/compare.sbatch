@@ -8,19 +8,34 @@
 #
 #SBATCH --job-name=halolab-compare
 #SBATCH --nodes=2
-#SBATCH --ntasks=4
 #SBATCH --exclusive  # a neighbour's job would be in the timings
 #SBATCH --time=00:15:00
 #SBATCH --output=%x-%j.log
 
-# One thread for each of a task's CPUs, and each task bound to its own, under srun or mpiexec.
 threads=${SLURM_CPUS_PER_TASK:-1}
-export OMP_NUM_THREADS=$threads OMP_PLACES=cores OMP_PROC_BIND=close
+export OMP_NUM_THREADS=$threads
+
+# The default is 2 tasks a node. As a line above, --ntasks would overrule your --ntasks-per-node.
+if [[ -z ${!SLURM_NTASKS*} ]]; then
+  tasks=$((SLURM_CPUS_ON_NODE / threads < 2 ? SLURM_CPUS_ON_NODE / threads : 2))
+  export SLURM_NTASKS=$((tasks * SLURM_JOB_NUM_NODES))
+  export SLURM_TASKS_PER_NODE="$tasks(x$SLURM_JOB_NUM_NODES)"
+fi
+
+# Each task is bound to its own CPUs, if this Slurm gives a job CPUs of its own.
 read -ra launcher <<<"${HALOLAB_LAUNCHER:-srun --mpi=pmi2}"
 if [[ ${launcher[0]} == *srun ]]; then
+  # Not for mpiexec, which has srun start one task a node, with the CPUs of all its ranks.
   export SRUN_CPUS_PER_TASK=$threads SLURM_CPU_BIND=cores
-else  # mpiexec has srun start one task a node, and that task needs the CPUs of all its ranks
+elif scontrol show config | grep -qE '^TaskPlugin .*(affinity|cgroup)'; then
   export HYDRA_BINDING=core:$threads
+fi
+
+# Only a bound task may bind its threads: OpenMP would put all the others on the same first CPUs.
+if ((threads > 1)); then
+  # shellcheck disable=SC2016
+  launcher+=(sh -c '[ "$(env -u OMP_NUM_THREADS nproc)" -gt "$OMP_NUM_THREADS" ] ||
+    export OMP_PLACES=cores OMP_PROC_BIND=close; exec "$@"' sh)
 fi
 
 "${launcher[@]}" "${HALOLAB:-halolab}" compare "$@"

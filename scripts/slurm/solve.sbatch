@@ -8,32 +8,81 @@
 # $HALOLAB_LAUNCHER replaces "srun --mpi=pmi2", for example by "mpiexec" or "srun --mpi=pmix".
 #
 #SBATCH --job-name=halolab-solve
-#SBATCH --ntasks=4
+#SBATCH --mincpus=4
 #SBATCH --time=01:00:00
-#SBATCH --signal=USR1@120  # the seconds that a checkpoint may take
+#SBATCH --signal=B:USR1@120  # the seconds that a checkpoint may take
 #SBATCH --requeue
 #SBATCH --output=%x-%j.log
 #SBATCH --open-mode=append
 
-# One thread for each of a task's CPUs, and each task bound to its own, under srun or mpiexec.
 threads=${SLURM_CPUS_PER_TASK:-1}
-export OMP_NUM_THREADS=$threads OMP_PLACES=cores OMP_PROC_BIND=close
+export OMP_NUM_THREADS=$threads
+
+# The default is 4 tasks a node. As a line above, --ntasks would overrule your --ntasks-per-node.
+if [[ -z ${!SLURM_NTASKS*} ]]; then
+  tasks=$((SLURM_CPUS_ON_NODE / threads < 4 ? SLURM_CPUS_ON_NODE / threads : 4))
+  export SLURM_NTASKS=$((tasks * SLURM_JOB_NUM_NODES))
+  export SLURM_TASKS_PER_NODE="$tasks(x$SLURM_JOB_NUM_NODES)"
+fi
+
+# Each task is bound to its own CPUs, if this Slurm gives a job CPUs of its own.
 read -ra launcher <<<"${HALOLAB_LAUNCHER:-srun --mpi=pmi2}"
 if [[ ${launcher[0]} == *srun ]]; then
+  # Not for mpiexec, which has srun start one task a node, with the CPUs of all its ranks.
   export SRUN_CPUS_PER_TASK=$threads SLURM_CPU_BIND=cores
-else  # mpiexec has srun start one task a node, and that task needs the CPUs of all its ranks
+elif scontrol show config | grep -qE '^TaskPlugin .*(affinity|cgroup)'; then
   export HYDRA_BINDING=core:$threads
 fi
 
-# scancel sends SIGTERM. Outlive it, or Slurm would kill the ranks in mid-checkpoint.
-cancelled=false
-trap 'cancelled=true' TERM
+# Only a bound task may bind its threads: OpenMP would put all the others on the same first CPUs.
+if ((threads > 1)); then
+  # shellcheck disable=SC2016
+  launcher+=(sh -c '[ "$(env -u OMP_NUM_THREADS nproc)" -gt "$OMP_NUM_THREADS" ] ||
+    export OMP_PLACES=cores OMP_PROC_BIND=close; exec "$@"' sh)
+fi
 
-"${launcher[@]}" "${HALOLAB:-halolab}" run --restart "$@"
+# The run's report says how it ended. mpiexec's exit code may not, once it has had a signal.
+report=
+previous=
+for argument; do
+  [[ $previous == --json ]] && report=$argument
+  [[ $argument == --json=* ]] && report=${argument#*=}
+  previous=$argument
+done
+if [[ -z $report ]]; then
+  report=$(mktemp) || exit
+  trap 'rm -f "$report"' EXIT
+  set -- --json "$report" "$@"
+fi
+read_report() { [[ -f $report && $report != /dev/* ]] && cat -- "$report"; }
+earlier=$(read_report)
+
+# Slurm's signals may not reach ranks that mpiexec started, so they come here and are passed on.
+# scancel sends SIGTERM. Outlive it, or Slurm would kill the ranks in mid-checkpoint.
+signalled=false cancelled=false
+trap 'signalled=true; kill -USR1 $!' USR1
+trap 'signalled=true cancelled=true; kill -USR1 $!' TERM
+
+# In the background, or the traps would wait for it to end. Each signal cuts `wait` short.
+"${launcher[@]}" "${HALOLAB:-halolab}" run --restart "$@" &
+while kill -0 $! 2>/dev/null; do wait $!; done
+wait $!
 code=$?
 
-# 75 means interrupted, with a checkpoint written.
-if ((code == 75)) && ! $cancelled; then
+latest=$(read_report)
+[[ $latest != "$earlier" ]] || latest=
+reported() { grep -qE "^  \"$1\": $2" <<<"$latest"; }
+if reported status '"interrupted"'; then
+  code=75
+elif reported status '"(not-converged|diverged)"'; then
+  code=3
+elif ((code == 0)) && $signalled && [[ -z $latest ]]; then
+  echo "solve.sbatch: the run was signalled, and no report says that it finished" >&2
+  code=1
+fi
+
+# Without a checkpoint, every turn would start afresh.
+if ((code == 75)) && ! $cancelled && ! reported checkpoint null; then
   scontrol requeue "$SLURM_JOB_ID"
 fi
 exit $code

@@ -3,16 +3,22 @@
 import csv
 import json
 import os
+import re
+import shlex
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
 import pytest
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+EXAMPLES = SCRIPTS.parent / "inputs"
 
 # The two nodes share this machine's cores, which the ranks cannot know, so they are told to poll.
 CASE = """
@@ -67,8 +73,8 @@ class Slurm:
         assert result.returncode == code, result.stdout + result.stderr
         return result
 
-    def submit(self, script, *arguments, launcher="srun"):
-        return self("sbatch", "--parsable", *BOTH_NODES, SCRIPTS / "slurm" / script, *arguments,
+    def submit(self, script, *arguments, launcher="srun", flags=BOTH_NODES):
+        return self("sbatch", "--parsable", *flags, SCRIPTS / "slurm" / script, *arguments,
                     env=LAUNCHERS[launcher]).stdout.strip()
 
     def show(self, job):
@@ -81,6 +87,27 @@ class Slurm:
     def wait(self, job, state="COMPLETED"):
         wait_until(lambda: self.show(job)["JobState"] not in ("PENDING", "RUNNING", "COMPLETING"))
         assert self.show(job)["JobState"] == state, self.log(job)
+
+    def probe(self, command):
+        """Has the job scripts run a shell command in place of halolab."""
+        path = self.folder / "probe"
+        path.write_text(f"#!/bin/sh\n{command}\n")
+        path.chmod(0o755)
+        self.env["HALOLAB"] = str(path)
+
+    def tasks(self, job):
+        """What proctrack/cgroup signals: the processes that Slurm itself started, by step."""
+        marks = {f"SLURM_JOB_ID={job}", f"SLURM_CONF={self.env['SLURM_CONF']}"}
+        found = {"batch": [], "others": []}
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                variables = (process / "environ").read_text(errors="replace").split("\0")
+                parent = re.search(r"PPid:\s*(\d+)", (process / "status").read_text())[1]
+                if marks <= set(variables) and \
+                        Path(f"/proc/{parent}/comm").read_text() == "slurmstepd\n":
+                    in_step = any(variable.startswith("SLURM_STEP_ID=") for variable in variables)
+                    found["others" if in_step else "batch"].append(int(process.name))
+        return found
 
     def report(self):
         return json.loads((self.folder / "report.json").read_text())
@@ -116,20 +143,77 @@ def test_a_comparison_across_both_nodes_has_the_bits_of_a_serial_one(halolab, sl
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 @pytest.mark.parametrize("script", ["solve.sbatch", "compare.sbatch"])
-def test_the_ranks_have_all_the_cpus_of_their_job(halolab, slurm, script, launcher):
-    probe = halolab.write('#!/bin/sh\nscontrol show step "$SLURM_JOB_ID.0"\n', "probe")
-    os.chmod(probe, 0o755)
-    slurm.env["HALOLAB"] = str(probe)
+def test_the_ranks_have_all_the_cpus_of_their_job(slurm, script, launcher):
+    slurm.probe('scontrol show step "$SLURM_JOB_ID.0"')
     job = slurm.submit(script, launcher=launcher)
     slurm.wait(job)
     cpus = [word for word in slurm.log(job).split() if word.startswith("CPUs=")]
     assert len(cpus) == 4 and all(int(word.removeprefix("CPUs=")) >= 4 for word in cpus)
 
 
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.parametrize("script, flags, ranks", [
+    ("solve.sbatch", "", 4), ("solve.sbatch", "--nodes=2 --ntasks-per-node=3", 6),
+    ("solve.sbatch", "--cpus-per-task=2", 2),
+    ("compare.sbatch", "", 4), ("compare.sbatch", "--ntasks-per-node=3", 6)])
+def test_a_job_has_the_ranks_that_were_asked_for(slurm, script, flags, ranks, launcher):
+    slurm.probe("echo rank")
+    job = slurm.submit(script, launcher=launcher, flags=flags.split())
+    slurm.wait(job)
+    assert slurm.log(job).splitlines().count("rank") == ranks
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+@pytest.mark.parametrize("script, nodes", [("solve.sbatch", 1), ("compare.sbatch", 2)])
+def test_two_ranks_get_two_cpus(slurm, script, nodes, launcher):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("there is only one CPU")
+    brief = ["--iterations=1", "--repeats=1", "--modes=sendrecv"] if "compare" in script else []
+    job = slurm.submit(script, "case.toml", *brief, "--json=report.json", launcher=launcher,
+                       flags=[f"--nodes={nodes}", "--ntasks=2"])
+    slurm.wait(job)
+    first, second = (rank["thread_cpus"] for rank in slurm.report()["placement"])
+    assert "waiting for a core" not in slurm.log(job), (first, second)
+
+
+@pytest.mark.parametrize("cpus_of_rank, places", [(2, "cores"), (64, "")])
+def test_only_a_rank_that_is_bound_binds_its_threads(halolab, slurm, cpus_of_rank, places):
+    halolab.write(f"#!/bin/sh\necho {cpus_of_rank}\n", "nproc").chmod(0o755)
+    slurm.env["PATH"] = f"{halolab.folder}:{slurm.env['PATH']}"
+    slurm.probe('echo "threads=$OMP_NUM_THREADS places=$OMP_PLACES"')
+    job = slurm.submit("solve.sbatch", flags=["--ntasks=1", "--cpus-per-task=2"])
+    slurm.wait(job)
+    assert f"threads=2 places={places}" in slurm.log(job).splitlines()
+
+
+@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
+def test_both_scripts_run_every_example(slurm, example):
+    shutil.copytree(EXAMPLES, slurm.folder / "inputs")
+    for maker in slurm.folder.glob(f"inputs/{example.stem}_*.py"):
+        slurm(sys.executable, maker)
+    case = [f"inputs/{example.name}", "--set", "exchange.wait=poll"]
+    jobs = [slurm.submit("solve.sbatch", *case, flags=["--ntasks=2"]),
+            slurm.submit("compare.sbatch", *case, "--iterations=1", "--repeats=1",
+                         "--modes=sendrecv", flags=["--nodes=1", "--ntasks=2"])]
+    for job in jobs:
+        slurm.wait(job)
+
+
+def test_a_lone_run_in_an_interactive_shell_is_not_taken_for_a_failed_launch(halolab, slurm):
+    run = f"{shlex.quote(halolab.program)} run case.toml"
+    halolab.write(f"""[ $SLURM_PROCID = 0 ] || exit 0
+        {run} --json report.json
+        srun --overlap --mpi=none sh -c {shlex.quote(run + '; true')} 2>nested.txt""", "typed.sh")
+    slurm("script", "--quiet", "--return", "--command",
+          "srun --mpi=none --ntasks=2 --pty sh typed.sh", "/dev/null")
+    assert slurm.report()["ranks"] == 1
+    assert "2 separate programs" in (halolab.folder / "nested.txt").read_text()
+
+
 def test_plain_srun_is_refused_with_the_plugin_to_use(halolab, slurm):
     result = slurm("srun", "--mpi=none", *BOTH_NODES, halolab.program, "run", "case.toml", code=2)
     assert result.stderr.count("halolab: error:") == 1
-    assert "--mpi=pmi2" in result.stderr
+    assert all(f"--mpi={plugin}" in result.stderr for plugin in ["pmi2", "pmix", "cray_shasta"])
     assert not list(halolab.folder.glob("*.h5"))
 
 
@@ -139,9 +223,9 @@ def solution(path):
         return file["u"][:].tobytes(), history, file.attrs["iterations"]
 
 
-def start_solving(slurm, launcher):
+def start_solving(slurm, launcher, *flags):
     """Submits a slow solve, and returns once it is under way."""
-    job = slurm.submit("solve.sbatch", "case.toml", *JACOBI, *SLOWLY, launcher=launcher)
+    job = slurm.submit("solve.sbatch", "case.toml", *JACOBI, *SLOWLY, *flags, launcher=launcher)
     wait_until(lambda: "Starting afresh" in slurm.log(job))
     return job
 
@@ -152,14 +236,51 @@ def assert_as_if_uninterrupted(halolab):
     assert not (halolab.folder / "case.out.checkpoint.h5").exists()
 
 
-@pytest.mark.parametrize("launcher", LAUNCHERS)
-def test_a_signalled_job_requeues_itself_and_ends_as_if_uninterrupted(halolab, slurm, launcher):
+def warn_of_the_time_limit(slurm, job):
+    """As the script's --signal asks, and to only those processes that proctrack/cgroup signals."""
+    asked = re.search(r"#SBATCH --signal=(B:)?(\w+)@", (SCRIPTS / "slurm/solve.sbatch").read_text())
+    for task in slurm.tasks(job)["batch" if asked[1] else "others"]:
+        os.kill(task, signal.Signals[f"SIG{asked[2]}"])
+
+
+def signal_by_hand(slurm, job):
+    slurm("scancel", "--signal=USR1", job)
+
+
+@pytest.mark.parametrize("launcher, send", [
+    ("srun", warn_of_the_time_limit), ("mpiexec", warn_of_the_time_limit),
+    ("srun", signal_by_hand)])
+def test_a_signalled_job_requeues_itself_and_ends_as_if_uninterrupted(
+        halolab, slurm, launcher, send):
     job = start_solving(slurm, launcher)
-    slurm("scancel", "--signal=USR1", job)  # what Slurm sends before the time limit
+    send(slurm, job)
     slurm.wait(job)
     assert slurm.show(job)["Restarts"] == "1"
     assert "continuing" in slurm.log(job).lower()
     assert_as_if_uninterrupted(halolab)
+
+
+def test_a_job_without_a_checkpoint_file_is_not_requeued(slurm):
+    job = start_solving(slurm, "srun", "--set", "output.file=")
+    warn_of_the_time_limit(slurm, job)
+    slurm.wait(job, "FAILED")
+    assert (slurm.show(job)["ExitCode"], slurm.show(job)["Restarts"]) == ("75:0", "0")
+
+
+def test_the_report_of_an_earlier_turn_does_not_requeue_a_run_that_fails(halolab, slurm):
+    halolab.write(json.dumps({"status": "interrupted"}, indent=2), "report.json")
+    job = slurm.submit("solve.sbatch", "missing.toml", "--json", "report.json")
+    slurm.wait(job, "FAILED")
+    assert (slurm.show(job)["ExitCode"], slurm.show(job)["Restarts"]) == ("2:0", "0")
+
+
+def test_sigterm_to_slurms_own_tasks_reaches_the_ranks_of_mpiexec(halolab, slurm):
+    job = start_solving(slurm, "mpiexec")
+    for task in sum(slurm.tasks(job).values(), []):
+        os.kill(task, signal.SIGTERM)
+    slurm.wait(job, "FAILED")
+    assert (slurm.show(job)["ExitCode"], slurm.show(job)["Restarts"]) == ("75:0", "0")
+    assert (halolab.folder / "case.out.checkpoint.h5").exists()
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
