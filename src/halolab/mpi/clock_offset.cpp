@@ -1,6 +1,7 @@
 #include "halolab/mpi/clock_offset.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace halolab::mpi {
@@ -9,43 +10,74 @@ namespace {
 constexpr int clock_tag = 900;
 constexpr int round_trips = 8;
 
-void send_time(const Communicator& comm, int rank, double time) {
+// The seconds by which one clock is ahead of another: a best guess, and bounds that surely hold.
+struct Offset {
+  double guess = 0.0;
+  double least = 0.0;
+  double most = 0.0;
+};
+
+// Clocks that may be one and the same are taken to be.
+Offset bounded(double guess, double least, double most) {
+  return {least <= 0 && 0 <= most ? 0.0 : guess, least, most};
+}
+
+template <class Doubles>
+void send_to(const Communicator& comm, int rank, const Doubles& values) {
   MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Isend(&time, 1, MPI_DOUBLE, rank, clock_tag, comm.get(), &request));
+  check(MPI_Isend(&values, sizeof values / sizeof(double), MPI_DOUBLE, rank, clock_tag, comm.get(),
+                  &request));
   comm.wait(request);
 }
 
-double receive_time(const Communicator& comm, int rank) {
-  double time = 0.0;
+template <class Doubles>
+Doubles receive_from(const Communicator& comm, int rank) {
+  Doubles values{};
   MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Irecv(&time, 1, MPI_DOUBLE, rank, clock_tag, comm.get(), &request));
+  check(MPI_Irecv(&values, sizeof values / sizeof(double), MPI_DOUBLE, rank, clock_tag, comm.get(),
+                  &request));
   comm.wait(request);
-  return time;
+  return values;
 }
 
-}  // namespace
-
-// Rank 0 reads its clock between a rank's question and the answer, which bounds the offset.
-double clock_offset(const Communicator& comm, const std::function<double()>& clock) {
-  if (comm.is_root()) {
-    for (int rank = 1; rank < comm.size(); ++rank) {
-      for (int trip = 0; trip < round_trips; ++trip) {
-        receive_time(comm, rank);
-        send_time(comm, rank, clock());
-      }
-    }
-    return 0.0;
-  }
+// The parent reads its clock between a question and the answer, which bounds the offset from it.
+Offset ask(const Communicator& comm, int parent, const std::function<double()>& clock) {
+  const auto above = receive_from<Offset>(comm, parent);
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
   for (int trip = 0; trip < round_trips; ++trip) {
     const double asked = clock();
-    send_time(comm, 0, asked);
-    const double at_root = receive_time(comm, 0);
-    most = std::min(most, clock() - at_root);
-    least = std::max(least, asked - at_root);
+    send_to(comm, parent, asked);
+    const auto at_parent = receive_from<double>(comm, parent);
+    most = std::min(most, clock() - at_parent);
+    least = std::max(least, asked - at_parent);
   }
-  return least <= 0 && 0 <= most ? 0.0 : (least + most) / 2;
+  const Offset step = bounded((least + most) / 2, least, most);
+  return bounded(above.guess + step.guess, above.least + least, above.most + most);
+}
+
+void answer(const Communicator& comm, int child, const Offset& own,
+            const std::function<double()>& clock) {
+  send_to(comm, child, own);
+  for (int trip = 0; trip < round_trips; ++trip) {
+    receive_from<double>(comm, child);
+    send_to(comm, child, clock());
+  }
+}
+
+}  // namespace
+
+// Down a binomial tree, in which neighbouring ranks, and so those of a node, are mostly one branch.
+double clock_offset(const Communicator& comm, const std::function<double()>& clock) {
+  const int rank = comm.rank();
+  const auto ranks = static_cast<unsigned>(comm.size());
+  Offset own;
+  for (auto step = static_cast<int>(std::bit_floor(ranks - 1)); step > 0; step /= 2) {
+    const int place = rank % (2 * step);
+    if (place == step) own = ask(comm, rank - step, clock);
+    if (place == 0 && rank + step < comm.size()) answer(comm, rank + step, own, clock);
+  }
+  return own.guess;
 }
 
 }  // namespace halolab::mpi

@@ -8,7 +8,7 @@
 namespace halolab::mpi {
 
 // Collective. The seconds by which this rank's clock is ahead of rank 0's, to within half a round
-// trip. Exactly zero for ranks that read the same clock.
+// trip for each of the log2(ranks) steps between them. Exactly zero for ranks that read its clock.
 double clock_offset(const Communicator& comm, const std::function<double()>& clock = wall_seconds);
 
 }  // namespace halolab::mpi

@@ -25,6 +25,7 @@ struct Options {
   int samples = 9;
   bool quick = false;        // small sizes and short samples: a check, not a measurement
   std::optional<int> cells;  // along a side of the grid, for `memory`
+  std::size_t most_gathered_bytes = std::size_t{8} << 20;  // on each rank, for `reduce`
 
   // For a part of a benchmark that may take about so many seconds.
   mpi::Repeats repeats(double patience) const { return {samples, quick ? 0.0 : 5e-4, patience}; }

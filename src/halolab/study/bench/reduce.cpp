@@ -36,12 +36,7 @@ void keep_better(const Candidate* challengers, Candidate* best, std::size_t coun
 class Contests {
  public:
   Contests(const mpi::Communicator& comm, int count)
-      : comm_(comm),
-        count_(count),
-        best_(count),
-        pairs_(count),
-        positions_(count),
-        everyones_(std::size_t{1} * count * comm.size()) {
+      : comm_(comm), count_(count), best_(count), pairs_(count), positions_(count) {
     for (int n = 0; n < count; ++n) mine_.push_back(candidate_of(comm.rank(), comm.size(), n));
     const std::array lengths{1, 1, 2};
     const std::array<MPI_Aint, 3> offsets{offsetof(mpi::Located, value),
@@ -76,6 +71,7 @@ class Contests {
   }
 
   void by_allgather() {
+    everyones_.resize(mine_.size() * comm_.size());
     allgather();
     std::copy_n(everyones_.begin(), count_, best_.begin());
     for (std::size_t start = count_; start < everyones_.size(); start += count_) {
@@ -140,9 +136,13 @@ Findings reduce(const mpi::Communicator& comm, const Options& options) {
   }
   for (const int values : {1, 3, 10, 30, 100, 300, 1000}) {
     Contests contests(comm, values);
-    const std::vector<mpi::Work> works{[&] { contests.by_maxloc(); },
-                                       [&] { contests.by_custom_operation(); },
-                                       [&] { contests.by_allgather(); }};
+    std::vector<mpi::Work> works{[&] { contests.by_maxloc(); },
+                                 [&] { contests.by_custom_operation(); }};
+    if (values == 1 || sizeof(Candidate) * values * comm.size() <= options.most_gathered_bytes) {
+      works.emplace_back([&] { contests.by_allgather(); });
+    } else {
+      table.series.back().remark = "more values would take too much memory on so many ranks";
+    }
     const auto timings = mpi::time_in_turns(comm, works, options.repeats(1.0));
     for (std::size_t n = 0; n < works.size(); ++n) {
       Series& series = table.series[n];

@@ -7,6 +7,8 @@ namespace halolab::check {
 std::vector<Decomposition> arrangements(int ranks, int width, int height, int extra) {
   std::vector<Decomposition> found;
   for (const Tiling& tiling : tilings(ranks, ranks, ranks, false, false)) {
+    const bool extreme = found.empty() || tiling.px == 1 || tiling.py == 1;
+    if (ranks > largest_small_job && !extreme) continue;
     found.push_back({Partition::even(tiling.px * width + extra, tiling.px, false),
                      Partition::even(tiling.py * height + extra, tiling.py, false)});
   }

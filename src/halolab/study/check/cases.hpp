@@ -29,13 +29,19 @@ struct Suite {
   std::vector<Case> cases;
 };
 
-std::vector<Suite> scatter_suites(const mpi::Communicator& comm);
+// A job of more ranks gets fewer cases, so that neither time nor rank 0's memory grows out of
+// bounds.
+inline constexpr int largest_small_job = 64;
+
+// Only `most_with_large_tiles` of the ranks take part in the cases that need a large grid.
+std::vector<Suite> scatter_suites(const mpi::Communicator& comm,
+                                  int most_with_large_tiles = largest_small_job);
 std::vector<Suite> exchange_suites(const mpi::Communicator& comm);
 std::vector<Suite> reduction_suites(const mpi::Communicator& comm);
 Suite hdf5_suite(const mpi::Communicator& comm, const std::filesystem::path& file);
 
-// Every px × py that makes this many ranks, as tiles of the given size. `extra` more cells in each
-// direction make them unequal.
+// Every px × py that makes this many ranks, or for a large job the squarest, rows and columns, as
+// tiles of the given size. `extra` more cells in each direction make them unequal.
 std::vector<Decomposition> arrangements(int ranks, int width, int height, int extra = 0);
 std::string describe(const Decomposition& decomposition, int halo);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 
 #include "halolab/field/scatter.hpp"
 #include "halolab/study/check/cases.hpp"
@@ -35,46 +36,60 @@ Finding move_tiles(const mpi::Communicator& comm, const ScatterCall& call,
   return received.compare_with(whole);
 }
 
-// Edges of 4 × ranks, at which a released library delivered wrong tiles. In a large job only the
-// direction with more tiles is that long, so that rank 0 can hold the grid.
+// On as many ranks as there are tiles, which are spread evenly over the job, and so over its nodes.
+template <class T>
+Finding move_among_some(const mpi::Communicator& comm, const ScatterCall& call,
+                        const Decomposition& decomposition, int halo) {
+  if (decomposition.ranks() == comm.size()) return move_tiles<T>(comm, call, decomposition, halo);
+  const Partition shares = Partition::even(comm.size(), decomposition.ranks(), false);
+  const bool chosen = shares.range(shares.tile_of_cell(comm.rank())).begin == comm.rank();
+  mpi::Comm part;
+  mpi::check(MPI_Comm_split(comm.get(), chosen ? 0 : 1, 0, part.out()));
+  if (!chosen) return std::nullopt;
+  mpi::Communicator some(part.get());
+  some.set_waiting(comm.waiting());
+  return move_tiles<T>(some, call, decomposition, halo);
+}
+
+// Edges of 4 × ranks, at which a released library delivered wrong tiles.
 std::vector<Decomposition> four_cells_a_rank(int ranks) {
-  constexpr int longest_square = 256;
-  const int edge = 4 * ranks;
   std::vector<Decomposition> found = arrangements(ranks, 4, 4);
   for (auto& [x, y] : found) {
-    const bool wide = x.tiles() >= y.tiles();
-    if (wide || edge <= longest_square) x = Partition::even(edge, x.tiles(), false);
-    if (!wide || edge <= longest_square) y = Partition::even(edge, y.tiles(), false);
+    x = Partition::even(4 * ranks, x.tiles(), false);
+    y = Partition::even(4 * ranks, y.tiles(), false);
   }
   return found;
 }
 
-Suite scatter_suite(const mpi::Communicator& comm, const ScatterCall& call) {
+Suite scatter_suite(const mpi::Communicator& comm, const ScatterCall& call, int some_ranks) {
   Suite suite{call.name, call.waiting, {}};
   const auto add = [&](const std::vector<Decomposition>& decompositions, const Range& halos) {
-    for (const Decomposition& tiles : decompositions) {
+    for (const Decomposition& each : decompositions) {
+      const auto tiles = std::make_shared<const Decomposition>(each);
       for (int halo = halos.begin; halo < halos.end; ++halo) {
-        suite.cases.push_back({describe(tiles, halo) + ", MPI_INT",
-                               [=, &comm] { return move_tiles<int>(comm, call, tiles, halo); }});
-        suite.cases.push_back({describe(tiles, halo) + ", MPI_DOUBLE",
-                               [=, &comm] { return move_tiles<double>(comm, call, tiles, halo); }});
+        suite.cases.push_back({describe(each, halo) + ", MPI_INT", [=, &comm] {
+                                 return move_among_some<int>(comm, call, *tiles, halo);
+                               }});
+        suite.cases.push_back({describe(each, halo) + ", MPI_DOUBLE", [=, &comm] {
+                                 return move_among_some<double>(comm, call, *tiles, halo);
+                               }});
       }
     }
   };
   const int extra = call.method == ScatterMethod::alltoallw ? 1 : 0;
-  add(four_cells_a_rank(comm.size()), {0, 4});
+  add(four_cells_a_rank(some_ranks), {0, 4});
   // On shared cores, each blocking call costs every rank a time slice.
   const bool costly = comm.oversubscribed() && call.waiting == mpi::Waiting::block;
   add(arrangements(comm.size(), 1, 1, extra), costly ? Range{} : Range{0, 4});
   add(arrangements(comm.size(), 5, 3, extra), costly ? Range{} : Range{0, 4});
   // Messages above the usual eager limits take another path through the library.
-  add(arrangements(comm.size(), 96, 64, extra), {2, 3});
+  add(arrangements(some_ranks, 96, 64, extra), {2, 3});
   return suite;
 }
 
 }  // namespace
 
-std::vector<Suite> scatter_suites(const mpi::Communicator& comm) {
+std::vector<Suite> scatter_suites(const mpi::Communicator& comm, int most_with_large_tiles) {
   using mpi::Waiting;
   constexpr std::array<ScatterCall, 8> calls{{
       {"MPI_Scatterv", Waiting::block, ScatterMethod::scatterv, Towards::tiles},
@@ -86,9 +101,10 @@ std::vector<Suite> scatter_suites(const mpi::Communicator& comm) {
       {"MPI_Alltoallw gather", Waiting::block, ScatterMethod::alltoallw, Towards::root},
       {"MPI_Ialltoallw gather", Waiting::poll, ScatterMethod::alltoallw, Towards::root},
   }};
+  const int some_ranks = std::min(comm.size(), most_with_large_tiles);
   std::vector<Suite> suites(calls.size());
   std::transform(calls.begin(), calls.end(), suites.begin(),
-                 [&](const ScatterCall& call) { return scatter_suite(comm, call); });
+                 [&](const ScatterCall& call) { return scatter_suite(comm, call, some_ranks); });
   return suites;
 }
 
