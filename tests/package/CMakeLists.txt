@@ -1,7 +1,6 @@
 # A user's project. It takes halolab from an installation, or from the git URL in HALOLAB_GIT.
 cmake_minimum_required(VERSION 3.21)
 project(example LANGUAGES CXX)
-set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(HALOLAB_GIT)
   include(FetchContent)

@@ -33,6 +33,14 @@ def test_an_hdf5_for_another_mpi_is_refused(build, configure, tmp_path):
     assert "This HDF5 was built for another MPI" in printed
 
 
+def test_an_hdf5_that_is_too_old_is_refused(configure, tmp_path):
+    (tmp_path / "hdf5.h").touch()
+    (tmp_path / "H5pubconf.h").write_text('#define H5_HAVE_PARALLEL 1\n#define H5_VERSION "1.10.6"')
+    printed = configure(f"-DHDF5_C_INCLUDE_DIR={tmp_path}", "-DHDF5_NO_FIND_PACKAGE_CONFIG_FILE=ON",
+                        "-DHDF5_C_COMPILER_EXECUTABLE=/bin/false", succeeds=False)
+    assert 'unsuitable version "1.10.6"' in printed
+
+
 def test_debian_gets_mpich_by_name(configure, tmp_path):
     configure()
     cache = (tmp_path / "build/CMakeCache.txt").read_text()

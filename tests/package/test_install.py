@@ -18,7 +18,9 @@ def prefix(build, tmp_path_factory):
 
 
 def compile_and_run_example(build, folder, *options):
-    build.run("cmake", "-S", EXAMPLE, "-B", folder, *build.same("CMAKE_CXX_COMPILER"), *options)
+    printed = build.run("cmake", "--no-warn-unused-cli", "-S", EXAMPLE, "-B", folder,
+                        *build.same("CMAKE_CXX_COMPILER"), *options)
+    assert "CMake Warning" not in printed
     build.run("cmake", "--build", folder, "--parallel", "2")
     # The example checks its own answers.
     build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", folder / "example")
