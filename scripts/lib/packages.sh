@@ -5,6 +5,15 @@ say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 die() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+# within SECONDS COMMAND...: tries until the command succeeds.
+within() {
+  local deadline=$((SECONDS + $1))
+  until "${@:2}"; do
+    ((SECONDS < deadline)) || return 1
+    sleep 0.1
+  done
+}
+
 # A script's help is the comment at its top.
 show_help_if_asked() {
   [[ ${1-} == -h || ${1-} == --help ]] || return 0
@@ -23,6 +32,7 @@ packages_for() {
       python3-xarray python3-netcdf4 python3-h5netcdf ;;
     lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
+    hosts) echo iproute2 hostname mount util-linux ;;
     kokkos) echo xz-utils ;;
     benchmark) echo libfftw3-dev time util-linux ;;
     *) die "no packages are listed for '$1'" ;;

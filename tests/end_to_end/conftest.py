@@ -12,6 +12,7 @@ import h5py
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+MPIEXEC = os.environ.get("MPIEXEC", "mpiexec")
 
 
 @dataclass
@@ -31,8 +32,9 @@ class Halolab:
 
     inputs = ROOT / "inputs"
 
-    def __init__(self, folder):
+    def __init__(self, folder, launcher):
         self.folder = folder
+        self.launcher = launcher
         self.program = str(Path(os.environ.get("HALOLAB", ROOT / "build/bin/halolab")).resolve())
         self.started = []
 
@@ -44,7 +46,7 @@ class Halolab:
 
     def start(self, *arguments, ranks=1, settings=None, env=None):
         """Starts a job in its own process group. One rank runs without a launcher."""
-        launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)]
+        launcher = [*self.launcher, "-n", str(ranks)]
         command = [*(launcher if ranks > 1 else []), self.program, *map(str, arguments)]
         for key, value in (settings or {}).items():
             command += ["--set", f"{key}={value}"]
@@ -87,6 +89,25 @@ class Halolab:
 
 @pytest.fixture
 def halolab(tmp_path):
-    runner = Halolab(tmp_path)
+    runner = Halolab(tmp_path, shlex.split(MPIEXEC))
+    yield runner
+    runner.stop_all()
+
+
+@pytest.fixture(scope="session")
+def two_hosts_launcher():
+    launcher = [str(ROOT / "scripts/two-hosts"), "--mpiexec", MPIEXEC]
+    trial = subprocess.run([*launcher, "-n", "2", "true"], stdin=subprocess.DEVNULL,
+                           capture_output=True, text=True, timeout=60)
+    if trial.returncode != 0:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"cannot make two hosts: {trial.stderr}")
+    return launcher
+
+
+@pytest.fixture
+def two_hosts(tmp_path, two_hosts_launcher):
+    """Like `halolab`, and in its folder, but the ranks are shared between host1 and host2."""
+    runner = Halolab(tmp_path, list(two_hosts_launcher))
     yield runner
     runner.stop_all()

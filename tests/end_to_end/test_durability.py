@@ -151,9 +151,8 @@ def run_command(halolab):
     """The shell's command for CASE on two ranks."""
     if on_a_small_disk(halolab.folder, "true").returncode != 0:
         pytest.skip("this user may not mount a private file system with unshare")
-    launcher = shlex.split(os.environ.get("MPIEXEC", "mpiexec"))
-    return shlex.join([*launcher, "-n", "2", halolab.program, "run", str(halolab.write(CASE)),
-                       "--quiet", "--set", "checkpoint.every_seconds=0"])
+    return shlex.join([*halolab.launcher, "-n", "2", halolab.program, "run",
+                       str(halolab.write(CASE)), "--quiet", "--set", "checkpoint.every_seconds=0"])
 
 
 def messages(result):
