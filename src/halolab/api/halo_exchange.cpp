@@ -1,9 +1,8 @@
-#include <exception>
 #include <optional>
-#include <tuple>
 
 #include "halolab/api/domain.hpp"
 #include "halolab/exchange/exchanger.hpp"
+#include "halolab/field/for_each_cell.hpp"
 
 namespace halolab {
 
@@ -20,11 +19,7 @@ HaloExchange::HaloExchange(const Domain& domain, int halo, Mode mode)
 
 HaloExchange::HaloExchange(HaloExchange&&) noexcept = default;
 HaloExchange& HaloExchange::operator=(HaloExchange&&) noexcept = default;
-
-// An error between start and finish leaves messages that may yet arrive, so their memory must stay.
-HaloExchange::~HaloExchange() {
-  if (parts_ && parts_->pending && std::uncaught_exceptions() > 0) std::ignore = parts_.release();
-}
+HaloExchange::~HaloExchange() = default;
 
 void HaloExchange::start(const Array& array) {
   Exchanger::Pending pending =
@@ -36,6 +31,7 @@ void HaloExchange::finish() {
   require(parts_->pending.has_value(), "no halo exchange was started");
   parts_->pending->finish();
   parts_->pending.reset();
+  finish_kernels();  // the caller may read the ghosts on another stream, or through MPI
 }
 
 void HaloExchange::exchange(const Array& array) {

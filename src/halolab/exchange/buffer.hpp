@@ -2,20 +2,22 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <optional>
 
 #include "halolab/field/field.hpp"
 
 namespace halolab {
 
-// Whether MPI can be handed a field's own memory: on a GPU, only if the library says so.
-bool mpi_reaches_fields();
+// Whether MPI can be handed a field's own memory: on a GPU, only if the caller says so, or
+// leaves it open and the library does.
+bool mpi_reaches_fields(std::optional<bool> gpu_aware = {});
 
-// Doubles that both kernels and MPI can reach. Where MPI cannot reach the device, they are in
-// pinned host memory, which a kernel reads and writes directly.
+// Doubles that both kernels and MPI can reach. They lie beside the fields, or else in pinned host
+// memory, which a kernel reads and writes directly.
 class MessageBuffer {
  public:
   MessageBuffer() = default;
-  explicit MessageBuffer(std::int64_t cells);
+  MessageBuffer(std::int64_t cells, bool beside_fields);
 
   double* data() const {
     return beside_fields_.size() > 0 ? beside_fields_.data() : pinned_.data();

@@ -27,7 +27,8 @@ std::string calls_made(Mode mode, mpi::Waiting waiting) {
     return polls ? "MPI_Ineighbor_alltoallw, MPI_Testall" : "MPI_Neighbor_alltoallw";
   }
   if (mode == Mode::rma) {
-    return fmt::format("MPI_Win_post, MPI_Win_start, MPI_Put, MPI_Win_complete, {}",
+    return fmt::format("MPI_Win_post, {}MPI_Win_start, MPI_Put, MPI_Win_complete, {}",
+                       polls ? "MPI_Irecv, MPI_Isend, MPI_Testall, " : "",
                        polls ? "MPI_Win_test" : "MPI_Win_wait");
   }
   const Decomposition torus{Partition::even(2, 2, true), Partition::even(2, 2, true)};

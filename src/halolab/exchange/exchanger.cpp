@@ -9,6 +9,7 @@
 #include "halolab/error.hpp"
 #include "halolab/exchange/deadlock_watch.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/mpi/abandon.hpp"
 
 namespace halolab {
 namespace {
@@ -29,11 +30,9 @@ std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const P
   require_halo_fits(tiles.y, pattern.halo);
   const bool has_messages = tiles.x.tiles() > 1 || tiles.y.tiles() > 1;
   if (has_messages && options.mode == Mode::neighbor) {
-    return make_neighbor_transport(comm, pattern, options.packing);
+    return make_neighbor_transport(comm, pattern, options);
   }
-  if (has_messages && options.mode == Mode::rma) {
-    return make_rma_transport(comm, pattern, options.packing);
-  }
+  if (has_messages && options.mode == Mode::rma) return make_rma_transport(comm, pattern, options);
   return tiles.index(comm.rank()) ? make_executor(comm, pattern, options) : nullptr;
 }
 
@@ -63,7 +62,6 @@ struct Exchanger::Parts {
   }
 
   void start(const Field& field) {
-    require_ready_for(field);
     unfinished = true;
     if (options.count != nullptr) ++*options.count;
     if (options.delay > 0) be_late();
@@ -89,20 +87,31 @@ Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decompo
                     make_transport(comm, {decomposition, halo, with_corners, padding}, options)}) {}
 
 Exchanger::Exchanger(Exchanger&&) noexcept = default;
-Exchanger::~Exchanger() = default;
+
+// An error may have left messages under way, and their memory must stay.
+Exchanger::~Exchanger() {
+  if (parts_ && parts_->in_flight.data() != nullptr) mpi::abandon(parts_);
+}
 
 bool Exchanger::overlaps() const { return parts_->transport && parts_->transport->overlaps(); }
 
 Exchanger::Pending Exchanger::start(const Field& field) {
-  parts_->start(field);
+  parts_->require_ready_for(field);
   parts_->in_flight = field.view();
+  parts_->start(field);
   return Pending(*this);
 }
 
 // The caller keeps the field alive here, which saves the atomic counting of a view's references.
 void Exchanger::exchange(const Field& field) {
-  parts_->start(field);
-  parts_->finish();
+  parts_->require_ready_for(field);
+  try {
+    parts_->start(field);
+    parts_->finish();
+  } catch (...) {
+    parts_->in_flight = field.view();
+    throw;
+  }
 }
 
 void Exchanger::Pending::finish() {
@@ -118,6 +127,7 @@ Exchanger::Pending::~Pending() {
   if (exchanger_ == nullptr || std::uncaught_exceptions() > 0) return;
   try {
     exchanger_->parts_->transport->finish();
+    exchanger_->parts_->in_flight = {};
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next start throws in any case
   }
 }

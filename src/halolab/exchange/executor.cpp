@@ -15,12 +15,17 @@ Activity activity_of(const Step& step) {
   return step.from() ? Activity::receive : Activity::send;
 }
 
+mpi::InCall noted(Call call, int peer = MPI_PROC_NULL) {
+  static constexpr auto all_names = names(Call{});
+  return mpi::InCall(all_names[static_cast<std::size_t>(call)], peer);
+}
+
 class Executor final : public Transport {
  public:
   Executor(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options)
       : comm_(comm),
         links_(pattern, comm.rank()),
-        payloads_(links_, pattern, comm.rank(), options.packing),
+        payloads_(links_, pattern, comm.rank(), options),
         steps_(schedule_of(options.mode, links_).steps()),
         pause_(std::find_if(steps_.begin(), steps_.end(),
                             [](const Step& step) { return step.call() == Call::compute; })),
@@ -88,6 +93,7 @@ class Executor final : public Transport {
         guarded(call, to != nullptr ? Transfer{to, Role::sender} : Transfer{from, Role::receiver});
     const auto [out, target, out_tag] = sending(to);
     const auto [in, source, in_tag] = receiving(from);
+    const auto in_call = noted(call, from != nullptr ? source : target);
     if (call == Call::sendrecv) {
       mpi::check(MPI_Sendrecv(out.address(), out.count, out.type, target, out_tag, in.address(),
                               in.count, in.type, source, in_tag, comm_.get(), MPI_STATUS_IGNORE));
@@ -102,6 +108,7 @@ class Executor final : public Transport {
 
   void post_receive(const Link& from) {
     const Message in = payloads_.incoming(from);
+    const auto in_call = noted(Call::irecv, from.peer);
     mpi::check(MPI_Irecv(in.address(), in.count, in.type, from.peer, from.receive_tag(),
                          comm_.get(), &open({&from, Role::receiver})));
   }
@@ -109,12 +116,14 @@ class Executor final : public Transport {
   void post_send(const Link& to, bool synchronous) {
     const Message out = payloads_.outgoing(to);
     const auto send = synchronous ? MPI_Issend : MPI_Isend;
+    const auto in_call = noted(synchronous ? Call::issend : Call::isend, to.peer);
     mpi::check(send(out.address(), out.count, out.type, to.peer, to.send_tag(), comm_.get(),
                     &open({&to, Role::sender})));
   }
 
   void start_all() {
     const auto requests = persistent_.get(comm_.get(), links_, payloads_);
+    const auto in_call = noted(Call::start_all);
     mpi::check(MPI_Startall(static_cast<int>(requests.size()), requests.data()));
     auto request = requests.begin();
     for (const Link& link : links_) open({&link, Role::receiver}) = *request++;
@@ -143,6 +152,7 @@ class Executor final : public Transport {
   }
 
   bool poll(Call call, std::size_t n) {
+    const auto in_call = noted(call, transfers_[n].link->peer);
     if (watch_ != nullptr) return watch_->await(requests_[n], wait_for(call, transfers_[n]));
     comm_.poll_until([&] { return mpi::test(requests_[n]); });
     return true;

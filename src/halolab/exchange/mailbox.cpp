@@ -2,19 +2,21 @@
 
 #include <utility>
 
+#include "halolab/mpi/abandon.hpp"
 #include "halolab/mpi/request.hpp"
 
 namespace halolab {
 
 Mailbox::Mailbox(const mpi::Communicator& comm) : comm_(comm) {
+  const mpi::InCall in_call("MPI_Comm_idup");
   MPI_Request request = MPI_REQUEST_NULL;
   mpi::check(MPI_Comm_idup(comm.get(), post_.out(), &request));
   comm.wait(request);
 }
 
-// Letters are left only when an error has cut the job short.
+// Letters are left only when an error has cut the job short. MPI may yet read them.
 Mailbox::~Mailbox() {
-  for (Sent& sent : sent_) MPI_Request_free(&sent.request);
+  if (!sent_.empty()) mpi::abandon(sent_);
 }
 
 // The send is synchronous so that its completion means receipt.
@@ -54,6 +56,7 @@ void Mailbox::drain(const std::function<void(const Letter&)>& read) {
     });
   };
   read_until([&] { return delivered(); });
+  const mpi::InCall in_call("MPI_Ibarrier");
   MPI_Request barrier = MPI_REQUEST_NULL;
   mpi::check(MPI_Ibarrier(post_.get(), &barrier));
   read_until([&] { return mpi::test(barrier); });

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct PeerBlocks {
   std::vector<MPI_Aint> offsets;
   std::vector<MPI_Datatype> types;
   std::vector<mpi::Datatype> owned;
+  MPI_Aint origin = 0;  // the cell of the messages' base from which the offsets count
 
   void add(const std::vector<Message>& messages) {
     Message block = messages.front();
@@ -41,19 +43,30 @@ struct PeerBlocks {
     offsets.push_back(block.offset * MPI_Aint{sizeof(double)});
     types.push_back(block.type);
   }
+
+  // Both directions may lie in one field, and MPI forbids passing one address as both buffers.
+  void count_from_first_block() {
+    const MPI_Aint first = *std::min_element(offsets.begin(), offsets.end());
+    for (MPI_Aint& offset : offsets) offset -= first;
+    origin = first / MPI_Aint{sizeof(double)};
+  }
 };
+
+// The call has one base for all messages, so they are all in the field or all in a buffer.
+ExchangeOptions with_one_base(ExchangeOptions options) {
+  if (options.packing == Packing::automatic) options.packing = Packing::buffer;
+  return options;
+}
 
 // Libraries disagree about the order of several edges between two ranks, and have swapped such
 // halos. Here a peer has one edge, which carries the messages of all its sides.
 class NeighborTransport final : public Transport {
  public:
-  NeighborTransport(const mpi::Communicator& comm, const Pattern& pattern, Packing packing,
-                    const TileRanks& ranks)
+  NeighborTransport(const mpi::Communicator& comm, const Pattern& pattern,
+                    const ExchangeOptions& options, const TileRanks& ranks)
       : comm_(comm),
         links_(pattern, comm.rank()),
-        // The call has one base for all messages, so they are all in the field or all in a buffer.
-        payloads_(links_, pattern, comm.rank(),
-                  packing == Packing::automatic ? Packing::buffer : packing) {
+        payloads_(links_, pattern, comm.rank(), with_one_base(options)) {
     std::map<int, std::vector<Message>> outgoing;
     std::map<int, std::vector<Message>> incoming;
     for (const Side direction : all_sides) {
@@ -70,8 +83,11 @@ class NeighborTransport final : public Transport {
       sends_.add(messages);
       receives_.add(incoming[peer]);
     }
+    sends_.count_from_first_block();
+    receives_.count_from_first_block();
     const int degree = static_cast<int>(peers.size());
     const std::vector<int> weights(peers.size(), 1);
+    const mpi::InCall in_call("MPI_Dist_graph_create_adjacent");
     mpi::check(MPI_Dist_graph_create_adjacent(ranks.get(), degree, peers.data(), weights.data(),
                                               degree, peers.data(), weights.data(), MPI_INFO_NULL,
                                               /*reorder=*/0, graph_.out()));
@@ -81,8 +97,9 @@ class NeighborTransport final : public Transport {
 
   void start() override {
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
-    const double* from = payloads_.outgoing(*links_.begin()).base;
-    double* to = payloads_.incoming(*links_.begin()).base;
+    const mpi::InCall in_call("MPI_Neighbor_alltoallw");
+    const double* from = payloads_.outgoing(*links_.begin()).base + sends_.origin;
+    double* to = payloads_.incoming(*links_.begin()).base + receives_.origin;
     if (comm_.waiting() == mpi::Waiting::block) {
       return mpi::check(MPI_Neighbor_alltoallw(
           from, sends_.counts.data(), sends_.offsets.data(), sends_.types.data(), to,
@@ -108,10 +125,11 @@ class NeighborTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
-                                                   const Pattern& pattern, Packing packing) {
+                                                   const Pattern& pattern,
+                                                   const ExchangeOptions& options) {
   const TileRanks ranks(comm, pattern.decomposition);
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
-  return std::make_unique<NeighborTransport>(comm, pattern, packing, ranks);
+  return std::make_unique<NeighborTransport>(comm, pattern, options, ranks);
 }
 
 }  // namespace halolab

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "halolab/names.hpp"
 
@@ -55,9 +56,10 @@ class DeadlockWatch;
 struct ExchangeOptions {
   Mode mode = Mode::nonblocking;
   Packing packing = Packing::automatic;
-  double delay = 0.0;              // seconds by which this rank is late to every exchange
-  DeadlockWatch* watch = nullptr;  // told what each exchange waits for; must outlive them
-  std::int64_t* count = nullptr;   // goes up by one with each exchange
+  double delay = 0.0;               // seconds by which this rank is late to every exchange
+  DeadlockWatch* watch = nullptr;   // told what each exchange waits for; must outlive them
+  std::int64_t* count = nullptr;    // goes up by one with each exchange
+  std::optional<bool> gpu_aware{};  // whether MPI gets device memory; if empty, MPI is asked
 };
 
 }  // namespace halolab

@@ -51,7 +51,7 @@ void Patches::copy() const {
   } else if (size_ > 0) {
     std::int64_t cells = 0;
     for (int n = 0; n < size_; ++n) cells += detail::CopyPatchCell::cells(list_[n]);
-    using Policy = Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>>;
+    using Policy = Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>, LightWeight>;
     Kokkos::parallel_for("halolab::exchange::copy", Policy(0, cells), detail::CopyPatchCell{list_});
   }
 }

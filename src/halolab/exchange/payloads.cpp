@@ -13,17 +13,18 @@ namespace {
 
 // A single row needs no packing at all. For the rest, a kernel beats MPI's subarrays.
 bool travels_in_place(const Box& part, Packing packing) {
-  if (!mpi_reaches_fields()) return false;
   return packing == Packing::datatype || (packing == Packing::automatic && part.y.size() == 1);
 }
 
 }  // namespace
 
-Payloads::Payloads(const Links& links, const Pattern& pattern, int rank, Packing packing,
-                   double* inbox)
+Payloads::Payloads(const Links& links, const Pattern& pattern, int rank,
+                   const ExchangeOptions& options, double* inbox)
     : inbox_(inbox) {
   const Box tile = pattern.decomposition.tile(rank);
   const int halo = pattern.halo;
+  const bool reachable = mpi_reaches_fields(options.gpu_aware);
+  const Packing packing = reachable ? options.packing : Packing::buffer;
   storage_ = storage_box(tile, halo, pattern.padding);
   for (const Link& link : links) add_route(link, tile, halo, packing);
   for (const Side side : all_sides) {
@@ -31,10 +32,10 @@ Payloads::Payloads(const Links& links, const Pattern& pattern, int rank, Packing
     const Box source = rim(tile, opposite(side), halo);
     wraps_.push_back({source, offset_of(source), offset_of(ghosts(tile, side, halo))});
   }
-  if (!packs_.empty()) send_buffer_ = MessageBuffer(links.cells());
+  if (!packs_.empty()) send_buffer_ = MessageBuffer(links.cells(), reachable);
   outbox_ = send_buffer_.data();
   if (!unpacks_.empty() && inbox_ == nullptr) {
-    receive_buffer_ = MessageBuffer(links.cells());
+    receive_buffer_ = MessageBuffer(links.cells(), reachable);
     inbox_ = receive_buffer_.data();
   }
 }

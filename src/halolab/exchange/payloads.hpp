@@ -24,7 +24,7 @@ struct Message {
 class Payloads {
  public:
   // Given an `inbox`, messages arrive there, at their links' offsets, whatever the packing.
-  Payloads(const Links& links, const Pattern& pattern, int rank, Packing packing,
+  Payloads(const Links& links, const Pattern& pattern, int rank, const ExchangeOptions& options,
            double* inbox = nullptr);
 
   // Readies the outgoing messages, and fills the ghosts of a tile that is its own neighbour.

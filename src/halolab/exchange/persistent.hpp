@@ -18,7 +18,7 @@ class PersistentRequests {
  private:
   struct Set {
     const void* identity = nullptr;
-    std::vector<mpi::Handle<MPI_Request, MPI_Request_free>> owners;
+    std::vector<mpi::Request> owners;
     std::vector<MPI_Request> requests;
   };
 

@@ -1,32 +1,61 @@
+#include <array>
+#include <exception>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "halolab/exchange/tile_ranks.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/mpi/abandon.hpp"
 
 namespace halolab {
 namespace {
 
 // A window over a buffer for the incoming messages. It cannot be over the ghosts themselves,
 // because it serves many fields.
-struct Inbox {
-  Inbox(MPI_Comm comm, std::int64_t cells) {
+class Inbox {
+ public:
+  explicit Inbox(TileRanks ranks) : held_{std::move(ranks)} {}
+  Inbox(const Inbox&) = delete;
+  Inbox& operator=(const Inbox&) = delete;
+  // Freeing a window waits for all its ranks, and an error may be this rank's alone.
+  ~Inbox() {
+    if (std::uncaught_exceptions() > errors_at_birth_) mpi::abandon(held_);
+  }
+
+  // Collective.
+  double* open(std::int64_t cells) {
     // Whole cache lines: MPICH 4.0 misplaces puts when a window of the node has an odd length.
     cells = (cells + 7) / 8 * 8;
     const MPI_Aint bytes = cells * MPI_Aint{sizeof(double)};
+    double* data = nullptr;
     if constexpr (on_host) {  // memory that MPI allocates can be shared within a node
-      mpi::check(MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, comm, &data, window.out()));
+      const mpi::InCall in_call("MPI_Win_allocate");
+      mpi::check(MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, ranks().get(), &data,
+                                  held_.window.out()));
     } else {
-      buffer = MessageBuffer(cells);
-      data = buffer.data();
-      mpi::check(MPI_Win_create(data, bytes, sizeof(double), MPI_INFO_NULL, comm, window.out()));
+      held_.buffer = MessageBuffer(cells, /*beside_fields=*/false);
+      data = held_.buffer.data();
+      const mpi::InCall in_call("MPI_Win_create");
+      mpi::check(MPI_Win_create(data, bytes, sizeof(double), MPI_INFO_NULL, ranks().get(),
+                                held_.window.out()));
     }
-    mpi::check(MPI_Win_set_errhandler(window.get(), MPI_ERRORS_RETURN));
+    mpi::check(MPI_Win_set_errhandler(window(), MPI_ERRORS_RETURN));
+    return data;
   }
 
-  MessageBuffer buffer;
-  double* data = nullptr;
-  mpi::Window window;
+  const TileRanks& ranks() const { return held_.ranks; }
+  MPI_Win window() const { return held_.window.get(); }
+
+ private:
+  struct Held {
+    TileRanks ranks;  // MPICH 4.0 hangs on two windows that have outlived their communicators
+    MessageBuffer buffer{};
+    mpi::Window window{};
+  };
+
+  Held held_;
+  int errors_at_birth_ = std::uncaught_exceptions();
 };
 
 mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
@@ -44,15 +73,18 @@ mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
 class RmaTransport final : public Transport {
  public:
   RmaTransport(const mpi::Communicator& comm, const Pattern& pattern, Packing packing,
-               const TileRanks& ranks)
+               TileRanks ranks)
       : comm_(comm),
         links_(pattern, comm.rank()),
-        inbox_(ranks.get(), links_.cells()),
-        payloads_(links_, pattern, comm.rank(), packing, inbox_.data),
-        peers_(group_of_peers(links_, ranks)) {
+        inbox_(std::move(ranks)),
+        // CUDA-aware UCX has neither windows over device memory nor puts from it.
+        payloads_(links_, pattern, comm.rank(), {.packing = packing, .gpu_aware = false},
+                  inbox_.open(links_.cells())),
+        peers_(group_of_peers(links_, inbox_.ranks())) {
     for (const Link& link : links_) {
       const Links theirs(pattern, link.peer);
-      targets_[link.side] = {ranks.translate(link.peer), theirs.on(opposite(link.side))->offset};
+      targets_[link.side] = {inbox_.ranks().translate(link.peer),
+                             theirs.on(opposite(link.side))->offset};
     }
   }
 
@@ -70,31 +102,60 @@ class RmaTransport final : public Transport {
     MPI_Aint offset = 0;
   };
 
-  MPI_Win window() const { return inbox_.window.get(); }
+  bool polls() const { return comm_.waiting() == mpi::Waiting::poll; }
+  int assertion() const { return polls() ? MPI_MODE_NOCHECK : 0; }
 
   void expose() {
     const Timeline::Scope scope(comm_.timeline(), Activity::receive);
-    mpi::check(MPI_Win_post(peers_.get(), 0, window()));
+    const mpi::InCall in_call("MPI_Win_post");
+    mpi::check(MPI_Win_post(peers_.get(), assertion(), inbox_.window()));
+  }
+
+  // MPI_Win_start and MPI_Win_complete spin until the peers have done their part, and neither has a
+  // nonblocking twin. Polling ranks wait for empty messages first, which leaves nothing to spin
+  // for.
+  void greet_peers() {
+    if (!polls()) return;
+    std::array<MPI_Request, 2 * all_sides.size()> requests{};
+    std::size_t open = 0;
+    for (const Link& link : links_) {
+      mpi::check(MPI_Irecv(nullptr, 0, MPI_BYTE, link.peer, link.receive_tag(), comm_.get(),
+                           &requests[open++]));
+      mpi::check(MPI_Isend(nullptr, 0, MPI_BYTE, link.peer, link.send_tag(), comm_.get(),
+                           &requests[open++]));
+    }
+    comm_.wait_all({requests.data(), open});
+  }
+
+  void begin_access() {
+    const mpi::InCall in_call("MPI_Win_start");
+    greet_peers();  // they have posted
+    mpi::check(MPI_Win_start(peers_.get(), assertion(), inbox_.window()));
   }
 
   void put() {
     const Timeline::Scope scope(comm_.timeline(), Activity::send);
-    mpi::check(MPI_Win_start(peers_.get(), 0, window()));
+    begin_access();
     for (const Link& link : links_) {
       const Message message = payloads_.outgoing(link);
       const Target& target = targets_[link.side];
+      const mpi::InCall in_call("MPI_Put", link.peer);
       mpi::check(MPI_Put(message.address(), message.count, message.type, target.rank, target.offset,
-                         static_cast<int>(link.cells), MPI_DOUBLE, window()));
+                         static_cast<int>(link.cells), MPI_DOUBLE, inbox_.window()));
     }
-    mpi::check(MPI_Win_complete(window()));
+    const mpi::InCall in_call("MPI_Win_complete");
+    greet_peers();  // they have made their puts
+    greet_peers();  // they have seen ours, and acknowledged them
+    mpi::check(MPI_Win_complete(inbox_.window()));
   }
 
   void await() {
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
-    if (comm_.waiting() == mpi::Waiting::block) return mpi::check(MPI_Win_wait(window()));
+    const mpi::InCall in_call("MPI_Win_wait");
+    if (!polls()) return mpi::check(MPI_Win_wait(inbox_.window()));
     comm_.poll_until([&] {
       int done = 0;
-      mpi::check(MPI_Win_test(window(), &done));
+      mpi::check(MPI_Win_test(inbox_.window(), &done));
       return done != 0;
     });
   }
@@ -110,10 +171,10 @@ class RmaTransport final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
-                                              Packing packing) {
-  const TileRanks ranks(comm, pattern.decomposition);
+                                              const ExchangeOptions& options) {
+  TileRanks ranks(comm, pattern.decomposition);
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
-  return std::make_unique<RmaTransport>(comm, pattern, packing, ranks);
+  return std::make_unique<RmaTransport>(comm, pattern, options.packing, std::move(ranks));
 }
 
 }  // namespace halolab

@@ -13,6 +13,7 @@ class TileRanks {
       : decomposition_(decomposition), comm_(comm.get()) {
     if (decomposition.x.tiles() * decomposition.y.tiles() == comm.size()) return;
     const int colour = decomposition.index(comm.rank()) ? 0 : 1;
+    const mpi::InCall in_call("MPI_Comm_split");
     mpi::check(MPI_Comm_split(comm.get(), colour, comm.rank(), split_.out()));
     comm_ = split_.get();
   }
@@ -26,7 +27,7 @@ class TileRanks {
   }
 
  private:
-  const Decomposition& decomposition_;
+  Decomposition decomposition_;
   mpi::Comm split_;
   MPI_Comm comm_;
 };

@@ -29,8 +29,9 @@ std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Pa
 
 // These two are collective, and give null on a rank without a tile.
 std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
-                                                   const Pattern& pattern, Packing packing);
+                                                   const Pattern& pattern,
+                                                   const ExchangeOptions& options);
 std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
-                                              Packing packing);
+                                              const ExchangeOptions& options);
 
 }  // namespace halolab

@@ -1,21 +1,20 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <thread>
 
 #include "halolab/exchange/deadlock.hpp"
+#include "halolab/measure/stall_timer.hpp"
 
 namespace halolab {
 
-// A thread that notices when the main one stays in a blocking call. It makes no MPI call, so it
-// cannot tell a deadlock from a slow neighbour.
+// Notices when the main thread stays in one of the blocking calls that it is told of. It makes no
+// MPI call, so it cannot tell a deadlock from a slow neighbour.
 class Watchdog {
  public:
-  // Runs at most once, on the watchdog's thread, while the main one is still stuck.
+  // Runs on the timer's thread, while the main one is still stuck.
   using Action = std::function<void(const Wait&)>;
 
   // Marks a blocking call, from here to the end of the scope. The watchdog may be null.
@@ -35,20 +34,15 @@ class Watchdog {
   };
 
   Watchdog(double patience, Action action);
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
-  ~Watchdog();
 
  private:
   void set(const std::optional<Wait>& wait);
-  std::optional<Wait> next_stuck_call(double patience);
+  std::optional<Wait> get();
 
   std::mutex mutex_;
-  std::condition_variable wake_;
   std::optional<Wait> wait_;
   std::uint64_t changes_ = 0;
-  bool dismissed_ = false;
-  std::thread thread_;
+  StallTimer timer_;
 };
 
 }  // namespace halolab

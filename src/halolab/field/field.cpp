@@ -31,6 +31,20 @@ BasicField<Space> allocate_field(const std::string& label, const Box& tile, int 
   return {view, tile, halo};
 }
 
+template <class To, class From>
+BasicField<To> in_memory(const BasicField<From>& field) {
+  const auto& from = field.view();
+  if constexpr (on_host) {
+    return {from, field.tile(), field.halo()};
+  } else {
+    const typename BasicField<To>::View to(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("halolab::field::mirror")),
+        from.extent(0), from.extent(1));
+    Kokkos::deep_copy(to, from);
+    return {to, field.tile(), field.halo()};
+  }
+}
+
 }  // namespace
 
 Box storage_box(const Box& tile, int halo, Padding padding) {
@@ -65,14 +79,9 @@ Field make_scratch_field(const std::string& label, const Box& tile, int halo) {
   return allocate_field<Memory>(label, tile, halo);
 }
 
-HostField to_host(const Field& field) {
-  return {Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, field.view()), field.tile(),
-          field.halo()};
-}
+HostField to_host(const Field& field) { return in_memory<Kokkos::HostSpace>(field); }
 
-Field to_device(const HostField& field) {
-  return {Kokkos::create_mirror_view_and_copy(Memory{}, field.view()), field.tile(), field.halo()};
-}
+Field to_device(const HostField& field) { return in_memory<Memory>(field); }
 
 void fill(const Field& field, const Box& box, double value) {
   const Cells cells = field.cells();

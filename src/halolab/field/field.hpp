@@ -13,7 +13,17 @@ namespace halolab {
 
 using Execution = Kokkos::DefaultExecutionSpace;
 using Memory = Execution::memory_space;
+
+// False on a GPU, and in the build that takes a GPU's every branch on the CPU, to test them.
+#ifdef HALOLAB_REHEARSE_GPU
+inline constexpr bool on_host = false;
+#else
 inline constexpr bool on_host = std::is_same_v<Memory, Kokkos::HostSpace>;
+#endif
+
+// For every policy of a GPU's. Without it, Kokkos launches a functor of 512 bytes or more through
+// constant memory, and so waits for the last such kernel to end.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 // A field's cells by global index: what a kernel captures. It owns nothing.
 struct Cells {

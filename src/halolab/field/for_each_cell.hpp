@@ -49,7 +49,7 @@ void for_each_cell(const char* label, const Box& box, const Body& body) {
   if constexpr (!on_host) {
     using XFastest = Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
     const int width = box.x.size() > 32 ? 64 : 8;
-    const Kokkos::MDRangePolicy<Execution, XFastest, Kokkos::IndexType<int>> policy(
+    const Kokkos::MDRangePolicy<Execution, XFastest, Kokkos::IndexType<int>, LightWeight> policy(
         {0, 0}, {box.x.size(), box.y.size()}, {width, 256 / width});
     Kokkos::parallel_for(label, policy, loop);
   } else if (box.cells() >= cells_worth_threads) {

@@ -59,7 +59,7 @@ Total reduce_cells(const char* label, const Box& box, const Body& body) {
   } else {
     Total total;
     if (box.empty()) return total;
-    const Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>> threads(
+    const Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>, LightWeight> threads(
         0, std::int64_t{reduction.threads_a_row()} * box.y.size());
     Kokkos::parallel_reduce(label, threads, reduction, total);
     return total;

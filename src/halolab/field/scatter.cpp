@@ -17,8 +17,9 @@ std::int64_t displacement(const Box& tile, const Box& whole) {
 
 // Makes a blocking call, or its nonblocking twin if the communicator polls.
 template <class Blocking, class Nonblocking, class... Arguments>
-void call_collective(const mpi::Communicator& comm, Blocking blocking, Nonblocking nonblocking,
-                     Arguments... arguments) {
+void call_collective(const mpi::Communicator& comm, const char* name, Blocking blocking,
+                     Nonblocking nonblocking, Arguments... arguments) {
+  const mpi::InCall in_call(name);
   if (comm.waiting() == mpi::Waiting::block) return mpi::check(blocking(arguments..., comm.get()));
   MPI_Request request = MPI_REQUEST_NULL;
   mpi::check(nonblocking(arguments..., comm.get(), &request));
@@ -93,19 +94,20 @@ void TileScatter::describe_each_tile(const Decomposition& decomposition, const B
 
 void TileScatter::scatter(const void* whole, void* local) const {
   if (method_ == ScatterMethod::alltoallw) return alltoallw(whole, whole_, local, local_);
-  call_collective(*comm_, MPI_Scatterv, MPI_Iscatterv, whole, whole_.counts.data(),
+  call_collective(*comm_, "MPI_Scatterv", MPI_Scatterv, MPI_Iscatterv, whole, whole_.counts.data(),
                   whole_.displacements.data(), tile_types_[0].get(), local, 1, interior_.get(), 0);
 }
 
 void TileScatter::gather(const void* local, void* whole) const {
   if (method_ == ScatterMethod::alltoallw) return alltoallw(local, local_, whole, whole_);
-  call_collective(*comm_, MPI_Gatherv, MPI_Igatherv, local, 1, interior_.get(), whole,
-                  whole_.counts.data(), whole_.displacements.data(), tile_types_[0].get(), 0);
+  call_collective(*comm_, "MPI_Gatherv", MPI_Gatherv, MPI_Igatherv, local, 1, interior_.get(),
+                  whole, whole_.counts.data(), whole_.displacements.data(), tile_types_[0].get(),
+                  0);
 }
 
 void TileScatter::alltoallw(const void* from, const Portions& sent, void* to,
                             const Portions& received) const {
-  call_collective(*comm_, MPI_Alltoallw, MPI_Ialltoallw, from, sent.counts.data(),
+  call_collective(*comm_, "MPI_Alltoallw", MPI_Alltoallw, MPI_Ialltoallw, from, sent.counts.data(),
                   sent.displacements.data(), sent.types.data(), to, received.counts.data(),
                   received.displacements.data(), received.types.data());
 }

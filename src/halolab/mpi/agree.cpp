@@ -20,6 +20,7 @@ void agree(const Communicator& comm, const std::function<void()>& work) {
   } catch (const std::exception& error) {
     mine = Error(Fault::system, error.what());
   }
+  const Failing failing(mine);
   const int speaker = comm.reduced(mine ? comm.rank() : comm.size(), MPI_MIN);
   if (speaker == comm.size()) return;
 

@@ -5,7 +5,10 @@
 namespace halolab::mpi {
 
 Communicator::Communicator(MPI_Comm parent) {
-  check(MPI_Comm_dup(parent, comm_.out()));
+  {
+    const InCall in_call("MPI_Comm_dup");
+    check(MPI_Comm_dup(parent, comm_.out()));
+  }
   check(MPI_Comm_set_errhandler(get(), MPI_ERRORS_RETURN));
   check(MPI_Comm_rank(get(), &rank_));
   check(MPI_Comm_size(get(), &size_));
@@ -15,6 +18,7 @@ Communicator::Communicator(MPI_Comm parent) {
 }
 
 void Communicator::wait_all(std::span<MPI_Request> requests) const {
+  const InCall in_call("MPI_Waitall");
   const int count = static_cast<int>(requests.size());
   if (waiting_ == Waiting::block) {
     check(MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE));
@@ -28,6 +32,7 @@ void Communicator::wait_all(std::span<MPI_Request> requests) const {
 }
 
 void Communicator::barrier() const {
+  const InCall in_call("MPI_Barrier");
   if (waiting_ == Waiting::block) return check(MPI_Barrier(get()));
   MPI_Request request = MPI_REQUEST_NULL;
   check(MPI_Ibarrier(get(), &request));
@@ -36,6 +41,7 @@ void Communicator::barrier() const {
 
 void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const {
   const Timeline::Scope scope(timeline_, Activity::reduce);
+  const InCall in_call("MPI_Allreduce");
   if (waiting_ == Waiting::block) {
     return check(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, get()));
   }
@@ -45,6 +51,7 @@ void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op 
 }
 
 void Communicator::broadcast(void* values, int count, MPI_Datatype type, int root) const {
+  const InCall in_call("MPI_Bcast");
   if (waiting_ == Waiting::block) return check(MPI_Bcast(values, count, type, root, get()));
   MPI_Request request = MPI_REQUEST_NULL;
   check(MPI_Ibcast(values, count, type, root, get(), &request));
@@ -59,6 +66,7 @@ void Communicator::broadcast(std::string& text, int root) const {
 }
 
 std::vector<std::string> Communicator::gather(const std::string& bytes) const {
+  const InCall in_call("MPI_Igatherv");
   const int length = static_cast<int>(bytes.size());
   std::vector<int> lengths(is_root() ? size_ : 0);
   MPI_Request request = MPI_REQUEST_NULL;

@@ -46,6 +46,7 @@ class Communicator {
 
   template <class Done>
   void poll_until(const Done& done) const {
+    const InCall in_call("MPI_Test");
     while (!done()) {
       if (on_idle_) on_idle_();
       std::this_thread::yield();

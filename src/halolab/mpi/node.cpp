@@ -28,6 +28,7 @@ std::vector<int> allowed_cpus() {
 }
 
 Node find_node(MPI_Comm comm) {
+  const InCall in_call("MPI_Comm_split_type");
   Node node;
   Comm shared;
   check(MPI_Comm_rank(comm, &node.leader));

@@ -1,5 +1,9 @@
 #include "halolab/solver/multigrid/regrouping.hpp"
 
+#include <algorithm>
+
+#include "halolab/mpi/abandon.hpp"
+
 namespace halolab {
 namespace {
 
@@ -37,7 +41,13 @@ Regrouping::Regrouping(const mpi::Communicator& comm, const Decomposition& sprea
     const TileIndex leader{merged.x.tile_covering_place(column), merged.y.tile_covering_place(row)};
     add_parcel(merged.rank_of(leader), comm.rank());
   }
-  requests_.resize(parcels_.size());
+  requests_.resize(parcels_.size(), MPI_REQUEST_NULL);
+}
+
+// An error may have left messages under way, and their memory must stay.
+Regrouping::~Regrouping() {
+  const auto is_open = [](MPI_Request request) { return request != MPI_REQUEST_NULL; };
+  if (std::any_of(requests_.begin(), requests_.end(), is_open)) mpi::abandon(parcels_);
 }
 
 void Regrouping::gather(const Field& field) { leads_ ? receive(field, 0) : send(field, 0); }
@@ -51,6 +61,7 @@ void Regrouping::send(const Field& field, int rings) {
     const auto& [peer, cells, message] = parcels_[n];
     copy(field, cells, cells.tile().grown(rings));
     Kokkos::deep_copy(message.view(), cells.view());
+    const mpi::InCall in_call("MPI_Isend", peer);
     mpi::check(MPI_Isend(message.data(), static_cast<int>(message.view().span()), MPI_DOUBLE, peer,
                          regrouping_tag, comm_.get(), &requests_[n]));
   }
@@ -61,6 +72,7 @@ void Regrouping::send(const Field& field, int rings) {
 void Regrouping::receive(const Field& field, int rings) {
   for (std::size_t n = 0; n < parcels_.size(); ++n) {
     const auto& [peer, cells, message] = parcels_[n];
+    const mpi::InCall in_call("MPI_Irecv", peer);
     mpi::check(MPI_Irecv(message.data(), static_cast<int>(message.view().span()), MPI_DOUBLE, peer,
                          regrouping_tag, comm_.get(), &requests_[n]));
   }

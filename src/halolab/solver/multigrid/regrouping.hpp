@@ -16,6 +16,9 @@ class Regrouping {
   // `merged` must come from merging the tiles of `spread`.
   Regrouping(const mpi::Communicator& comm, const Decomposition& spread,
              const Decomposition& merged, int halo);
+  Regrouping(const Regrouping&) = delete;
+  Regrouping& operator=(const Regrouping&) = delete;
+  ~Regrouping();
 
   bool moves_cells() const { return !parcels_.empty(); }
   void gather(const Field& field);

@@ -1,5 +1,6 @@
 // The passes as Kokkos kernels, for GPUs. They run on any back end.
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/solver/pipeline/pass.hpp"
@@ -54,6 +55,7 @@ struct ScratchBlock {
   static constexpr int pairs = 32;
   static constexpr int width = 2 * pairs;
   static constexpr int height = 64;
+  static constexpr std::size_t bytes = sizeof(double) * width * height;
 
   double* data;
   int i0;  // even
@@ -64,9 +66,11 @@ struct ScratchBlock {
   }
 };
 
+using Teams = Kokkos::TeamPolicy<Execution, LightWeight>;
+
 template <class Stencils>
 struct RedBlackTeams {
-  using Team = Kokkos::TeamPolicy<Execution>::member_type;
+  using Team = Teams::member_type;
 
   RedBlackPass pass;
   CellOperator<Stencils> general;
@@ -120,8 +124,7 @@ struct RedBlackTeams {
   KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, const Op& op, const Box& block,
                                        const Box& needed) const {
     const Stages& stages = pass.stages;
-    constexpr std::size_t bytes = ScratchBlock::width * ScratchBlock::height * sizeof(double);
-    const ScratchBlock u{static_cast<double*>(team.team_shmem().get_shmem(bytes)),
+    const ScratchBlock u{static_cast<double*>(team.team_shmem().get_shmem(ScratchBlock::bytes)),
                          needed.x.begin & ~1, needed.y.begin};
     for_pairs(team, u, needed.y, [&](int i, int j) {
       u(i, j) = needed.x.contains(i) ? entering(i, j) : 0.0;
@@ -166,13 +169,17 @@ void launch_teams(const Stencils& a, const RedBlackPass& pass, const Box& part) 
   const Offset block{ScratchBlock::width - margins, ScratchBlock::height - margins};
   const int across = (part.x.end - (part.x.begin & ~1) - 1) / block.x + 1;
   const int down = (part.y.end - (part.y.begin & ~1) - 1) / block.y + 1;
-  Kokkos::TeamPolicy<Execution> teams(across * down, on_host ? 1 : 256);
-  teams.set_scratch_size(
-      0, Kokkos::PerTeam(ScratchBlock::width * ScratchBlock::height * sizeof(double)));
-  Kokkos::parallel_for(
-      "halolab::red_black::teams", teams,
-      RedBlackTeams<Stencils>{
-          pass, {a, pass.relaxation}, shortcut_of(a, pass.relaxation), part, block, across});
+  const RedBlackTeams<Stencils> kernel{
+      pass, {a, pass.relaxation}, shortcut_of(a, pass.relaxation), part, block, across};
+  const auto teams_of = [&](int threads) {
+    Teams teams(across * down, threads);
+    teams.set_scratch_size(0, Kokkos::PerTeam(ScratchBlock::bytes));
+    return teams;
+  };
+  // The registers that the compiler gave the kernel may allow fewer threads than would be best.
+  const int most_threads = teams_of(1).team_size_max(kernel, Kokkos::ParallelForTag{});
+  Kokkos::parallel_for("halolab::red_black::teams",
+                       teams_of(std::min(on_host ? 1 : 256, most_threads)), kernel);
 }
 
 template <class Stencils>
