@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -18,18 +20,46 @@ std::atomic<int> abort_code;
 // NOLINTNEXTLINE(bugprone-signal-handler): not safe here, which is why there is a way out below.
 void abort_on_signal(int) { MPI_Abort(MPI_COMM_WORLD, abort_code); }
 
+void freeze_on_signal(int) {
+  while (true) pause();
+}
+
+void interrupt_main_thread(void (*handler)(int)) {
+  std::signal(SIGUSR2, handler);
+  pthread_kill(main_thread, SIGUSR2);
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+}
+
+// mpiexec drops what it has not yet read when a rank aborts.
+void let_launcher_relay_output() {
+  for (int turn = 0; turn < 10; ++turn) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    int unread = 0;
+    if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread == 0) return;
+  }
+}
+
 }  // namespace
+
+void abort_job(Exit exit) {
+  let_launcher_relay_output();
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(exit));
+}
 
 // If this process just exited, the launcher would kill the others and report their signal instead
 // of the code. So the main thread is interrupted, and aborts.
 void abort_stuck_job(Exit exit) {
   abort_code = static_cast<int>(exit);
-  constexpr std::chrono::milliseconds for_the_launcher_to_relay_output(100);
-  std::this_thread::sleep_for(for_the_launcher_to_relay_output);
-  std::signal(SIGUSR2, abort_on_signal);
-  pthread_kill(main_thread, SIGUSR2);
-  std::this_thread::sleep_for(std::chrono::seconds(1));
+  let_launcher_relay_output();
+  interrupt_main_thread(abort_on_signal);
   std::_Exit(abort_code);
+}
+
+// One rank's exit can set another free, and mpiexec then fails, with 255, as it tries to answer the
+// rank that has gone. So all stand still before any leaves.
+void leave_stuck_finalize(Exit exit) {
+  interrupt_main_thread(freeze_on_signal);
+  std::_Exit(static_cast<int>(exit));
 }
 
 }  // namespace halolab::app

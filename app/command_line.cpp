@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 
 #include "about.hpp"
 #include "halolab/input/spelling.hpp"
@@ -30,6 +31,24 @@ void add_file_option(CLI::App& command, const char* flag, std::string& file, con
   command.add_option(flag, file, help)->type_name("FILE")->check([](const std::string& given) {
     return given.starts_with("--") ? "needs a FILE before " + in_quotes(given) : std::string();
   });
+}
+
+void add_patience_flags(CLI::App& command, Patience& patience) {
+  const auto add = [&](const char* flag, const char* variable, double& seconds, const char* help) {
+    command.add_option(flag, seconds, help)
+        ->type_name("SECONDS")
+        ->envname(variable)
+        ->capture_default_str()
+        ->check([variable](const std::string& given) {
+          if (std::strtod(given.c_str(), nullptr) >= 0.1) return std::string();
+          return fmt::format("it and {} must be seconds, 0.1 or more, not {}", variable,
+                             in_quotes(given));
+        });
+  };
+  add("--stall-warning", "HALOLAB_STALL_WARNING", patience.stall_warning,
+      "Warn of one call that lasts this long");
+  add("--grace-time", "HALOLAB_GRACE_TIME", patience.grace_time,
+      "The time to stop after SIGTERM, or to leave MPI_Finalize");
 }
 
 // CLI11 would complain first of what is missing, and a misspelt word is the likelier cause.
@@ -92,6 +111,7 @@ Request parse_command_line(std::span<char*> arguments, std::span<const Command> 
     const Action action = command.define(parser);
     add_file_option(parser, "--json", request.flags.json, "Write a report; - is standard output");
     parser.add_flag("--quiet", request.flags.quiet, "Print only warnings and errors");
+    if (command.needs == Needs::mpi) add_patience_flags(parser, request.patience);
     parser.preparse_callback([&request, &command, action](std::size_t) {
       request.command = command.name;
       request.action = action;

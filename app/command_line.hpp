@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "hang_watch.hpp"
 
 namespace halolab::app {
 
@@ -24,6 +25,7 @@ struct Request {
   Needs needs = Needs::mpi;
   CommonFlags flags;
   std::vector<std::string> kokkos_flags;
+  Patience patience{};
 };
 
 Request parse_command_line(std::span<char*> arguments, std::span<const Command> commands);

@@ -1,10 +1,16 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
+#include <chrono>
+#include <csignal>
 #include <exception>
+#include <new>
 #include <optional>
+#include <thread>
 
+#include "abort.hpp"
 #include "command_line.hpp"
+#include "hang_watch.hpp"
 #include "kokkos_runtime.hpp"
 #include "launcher.hpp"
 
@@ -24,39 +30,77 @@ Exit exit_after(const std::exception& error) {
   return ours != nullptr ? exit_for(ours->fault()) : Exit::failure;
 }
 
+const char* words_for(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
 Exit run_alone(const Request& request) {
   if (!launched_first()) return Exit::done;
   try {
     Job job(request.command, request.flags, nullptr);
     return request.action(job);
   } catch (const std::exception& error) {
-    print_error(error.what());
+    print_error(words_for(error));
     return exit_after(error);
   }
 }
 
-Exit run_on_ranks(const Request& request) {
-  mpi::Communicator comm(MPI_COMM_WORLD);
+Exit run_together(const Request& request, mpi::Communicator& comm) {
   if (const auto mismatch = launch_mismatch(comm.size())) {
     if (launched_first()) print_error(*mismatch);
     return Exit::bad_input;
   }
-  std::optional<KokkosRuntime> kokkos;
   try {
-    kokkos.emplace(comm, request.kokkos_flags);
     Job job(request.command, request.flags, &comm);
     job.check_files({}, {});
     return request.action(job);
   } catch (const SharedError& error) {
     if (comm.is_root()) print_error(error.what());
     return exit_after(error);
+  }
+}
+
+// After this, no rank has work left that the end of another could cut short.
+void await_all_ranks(const mpi::Communicator& comm) {
+  comm.barrier();
+  // MPICH 4.0 over UCX's TCP hangs in MPI_Finalize if a rank starts to close its connections while
+  // another is still inside the last call.
+  if (comm.node().ranks < comm.size()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+}
+
+Exit run_on_ranks(const Request& request, int rank, int ranks) {
+  std::optional<KokkosRuntime> kokkos;
+  try {
+    mpi::Communicator comm(MPI_COMM_WORLD);
+    kokkos.emplace(comm, request.kokkos_flags);
+    const Exit exit = run_together(request, comm);
+    kokkos.reset();
+    await_all_ranks(comm);
+    return exit;
   } catch (const std::exception& error) {
     // The other ranks know nothing of this, and would wait for ever.
-    const bool alone = comm.size() == 1;
-    print_error(alone ? error.what() : fmt::format("rank {}: {}", comm.rank(), error.what()));
-    if (!alone) MPI_Abort(MPI_COMM_WORLD, static_cast<int>(exit_after(error)));
+    const bool alone = ranks == 1;
+    print_error(alone ? words_for(error) : fmt::format("rank {}: {}", rank, words_for(error)));
+    if (!alone) abort_job(exit_after(error));
     return exit_after(error);
   }
+}
+
+Exit run_with_mpi(const Request& request, int argc, char** argv) {
+  HangWatch watch(request.patience);
+  {
+    const mpi::InCall in_call("MPI_Init_thread");
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  }
+  int rank = 0;
+  int ranks = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  watch.set_rank(rank);
+  const Exit exit = run_on_ranks(request, rank, ranks);
+  watch.finalize(exit);
+  return exit;
 }
 
 }  // namespace
@@ -64,12 +108,9 @@ Exit run_on_ranks(const Request& request) {
 
 int main(int argc, char** argv) {
   using namespace halolab::app;
+  // A reader that has left, as `head` does, is no reason to lose a solve and its files.
+  std::signal(SIGPIPE, SIG_IGN);
   const Request request = parse_command_line({argv + 1, argv + argc}, commands);
-  if (request.needs == Needs::nothing) return static_cast<int>(run_alone(request));
-
-  int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-  const Exit exit = run_on_ranks(request);
-  MPI_Finalize();
-  return static_cast<int>(exit);
+  const bool alone = request.needs == Needs::nothing;
+  return static_cast<int>(alone ? run_alone(request) : run_with_mpi(request, argc, argv));
 }

@@ -7,5 +7,7 @@ namespace halolab::app {
 void catch_stop_signals();
 
 bool stop_signalled();
+// Whether it was SIGTERM or SIGINT, which start the grace time. SIGUSR1 only asks.
+bool end_signalled();
 
 }  // namespace halolab::app

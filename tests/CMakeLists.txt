@@ -48,7 +48,9 @@ endif()
 halolab_add_tests(io RANKS 1 4 LIBRARY halolab_study)
 halolab_add_tests(study RANKS 1 2 LIBRARY halolab_study)
 
-# Faults that the tests of check-mpi load in front of the MPI library.
-add_library(faulty_mpi MODULE faulty_mpi/faulty_mpi.cpp)
-target_link_libraries(faulty_mpi PRIVATE MPI::MPI_CXX)
-add_dependencies(unit_tests faulty_mpi)
+# Faults that the end-to-end tests load in front of the MPI library.
+foreach(faults faulty_mpi faulty_rank)
+  add_library(${faults} MODULE faulty_mpi/${faults}.cpp)
+  target_link_libraries(${faults} PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  add_dependencies(unit_tests ${faults})
+endforeach()

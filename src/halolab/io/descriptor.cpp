@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "halolab/mpi/whereabouts.hpp"
+
 namespace halolab::io {
 
 Fault fault_of(int error_number) {
@@ -66,6 +68,7 @@ void Descriptor::start_sync() const {
 }
 
 void Descriptor::sync() const {
+  const mpi::InCall in_call("fsync");
   // EINVAL means that this kind of file has nothing to sync.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) check_system_call(-1);
 }

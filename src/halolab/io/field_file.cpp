@@ -11,6 +11,7 @@
 #include "halolab/io/draft.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
+#include "halolab/mpi/abandon.hpp"
 #include "halolab/mpi/agree.hpp"
 
 namespace halolab::io {
@@ -54,6 +55,7 @@ class CellWriter {
   }
 
   hdf5::Dataset open(const TiledDataset& dataset) const {
+    const mpi::InCall in_call("H5Dopen");
     return hdf5::open_dataset(file_, dataset.name);
   }
 
@@ -66,17 +68,10 @@ class CellWriter {
       const double* row = &cells(piece.x.begin, j);
       packed_.insert(packed_.end(), row, row + piece.x.size());
     }
+    const mpi::InCall in_call("H5Dwrite");
     hdf5::check(H5Dwrite(target.get(), H5T_NATIVE_DOUBLE, hdf5::select(piece, piece).get(),
                          hdf5::select(whole, piece).get(), transfer_.get(), packed_.data()));
     descriptor_.start_sync();
-  }
-
-  void write_tile(const TiledDataset& dataset, const HostField& field, const Box& tile) {
-    hdf5::Dataset target = open(dataset);
-    for (const Box& piece : pieces(tile, cells_per_piece)) {
-      write_piece(target, dataset.layout.box(), field, piece);
-    }
-    target.close();
   }
 
  private:
@@ -86,67 +81,104 @@ class CellWriter {
   std::vector<double> packed_;
 };
 
-// Every rank makes every call, with an empty piece once it has run out. They agree after each, so
-// that none leaves while the others wait for it in the next.
+void close_file(hdf5::File& file) {
+  const mpi::InCall in_call("H5Fclose");
+  file.close();
+}
+
+// The ranks that have a `writer` write the `tile` of their `field`, with empty pieces once they
+// have run out. All agree after each piece, so that none leaves while the others wait for it in the
+// next, and so that each can tell a slow write from a stuck one.
+void write_in_steps(const mpi::Communicator& comm, std::optional<CellWriter>& writer,
+                    const TiledDataset& dataset, const HostField& field, const Box& tile) {
+  const auto step = [&](const auto& work) {
+    mpi::agree(comm, [&] {
+      if (writer) work();
+    });
+  };
+  hdf5::Dataset target;
+  step([&] { target = writer->open(dataset); });
+  std::vector<Box> mine = pieces(writer ? tile : Box{}, cells_per_piece);
+  mine.resize(comm.reduced(static_cast<int>(mine.size()), MPI_MAX));
+  for (const Box& piece : mine) {
+    step([&] { writer->write_piece(target, dataset.layout.box(), field, piece); });
+  }
+  step([&] { target.close(); });
+}
+
+void write_own_tiles(const mpi::Communicator& comm, std::optional<CellWriter>& writer,
+                     const Datasets& datasets) {
+  for (const TiledDataset& dataset : datasets) {
+    HostField field;
+    mpi::agree(comm, [&] {
+      if (writer) field = to_host(dataset.field);
+    });
+    write_in_steps(comm, writer, dataset, field, dataset.layout.tile(comm.rank()));
+  }
+}
+
 void write_together(const mpi::Communicator& comm, const std::string& path,
                     const Datasets& datasets) {
-  hdf5::File file;
-  std::optional<CellWriter> writer;
   mpi::agree(comm, [&] {
     check_visible(path);
     // HDF5 2 reads H5_COLL_API_SANITY_CHECK when a process has its first file. If only rank 0 has
     // had one, it alone enters the barriers which that variable adds.
     hdf5::create_in_memory();
   });
-  mpi::agree(comm, [&] { file = hdf5::open_to_write_together(path, comm.get()); });
-  mpi::agree(comm, [&] { writer.emplace(path, file, H5FD_MPIO_COLLECTIVE); });
-  for (const TiledDataset& dataset : datasets) {
-    hdf5::Dataset target;
-    HostField field;
+  hdf5::File file;
+  bool open_on_all = false;
+  try {
     mpi::agree(comm, [&] {
-      target = writer->open(dataset);
-      field = to_host(dataset.field);
+      const mpi::InCall in_call("H5Fopen");
+      file = hdf5::open_to_write_together(path, comm.get());
     });
-    std::vector<Box> mine = pieces(dataset.layout.tile(comm.rank()), cells_per_piece);
-    mine.resize(comm.reduced(static_cast<int>(mine.size()), MPI_MAX));
-    for (const Box& piece : mine) {
-      mpi::agree(comm, [&] { writer->write_piece(target, dataset.layout.box(), field, piece); });
-    }
+    open_on_all = true;
+    std::optional<CellWriter> writer;
+    mpi::agree(comm, [&] { writer.emplace(path, file, H5FD_MPIO_COLLECTIVE); });
+    write_own_tiles(comm, writer, datasets);
+  } catch (const std::exception& error) {
+    // Closing waits for all ranks.
+    if (!open_on_all || dynamic_cast<const SharedError*>(&error) == nullptr) mpi::abandon(file);
+    const mpi::InCall in_call("H5Fclose");
+    file = {};
+    throw;
   }
-  mpi::agree(comm, [&] { file.close(); });
+  mpi::agree(comm, [&] { close_file(file); });
+}
+
+// One rank has the file open, while all do `work` with its writer.
+void with_one_writer(const mpi::Communicator& comm, int rank, const std::string& path,
+                     const std::function<void(std::optional<CellWriter>&)>& work) {
+  hdf5::File file;
+  std::optional<CellWriter> writer;
+  mpi::agree(comm, [&] {
+    if (rank != comm.rank()) return;
+    const mpi::InCall in_call("H5Fopen");
+    check_visible(path);
+    file = hdf5::open_to_write(path);
+    writer.emplace(path, file, H5FD_MPIO_INDEPENDENT);
+  });
+  work(writer);
+  mpi::agree(comm, [&] {
+    if (writer) close_file(file);
+  });
 }
 
 void write_in_turn(const mpi::Communicator& comm, const std::string& path,
                    const Datasets& datasets) {
   for (int rank = 0; rank < comm.size(); ++rank) {
-    mpi::agree(comm, [&] {
-      if (rank != comm.rank()) return;
-      check_visible(path);
-      hdf5::File file = hdf5::open_to_write(path);
-      CellWriter writer(path, file, H5FD_MPIO_INDEPENDENT);
-      for (const TiledDataset& dataset : datasets) {
-        writer.write_tile(dataset, to_host(dataset.field), dataset.layout.tile(rank));
-      }
-      file.close();
-    });
+    with_one_writer(comm, rank, path,
+                    [&](auto& writer) { write_own_tiles(comm, writer, datasets); });
   }
 }
 
 void write_gathered(const mpi::Communicator& comm, const std::string& path,
                     const Datasets& datasets) {
-  hdf5::File file;
-  mpi::agree(comm, [&] {
-    if (comm.is_root()) file = hdf5::open_to_write(path);
-  });
-  for (const TiledDataset& dataset : datasets) {
-    const HostField whole = gather(comm, dataset.layout, dataset.field);
-    mpi::agree(comm, [&] {
-      if (!comm.is_root()) return;
-      CellWriter(path, file, H5FD_MPIO_INDEPENDENT).write_tile(dataset, whole, whole.tile());
-    });
-  }
-  mpi::agree(comm, [&] {
-    if (comm.is_root()) file.close();
+  with_one_writer(comm, 0, path, [&](auto& writer) {
+    for (const TiledDataset& dataset : datasets) {
+      const HostField whole = gather(comm, dataset.layout, dataset.field);
+      write_in_steps(comm, writer, dataset, whole, whole.tile());
+    }
   });
 }
 
@@ -179,6 +211,7 @@ void write_cells(const mpi::Communicator& comm, const std::string& path, const D
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const Datasets& datasets, const Describe& describe, Writing writing,
                       const std::function<void()>& write_companion) {
+  const mpi::Saving saving;
   std::optional<Draft> draft;
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
