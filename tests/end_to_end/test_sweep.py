@@ -88,6 +88,34 @@ def test_paths_and_values_stay_text(halolab, sweep, tmp_path):
     assert not list(tmp_path.rglob("ran"))
 
 
+@pytest.mark.parametrize("arguments", [
+    ["--set", "boundary.left.value=9", "--set", "boundary.left={ value = 7 }",
+     "--vary", "boundary.left.value=1,2"],
+    ["--vary", "boundary.left.value=1,2", "--vary", "boundary.left={ value = 7 }"],
+])
+def test_a_table_does_not_replace_a_varied_key(halolab, sweep, tmp_path, arguments):
+    sweep("case.toml", "--ranks", "1", "--set", "equation.source=1", "--set", "equation={}",
+          "--set", "equation.source=5", *arguments)
+    assert [row["checksum"] for row in rows_in(tmp_path / "case.sweep")] == [
+        halolab.report("run", "case.toml", settings={
+            "equation.source": 5, "boundary.left.value": value})["checksum"] for value in (1, 2)]
+
+
+def test_a_point_whose_report_is_empty_is_run_again(sweep, tmp_path):
+    sweep("case.toml", "--ranks", "1")
+    next(tmp_path.glob("case.sweep/*/report.json")).write_text("")
+    assert "1 points, 1 to run" in sweep("case.toml", "--ranks", "1").stderr
+    assert rows_in(tmp_path / "case.sweep")[0]["status"] == "converged"
+
+
+def test_an_expression_is_no_formula_to_a_spreadsheet(sweep, tmp_path):
+    sweep("case.toml", "--ranks", "1", "--vary", "equation.source=-x*y,-1e-3")
+    folder = tmp_path / "case.sweep"
+    assert [row["equation.source"] for row in rows_in(folder)] == ["'-x*y", "-1e-3"]
+    assert json.loads((folder / "sweep.json").read_text())["results"][0][
+        "equation.source"] == "-x*y"
+
+
 def test_a_dry_run_prints_the_commands_and_writes_nothing(sweep, tmp_path):
     printed = sweep("case.toml", "--ranks", "2,8", "--slurm", "--dry-run").stdout.splitlines()
     assert len(printed) == 4

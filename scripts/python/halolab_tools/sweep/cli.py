@@ -55,7 +55,7 @@ def jobs_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Job]:
     for key, values in [*named, *arguments.vary]:
         if values:
             axes[key] = list(dict.fromkeys([*axes.get(key, []), *values]))
-    points = combine(arguments.ranks, axes, {"output.file": '""', **dict(arguments.set)})
+    points = combine(arguments.ranks, axes, [("output.file", '""'), *arguments.set])
     if arguments.scaling == "weak":
         points = (grown(point, lambda settings: grid_cells(sweep, settings)) for point in points)
     return [Job(sweep, point) for point in points]

@@ -68,10 +68,12 @@ class Job:
             errors="surrogateescape")
 
     def report(self) -> dict[str, Any]:
-        """Empty until a run has written one."""
-        if not self._report.exists():
+        """Empty until a run has written one, and if a crash has left it unreadable."""
+        try:
+            report = json.loads(self._report.read_bytes())
+        except (FileNotFoundError, ValueError):
             return {}
-        return dict(json.loads(self._report.read_bytes()))
+        return report if isinstance(report, dict) else {}
 
     def status(self) -> str:
         return str(self.report().get("status", "failed" if self.script.exists() else "pending"))

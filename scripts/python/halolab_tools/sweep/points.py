@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 Settings = Mapping[str, str]  # keys and values as `halolab --set` takes them
@@ -64,11 +64,23 @@ def rank_counts(settings: Settings, asked: Sequence[int]) -> Sequence[int]:
     return [ranks]
 
 
+def last_wins(assignments: Iterable[tuple[str, str]]) -> Settings:
+    """What is left when each assignment replaces those to its key, and to the keys within it."""
+    settings: dict[str, str] = {}
+    for key, value in assignments:
+        settings = {old: kept for old, kept in settings.items()
+                    if not f"{old}.".startswith(f"{key}.")}
+        settings[key] = value
+    return settings
+
+
 def combine(ranks: Sequence[int], axes: Mapping[str, Sequence[str]],
-            fixed: Settings) -> Iterator[Point]:
+            fixed: Sequence[tuple[str, str]]) -> Iterator[Point]:
     for values in itertools.product(*axes.values()):
         varied = dict(zip(axes, values))
-        settings = {**fixed, **varied}
+        # A row is labelled with its varied values, so no table may replace one.
+        tables_first = sorted(varied.items(), key=lambda item: item[0].count("."))
+        settings = last_wins([*fixed, *tables_first])
         for count in rank_counts(settings, ranks):
             yield Point(count, varied, settings)
 
@@ -87,5 +99,5 @@ def grown(point: Point, cells_of: Callable[[Settings], Pair]) -> Point:
     """The point for weak scaling, in which every rank's tile is as large as the input's grid."""
     nx, ny = cells_of({key: value for key, value in point.settings.items() if key != TILES})
     px, py = tile_shape(point.settings.get(TILES, "auto"), point.ranks)
-    return replace(point, settings={
-        **point.settings, CELLS: f"[{nx * px}, {ny * py}]", TILES: f"{px}x{py}"})
+    return replace(point, settings=last_wins([
+        *point.settings.items(), (CELLS, f"[{nx * px}, {ny * py}]"), (TILES, f"{px}x{py}")]))

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from halolab_tools.sweep.job import Job
 Row = dict[str, Any]
 
 TIMED = ("converged", "roundoff", "completed")
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def row_of(job: Job, queued: bool) -> Row:
@@ -44,15 +46,21 @@ def collect(jobs: Sequence[Job], queued: Collection[Job], scaling: str) -> list[
     return rows
 
 
+def inert(cell: object) -> object:
+    """A spreadsheet runs text such as -x*y as a formula, unless an apostrophe comes first."""
+    if isinstance(cell, str) and re.match(r"\s*[-+=@]", cell) and not NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
 def write(rows: Sequence[Row], scaling: str, folder: Path) -> Path:
     """Writes the CSV, which it returns, and the same rows as JSON for halolab-plot."""
     report = {"format_version": 1, "command": "sweep", "scaling": scaling, "results": rows}
     (folder / "sweep.json").write_text(json.dumps(report, indent=2) + "\n")
     path = folder / "sweep.csv"
     with path.open("w", newline="", encoding="utf-8", errors="surrogateescape") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+        lines = [rows[0].keys(), *(row.values() for row in rows)]
+        csv.writer(file).writerows(map(inert, line) for line in lines)
     return path
 
 
