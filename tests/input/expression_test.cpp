@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <vector>
 
@@ -53,6 +54,41 @@ TEST(Expression, FollowsTheUsualConventions) {
   EXPECT_EQ(value("0.5 && 1"), 1.0);
   EXPECT_EQ(value("x*(0 || c/10)"), 3.0);
   EXPECT_EQ(value("1 < x && x <= 3 ? (x < y) == (y < 1) : max(x < 1, y < 1)"), 1.0);
+}
+
+TEST(Expression, HasTheStandardLibrarysFunctions) {
+  using Function = double (*)(double);
+  const std::map<std::string, Function> functions{
+      {"sin", std::sin},   {"cos", std::cos},     {"tan", std::tan},     {"asin", std::asin},
+      {"acos", std::acos}, {"atan", std::atan},   {"sinh", std::sinh},   {"cosh", std::cosh},
+      {"tanh", std::tanh}, {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh},
+      {"exp", std::exp},   {"sqrt", std::sqrt},   {"abs", std::fabs},    {"rint", std::rint},
+      {"log", std::log},   {"ln", std::log},      {"log2", std::log2},   {"log10", std::log10}};
+  std::vector<double> xs{0, 1e-300, 1e-20, 0.3, std::nextafter(0.5, 0), 0.5, 1, 1 + 1e-12, 2.5};
+  xs.insert(xs.end(), {0x1p29, 1e9, 0x1p52 + 1, 1e200, INFINITY, NAN});
+  for (const double x : std::vector(xs)) xs.push_back(-x);
+  const auto text_of = [](double v) { return std::isnan(v) ? "NaN" : fmt::format("{}", v); };
+  for (const auto& [name, function] : functions) {
+    Expression expression(name + "(x)", {});
+    for (const double x : xs) {
+      EXPECT_EQ(text_of(expression(x, 0)), text_of(function(x))) << name << " of " << x;
+    }
+  }
+  for (const double x : xs) {
+    EXPECT_EQ(text_of(Expression("atan2(x, y)", {})(x, -2)), text_of(std::atan2(x, -2)));
+  }
+}
+
+TEST(Expression, HasFunctionsOfItsOwnThatHideNoNaN) {
+  const auto value = [](const char* text, double y) { return Expression(text, {})(3.0, y); };
+  for (const auto& [text, expected] : {std::pair{"min(x, y, 0)", -2.0},
+                                       {"max(0, x, y)", 3.0},
+                                       {"sum(x, y, 4)", 5.0},
+                                       {"avg(x, y)", 0.5},
+                                       {"sign(y) + 2*sign(x) + 4*sign(0)", 1.0}}) {
+    EXPECT_EQ(value(text, -2.0), expected) << text;
+    EXPECT_TRUE(std::isnan(value(text, NAN))) << text;
+  }
 }
 
 TEST(Expression, TabulatesWhatMuparserGivesPointByPoint) {

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
+#include <functional>
 #include <numbers>
 #include <string_view>
 
@@ -72,11 +74,36 @@ void check_characters(const std::string& text) {
   if (text.find("**") != std::string::npos) refuse_formula(text, "write a power as x^2");
 }
 
+// A NaN must reach the check of the field's values, wherever it stands among the arguments.
+template <class Before>
+double first_by(const double* values, int count) {
+  if (count == 0) throw mu::ParserError("min and max need an argument");
+  const double* const end = values + count;
+  const double* const nan = std::find_if(values, end, [](double v) { return std::isnan(v); });
+  return nan != end ? *nan : *std::min_element(values, end, Before{});
+}
+
+// muparser has formulas of its own for these, which lose digits, overflow or drop a NaN.
+void replace_functions(mu::Parser& parser) {
+  // clang-format off
+  parser.DefineFun("asinh", +[](double v) { return std::asinh(v); });
+  parser.DefineFun("acosh", +[](double v) { return std::acosh(v); });
+  parser.DefineFun("atanh", +[](double v) { return std::atanh(v); });
+  parser.DefineFun("log2",  +[](double v) { return std::log2(v); });
+  parser.DefineFun("rint",  +[](double v) { return std::rint(v); });
+  parser.DefineFun("abs",   +[](double v) { return std::abs(v); });
+  parser.DefineFun("sign",  +[](double v) { return v > 0 ? 1.0 : v < 0 ? -1.0 : std::abs(v); });
+  // clang-format on
+  parser.DefineFun("min", first_by<std::less<>>);
+  parser.DefineFun("max", first_by<std::greater<>>);
+}
+
 void prepare(mu::Parser& parser, const std::string& text) {
   // The optimiser cuts constant operands of && and || to integers, which makes 0.5 false.
   parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
   parser.DefineConst("pi", std::numbers::pi);
   parser.DefineConst("_pi", std::numbers::pi);  // muparser's own has only 13 digits
+  replace_functions(parser);
 }
 
 std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& text) {
@@ -98,6 +125,11 @@ std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& te
 
 [[noreturn]] void refuse_name(const std::string& text, const std::string& unknown,
                               const Constants& constants) {
+  if (unknown == "u") {
+    refuse_formula(text,
+                   "u is the solution, and an expression cannot depend on it; only x, y and "
+                   "constants are known before the solve");
+  }
   std::vector<std::string> known{"x", "y", "pi"};
   for (const auto& constant : constants) known.push_back(constant.first);
   const std::string advice =
