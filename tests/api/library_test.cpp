@@ -121,6 +121,7 @@ TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {
     (void)Solver(domain).solve(good, good, walls);
   });
   expect_refused("add up", [] { Domain(world().get(), {{12}, {12}}, {}, {{5}, {12}}); });
+  expect_refused("give y = {12}", [] { Domain(world().get(), {{12}, {12}}, {}, {{12}, {}}); });
   expect_refused("has no alpha", [] {
     Boundaries sides;
     sides[Side::top] = {BoundaryType::dirichlet, 300};

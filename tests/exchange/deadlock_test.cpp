@@ -85,7 +85,7 @@ TEST_F(Polling, TheSimulatorAgreesWithRealExchanges) {
 
 // Only the first two ranks share a long edge. The others wait behind them, or in a reduction.
 TEST_F(Polling, RanksOutsideTheCycleEndToo) {
-  if (world().size() % 2 != 0) return;
+  if (world().size() % 2 != 0) GTEST_SKIP() << "two columns of tiles need an even rank count";
   std::vector<int> heights(world().size() / 2, 1);
   heights.front() = large_edge;
   const Decomposition tiles{Partition::even(2, 2, false), Partition::of_widths(heights, false)};

@@ -53,6 +53,10 @@ Decomposition decomposed(const Grid& grid, const Boundaries& sides, const TileWi
     return {Partition::even(grid.x.cells, possible[0].px, ring_x),
             Partition::even(grid.y.cells, possible[0].py, ring_y)};
   }
+  require(!widths.x.empty() && !widths.y.empty(),
+          fmt::format("TileWidths needs both x and y, or neither; for no cut along {0}, give {0} = "
+                      "{{{1}}}",
+                      widths.x.empty() ? 'x' : 'y', (widths.x.empty() ? grid.x : grid.y).cells));
   Decomposition tiles{Partition::of_widths(widths.x, ring_x),
                       Partition::of_widths(widths.y, ring_y)};
   require(tiles.box() == grid.box(), "the tile widths must add up to the grid's cells");
