@@ -91,6 +91,7 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
                          flags.iterations,
                          false,
                          flags.trace.file};
+  job.check_data(config);
   const mpi::Placement placement = mpi::gather_placement(comm);
   const auto shared_cores = mpi::shared_cores_warning(placement);
   request.cores_shared = comm.any(shared_cores.has_value());

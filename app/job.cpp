@@ -15,6 +15,7 @@
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/study/input_data.hpp"
 
 namespace halolab::app {
 namespace {
@@ -58,7 +59,7 @@ Config Job::load(const InputFlags& input, const TraceFlags& trace) const {
   Config config = comm_ == nullptr ? load_config(input.file, input.overrides)
                                    : load_config(*comm_, input.file, input.overrides);
   if (comm_ != nullptr) config.exchange.options.delay = own_delay(*comm_, trace.delays);
-  check_files({trace.file}, config.files_read());
+  check_targets({trace.file}, config);
   return config;
 }
 
@@ -67,6 +68,20 @@ void Job::check_files(std::vector<std::filesystem::path> targets,
   if (flags_.json != "-") targets.emplace_back(flags_.json);
   std::erase(targets, std::filesystem::path());
   on_root([&] { io::check_targets(targets, inputs); });
+}
+
+void Job::check_targets(const std::vector<std::filesystem::path>& targets,
+                        const Config& config) const {
+  std::vector<std::filesystem::path> inputs;
+  on_root([&] { inputs = files_read(config); });
+  check_files(targets, inputs);
+}
+
+void Job::check_data(const Config& config) const {
+  io::Remarks remarks;
+  on_root([&] { remarks = inspect_data(config); });
+  for (const std::string& text : remarks.notes) note(text);
+  for (const std::string& text : remarks.warnings) warn(text);
 }
 
 void Job::print(std::string_view text) const {

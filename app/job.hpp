@@ -51,6 +51,10 @@ class Job {
   void check_files(std::vector<std::filesystem::path> targets,
                    const std::vector<std::filesystem::path>& inputs) const;
   void protect(const std::filesystem::path& input) const { check_files({}, {input}); }
+  // The same, where the inputs are all the files that `config` leads to.
+  void check_targets(const std::vector<std::filesystem::path>& targets, const Config& config) const;
+  // Collective. Refuses data files that cannot be read rightly, and says how the rest are read.
+  void check_data(const Config& config) const;
 
   // Results: standard output, unless the report goes there. Each of the three adds the newline.
   void print(std::string_view text) const;

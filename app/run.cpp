@@ -32,7 +32,7 @@ mpi::Waiting waiting_for(const ExchangeConfig& exchange, bool cores_shared) {
 void check_run_files(const Job& job, const Config& config, const RunFlags& flags) {
   std::vector<std::filesystem::path> targets = files_written(job.comm(), config);
   targets.emplace_back(flags.trace.file);
-  job.check_files(targets, config.files_read());
+  job.check_targets(targets, config);
 }
 
 void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool asked,
@@ -146,6 +146,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   if (is_safe(config.exchange.options.mode) || config.exchange.deadlock_after) catch_stop_signals();
   Distribution distribution = distribute(comm, config);
   check_run_files(job, config, flags);
+  job.check_data(config);
 
   const mpi::Placement placement = mpi::gather_placement(comm);
   const auto shared_cores = mpi::shared_cores_warning(placement);

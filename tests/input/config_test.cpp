@@ -70,7 +70,7 @@ TEST(Config, ReadsTheProblem) {
   EXPECT_EQ(std::get<Formula>(config.source.from).text, "a*x");
   EXPECT_EQ(config.source.origin, "/cases/case.toml:8: equation.source");
   EXPECT_EQ(std::get<double>(config.coefficient.from), 1.0 / 3);
-  EXPECT_THAT(config.files_read(), ElementsAre("/cases/case.toml", "/cases/data/it's \"here\".h5"));
+  EXPECT_EQ(std::get<StoredArray>(config.exact->from).file, "/cases/data/it's \"here\".h5");
   EXPECT_EQ(config.boundaries[Side::left].type, BoundaryType::robin);
   EXPECT_EQ(config.boundaries[Side::left].alpha, 2.0);
   EXPECT_TRUE(periodic_y(config.boundaries));
@@ -105,7 +105,8 @@ TEST(Config, ResolvedTextGivesTheSameCaseFromAnotherFolder) {
   EXPECT_EQ(again.solver.tolerance, 0.30000000000000004);
   EXPECT_EQ(again.grid.y.lower, 1e-20);
   EXPECT_EQ(again.output.file, "é $x.h5");
-  EXPECT_EQ(again.files_read().back(), absolute(first.files_read().back()));
+  EXPECT_EQ(std::get<StoredArray>(again.exact->from).file,
+            absolute(std::get<StoredArray>(first.exact->from).file));
 }
 
 TEST(Config, OutputsThatDifferHaveCheckpointsThatDiffer) {

@@ -30,6 +30,8 @@ TEST(Refusal, NamesFileLineKeyAndRemedy) {
       {"[boundary.top]\nalpha = 1", R"(only a side with type = "robin")"},
       {"[boundary.top]\ntype = 'periodic'", "boundary.bottom must be periodic too"},
       {"[equation]\nsource = { file = 'a.h5' }", "equation.source.dataset: is missing"},
+      {"[equation]\nsource = { file = 'a.h5', dataset = 'f', axes = 'ij' }", "use one of yx, xy"},
+      {"[equation]\nsource = '1 - 100*u'", "u is the solution"},
       {"[equation]\nsource = { fiel = 'a.h5' }", R"(did you mean "file"?)"},
       {"[constants]\na = 'b'\nb = 'a'", "constants.a: is defined in terms of itself"},
       {"[constants]\nsin = 1", "case.toml:4: constants.sin: a constant's name"},

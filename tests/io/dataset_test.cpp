@@ -1,6 +1,9 @@
 #include "halolab/io/dataset.hpp"
 
+#include <fstream>
+
 #include "halolab/io/hdf5_data.hpp"
+#include "halolab/io/hdf5_file.hpp"
 #include "io/support.hpp"
 
 namespace halolab::io {
@@ -29,7 +32,7 @@ class Datasets : public ::testing::Test {
   }
 
   testing::ScratchFolder folder_{testing::alone()};
-  DatasetPath path_{folder_ / "data.h5", "/rho"};
+  StoredArray path_{folder_ / "data.h5", "/rho"};
   HostField tile_ = make_host_field("tile", {{2, 6}, {1, 4}}, 2);
 };
 
@@ -41,6 +44,30 @@ TEST_F(Datasets, ATileOfAnyNumericTypeIsRead) {
     EXPECT_EQ(testing::misnumbered_cells(tile_, 0), 0);
     EXPECT_EQ(tile_.cells()(1, 1), -1.0);
   }
+}
+
+// The bytes that this process has asked the system for, or 0 where it does not say.
+double bytes_read() {
+  std::string label;
+  double bytes = 0;
+  std::ifstream("/proc/self/io") >> label >> bytes;
+  return bytes;
+}
+
+// Restarts read as the second half does.
+TEST_F(Datasets, ANarrowTileReadsLittleMoreThanItsOwnBytes) {
+  const Box whole{{0, 4096}, {0, 64}};
+  store(H5T_NATIVE_DOUBLE, hdf5::shape_of(whole));
+  const HostField narrow = make_host_field("narrow", {{128, 256}, whole.y}, 1);
+  const double own = static_cast<double>(narrow.tile().cells()) * sizeof(double);
+  const double start = bytes_read();
+  if (start == 0) GTEST_SKIP() << "this system does not count the bytes read";
+  read_tile(path_, whole.x.size(), whole.y.size(), narrow);
+  const double between = bytes_read();
+  EXPECT_LT(between - start, 1.25 * own);
+  hdf5::read_tile(hdf5::open_dataset(hdf5::open_to_read(path_.file).get(), "rho"), whole, narrow);
+  EXPECT_LT(bytes_read() - between, 1.25 * own);
+  EXPECT_EQ(testing::misnumbered_cells(narrow, 0), 0);
 }
 
 TEST_F(Datasets, PartOfALineIsRead) {
@@ -59,7 +86,7 @@ TEST_F(Datasets, EachKindOfWrongFileIsNamedAndNothingIsPrinted) {
   store(H5T_C_S1, {5, 7});
   EXPECT_THAT(reason(), HasSubstr("does not hold integers or real numbers"));
   store(H5T_NATIVE_DOUBLE, {7, 5});
-  EXPECT_THAT(reason(), HasSubstr("transpose it"));
+  EXPECT_THAT(reason(), HasSubstr(R"(give axes = "xy")"));
   path_.dataset = "/density";
   EXPECT_THAT(reason(), EndsWith("no such dataset; the file holds [rho]"));
   std::filesystem::resize_file(path_.file, std::filesystem::file_size(path_.file) - 8);

@@ -25,9 +25,15 @@ struct Formula {
   std::string text;
 };
 
+// The order of a dataset's dimensions, the slowest first.
+enum class AxisOrder { yx, xy };
+
+constexpr auto names(AxisOrder) { return std::array{"yx", "xy"}; }
+
 struct StoredArray {
   std::filesystem::path file;
   std::string dataset;
+  std::optional<AxisOrder> axes = std::nullopt;  // empty leaves it to the file
 };
 
 // Where a field's or a wall's values come from.
@@ -109,8 +115,6 @@ struct Config {
   std::string resolved;  // TOML that gives this Config again, from any folder
 
   bool varying_k() const { return coefficient.number() == nullptr; }
-  // The input file, and the data files that it names.
-  std::vector<std::filesystem::path> files_read() const;
 };
 
 }  // namespace halolab

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "halolab/input/data_format.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/input/spelling.hpp"
@@ -44,15 +45,26 @@ Grid read_grid(const Entry& table) {
   return {read_axis(cells[0], table["x"]), read_axis(cells[1], table["y"])};
 }
 
+// Asking for a dataset would not help somebody whose file has none to name.
+void refuse_other_format(const Entry& entry, const std::filesystem::path& file) {
+  if (const auto advice = conversion_advice(file)) {
+    entry.refuse(fmt::format("cannot read {}: {}", file.string(), *advice));
+  }
+}
+
 StoredArray read_stored_array(const Entry& table, const Config& config) {
+  const std::vector<std::string> known{"file", "dataset", "axes"};
   for (const std::string& key : table.keys()) {
-    if (key != "file" && key != "dataset") {
-      table[key].refuse("unknown key; " + suggestion(key, {"file", "dataset"}));
+    if (std::find(known.begin(), known.end(), key) == known.end()) {
+      table[key].refuse("unknown key; " + suggestion(key, known));
     }
   }
   const std::filesystem::path given = read_path(table["file"]);
   if (given.empty()) table["file"].expect("the name of an HDF5 file");
-  StoredArray array{config.file.parent_path() / given, table["dataset"].text()};
+  const std::filesystem::path file = config.file.parent_path() / given;
+  if (!table["dataset"]) refuse_other_format(table, file);
+  StoredArray array{file, table["dataset"].text()};
+  if (table["axes"]) array.axes = table["axes"].choice<AxisOrder>();
   table.set("file", std::filesystem::absolute(array.file).string());
   return array;
 }

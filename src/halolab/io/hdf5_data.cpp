@@ -15,8 +15,21 @@ Shape shape_of(const Dataset& dataset) {
   return shape;
 }
 
+Shape chunk_of(const Dataset& dataset) {
+  const Properties creation(H5Dget_create_plist(dataset.get()));
+  if (H5Pget_layout(creation.get()) != H5D_CHUNKED) return {};
+  Shape chunk = shape_of(dataset);
+  check(H5Pget_chunk(creation.get(), static_cast<int>(chunk.size()), chunk.data()));
+  return chunk;
+}
+
 Space make_space(const Shape& shape) {
   return Space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+void select_block(const Space& space, const Shape& start, const Shape& count) {
+  check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                            nullptr));
 }
 
 Space select(const Box& whole, const Box& part) {
@@ -26,8 +39,7 @@ Space select(const Box& whole, const Box& part) {
     return space;
   }
   const Shape start = shape_of(Box{{whole.x.begin, part.x.begin}, {whole.y.begin, part.y.begin}});
-  check(H5Sselect_hyperslab(space.get(), H5S_SELECT_SET, start.data(), nullptr,
-                            shape_of(part).data(), nullptr));
+  select_block(space, start, shape_of(part));
   return space;
 }
 
@@ -61,6 +73,15 @@ void read_tile(const Dataset& dataset, const Box& whole, const HostField& field)
   if (field.tile().empty()) return;
   check(H5Dread(dataset.get(), H5T_NATIVE_DOUBLE, select(field.storage(), field.tile()).get(),
                 select(whole, field.tile()).get(), H5P_DEFAULT, field.data()));
+}
+
+void read_block(const Dataset& dataset, const Shape& start, const Shape& count,
+                std::vector<double>& values) {
+  const Space in_file(H5Dget_space(dataset.get()));
+  select_block(in_file, start, count);
+  values.resize(check(H5Sget_select_npoints(in_file.get())));
+  check(H5Dread(dataset.get(), H5T_NATIVE_DOUBLE, make_space(count).get(), in_file.get(),
+                H5P_DEFAULT, values.data()));
 }
 
 void write_attribute(hid_t place, const std::string& name, hid_t type, const void* value) {

@@ -29,7 +29,10 @@ hid_t type_of() {
 
 Shape shape_of(const Box& box);
 Shape shape_of(const Dataset& dataset);
+// Empty unless it is stored in chunks.
+Shape chunk_of(const Dataset& dataset);
 Space make_space(const Shape& shape);
+void select_block(const Space& space, const Shape& start, const Shape& count);
 // The cells of `part` in an array that holds those of `whole`. The part may be empty.
 Space select(const Box& whole, const Box& part);
 
@@ -42,6 +45,17 @@ Dataset create_dataset(hid_t place, const std::string& name, hid_t type, const S
 Dataset open_dataset(hid_t place, const std::string& name);
 // Fills the field's tile from a dataset that holds the cells of `whole`.
 void read_tile(const Dataset& dataset, const Box& whole, const HostField& field);
+// Resizes `values` to hold the block, with its last dimension fastest.
+void read_block(const Dataset& dataset, const Shape& start, const Shape& count,
+                std::vector<double>& values);
+
+// For HDF5's functions that copy a name into `(char* text, size_t size)` and return its length.
+template <class Copy>
+std::string text_from(const Copy& copy) {
+  std::string text(check(copy(nullptr, 0)), '\0');
+  check(copy(text.data(), text.size() + 1));
+  return text;
+}
 
 template <class Values>
 Dataset write_array(hid_t place, const std::string& name, const Values& values, Shape shape = {}) {

@@ -1,5 +1,11 @@
 #include "halolab/io/hdf5_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+
 #include "halolab/error.hpp"
 
 namespace halolab::hdf5 {
@@ -14,6 +20,9 @@ Properties file_access() {
 }
 
 Properties parallel_access(MPI_Comm comm) {
+  // HDF5 2 reads H5_COLL_API_SANITY_CHECK only with its first file. Without one on every rank, only
+  // those that have had a file would enter the barrier that it adds to H5Fopen.
+  create_in_memory();
   Properties access = file_access();
   check(H5Pset_fapl_mpio(access.get(), comm, MPI_INFO_NULL));
   // One rank reads the file's structure for all.
@@ -27,6 +36,9 @@ File open_to_read(const std::filesystem::path& path) {
   // Opening a pipe would wait for ever.
   if (exists(path) && !is_regular_file(path)) throw Error(Fault::input, "it is not a plain file");
   const Properties access = file_access();
+  // HDF5 fills its sieve buffer, of 64 KiB by default, for each row of a tile, however narrow.
+  constexpr std::size_t sieve_bytes = 512;
+  check(H5Pset_sieve_buf_size(access.get(), sieve_bytes));
   if (check(H5Fis_hdf5(path.c_str())) == 0) throw Error(Fault::input, "it is not an HDF5 file");
   return File(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
 }
@@ -41,6 +53,15 @@ File open_to_write_together(const std::filesystem::path& path, MPI_Comm comm) {
 
 File create_together(const std::filesystem::path& path, MPI_Comm comm) {
   return File(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, parallel_access(comm).get()));
+}
+
+bool has_writer(const std::filesystem::path& path) {
+  if (std::error_code absent; !is_regular_file(path, absent)) return false;
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  const bool locked = ::flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  ::close(file);
+  return locked;
 }
 
 File create_in_memory() {

@@ -17,6 +17,9 @@ File open_to_write(const std::filesystem::path& path);
 File open_to_write_together(const std::filesystem::path& path, MPI_Comm comm);
 File create_together(const std::filesystem::path& path, MPI_Comm comm);
 
+// Whether a program holds the lock that HDF5 takes to write. False where there are no locks.
+bool has_writer(const std::filesystem::path& path);
+
 // A file that exists only in memory, and the bytes that it would have on disk.
 File create_in_memory();
 std::string image_of(const File& file);

@@ -89,7 +89,7 @@ HostField build_on_host(const Config& config, const FieldInput& input, const std
   HostField field =
       on_host ? to_host(make_unset_field(label, tile, halo)) : make_host_field(label, tile, halo);
   if (const auto* array = std::get_if<StoredArray>(&input.from)) {
-    io::read_tile({array->file, array->dataset}, config.grid.x.cells, config.grid.y.cells, field);
+    io::read_tile(*array, config.grid.x.cells, config.grid.y.cells, field);
   } else {
     evaluate_on_tile({std::get<Formula>(input.from).text, config.constants}, config.grid, field);
   }
@@ -109,7 +109,7 @@ std::vector<double> build_wall(const Config& config, Side side, const Box& tile)
   const Range part = upright ? tile.y : tile.x;
   std::vector<double> values(part.size(), input.number() != nullptr ? *input.number() : 0.0);
   if (const auto* array = std::get_if<StoredArray>(&input.from)) {
-    values = io::read_line({array->file, array->dataset}, along.cells, part);
+    values = io::read_line(*array, along.cells, part);
   } else if (const auto* formula = std::get_if<Formula>(&input.from)) {
     const std::vector<double> wall{offset(side).x + offset(side).y < 0 ? across.lower
                                                                        : across.upper};

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "halolab/io/hdf5_handle.hpp"
+
+namespace halolab::io {
+
+// What a file says of one dimension of a dataset, through its label and its dimension scale, which
+// is NetCDF's coordinate variable.
+class Dimension {
+ public:
+  enum class Along { unknown, x, y };
+
+  Dimension(const hdf5::Dataset& dataset, int index);
+
+  // Empty if it has none.
+  const std::string& name() const { return name_; }
+  Along along() const { return along_; }
+  // Both are false without coordinates. Only the second reads all of them.
+  bool descends() const;
+  bool is_uneven() const;
+
+ private:
+  std::string name_;
+  Along along_ = Along::unknown;
+  std::optional<hdf5::Dataset> coordinates_;
+};
+
+}  // namespace halolab::io
