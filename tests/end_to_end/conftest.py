@@ -108,6 +108,7 @@ def two_hosts_launcher():
 @pytest.fixture
 def two_hosts(tmp_path, two_hosts_launcher):
     """Like `halolab`, and in its folder, but the ranks are shared between host1 and host2."""
-    runner = Halolab(tmp_path, list(two_hosts_launcher))
+    # Across hosts, MPICH 4.0.2 often hangs in MPI_Finalize, and each time costs the grace time.
+    runner = Halolab(tmp_path, ["env", "HALOLAB_GRACE_TIME=2", *two_hosts_launcher])
     yield runner
     runner.stop_all()
