@@ -7,6 +7,7 @@ option(HALOLAB_BUILD_TESTS "Build the tests" OFF)
 option(HALOLAB_NATIVE "Tune for this CPU; the result may not run on another" ${PROJECT_IS_TOP_LEVEL})
 option(HALOLAB_WERROR "Treat warnings as errors" OFF)
 option(HALOLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HALOLAB_REHEARSE_GPU "Take every branch of a GPU build on the CPU, to test them" OFF)
 option(HALOLAB_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 set(HALOLAB_KOKKOS_BACKEND "" CACHE STRING "Refuse a Kokkos without this back end: OPENMP, CUDA")
 

@@ -39,7 +39,7 @@ halolab_add_tests(exchange RANKS 1 2 3 4 5 6 7 8 9)
 set_property(TEST exchange.5 exchange.7 exchange.8 exchange.9 APPEND PROPERTY
   ENVIRONMENT GTEST_FILTER=*SimulatorAgrees*)
 halolab_add_tests(solver RANKS 1 2 3 4 6 8)
-halolab_add_tests(api RANKS 1 3)
+halolab_add_tests(api RANKS 1 3 4)
 halolab_add_tests(handles RANKS 2 4)
 halolab_add_tests(input RANKS 1 LIBRARY halolab_study)
 if(TARGET test_input)

@@ -1,19 +1,13 @@
 """check-mpi passes on the real library, and names each fault that is put in front of it."""
 
-import os
 import socket
-from pathlib import Path
 
 import pytest
+from faults import preloading
 
 
 def with_fault(halolab, fault):
-    library = Path(halolab.program).parents[1] / "tests/libfaulty_mpi.so"
-    if not library.exists():
-        pytest.skip(f"{library} is built with the tests, beside a program that is not installed")
-    # AddressSanitizer objects to a library that is loaded before its own.
-    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    return {"LD_PRELOAD": str(library), "MPI_FAULT": fault, "ASAN_OPTIONS": sanitizer}
+    return preloading(halolab, "faulty_mpi", MPI_FAULT=fault)
 
 
 def failures(result):

@@ -36,7 +36,11 @@ void check_random_exchange(Random& random, Mode mode, Packing packing) {
   const Corners with_corners = random.coin() ? Corners::with : Corners::without;
   SCOPED_TRACE(fmt::format("{}x{} cells, {}x{} tiles, halo {}, {}", tiles.x.cells(),
                            tiles.y.cells(), tiles.x.tiles(), tiles.y.tiles(), halo, name(packing)));
-  Exchanger exchanger(world(), tiles, halo, with_corners, {mode, packing});
+  // On a real GPU, only MPI itself can tell whether it may be handed device memory.
+  std::optional<bool> gpu_aware;
+  if (std::is_same_v<Memory, Kokkos::HostSpace>) gpu_aware = random.coin();
+  Exchanger exchanger(world(), tiles, halo, with_corners,
+                      {.mode = mode, .packing = packing, .gpu_aware = gpu_aware});
   if (!tiles.index(world().rank())) return;
   const std::array fields{MarkedField(tiles, halo, 0.25), MarkedField(tiles, halo, 0.5)};
   for (const int turn : {0, 1, 0}) {

@@ -71,6 +71,7 @@ class TypedMessage {
   }
 
   void send(const mpi::Communicator& comm, const mpi::Datatype& type) {
+    const mpi::InCall in_call("MPI_Sendrecv");
     mpi::check(MPI_Sendrecv(array_.data(), 1, type.get(), comm.rank(), 0, received_.data(),
                             side_ * side_, MPI_DOUBLE, comm.rank(), 0, comm.get(),
                             MPI_STATUS_IGNORE));

@@ -132,11 +132,12 @@ std::vector<MeasuredLink> measure_links(const mpi::Communicator& comm, const Opt
     for (const int mine : {place, wrapped(place - 1, places)}) {
       if (mine < count && round_of_link(mine, places) == round) link = mine;
     }
-    // A rank that sits a round out is alone, as a null communicator could not be freed.
     mpi::Comm both;
     const bool idle = link == MPI_UNDEFINED;
-    mpi::check(MPI_Comm_split(comm.get(), idle ? places + place : link, link == place ? 0 : 1,
-                              both.out()));
+    {
+      const mpi::InCall in_call("MPI_Comm_split");
+      mpi::check(MPI_Comm_split(comm.get(), link, link == place ? 0 : 1, both.out()));
+    }
     bool right = true;
     if (!idle) {
       RankPair pair(both.get(), comm.waiting());

@@ -105,6 +105,7 @@ class Contests {
   }
 
   void allgather() {
+    const mpi::InCall in_call("MPI_Allgather");
     if (comm_.waiting() == mpi::Waiting::block) {
       return mpi::check(MPI_Allgather(mine_.data(), count_, type_.get(), everyones_.data(), count_,
                                       type_.get(), comm_.get()));

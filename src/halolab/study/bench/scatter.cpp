@@ -65,6 +65,7 @@ class Dealer {
 
  private:
   void scatter_packed() {
+    const mpi::InCall in_call("MPI_Scatter");
     const auto count = static_cast<int>(inbox_.size());
     if (comm_.waiting() == mpi::Waiting::block) {
       return mpi::check(MPI_Scatter(outbox_.data(), count, MPI_DOUBLE, inbox_.data(), count,
