@@ -42,10 +42,6 @@ std::string call_label(const mpi::Whereabouts& now) {
   return fmt::format("{} with rank {}", now.call, now.peer);
 }
 
-void print_warning(const std::string& text) {
-  std::fputs(("halolab: warning: " + text + "\n").c_str(), stderr);
-}
-
 // Printing itself can hang, on a pipe that nobody reads. SIGALRM then ends the process.
 void set_last_resort() { alarm(3); }
 

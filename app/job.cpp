@@ -93,7 +93,7 @@ void Job::note(std::string_view text) const {
 }
 
 void Job::warn(std::string_view text) const {
-  if (is_root()) put_line(stderr, "halolab: warning: ", text);
+  if (is_root()) print_warning(text);
 }
 
 void Job::report(const Json& keys) const {
@@ -122,5 +122,6 @@ void Job::on_root(const std::function<void()>& work) const {
 }
 
 void print_error(std::string_view text) { put_line(stderr, "halolab: error: ", text); }
+void print_warning(std::string_view text) { put_line(stderr, "halolab: warning: ", text); }
 
 }  // namespace halolab::app

@@ -76,7 +76,8 @@ class Job {
   mpi::Communicator* comm_;
 };
 
-// From whichever rank calls it.
+// From whichever rank calls them.
 void print_error(std::string_view text);
+void print_warning(std::string_view text);
 
 }  // namespace halolab::app
