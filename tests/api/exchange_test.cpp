@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <stdexcept>
+
 #include "halolab/halolab.hpp"
 #include "support/world.hpp"
 
@@ -48,6 +50,22 @@ TEST(PublicExchange, FillsEdgesAndCornersOnUnevenTilesInTwoDirections) {
       if (is_safe(mode)) expect_ghosts_filled(domain, sides, periodic == 0 ? 3 : periodic, mode);
     }
   }
+}
+
+// The ranks unwind one after another, so none may wait for the rest. The windows that they leave
+// must not crash MPI_Finalize either.
+TEST(PublicExchange, UnwindsWithoutWaitingForOtherRanks) {
+  const mpi::Communicator& world = testing::world();
+  if (world.size() != 4) GTEST_SKIP() << "it leaks, and LeakSanitizer runs on fewer ranks";
+  const Domain domain(world.get(), {{12}, {12}});
+  const auto fail_in_turn = [&] {
+    HaloExchange halos(domain, 1, Mode::rma);
+    halos.start(domain.make_array(1));
+    for (int turn = 0; turn < world.rank(); ++turn) world.barrier();
+    throw std::runtime_error("the caller's own");
+  };
+  EXPECT_THROW(fail_in_turn(), std::runtime_error);
+  for (int turn = world.rank(); turn < world.size(); ++turn) world.barrier();
 }
 
 }  // namespace

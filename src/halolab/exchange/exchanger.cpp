@@ -124,7 +124,7 @@ void Exchanger::Pending::finish() {
 // The messages are completed so that none lands in freed memory, except while an error unwinds:
 // the other ranks may then never send theirs.
 Exchanger::Pending::~Pending() {
-  if (exchanger_ == nullptr || std::uncaught_exceptions() > 0) return;
+  if (exchanger_ == nullptr || (exchanger_->overlaps() && std::uncaught_exceptions() > 0)) return;
   try {
     exchanger_->parts_->transport->finish();
     exchanger_->parts_->in_flight = {};

@@ -20,7 +20,9 @@ class Inbox {
   Inbox& operator=(const Inbox&) = delete;
   // Freeing a window waits for all its ranks, and an error may be this rank's alone.
   ~Inbox() {
-    if (std::uncaught_exceptions() > errors_at_birth_) mpi::abandon(held_);
+    if (std::uncaught_exceptions() == errors_at_birth_) return;
+    mpi::free_in_finalize(std::move(held_.window));
+    mpi::abandon(held_);
   }
 
   // Collective.
