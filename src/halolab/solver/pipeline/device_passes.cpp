@@ -124,7 +124,8 @@ struct RedBlackTeams {
   KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, const Op& op, const Box& block,
                                        const Box& needed) const {
     const Stages& stages = pass.stages;
-    const ScratchBlock u{static_cast<double*>(team.team_shmem().get_shmem(ScratchBlock::bytes)),
+    constexpr std::size_t bytes = ScratchBlock::bytes;  // device code cannot refer to the member
+    const ScratchBlock u{static_cast<double*>(team.team_shmem().get_shmem(bytes)),
                          needed.x.begin & ~1, needed.y.begin};
     for_pairs(team, u, needed.y, [&](int i, int j) {
       u(i, j) = needed.x.contains(i) ? entering(i, j) : 0.0;
