@@ -17,8 +17,8 @@ def prefix(build, tmp_path_factory):
     return (parent / "first").rename(parent / "moved here")
 
 
-def compile_and_run_example(build, folder, *options):
-    printed = build.run("cmake", "--no-warn-unused-cli", "-S", EXAMPLE, "-B", folder,
+def compile_and_run_example(build, folder, *options, source=EXAMPLE):
+    printed = build.run("cmake", "--no-warn-unused-cli", "-S", source, "-B", folder,
                         *build.same("CMAKE_CXX_COMPILER"), *options)
     assert "CMake Warning" not in printed
     build.run("cmake", "--build", folder, "--parallel", "2")
@@ -48,6 +48,11 @@ def test_nothing_installed_points_back_and_private_headers_stay_out(build, prefi
 
 def test_the_example_works_with_find_package(build, prefix, tmp_path):
     compile_and_run_example(build, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_a_program_written_against_the_release_still_works(build, prefix, tmp_path):
+    compile_and_run_example(build, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}",
+                            source=EXAMPLE.parent / "released")
 
 
 def test_the_example_works_with_fetch_content_and_needs_no_hdf5(build, tmp_path):
