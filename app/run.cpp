@@ -93,13 +93,13 @@ void warn_of_imbalance(const Job& job, const Config& config, const Outcome& outc
                   outcome.mean_removed));
 }
 
-// Doubles can run out before the residual is small, and the exit code does not show that.
-void warn_of_early_roundoff(const Job& job, const RunRecord& record) {
-  if (record.relative_residual() <= 0.01) return;
+// Doubles can run out before the answer is right, and the exit code does not show that.
+void warn_of_early_roundoff(const Job& job, const Outcome& outcome) {
+  if (!outcome.spoilt_by_roundoff) return;
   job.warn(fmt::format(
-      "round-off stopped the solve at a relative residual of {:.2g}, so u may be inaccurate; look "
-      "for an extreme jump in k, cell shape, alpha or level of u",
-      record.relative_residual()));
+      "round-off limits the answer, so u may be inaccurate ({}); look for a level of u far above "
+      "its range, or an extreme jump in k, cell shape or alpha",
+      accuracy_text(outcome.accuracy)));
 }
 
 std::string way_on(const std::filesystem::path& checkpoint, bool written) {
@@ -118,9 +118,6 @@ Exit conclude(const Job& job, const RunRecord& record) {
     case Status::interrupted:
       job.warn(fmt::format("interrupted by a signal at iteration {}; {}", iterations, next));
       return Exit::interrupted;
-    case Status::roundoff:
-      warn_of_early_roundoff(job, record);
-      return Exit::done;
     case Status::not_converged:
       job.warn(fmt::format("not converged after {} iterations: {}; {}", iterations,
                            result.stagnated
@@ -133,6 +130,7 @@ Exit conclude(const Job& job, const RunRecord& record) {
                            config.solver.omega ? "; try a smaller solver.omega" : ""));
       return Exit::unsolved;
     default:
+      warn_of_early_roundoff(job, result.outcome);
       return Exit::done;
   }
 }

@@ -44,6 +44,7 @@ struct RunRecord {
 };
 
 Json run_report(const RunRecord& record);
+std::string accuracy_text(const Accuracy& accuracy);
 std::string run_summary(const RunRecord& record);
 // Seconds by level and operation.
 std::string timing_table(const RunResult& result);

@@ -31,6 +31,8 @@ void add_answer(Json& report, const RunRecord& record) {
   report["checksum"] = fmt::format("{:016x}", result.checksum);
   report["residual"] = residual_json(record);
   if (result.error) report["error"] = {{"max", result.error->max}, {"rms", result.error->rms}};
+  report["accuracy"] = {{"u", result.outcome.accuracy.u}, {"flow", result.outcome.accuracy.flow}};
+  report["source_total"] = result.outcome.source_total;
   report["mean_removed"] = result.outcome.mean_removed;
   for (const Side side : edges) report["outflow"][std::string(name(side))] = result.outflow[side];
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <vector>
 
 #include "halolab/exchange/describe.hpp"
@@ -66,6 +67,15 @@ std::string seconds_line(const RunRecord& record) {
 
 }  // namespace
 
+std::string accuracy_text(const Accuracy& accuracy) {
+  const auto within = [](double bound, std::string_view what, std::string_view size) {
+    return std::isfinite(bound) ? fmt::format("{} within {:.1e} of {}", what, bound, size)
+                                : fmt::format("no bound for {}", what);
+  };
+  return within(accuracy.u, "u", "its range") + ", " +
+         within(accuracy.flow, "the outflows", "the total flow");
+}
+
 std::string run_summary(const RunRecord& record) {
   const Config& config = record.config;
   const RunResult& result = record.result;
@@ -77,6 +87,7 @@ std::string run_summary(const RunRecord& record) {
   add("ranks", ranks_line(record));
   add("exchange", exchange_line(record));
   add("residual", residual_line(record));
+  add("accuracy", accuracy_text(result.outcome.accuracy));
   if (result.error) {
     add("error", fmt::format("{:.3e} at most, {:.3e} rms, against the exact answer",
                              result.error->max, result.error->rms));
@@ -85,6 +96,8 @@ std::string run_summary(const RunRecord& record) {
     add("mean", fmt::format("{:.3e} taken from the source, as no side fixes u",
                             result.outcome.mean_removed));
   }
+  add("source", fmt::format("{:.6g} in all, which the outflows should add up to",
+                            result.outcome.source_total + 0.0));
   add("outflow", outflow_line(result));
   add("seconds", seconds_line(record));
   add("speed", fmt::format("{:.4g} million cells a second while iterating",

@@ -1,9 +1,11 @@
 // Are the answers right? These need only one rank, so they skip on more.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
+#include "solver/direct_solution.hpp"
 #include "solver/one_rank.hpp"
 
 namespace halolab::testing {
@@ -17,26 +19,31 @@ double largest_error(const Field& field, const std::function<double(int, int)>& 
   for (int j = 0; j < host.tile().y.end; ++j) {
     for (int i = 0; i < host.tile().x.end; ++i) {
       const double difference = std::abs(host.cells()(i, j) - expected(i, j));
-      if (!(difference <= error)) error = difference;
+      if (std::isnan(difference)) return INFINITY;
+      error = std::max(error, difference);
     }
   }
   return error;
+}
+
+TEST_F(Answers, ANotANumberInAnyCellIsAnError) {
+  const Grid grid{{3}, {1}};
+  const Field u = field_of([](double x, double) { return x < 0.3 ? NAN : x; }, grid, grid.box(), 0);
+  EXPECT_EQ(largest_error(u, [](int, int) { return 0.0; }), INFINITY);
 }
 
 TEST_F(Answers, EveryMethodAgreesWithADirectSolve) {
   Random random(2);
   for (int trial = 0; trial < 60; ++trial) {
     Case problem = random_case(random, 1, 12);
-    const std::vector<double> exact = direct_solution(problem);
+    const DirectSolution exact(problem);
     for (SolverOptions options : every_method()) {
       options.tolerance = 1e-10;
       problem.options = options;
       SCOPED_TRACE(problem.description());
       Solved solved(problem);
       EXPECT_TRUE(solved.done()) << name(solved.outcome.status);
-      EXPECT_LT(largest_error(solved.u(),
-                              [&](int i, int j) { return exact[j * problem.grid.x.cells + i]; }),
-                1e-7);
+      EXPECT_LT(largest_error(solved.u(), [&](int i, int j) { return exact.at(i, j); }), 1e-7);
       EXPECT_EQ(solved.outcome.history.back().residual,
                 max_magnitude(alone(), solved.solver->residual()));
     }
@@ -67,8 +74,8 @@ TEST_F(Answers, FluxesBalanceTheSourceInEveryCellAndOverall) {
     SCOPED_TRACE(problem.description());
     Solved solved(problem);
     const Grid& grid = problem.grid;
-    const HostField along_x = to_host(solved.solver->flux_x(solved.walls));
-    const HostField along_y = to_host(solved.solver->flux_y(solved.walls));
+    const HostField along_x = to_host(solved.solver->flux_x());
+    const HostField along_y = to_host(solved.solver->flux_y());
     const Field source = field_of(problem.source, grid, grid.box(), 0);
     const auto divergence = [&](int i, int j) {
       return (along_x.cells()(i + 1, j) - along_x.cells()(i, j)) / grid.x.spacing() +
@@ -77,7 +84,7 @@ TEST_F(Answers, FluxesBalanceTheSourceInEveryCellAndOverall) {
     };
     EXPECT_LT(largest_error(source, divergence), 1e-7);
 
-    const auto [left, right, bottom, top] = solved.solver->outflow(solved.walls).values;
+    const auto [left, right, bottom, top] = solved.solver->outflow().values;
     const double made =
         sum(alone(), source) - solved.outcome.mean_removed * static_cast<double>(grid.cells());
     EXPECT_NEAR(left + right + bottom + top, made * grid.x.spacing() * grid.y.spacing(), 1e-7);

@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "halolab/solver/solver.hpp"
 #include "support/random.hpp"
@@ -51,8 +50,5 @@ struct Prepared {
   Guess guess;
   std::unique_ptr<PoissonSolver> solver;
 };
-
-// The whole of u, x fastest, by Gaussian elimination on the fluxes as the manual defines them.
-std::vector<double> direct_solution(const Case& problem);
 
 }  // namespace halolab::testing

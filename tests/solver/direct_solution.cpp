@@ -1,84 +1,185 @@
-// The reference for the solvers. It shares no arithmetic with them.
-#include <numeric>
+#include "solver/direct_solution.hpp"
 
-#include "solver/case.hpp"
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <numeric>
 
 namespace halolab::testing {
 namespace {
 
-using Matrix = std::vector<std::vector<double>>;
+Quad magnitude(Quad value) { return value < 0 ? -value : value; }
 
-void add_face(const Case& problem, int i, int j, Side edge, std::vector<double>& row, double& b) {
-  const Grid& grid = problem.grid;
-  const Boundary& wall = problem.boundaries[edge];
-  const double h = offset(edge).x != 0 ? grid.x.spacing() : grid.y.spacing();
-  const double k = problem.k_at(i, j);
-  double& diagonal = row[j * grid.x.cells + i];
-  const int next_i = i + offset(edge).x;
-  const int next_j = j + offset(edge).y;
-  if (grid.box().contains(next_i, next_j) || wall.type == BoundaryType::periodic) {
-    const int other_i = wrapped(next_i, grid.x.cells);
-    const int other_j = wrapped(next_j, grid.y.cells);
-    const double face_k = 2 / (1 / k + 1 / problem.k_at(other_i, other_j));
-    diagonal += face_k / (h * h);
-    row[other_j * grid.x.cells + other_i] -= face_k / (h * h);
-    return;
+// What flows out of a cell through one face is conductance * (u - far u) - supply.
+struct Face {
+  int cell;
+  int far;  // -1 beyond a wall, where u counts as zero
+  Side side;
+  bool on_edge;
+  Quad conductance = 0;
+  Quad supply = 0;
+
+  Quad outflow(const std::vector<Quad>& u) const {
+    return conductance * (u[cell] - (far < 0 ? 0 : u[far])) - supply;
   }
-  const double value = problem.wall_value(edge, i, j);
+};
+
+Face face_of(const Case& problem, Quad datum, int i, int j, Side side) {
+  const auto& [x, y] = problem.grid;
+  const Boundary& wall = problem.boundaries[side];
+  const Quad h = offset(side).x != 0 ? x.spacing() : y.spacing();
+  const Quad length = offset(side).x != 0 ? y.spacing() : x.spacing();
+  const Quad k = problem.k_at(i, j);
+  const int far_i = i + offset(side).x;
+  const int far_j = j + offset(side).y;
+  Face face{j * x.cells + i, -1, side, !problem.grid.box().contains(far_i, far_j)};
+  if (!face.on_edge || wall.type == BoundaryType::periodic) {
+    const Quad far_k = problem.k_at(wrapped(far_i, x.cells), wrapped(far_j, y.cells));
+    face.far = wrapped(far_j, y.cells) * x.cells + wrapped(far_i, x.cells);
+    face.conductance = 2 / (1 / k + 1 / far_k) * length / h;
+    return face;
+  }
+  const Quad value = problem.wall_value(side, i, j);
   if (wall.type == BoundaryType::neumann) {
-    b += value / h;
+    face.supply = value * length;
   } else if (wall.type == BoundaryType::dirichlet) {
-    b += 2 * k * value / (h * h);
-    diagonal += 2 * k / (h * h);
+    face.conductance = 2 * k * length / h;
+    face.supply = face.conductance * (value - datum);
   } else {
-    b += value / (1 + wall.alpha * h / (2 * k)) / h;
-    diagonal += wall.alpha / (1 + wall.alpha * h / (2 * k)) / h;
+    const Quad gain = length / (1 + wall.alpha * h / (2 * k));
+    face.conductance = gain * wall.alpha;
+    face.supply = gain * (value - wall.alpha * datum);
   }
+  return face;
 }
 
-// The matrix is positive definite, so it needs no pivoting.
-void eliminate(Matrix& a, std::vector<double>& b) {
-  const int count = static_cast<int>(b.size());
-  for (int pivot = 0; pivot < count; ++pivot) {
-    for (int row = pivot + 1; row < count; ++row) {
-      const double factor = a[row][pivot] / a[pivot][pivot];
-      if (factor == 0) continue;
-      for (int n = pivot; n < count; ++n) a[row][n] -= factor * a[pivot][n];
-      b[row] -= factor * b[pivot];
+// Banded elimination that takes each pivot as the sum of its row's conductances. Nothing is ever
+// subtracted, so no contrast can spoil the factors.
+class Elimination {
+ public:
+  Elimination(const Case& problem, const std::vector<Face>& faces)
+      : place_(problem.grid.cells()), pivots_(place_.size()) {
+    // Taking a ring's cells from both ends in turn keeps the band narrow.
+    const auto turn = [](int n, int count, bool ring) {
+      return !ring ? n : 2 * n < count ? 2 * n : 2 * (count - n) - 1;
+    };
+    const int nx = problem.grid.x.cells;
+    for (int cell = 0; cell < std::ssize(place_); ++cell) {
+      place_[cell] = turn(cell / nx, problem.grid.y.cells, periodic_y(problem.boundaries)) * nx +
+                     turn(cell % nx, nx, periodic_x(problem.boundaries));
+    }
+    band_ = (periodic_y(problem.boundaries) ? 2 * nx : nx) + 1;
+    ties_.resize(place_.size() * band_);
+    for (const Face& face : faces) {
+      const int distance = face.far < 0 ? 0 : place_[face.far] - place_[face.cell];
+      if (face.far < 0 || distance > 0) {
+        row(place_[face.cell])[distance] += static_cast<double>(face.conductance);
+      }
+    }
+    for (int n = 0; n < std::ssize(place_); ++n) eliminate(n);
+  }
+
+  void add_solution(const std::vector<Quad>& sources, std::vector<Quad>& u) {
+    const int count = static_cast<int>(place_.size());
+    std::vector<double> v(count + band_);
+    for (int cell = 0; cell < count; ++cell) v[place_[cell]] = static_cast<double>(sources[cell]);
+    for (int n = 0; n < count; ++n) {
+      v[n] = pivots_[n] > 0 ? v[n] / pivots_[n] : 0.0;  // a singular problem's last cell
+      for (int d = 1; d < band_; ++d) v[n + d] += row(n)[d] * v[n];
+    }
+    for (int n = count - 2; n >= 0; --n) {
+      for (int d = 1; d < band_; ++d) v[n] += row(n)[d] / pivots_[n] * v[n + d];
+    }
+    for (int cell = 0; cell < count; ++cell) u[cell] += v[place_[cell]];
+  }
+
+ private:
+  // The conductance to the walls, and then those to the cells that follow.
+  double* row(int n) { return &ties_[static_cast<std::size_t>(n) * band_]; }
+
+  void eliminate(int n) {
+    const double* own = row(n);
+    pivots_[n] = std::accumulate(own, own + band_, 0.0);
+    for (int d = 1; d < band_; ++d) {
+      if (own[d] == 0) continue;
+      const double part = own[d] / pivots_[n];
+      double* other = row(n + d);
+      other[0] += part * own[0];
+      for (int e = d + 1; e < band_; ++e) other[e - d] += part * own[e];
     }
   }
-  for (int row = count - 1; row >= 0; --row) {
-    for (int n = row + 1; n < count; ++n) b[row] -= a[row][n] * b[n];
-    b[row] /= a[row][row];
-  }
-}
 
-void centre(std::vector<double>& values) {
-  const double total = std::accumulate(values.begin(), values.end(), 0.0);
-  for (double& value : values) value -= total / static_cast<double>(values.size());
+  std::vector<int> place_;
+  std::vector<double> pivots_;
+  std::vector<double> ties_;
+  int band_ = 0;
+};
+
+void centre(std::vector<Quad>& values) {
+  const Quad mean = std::accumulate(values.begin(), values.end(), Quad{0}) / values.size();
+  for (Quad& value : values) value -= mean;
 }
 
 }  // namespace
 
-std::vector<double> direct_solution(const Case& problem) {
-  const Grid& grid = problem.grid;
-  std::vector<double> b(grid.cells());
-  Matrix a(b.size(), b);
-  for (int j = 0; j < grid.y.cells; ++j) {
-    for (int i = 0; i < grid.x.cells; ++i) {
-      const int cell = j * grid.x.cells + i;
-      b[cell] = problem.source(grid.x.centre(i), grid.y.centre(j));
-      for (const Side edge : edges) add_face(problem, i, j, edge, a[cell], b[cell]);
+DirectSolution::DirectSolution(const Case& problem)
+    : nx_(problem.grid.x.cells), u_(problem.grid.cells()) {
+  const auto& [x, y] = problem.grid;
+  for (const Side side : edges) {
+    if (problem.boundaries[side].type != BoundaryType::dirichlet) continue;
+    datum_ = problem.wall_value(side, side == Side::right ? x.cells - 1 : 0,
+                                side == Side::top ? y.cells - 1 : 0);
+  }
+  std::vector<Face> faces;
+  std::vector<Quad> sources;
+  for (int j = 0; j < y.cells; ++j) {
+    for (int i = 0; i < x.cells; ++i) {
+      const Quad f = problem.source ? problem.source(x.centre(i), y.centre(j)) : 0.0;
+      total_flow_ += magnitude(sources.emplace_back(f * x.spacing() * y.spacing()));
+      for (const Side side : edges) faces.push_back(face_of(problem, datum_, i, j, side));
     }
   }
-  const bool singular = is_singular(problem.boundaries);
-  if (singular) {
-    centre(b);
-    a[0][0] += 1;  // picks the solution that is zero in the first cell
+
+  Elimination elimination(problem, faces);
+  for (int round = 0; round < 6; ++round) {
+    std::vector<Quad> residual = sources;
+    for (const Face& face : faces) residual[face.cell] -= face.outflow(u_);
+    if (is_singular(problem.boundaries)) centre(residual);
+    elimination.add_solution(residual, u_);
+    if (is_singular(problem.boundaries)) centre(u_);
   }
-  eliminate(a, b);
-  if (singular) centre(b);
-  return b;
+  // Walls that hold one level, but for its last bits, make a flat u. Its size must then serve.
+  const auto [lowest, highest] = std::minmax_element(u_.begin(), u_.end());
+  const Quad level = magnitude(datum_ + *lowest);
+  const auto is_idle = [&](const Face& face) {
+    return face.far >= 0 ||
+           magnitude(face.outflow(u_)) <= 4 * DBL_EPSILON * face.conductance * level;
+  };
+  const bool flat = total_flow_ == 0 && *highest - *lowest <= 2 * DBL_EPSILON * level &&
+                    std::all_of(faces.begin(), faces.end(), is_idle);
+  range_ = flat ? level : *highest - *lowest;
+  for (const Face& face : faces) {
+    if (face.on_edge) outflow_[face.side] += face.outflow(u_);
+    if (face.far < 0) total_flow_ += flat ? face.conductance * level : magnitude(face.outflow(u_));
+  }
+}
+
+Accuracy DirectSolution::errors_of(const Field& u, const PerEdge<double>& outflow) const {
+  const auto relative = [](Quad error, Quad size) {
+    const double ratio = error == 0 ? 0.0 : static_cast<double>(magnitude(error) / size);
+    return std::isnan(ratio) ? INFINITY : ratio;
+  };
+  const HostField found = to_host(u);
+  Accuracy errors{0.0, 0.0};
+  for (int cell = 0; cell < std::ssize(u_); ++cell) {
+    const Quad error = found.cells()(cell % nx_, cell / nx_) - datum_ - u_[cell];
+    errors.u = std::max<double>(errors.u, relative(error, range_));
+  }
+  for (const Side side : edges) {
+    errors.flow =
+        std::max<double>(errors.flow, relative(outflow[side] - outflow_[side], total_flow_));
+  }
+  return errors;
 }
 
 }  // namespace halolab::testing

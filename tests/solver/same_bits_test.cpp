@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
+#include "solver/hard_case.hpp"
 #include "solver/one_rank.hpp"
 
 namespace halolab::testing {
@@ -31,11 +32,13 @@ void expect_same_bits(const Case& problem, const Distribution& distribution) {
   Solved serial(problem);
   Prepared parallel(world(), problem, distribution);
   const Outcome outcome = parallel.solve();
+  EXPECT_EQ(outcome.status, serial.outcome.status);
   EXPECT_EQ(outcome.history, serial.outcome.history);
   EXPECT_EQ(outcome.mean_removed, serial.outcome.mean_removed);
   EXPECT_EQ(checksum(world(), parallel.solver->solution()), checksum(alone(), serial.u()));
-  EXPECT_EQ(parallel.solver->outflow(parallel.walls).values,
-            serial.solver->outflow(serial.walls).values);
+  EXPECT_EQ(outcome.accuracy, serial.outcome.accuracy);
+  EXPECT_EQ(outcome.source_total, serial.outcome.source_total);
+  EXPECT_EQ(parallel.solver->outflow().values, serial.solver->outflow().values);
 }
 
 TEST(SameBits, OnAnyTilesHaloModeAndPacking) {
@@ -58,29 +61,58 @@ TEST(SameBits, OnALongGrid) {
   }
 }
 
-// The saved fields of a solve on one rank hold every tile.
+// The saved fields of a solve on one rank hold every tile. Returns whether it had been refined.
+bool expect_same_bits_across_a_stop(const Case& problem, Random& random) {
+  const Distribution distribution = random_distribution(random, problem, world().size());
+  SCOPED_TRACE(description_of(problem, distribution));
+  const Solved unbroken(problem);
+  if (unbroken.outcome.iterations == 0) return false;
+
+  Case cut_short = problem;
+  const int stop = random.between(0, static_cast<int>(unbroken.outcome.iterations) - 1);
+  // A limit brings a check of its own, which may already pass.
+  const bool by_limit = random.coin() && (!unbroken.done() || problem.options.check_every == 1);
+  if (by_limit) cut_short.options.max_iterations = stop;
+  Prepared before(alone(), cut_short, plain_distribution(problem));
+  const auto until_stop = [&](const Progress& now) { return by_limit || now.iterations < stop; };
+  if (before.solve(until_stop).solved()) return false;
+
+  Prepared after(world(), problem, distribution);
+  const SolverState state = before.solver->state();
+  const Outcome outcome = after.solver->resume(after.walls, state);
+  EXPECT_EQ(outcome.history, unbroken.outcome.history);
+  EXPECT_EQ(outcome.accuracy, unbroken.outcome.accuracy);
+  EXPECT_EQ(checksum(world(), after.solver->solution()), checksum(alone(), unbroken.u()));
+  EXPECT_EQ(after.solver->outflow().values, unbroken.solver->outflow().values);
+  return state.fields.contains("base");
+}
+
 TEST(SameBits, AcrossAStopAndAChangeOfDecomposition) {
   Random random(9);
   for (int trial = 0; trial < 4; ++trial) {
     for (const SolverOptions& options : every_method()) {
-      const Case problem = case_with(random, options, 40);
-      const Distribution distribution = random_distribution(random, problem, world().size());
-      SCOPED_TRACE(description_of(problem, distribution));
-      const Solved unbroken(problem);
-
-      Case cut_short = problem;
-      const int stop = random.between(0, static_cast<int>(*problem.options.max_iterations) - 1);
-      const bool by_limit = random.coin();
-      if (by_limit) cut_short.options.max_iterations = stop;
-      Prepared before(alone(), cut_short, plain_distribution(problem));
-      before.solve([&](const Progress& now) { return by_limit || now.iterations < stop; });
-
-      Prepared after(world(), problem, distribution);
-      const Outcome outcome = after.solver->resume(after.walls, before.solver->state());
-      EXPECT_EQ(outcome.history, unbroken.outcome.history);
-      EXPECT_EQ(checksum(world(), after.solver->solution()), checksum(alone(), unbroken.u()));
+      expect_same_bits_across_a_stop(case_with(random, options, 40), random);
     }
   }
+}
+
+// Hard problems, solved to their end, meet every turn of the stopping rule.
+TEST(SameBits, ThroughRefinementToTheEnd) {
+  Random random(11 + world().size());
+  int stopped_while_refined = 0;
+  for (int trial = 0; trial < 8; ++trial) {
+    for (const SolverOptions& options : every_method()) {
+      Case problem = hard_case(random, 8, 12);
+      problem.options = options;
+      problem.options.tolerance = 1e-12;
+      const bool sweeps = options.method == Method::jacobi || options.method == Method::sor;
+      problem.options.max_iterations = sweeps ? 600 : 40;
+      problem.options.check_every = sweeps ? 30 : 1;
+      expect_same_bits(problem, random_distribution(random, problem, world().size()));
+      stopped_while_refined += expect_same_bits_across_a_stop(problem, random);
+    }
+  }
+  EXPECT_GT(stopped_while_refined, 0);
 }
 
 }  // namespace

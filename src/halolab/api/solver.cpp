@@ -68,7 +68,7 @@ Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls) {
   PoissonSolver& solver = *parts_->solver;
   mpi::agree(domain.comm, [&] {
     copy(domain.field_of(f, "f"), solver.source(), domain.tile());
-    copy(domain.field_of(u, "u"), solver.solution(), domain.tile());
+    copy(domain.field_of(u, "u"), solver.guess(), domain.tile());
   });
   Outcome outcome = solver.solve(walls, Guess::given);
   copy(solver.solution(), domain.field_of(u, "u"), domain.tile());

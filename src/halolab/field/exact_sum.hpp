@@ -14,6 +14,8 @@ namespace halolab {
 // A sum in fixed point, with 32 bits after the point. Each term is rounded on its own and integers
 // add exactly, so the order of the terms cannot matter. Terms must be below 2^31 in magnitude.
 struct FixedPointSum {
+  static constexpr int digits = 3;
+
   std::uint64_t carried = 0;  // in units of 2^32; all three are two's complement
   std::uint64_t whole = 0;
   std::uint64_t fraction = 0;  // in units of 2^-32
@@ -45,6 +47,13 @@ struct FixedPointSum {
   }
 };
 
+// Sums that are taken together, and the largest magnitude among all of their terms.
+template <int count>
+struct Sums {
+  std::array<double, count> values{};
+  double largest_term = 0.0;
+};
+
 struct Sum {
   double value = 0.0;
   double largest_term = 0.0;
@@ -52,36 +61,41 @@ struct Sum {
 
 namespace detail {
 
-struct SumAndLargest {
-  FixedPointSum sum;
+template <int count>
+struct SumsAndLargest {
+  FixedPointSum sums[count];
   Largest term;
 
-  KOKKOS_FORCEINLINE_FUNCTION static SumAndLargest of_row(int) { return {}; }
-  KOKKOS_FORCEINLINE_FUNCTION void join(const SumAndLargest& other) {
-    sum.join(other.sum);
+  KOKKOS_FORCEINLINE_FUNCTION static SumsAndLargest of_row(int) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION void join(const SumsAndLargest& other) {
+    for (int n = 0; n < count; ++n) sums[n].join(other.sums[n]);
     term.join(other.term);
   }
 };
 
-template <class Term>
-Sum scaled_sum(const char* label, const mpi::Communicator& comm, const Box& box, int shift,
-               const Term& term) {
+template <int count, class Terms>
+Sums<count> scaled_sums(const char* label, const mpi::Communicator& comm, const Box& box, int shift,
+                        const Terms& terms) {
+  using Totals = SumsAndLargest<count>;
   const double scale = std::ldexp(1.0, shift);
-  SumAndLargest mine;
+  Totals mine;
   {
     const Timeline::Scope scope(comm.timeline(), Activity::compute);
-    mine = reduce_cells<SumAndLargest>(
-        label, box, KOKKOS_LAMBDA(int i, int j, SumAndLargest& total) {
-          const double value = term(i, j);
-          total.sum.add(value * scale);
-          total.term.add(value);
+    mine = reduce_cells<Totals>(
+        label, box, KOKKOS_LAMBDA(int i, int j, Totals& totals) {
+          const Kokkos::Array<double, count> values = terms(i, j);
+          for (int n = 0; n < count; ++n) {
+            totals.sums[n].add(values[n] * scale);
+            totals.term.add(values[n]);
+          }
         });
   }
-  std::array digits{mine.sum.carried, mine.sum.whole, mine.sum.fraction};
-  comm.allreduce(digits.data(), digits.size(), MPI_UINT64_T, MPI_SUM);
-  FixedPointSum all;
-  all.join({digits[0], digits[1], digits[2]});
-  return {all.value() / scale, comm.reduced(mine.term.value(), MPI_MAX)};
+  comm.allreduce(mine.sums, count * FixedPointSum::digits, MPI_UINT64_T, MPI_SUM);
+  Totals all;
+  all.join(mine);
+  Sums<count> result{.largest_term = comm.reduced(mine.term.value(), MPI_MAX)};
+  for (int n = 0; n < count; ++n) result.values[n] = all.sums[n].value() / scale;
+  return result;
 }
 
 // The power of two that brings `magnitude` to just under 2^bits.
@@ -93,20 +107,30 @@ inline int shift_to(int bits, double magnitude) {
 
 }  // namespace detail
 
-// The sum of `term(i, j)` over all ranks' boxes, with the same bits on any decomposition.
-// If the largest term is near `expected`, one pass gives 40 bits or more of it. Otherwise, and
-// without an expectation, a second pass gives 62.
-template <class Term>
-Sum exact_sum(const char* label, const mpi::Communicator& comm, const Box& box, const Term& term,
-              double expected = 0.0) {
+// The sums of the `count` values of `terms(i, j)` over all ranks' boxes, with the same bits on any
+// decomposition. If the largest term is near `expected`, one pass gives 40 bits or more of it.
+// Otherwise, and without an expectation, a second pass gives 62.
+template <int count, class Terms>
+Sums<count> exact_sums(const char* label, const mpi::Communicator& comm, const Box& box,
+                       const Terms& terms, double expected = 0.0) {
   const int shift = detail::shift_to(24, expected);
-  const Sum first = detail::scaled_sum(label, comm, box, shift, term);
+  Sums<count> first = detail::scaled_sums<count>(label, comm, box, shift, terms);
   if (first.largest_term == 0 || std::isinf(first.largest_term)) {
-    return {first.largest_term, first.largest_term};
+    first.values.fill(first.largest_term);
+    return first;
   }
   const double reached = std::ldexp(first.largest_term, shift);
   if (expected > 0 && reached >= 0x1p8 && reached < 0x1p31) return first;
-  return detail::scaled_sum(label, comm, box, detail::shift_to(31, first.largest_term), term);
+  return detail::scaled_sums<count>(label, comm, box, detail::shift_to(31, first.largest_term),
+                                    terms);
+}
+
+template <class Term>
+Sum exact_sum(const char* label, const mpi::Communicator& comm, const Box& box, const Term& term,
+              double expected = 0.0) {
+  const auto alone = KOKKOS_LAMBDA(int i, int j) { return Kokkos::Array<double, 1>{term(i, j)}; };
+  const Sums<1> sums = exact_sums<1>(label, comm, box, alone, expected);
+  return {sums.values[0], sums.largest_term};
 }
 
 }  // namespace halolab

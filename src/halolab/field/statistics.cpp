@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "halolab/field/exact_sum.hpp"
+#include "halolab/field/extent.hpp"
 
 namespace halolab {
 namespace {
@@ -49,6 +50,17 @@ double root_mean_square(const mpi::Communicator& comm, const Field& field) {
   const double squares = exact_sum("halolab::field::rms", comm, field.tile(), square, 1.0).value;
   const auto count = static_cast<double>(comm.reduced(field.tile().cells(), MPI_SUM));
   return unit * std::sqrt(squares / count);
+}
+
+Totals totals_of(const mpi::Communicator& comm, const Field& field) {
+  const Cells cells = field.cells();
+  const auto terms = KOKKOS_LAMBDA(int i, int j) {
+    return Kokkos::Array<double, 2>{cells(i, j), fabs(cells(i, j))};
+  };
+  const Extent sample = extent_of(comm, field.tile(), cells, rows_a_sample);
+  const auto [sums, largest_term] =
+      exact_sums<2>("halolab::field::totals", comm, field.tile(), terms, sample.magnitude());
+  return {sums[0], sums[1], largest_term};
 }
 
 std::uint64_t checksum(const mpi::Communicator& comm, const Field& field) {

@@ -1,14 +1,28 @@
 #include "halolab/solver/driver.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "halolab/field/statistics.hpp"
 
 namespace halolab {
+namespace {
 
-Driver::Driver(Level& level, System& system, Iteration& method, const SolverOptions& options)
+// Round-off that leaves an answer worse than this deserves a warning.
+constexpr double tolerable_roundoff = 1e-4;
+
+bool is_finished(Status status) {
+  return status == Status::converged || status == Status::roundoff || status == Status::completed;
+}
+
+}  // namespace
+
+Driver::Driver(Level& level, System& system, Refinement& refinement, Iteration& method,
+               const SolverOptions& options)
     : level_(level),
       system_(system),
+      refinement_(refinement),
       method_(method),
       options_(options),
       pace_(method.pace()),
@@ -19,57 +33,85 @@ Driver::Driver(Level& level, System& system, Iteration& method, const SolverOpti
 
 void Driver::start() {
   method_.reset();
+  refinement_.reset();
   iterations_ = 0;
   history_.clear();
-  uncentred_.reset();
+  assess_below_ = INFINITY;
+  bounds_.reset();
 }
 
 // A last check at an iteration limit is one that an unbroken solve would not have made yet, so the
 // history loses the check at the saved iteration, and run() makes it again if it is due.
 void Driver::restore(const SolverState& state) {
   start();
-  copy(state.fields.at("u"), system_.u, level_.tile());
-  system_.u_is_zero = false;
+  refinement_.restore(state);
   method_.restore(state);
+  if (state.numbers.contains("assess_below")) assess_below_ = state.numbers.at("assess_below");
   iterations_ = state.iterations;
   history_ = state.history;
   if (!history_.empty() && history_.back().iteration == iterations_) history_.pop_back();
 }
 
 SolverState Driver::state() const {
-  SolverState state{iterations_, history_, {}, {{"u", uncentred_.value_or(system_.u)}}};
+  SolverState state{iterations_, history_, {}, {}};
   method_.save(state);
+  refinement_.save(state);
+  if (std::isfinite(assess_below_)) state.numbers["assess_below"] = assess_below_;
   return state;
 }
 
-Check Driver::check() {
-  const mpi::Located peak = max_location_(level_.comm(), method_.measure());
+System Driver::checked_system() const {
+  System checked = system_;
+  checked.u_is_zero = refinement_.active() && answer_.data() == refinement_.base().data();
+  return checked;
+}
+
+void Driver::record(const mpi::Located& residual) {
+  const mpi::Located peak = max_location_(level_.comm(), residual);
   const int nx = level_.geometry().x.cells;
-  return {iterations_, peak.value, static_cast<int>(peak.index % nx),
-          static_cast<int>(peak.index / nx)};
+  history_.push_back({iterations_, peak.value, static_cast<int>(peak.index % nx),
+                      static_cast<int>(peak.index / nx)});
+  bounds_.reset();
 }
 
-// Judges the last check, and acts on the verdict.
-std::optional<Status> Driver::conclude(Monitor& monitor) {
-  const auto floor = [&] { return roundoff_floor(level_, system_); };
-  Monitor::Verdict verdict = monitor.judge(history_.back(), floor);
-  if (verdict.status && verdict.status != Status::diverged && level_.geometry().singular()) {
-    // Removing the mean rounds u afresh, so the verdict has to hold for the new u too.
-    copy(system_.u, system_.spare, level_.tile());
-    remove_mean(level_.comm(), system_.u, system_.u);
-    history_.back() = check();
-    verdict = monitor.judge(history_.back(), floor);
-    if (verdict.status == Status::not_converged) uncentred_ = system_.spare;
+void Driver::check_again(const mpi::Located& residual) {
+  history_.pop_back();
+  record(residual);
+}
+
+const ErrorBounds& Driver::bounds(const ErrorGauge& gauge, double goal) {
+  if (bounds_) return *bounds_;
+  bounds_ = gauge.quick(history_.back().residual);
+  if (bounds_->accuracy().worst() > goal) bounds_ = gauge.thorough(history_.back().residual);
+  return *bounds_;
+}
+
+Monitor::Verdict Driver::judge(const Monitor& monitor, const ErrorGauge& gauge) {
+  const Monitor::Evidence evidence{
+      [&] { return roundoff_floor(level_, system_); },
+      [&] { return bounds(gauge, monitor.goal()).excess_over(monitor.goal()); },
+      refinement_.steps(), assess_below_};
+  const Monitor::Verdict verdict = monitor.judge(history_.back(), evidence);
+  if (!level_.geometry().singular() || !verdict.status || !is_finished(*verdict.status)) {
+    return verdict;
   }
-  if (verdict.status) return verdict.status;
-  if (verdict.stalled) method_.on_stall(history_.back().residual);
-  if (verdict.needs_calming) method_.calm();
-  monitor.remember(history_.back());
-  return std::nullopt;
+  // Removing the mean rounds u afresh, so the verdict has to hold for the new u too.
+  remove_mean(level_.comm(), system_.u, system_.u);
+  check_again(method_.measure());
+  return monitor.judge(history_.back(), evidence);
 }
 
-// To the next check, pause or limit.
-void Driver::advance() {
+// To the next check, pause or limit. The verdict is acted on only here, so that a solve that was
+// saved at its check comes to the same verdict again.
+void Driver::advance(const Monitor::Verdict& verdict) {
+  using Remedy = Monitor::Remedy;
+  if (verdict.stalled) method_.on_stall(history_.back().residual);
+  if (verdict.remedy == Remedy::calm) method_.calm();
+  if (verdict.remedy == Remedy::refine || verdict.remedy == Remedy::refine_and_restart) {
+    refinement_.step();
+    verdict.remedy == Remedy::refine ? method_.on_refinement() : method_.reset();
+  }
+  assess_below_ = verdict.assess_below.value_or(assess_below_);
   const auto until_multiple = [&](std::int64_t step) { return step - iterations_ % step; };
   const std::int64_t count =
       std::min({until_multiple(pace_.check_every), until_multiple(pace_.pause_every),
@@ -78,31 +120,60 @@ void Driver::advance() {
   iterations_ += count;
 }
 
-Outcome Driver::run(std::optional<double> scale, const Observer& observer) {
+// Makes the iterate into an answer: one field, without a mean if the problem is singular.
+Status Driver::settle(Status status, const Monitor& monitor) {
+  answer_ = system_.u;
+  if (is_finished(status) && refinement_.active()) {
+    refinement_.step();
+    answer_ = refinement_.base();
+    check_again(largest_residual(level_, checked_system()));
+    if (status == Status::completed) return status;
+    return history_.back().residual <= monitor.target() ? Status::converged : Status::roundoff;
+  }
+  if (!is_finished(status) && (level_.geometry().singular() || refinement_.active())) {
+    answer_ = system_.spare;  // the solve may yet go on from its own fields
+    refinement_.store_answer(answer_);
+  }
+  return status;
+}
+
+Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& observer) {
   const auto check_if_due = [&] {
     const bool due = history_.empty() || iterations_ % pace_.check_every == 0 ||
                      iterations_ >= pace_.max_iterations;
-    if (due) history_.push_back(check());
+    if (due) record(method_.measure());
     return due;
   };
   bool checked = check_if_due();
-  Outcome outcome;
-  outcome.scale = scale.value_or(history_.front().residual);
-  Monitor monitor(options_, pace_, outcome.scale, history_.front());
+  Monitor monitor(options_, pace_, scale, history_.front());
   std::for_each(history_.begin(), history_.end() - (checked ? 1 : 0),
                 [&](const Check& earlier) { monitor.remember(earlier); });
 
-  std::optional<Status> status;
-  while (!(checked && (status = conclude(monitor)))) {
-    if (observer && !observer({iterations_, pace_.max_iterations, monitor.target(), history_}))
-      break;
-    advance();
+  Monitor::Verdict verdict;
+  while (!(checked && (verdict = judge(monitor, gauge)).status)) {
+    if (checked) monitor.remember(history_.back());
+    const Progress progress{iterations_, pace_.max_iterations,
+                            std::min(monitor.target(), assess_below_), history_};
+    if (observer && !observer(progress)) break;
+    advance(std::exchange(verdict, {}));
     checked = check_if_due();
   }
-  finish_kernels();
-  outcome.status = status.value_or(Status::interrupted);
+
+  Outcome outcome;
+  const Status status = verdict.status.value_or(Status::interrupted);
+  if (status == Status::completed) {
+    outcome.accuracy = gauge.quick(history_.back().residual).accuracy();
+  } else if (verdict.status && status != Status::diverged) {
+    outcome.accuracy = bounds(gauge, monitor.goal()).accuracy();
+  }
+  outcome.status = settle(status, monitor);
+  outcome.spoilt_by_roundoff =
+      outcome.solved() && !monitor.meets_absolute_tolerance(history_.back()) &&
+      outcome.accuracy.worst() > std::max(monitor.goal(), tolerable_roundoff);
   outcome.iterations = iterations_;
   outcome.history = history_;
+  outcome.scale = scale;
+  finish_kernels();
   return outcome;
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "halolab/mpi/max_location.hpp"
+#include "halolab/solver/error_bounds.hpp"
 #include "halolab/solver/methods/iteration.hpp"
 #include "halolab/solver/monitor.hpp"
 #include "halolab/solver/solver.hpp"
@@ -12,31 +13,41 @@ namespace halolab {
 // Takes a method through a solve: iterate, check, and let the observer stop it.
 class Driver {
  public:
-  Driver(Level& level, System& system, Iteration& method, const SolverOptions& options);
+  Driver(Level& level, System& system, Refinement& refinement, Iteration& method,
+         const SolverOptions& options);
 
   // Each of these gets ready to run: from the system's u, or from a saved state.
   void start();
   void restore(const SolverState& state);
 
-  // Without a scale, the first residual serves as one.
-  Outcome run(std::optional<double> scale, const Observer& observer);
+  Outcome run(double scale, const ErrorGauge& gauge, const Observer& observer);
   SolverState state() const;
 
+  // Of the last run.
+  const Field& answer() const { return answer_; }
+  // A system whose residual is that of the last check.
+  System checked_system() const;
+
  private:
-  Check check();
-  std::optional<Status> conclude(Monitor& monitor);
-  void advance();
+  void record(const mpi::Located& residual);
+  void check_again(const mpi::Located& residual);
+  const ErrorBounds& bounds(const ErrorGauge& gauge, double goal);
+  Monitor::Verdict judge(const Monitor& monitor, const ErrorGauge& gauge);
+  void advance(const Monitor::Verdict& verdict);
+  Status settle(Status status, const Monitor& monitor);
 
   Level& level_;
   System& system_;
+  Refinement& refinement_;
   Iteration& method_;
   SolverOptions options_;
   Pace pace_;
   mpi::MaxLocation max_location_;
   std::int64_t iterations_ = 0;
   std::vector<Check> history_;
-  // What a solve that did not converge goes on from, where that is not the u that it reported.
-  std::optional<Field> uncentred_;
+  std::optional<ErrorBounds> bounds_;  // of the last check, once something has asked for them
+  double assess_below_ = 0.0;
+  Field answer_;
 };
 
 }  // namespace halolab

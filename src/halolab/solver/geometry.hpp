@@ -67,6 +67,7 @@ struct Geometry {
 
   Box box() const { return {{0, x.cells}, {0, y.cells}}; }
   Box domain() const { return {x.domain(), y.domain()}; }
+  double cell_area() const { return x.finest_spacing * y.finest_spacing; }  // of a finest cell
   bool has_odd_ring() const { return x.is_odd_ring() || y.is_odd_ring(); }
   bool singular() const { return is_singular({{x.lower, x.upper, y.lower, y.upper}}); }
 };

@@ -8,27 +8,50 @@
 
 namespace halolab {
 
-// Decides from the residuals, and from nothing that depends on ranks or time, when a solve is over.
+// With both tolerances at zero, a solve runs its iterations and judges nothing.
+inline bool has_fixed_count(const SolverOptions& options) {
+  return options.tolerance == 0 && options.absolute_tolerance == 0;
+}
+
+// Decides from the iterates, and from nothing that depends on ranks or time, when a solve is over.
 class Monitor {
  public:
+  // What can be known besides the check. Each function costs a pass over the grid or two.
+  struct Evidence {
+    std::function<double()> floor;   // the residual that rounding the system's u can leave
+    std::function<double()> excess;  // how many times too large the errors may be for goal()
+    int refinements;
+    double assess_below;  // as the last verdict to have one said; at first, infinity
+  };
+
+  enum class Remedy { none, calm, refine, refine_and_restart };
+
   struct Verdict {
-    std::optional<Status> status;  // empty to go on
+    std::optional<Status> status{};  // empty to go on
     bool stalled = false;
-    bool needs_calming = false;
+    Remedy remedy = Remedy::none;
+    // The errors fall with the residual, and are not worth bounding again until it is below this.
+    std::optional<double> assess_below{};
   };
 
   // `first` is the check of the initial guess.
   Monitor(const SolverOptions& options, const Pace& pace, double scale, const Check& first);
 
-  double target() const { return target_; }
-  // `floor()` gives the round-off level of the current u, and costs a pass over it.
-  Verdict judge(const Check& check, const std::function<double()>& floor) const;
+  double target() const { return target_; }  // for the largest residual
+  double goal() const { return goal_; }      // for the accuracy
+  bool meets_absolute_tolerance(const Check& check) const;
+
+  Verdict judge(const Check& check, const Evidence& evidence) const;
   void remember(const Check& check);
 
  private:
+  Verdict judge_progress(const Check& check, const Evidence& evidence, bool assessed) const;
+
   Pace pace_;
   bool fixed_count_;
+  double absolute_tolerance_;
   double target_;
+  double goal_;
   double runaway_;
   std::optional<Check> best_;
 };

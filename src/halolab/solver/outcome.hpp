@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "halolab/names.hpp"
@@ -32,6 +33,16 @@ struct Check {
   bool operator==(const Check&) const = default;
 };
 
+// Upper bounds on an answer's errors, against the exact solution of the discrete problem.
+// Infinity stands for unknown.
+struct Accuracy {
+  double u = std::numeric_limits<double>::infinity();     // in any cell, over the range of u
+  double flow = std::numeric_limits<double>::infinity();  // through any side, over the total flow
+
+  double worst() const { return u > flow ? u : flow; }
+  bool operator==(const Accuracy&) const = default;
+};
+
 // The same on every rank.
 struct Outcome {
   Status status = Status::interrupted;
@@ -40,6 +51,10 @@ struct Outcome {
   double scale = 0.0;           // what the relative tolerance multiplies
   double mean_removed = 0.0;    // from b, in a singular problem
   double mean_magnitude = 0.0;  // of b before that; zero unless the problem is singular
+  Accuracy accuracy{};
+  double source_total = 0.0;  // the integral of f, less the mean removed: what the outflows balance
+  // Solved as far as doubles allow, yet to an accuracy worse than asked for, and than 1e-4.
+  bool spoilt_by_roundoff = false;
 
   bool solved() const { return status == Status::converged || status == Status::roundoff; }
 };

@@ -1,5 +1,6 @@
 #include "halolab/solver/residual.hpp"
 
+#include "halolab/field/exact_sum.hpp"
 #include "halolab/field/largest.hpp"
 
 namespace halolab {
@@ -27,6 +28,13 @@ void store_terms(const Box& box, const Term& term, Cells out) {
       "halolab::residual::store", box, KOKKOS_LAMBDA(int i, int j) { out(i, j) = term(i, j); });
 }
 
+template <class Term>
+double summed_magnitudes(const Level& level, const Term& term, double largest) {
+  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(term(i, j)); };
+  return exact_sum("halolab::residual::integral", level.comm(), level.tile(), magnitude, largest)
+      .value;
+}
+
 template <class Stencils>
 double largest_operand(const Box& box, const Stencils& a, Cells u, Cells b) {
   const auto operands = KOKKOS_LAMBDA(int i, int j) {
@@ -38,6 +46,7 @@ double largest_operand(const Box& box, const Stencils& a, Cells u, Cells b) {
 }  // namespace
 
 void store_residual(Level& level, const System& system, const Field& result) {
+  if (system.u_is_zero) return copy(system.b, result, level.tile());
   level.compute_with_halo(Work::residual, system.u, 1, [&](const Box& part, const Box&) {
     level.op().visit(
         [&](const auto& a) { store_terms(part, residual_at(a, system), result.cells()); });
@@ -45,6 +54,10 @@ void store_residual(Level& level, const System& system, const Field& result) {
 }
 
 mpi::Located largest_residual(Level& level, const System& system) {
+  if (system.u_is_zero) {
+    return locate_largest("halolab::residual::largest", level.tile(), level.geometry().x.cells,
+                          system.b.cells());
+  }
   mpi::Located peak;
   level.compute_with_halo(Work::residual, system.u, 1, [&](const Box& part, const Box&) {
     peak.join(level.op().visit([&](const auto& a) {
@@ -53,6 +66,16 @@ mpi::Located largest_residual(Level& level, const System& system) {
     }));
   });
   return peak;
+}
+
+double residual_integral(Level& level, const System& system, double largest) {
+  level.exchange(system.u);
+  double total = 0.0;
+  level.timed(Work::residual, [&] {
+    total = level.op().visit(
+        [&](const auto& a) { return summed_magnitudes(level, residual_at(a, system), largest); });
+  });
+  return total * level.geometry().cell_area();
 }
 
 double roundoff_floor(Level& level, const System& system) {

@@ -11,6 +11,9 @@ void store_residual(Level& level, const System& system, const Field& result);
 // Over this rank's tile.
 mpi::Located largest_residual(Level& level, const System& system);
 
+// Of |r|, over all ranks. `largest` is max|r|.
+double residual_integral(Level& level, const System& system, double largest);
+
 // The residual that rounding u to doubles can leave, over all ranks.
 double roundoff_floor(Level& level, const System& system);
 

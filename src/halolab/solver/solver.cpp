@@ -1,36 +1,29 @@
 #include "halolab/solver/solver.hpp"
 
-#include <cmath>
-
-#include "halolab/field/largest.hpp"
-#include "halolab/field/statistics.hpp"
+#include "halolab/field/extent.hpp"
 #include "halolab/solver/driver.hpp"
-#include "halolab/solver/walls.hpp"
+#include "halolab/solver/guess.hpp"
 
 namespace halolab {
 namespace {
 
 Material material_of(const mpi::Communicator& comm, const Equation& equation) {
-  if (!equation.varying_k) return {equation.uniform_k, 1.0};
-  const Field& k = *equation.varying_k;
-  const Cells cells = k.cells();
-  const auto inverse = KOKKOS_LAMBDA(int i, int j) { return 1 / cells(i, j); };
-  const double most = max_magnitude(comm, k);
-  const double least =
-      1 / comm.reduced(largest("halolab::solver::least_k", k.tile(), inverse).value(), MPI_MAX);
-  return {std::sqrt(most) * std::sqrt(least), most / least};
+  if (!equation.varying_k) return {equation.uniform_k, equation.uniform_k};
+  const Extent k = extent_of(comm, equation.varying_k->tile(), equation.varying_k->cells());
+  return {k.lowest, k.highest};
 }
 
 // Gives the level its operator, and makes the method that works on it.
 std::unique_ptr<Iteration> set_up(Method method, Level& level, System& system,
-                                  const Equation& equation, const SolverOptions& options) {
+                                  const Equation& equation, const Material& material,
+                                  const SolverOptions& options) {
   if (equation.varying_k) {
     level.exchange(*equation.varying_k);
     level.set_operator(varying_operator(level.geometry(), *equation.varying_k));
   } else {
     level.set_operator({level.geometry(), level.tile(), level.halo(), equation.uniform_k});
   }
-  const MethodContext context{level, system, options, material_of(level.comm(), equation)};
+  const MethodContext context{level, system, options, material};
   switch (method) {
     case Method::jacobi:
       return make_jacobi(context);
@@ -53,8 +46,11 @@ struct PoissonSolver::Parts {
               corners_needed(options, equation.varying_k.has_value(), distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
         walls(level),
-        iteration(set_up(method, level, system, equation, options)),
-        driver(level, system, *iteration, options) {
+        refinement(level, system, walls),
+        material(material_of(comm, equation)),
+        iteration(set_up(method, level, system, equation, material, options)),
+        driver(level, system, refinement, *iteration, options),
+        fixed_count(has_fixed_count(options)) {
     finish_kernels();
   }
 
@@ -64,54 +60,44 @@ struct PoissonSolver::Parts {
     return all;
   }
 
-  // Returns the mean that made the problem unsolvable, and the mean magnitude beside it.
-  std::pair<double, double> make_solvable() const {
-    const mpi::Communicator& comm = level.comm();
-    const auto cells = static_cast<double>(level.geometry().box().cells());
-    const double magnitude = sum_of_magnitudes(comm, system.b) / cells;
-    double mean = remove_mean(comm, system.b, system.b);
-    // If b was nearly constant, the rounding of that mean is most of what is left.
-    if (std::abs(mean) > magnitude / 2) mean += remove_mean(comm, system.b, system.b);
-    return {mean, magnitude};
-  }
-
-  // Turns f into b, and iterates.
-  Outcome run(const WallValues& values, const Observer& observer) {
+  RightHandSide prepare(const WallValues& values) {
     for (Level* each : levels()) each->reset_seconds();
     walls.set_values(values);
-    walls.add_neumann_values(system.b);
-    const auto [mean, magnitude] =
-        level.geometry().singular() ? make_solvable() : std::pair{0.0, 0.0};
-
-    // From zero and without wall values, the first check measures max|b| anyway.
-    std::optional<double> scale;
-    if (walls.has_anchor_values() || !system.u_is_zero) {
-      scale = max_magnitude(level.comm(), system.b);
-      walls.add_anchor_values(system.b);
-      if (scale == 0) scale = max_magnitude(level.comm(), system.b);
-    }
+    RightHandSide right_hand_side = turn_source_into_b(level, walls, system.b);
     if (level.halo() > 1 || method == Method::multigrid) level.exchange(system.b);
-    // Without b the answer is zero, which no tolerance relative to b could reach from a guess.
-    if (scale == 0) fill(system.u, level.tile(), 0.0);
+    // A fixed count shows the method's own way to a level that the walls set.
+    if (fixed_count && right_hand_side.scale != 0) right_hand_side.flat_answer.reset();
+    return right_hand_side;
+  }
 
-    Outcome outcome = driver.run(scale, observer);
-    outcome.mean_removed = mean;
-    outcome.mean_magnitude = magnitude;
+  Outcome run(const RightHandSide& right_hand_side, const Observer& observer) {
+    if (right_hand_side.flat_answer) {
+      fill(system.u, level.tile(), *right_hand_side.flat_answer);
+      system.u_is_zero = false;
+    }
+    const ErrorGauge gauge(level, system, walls, refinement,
+                           sensitivity_of(level.geometry(), material), right_hand_side);
+    Outcome outcome = driver.run(right_hand_side.scale, gauge, observer);
+    outcome.mean_removed = right_hand_side.mean_removed;
+    outcome.mean_magnitude = right_hand_side.mean_magnitude;
+    outcome.source_total = right_hand_side.source_total;
     return outcome;
   }
 
-  const Field& haloed_solution(const WallValues& values) {
-    walls.set_values(values);
+  Iterate haloed_iterate() {
     level.exchange(system.u);
-    return system.u;
+    return refinement.iterate();
   }
 
   Method method;
   Level level;
   System system;
   Walls walls;
+  Refinement refinement;
+  Material material;
   std::unique_ptr<Iteration> iteration;
   Driver driver;
+  bool fixed_count;
 };
 
 PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
@@ -122,46 +108,45 @@ PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& 
 
 PoissonSolver::~PoissonSolver() = default;
 
-const Field& PoissonSolver::solution() const { return parts_->system.u; }
+const Field& PoissonSolver::guess() const { return parts_->system.u; }
+const Field& PoissonSolver::solution() const { return parts_->driver.answer(); }
 const Field& PoissonSolver::source() const { return parts_->system.b; }
 Method PoissonSolver::method() const { return parts_->method; }
 SolverState PoissonSolver::state() const { return parts_->driver.state(); }
 
 Outcome PoissonSolver::solve(const WallValues& walls, Guess guess, const Observer& observer) {
-  System& system = parts_->system;
-  system.u_is_zero = guess == Guess::zero;
-  // A large constant in the guess would cost digits all through the solve.
-  if (!system.u_is_zero && parts_->level.geometry().singular()) {
-    remove_mean(parts_->level.comm(), system.u, system.u);
+  Parts& parts = *parts_;
+  const RightHandSide right_hand_side = parts.prepare(walls);
+  parts.system.u_is_zero = guess == Guess::zero;
+  if (parts.level.geometry().singular()) {
+    centre_guess(parts.level, parts.system);
+  } else if (!parts.fixed_count) {
+    move_guess_to_datum(parts.level, parts.system, parts.walls, right_hand_side.source_total);
   }
-  parts_->driver.start();
-  return parts_->run(walls, observer);
+  parts.driver.start();
+  return parts.run(right_hand_side, observer);
 }
 
 Outcome PoissonSolver::resume(const WallValues& walls, const SolverState& state,
                               const Observer& observer) {
+  const RightHandSide right_hand_side = parts_->prepare(walls);
   parts_->driver.restore(state);
-  return parts_->run(walls, observer);
+  return parts_->run(right_hand_side, observer);
 }
 
 Field PoissonSolver::residual() {
   Field result = make_unset_field("residual", parts_->level.tile(), 0);
-  store_residual(parts_->level, parts_->system, result);
+  store_residual(parts_->level, parts_->driver.checked_system(), result);
   return result;
 }
 
-Field PoissonSolver::flux_x(const WallValues& walls) {
-  return parts_->walls.flux(parts_->haloed_solution(walls), Side::left);
-}
+Field PoissonSolver::flux_x() { return parts_->walls.flux(parts_->haloed_iterate(), Side::left); }
+Field PoissonSolver::flux_y() { return parts_->walls.flux(parts_->haloed_iterate(), Side::bottom); }
 
-Field PoissonSolver::flux_y(const WallValues& walls) {
-  return parts_->walls.flux(parts_->haloed_solution(walls), Side::bottom);
-}
-
-PerEdge<double> PoissonSolver::outflow(const WallValues& walls) {
-  const Field& u = parts_->haloed_solution(walls);
+PerEdge<double> PoissonSolver::outflow() {
+  const Iterate u = parts_->haloed_iterate();
   PerEdge<double> flows;
-  for (const Side edge : edges) flows[edge] = parts_->walls.outflow(u, edge);
+  for (const Side edge : edges) flows[edge] = parts_->walls.outflow(u, edge).net;
   return flows;
 }
 

@@ -14,13 +14,13 @@
 
 namespace halolab {
 
-// Whether solution() holds a guess, or zeros, which the solver then need not read.
+// Whether guess() holds a guess, or zeros, which the solver then need not read.
 enum class Guess { zero, given };
 
 struct Progress {
   std::int64_t iterations;
   std::int64_t max_iterations;
-  double target;  // the residual that counts as converged
+  double target;  // the residual must fall at least this far
   const std::vector<Check>& history;
 };
 
@@ -48,9 +48,8 @@ class PoissonSolver {
                 const Equation& equation, const SolverOptions& options, Field u, Field source);
   ~PoissonSolver();
 
-  // The guess before a solve and the answer after it. Solving may move it to other memory.
-  const Field& solution() const;
-  // f before a solve, which turns it into b. Fill it again before the next one.
+  // Fill both before a solve, which spoils them, and may move the guess to other memory.
+  const Field& guess() const;
   const Field& source() const;
 
   Outcome solve(const WallValues& walls, Guess guess, const Observer& observer = {});
@@ -58,14 +57,15 @@ class PoissonSolver {
   // During an observer's call, or after a solve that ended interrupted or not converged.
   SolverState state() const;
 
-  // Of the last solve's u.
+  // Of the last solve.
+  const Field& solution() const;
   Field residual();
   // -k grad u on the left (bottom) face of each cell. The halo holds the right (top) face of the
   // tile's last cell.
-  Field flux_x(const WallValues& walls);
-  Field flux_y(const WallValues& walls);
+  Field flux_x();
+  Field flux_y();
   // -k du/dn, integrated over each side.
-  PerEdge<double> outflow(const WallValues& walls);
+  PerEdge<double> outflow();
 
   Method method() const;
   std::vector<OperationTime> times() const;

@@ -128,7 +128,7 @@ class RunPhases {
     const bool unfinished = status == Status::interrupted || status == Status::not_converged;
     if (unfinished && checkpoint_ && !abandoned()) result_.wrote_checkpoint = last_checkpoint();
     result_.checksum = checksum(comm_, solver_->solution());
-    result_.outflow = solver_->outflow(problem_.walls);
+    result_.outflow = solver_->outflow();
     if (status == Status::interrupted || status == Status::diverged) return;
 
     const io::Output output = collect_output();
@@ -155,7 +155,7 @@ class RunPhases {
     add(Quantity::u, u);
     if (wanted(Quantity::residual)) add(Quantity::residual, solver_->residual());
     if (wanted(Quantity::flux)) {
-      output.fluxes = {solver_->flux_x(problem_.walls), solver_->flux_y(problem_.walls)};
+      output.fluxes = {solver_->flux_x(), solver_->flux_y()};
     }
     solver_.reset();
     problem_ = {};

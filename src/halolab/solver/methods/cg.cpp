@@ -50,13 +50,13 @@ class ConjugateGradients final : public Iteration {
         r_(level_.new_field("r")),
         p_(level_.new_field("p")) {
     if (context.options.preconditioner == Preconditioner::none) return;
-    hierarchy_.emplace(level_, Prolongation::constant, material_.typical_k);
+    hierarchy_.emplace(level_, Prolongation::constant, material_.typical_k());
     z_ = level_.new_field("z");
   }
 
   Pace pace() const override {
-    const double gap = hierarchy_ ? 0.01 : spectral_gap(level_.geometry(), material_.typical_k);
-    const double rate = std::sqrt(gap / material_.contrast);
+    const double gap = hierarchy_ ? 0.01 : spectral_gap(level_.geometry(), material_.typical_k());
+    const double rate = std::sqrt(gap / material_.contrast());
     const int between_checks = hierarchy_ ? 1 : 16;
     return {.max_iterations = iterations_for(60, rate),
             .check_every = between_checks,
@@ -75,6 +75,11 @@ class ConjugateGradients final : public Iteration {
   // Near round-off, the recurrence's residual goes on falling while the true one does not.
   void on_stall(double residual) override {
     if (under_way() && max_magnitude(level_.comm(), r_) < residual / 2) reset();
+  }
+
+  // Keeping the direction keeps all that the steps so far have learnt of the operator.
+  void on_refinement() override {
+    if (under_way()) store_residual(level_, system_, r_);
   }
 
   void save(SolverState& state) const override {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "halolab/solver/level.hpp"
+#include "halolab/solver/material.hpp"
 #include "halolab/solver/options.hpp"
 #include "halolab/solver/residual.hpp"
 #include "halolab/solver/state.hpp"
@@ -42,6 +43,8 @@ class Iteration {
   virtual void on_stall(double /*residual*/) {}
   // The residual has long been stuck just above round-off.
   virtual void calm() {}
+  // u and b have changed, but their residual only by rounding.
+  virtual void on_refinement() { reset(); }
 
   // What the method needs besides u.
   virtual void save(SolverState& /*state*/) const {}
@@ -52,12 +55,6 @@ class Iteration {
  protected:
   Level& level_;
   System& system_;
-};
-
-// The range of k, which sets how many iterations are enough.
-struct Material {
-  double typical_k = 1.0;
-  double contrast = 1.0;
 };
 
 struct MethodContext {

@@ -12,8 +12,8 @@ class Multigrid final : public Iteration {
  public:
   explicit Multigrid(const MethodContext& context)
       : Iteration(context.level, context.system),
-        hierarchy_(context.level, Prolongation::linear, context.material.typical_k),
-        uniform_(context.material.contrast == 1) {}
+        hierarchy_(context.level, Prolongation::linear, context.material.typical_k()),
+        uniform_(context.material.uniform()) {}
 
   Pace pace() const override {
     return {.max_iterations = uniform_ ? 100 : 1000,

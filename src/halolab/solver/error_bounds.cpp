@@ -1,0 +1,66 @@
+// The error is the solution for a source r. By the maximum principle, all of that source leaves
+// through the walls and none comes in, so no flow is off by more than the integral of |r|.
+#include "halolab/solver/error_bounds.hpp"
+
+#include <cfloat>
+
+#include "halolab/solver/residual.hpp"
+
+namespace halolab {
+
+// The size is that of the iterate, so the exact one may be smaller by twice the error.
+double Bound::relative() const {
+  const double error = reducible + rounding;
+  if (error == 0) return 0.0;
+  return size > 2 * error ? error / (size - 2 * error) : INFINITY;
+}
+
+double Bound::excess_over(double goal) const {
+  const double allowed = size / (2 + 1 / goal);
+  return reducible == 0 ? 0.0 : reducible / std::max(allowed - rounding, rounding);
+}
+
+ErrorGauge::ErrorGauge(Level& level, const System& system, const Walls& walls,
+                       const Refinement& refinement, const Sensitivity& sensitivity,
+                       const RightHandSide& right_hand_side)
+    : level_(level),
+      system_(system),
+      walls_(walls),
+      refinement_(refinement),
+      sensitivity_(sensitivity),
+      right_hand_side_(right_hand_side),
+      wall_rounding_(2 * DBL_EPSILON * walls.anchor_value_flow()) {}
+
+ErrorBounds ErrorGauge::quick(double largest_residual) const {
+  const Geometry& geometry = level_.geometry();
+  const double area = static_cast<double>(geometry.box().cells()) * geometry.cell_area();
+  return from(largest_residual, largest_residual * area, rows_a_sample);
+}
+
+ErrorBounds ErrorGauge::thorough(double largest_residual) const {
+  return from(largest_residual, residual_integral(level_, system_, largest_residual), 1);
+}
+
+ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
+                             int row_stride) const {
+  if (right_hand_side_.flat_answer) return {};
+  const Iterate u = refinement_.iterate();
+  Extent values;
+  double wall_flow = 0.0;
+  level_.timed(Work::residual, [&] {
+    values = extent_of(level_.comm(), level_.tile(), u, row_stride);
+    wall_flow = walls_.outflow(u).gross;
+  });
+  const Refinement::Losses& lost = refinement_.losses();
+  const double total_flow = right_hand_side_.source_magnitude + wall_flow;
+  return {
+      .u = {.reducible = std::min(sensitivity_.to_integral * residual_integral,
+                                  sensitivity_.to_largest * largest_residual),
+            .rounding = DBL_EPSILON * values.magnitude() + sensitivity_.to_integral * lost.in_cells,
+            .size = values.range()},
+      .flow = {.reducible = residual_integral + (refinement_.active() ? 0.0 : wall_rounding_),
+               .rounding = DBL_EPSILON * total_flow + lost.in_cells + lost.at_walls,
+               .size = total_flow}};
+}
+
+}  // namespace halolab

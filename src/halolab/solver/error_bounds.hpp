@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+
+#include "halolab/solver/outcome.hpp"
+#include "halolab/solver/refinement.hpp"
+#include "halolab/solver/right_hand_side.hpp"
+#include "halolab/solver/sensitivity.hpp"
+
+namespace halolab {
+
+// An error that is never too small, and a size to hold it against that is never too large.
+struct Bound {
+  double reducible = 0.0;  // by iterating
+  double rounding = 0.0;   // which stays
+  double size = 0.0;
+
+  double relative() const;
+  // How many times the reducible part must shrink for relative() to meet the goal, or to be as
+  // small as rounding lets it.
+  double excess_over(double goal) const;
+};
+
+// How far an iterate can be from the exact solution of the discrete problem. The default is exact.
+struct ErrorBounds {
+  Bound u;     // in any cell, against the range
+  Bound flow;  // through any side, against the total flow
+
+  Accuracy accuracy() const { return {u.relative(), flow.relative()}; }
+  double excess_over(double goal) const {
+    return std::max(u.excess_over(goal), flow.excess_over(goal));
+  }
+};
+
+// Takes those bounds from the residual. Its calls are collective, and change no bit of a solve.
+class ErrorGauge {
+ public:
+  ErrorGauge(Level& level, const System& system, const Walls& walls, const Refinement& refinement,
+             const Sensitivity& sensitivity, const RightHandSide& right_hand_side);
+
+  // Looks only at the walls and a sample of u, and assumes the largest residual in every cell.
+  ErrorBounds quick(double largest_residual) const;
+  // Tighter, for two passes over the grid.
+  ErrorBounds thorough(double largest_residual) const;
+
+ private:
+  ErrorBounds from(double largest_residual, double residual_integral, int row_stride) const;
+
+  Level& level_;
+  const System& system_;
+  const Walls& walls_;
+  const Refinement& refinement_;
+  Sensitivity sensitivity_;
+  RightHandSide right_hand_side_;
+  double wall_rounding_;  // the flow that may have been lost when the wall values joined b
+};
+
+}  // namespace halolab

@@ -1,0 +1,141 @@
+#include "halolab/solver/refinement.hpp"
+
+#include <cfloat>
+
+#include "halolab/field/statistics.hpp"
+
+namespace halolab {
+namespace {
+
+// A sum, and what rounding took from it.
+struct CompensatedSum {
+  double rounded;
+  double lost = 0.0;
+
+  // Knuth's two-sum.
+  KOKKOS_FORCEINLINE_FUNCTION void add(double term) {
+    const double sum = rounded + term;
+    const double taken = sum - rounded;
+    lost += (rounded - (sum - taken)) + (term - taken);
+    rounded = sum;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(double a, double b) {
+    add(a * b);
+    lost += fma(a, b, -(a * b));
+  }
+};
+
+// Adds the change in each cell's inflow, as the base becomes base + correction, rounded. Only the
+// small result is rounded, and not the large fluxes that cancel in it: that would leave a false
+// source, which a poor conductor around it would turn into a large error.
+template <class Stencils>
+void add_change_of_inflow(const Box& tile, const Box& open, const Stencils& a, Cells base,
+                          Cells correction, Cells b) {
+  const Iterate next{base, correction};
+  for_each_cell(
+      "halolab::refinement::residual", tile, KOKKOS_LAMBDA(int i, int j) {
+        CompensatedSum total{b(i, j)};
+        const auto add_face = [&](double coupling, int far_i, int far_j) {
+          const double change =
+              (next(far_i, far_j) - next(i, j)) - (base(far_i, far_j) - base(i, j));
+          total.add_product(coupling, open.contains(far_i, far_j) ? change : 0.0);
+        };
+        const Stencil faces = a(i, j);
+        add_face(faces.west, i - 1, j);
+        add_face(faces.east, i + 1, j);
+        add_face(faces.south, i, j - 1);
+        add_face(faces.north, i, j + 1);
+        b(i, j) = total.rounded + total.lost;
+      });
+}
+
+void move_into_base(const Box& tile, Cells base, Cells correction) {
+  for_each_cell(
+      "halolab::refinement::move", tile, KOKKOS_LAMBDA(int i, int j) {
+        CompensatedSum total{base(i, j)};
+        total.add(correction(i, j));
+        base(i, j) = total.rounded;
+        correction(i, j) = total.lost;
+      });
+}
+
+}  // namespace
+
+Refinement::Refinement(Level& level, System& system, const Walls& walls)
+    : level_(level),
+      system_(system),
+      walls_(walls),
+      base_(make_scratch_field("base", level.tile(), level.halo())) {}
+
+void Refinement::reset() {
+  steps_ = 0;
+  losses_ = {};
+}
+
+void Refinement::step() {
+  const Geometry& geometry = level_.geometry();
+  const Field& correction = system_.u;
+  const Field& b = system_.b;
+  // A wall's value may dwarf the flux through it, so the first step takes those fluxes afresh.
+  const bool first = steps_++ == 0;
+  if (first) {
+    fill(base_, base_.storage(), 0.0);
+    walls_.remove_anchor_values(b);
+  }
+  if (geometry.singular()) remove_mean(level_.comm(), correction, correction);
+  level_.exchange(correction);
+  level_.compute(Work::residual, [&] {
+    const Box open = first ? geometry.domain() : Box{unbounded, unbounded};
+    level_.op().visit([&](const auto& a) {
+      add_change_of_inflow(level_.tile(), open, a, base_.cells(), correction.cells(), b.cells());
+    });
+    move_into_base(level_.tile(), base_.cells(), correction.cells());
+    if (first) walls_.add_anchor_inflow({base_.cells()}, b);
+  });
+  losses_.in_cells += 2 * DBL_EPSILON * sum_of_magnitudes(level_.comm(), b) * geometry.cell_area();
+  if (first) losses_.at_walls = 4 * DBL_EPSILON * walls_.outflow({base_.cells()}).gross;
+  if (geometry.singular()) remove_mean(level_.comm(), b, b);
+  level_.exchange(base_);
+  level_.exchange(b);
+  system_.u_is_zero = false;
+}
+
+Iterate Refinement::iterate() const {
+  return active() ? Iterate{base_.cells(), system_.u.cells()} : Iterate{system_.u.cells()};
+}
+
+void Refinement::store_answer(const Field& result) const {
+  const Iterate u = iterate();
+  const Cells out = result.cells();
+  for_each_cell(
+      "halolab::refinement::round", level_.tile(),
+      KOKKOS_LAMBDA(int i, int j) { out(i, j) = u(i, j); });
+  if (level_.geometry().singular()) remove_mean(level_.comm(), result, result);
+}
+
+// "u" is for whoever looks at the state: the solve goes on from the other three.
+void Refinement::save(SolverState& state) const {
+  state.fields["u"] = active() ? system_.spare : system_.u;
+  if (!active()) return;
+  store_answer(system_.spare);
+  state.numbers.insert({{"refinements", steps_},
+                        {"lost_in_cells", losses_.in_cells},
+                        {"lost_at_walls", losses_.at_walls}});
+  state.fields.insert({{"base", base_}, {"correction", system_.u}, {"base_residual", system_.b}});
+}
+
+void Refinement::restore(const SolverState& state) {
+  const auto saved = state.numbers.find("refinements");
+  steps_ = saved == state.numbers.end() ? 0 : static_cast<int>(saved->second);
+  copy(state.fields.at(active() ? "correction" : "u"), system_.u, level_.tile());
+  system_.u_is_zero = false;
+  if (!active()) return;
+  losses_ = {state.numbers.at("lost_in_cells"), state.numbers.at("lost_at_walls")};
+  zero_around_tile(base_);
+  copy(state.fields.at("base"), base_, level_.tile());
+  copy(state.fields.at("base_residual"), system_.b, level_.tile());
+  level_.exchange(base_);
+  level_.exchange(system_.b);
+}
+
+}  // namespace halolab

@@ -1,0 +1,53 @@
+#include "halolab/solver/right_hand_side.hpp"
+
+#include <cfloat>
+#include <cmath>
+
+#include "halolab/field/statistics.hpp"
+
+namespace halolab {
+namespace {
+
+void make_solvable(const Level& level, const Field& b, RightHandSide& found) {
+  const mpi::Communicator& comm = level.comm();
+  const auto cells = static_cast<double>(level.geometry().box().cells());
+  found.mean_magnitude = sum_of_magnitudes(comm, b) / cells;
+  found.mean_removed = remove_mean(comm, b, b);
+  // If b was nearly constant, the rounding of that mean is most of what is left.
+  if (std::abs(found.mean_removed) > found.mean_magnitude / 2) {
+    found.mean_removed += remove_mean(comm, b, b);
+  }
+  found.source_total -= found.mean_removed * cells * level.geometry().cell_area();
+}
+
+// Robin walls that are meant to have one level differ by the rounding of value and alpha.
+std::optional<double> common_level(const Extent& levels) {
+  if (levels.empty()) return 0.0;
+  if (levels.range() <= 2 * DBL_EPSILON * levels.magnitude()) return levels.highest;
+  return std::nullopt;
+}
+
+}  // namespace
+
+RightHandSide turn_source_into_b(const Level& level, const Walls& walls, const Field& b) {
+  const Geometry& geometry = level.geometry();
+  const Totals source = totals_of(level.comm(), b);
+  RightHandSide found;
+  found.source_total = source.sum * geometry.cell_area();
+  found.source_magnitude = source.sum_of_magnitudes * geometry.cell_area();
+
+  walls.add_neumann_values(b);
+  if (geometry.singular()) make_solvable(level, b, found);
+  const bool changed = walls.has_neumann_values() || geometry.singular();
+  found.scale = changed ? max_magnitude(level.comm(), b) : source.max_magnitude;
+
+  // These values enter b as 1/h², and would hide any source if the scale held them.
+  walls.add_anchor_values(b);
+  if (found.scale == 0) {
+    found.scale = max_magnitude(level.comm(), b);
+    found.flat_answer = common_level(walls.anchor_levels());
+  }
+  return found;
+}
+
+}  // namespace halolab
