@@ -15,7 +15,8 @@ namespace halolab {
 namespace {
 
 // A row of u and of b for each stage stays in a level-2 cache. A pass that overwrites what it reads
-// takes whole rows instead, since a strip would spoil the next one.
+// takes whole rows instead, since a strip would spoil the next one. So does one without sweeps,
+// which has little to keep and streams best that way.
 constexpr int widest_red_black_strip = 1024;
 
 template <class Stencils>
@@ -240,7 +241,8 @@ void save_shared_rows(const RedBlackPass& pass, const Box& part) {
 mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part) {
   const bool overwrites = pass.in_place && pass.stages.changes_u() && !pass.u_is_zero;
   if (overwrites) save_shared_rows(pass, part);
-  const int widest = overwrites ? part.x.size() : widest_red_black_strip;
+  const bool whole_rows = overwrites || !pass.stages.changes_u();
+  const int widest = whole_rows ? part.x.size() : widest_red_black_strip;
   const Range overwritten = overwrites ? part.y : Range{};
   const auto run_band = [&](const Box& band) {
     mpi::Located peak;
