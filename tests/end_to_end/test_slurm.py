@@ -34,7 +34,7 @@ JACOBI = ["--set", "solver.method=jacobi", "--set", "solver.tolerance=0",
 # One late rank stretches those iterations over two seconds, on a machine of any speed.
 SLOWLY = ["--set", "decomposition.halo=1", "--delay", "1:0.005"]
 BOTH_NODES = ["--nodes=2", "--ntasks=4", "--ntasks-per-node=2"]
-LAUNCHERS = {"srun": {}, "mpiexec": {"HALOLAB_LAUNCHER": os.environ.get("MPIEXEC", "mpiexec")}}
+LAUNCHERS = ["srun", "mpiexec"]
 
 
 @pytest.fixture(scope="module")
@@ -65,17 +65,29 @@ class Slurm:
     def __init__(self, halolab, env):
         self.folder = halolab.folder
         self.env = {**env, "HALOLAB": halolab.program}
+        self.mpiexec = shlex.join(halolab.launcher)
+        self.open_mpi = "Open MPI" in halolab("--version").out
 
     def __call__(self, *command, code=0, env=None):
         result = subprocess.run(
             command, cwd=self.folder, env={**self.env, **(env or {})}, stdin=subprocess.DEVNULL,
             capture_output=True, text=True, timeout=120)
-        assert result.returncode == code, result.stdout + result.stderr
+        assert code in (None, result.returncode), result.stdout + result.stderr
         return result
 
-    def submit(self, script, *arguments, launcher="srun", flags=BOTH_NODES):
+    def choose(self, launcher=None):
+        """The variables that choose srun or mpiexec, or else whichever is sure to work."""
+        if launcher == "mpiexec" or (launcher is None and self.open_mpi):
+            return {"HALOLAB_LAUNCHER": self.mpiexec}
+        if not self.open_mpi:
+            return {}
+        if self("srun", "--mpi=pmix", "true", code=None).returncode != 0:
+            pytest.skip("srun needs PMIx to start Open MPI, and this Slurm cannot load it")
+        return {"HALOLAB_LAUNCHER": "srun --mpi=pmix"}
+
+    def submit(self, script, *arguments, launcher=None, flags=BOTH_NODES):
         return self("sbatch", "--parsable", *flags, SCRIPTS / "slurm" / script, *arguments,
-                    env=LAUNCHERS[launcher]).stdout.strip()
+                    env=self.choose(launcher)).stdout.strip()
 
     def show(self, job):
         words = self("scontrol", "show", "job", job).stdout.split()
@@ -261,7 +273,7 @@ def test_a_signalled_job_requeues_itself_and_ends_as_if_uninterrupted(
 
 
 def test_a_job_without_a_checkpoint_file_is_not_requeued(slurm):
-    job = start_solving(slurm, "srun", "--set", "output.file=")
+    job = start_solving(slurm, None, "--set", "output.file=")
     warn_of_the_time_limit(slurm, job)
     slurm.wait(job, "FAILED")
     assert (slurm.show(job)["ExitCode"], slurm.show(job)["Restarts"]) == ("75:0", "0")
@@ -298,6 +310,7 @@ def test_a_sweep_yields_its_csv_and_each_point_asks_for_its_own_tasks(halolab, s
     folder = halolab.folder / "it's 100%j $HOME"
     sweep = [SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--folder", folder,
              "--ranks", "1,2,6", "--modes", "sendrecv,nonblocking"]
+    slurm.env.update(slurm.choose())
     slurm(*sweep, "--no-wait", "--sbatch=--hold")
     queue = slurm("squeue", "--noheader", "--format=%i %C").stdout.split()
     assert sorted(queue[1::2]) == ["1", "1", "2", "2", "6", "6"]
@@ -315,6 +328,6 @@ def test_a_sweep_yields_its_csv_and_each_point_asks_for_its_own_tasks(halolab, s
 def test_a_sweep_goes_on_past_a_point_that_slurm_refuses(halolab, slurm):
     folder = halolab.folder / "back\\slash %j"
     slurm(SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--ranks", "1,64", "--folder", folder,
-          code=1)
+          code=1, env=slurm.choose())
     results = json.loads((folder / "sweep.json").read_text())["results"]
     assert [row["status"] for row in results] == ["converged", "failed"]
