@@ -16,5 +16,5 @@ suit_open_mpi_to_tests() {
   export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   export PRTE_MCA_hwloc_default_binding_policy=none
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm
+  export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,sm OMPI_MCA_osc=^ucx
 }

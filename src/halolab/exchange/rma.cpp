@@ -11,6 +11,13 @@
 namespace halolab {
 namespace {
 
+// What a rank asserts when it knows that its peers have posted.
+#ifdef OPEN_MPI
+constexpr int already_posted = 0;  // with MPI_MODE_NOCHECK, Open MPI 5.0 never ends the epoch
+#else
+constexpr int already_posted = MPI_MODE_NOCHECK;
+#endif
+
 // A window over a buffer for the incoming messages. It cannot be over the ghosts themselves,
 // because it serves many fields.
 class Inbox {
@@ -105,7 +112,7 @@ class RmaTransport final : public Transport {
   };
 
   bool polls() const { return comm_.waiting() == mpi::Waiting::poll; }
-  int assertion() const { return polls() ? MPI_MODE_NOCHECK : 0; }
+  int assertion() const { return polls() ? already_posted : 0; }
 
   void expose() {
     const Timeline::Scope scope(comm_.timeline(), Activity::receive);
