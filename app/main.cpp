@@ -1,12 +1,10 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
-#include <chrono>
 #include <csignal>
 #include <exception>
 #include <new>
 #include <optional>
-#include <thread>
 
 #include "abort.hpp"
 #include "command_line.hpp"
@@ -60,14 +58,6 @@ Exit run_together(const Request& request, mpi::Communicator& comm) {
   }
 }
 
-// After this, no rank has work left that the end of another could cut short.
-void await_all_ranks(const mpi::Communicator& comm) {
-  comm.barrier();
-  // MPICH 4.0 over UCX's TCP hangs in MPI_Finalize if a rank starts to close its connections while
-  // another is still inside the last call.
-  if (comm.node().ranks < comm.size()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-}
-
 Exit run_on_ranks(const Request& request, int rank, int ranks) {
   std::optional<KokkosRuntime> kokkos;
   try {
@@ -75,7 +65,7 @@ Exit run_on_ranks(const Request& request, int rank, int ranks) {
     kokkos.emplace(comm, request.kokkos_flags);
     const Exit exit = run_together(request, comm);
     kokkos.reset();
-    await_all_ranks(comm);
+    comm.barrier();  // from here on, no rank has work that the end of another could cut short
     return exit;
   } catch (const std::exception& error) {
     // The other ranks know nothing of this, and would wait for ever.

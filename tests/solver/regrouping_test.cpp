@@ -31,7 +31,7 @@ Case stretched_case(Random& random, const SolverOptions& options) {
   Case problem = random_case(random, 250, 300);
   problem.grid.x = {problem.grid.x.cells, 0.0, 1.0};
   problem.grid.y = {problem.grid.y.cells, 0.0, random.one_of(std::array{0.125, 0.25, 4.0, 8.0})};
-  if (!on_host) problem.grid.x.cells *= 8;  // a GPU merges tiles sooner
+  if (!on_host) problem.grid.x.cells *= 4;  // a GPU merges tiles sooner
   problem.options = options;
   problem.options.max_iterations = 2;
   problem.options.check_every = 1;
