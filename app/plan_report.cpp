@@ -50,7 +50,11 @@ Json plan_report(const Config& config, const Plan& plan) {
         {"most_of_a_rank", traffic.most_messages_of_a_rank},
         {"smallest", traffic.smallest_message},
         {"largest", traffic.largest_message}}},
-      {"memory", {{"rank_0", plan.root_bytes}, {"other_ranks", plan.most_bytes}}},
+      {"memory",
+       {{"rank_0", plan.root_memory.fields},
+        {"other_ranks", plan.most_memory.fields},
+        {"resident_rank_0", plan.root_memory.resident},
+        {"resident_other_ranks", plan.most_memory.resident}}},
       {"eager_limit", plan.eager_limit},
       {"model", nullptr},
   };

@@ -56,11 +56,16 @@ std::string traffic_line(const Traffic& traffic) {
 }
 
 std::string memory_line(const Plan& plan) {
-  if (plan.root_bytes <= 1.1 * plan.most_bytes || plan.most_bytes == 0) {
-    return bytes_text(std::max(plan.root_bytes, plan.most_bytes)) + " of fields a rank";
+  const auto sizes = [](const Footprint& memory) {
+    return fmt::format("{} resident, with {} of fields allocated", bytes_text(memory.resident),
+                       bytes_text(memory.fields));
+  };
+  const Footprint& root = plan.root_memory;
+  const Footprint& others = plan.most_memory;
+  if (root.fields <= 1.1 * others.fields || others.fields == 0) {
+    return "a rank has " + sizes(larger(root, others));
   }
-  return fmt::format("{} of fields a rank, and {} on rank 0", bytes_text(plan.most_bytes),
-                     bytes_text(plan.root_bytes));
+  return fmt::format("a rank has {}; rank 0 has {}", sizes(others), sizes(root));
 }
 
 std::string best_tilings_line(const Plan& plan) {

@@ -142,7 +142,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   const Config config = job.load(flags.input, flags.trace);
   // A deadlock that is left for a debugger never reaches a checkpoint, and Ctrl-C must end it.
   if (is_safe(config.exchange.options.mode) || config.exchange.deadlock_after) catch_stop_signals();
-  Distribution distribution = distribute(comm, config);
+  Distribution distribution = distribute(comm, config, flags.restart);
   check_run_files(job, config, flags);
   job.check_data(config);
 

@@ -52,7 +52,7 @@ TEST(MemoryEstimate, IsCloseToWhatARunAllocates) {
     const Config config = parse_config(text, "case.toml", overrides);
     const Distribution spread = distribute(world(), config);
     const double estimate =
-        estimated_bytes(config, spread.decomposition, spread.halo, world().rank());
+        run_footprint(config, {spread.decomposition, spread.halo}, world().rank()).fields;
     EXPECT_NEAR(peak_bytes_of_run(config, spread) / estimate, 1.0, 0.15) << overrides.front();
   }
 }

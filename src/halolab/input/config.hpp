@@ -66,6 +66,7 @@ struct DecompositionConfig {
   std::vector<int> y_cells;
   std::optional<int> halo;
   Distribute distribute = Distribute::automatic;
+  bool checks_memory = true;
   std::string origin;  // of the key to blame when the tiles do not fit the job
 };
 

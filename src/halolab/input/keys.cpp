@@ -24,6 +24,7 @@ std::vector<InputKey> list_keys() {
       {"decomposition.y_cells", ""},
       {"decomposition.halo", R"("auto")"},
       {"decomposition.distribute", R"("auto")"},
+      {"decomposition.memory_limit", R"("auto")"},
       {"exchange.mode", R"("nonblocking")"},
       {"exchange.packing", R"("auto")"},
       {"exchange.wait", R"("auto")"},

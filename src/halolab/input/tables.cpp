@@ -147,6 +147,7 @@ DecompositionConfig read_decomposition(const Entry& table, const Grid& grid) {
     result.halo = static_cast<int>(*halo);
   }
   result.distribute = table["distribute"].choice<Distribute>();
+  result.checks_memory = table["memory_limit"].choice({"auto", "none"}) == 0;
   for (const char* key : {"tiles", "y_cells", "x_cells"}) {
     if (table[key]) result.origin = table[key].origin();
   }

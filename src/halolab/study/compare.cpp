@@ -9,6 +9,7 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/study/compare_sample.hpp"
 #include "halolab/study/memory.hpp"
+#include "halolab/study/memory_guard.hpp"
 
 namespace halolab {
 namespace {
@@ -21,6 +22,7 @@ Config config_to_compare(Config config, const CompareRequest& request) {
     config.solver.tolerance = config.solver.absolute_tolerance = 0.0;
     config.solver.max_iterations = request.iterations.value_or(usual_compared_iterations);
   }
+  config.output = {};  // nothing is written, so nothing needs room
   return config;
 }
 
@@ -30,11 +32,13 @@ std::vector<Arena> build_arenas(const mpi::Communicator& comm, const Config& con
   std::vector<Config> configs(std::max<std::size_t>(tilings.size(), 1), config);
   for (std::size_t n = 0; n < tilings.size(); ++n) {
     DecompositionConfig& layout = configs[n].decomposition;
-    layout = {tilings[n], {}, {}, layout.halo, layout.distribute, "--tiles"};
+    layout.tiles = tilings[n];
+    layout.x_cells = layout.y_cells = {};
+    layout.origin = "--tiles";
   }
   std::vector<Arena> arenas;
-  double kept_bytes = 0.0;
-  double solving_bytes = 0.0;
+  Footprint kept;
+  Footprint solving;
   for (const Config& each : configs) {
     const Distribution spread = distribute(comm, each);
     const auto is_same = [&](const Arena& other) {
@@ -42,13 +46,12 @@ std::vector<Arena> build_arenas(const mpi::Communicator& comm, const Config& con
     };
     if (std::any_of(arenas.begin(), arenas.end(), is_same)) continue;
     arenas.push_back({each, spread, {}});
-    const Box storage = storage_box(spread.decomposition.tile(comm.rank()), spread.halo);
-    kept_bytes +=
-        (config.varying_k() ? 3.0 : 2.0) * sizeof(double) * static_cast<double>(storage.cells());
-    solving_bytes = std::max(solving_bytes,
-                             estimated_bytes(each, spread.decomposition, spread.halo, comm.rank()));
+    const double field = stored_values(spread.decomposition.tile(comm.rank()), spread.halo);
+    kept += Footprint::of_fields((config.varying_k() ? 3 : 2) * field);
+    solving =
+        larger(solving, run_footprint(each, {spread.decomposition, spread.halo}, comm.rank()));
   }
-  require_memory(comm, kept_bytes + solving_bytes);
+  require_memory(comm, kept + solving, config);
   for (Arena& arena : arenas) arena.problem = build_problem(comm, arena.config, arena.distribution);
   return arenas;
 }

@@ -1,94 +1,111 @@
 #include "halolab/study/memory.hpp"
 
-#include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <string>
-#include <vector>
+#include <functional>
 
-#include "halolab/error.hpp"
-#include "halolab/field/field.hpp"
 #include "halolab/input/layout.hpp"
-#include "halolab/mpi/agree.hpp"
-#include "halolab/mpi/placement.hpp"
 #include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
 
-double field_bytes(const Box& tile, int halo) {
-  return static_cast<double>(storage_box(tile, halo).cells()) * sizeof(double);
-}
+// What one rank holds in each phase of a run.
+class PhaseFootprints {
+ public:
+  PhaseFootprints(const Config& config, const RunShape& shape, int rank)
+      : config_(config), shape_(shape), rank_(rank), tile_(shape.decomposition.tile(rank)) {}
 
-// The fields that only the solver can work out are made while it lives, and the rest afterwards.
-double most_fields(const Config& config) {
-  const OutputConfig& output = config.output;
-  const double solving = fields_held(config.solver, config.varying_k(), config.grid);
-  const double derived =
-      (output.has(Quantity::residual) ? 1 : 0) + (output.has(Quantity::flux) ? 2 : 0);
-  const double rebuilt = (config.exact ? 2 : 0) + (output.has(Quantity::source) ? 1 : 0) +
-                         (output.has(Quantity::coefficient) ? 1 : 0);
-  return derived + std::max(solving, 1 + rebuilt);
-}
-
-// Batch systems and containers limit memory through the control group, or one above it.
-double within_control_groups(double bytes) {
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (const auto& part : std::filesystem::path(line.substr(line.find(":/") + 1))) {
-      folder /= part.relative_path();
-      std::ifstream file(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      if (double limit = 0; file >> limit) bytes = std::min(bytes, limit);
-    }
+  // u is made last, so it stands beside a whole field only if it comes from one.
+  Footprint reading() const {
+    return haloed(1 + config_.varying_k() + scattered(config_.initial)) +
+           whole_if(scattered(config_.source) || scattered(config_.coefficient) ||
+                    scattered(config_.initial));
   }
-  return bytes;
-}
 
-double node_memory() {
-  return within_control_groups(static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                               static_cast<double>(sysconf(_SC_PAGESIZE)));
-}
+  Footprint solving() const {
+    const int saved = chosen_method(config_.solver, config_.varying_k()) == Method::cg ? 3 : 1;
+    const Footprint checkpoints =
+        haloed(shape_.restarts ? saved : 0) +
+        whole_if(config_.output.gather && config_.checkpoint.every_seconds > 0);
+    return solver_footprint(solver()) + larger(derived(), checkpoints);
+  }
 
-double process_memory() {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  return static_cast<double>(limit.rlim_cur);
-}
+  Footprint building_again() const {
+    const int exact = config_.exact ? 1 : 0;
+    const bool scatters_one = (writes(Quantity::source) && scattered(config_.source)) ||
+                              (writes(Quantity::coefficient) && scattered(config_.coefficient)) ||
+                              (config_.exact && scattered(*config_.exact));
+    return results() + bare(exact) + larger(bare(exact), whole_if(scatters_one));
+  }
 
-void require_room(double needed, double available, const std::string& where) {
-  if (needed <= available) return;
-  constexpr double gibibyte = 1 << 30;
-  throw Error(Fault::input,
-              fmt::format("the grid needs about {:.1f} GiB of memory {}, where this job can have "
-                          "{:.1f} GiB; spread it more widely, or use fewer grid.cells",
-                          needed / gibibyte, where, available / gibibyte));
-}
+  // Rows go out in pieces. Rank 0 first has the coordinates, in the file's image and in a copy.
+  Footprint writing() const {
+    if (config_.output.file.empty()) return {};
+    const double piece = std::min(static_cast<double>(tile_.cells()), double{1 << 20});
+    const double coordinates = 4.0 * config_.grid.x.cells + 4.0 * config_.grid.y.cells;
+    return results() + bare(writes(Quantity::error)) + whole_if(config_.output.gather) +
+           Footprint::of_scratch(std::max(piece, rank_ == 0 ? coordinates : 0));
+  }
+
+  // A GPU's fields pass through the host one at a time.
+  Footprint staging() const {
+    return Footprint::of_scratch(on_host ? 0 : stored_values(tile_, shape_.halo));
+  }
+
+ private:
+  // The fields that only the solver can work out are made while it lives.
+  Footprint derived() const {
+    return bare(writes(Quantity::residual)) +
+           Footprint::of_fields(writes(Quantity::flux) ? 2 * stored_values(tile_, 1) : 0);
+  }
+  Footprint results() const {
+    return haloed(1) + derived() + scratch_footprint(solver()) +
+           bare(writes(Quantity::source) + writes(Quantity::coefficient));
+  }
+
+  Footprint haloed(int fields) const {
+    return Footprint::of_fields(fields * stored_values(tile_, shape_.halo));
+  }
+  Footprint bare(int fields) const {
+    return Footprint::of_fields(fields * stored_values(tile_, 0));
+  }
+  Footprint whole_if(bool wanted) const {
+    const bool held = wanted && rank_ == 0 && shape_.decomposition.ranks() > 1;
+    return Footprint::of_host_fields(held ? stored_values(config_.grid.box(), 0) : 0);
+  }
+  bool scattered(const FieldInput& input) const {
+    return scatters(config_) && input.number() == nullptr;
+  }
+  bool writes(Quantity quantity) const {
+    return !config_.output.file.empty() && config_.output.has(quantity);
+  }
+  SolverShape solver() const {
+    const auto& walls = config_.wall_values.values;
+    return {.options = config_.solver,
+            .varying_k = config_.varying_k(),
+            .grid = config_.grid,
+            .boundaries = config_.boundaries,
+            .has_wall_values =
+                !std::all_of(walls.begin(), walls.end(), std::mem_fn(&FieldInput::is_zero)),
+            .decomposition = shape_.decomposition,
+            .rank = rank_,
+            .halo = shape_.halo,
+            .mode = config_.exchange.options.mode,
+            .threads = shape_.threads};
+  }
+
+  const Config& config_;
+  const RunShape& shape_;
+  int rank_;
+  Box tile_;
+};
 
 }  // namespace
 
-double estimated_bytes(const Config& config, const Decomposition& decomposition, int halo,
-                       int rank) {
-  const bool holds_whole =
-      rank == 0 && decomposition.ranks() > 1 && (scatters(config) || config.output.gather);
-  return most_fields(config) * field_bytes(decomposition.tile(rank), halo) +
-         (holds_whole ? field_bytes(config.grid.box(), 0) : 0.0);
-}
-
-void require_memory(const mpi::Communicator& comm, double bytes) {
-  std::vector<double> by_node(comm.size());
-  by_node[comm.node().leader] = bytes;
-  comm.allreduce(by_node.data(), comm.size(), MPI_DOUBLE, MPI_SUM);
-  mpi::agree(comm, [&] {
-    require_room(by_node[comm.node().leader], node_memory(), "on " + mpi::host_name());
-    require_room(bytes, process_memory(), "in one rank, under ulimit -v");
-  });
+Footprint run_footprint(const Config& config, const RunShape& shape, int rank) {
+  const PhaseFootprints phases(config, shape, rank);
+  return phases.staging() + larger(larger(phases.reading(), phases.solving()),
+                                   larger(phases.building_again(), phases.writing()));
 }
 
 }  // namespace halolab

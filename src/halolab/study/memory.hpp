@@ -2,16 +2,23 @@
 
 #include "halolab/input/config.hpp"
 #include "halolab/mesh/decomposition.hpp"
-#include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/footprint.hpp"
 
 namespace halolab {
 
-// The most bytes of fields that a rank holds at any one time during a run. Rank 0's include the
-// whole field that it scatters or gathers. Needs no MPI.
-double estimated_bytes(const Config& config, const Decomposition& decomposition, int halo,
-                       int rank);
+// What a run's memory depends on, beside its input.
+struct RunShape {
+  const Decomposition& decomposition;
+  int halo = 1;
+  int threads = 1;
+  bool restarts = false;  // from a checkpoint that is there
+};
 
-// Collective. Throws SharedError if a rank, or the ranks of a node together, cannot have this much.
-void require_memory(const mpi::Communicator& comm, double bytes);
+// The most that a rank holds at any one time during a run, apart from the program itself. Rank 0's
+// includes the whole field that it scatters or gathers. Needs no MPI.
+Footprint run_footprint(const Config& config, const RunShape& shape, int rank);
+
+// What a rank has resident before it makes a field, under MPICH on one node.
+inline constexpr double usual_program_bytes = 32 << 20;
 
 }  // namespace halolab

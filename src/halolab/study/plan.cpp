@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
 
 #include "halolab/error.hpp"
 #include "halolab/input/layout.hpp"
@@ -63,9 +65,16 @@ Plan make_plan(const Config& config, int ranks, const Machine& machine) {
   const Decomposition& tiles = plan.decomposition;
   plan.imbalance = tile_imbalance(tiles);
   plan.traffic = count_traffic(pattern_in_mode(config, tiles, config.exchange.options.mode));
-  for (int rank = 0; rank < ranks; ++rank) {
-    double& most = rank == 0 ? plan.root_bytes : plan.most_bytes;
-    most = std::max(most, estimated_bytes(config, tiles, plan.traffic.halo, rank));
+  const auto memory_of = [&](int rank) {
+    return Footprint{.resident = usual_program_bytes} +
+           run_footprint(config, {tiles, plan.traffic.halo}, rank);
+  };
+  plan.root_memory = memory_of(0);
+  std::set<std::pair<int, int>> sizes_seen;
+  for (int rank = 1; rank < ranks; ++rank) {
+    const Box tile = tiles.tile(rank);
+    if (!sizes_seen.insert({tile.x.size(), tile.y.size()}).second) continue;
+    plan.most_memory = larger(plan.most_memory, memory_of(rank));
   }
   plan.best_tilings = best_tilings(tiles);
   plan.eager_limit = machine.eager_limit.value_or(usual_eager_limit);

@@ -9,6 +9,7 @@
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/mesh/tiling.hpp"
+#include "halolab/solver/footprint.hpp"
 
 // What a job would do, worked out on one process without MPI.
 namespace halolab {
@@ -37,8 +38,8 @@ struct Plan {
   Decomposition decomposition;
   double imbalance = 1.0;  // the largest tile's cells over the mean
   Traffic traffic;         // of the finest grid, in the input's own mode
-  double root_bytes = 0.0;
-  double most_bytes = 0.0;  // of any other rank
+  Footprint root_memory;
+  Footprint most_memory;  // of any other rank
   std::vector<Tiling> best_tilings;
   std::int64_t eager_limit = usual_eager_limit;
   std::optional<Network> network;  // without one, the forecasts have no times

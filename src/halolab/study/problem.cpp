@@ -4,15 +4,20 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/study/input_fields.hpp"
 #include "halolab/study/memory.hpp"
+#include "halolab/study/memory_guard.hpp"
 
 namespace halolab {
 
-Distribution distribute(const mpi::Communicator& comm, const Config& config) {
+Distribution distribute(const mpi::Communicator& comm, const Config& config, bool restart) {
   Distribution result;
   mpi::agree(comm, [&] { result.decomposition = decompose(config, comm.size()); });
   result.halo = chosen_halo(config, result.decomposition);
   result.exchange = config.exchange.options;
-  require_memory(comm, estimated_bytes(config, result.decomposition, result.halo, comm.rank()));
+  std::error_code absent;
+  const RunShape shape{result.decomposition, result.halo,
+                       Kokkos::DefaultHostExecutionSpace().concurrency(),
+                       restart && exists(config.checkpoint.file, absent)};
+  require_memory(comm, run_footprint(config, shape, comm.rank()), config);
   return result;
 }
 

@@ -17,7 +17,8 @@ struct Problem {
 };
 
 // The tiles, halo and exchange options for this job, once its fields are known to fit in memory.
-Distribution distribute(const mpi::Communicator& comm, const Config& config);
+// A restart needs room for its checkpoint's fields too.
+Distribution distribute(const mpi::Communicator& comm, const Config& config, bool restart = false);
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from halolab_tools.benchmark.peers import tolerance_of
-from halolab_tools.benchmark.sides import Sample, Sides, exchange_edges
+from halolab_tools.benchmark.sides import Sample, Settings, Sides, exchange_edges
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,25 @@ def plan_figures(ranks: int) -> list[Figure]:
                    Quantity(small, "us a rank"), at_most=1.5)]
 
 
+def estimate_figures(side: int) -> list[Figure]:
+    methods: dict[str, Settings] = {
+        "Jacobi": {"solver.method": "jacobi", "solver.max_iterations": 20},
+        "SOR": {"solver.method": "sor", "solver.max_iterations": 20},
+        "multigrid": {"solver.method": "multigrid"},
+        "plain CG": {"solver.method": "cg", "solver.preconditioner": "none"},
+        "CG": {"solver.method": "cg"},
+        "CG, varying k": {"solver.method": "cg", "equation.coefficient": "1 + x"}}
+    length = side * side // 16
+    figures = []
+    for nx, ny in (side, side), (length, 1), (1, length), (length // 4, 16):
+        for name, method in methods.items():
+            case = f"{nx} x {ny}, {name}"
+            run = partial(Sides.memory_estimate, cells=[nx, ny], method=method)
+            error = Quantity(Side(f"memory of {case}", run, once=True), "error, %")
+            figures.append(Figure(f"{case}: % from the peak", error, at_most=15))
+    return figures
+
+
 def exchange_figures(quick: bool) -> list[Figure]:
     side = Side("bench exchange", partial(Sides.exchange, quick=quick))
     return [*(Figure(f"{size} edges: nonblocking's time over a bare loop's",
@@ -115,6 +134,7 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
                            Quantity(solve(medium), "ns a cell"), at_most=1.3)],
         "peak-memory": [Figure(f"{large}²: GB, against 40 bytes a cell and 60 MB a rank",
                                Quantity(peak, "GB"), at_most=(40 * large**2 + 2 * 60e6) / 1e9)],
+        "memory-estimate": estimate_figures(usual),
         "disc": against_peer("hypre", medium, 4, disc=True),
         "plan": plan_figures(small * small),
         "exchange": exchange_figures(quick=shrink > 1),

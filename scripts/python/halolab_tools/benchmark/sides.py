@@ -20,6 +20,11 @@ Settings = Mapping[str, object]
 JACOBI: Settings = {"solver.method": "jacobi", "solver.tolerance": 0}
 
 
+def set_flags(settings: Settings) -> list[str]:
+    return [f"--set={key}={json.dumps(value, ensure_ascii=False)}"
+            for key, value in settings.items()]
+
+
 @dataclass(frozen=True)
 class Launch:
     """A way to start one build of halolab."""
@@ -40,9 +45,8 @@ class Launch:
     def solve(self, cells: int, settings: Settings, disc: bool = False) -> Any:
         """A solve that does not converge exits with an error, and so gives no report."""
         every: Settings = {"grid.cells": [cells, cells], "output.file": "", **settings}
-        flags = [f"--set={key}={json.dumps(value, ensure_ascii=False)}"
-                 for key, value in every.items()]
-        return self.report("run", ROOT / f"inputs/{'disc' if disc else 'benchmark'}.toml", *flags)
+        return self.report("run", ROOT / f"inputs/{'disc' if disc else 'benchmark'}.toml",
+                           *set_flags(every))
 
 
 def exchange_edges(quick: bool) -> dict[str, int]:
@@ -117,6 +121,17 @@ class Sides:
         output = {"output.file": str(self.scratch / "u.h5")}
         self.under_time(self.launch("ranks")).solve(cells, output)
         return {"GB": self.peak_bytes() / 1e9, "bytes a cell": self.peak_bytes() / cells**2}
+
+    def memory_estimate(self, cells: list[int], method: Settings) -> Sample:
+        """Of a few iterations, which touch all that a whole solve would."""
+        settings = {"grid.cells": cells, "output.file": str(self.scratch / "u.h5"),
+                    "solver.tolerance": 0, "solver.max_iterations": 2, **method}
+        case: list[str | Path] = [ROOT / "inputs/benchmark.toml", *set_flags(settings)]
+        memory = Launch(self.halolab).report("plan", *case, "--ranks", 2)["memory"]
+        estimate = memory["resident_rank_0"] + memory["resident_other_ranks"]
+        self.under_time(self.launch("ranks")).report("run", *case)
+        return {"estimate, GB": estimate / 1e9, "peak, GB": self.peak_bytes() / 1e9,
+                "error, %": 100 * abs(estimate / self.peak_bytes() - 1)}
 
     def plan(self, ranks: int) -> Sample:
         start = time.perf_counter()

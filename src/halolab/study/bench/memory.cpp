@@ -1,4 +1,4 @@
-#include "halolab/study/memory.hpp"
+#include "halolab/study/memory_guard.hpp"
 
 #include <fmt/core.h>
 
@@ -162,7 +162,7 @@ Table time_kernels(const mpi::Communicator& comm, const Options& options) {
   const SolverOptions jacobi = fixed_jacobi();
   const int wide = std::min(fastest_halo(jacobi, false), tiles.narrowest());
   const auto cells_held = static_cast<double>(tile.grown(wide).cells());
-  require_memory(comm, (3 + fields_held(jacobi, false, {})) * cells_held * sizeof(double));
+  require_memory(comm, Footprint::of_fields(6 * cells_held));  // three each for triad and Jacobi
 
   const Triad triad(tile);
   triad.sample(comm);  // warms up

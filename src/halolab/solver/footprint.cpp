@@ -1,0 +1,87 @@
+#include "halolab/solver/footprint.hpp"
+
+#include "halolab/solver/geometry.hpp"
+#include "halolab/solver/needs.hpp"
+
+namespace halolab {
+namespace {
+
+Method method_of(const SolverShape& shape) { return chosen_method(shape.options, shape.varying_k); }
+
+bool sweeps_in_place(const SolverShape& shape) {
+  return on_host && shape.mode != Mode::overlap && method_of(shape) != Method::jacobi;
+}
+
+// Of one level: u, b and the spare; the operator; tables along its edges; and packed messages.
+Footprint level_footprint(const SolverShape& shape, const Box& tile, bool finest) {
+  const double field = stored_values(tile, shape.halo);
+  const double width = tile.x.size();
+  const double height = tile.y.size();
+  const Footprint spare = Footprint::of_fields(field);
+  // A coarse spare holds couplings on their way down.
+  const bool spare_used = !sweeps_in_place(shape) || (shape.varying_k && !finest);
+  const double couplings =
+      2 * (shape.varying_k ? stored_values(tile, shape.halo + 1) : width + height);
+  const double walls_or_weights = 2 * (width + height);
+  const int columns = std::min(shape.decomposition.x.tiles() - 1, 2);
+  const int rows = shape.halo > 1 ? std::min(shape.decomposition.y.tiles() - 1, 2) : 0;
+  const double messages = 2 * shape.halo * (columns * height + rows * width);
+  return Footprint::of_fields(2 * field + couplings + walls_or_weights + messages) +
+         (spare_used ? spare : spare.untouched());
+}
+
+// The base, and a copy of b beside each wall that holds u. Whether a solve will refine is not known
+// before it does. Where k varies it usually does, and otherwise seldom.
+Footprint refinement_footprint(const SolverShape& shape, const Box& tile) {
+  const auto walls = [&](Side lower, const Partition& cut) {
+    const int held =
+        shape.boundaries[lower].anchors() + shape.boundaries[opposite(lower)].anchors();
+    return std::min(held, cut.tiles() == 1 ? 2 : 1);
+  };
+  const Footprint base = Footprint::of_fields(stored_values(tile, shape.halo));
+  const Footprint copies = Footprint::of_fields(
+      walls(Side::left, shape.decomposition.x) * stored_values({{0, 1}, tile.y}, 0) +
+      walls(Side::bottom, shape.decomposition.y) * stored_values({tile.x, {0, 1}}, 0));
+  return (shape.varying_k ? base : base.untouched()) +
+         (shape.has_wall_values ? copies : copies.untouched());
+}
+
+Range range_below(const Range& range, const Ruler& fine, const Ruler& coarse) {
+  return {0, fine.cells == coarse.cells ? range.size() : (range.size() + 1) / 2};
+}
+
+}  // namespace
+
+// Coarse tiles are taken to stay with their ranks. They merge only once they are narrow.
+Footprint solver_footprint(const SolverShape& shape) {
+  Box tile = shape.decomposition.tile(shape.rank);
+  const bool levels = has_levels(shape.options, shape.varying_k);
+  const int krylov = method_of(shape) != Method::cg ? 0 : levels ? 3 : 2;
+  Footprint total =
+      level_footprint(shape, tile, true) + refinement_footprint(shape, tile) +
+      scratch_footprint(shape) +
+      Footprint::of_fields((krylov + (shape.varying_k ? 1 : 0)) * stored_values(tile, shape.halo));
+  for (Geometry fine = finest_geometry(shape.grid, {}); levels && can_coarsen(fine);) {
+    const Geometry coarse = coarsened(fine);
+    tile = {range_below(tile.x, fine.x, coarse.x), range_below(tile.y, fine.y, coarse.y)};
+    total += level_footprint(shape, tile, false);
+    fine = coarse;
+  }
+  return total;
+}
+
+// A red-black pass in place keeps whole rows: of u, b and any couplings, three more than it has
+// half-sweeps, and three for the residual.
+Footprint scratch_footprint(const SolverShape& shape) {
+  const bool levels = has_levels(shape.options, shape.varying_k);
+  if (!sweeps_in_place(shape) || (method_of(shape) == Method::cg && !levels)) return {};
+  const int most = !levels ? max_halo : method_of(shape) == Method::cg ? 6 : 9;
+  const double rows = (shape.varying_k ? 4 : 2) * (std::min(shape.halo, most) + 3) + 3;
+  // Multigrid starts on its coarse levels, and holds their rows while it makes the finest's.
+  const double growth = method_of(shape) == Method::multigrid ? 1.5 : 1.0;
+  const Box tile = shape.decomposition.tile(shape.rank);
+  const int bands = std::min(shape.threads, tile.y.size());
+  return Footprint::of_scratch(bands * growth * rows * tile.x.size());
+}
+
+}  // namespace halolab

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/field/field.hpp"
+#include "halolab/mesh/decomposition.hpp"
+#include "halolab/mesh/grid.hpp"
+#include "halolab/solver/boundary.hpp"
+#include "halolab/solver/options.hpp"
+
+// How much memory a rank takes, known before it allocates any.
+namespace halolab {
+
+// In bytes.
+struct Footprint {
+  double fields = 0;    // allocated for fields, on the host or a GPU
+  double mapped = 0;    // of the host's address space
+  double resident = 0;  // of the host's memory, where a page that is never touched takes none
+
+  // Arrays of doubles, by what they are and where they lie.
+  static Footprint of_fields(double values) {
+    return on_host ? of_host_fields(values) : Footprint{bytes(values), 0, 0};
+  }
+  static Footprint of_host_fields(double values) {
+    return {bytes(values), bytes(values), bytes(values)};
+  }
+  static Footprint of_scratch(double values) { return {0, bytes(values), bytes(values)}; }
+
+  Footprint untouched() const { return {fields, mapped, 0}; }
+  Footprint operator+(const Footprint& other) const {
+    return {fields + other.fields, mapped + other.mapped, resident + other.resident};
+  }
+  Footprint& operator+=(const Footprint& other) { return *this = *this + other; }
+
+ private:
+  static double bytes(double values) { return values * sizeof(double); }
+};
+
+// Of two that are never held at once.
+inline Footprint larger(const Footprint& a, const Footprint& b) {
+  return {std::max(a.fields, b.fields), std::max(a.mapped, b.mapped),
+          std::max(a.resident, b.resident)};
+}
+
+// The values that a field stores, with its halo and padding.
+inline double stored_values(const Box& tile, int halo) {
+  return static_cast<double>(storage_box(tile, halo).cells());
+}
+
+// What decides the size of one rank's solver.
+struct SolverShape {
+  const SolverOptions& options;
+  bool varying_k;
+  const Grid& grid;
+  const Boundaries& boundaries;
+  bool has_wall_values;  // other than zero
+  const Decomposition& decomposition;
+  int rank;
+  int halo;
+  Mode mode;
+  int threads;
+};
+
+// All that a solver holds while it solves, u, f and k included.
+Footprint solver_footprint(const SolverShape& shape);
+
+// Rows of scratch memory, which outlive the solver. They count in a grid of few, long rows.
+Footprint scratch_footprint(const SolverShape& shape);
+
+}  // namespace halolab
