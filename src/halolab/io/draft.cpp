@@ -96,6 +96,7 @@ void Draft::publish() {
   if (fs::exists(old)) fs::permissions(path_, old.permissions(), ignored);
   file_->sync();
   fs::rename(path_, target_);
+  lock_.reset();
   sync_folder(target_.parent_path());
 }
 

@@ -10,8 +10,8 @@
 namespace halolab::io {
 
 // A new file beside a target, named .TARGET.RANDOM.partial, that takes the target's place in one
-// step or is removed. Whoever has the old target open goes on reading the old one. As long as it
-// lives, it holds the lock file .TARGET.RANDOM.lock.
+// step or is removed. Whoever has the old target open goes on reading the old one. Until then,
+// it holds the lock file .TARGET.RANDOM.lock.
 class Draft {
  public:
   // Also removes the target's drafts that killed jobs left.
