@@ -31,6 +31,7 @@ distribute = "local"
 mode = "Even-Odd"
 packing = "buffer"
 wait = "poll"
+gpu_aware = false
 deadlock_after = "never"
 [solver]
 method = "sor"
@@ -58,6 +59,7 @@ TEST(Config, HasDefaultsForAllButTheCells) {
   EXPECT_EQ(config.boundaries[Side::top].type, BoundaryType::dirichlet);
   EXPECT_EQ(config.exchange.options.mode, Mode::nonblocking);
   EXPECT_EQ(config.exchange.deadlock_after, 2.0);
+  EXPECT_EQ(config.exchange.options.gpu_aware, std::nullopt);
   EXPECT_EQ(config.solver.tolerance, 1e-8);
   EXPECT_EQ(config.output.file, "case.out.h5");
   EXPECT_EQ(config.checkpoint.file, "case.out.checkpoint.h5");
@@ -86,6 +88,7 @@ TEST(Config, ReadsHowToSolveIt) {
   EXPECT_EQ(config.exchange.options.packing, Packing::buffer);
   EXPECT_EQ(config.exchange.wait, mpi::Waiting::poll);
   EXPECT_FALSE(config.exchange.deadlock_after);
+  EXPECT_EQ(config.exchange.options.gpu_aware, std::optional(false));
   EXPECT_EQ(config.solver.method, Method::sor);
   EXPECT_EQ(config.solver.preconditioner, Preconditioner::none);
   EXPECT_EQ(config.solver.absolute_tolerance, 1.0);

@@ -39,7 +39,7 @@ TEST(Manual, HasExactlyTheRealKeysAndDefaults) {
 // A key that is listed and never read would take anything.
 TEST(Manual, HasNoKeyThatIsIgnored) {
   for (const InputKey& key : input_keys()) {
-    EXPECT_THAT(refusal([&] { parsed("", {key.path + "=false"}); }),
+    EXPECT_THAT(refusal([&] { parsed("", {key.path + "=1999-12-31"}); }),
                 ::testing::StartsWith("--set: " + key.path + ": "));
   }
 }

@@ -122,6 +122,13 @@ std::optional<std::int64_t> Entry::integer_or_auto(std::int64_t low, std::int64_
   return whole(low, high, R"(, or "auto")");
 }
 
+std::optional<bool> Entry::boolean_or_auto() const {
+  if (node_ != nullptr && node_->is_boolean()) return node_->value<bool>();
+  if (is_word("true") || is_word("false")) return is_word("true");
+  if (!is_word("auto")) expect(R"(true, false or "auto")");
+  return std::nullopt;
+}
+
 std::size_t Entry::choice(const std::vector<std::string>& choices) const {
   const std::string word = is_text() ? normalised(text()) : "";
   const auto found = std::find(choices.begin(), choices.end(), word);

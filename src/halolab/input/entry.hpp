@@ -38,8 +38,9 @@ class Entry {
   double positive(std::string_view wanted = "a number above 0") const;
   double non_negative() const;
   std::int64_t integer(std::int64_t low, std::int64_t high) const;
-  // Empty for "auto".
+  // These two are empty for "auto".
   std::optional<std::int64_t> integer_or_auto(std::int64_t low, std::int64_t high) const;
+  std::optional<bool> boolean_or_auto() const;
   std::size_t choice(const std::vector<std::string>& choices) const;
   template <Named Enum>
   Enum choice() const {

@@ -29,6 +29,7 @@ std::vector<InputKey> list_keys() {
       {"exchange.packing", R"("auto")"},
       {"exchange.wait", R"("auto")"},
       {"exchange.deadlock_after", "2.0"},
+      {"exchange.gpu_aware", R"("auto")"},
       {"solver.method", R"("auto")"},
       {"solver.preconditioner", R"("multigrid")"},
       {"solver.tolerance", "1e-8"},

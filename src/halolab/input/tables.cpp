@@ -158,6 +158,7 @@ ExchangeConfig read_exchange(const Entry& table) {
   ExchangeConfig result;
   result.options.mode = table["mode"].choice<Mode>();
   result.options.packing = table["packing"].choice<Packing>();
+  result.options.gpu_aware = table["gpu_aware"].boolean_or_auto();
   table["wait"].choice({"auto", "block", "poll"});
   result.wait = from_name<mpi::Waiting>(normalised(table["wait"].text()));
   const Entry patience = table["deadlock_after"];
