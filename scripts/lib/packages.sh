@@ -35,7 +35,7 @@ packages_for() {
     slurm) echo slurmctld slurmd slurm-client munge ;;
     hosts) echo iproute2 hostname mount util-linux ;;
     kokkos) echo xz-utils ;;
-    benchmark) echo libfftw3-dev time util-linux ;;
+    benchmark) echo git libfftw3-dev time util-linux ;;
     *) die "no packages are listed for '$1'" ;;
   esac
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from halolab_tools.benchmark import results
 from halolab_tools.benchmark.commands import ROOT, Failed, build_helper, note
+from halolab_tools.benchmark.earlier import FIRST_RELEASE, Earlier
 from halolab_tools.benchmark.figures import all_figures
 from halolab_tools.benchmark.peers import Peers
 from halolab_tools.benchmark.sides import Sides
@@ -34,6 +35,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--openmp", type=existing, default=ROOT / "build/openmp/bin/halolab")
     parser.add_argument("--cuda", type=existing, default=ROOT / "build/cuda/bin/halolab")
     parser.add_argument("--mpiexec", type=shlex.split)
+    parser.add_argument("--earlier", default=FIRST_RELEASE)
     parser.add_argument("--hypre", type=existing)
     parser.add_argument("--peers", type=absolute, default=ROOT / "build/peers")
     parser.add_argument("--shrink", type=int, default=1)
@@ -62,7 +64,8 @@ def sides_of(arguments: argparse.Namespace, scratch: Path) -> Sides:
         program = ROOT / "build/release/bin/halolab"
         launcher = build_helper("mpiexec_of", "release").strip()
     return Sides(program, arguments.openmp, arguments.cuda, arguments.mpiexec or [launcher],
-                 Peers(arguments.peers, arguments.hypre), scratch)
+                 Peers(arguments.peers, arguments.hypre),
+                 Earlier(arguments.earlier, arguments.peers), scratch)
 
 
 def benchmark(arguments: argparse.Namespace) -> int:

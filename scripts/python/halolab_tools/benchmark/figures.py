@@ -64,6 +64,12 @@ def against_triad(cells: int, how: str, halo: str, at_least: float | None,
                   at_least=at_least, goal=goal)
 
 
+def against_earlier(cells: int) -> list[Figure]:
+    return [Figure(f"{cells}²: {key} over the earlier commit's", Quantity(solve(cells), key),
+                   Quantity(solve(cells, "earlier"), key), at_most=bound)
+            for key, bound in {"seconds": 1.03, "iterations": 1}.items()]
+
+
 def plan_figures(ranks: int) -> list[Figure]:
     large, small = (Side(f"plan for {count} ranks", partial(Sides.plan, ranks=count))
                     for count in (ranks, ranks // 4))
@@ -126,6 +132,7 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
                            Quantity(Side("8 ranks on 2 cores", Sides.crowded)), at_most=2)],
         "hypre": against_peer("hypre", usual, 20, goal=50),
         "fftw": against_peer("FFTW", usual, 1, goal=2.5),
+        "earlier": against_earlier(usual),
         "odd": [Figure(f"time at {odd}² over {usual}²", Quantity(solve(odd)),
                        Quantity(solve(usual)), at_most=1.3)],
         "small": against_peer("hypre", small, 15),

@@ -12,6 +12,7 @@ import h5py
 import numpy
 
 from halolab_tools.benchmark.commands import ROOT, Command, Failed, Unavailable, report_of
+from halolab_tools.benchmark.earlier import Earlier
 from halolab_tools.benchmark.peers import Peers
 
 Sample = dict[str, float]
@@ -68,18 +69,22 @@ class Sides:
     cuda: Path
     mpiexec: Command
     peers: Peers
+    earlier: Earlier
     scratch: Path
 
     def launch(self, how: str) -> Launch:
+        if how == "earlier":
+            return replace(self.launch("ranks"), program=self.earlier.program)
         threads = {"OMP_NUM_THREADS": "2", "OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}
         return {"ranks": Launch(self.halolab, [*self.mpiexec, "--bind-to", "core", "-n", 2]),
                 "threads": Launch(self.openmp, env=threads, backend="OpenMP"),
                 "gpu": Launch(self.cuda, backend="Cuda")}[how]
 
     def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
-        times = self.launch(how).solve(cells, {}, disc)["seconds"]
-        seconds = times["setup"] + times["solve"]
-        return {"seconds": seconds, "ns a cell": 1e9 * seconds / cells**2}
+        report = self.launch(how).solve(cells, {}, disc)
+        seconds = report["seconds"]["setup"] + report["seconds"]["solve"]
+        return {"seconds": seconds, "ns a cell": 1e9 * seconds / cells**2,
+                "iterations": report["iterations"]}
 
     def jacobi(self, cells: int, how: str) -> Sample:
         report = self.launch(how).solve(cells, {**JACOBI, "solver.max_iterations": 320})
