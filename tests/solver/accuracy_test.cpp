@@ -160,6 +160,41 @@ TEST_F(StoppingRule, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
   }
 }
 
+// All that enters an island leaves it again, so its level hangs on the last digits of b.
+TEST_F(StoppingRule, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
+  constexpr int cells = 300;
+  const auto barriers = [](double x, double) {
+    return (x > 0.4 && x < 0.6) || x > 0.8 ? 1e-12 : 1;
+  };
+  Case ring{.grid = {{cells}, {1}}, .k = barriers};
+  ring.boundaries.values.fill({BoundaryType::periodic});
+  ring.source = [](double x, double) {
+    return x < 1.0 / cells ? 1.3 : x < 2.0 / cells ? -0.7 : 0.3;
+  };
+
+  Case fed = channel(cells, 0.0, barriers);
+  fed.grid.y.cells = 1;
+  fed.boundaries[Side::left] = {BoundaryType::neumann};
+  fed.walls[Side::left] = constant(0.7 / cells);
+  fed.source = [](double x, double) { return x > 1.0 / cells && x < 2.0 / cells ? -0.7 : 0; };
+
+  for (const Case& problem : {ring, fed}) {
+    const Solved solved(problem);
+    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->outflow());
+    EXPECT_TRUE(solved.outcome.solved() && !solved.outcome.spoilt_by_roundoff);
+    EXPECT_LE(errors.u, 1e-6) << problem.description();
+  }
+}
+
+TEST_F(StoppingRule, AnAnswerThatIsFlatBySymmetryGetsNoWarning) {
+  for (const int cells : {1, 2}) {
+    const Solved solved(Case{.grid = {{cells}, {cells}}});
+    EXPECT_EQ(solved.outcome.status, Status::converged);
+    EXPECT_FALSE(solved.outcome.spoilt_by_roundoff);
+    EXPECT_NEAR(to_host(solved.u()).cells()(0, 0), 1.0 / (8 * cells), 1e-8);
+  }
+}
+
 TEST_F(StoppingRule, WallsAtOneLevelGiveThatLevelAtOnce) {
   Case problem = channel(20, 0.0, [](double x, double y) { return 1 + noise(x, y); });
   problem.walls[Side::left] = constant(293.15);

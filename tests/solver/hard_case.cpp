@@ -50,9 +50,10 @@ Formula source_of(Random& random, const Grid& grid, double flow) {
     return std::pair{x, y} == place ? peak : 0;
   };
   const Formula none = [](double, double) { return 0.0; };
-  return random.one_of(std::array<Formula, 6>{
+  return random.one_of(std::array<Formula, 7>{
       none, none, [=](double x, double y) { return at(x, y, well); },
       [=](double x, double y) { return at(x, y, well) - at(x, y, drain); },
+      [=](double x, double y) { return 0.3 * peak + at(x, y, well) - at(x, y, drain); },
       over(grid, [=](double x, double y) { return spread * (1 + 3 * x - y * y); }),
       over(grid, [=](double x, double y) { return spread * (noise(x, y) - 0.4); })});
 }

@@ -52,15 +52,35 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
     wall_flow = walls_.outflow(u).gross;
   });
   const Refinement::Losses& lost = refinement_.losses();
+  const bool refined = refinement_.active();
+  const double lost_for_now =
+      refinement_.has_leftovers() && !refined ? right_hand_side_.rounding : 0.0;
+  const double lost_for_good =
+      lost.in_cells + (refinement_.has_leftovers() ? 0.0 : right_hand_side_.rounding);
   const double total_flow = right_hand_side_.source_magnitude + wall_flow;
   return {
       .u = {.reducible = std::min(sensitivity_.to_integral * residual_integral,
-                                  sensitivity_.to_largest * largest_residual),
-            .rounding = DBL_EPSILON * values.magnitude() + sensitivity_.to_integral * lost.in_cells,
-            .size = values.range()},
-      .flow = {.reducible = residual_integral + (refinement_.active() ? 0.0 : wall_rounding_),
-               .rounding = DBL_EPSILON * total_flow + lost.in_cells + lost.at_walls,
+                                  sensitivity_.to_largest * largest_residual) +
+                         sensitivity_.to_integral * lost_for_now,
+            .rounding = DBL_EPSILON * values.magnitude() + sensitivity_.to_integral * lost_for_good,
+            .size = size_of(values)},
+      .flow = {.reducible = residual_integral + lost_for_now + (refined ? 0.0 : wall_rounding_),
+               .rounding = DBL_EPSILON * total_flow + lost_for_good + lost.at_walls,
                .size = total_flow}};
+}
+
+// With at most two cells between the walls that hold it, u can be flat by symmetry. No error is
+// small against a range of zero, so it is then held against u's distance from those walls.
+double ErrorGauge::size_of(const Extent& values) const {
+  const auto is_shallow = [](const Ruler& ruler) {
+    return ruler.cells <= 2 || !(ruler.lower.anchors() || ruler.upper.anchors());
+  };
+  const bool flat = values.range() <= 4 * DBL_EPSILON * values.magnitude();
+  if (flat && is_shallow(level_.geometry().x) && is_shallow(level_.geometry().y)) {
+    const Extent& walls = walls_.anchor_levels();
+    return std::max(values.highest, walls.highest) - std::min(values.lowest, walls.lowest);
+  }
+  return values.range();
 }
 
 }  // namespace halolab

@@ -45,6 +45,7 @@ class ErrorGauge {
 
  private:
   ErrorBounds from(double largest_residual, double residual_integral, int row_stride) const;
+  double size_of(const Extent& values) const;
 
   Level& level_;
   const System& system_;

@@ -3,41 +3,24 @@
 #include <cfloat>
 
 #include "halolab/field/statistics.hpp"
+#include "halolab/solver/compensated_sum.hpp"
 
 namespace halolab {
 namespace {
-
-// A sum, and what rounding took from it.
-struct CompensatedSum {
-  double rounded;
-  double lost = 0.0;
-
-  // Knuth's two-sum.
-  KOKKOS_FORCEINLINE_FUNCTION void add(double term) {
-    const double sum = rounded + term;
-    const double taken = sum - rounded;
-    lost += (rounded - (sum - taken)) + (term - taken);
-    rounded = sum;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void add_product(double a, double b) {
-    add(a * b);
-    lost += fma(a, b, -(a * b));
-  }
-};
 
 // Adds the change in each cell's inflow, as the base becomes base + correction, rounded. Only the
 // small result is rounded, and not the large fluxes that cancel in it: that would leave a false
 // source, which a poor conductor around it would turn into a large error.
 template <class Stencils>
 void add_change_of_inflow(const Box& tile, const Box& open, const Stencils& a, Cells base,
-                          Cells correction, Cells b) {
-  const Iterate next{base, correction};
+                          Cells correction, Cells leftovers, Cells b) {
+  const auto old = KOKKOS_LAMBDA(int i, int j) { return base.data != nullptr ? base(i, j) : 0.0; };
+  const auto next = KOKKOS_LAMBDA(int i, int j) { return old(i, j) + correction(i, j); };
   for_each_cell(
       "halolab::refinement::residual", tile, KOKKOS_LAMBDA(int i, int j) {
-        CompensatedSum total{b(i, j)};
+        CompensatedSum total{b(i, j), leftovers.data != nullptr ? leftovers(i, j) : 0.0};
         const auto add_face = [&](double coupling, int far_i, int far_j) {
-          const double change =
-              (next(far_i, far_j) - next(i, j)) - (base(far_i, far_j) - base(i, j));
+          const double change = (next(far_i, far_j) - next(i, j)) - (old(far_i, far_j) - old(i, j));
           total.add_product(coupling, open.contains(far_i, far_j) ? change : 0.0);
         };
         const Stencil faces = a(i, j);
@@ -72,23 +55,28 @@ void Refinement::reset() {
   losses_ = {};
 }
 
+Cells Refinement::room_for_leftovers(bool wanted) {
+  if (wanted) fill(base_, level_.tile(), 0.0);
+  return leftovers_ = wanted ? base_.cells() : Cells{};
+}
+
 void Refinement::step() {
   const Geometry& geometry = level_.geometry();
   const Field& correction = system_.u;
   const Field& b = system_.b;
   // A wall's value may dwarf the flux through it, so the first step takes those fluxes afresh.
   const bool first = steps_++ == 0;
-  if (first) {
-    fill(base_, base_.storage(), 0.0);
-    walls_.remove_anchor_values(b);
-  }
+  if (first) walls_.remove_anchor_values(b);
   if (geometry.singular()) remove_mean(level_.comm(), correction, correction);
   level_.exchange(correction);
   level_.compute(Work::residual, [&] {
     const Box open = first ? geometry.domain() : Box{unbounded, unbounded};
+    const Cells base = first ? Cells{} : base_.cells();
+    const Cells leftovers = first ? leftovers_ : Cells{};
     level_.op().visit([&](const auto& a) {
-      add_change_of_inflow(level_.tile(), open, a, base_.cells(), correction.cells(), b.cells());
+      add_change_of_inflow(level_.tile(), open, a, base, correction.cells(), leftovers, b.cells());
     });
+    if (first) fill(base_, base_.storage(), 0.0);
     move_into_base(level_.tile(), base_.cells(), correction.cells());
     if (first) walls_.add_anchor_inflow({base_.cells()}, b);
   });

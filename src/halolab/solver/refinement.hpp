@@ -24,6 +24,11 @@ class Refinement {
   bool active() const { return steps_ > 0; }
   const Losses& losses() const { return losses_; }
 
+  // Until the first step, the base can hold the digits that b loses while it is made, for that step
+  // to take back. Gives zeros to add them to, or cells without data.
+  Cells room_for_leftovers(bool wanted);
+  bool has_leftovers() const { return leftovers_.data != nullptr; }
+
   // Collective. Moves all that fits of the system's u into the base. Their sum does not change.
   void step();
 
@@ -42,6 +47,7 @@ class Refinement {
   System& system_;
   const Walls& walls_;
   Field base_;
+  Cells leftovers_;
   int steps_ = 0;
   Losses losses_;
 };

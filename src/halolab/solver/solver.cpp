@@ -60,10 +60,18 @@ struct PoissonSolver::Parts {
     return all;
   }
 
+  // Behind a poor conductor, or along a thin grid, a tiny false source makes a large error.
+  bool last_digits_of_b_matter() const {
+    constexpr double harmless_gain = 1e4;
+    const double gain = sensitivity_of(level.geometry(), material).to_integral * material.most_k;
+    return (level.geometry().singular() || walls.has_neumann_values()) && gain > harmless_gain;
+  }
+
   RightHandSide prepare(const WallValues& values) {
     for (Level* each : levels()) each->reset_seconds();
     walls.set_values(values);
-    RightHandSide right_hand_side = turn_source_into_b(level, walls, system.b);
+    const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
+    RightHandSide right_hand_side = turn_source_into_b(level, walls, system.b, leftovers);
     if (level.halo() > 1 || method == Method::multigrid) level.exchange(system.b);
     // A fixed count shows the method's own way to a level that the walls set.
     if (fixed_count && right_hand_side.scale != 0) right_hand_side.flat_answer.reset();

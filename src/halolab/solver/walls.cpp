@@ -5,6 +5,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/field/exact_sum.hpp"
+#include "halolab/solver/compensated_sum.hpp"
 
 namespace halolab {
 namespace {
@@ -47,10 +48,13 @@ struct Inflow {
     if (outward.x != 0) return outward.x < 0 ? faces.west : faces.east;
     return outward.y < 0 ? faces.south : faces.north;
   }
+  KOKKOS_FORCEINLINE_FUNCTION double value(int i, int j) const {
+    return values(outward.x != 0 ? j : i);
+  }
   // The difference comes first, so that a large level in u costs no accuracy.
   KOKKOS_FORCEINLINE_FUNCTION double from_wall(int i, int j, double leading = 0.0,
                                                double trailing = 0.0) const {
-    const double drop = fma(-alpha, leading, values(outward.x != 0 ? j : i)) - alpha * trailing;
+    const double drop = fma(-alpha, leading, value(i, j)) - alpha * trailing;
     return drop * (coupling(i, j) * per_coupling + plain);
   }
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const Iterate& u, int i, int j) const {
@@ -77,6 +81,16 @@ void add_values(const Inflow<Stencils>& inflow, Cells b) {
   for_each_cell(
       "halolab::walls::add", inflow.walled,
       KOKKOS_LAMBDA(int i, int j) { b(i, j) += inflow.from_wall(i, j); });
+}
+
+template <class Stencils>
+double add_given_flux(const Level& level, const Inflow<Stencils>& inflow, double h, Cells b,
+                      Cells leftovers) {
+  const auto over_h = KOKKOS_LAMBDA(int i, int j) {
+    const double rounded = inflow.from_wall(i, j);
+    return CompensatedSum{rounded, fma(-rounded, h, inflow.value(i, j)) / h};
+  };
+  return add_compensated(level, inflow.walled, over_h, b, leftovers);
 }
 
 template <class Stencils>
@@ -168,9 +182,14 @@ void Walls::set_values(const WallValues& values) {
   anchor_levels_ = levels.over(level_.comm());
 }
 
-void Walls::add_neumann_values(const Field& b) const {
-  if (!has_neumann_values_) return;
-  visit(is_neumann, [&](Side, const auto& inflow) { add_values(inflow, b.cells()); });
+double Walls::add_neumann_values(const Field& b, Cells leftovers) const {
+  if (!has_neumann_values_) return 0.0;
+  double lost = 0.0;
+  visit(is_neumann, [&](Side edge, const auto& inflow) {
+    const double h = spacing_across(level_.geometry(), edge);
+    lost += add_given_flux(level_, inflow, h, b.cells(), leftovers);
+  });
+  return lost;
 }
 
 void Walls::add_anchor_values(const Field& b) const {

@@ -25,7 +25,8 @@ class Walls {
   const Extent& anchor_levels() const { return anchor_levels_; }
   bool has_neumann_values() const { return has_neumann_values_; }
 
-  void add_neumann_values(const Field& b) const;
+  // As add_compensated() does.
+  double add_neumann_values(const Field& b, Cells leftovers) const;
   // Adds what flows in through the anchoring walls: where u is zero, or at a given u.
   void add_anchor_values(const Field& b) const;
   void add_anchor_inflow(const Iterate& u, const Field& b) const;
