@@ -206,6 +206,30 @@ def test_chunks_that_were_left_out_hold_a_chosen_background(halolab):
     assert_array_equal(read(halolab)[0], np.vstack([F[:4], np.ones((4, N))]))
 
 
+@pytest.mark.parametrize("fill, warnings", [(1000, 0), (101325, 0), (-1, 1)])
+def test_a_background_may_be_large_or_negative(halolab, fill, warnings):
+    save(np.full((N, N), float(fill)), fillvalue=fill)
+    values, said = read(halolab)
+    assert (values == fill).all() and len(said) == warnings
+
+
+@pytest.mark.parametrize("attributes", [{"positive": "down"}, {"units": "hPa"}])
+@pytest.mark.parametrize("rows", [slice(None), slice(None, None, -1)])
+@pytest.mark.parametrize("order", [("s", "lat"), ("lat", "s")])
+def test_the_deepest_row_of_a_section_is_the_bottom_one(halolab, attributes, rows, order):
+    section = formula().rename(y="s", x="lat").assign_coords(s=("s", 1 - centres(N), attributes))
+    section[rows].transpose(*order).to_netcdf("data.nc")
+    values, said = read(halolab)
+    assert_array_equal(values, F)
+    assert not any("warning" in line for line in said)
+
+
+@pytest.mark.parametrize("x, y", [("XDim", "YDim"), ("xi_rho", "eta_rho"), ("r", "z"), ("y", "z")])
+def test_other_names_for_the_directions_are_known(halolab, x, y):
+    xarray.DataArray(F.T, dims=[x, y], name="f").to_netcdf("data.nc")
+    assert_array_equal(read(halolab)[0], F)
+
+
 def test_an_output_is_read_without_a_word(halolab):
     halolab("run", "case.toml", settings={"equation.source": "x", "output.file": "first.h5"})
     values, said = read(halolab, settings={"equation.source": stored("/u", "first.h5")})
@@ -262,7 +286,8 @@ def test_compare_speaks_once_and_quiet_keeps_only_warnings(halolab):
     (lambda: save(F, {"MATLAB_class": np.bytes_("double")}), "square MATLAB array"),
     (lambda: formula().assign_coords(y=centres(N) ** 2).to_netcdf("data.nc"), '"y" are unevenly'),
     (lambda: formula().assign_coords(x=np.roll(centres(N), 4)).to_netcdf("data.nc"), "unevenly"),
-    (lambda: formula().rename(y="depth", x="lat").to_netcdf("data.nc"), '("depth", "lat")'),
+    (lambda: formula().rename(y="station", x="lat").to_netcdf("data.nc"), '("station", "lat")'),
+    (lambda: formula().rename(y="i", x="j").to_netcdf("data.nc"), '("i", "j")'),
 ])
 def test_a_doubt_gets_a_warning_that_axes_settles(halolab, make, doubt):
     make()
@@ -320,7 +345,7 @@ def test_a_source_that_is_still_open_in_its_writer_is_never_read_as_zeros(halola
     (".npy", lambda name: np.save(name, F), "/data"),
     (".npz", lambda name: np.savez(name, f=F), "f"),
     (".csv", lambda name: np.savetxt(name, F, delimiter=",", encoding="utf-8-sig"), "/data"),
-    (".txt", lambda name: np.savetxt(name, F), "/data"),
+    (".txt", lambda name: np.savetxt(name, F, header="rho, in kg; by hand"), "/data"),
     (".nc", lambda name: formula()[::-1].to_netcdf(name, format="NETCDF3_CLASSIC"), "f"),
     (".mat", lambda name: scipy.io.savemat(name, {"f": F, "title": "text"}), "f"),
     (".tif", lambda name: PIL.Image.fromarray(np.float32(F[::-1])).save(name), "/data"),

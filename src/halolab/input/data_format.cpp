@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <regex>
 #include <string_view>
 
 #include "halolab/input/spelling.hpp"
@@ -65,7 +66,8 @@ std::optional<Format> format_of(std::string_view head, const std::string& extens
   }
   const std::array tables{".csv", ".tsv", ".txt", ".dat"};
   if (is_text(head) && std::find(tables.begin(), tables.end(), extension) != tables.end()) {
-    const auto has = [head](char c) { return head.find(c) != std::string_view::npos; };
+    const std::string numbers = std::regex_replace(std::string(head), std::regex("#.*"), "");
+    const auto has = [&numbers](char c) { return numbers.find(c) != std::string::npos; };
     const char* delimiter = has(';') ? R"(";")" : has(',') ? R"(",")" : "None";
     return Format{"a table of text",
                   python_saving_one("numpy", fmt::format("numpy.loadtxt(sys.argv[1], delimiter={}, "

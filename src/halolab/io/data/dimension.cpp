@@ -23,10 +23,14 @@ using Along = Dimension::Along;
 
 // By any word of a name, such as "x_edges", "projection_x_coordinate" or "degrees_east".
 Along direction_in(const std::string& name) {
-  static const std::set<std::string> xs{"x",    "nx",   "xc",        "xt",   "lon",    "nlon",
-                                        "rlon", "long", "longitude", "east", "easting"};
-  static const std::set<std::string> ys{"y",    "ny",   "yc",       "yt",    "lat",
-                                        "nlat", "rlat", "latitude", "north", "northing"};
+  using Words = std::set<std::string>;
+  static const Words xs{"x",         "nx",   "xc",      "xt",   "xh",    "xq",   "xu",
+                        "xi",        "xdim", "lon",     "lons", "nlon",  "rlon", "long",
+                        "longitude", "east", "easting", "col",  "column"};
+  static const Words ys{"y",    "ny",       "yc",    "yt",       "yh",   "yq",
+                        "yu",   "yv",       "ydim",  "lat",      "lats", "nlat",
+                        "rlat", "latitude", "north", "northing", "row"};
+  static const Words zs{"z", "nz", "zt", "depth", "height", "altitude", "lev", "level", "plev"};
   std::string letters = normalised(name);
   std::replace_if(
       letters.begin(), letters.end(), [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
@@ -34,6 +38,7 @@ Along direction_in(const std::string& name) {
   for (std::string word; words >> word;) {
     if (xs.contains(word)) return Along::x;
     if (ys.contains(word)) return Along::y;
+    if (zs.contains(word)) return Along::z;
   }
   return Along::unknown;
 }
@@ -74,6 +79,15 @@ bool holds_coordinates(const hdf5::Dataset& scale) {
          H5Dget_storage_size(scale.get()) > 0;
 }
 
+// By the CF conventions, a pressure does so without saying it.
+bool counts_downward(const hdf5::Dataset& scale) {
+  static const std::set<std::string> pressures{"pa",   "hpa",  "kpa",      "bar",
+                                               "dbar", "mbar", "millibar", "millibars"};
+  const std::string positive = normalised(hdf5::attribute_text(scale.get(), "positive"));
+  if (!positive.empty()) return positive == "down";
+  return pressures.contains(normalised(hdf5::attribute_text(scale.get(), "units")));
+}
+
 std::vector<double> positions_in(const hdf5::Dataset& scale, hsize_t first, hsize_t count) {
   std::vector<double> positions;
   hdf5::read_block(scale, {first}, {count}, positions);
@@ -98,6 +112,8 @@ Dimension::Dimension(const hdf5::Dataset& dataset, int index) {
        {scale_name, attribute("axis"), attribute("standard_name"), attribute("units")}) {
     if (along_ == Along::unknown) along_ = direction_in(clue);
   }
+  counts_down_ = counts_downward(*scale);
+  if (along_ == Along::unknown && counts_down_) along_ = Along::z;
   if (holds_coordinates(*scale)) coordinates_ = std::move(scale);
 }
 
@@ -108,6 +124,8 @@ bool Dimension::descends() const {
   const double last = positions_in(*coordinates_, hdf5::shape_of(*coordinates_)[0] - 1, 1)[0];
   return start[1] <= start[0] && last < start[0];
 }
+
+bool Dimension::starts_at_top() const { return coordinates_ && descends() != counts_down_; }
 
 bool Dimension::is_uneven() const {
   if (!coordinates_) return false;

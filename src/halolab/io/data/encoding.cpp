@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -65,8 +66,16 @@ std::optional<double> chosen_fill(const hdf5::Dataset& dataset) {
   return fill;
 }
 
-// HDF5's fill value serves both as a background and as a mark such as -1, -9999 or 1e20.
-bool is_ordinary(double fill) { return fill >= 0 && fill < 999; }
+// HDF5's fill value serves both as a background and as a mark for what is missing. These are the
+// customary marks: nines, the ends of the integer types, and numbers that nothing real reaches.
+bool is_mark(double fill) {
+  constexpr std::array marks{99.9,    99.99,   999.0,        999.9,        9999.0,
+                             9999.9,  99999.0, 999999.0,     9999999.0,    32767.0,
+                             32768.0, 65535.0, 2147483647.0, 2147483648.0, 4294967295.0};
+  const auto is_fill = [fill](double mark) { return std::abs(std::abs(fill) / mark - 1) < 1e-7; };
+  return fill == -99 || !(std::abs(fill) < 9e18) ||
+         std::any_of(marks.begin(), marks.end(), is_fill);
+}
 
 }  // namespace
 
@@ -102,8 +111,11 @@ void Encoding::read_markers(const hdf5::Dataset& dataset, const hdf5::Type& type
   if (is_netcdf(dataset) && !hdf5::has_attribute(dataset.get(), "_FillValue")) {
     if (const auto fill = default_integer_fill(type)) add(*fill, by_default);
   }
-  if (const auto fill = chosen_fill(dataset); fill && !is_ordinary(*fill)) {
-    add(*fill, "its HDF5 fill value");
+  if (const auto fill = chosen_fill(dataset); fill && is_mark(*fill)) {
+    add(*fill,
+        "its HDF5 fill value (if that is a real value, save the dataset without a fillvalue)");
+  } else if (fill && *fill < 0) {
+    doubtful_fill_ = fill;
   }
 }
 
@@ -158,13 +170,19 @@ void Encoding::describe(Remarks& remarks) const {
     remarks.notes.push_back(
         fmt::format("unpacked with scale_factor {:g} and add_offset {:g}", scale_, offset_));
   }
+  if (doubtful_fill_ && !is_missing(*doubtful_fill_)) {
+    remarks.warnings.push_back(fmt::format(
+        "its HDF5 fill value, {:g}, is read as a real value; if it marks missing ones, give the "
+        "dataset a _FillValue",
+        *doubtful_fill_));
+  }
 }
 
 bool has_background(const hdf5::Dataset& dataset) {
   H5D_fill_time_t when{};
   hdf5::check(H5Pget_fill_time(hdf5::Properties(H5Dget_create_plist(dataset.get())).get(), &when));
   const auto fill = chosen_fill(dataset);
-  return when != H5D_FILL_TIME_NEVER && fill && is_ordinary(*fill);
+  return when != H5D_FILL_TIME_NEVER && fill && !is_mark(*fill);
 }
 
 }  // namespace halolab::io

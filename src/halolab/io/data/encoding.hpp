@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,7 @@ class Encoding {
   double offset_ = 0;
   // These apply after the sign and before the scale.
   std::vector<Marker> markers_;
+  std::optional<double> doubtful_fill_;  // such as -1, which may be a background or a mark
   double lowest_ = -std::numeric_limits<double>::infinity();
   double highest_ = std::numeric_limits<double>::infinity();
 };

@@ -33,12 +33,22 @@ struct Plane {
   Dimension slow;
   Dimension fast;
 
-  // A y that comes last settles nothing: in a section (depth, latitude), it is the grid's x.
+  // The grid's y is the vertical of a section. A y that comes last settles nothing by itself, since
+  // the first may be a vertical by a name that is not known here.
   std::optional<AxisOrder> named_order() const {
     if (slow.along() == fast.along()) return std::nullopt;
-    if (slow.along() == Dimension::Along::x) return AxisOrder::xy;
-    if (fast.along() == Dimension::Along::y) return std::nullopt;
+    if (slow.along() == Dimension::Along::x || fast.along() == Dimension::Along::z)
+      return AxisOrder::xy;
+    if (slow.along() == Dimension::Along::unknown && fast.along() == Dimension::Along::y)
+      return std::nullopt;
     return AxisOrder::yx;
+  }
+  // Not counting the names that libraries make up.
+  bool has_names() const {
+    const auto is_named = [](const std::string& name) {
+      return !name.empty() && !name.starts_with("dim_") && !name.starts_with("phony_dim_");
+    };
+    return is_named(slow.name()) || is_named(fast.name());
   }
   std::string names() const {
     return fmt::format("its dimensions are ({}, {})", in_quotes(slow.name()),
@@ -81,10 +91,9 @@ void describe_order(const hdf5::Dataset& dataset, const Plane& plane, bool squar
   if (axes || named || !square) return;
   if (hdf5::has_attribute(dataset.get(), "MATLAB_class")) {
     remarks.warnings.emplace_back(
-        "it is a square MATLAB array, and is read as A(x, y), as from ndgrid; give axes = \"xy\" "
-        "if "
-        "it is A(y, x), as from meshgrid, or axes = \"yx\" to confirm");
-  } else if (plane.fast.along() == Dimension::Along::y) {
+        "it is a square MATLAB array, and is read as A(x, y), as from ndgrid; give "
+        "axes = \"xy\" if it is A(y, x), as from meshgrid, or axes = \"yx\" to confirm");
+  } else if (plane.has_names()) {
     remarks.warnings.push_back(plane.names() +
                                ", and the second is read along x; give axes = \"xy\" to read it "
                                "along y, or axes = \"yx\" to confirm");
@@ -104,13 +113,17 @@ Orientation orient(const hdf5::Dataset& dataset, const hdf5::Shape& wanted,
   require_fit(shape, wanted, axes.value_or(AxisOrder::yx), reason);
 
   const std::vector<int> kept = long_dimensions(shape);
-  const auto course = [&](hsize_t length, bool comes_first) {
+  const auto course = [&](hsize_t length, bool comes_first, bool upward) {
     if (length == 1) return Course{};
-    const int dimension = comes_first ? kept.front() : kept.back();
-    return Course{dimension, static_cast<int>(length), Dimension(dataset, dimension).descends()};
+    const int index = comes_first ? kept.front() : kept.back();
+    const Dimension dimension(dataset, index);
+    return Course{index, static_cast<int>(length),
+                  upward ? dimension.starts_at_top() : dimension.descends()};
   };
   const bool x_first = axes == AxisOrder::xy;
-  return {course(wanted.back(), x_first), course(wanted.size() == 2 ? wanted[0] : 1, !x_first)};
+  const bool of_a_side = wanted.size() == 1;  // which a depth can only run up
+  return {course(wanted.back(), x_first, of_a_side),
+          course(of_a_side ? 1 : wanted[0], !x_first, true)};
 }
 
 void describe_orientation(const hdf5::Dataset& dataset, const hdf5::Shape& wanted,
@@ -128,7 +141,10 @@ void describe_orientation(const hdf5::Dataset& dataset, const hdf5::Shape& wante
     const Dimension dimension(dataset, course.dimension);
     const std::string called = in_quotes(dimension.name());
     if (course.reversed) {
-      remarks.notes.push_back(fmt::format("reversed along {}, whose coordinates descend", called));
+      remarks.notes.push_back(fmt::format("reversed along {}, {}", called,
+                                          dimension.descends()
+                                              ? "whose coordinates descend"
+                                              : "which counts downward from the top"));
     }
     if (axes || !dimension.is_uneven()) continue;
     const bool x_first = orientation.x.dimension >= 0 && orientation.transposed();
