@@ -1,5 +1,7 @@
 #include "halolab/solver/footprint.hpp"
 
+#include <cfloat>
+
 #include "halolab/solver/geometry.hpp"
 #include "halolab/solver/needs.hpp"
 
@@ -30,8 +32,15 @@ Footprint level_footprint(const SolverShape& shape, const Box& tile, bool finest
          (spare_used ? spare : spare.untouched());
 }
 
-// The base, and a copy of b beside each wall that holds u. Whether a solve will refine is not known
-// before it does. Where k varies it usually does, and otherwise seldom.
+// That is not known before it does. It is usual where k varies, and along so many cells that
+// rounding u spoils its second differences.
+bool will_likely_refine(const SolverShape& shape) {
+  const double cells = std::max(shape.grid.x.cells, shape.grid.y.cells);
+  return !has_fixed_count(shape.options) &&
+         (shape.varying_k || DBL_EPSILON * cells * cells > 100 * shape.options.tolerance);
+}
+
+// The base, and a copy of b beside each wall that holds u.
 Footprint refinement_footprint(const SolverShape& shape, const Box& tile) {
   const auto walls = [&](Side lower, const Partition& cut) {
     const int held =
@@ -42,7 +51,7 @@ Footprint refinement_footprint(const SolverShape& shape, const Box& tile) {
   const Footprint copies = Footprint::of_fields(
       walls(Side::left, shape.decomposition.x) * stored_values({{0, 1}, tile.y}, 0) +
       walls(Side::bottom, shape.decomposition.y) * stored_values({tile.x, {0, 1}}, 0));
-  return (shape.varying_k ? base : base.untouched()) +
+  return (will_likely_refine(shape) ? base : base.untouched()) +
          (shape.has_wall_values ? copies : copies.untouched());
 }
 

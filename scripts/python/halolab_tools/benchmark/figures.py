@@ -80,11 +80,12 @@ def plan_figures(ranks: int) -> list[Figure]:
 
 
 def estimate_figures(side: int) -> list[Figure]:
+    briefly: Settings = {"solver.tolerance": 0, "solver.max_iterations": 20}
     methods: dict[str, Settings] = {
-        "Jacobi": {"solver.method": "jacobi", "solver.max_iterations": 20},
-        "SOR": {"solver.method": "sor", "solver.max_iterations": 20},
+        "Jacobi": {"solver.method": "jacobi", **briefly},
+        "SOR": {"solver.method": "sor", **briefly},
         "multigrid": {"solver.method": "multigrid"},
-        "plain CG": {"solver.method": "cg", "solver.preconditioner": "none"},
+        "plain CG": {"solver.method": "cg", "solver.preconditioner": "none", **briefly},
         "CG": {"solver.method": "cg"},
         "CG, varying k": {"solver.method": "cg", "equation.coefficient": "1 + x"}}
     length = side * side // 16

@@ -128,9 +128,7 @@ class Sides:
         return {"GB": self.peak_bytes() / 1e9, "bytes a cell": self.peak_bytes() / cells**2}
 
     def memory_estimate(self, cells: list[int], method: Settings) -> Sample:
-        """Of a few iterations, which touch all that a whole solve would."""
-        settings = {"grid.cells": cells, "output.file": str(self.scratch / "u.h5"),
-                    "solver.tolerance": 0, "solver.max_iterations": 2, **method}
+        settings = {"grid.cells": cells, "output.file": str(self.scratch / "u.h5"), **method}
         case: list[str | Path] = [ROOT / "inputs/benchmark.toml", *set_flags(settings)]
         memory = Launch(self.halolab).report("plan", *case, "--ranks", 2)["memory"]
         estimate = memory["resident_rank_0"] + memory["resident_other_ranks"]
