@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -17,6 +18,8 @@ namespace {
 
 // The other ranks wait this much longer, so that rank 0 alone speaks if it has the same to say.
 constexpr double root_lead = 1.0;
+// For the other ranks to hear of one rank's failure, unless the grace time is shorter.
+constexpr double time_to_tell_failure = 5.0;
 
 std::optional<std::uint64_t> call_under_way() {
   const mpi::Whereabouts now = mpi::whereabouts();
@@ -25,8 +28,10 @@ std::optional<std::uint64_t> call_under_way() {
 
 // The others may be waiting for this rank in the very call that failed. Bad input is found outside
 // such calls, and so is sure to be heard in the end.
-bool has_untold_failure(const mpi::Whereabouts& now) {
-  return now.failure && now.failure->fault() == Fault::system;
+std::optional<std::uint64_t> call_with_untold_failure() {
+  const mpi::Whereabouts now = mpi::whereabouts();
+  const bool untold = now.failure && now.failure->fault() == Fault::system;
+  return untold ? std::optional(now.calls) : std::nullopt;
 }
 
 // The system names the host, since only the main thread may call MPI.
@@ -61,43 +66,47 @@ void HangWatch::warn_of_stall(double seconds) const {
 
 void HangWatch::set_rank(int rank) {
   rank_ = rank;
+  const double lag = rank == 0 ? 0.0 : root_lead;
   grace_.emplace(
-      patience_.grace_time + (rank == 0 ? 0.0 : root_lead),
-      [this] { return progress_towards_end(); }, [this](double) { end_overdue_job(); });
+      patience_.grace_time + lag, [this] { return progress_towards_end(); },
+      [this](double) { end_signalled_job(); });
+  failure_.emplace(std::min(time_to_tell_failure, patience_.grace_time) + lag,
+                   call_with_untold_failure, [this](double) { end_failed_job(); });
 }
 
 // Only the steps of writing a file put the end off.
 std::optional<std::uint64_t> HangWatch::progress_towards_end() {
   const mpi::Whereabouts now = mpi::whereabouts();
   if (now.saving) last_saving_call_ = now.calls;
-  if (!end_signalled() && !has_untold_failure(now)) return std::nullopt;
-  return last_saving_call_;
+  return end_signalled() ? std::optional(last_saving_call_) : std::nullopt;
 }
 
-void HangWatch::end_overdue_job() const {
+void HangWatch::end_signalled_job() const {
   set_last_resort();
   const mpi::Whereabouts now = mpi::whereabouts();
-  if (has_untold_failure(now)) {
-    print_error(fmt::format("rank {}: {}", rank_.load(), now.failure->what()));
-  } else {
-    print_error(fmt::format(
-        "the job did not stop within {} s of a signal, so it is ended by force; {} was {}. "
-        "If it was only slow, raise --grace-time",
-        patience_.grace_time, process_label(rank_),
-        now.call != nullptr ? "in " + call_label(now) : "busy outside MPI"));
-  }
+  print_error(fmt::format(
+      "the job did not stop within {} s of a signal, so it is ended by force; {} was {}. "
+      "If it was only slow, raise --grace-time",
+      patience_.grace_time, process_label(rank_),
+      now.call != nullptr ? "in " + call_label(now) : "busy outside MPI"));
+  abort_stuck_job(Exit::failure);
+}
+
+void HangWatch::end_failed_job() const {
+  const std::optional<Error> failure = mpi::whereabouts().failure;
+  if (!failure) return;
+  set_last_resort();
+  print_error(fmt::format("rank {}: {}", rank_.load(), failure->what()));
   abort_stuck_job(Exit::failure);
 }
 
 void HangWatch::finalize(Exit exit) {
   const auto leave = [this, exit](double) {
     set_last_resort();
-    if (rank_ == 0) {
-      print_warning(fmt::format(
-          "{} has been in MPI_Finalize for {} s. The work is done and its files are complete, so "
-          "the job ends with {} all the same",
-          process_label(rank_), patience_.grace_time, static_cast<int>(exit)));
-    }
+    print_warning(fmt::format(
+        "{} has been in MPI_Finalize for {} s. The work is done and its files are complete, so "
+        "the job ends with {} all the same",
+        process_label(rank_), patience_.grace_time, static_cast<int>(exit)));
     leave_stuck_finalize(exit);
   };
   const mpi::InCall in_call("MPI_Finalize");

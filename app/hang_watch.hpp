@@ -29,7 +29,8 @@ class HangWatch {
  private:
   std::optional<std::uint64_t> progress_towards_end();
   void warn_of_stall(double seconds) const;
-  [[noreturn]] void end_overdue_job() const;
+  [[noreturn]] void end_signalled_job() const;
+  void end_failed_job() const;
 
   static constexpr int unknown_rank = -1;
   Patience patience_;
@@ -37,6 +38,7 @@ class HangWatch {
   std::uint64_t last_saving_call_ = 0;
   StallTimer stall_;
   std::optional<StallTimer> grace_;
+  std::optional<StallTimer> failure_;
 };
 
 }  // namespace halolab::app

@@ -108,6 +108,15 @@ std::string way_on(const std::filesystem::path& checkpoint, bool written) {
                  : "the checkpoint of this iteration could not be written";
 }
 
+std::string shortfall(const RunRecord& record) {
+  if (record.result.stagnated)
+    return "the residual has stopped falling, so try another solver.method";
+  const bool small = record.relative_residual() <= record.config.solver.tolerance;
+  return fmt::format(
+      "{}raise solver.max_iterations or solver.tolerance",
+      small ? "the residual is small, but the answer is not yet proved accurate, so " : "");
+}
+
 // Says why, if the run fell short.
 Exit conclude(const Job& job, const RunRecord& record) {
   const Config& config = record.config;
@@ -120,10 +129,7 @@ Exit conclude(const Job& job, const RunRecord& record) {
       return Exit::interrupted;
     case Status::not_converged:
       job.warn(fmt::format("not converged after {} iterations: {}; {}", iterations,
-                           result.stagnated
-                               ? "the residual has stopped falling, so try another solver.method"
-                               : "raise solver.max_iterations or solver.tolerance",
-                           next));
+                           shortfall(record), next));
       return Exit::unsolved;
     case Status::diverged:
       job.warn(fmt::format("diverged by iteration {}, so no field was written{}", iterations,
@@ -183,6 +189,7 @@ Action define_run(CLI::App& command) {
   command.add_flag("--restart", flags->restart, "Continue from the checkpoint, if there is one");
   command.add_flag("--timings", flags->timings, "Print the seconds by level and operation");
   add_trace_flags(command, flags->trace);
+  command.final_callback(catch_checkpoint_signal);
   return [flags](Job& job) { return run_command(job, *flags); };
 }
 

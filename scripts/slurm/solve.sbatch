@@ -49,10 +49,16 @@ for argument; do
   [[ $argument == --json=* ]] && report=${argument#*=}
   previous=$argument
 done
+own_report=$(mktemp) || exit
+trap 'rm -f "$own_report"' EXIT
+exec 3>&1
 if [[ -z $report ]]; then
-  report=$(mktemp) || exit
-  trap 'rm -f "$report"' EXIT
+  report=$own_report
   set -- --json "$report" "$@"
+elif [[ $report == - ]]; then
+  report=$own_report
+  exec 3>"$report"
+  trap 'cat "$own_report"; rm -f "$own_report"' EXIT
 fi
 read_report() { [[ -f $report && $report != /dev/* ]] && cat -- "$report"; }
 earlier=$(read_report)
@@ -64,7 +70,7 @@ trap 'signalled=true; kill -USR1 $!' USR1
 trap 'signalled=true cancelled=true; kill -USR1 $!' TERM
 
 # In the background, or the traps would wait for it to end. Each signal cuts `wait` short.
-"${launcher[@]}" "${HALOLAB:-halolab}" run --restart "$@" &
+"${launcher[@]}" "${HALOLAB:-halolab}" run --restart "$@" >&3 &
 while kill -0 $! 2>/dev/null; do wait $!; done
 wait $!
 code=$?

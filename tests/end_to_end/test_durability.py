@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 
 import h5py
 import pytest
+from faults import preloading
 from numpy.testing import assert_array_equal
 
 CASE = """
@@ -177,13 +178,16 @@ def test_a_full_disk_is_named_and_earlier_files_are_intact(halolab, run_command,
     assert after == before
 
 
-@pytest.mark.parametrize("tolerance, code", [(0, 0), (1e-8, 3)])
+@pytest.mark.parametrize("tolerance, code, fault", [
+    (0, 0, ""), (1e-8, 3, ""), (0, 0, "0 lack fallocate 1")])  # as NFS 3 does
 def test_checkpoints_on_a_full_disk_cost_neither_solve_nor_output(
-        halolab, run_command, tolerance, code):
+        halolab, run_command, tolerance, code, fault):
+    variables = preloading(halolab, "faulty_rank", RANK_FAULT=fault) if fault else {}
+    env = shlex.join(["env", *(f"{name}={value}" for name, value in variables.items())])
     large = {"grid.cells": "[512,512]", "solver.tolerance": tolerance}
     flags = " ".join(f"--set {key}={value}" for key, value in large.items())
     result = on_a_small_disk(halolab.folder, f"""
-        {run_command} {flags} --set checkpoint.every_seconds=1e-6 --json - \\
+        {env} {run_command} {flags} --set checkpoint.every_seconds=1e-6 --json - \\
             --set checkpoint.file={CHECKPOINT} --set output.file=../{OUTPUT}""")
     assert result.returncode == code, result.stderr
     assert [line for line in messages(result) if "No space" in line] == [

@@ -79,7 +79,7 @@ def test_a_failure_on_one_rank_ends_the_job(halolab, start, mode, phase):
 @pytest.mark.parametrize("fault", ["MPI_Comm_dup 1", "MPI_Allreduce 2 MPI_File_open",
                                    "MPI_File_write_at_all 1"])
 def test_a_failure_beside_a_collective_ends_the_job(halolab, start, fault):
-    job = start(f"1 fail {fault}", "--grace-time", 1, settings=BLOCK)
+    job = start(f"1 fail {fault}", settings=BLOCK)
     assert "error: rank 1: " in only_error(halolab.finish(job, code=1, timeout=15))
     assert not (halolab.folder / "case.out.h5").exists()
 
@@ -104,6 +104,7 @@ def test_stuck_ranks_say_where_and_sigterm_ends_them(halolab, start, fault, sett
 @pytest.mark.parametrize("command, fault, warning", [
     (["compare", "case.toml"], "MPI_Isend 1", stalled(0, r"MPI_\w+ with rank 1")),
     (["bench", "reduce", "--quick"], "MPI_Comm_dup 1", stalled(0, "MPI_Comm_dup")),
+    (["check-mpi"], "MPI_File_open 1", stalled(0, "HDF5's collective calls")),
     (["check-mpi"], "MPI_Init_thread 1", "a rank on .* has been in MPI_Init_thread")])
 def test_the_other_commands_warn_too(halolab, command, fault, warning):
     halolab.write(CASE)
@@ -132,11 +133,20 @@ def test_sigterm_never_cuts_a_checkpoint_that_is_getting_on(halolab, start):
     assert halolab.dataset("saved.h5", "u").shape == (3072, 2048)
 
 
+def test_sigusr1_while_mpi_starts_gives_a_checkpoint(halolab):
+    job = halolab.start("run", halolab.write(CASE), env=preloading(
+        halolab, "faulty_rank", RANK_FAULT="0 slow MPI_Init_thread 1"))
+    await_lines(job, STRUCK)
+    job.send_signal(signal.SIGUSR1)
+    halolab.finish(job, code=75)
+    assert (halolab.folder / "case.out.checkpoint.h5").exists()
+
+
 @pytest.mark.parametrize("code, settings", [(0, {}), (3, {"solver.max_iterations": 0})])
 def test_a_hang_in_finalize_ends_with_the_code_of_the_work(halolab, start, code, settings):
     job = start("1 hang MPI_Finalize 1", "--grace-time", 0.5, settings=settings)
     result = halolab.finish(job, code=code, timeout=15)
-    assert result.err.count("in MPI_Finalize for 0.5 s. The work is done") == 1
+    assert len(re.findall("rank 1 .* in MPI_Finalize for 0.5 s. The work is done", result.err)) == 1
     assert halolab.dataset("case.out.h5", "u").shape == (256, 256)
 
 

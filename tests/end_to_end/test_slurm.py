@@ -272,6 +272,14 @@ def test_a_signalled_job_requeues_itself_and_ends_as_if_uninterrupted(
     assert_as_if_uninterrupted(halolab)
 
 
+def test_a_report_on_standard_output_requeues_too(slurm):
+    job = start_solving(slurm, "mpiexec", "--json", "-")
+    warn_of_the_time_limit(slurm, job)
+    slurm.wait(job)
+    assert slurm.show(job)["Restarts"] == "1"
+    assert '"status": "completed"' in slurm.log(job)
+
+
 def test_a_job_without_a_checkpoint_file_is_not_requeued(slurm):
     job = start_solving(slurm, None, "--set", "output.file=")
     warn_of_the_time_limit(slurm, job)

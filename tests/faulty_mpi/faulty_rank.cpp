@@ -1,11 +1,13 @@
 // Makes one call go wrong on one rank, as $RANK_FAULT says: "RANK WHAT CALL N [AFTER]". It is
 // the Nth such call, counted from the first call of AFTER if that is given. CALL may also be
-// "pwrite", or "malloc" for one as large as a field. WHAT is one of:
+// "pwrite", "fallocate", or "malloc" for one as large as a field. WHAT is one of:
 //
 //   fail   return an error without making the call
+//   lack   fail this call and all later ones
 //   hang   never return
 //   slow   make this call and all later ones half a second late
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <mpi.h>
 #include <unistd.h>
 
@@ -49,7 +51,7 @@ bool fails(std::string_view call) {
   if (plan.countdown == 0) std::fputs("the fault strikes\n", stderr);
   if (plan.what == "slow") usleep(500'000);
   while (plan.what == "hang") pause();
-  return plan.what == "fail" && plan.countdown == 0;
+  return plan.what == "lack" || (plan.what == "fail" && plan.countdown == 0);
 }
 
 bool allocation_fails(size_t bytes) { return bytes >= 200'000 && fails("malloc"); }
@@ -116,6 +118,13 @@ ssize_t pwrite(int file, const void* data, size_t bytes, off_t at) {
   static const auto next = reinterpret_cast<decltype(&pwrite)>(dlsym(RTLD_NEXT, "pwrite"));
   if (!fails("pwrite")) return next(file, data, bytes, at);
   errno = EIO;
+  return -1;
+}
+
+int fallocate(int file, int mode, off_t at, off_t bytes) {
+  static const auto next = reinterpret_cast<decltype(&fallocate)>(dlsym(RTLD_NEXT, "fallocate"));
+  if (!fails("fallocate")) return next(file, mode, at, bytes);
+  errno = EOPNOTSUPP;
   return -1;
 }
 

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "halolab/mpi/whereabouts.hpp"
 
@@ -58,12 +60,22 @@ void Descriptor::reserve(std::int64_t bytes) const {
   } while (result != 0 && errno == EINTR);
   if (result == 0 || (errno != EOPNOTSUPP && errno != ENOSYS)) return check_system_call(result);
 #endif
+  // A size reserves nothing, so this is the only chance to learn that the room is not there.
+  struct statvfs disk {};
+  check_system_call(::fstatvfs(descriptor_, &disk));
+  if (disk.f_blocks > 0 && std::cmp_less(disk.f_bavail * disk.f_frsize, bytes)) {
+    throw Error(Fault::system, std::generic_category().message(ENOSPC));
+  }
   check_system_call(::ftruncate(descriptor_, bytes));
 }
 
+// Waiting for the earlier ones first leaves the final sync little to do, however large the file.
 void Descriptor::start_sync() const {
 #ifdef __linux__
-  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  const int result =
+      ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
+  // A failed write is reported only once.
+  if (result != 0 && (errno == EIO || errno == ENOSPC)) check_system_call(result);
 #endif
 }
 

@@ -119,12 +119,7 @@ void write_own_tiles(const mpi::Communicator& comm, std::optional<CellWriter>& w
 
 void write_together(const mpi::Communicator& comm, const std::string& path,
                     const Datasets& datasets) {
-  mpi::agree(comm, [&] {
-    check_visible(path);
-    // HDF5 2 reads H5_COLL_API_SANITY_CHECK when a process has its first file. If only rank 0 has
-    // had one, it alone enters the barriers which that variable adds.
-    hdf5::create_in_memory();
-  });
+  mpi::agree(comm, [&] { check_visible(path); });
   hdf5::File file;
   bool open_on_all = false;
   try {
@@ -137,8 +132,9 @@ void write_together(const mpi::Communicator& comm, const std::string& path,
     mpi::agree(comm, [&] { writer.emplace(path, file, H5FD_MPIO_COLLECTIVE); });
     write_own_tiles(comm, writer, datasets);
   } catch (const std::exception& error) {
-    // Closing waits for all ranks.
+    // Closing waits for all ranks, and after a failed write may never end.
     if (!open_on_all || dynamic_cast<const SharedError*>(&error) == nullptr) mpi::abandon(file);
+    const mpi::Failing failing(Error(Fault::system, error.what()));
     const mpi::InCall in_call("H5Fclose");
     file = {};
     throw;
@@ -226,8 +222,10 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
+    const auto publish = [&] { while_writing(target, [&] { draft->publish(); }); };
+    if (!write_companion) return publish();
     in_turn_at(target, [&] {
-      while_writing(target, [&] { draft->publish(); });
+      publish();
       write_companion();
     });
   });

@@ -8,6 +8,7 @@ namespace {
 // It is read back on other tiles, so that an error in writing cannot be undone by its mirror image.
 Finding round_trip(const mpi::Communicator& comm, const std::filesystem::path& path,
                    const Decomposition& writers, const Decomposition& readers, int halo) {
+  const mpi::InCall in_call("HDF5's collective calls");
   const Box grid = writers.box();
   const hdf5::Properties collective(H5Pcreate(H5P_DATASET_XFER));
   hdf5::check(H5Pset_dxpl_mpio(collective.get(), H5FD_MPIO_COLLECTIVE));

@@ -44,7 +44,10 @@ Finding move_among_some(const mpi::Communicator& comm, const ScatterCall& call,
   const Partition shares = Partition::even(comm.size(), decomposition.ranks(), false);
   const bool chosen = shares.range(shares.tile_of_cell(comm.rank())).begin == comm.rank();
   mpi::Comm part;
-  mpi::check(MPI_Comm_split(comm.get(), chosen ? 0 : 1, 0, part.out()));
+  {
+    const mpi::InCall in_call("MPI_Comm_split");
+    mpi::check(MPI_Comm_split(comm.get(), chosen ? 0 : 1, 0, part.out()));
+  }
   if (!chosen) return std::nullopt;
   mpi::Communicator some(part.get());
   some.set_waiting(comm.waiting());
