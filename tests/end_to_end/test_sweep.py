@@ -75,6 +75,62 @@ def test_it_goes_on_past_bad_points_and_repeats_only_the_failed(sweep, tmp_path)
     assert "3 points, 3 to run" in sweep(*arguments, "--dry-run").stderr
 
 
+def test_repeats_take_turns_and_more_can_be_added(sweep, tmp_path):
+    folder = tmp_path / "case.sweep"
+    arguments = ["case.toml", "--ranks", "1", "--modes", "sendrecv,overlap"]
+    assert "95%" not in sweep(*arguments).stdout
+    once = rows_in(folder)
+    assert [(row["samples"], row["seconds_low"], row["noisy"]) for row in once] == [
+        ("1", "", "True")] * 2
+
+    notes = sweep(*arguments, "--repeats", "3").stderr.splitlines()
+    assert "4 to run" in notes[0]
+    assert [note.split()[1] for note in notes[1:]] == [
+        f"{row['folder']}/repeat-{repeat}" for repeat in (2, 3) for row in once]
+    for first, row in zip(once, rows_in(folder)):
+        later = [seconds_of(folder, {"folder": f"{row['folder']}/repeat-{n}"}) for n in (2, 3)]
+        assert float(row["seconds"]) == sorted([float(first["seconds"]), *later])[1]
+        assert (row["folder"], row["samples"], row["seconds_low"]) == (first["folder"], "3", "")
+
+
+# The places of the limits among the sorted samples are those in tables of the sign test.
+@pytest.mark.parametrize("repeats, low, high", [
+    (5, None, None), (6, 1, 6), (8, 1, 8), (9, 2, 8), (20, 6, 15), (100, 40, 61)])
+def test_the_interval_is_that_of_the_sign_test(sweep, tmp_path, repeats, low, high):
+    sweep("case.toml", "--ranks", "1")
+    (first,) = tmp_path.glob("case.sweep/*/report.json")
+    report = json.loads(first.read_text())
+    for n in range(1, repeats + 1):
+        path = first if n == 1 else first.parent / f"repeat-{n}/report.json"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps({**report, "seconds": {"setup": 50, "solve": repeats + 1 - n}}))
+    table = sweep("case.toml", "--ranks", "1", "--repeats", str(repeats)).stdout
+    (row,) = json.loads((tmp_path / "case.sweep/sweep.json").read_text())["results"]
+    assert (row["seconds"], row["seconds_low"], row["seconds_high"]) == (
+        50 + (repeats + 1) / 2, low and 50 + low, high and 50 + high)
+    assert row["noisy"] == ("~" in table) == (repeats in (5, 100))
+    assert ("95%" in table) == (repeats >= 6)
+
+
+def test_a_deadlock_is_not_repeated(sweep, tmp_path):
+    arguments = ["case.toml", "--ranks", "2", "--modes", "ssend", "--repeats", "3",
+                 "--set", "exchange.deadlock_after=0.2"]
+    sweep(*arguments)
+    assert [row["status"] for row in rows_in(tmp_path / "case.sweep")] == ["deadlock"]
+    assert not list(tmp_path.glob("case.sweep/*/repeat-*"))
+    assert "0 to run" in sweep(*arguments).stderr
+
+
+def test_a_failed_repeat_fails_its_point_and_alone_runs_again(sweep, tmp_path):
+    arguments = ["case.toml", "--ranks", "1", "--repeats"]
+    sweep(*arguments, "2")
+    assert "/repeat-3\n" in sweep(*arguments, "3", "--launcher", "false", code=1).stderr
+    (row,) = rows_in(tmp_path / "case.sweep")
+    assert (row["status"], row["seconds"]) == ("failed", "")
+    assert "1 to run" in sweep(*arguments, "3").stderr
+    assert rows_in(tmp_path / "case.sweep")[0]["samples"] == "3"
+
+
 def test_paths_and_values_stay_text(halolab, sweep, tmp_path):
     odd = "a b's \"$(touch ran)\" `touch ran` $HOME"
     halolab.write(CASE, f"{odd}.toml")
@@ -127,6 +183,7 @@ def test_a_dry_run_prints_the_commands_and_writes_nothing(sweep, tmp_path):
     (["case.toml"], "--ranks"),
     (["absent.toml", "--ranks", "1"], "absent.toml"),
     (["case.toml", "--ranks", "1,0"], "'0'"),
+    (["case.toml", "--ranks", "1", "--repeats", "0"], "--repeats"),
     (["case.toml", "--ranks", "2", "--tiles", "2x2"], "4 ranks"),
     (["case.toml", "--ranks", "1", "--vary", "solver.method"], "KEY=VALUE"),
     (["case.toml", "--ranks", "1", "--halolab", "./absent"], "./absent"),

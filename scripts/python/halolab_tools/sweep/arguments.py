@@ -41,7 +41,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="halolab-sweep", allow_abbrev=False,
         description="Runs INPUT for every combination of the values given, and collects one CSV "
-                    "with speed-up and efficiency. Run again, it skips the finished points.")
+                    "with speed-up and efficiency. Run again, it skips the finished runs.")
     parser.add_argument("input", metavar="INPUT", type=Path)
 
     add = parser.add_argument_group("what to run").add_argument
@@ -55,11 +55,13 @@ def parse() -> argparse.Namespace:
     add("--scaling", choices=["strong", "weak"], default="strong",
         help="strong (the default): the input's grid is shared out; weak: each rank gets one")
     add("--threads", type=count, default=1, metavar="N", help="threads a rank (default 1)")
+    add("--repeats", type=count, default=1, metavar="N",
+        help="runs of each point, whose median is taken; 6 or more give an interval (default 1)")
 
     add = parser.add_argument_group("how to run it").add_argument
     add("--folder", type=Path, help="where the results go (default: STEM.sweep)")
     add("--dry-run", action="store_true", help="print the commands, and change nothing")
-    add("--slurm", action="store_true", help="submit each point as a Slurm job")
+    add("--slurm", action="store_true", help="submit each run as a Slurm job")
     add("--sbatch", action="append", default=[], metavar="OPTION",
         help="an option for sbatch, as in --sbatch=--time=10; repeatable")
     add("--no-wait", action="store_true", help="submit and return; run again to collect")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from halolab_tools.sweep import results, slurm
 from halolab_tools.sweep.arguments import parse
-from halolab_tools.sweep.job import Job, Sweep, set_flags
+from halolab_tools.sweep.job import Job, Repeats, Sweep, dead_end, set_flags, unfinished
 from halolab_tools.sweep.points import TILES, Pair, Settings, SweepError, combine, grown
 
 
@@ -49,7 +49,7 @@ def grid_cells(sweep: Sweep, settings: Settings) -> Pair:
     return nx, ny
 
 
-def jobs_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Job]:
+def jobs_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Repeats]:
     named = [(TILES, arguments.tiles), ("exchange.mode", arguments.modes)]
     axes: dict[str, list[str]] = {}
     for key, values in [*named, *arguments.vary]:
@@ -58,7 +58,8 @@ def jobs_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Job]:
     points = combine(arguments.ranks, axes, [("output.file", '""'), *arguments.set])
     if arguments.scaling == "weak":
         points = (grown(point, lambda settings: grid_cells(sweep, settings)) for point in points)
-    return [Job(sweep, point) for point in points]
+    return [[Job(sweep, point, repeat + 1) for repeat in range(arguments.repeats)]
+            for point in points]
 
 
 def start(job: Job, arguments: argparse.Namespace) -> None:
@@ -73,39 +74,49 @@ def start(job: Job, arguments: argparse.Namespace) -> None:
     else:
         subprocess.run(["sh", str(job.script)], check=False)
         outcome = job.status()
-    note(f"{job.folder.name} {job.point.series}".rstrip() + f": {outcome}")
+    name = job.folder.relative_to(job.sweep.folder)
+    note(f"{name} {job.point.series}".rstrip() + f": {outcome}")
+
+
+def start_missing(points: Sequence[Repeats], waiting: Sequence[Job],
+                  arguments: argparse.Namespace) -> None:
+    # Two points can come to the same run, as rows and columns do on one rank.
+    to_do = {job.folder: (job, repeats) for repeats in points for job in unfinished(repeats)
+             if job not in waiting}
+    each = f" of {arguments.repeats} repeats" if arguments.repeats > 1 else ""
+    note(f"{len(points)} points{each}, {len(to_do)} to run")
+    # The points take turns, so that a machine whose speed drifts treats them alike.
+    for job, repeats in sorted(to_do.values(), key=lambda item: item[0].repeat):
+        if not dead_end(repeats):
+            start(job, arguments)
 
 
 def run(arguments: argparse.Namespace) -> int:
     sweep = sweep_of(arguments)
-    jobs = jobs_of(sweep, arguments)
+    points = jobs_of(sweep, arguments)
+    jobs = [job for repeats in points for job in repeats]
 
     def queued() -> list[Job]:
         return slurm.in_queue(jobs) if arguments.slurm and not arguments.dry_run else []
 
-    waiting = queued()
-    # Two points can come to the same run, as rows and columns do on one rank.
-    to_do = {job.folder: job for job in jobs if job not in waiting and not job.finished()}
-    note(f"{len(jobs)} points, {len(to_do)} to run")
-    for job in to_do.values():
-        start(job, arguments)
+    start_missing(points, queued(), arguments)
     if arguments.dry_run:
         return 0
     if arguments.slurm and not arguments.no_wait:
         note("waiting for Slurm; after Ctrl-C the jobs go on, and the same command collects them")
         slurm.wait_for(jobs)
-    return summarise(jobs, queued(), arguments.scaling, sweep.folder)
+    return summarise(points, queued(), arguments.scaling, sweep.folder)
 
 
-def summarise(jobs: Sequence[Job], queued: Sequence[Job], scaling: str, folder: Path) -> int:
-    rows = results.collect(jobs, queued, scaling)
+def summarise(points: Sequence[Repeats], queued: Sequence[Job], scaling: str, folder: Path) -> int:
+    rows = results.collect(points, queued, scaling)
     path = results.write(rows, scaling, folder)
     print(f"{results.table(rows)}\nwrote {path}")
-    failed = [job for job in jobs if job not in queued and not job.finished()]
-    for job in failed:
+    failures = [[job for job in unfinished(repeats) if job not in queued] for repeats in points]
+    for job, *_ in filter(None, failures):
         cause = "".join(f"\n  {line}" for line in job.errors()[:1])
         note(f"a point did not finish; its log is in {job.folder}{cause}")
-    return 1 if failed else 0
+    return 1 if any(failures) else 0
 
 
 def main() -> int:

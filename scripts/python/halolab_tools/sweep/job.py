@@ -1,4 +1,4 @@
-"""One point's folder: the script that runs it, and what the run left."""
+"""One run of a point: its folder, the script that runs it, and what it left."""
 
 import hashlib
 import json
@@ -10,8 +10,9 @@ from typing import Any
 
 from halolab_tools.sweep.points import Point, Settings
 
-# Running these again would give the same result.
-FINISHED = ("converged", "roundoff", "completed", "not-converged", "diverged", "deadlock")
+TIMED = ("converged", "roundoff", "completed")
+# Running these again would give the same result, and no time.
+UNTIMED = ("not-converged", "diverged", "deadlock")
 
 
 def set_flags(settings: Settings) -> list[str]:
@@ -34,12 +35,14 @@ class Sweep:
 
 
 class Job:
-    def __init__(self, sweep: Sweep, point: Point) -> None:
+    def __init__(self, sweep: Sweep, point: Point, repeat: int) -> None:
         self.sweep = sweep
         self.point = point
+        self.repeat = repeat  # counted from 1
         # The name covers all that the result depends on, so a changed input runs afresh.
         identity = (sweep.input.read_bytes(), sweep.threads, sorted(point.settings.items()))
-        self.folder = sweep.folder / f"{point.ranks}-ranks-{digest(repr(identity))}"
+        first = sweep.folder / f"{point.ranks}-ranks-{digest(repr(identity))}"
+        self.folder = first if repeat == 1 else first / f"repeat-{repeat}"
         self.script = self.folder / "job.sh"
         self.log = self.folder / "log.txt"
         self._report = self.folder / "report.json"
@@ -84,4 +87,16 @@ class Job:
         return [line for line in lines if ": error: " in line]
 
     def finished(self) -> bool:
-        return self.status() in FINISHED
+        return self.status() in (*TIMED, *UNTIMED)
+
+
+Repeats = Sequence[Job]  # the runs of one point
+
+
+def dead_end(repeats: Repeats) -> Job | None:
+    """The run, if any, which shows that the point has no time to measure."""
+    return next((job for job in repeats if job.status() in UNTIMED), None)
+
+
+def unfinished(repeats: Repeats) -> list[Job]:
+    return [] if dead_end(repeats) else [job for job in repeats if not job.finished()]

@@ -1,4 +1,4 @@
-"""Points as Slurm jobs. A job's name comes from its folder, so the queue is the only record."""
+"""Runs as Slurm jobs. A job's name comes from its folder, so the queue is the only record."""
 
 import getpass
 import subprocess
