@@ -1,5 +1,6 @@
 """halolab-plot draws what each command really writes, and puts things in their places."""
 
+import itertools
 import json
 import subprocess
 import sys
@@ -9,12 +10,13 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from numpy.testing import assert_allclose, assert_array_equal
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 sys.path.insert(0, str(SCRIPTS / "python"))
 
-from halolab_tools.plot import cli, scaling, solution  # noqa: E402
+from halolab_tools.plot import cli, fields, solution  # noqa: E402
 from halolab_tools.plot.canvas import compose  # noqa: E402
 
 CASE = """
@@ -30,7 +32,7 @@ def plot(halolab, *arguments):
 
 def drawn(path):
     """The axes of a report's picture, all of which must be labelled."""
-    figure = compose(cli.report_panels(path, None))
+    figure = compose(cli.report_panels(path))
     assert all(axes.get_title() and axes.get_xlabel() for axes in figure.axes)
     return figure.axes
 
@@ -56,11 +58,79 @@ def test_the_field_its_tiles_and_its_largest_residual_are_in_place(halolab):
         assert_array_equal(convergence.lines[0].get_ydata(), file["history/residual"])
 
 
+def picture_of(halolab, monkeypatch, *arguments):
+    """The figure that these arguments give, laid out and rendered."""
+    monkeypatch.chdir(halolab.folder)
+    monkeypatch.setattr(sys, "argv", ["halolab-plot", *arguments])
+    figure = compose(cli.all_panels(cli.parse()))
+    FigureCanvasAgg(figure).draw()
+    return figure
+
+
+def legend_of(axes):
+    return [text.get_text() for text in axes.get_legend().texts] if axes.get_legend() else []
+
+
+@pytest.mark.parametrize("x, y", [
+    ([-0.002, 0.002], [-0.002, 0.002]), ([-0.002, 0.002], [0, 0.015]), ([-0.03, 0.03], [0, 0.09]),
+    ([-25000, 25000], [0, 50000]), ([1000.001, 1000.002], [0, 0.001])])
+def test_the_labels_of_a_field_stay_apart(halolab, monkeypatch, x, y):
+    halolab("run", halolab.write(CASE), settings={"grid.x": x, "grid.y": y})
+    field = picture_of(halolab, monkeypatch, "case.out.h5").axes[0]
+    boxes = [label.get_window_extent() for label in field.get_xticklabels()
+             if x[0] <= label.get_position()[0] <= x[1]]
+    assert len(boxes) >= 2
+    assert all(left.x1 + 2 < right.x0 for left, right in itertools.pairwise(boxes))
+
+
+@pytest.mark.parametrize("flags, left", [
+    ([], ["tile", "largest"]), (["--no-tiles"], ["largest"]), (["--no-mark"], ["tile"]),
+    (["--no-tiles", "--no-mark"], [])])
+def test_borders_and_the_mark_can_be_left_out(halolab, monkeypatch, flags, left):
+    halolab("run", halolab.write(CASE), ranks=2)
+    field = picture_of(halolab, monkeypatch, "case.out.h5", *flags).axes[0]
+    assert [line.get_label().split()[0] for line in field.lines] == left
+    assert [text.split()[0] for text in legend_of(field)] == left
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -1.7e308])
+def test_a_value_off_the_colour_bar_has_a_colour_and_a_key(halolab, monkeypatch, value):
+    halolab("run", halolab.write(CASE))
+    with h5py.File(halolab.folder / "case.out.h5", "r+") as file:
+        file["u"][:, :8] = value  # where x < 0
+        others = file["u"][:, 8:]
+    figure = picture_of(halolab, monkeypatch, "case.out.h5", "--no-mark")
+    field = figure.axes[0]
+    across, up = field.transData.transform((-0.5, 11)).astype(int)
+    (key,) = field.get_legend().get_patches()
+    assert_allclose(np.asarray(figure.canvas.buffer_rgba())[-up, across] / 255, key.get_facecolor())
+    assert key.get_facecolor() != (1, 1, 1, 1)
+    assert field.images[0].get_clim() == (others.min(), others.max())
+
+
+def test_the_flux_is_drawn_as_its_magnitude_and_direction(halolab, monkeypatch):
+    exact = "x * x - y * y"  # whose flux is (-2x, 2y)
+    halolab("run", halolab.write('grid = { cells = [40, 30], x = [1, 2], y = [1, 2] }'), settings={
+        "output.fields": '["flux"]', "equation.source": 0,
+        **{f"boundary.{side}.value": exact for side in ("left", "right", "bottom", "top")}})
+    field = picture_of(halolab, monkeypatch, "case.out.h5", "--field", "flux").axes[0]
+    x, y = np.meshgrid(*(halolab.dataset("case.out.h5", name) for name in "xy"))
+    assert_allclose(field.images[0].get_array(), 2 * np.hypot(x, y), rtol=5e-3)
+    (arrows,) = field.collections
+    assert_allclose(np.arctan2(arrows.V, arrows.U), np.arctan2(arrows.Y, -arrows.X), atol=5e-3)
+
+
+def test_a_name_that_starts_with_an_underscore_keeps_its_legend(halolab, monkeypatch):
+    halolab("run", halolab.write(CASE, "_old.toml"))
+    (entry,) = legend_of(picture_of(halolab, monkeypatch, "_old.out.h5").axes[1])
+    assert entry.endswith("_old.out.h5: converged")
+
+
 def test_a_large_field_is_read_strided(tmp_path):
     with h5py.File(tmp_path / "large.h5", "w") as file:
         never_written = file.create_dataset("u", (20_480, 10_240), dtype="f8", fillvalue=3)
         tracemalloc.start()
-        samples = solution.read_samples(never_written)
+        samples = fields.read_samples(never_written)
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
     assert_array_equal(samples, np.full((1024, 1024), 3))
@@ -70,12 +140,19 @@ def test_a_large_field_is_read_strided(tmp_path):
 @pytest.mark.parametrize("command, panels", [
     (["run", "case.toml"], 2), (["plan", "case.toml", "--ranks", "4"], 2), (["check-mpi"], 1),
     (["bench", "datatypes", "--quick"], 3), (["bench", "reduce", "--quick"], 1),
-    (["bench", "scatter", "--quick"], 1), (["bench", "memory", "--quick"], 2),
-    (["bench", "exchange", "--quick"], 12)])
+    (["bench", "scatter", "--quick"], 1), (["bench", "memory", "--quick"], 2)])
 def test_every_report_is_drawn(halolab, command, panels):
     halolab.write(CASE)
-    halolab(*command, "--json", "report.json", ranks=2 if "exchange" in command else 1)
+    halolab(*command, "--json", "report.json")
     assert len(drawn(halolab.folder / "report.json")) == panels
+
+
+def test_every_timing_of_an_exchange_is_on_a_curve(halolab):
+    halolab("bench", "exchange", "--quick", "--json", "report.json", ranks=2)
+    rows = json.loads((halolab.folder / "report.json").read_text())["results"]
+    assert {(row["bytes"], row["seconds"]["median"]) for row in rows} == {
+        tuple(point) for axes in drawn(halolab.folder / "report.json")
+        for curve in axes.containers for point in curve.lines[0].get_xydata()}
 
 
 def test_a_comparison_shows_its_deadlock_and_a_timeline_for_each_mode(halolab):
@@ -84,11 +161,12 @@ def test_a_comparison_shows_its_deadlock_and_a_timeline_for_each_mode(halolab):
             settings={"exchange.deadlock_after": 0.1})
     times, _ = drawn(halolab.folder / "report.json")
     rows = json.loads((halolab.folder / "report.json").read_text())["results"]
+    figures = [row.get("ratio_to_best") or row["seconds_per_iteration"] for row in rows]
     assert [bar.get_width() for bar in times.patches] == [
-        0, *(row["seconds_per_iteration"]["median"] for row in rows[1:])]
-    assert times.texts[0].get_text() == "deadlock"
-    titles = [axes.get_title().split()[0] for axes in drawn(halolab.folder / "trace.json")]
-    assert titles[-2:] == ["sendrecv", "nonblocking"]
+        figure["median"] if figure else 0 for figure in figures]
+    assert times.texts[[row["mode"] for row in rows].index("ssend")].get_text() == "deadlock"
+    (timeline,) = drawn(halolab.folder / "trace.json")
+    assert {"sendrecv", "nonblocking"} <= {text.get_text().split()[0] for text in timeline.texts}
 
 
 def test_a_plan_shows_the_chain_that_buffering_hides(halolab):
@@ -98,16 +176,6 @@ def test_a_plan_shows_the_chain_that_buffering_hides(halolab):
     assert [axes.patches[chain].get_width() for axes in (buffered, unbuffered)] == [2, 10]
     assert [axes.texts[blocking].get_text() for axes in (buffered, unbuffered)] == [
         "unsafe", "deadlock"]
-
-
-def test_scaling_is_drawn_against_the_ideal_from_the_fewest_ranks():
-    points = [(8, 3.0, 0.75), (2, 1.0, 1.0), (16, None, None)]
-    speedup, efficiency = compose(scaling.panels({"scaling": "strong", "results": [
-        {"series": "", "ranks": ranks, "speedup": gain, "efficiency": share}
-        for ranks, gain, share in points]})).axes
-    assert [line.get_xydata().tolist() for line in speedup.lines] == [
-        [[2, 1], [8, 4]], [[2, 1], [8, 3]]]
-    assert efficiency.lines[-1].get_xydata().tolist() == [[2, 1], [8, 0.75]]
 
 
 @pytest.mark.parametrize("text, cause", [

@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from halolab_tools.plot.canvas import Panel, Row, grouped, line_style
 from halolab_tools.plot.charts import bars, time_curves
+from halolab_tools.plot.estimates import NOISE, caption, curve, mark
 
 
 def curves(title: str, rows: Sequence[Row], series: str, x: str, x_label: str,
@@ -35,11 +36,15 @@ def exchange(report: Row) -> list[Panel]:
 
     found = []
     for kind, rows in grouped(report["results"], "{direction}, halo {halo}".format_map).items():
-        packings = grouped(rows, "{packing}".format_map)
-        found += [panel(f"{kind}: packing {packing}", packings[packing], "{mode}")
-                  for packing in ["datatype", "buffer"]]
-        usual = [row for row in rows if row["mode"] in ("nonblocking", "bare")]
-        found.append(panel(f"{kind}: packings compared", usual, "{mode}, {packing}"))
+        packings = {packing: its_rows
+                    for packing, its_rows in grouped(rows, "{packing}".format_map).items()
+                    if len({row["mode"] for row in its_rows}) > 1}
+        found += [panel(f"{kind}: packing {packing}", its_rows, "{mode}")
+                  for packing, its_rows in packings.items()]
+        usual = [row for row in rows
+                 if row["mode"] == "nonblocking" or row["packing"] not in packings]
+        if usual:
+            found.append(panel(f"{kind}: packings compared", usual, "{mode}, {packing}"))
     return found
 
 
@@ -67,17 +72,19 @@ def scatter(report: Row) -> list[Panel]:
 def draw_kernels(rows: Sequence[Row], axes: Axes) -> None:
     rates = [row["cells_per_second"] / 1e9 for row in rows]
     labels = [row["kernel"] + (f", halo {row['halo']}" if row.get("halo") else "") for row in rows]
-    bars(axes, labels, rates, [f"{rate:.3g}" for rate in rates])
-    axes.set_xlabel("rate (10⁹ cells/s)")
+    marks = [mark(row["seconds"]) for row in rows]
+    bars(axes, labels, rates, [f"{rate:.3g}{noise}" for rate, noise in zip(rates, marks)])
+    axes.set_xlabel("rate (10⁹ cells/s)" + (f"\n{NOISE} noisy" if any(marks) else ""))
 
 
 def draw_threads(rows: Sequence[Row], axes: Axes) -> None:
-    clocks = {"wall": [row["seconds"]["median"] for row in rows],
-              "CPU, whole process": [row["process_cpu_seconds"] for row in rows],
+    threads, wall = [row["threads"] for row in rows], [row["seconds"] for row in rows]
+    curve(axes, 0, "wall", threads, wall)
+    clocks = {"CPU, whole process": [row["process_cpu_seconds"] for row in rows],
               "CPU, main thread": [row["main_thread_cpu_seconds"] for row in rows]}
-    for index, (clock, times) in enumerate(clocks.items()):
-        axes.plot([row["threads"] for row in rows], times, label=clock, **line_style(index))
-    axes.set(xlabel="threads", ylabel="time for the same work (s)", ylim=(0, None))
+    for index, (clock, times) in enumerate(clocks.items(), 1):
+        axes.plot(threads, times, label=clock, **line_style(index))
+    axes.set(xlabel="threads" + caption(wall), ylabel="time for the same work (s)", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
     axes.legend()

@@ -16,10 +16,10 @@ MARKERS = "osD^vP*X"
 DASHES = ["-", "--", "-.", ":"]
 # From dark to light, and every other one hatched.
 FILLS = [("#1b3f73", ""), ("#5aae61", "////"), ("#d6604d", ""), ("#fdb863", "\\\\\\\\"),
-         ("#e4e4e4", ""), ("#b2abd2", "xxxx"), ("#ffffff", "....")]
+         ("#e4e4e4", ""), ("#b2abd2", "xxxx"), ("#fff3a0", "....")]
 
 # In the order of their fills, which are the same in every picture.
-ACTIVITIES = ["compute", "pack", "send", "receive", "wait", "reduce"]
+ACTIVITIES = ["compute", "pack", "send", "receive", "wait", "reduce", "delay"]
 
 PANEL_WIDTH = 5.6  # inches
 
@@ -38,7 +38,9 @@ class Panel:
 
 def literal(text: object) -> str:
     """Text that matplotlib shows as it is, and does not read as a formula."""
-    return str(text).encode(errors="replace").decode().replace("$", r"\$")
+    shown = str(text).encode(errors="replace").decode().replace("$", r"\$")
+    # A legend leaves out a label that starts with an underscore.
+    return f"\N{ZERO WIDTH SPACE}{shown}" if shown.startswith("_") else shown
 
 
 def line_style(index: int) -> dict[str, Any]:

@@ -6,22 +6,27 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
-from halolab_tools.plot.canvas import (
-    Row, fill_style, label_rows, legend_beside, line_style, literal)
-
-SECONDS = EngFormatter(unit="s")
+from halolab_tools.plot.canvas import Row, fill_style, label_rows, legend_beside, literal
+from halolab_tools.plot.estimates import caption, curve
 
 
-def spread(estimates: Sequence[Row]) -> list[list[float]]:
-    """Confidence intervals, as matplotlib's error bars."""
-    return [[each["median"] - each["low"] for each in estimates],
-            [each["high"] - each["median"] for each in estimates]]
+def tiles_text(tiles: list[int]) -> str:
+    return "×".join(map(str, tiles))
+
+
+def seconds_text(seconds: float) -> str:
+    return str(EngFormatter(unit="s")(float(f"{seconds:.3g}")))
+
+
+def seconds_axis(axes: Axes, label: str) -> None:
+    axes.set_xlabel(label)
+    axes.xaxis.set_major_formatter(EngFormatter(unit="s"))
 
 
 def bars(axes: Axes, labels: Sequence[object], lengths: Sequence[float], texts: Sequence[str],
          errors: Sequence[Sequence[float]] | None = None) -> None:
     """A horizontal bar for each label, with a text at its end."""
-    drawn = axes.barh(range(len(labels)), lengths, xerr=errors, capsize=2, color="#8fb4dc")
+    drawn = axes.barh(range(len(labels)), lengths, xerr=errors, color="#8fb4dc")
     axes.bar_label(drawn, [literal(text) for text in texts], padding=4, fontsize=8)
     label_rows(axes, labels)
     axes.margins(x=0.35)
@@ -41,7 +46,8 @@ def stacked_bars(axes: Axes, labels: Sequence[object], parts: Mapping[str, Seque
     label_rows(axes, labels)
     axes.set_xlim(0, 1.04 * max(starts) or 1)
     axes.locator_params(axis="x", nbins=5)
-    legend_beside(axes)
+    if parts:
+        legend_beside(axes)
 
 
 def time_curves(axes: Axes, series: Mapping[str, Sequence[Row]], x: str, x_label: str,
@@ -49,11 +55,9 @@ def time_curves(axes: Axes, series: Mapping[str, Sequence[Row]], x: str, x_label
     """The median `seconds` of each series against its key `x`, on logarithmic axes."""
     for index, (name, rows) in enumerate(series.items()):
         ordered = sorted(rows, key=lambda row: float(row[x]))
-        times = [row["seconds"] for row in ordered]
-        axes.errorbar([row[x] for row in ordered], [each["median"] for each in times],
-                      yerr=spread(times), label=literal(name), capsize=2, elinewidth=0.7,
-                      **line_style(index))
-    axes.set(xscale="log", yscale="log", xlabel=x_label, ylabel=f"{y_label} (s)")
+        curve(axes, index, name, [row[x] for row in ordered], [row["seconds"] for row in ordered])
+    note = caption([row["seconds"] for rows in series.values() for row in rows])
+    axes.set(xscale="log", yscale="log", xlabel=x_label + note, ylabel=f"{y_label} (s)")
     # Whole decades, so that a flat curve looks flat and the axis has labels.
     low, high = (math.log10(limit) for limit in axes.get_ylim())
     axes.set_ylim(10.0 ** math.floor(low), 10.0 ** math.ceil(high))

@@ -4,7 +4,7 @@ import argparse
 import io
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,8 +15,9 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 
-from halolab_tools.plot import benchmarks, reports, scaling, solution, timeline
+from halolab_tools.plot import benchmarks, comparison, reports, scaling, solution, timeline
 from halolab_tools.plot.canvas import Panel, PlotError, Row, compose
+from halolab_tools.plot.charts import seconds_text
 
 FORMAT_VERSION = 1
 
@@ -29,7 +30,13 @@ def parse() -> argparse.Namespace:
                         help="an output, checkpoint, report, trace or sweep.json")
     parser.add_argument("-o", "--output", metavar="PICTURE", type=Path,
                         help="a .png, .pdf or .svg (default: the first FILE, ending in .png)")
-    parser.add_argument("--field", metavar="NAME", help="the dataset to draw (default: u)")
+    parser.add_argument("--field", metavar="NAME", help="a dataset to draw, or flux (default: u)")
+    parser.add_argument("--no-tiles", action="store_true", help="leave out the tile borders")
+    parser.add_argument("--no-mark", action="store_true",
+                        help="leave out the mark of the largest residual")
+    parser.add_argument("--only", metavar="WORDS", action="append", default=[],
+                        help="the rows of a comparison, or sections of a trace, whose names have "
+                             "these words, as in 'overlap 2x1'; repeatable")
     parser.add_argument("--window", metavar=("FROM", "TO"), type=float, nargs=2,
                         help="the milliseconds of a trace to draw (default: its start)")
     arguments = parser.parse_args()
@@ -51,11 +58,12 @@ def blaming(path: Path) -> Iterator[None]:
         raise PlotError(f"cannot draw {path}: it is not as halolab wrote it ({error!r})") from error
 
 
-def report_panels(path: Path, window: timeline.Window | None) -> list[Panel]:
+def report_panels(path: Path, window: timeline.Window | None = None,
+                  only: Sequence[str] = ()) -> list[Panel]:
     readers: dict[str, Callable[[Row], list[Panel]]] = {
-        "run": reports.run, "compare": reports.compare, "plan": reports.plan,
+        "run": reports.run, "compare": partial(comparison.panels, only=only), "plan": reports.plan,
         "check-mpi": reports.check_mpi, "bench": benchmarks.panels, "sweep": scaling.panels,
-        "trace": partial(timeline.panels, window=window)}
+        "trace": partial(timeline.panels, window=window, only=only)}
     try:
         report = json.loads(path.read_bytes())
     except ValueError as error:
@@ -67,7 +75,9 @@ def report_panels(path: Path, window: timeline.Window | None) -> list[Panel]:
     panels = readers[report["command"]](report)
     if not panels:
         raise PlotError("it holds no measurements")
-    return panels
+    latency = report.get("simulated_latency")
+    note = f"\nwith a simulated latency of {seconds_text(latency)}" if latency else ""
+    return [replace(panel, title=panel.title + note) for panel in panels]
 
 
 def of_file(panel: Panel, path: Path, named: bool) -> Panel:
@@ -87,8 +97,9 @@ def all_panels(arguments: argparse.Namespace) -> list[Panel]:
                 solutions.append(solution.read(path, arguments.field))
             else:
                 panels += [of_file(panel, path, named=len(arguments.files) > 1)
-                           for panel in report_panels(path, arguments.window)]
-    return [*(solution.panels(solutions) if solutions else []), *panels]
+                           for panel in report_panels(path, arguments.window, arguments.only)]
+    marks = solution.Marks(tiles=not arguments.no_tiles, residual=not arguments.no_mark)
+    return [*(solution.panels(solutions, marks) if solutions else []), *panels]
 
 
 def draw_picture(arguments: argparse.Namespace) -> Path:

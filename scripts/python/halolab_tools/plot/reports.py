@@ -1,23 +1,11 @@
-"""The reports of run, compare, plan and check-mpi."""
+"""The reports of run, plan and check-mpi."""
 
 from functools import partial
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from halolab_tools.plot.canvas import ACTIVITIES, Panel, Row, grouped, height_for
-from halolab_tools.plot.charts import SECONDS, bars, spread, stacked_bars
-
-NO_TIME = {"median": 0.0, "low": 0.0, "high": 0.0}
-
-
-def tiles_text(tiles: list[int]) -> str:
-    return "×".join(map(str, tiles))
-
-
-def seconds_axis(axes: Axes, label: str) -> None:
-    axes.set_xlabel(label)
-    axes.xaxis.set_major_formatter(EngFormatter(unit="s"))
+from halolab_tools.plot.canvas import Panel, Row, grouped, height_for
+from halolab_tools.plot.charts import bars, seconds_axis, seconds_text, stacked_bars, tiles_text
 
 
 def run(report: Row) -> list[Panel]:
@@ -25,8 +13,7 @@ def run(report: Row) -> list[Panel]:
     levels = grouped(report.get("timings", []), lambda row: tiles_text(row["cells"]))
 
     def draw_phases(axes: Axes) -> None:
-        bars(axes, list(phases), list(phases.values()),
-             [SECONDS(float(f"{time:.3g}")) for time in phases.values()])
+        bars(axes, list(phases), list(phases.values()), list(map(seconds_text, phases.values())))
         seconds_axis(axes, "wall time of the slowest rank")
 
     def draw_levels(axes: Axes) -> None:
@@ -40,36 +27,6 @@ def run(report: Row) -> list[Panel]:
     title = f"{report['method']} on {tiles_text(report['tiles'])} tiles: {report['status']}"
     return [*([Panel(title, draw_phases, height_for(len(phases)))] if phases else []),
             *([Panel("Time by level", draw_levels, height_for(len(levels)))] if levels else [])]
-
-
-def compare_remark(row: Row) -> str:
-    if row["status"] != "ok":
-        return str(row["status"])
-    remarks = [f"{row['ratio']:.2f}×" if row.get("ratio") else "",
-               "buffered" if row["buffered"] else "", "" if row["same_bits"] else "WRONG BITS"]
-    return ", ".join(filter(None, remarks))
-
-
-def compare(report: Row) -> list[Panel]:
-    rows = report["results"]
-    labels = [f"{row['mode']} {tiles_text(row['tiles'])}" for row in rows]
-
-    def draw_times(axes: Axes) -> None:
-        times = [row.get("seconds_per_iteration") or NO_TIME for row in rows]
-        bars(axes, labels, [each["median"] for each in times], list(map(compare_remark, rows)),
-             spread(times))
-        seconds_axis(axes, "time per iteration (median and confidence interval)")
-
-    def draw_shares(axes: Axes) -> None:
-        stacked_bars(axes, labels, {
-            name: [row["shares"][name] if row.get("shares") else 0 for row in rows]
-            for name in ["compute", "pack", "wait", "reduce"]}, ACTIVITIES)
-        axes.set(xlabel="share of the time", xlim=(0, 1))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-
-    height = height_for(len(rows))
-    return [Panel("Modes compared, with the ratio to nonblocking", draw_times, height),
-            Panel("Where the time goes", draw_shares, height)]
 
 
 def plan(report: Row) -> list[Panel]:

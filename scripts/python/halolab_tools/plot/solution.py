@@ -5,21 +5,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import h5py
+import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
 from halolab_tools.plot.canvas import Panel, PlotError, line_style, literal
+from halolab_tools.plot.fields import FLUX, Array, chosen_field, read_flux, read_samples
 
-Array = NDArray[Any]
-
-MOST_SAMPLES = 1024  # of a field, in each direction
 MOST_BORDERS = 64  # more would hide the field
+MOST_ARROWS = 18  # in each direction
+LARGEST_ON_BAR = 1e300  # matplotlib's own arithmetic overflows not far beyond
+PLAIN_POWERS = (-2, 4)  # of ten, between which labels are written out
+OFF_BAR = "#e7298a"  # unlike any colour of the bar
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is drawn over a field."""
+
+    tiles: bool = True
+    residual: bool = True
 
 
 @dataclass(frozen=True)
@@ -40,77 +51,104 @@ class Solution:
     status: str
     field: str
     samples: Array
+    flux: tuple[Array, Array] | None  # if so, the samples are its magnitude
     x: Axis
     y: Axis
     history: dict[str, Array]
 
 
-def read_axis(file: h5py.File, name: str, column: int, samples: int) -> Axis:
+def read_axis(file: h5py.File, name: str, column: int) -> Axis:
     if f"{name}_edges" not in file:  # a checkpoint has neither coordinates nor tiles
-        return Axis(f"{'ij'[column]} (cells)", 0, samples, samples, [])
+        cells = file["u"].shape[1 - column]
+        return Axis(f"{'ij'[column]} (cells)", 0, cells, cells, [])
     edges = file[f"{name}_edges"]
     cuts = sorted(set(file["tiles"][:, column]) - {0})
     return Axis(name, edges[0], edges[-1], len(edges) - 1, cuts)
-
-
-def read_samples(dataset: h5py.Dataset) -> Array:
-    """Reads every n-th cell, so that a field far larger than memory can be drawn."""
-    down, across = (math.ceil(size / MOST_SAMPLES) for size in dataset.shape)
-    return np.array([dataset[row, across // 2::across]
-                     for row in range(down // 2, dataset.shape[0], down)])
 
 
 def read(path: Path, field: str | None) -> Solution:
     with h5py.File(path, "r", locking=False) as file:
         if "halolab_version" not in file.attrs:
             raise PlotError("it was not written by halolab")
-        fields = [name for name, item in file.items()
-                  if isinstance(item, h5py.Dataset) and item.ndim == 2 and name != "tiles"]
-        field = field or ("u" if "u" in fields or not fields else fields[0])
-        if field not in fields:
-            raise PlotError(f"it has no field {field}, only: {', '.join(fields)}")
-        ny, nx = file[field].shape
-        return Solution(path.name, file.attrs.get("status", "checkpoint"), field,
-                        read_samples(file[field]), read_axis(file, "x", 0, nx),
-                        read_axis(file, "y", 1, ny),
+        field = chosen_field(file, field)
+        flux = read_flux(file) if field == FLUX else None
+        samples = np.hypot(*flux) if flux else read_samples(file[field])
+        return Solution(path.name, file.attrs.get("status", "checkpoint"), field, samples, flux,
+                        read_axis(file, "x", 0), read_axis(file, "y", 1),
                         {name: column[:] for name, column in file["history"].items()})
 
 
 def is_smooth(samples: Array) -> bool:
     """Whether contours would help: those of noise or of a constant would not."""
-    if min(samples.shape) < 2 or not np.isfinite(samples).all():
+    if min(samples.shape) < 2 or samples.min() == samples.max():
         return False
-    steps = max(np.abs(np.diff(samples, axis=axis)).mean() for axis in (0, 1))
-    return bool(steps < samples.std() / 4)
+    scaled = samples / np.abs(samples).max()  # whose squares cannot overflow
+    steps = max(np.abs(np.diff(scaled, axis=axis)).mean() for axis in (0, 1))
+    return bool(steps < scaled.std() / 4)
 
 
-def draw_field(solution: Solution, axes: Axes) -> None:
-    x, y, samples = solution.x, solution.y, solution.samples
+def draw_arrows(solution: Solution, flux: tuple[Array, Array], axes: Axes) -> None:
+    """All of one length, since the colours give the magnitude."""
+    ny, nx = solution.samples.shape
+    rows, columns = (np.arange(step // 2, size, step)
+                     for size in (ny, nx) for step in [math.ceil(size / MOST_ARROWS)])
+    picked = np.ix_(rows, columns)
+    length = solution.samples[picked]
+    length[~(np.isfinite(length) & (length > 0))] = np.nan  # which has no arrow
+    x, y = solution.x, solution.y
+    axes.quiver([x.at((i + 0.5) * x.cells / nx) for i in columns],
+                [y.at((j + 0.5) * y.cells / ny) for j in rows],
+                flux[0][picked] / length, flux[1][picked] / length, angles="xy", pivot="middle",
+                units="inches", scale=7, scale_units="inches", width=0.016,
+                color="white", edgecolor="black", linewidth=0.3)
+
+
+def draw_field(solution: Solution, marks: Marks, axes: Axes) -> None:
+    x, y = solution.x, solution.y
+    off_bar = ~(np.abs(solution.samples) <= LARGEST_ON_BAR)
     place = {"origin": "lower", "extent": (x.lower, x.upper, y.lower, y.upper)}
     slenderness = (x.upper - x.lower) / (y.upper - y.lower)
-    image = axes.imshow(samples, cmap="viridis", interpolation="nearest", **place,
-                        aspect="equal" if 0.25 <= slenderness <= 4 else "auto")
-    if is_smooth(samples):
-        axes.contour(samples, levels=14, colors="white", linewidths=0.4, alpha=0.6, **place)
-    axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]), label=solution.field)
+    image = axes.imshow(np.where(off_bar, np.nan, solution.samples), interpolation="nearest",
+                        cmap=matplotlib.colormaps["viridis"].with_extremes(bad=OFF_BAR),
+                        aspect="equal" if 0.25 <= slenderness <= 4 else "auto", **place)
+    if solution.flux:
+        draw_arrows(solution, solution.flux, axes)
+    elif not off_bar.any() and is_smooth(solution.samples):
+        # Not white, which is no colour of the bar, and would fill a step where they crowd.
+        axes.contour(solution.samples, levels=14, colors="black", linewidths=0.4, alpha=0.45,
+                     **place)
+    bar = axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]),
+                               label="magnitude of the flux" if solution.flux else solution.field)
     axes.set(xlabel=x.label, ylabel=y.label)
-    draw_marks(solution, axes)
+    # Few labels, and a common power of ten in place of many zeros, so that they stay apart.
+    axes.locator_params(axis="x", nbins=2 if 0.25 <= slenderness < 0.6 else 4)
+    axes.ticklabel_format(scilimits=PLAIN_POWERS)
+    bar.ax.ticklabel_format(axis="y", scilimits=PLAIN_POWERS)
+    axes.set_title(axes.get_title(), fontsize=10, pad=15)  # above those powers
+    keys = [*(draw_borders(solution, axes) if marks.tiles else []),
+            *(draw_residual_mark(solution, axes) if marks.residual else [])]
+    if off_bar.any():
+        keys.append(Patch(color=OFF_BAR, label="overflowed, or not a number"))
+    if keys:
+        axes.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4,
+                    ncols=2, frameon=False)
 
 
-def draw_marks(solution: Solution, axes: Axes) -> None:
-    x, y = solution.x, solution.y
+def draw_borders(solution: Solution, axes: Axes) -> list[Artist]:
+    """Returns what belongs in the legend."""
     outlined = {"color": "white", "path_effects": [withStroke(linewidth=2.2, foreground="black")]}
-    borders = [line(axis.at(cut), linewidth=1, label="tile border", **outlined)
-               for axis, line in [(x, axes.axvline), (y, axes.axhline)]
-               if len(axis.cuts) <= MOST_BORDERS for cut in axis.cuts]
-    marks = borders[:1]
-    if solution.history["i"].size:
-        i, j = solution.history["i"][-1], solution.history["j"][-1]
-        marks += axes.plot(x.at(i + 0.5), y.at(j + 0.5), "X", markersize=9, color="white",
-                           markeredgecolor="black", clip_on=False, zorder=3,
-                           label=f"largest residual, cell ({i}, {j})")
-    axes.legend(handles=marks, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4,
-                ncols=2, frameon=False)
+    return [line(axis.at(cut), linewidth=1, label="tile border", **outlined)
+            for axis, line in [(solution.x, axes.axvline), (solution.y, axes.axhline)]
+            if len(axis.cuts) <= MOST_BORDERS for cut in axis.cuts][:1]
+
+
+def draw_residual_mark(solution: Solution, axes: Axes) -> list[Artist]:
+    if not solution.history["i"].size:
+        return []
+    i, j = solution.history["i"][-1], solution.history["j"][-1]
+    return list(axes.plot(solution.x.at(i + 0.5), solution.y.at(j + 0.5), "X", markersize=9,
+                          color="white", markeredgecolor="black", clip_on=False, zorder=3,
+                          label=f"largest residual, cell ({i}, {j})"))
 
 
 def draw_convergence(solutions: Sequence[Solution], axes: Axes) -> None:
@@ -132,8 +170,8 @@ def draw_convergence(solutions: Sequence[Solution], axes: Axes) -> None:
     axes.legend()
 
 
-def panels(solutions: Sequence[Solution]) -> list[Panel]:
+def panels(solutions: Sequence[Solution], marks: Marks = Marks()) -> list[Panel]:
     """A panel for each field, and one in which all the histories can be compared."""
     fields = [Panel(f"{each.name}: {each.x.cells} × {each.y.cells} cells",
-                    partial(draw_field, each)) for each in solutions]
+                    partial(draw_field, each, marks)) for each in solutions]
     return [*fields, Panel("Convergence", partial(draw_convergence, solutions))]

@@ -1,0 +1,76 @@
+"""The report of halolab compare."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from halolab_tools.plot.canvas import ACTIVITIES, Panel, Row, height_for
+from halolab_tools.plot.charts import bars, seconds_axis, seconds_text, stacked_bars, tiles_text
+from halolab_tools.plot.estimates import caption, mark, spread
+from halolab_tools.plot.selection import choose, shortfall
+
+MOST_ROWS = 36
+NO_FIGURE = {"median": 0.0, "samples": 0}
+
+
+def name_of(row: Row) -> str:
+    packing = row.get("packing") or ""
+    return f"{row['mode']} {tiles_text(row['tiles'])} halo {row['halo']} {packing}".rstrip()
+
+
+def remark(row: Row) -> str:
+    if row["status"] != "ok":
+        return str(row["status"])
+    time, paired = row["seconds_per_iteration"], row.get("ratio_to_best")
+    figure = seconds_text(time["median"]) + mark(time)
+    if paired:
+        figure = f"{paired['median']:.2f}×{mark(paired)} ({figure}/iteration)"
+    remarks = [figure, "buffered" if row["buffered"] else "",
+               "" if row["same_bits"] else "WRONG BITS"]
+    return ", ".join(filter(None, remarks))
+
+
+def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Axes) -> None:
+    figures = [row.get("ratio_to_best" if paired else "seconds_per_iteration") for row in rows]
+    lengths = [each or NO_FIGURE for each in figures]
+    names = list(map(name_of, rows))
+    bars(axes, names, [each["median"] for each in lengths], list(map(remark, rows)),
+         spread(lengths))
+    if advice in names:
+        axes.patches[names.index(advice)].set_facecolor("#1b4f8a")
+        axes.get_yticklabels()[names.index(advice)].set_fontweight("bold")
+    axes.spines[["top", "right"]].set_visible(False)  # the remarks may reach beyond them
+    note = caption([each for each in figures if each])
+    if paired:
+        axes.axvline(1, color="grey", linewidth=0.8)
+        axes.set_xlabel(f"time relative to the best row, round by round{note}")
+    else:
+        seconds_axis(axes, f"time per iteration{note}")
+
+
+def draw_shares(rows: Sequence[Row], axes: Axes) -> None:
+    shares = [row.get("shares") or {} for row in rows]
+    stacked_bars(axes, list(map(name_of, rows)), {
+        name: [each.get(name, 0) for each in shares]
+        for name in ACTIVITIES if any(name in each for each in shares)}, ACTIVITIES)
+    axes.set(xlabel="share of the time", xlim=(0, 1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+
+def panels(report: Row, only: Sequence[str] = ()) -> list[Panel]:
+    results = report["results"]
+    if not results:
+        return []
+    names = list(map(name_of, results))
+    advice = name_of(report["recommendation"]) if report.get("recommendation") else None
+    urgent = [index for index, row in enumerate(results)
+              if names[index] == advice or row.get("same_bits") is False]
+    rows = [results[index] for index in choose(names, only, MOST_ROWS, urgent)]
+    paired = any(row.get("ratio_to_best") for row in results)
+    title = f"Recommended: {advice}" if advice else "Exchanges compared"
+    height = height_for(len(rows)) + 0.4
+    return [Panel(title + shortfall(len(rows), len(names), "rows"),
+                  partial(draw_figures, rows, paired, advice), height),
+            Panel("Where the time goes", partial(draw_shares, rows), height)]

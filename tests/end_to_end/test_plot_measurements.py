@@ -1,0 +1,174 @@
+"""Pictures of traces, comparisons, benchmarks and sweeps, from files with chosen figures."""
+
+import itertools
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts/python"))
+
+from halolab_tools.plot import cli  # noqa: E402
+from halolab_tools.plot.canvas import PlotError, compose  # noqa: E402
+
+MODES = ["blocking", "ssend", "chain", "even-odd", "sendrecv", "irecv-send", "nonblocking",
+         "overlap", "persistent", "neighbor", "rma", "shared"]
+CHOICES = [{"mode": mode, "tiles": tiles, "halo": halo, "packing": packing}
+           for mode, tiles, halo, packing in itertools.product(
+               MODES, ([2, 3], [6, 1]), (1, 4, 16), ("buffer", "datatype"))]
+
+
+@pytest.fixture
+def draw(tmp_path):
+    def axes_of(command, only=(), **report):
+        path = tmp_path / "report.json"
+        path.write_text(json.dumps({"format_version": 1, "command": command, **report}))
+        return compose(cli.report_panels(path, only=only)).axes
+    return axes_of
+
+
+def texts(artists):
+    return [artist.get_text() for artist in artists]
+
+
+def estimate(median, samples=9, noisy=False):
+    return {"median": median, "low": median - 0.125, "high": median + 0.25, "samples": samples,
+            "noisy": noisy or samples < 6}
+
+
+def section(pid, title, steps, ranks=1):
+    """On every rank, each step of a name and a level lasts a millisecond."""
+    return [{"name": "process_name", "ph": "M", "pid": pid, "tid": 0, "args": {"name": title}},
+            *({"name": name, "ph": "X", "pid": pid, "tid": rank, "ts": 1000 * n, "dur": 1000,
+               **({} if level is None else {"args": {"level": level}})}
+              for rank in range(ranks) for n, (name, level) in enumerate(steps))]
+
+
+def boxes(timeline):
+    """The label of its row, its start, and its activity, for each span that is drawn."""
+    rows = dict(zip(timeline.get_yticks(), texts(timeline.get_yticklabels())))
+    return sorted((label, box[:, 0].min(), patch.get_label()) for patch in timeline.patches
+                  for box in patch.get_path().vertices.reshape(-1, 5, 2)[:, :4]
+                  for at, label in rows.items() if box[:, 1].min() < at < box[:, 1].max())
+
+
+def test_a_trace_shows_levels_and_a_delay(draw):
+    steps = [("compute", 0), ("delay", 1), ("wait", 2), ("compute", 1), ("reduce", None)]
+    (timeline,) = draw("trace", traceEvents=section(1, "overlap 2x1", steps, ranks=2))
+    assert boxes(timeline) == [
+        ("level 0", 0, "compute"), ("level 1", 1, "delay"), ("level 1", 3, "compute"),
+        ("level 2", 2, "wait"),
+        *((f"rank {rank}", n, name) for rank in (0, 1) for n, (name, _) in enumerate(steps))]
+    assert texts(timeline.get_legend().texts) == ["compute", "wait", "reduce", "delay"]
+    assert len({patch.get_facecolor() for patch in timeline.patches}) == 4
+
+
+@pytest.mark.parametrize("level", [None, 0])
+def test_a_trace_of_one_grid_shows_no_levels(draw, level):
+    (timeline,) = draw("trace", traceEvents=section(1, "chain 1x1", [("compute", level)]))
+    assert boxes(timeline) == [("rank 0", 0, "compute")]
+
+
+def trace_of_all(ranks):
+    name = "{mode} {tiles[0]}x{tiles[1]} halo {halo} {packing}"
+    return [event for pid, choice in enumerate(CHOICES) for event in section(
+        pid, name.format_map(choice), [("compute", 0), ("wait", 9)], ranks)]
+
+
+@pytest.mark.parametrize("ranks", [6, 200])
+def test_a_long_trace_fits_a_page_and_shows_every_mode(draw, ranks):
+    (timeline,) = draw("trace", traceEvents=trace_of_all(ranks))
+    assert [title.split()[0] for title in texts(timeline.texts)] == MODES
+    assert "12 of 144" in timeline.get_title()
+    assert timeline.figure.get_figheight() < 16
+    assert len(timeline.patches) == 2  # drawing is slow with one for each span
+
+
+def test_only_chooses_by_whole_words(draw):
+    events = trace_of_all(1)
+    (timeline,) = draw("trace", ["blocking 6x1 halo 1", "rma 2×3 4 buffer"], traceEvents=events)
+    assert [title.split("  ")[0] for title in texts(timeline.texts)] == [
+        "blocking 6x1 halo 1 buffer", "blocking 6x1 halo 1 datatype", "rma 2x3 halo 4 buffer"]
+    with pytest.raises(PlotError, match="blocking 2x3 halo 1 buffer"):
+        draw("trace", ["block"], traceEvents=events)
+
+
+def compared(choice, ratio, **changes):
+    return {**choice, "status": "ok", "buffered": False, "same_bits": True,
+            "ratio_to_best": ratio, "seconds_per_iteration": estimate(0.5),
+            "shares": {"compute": 0.75, "wait": 0.25}, **changes}
+
+
+def test_a_long_comparison_keeps_the_rows_that_matter(draw):
+    rows = [compared(choice, estimate(1 + n)) for n, choice in enumerate(CHOICES)]
+    rows[100]["same_bits"] = False
+    ratios, shares = draw("compare", results=rows, recommendation=CHOICES[50],
+                          simulated_latency=5e-5)
+    names = texts(ratios.get_yticklabels())
+    shown = dict(zip((bar.get_width() - 1 for bar in ratios.patches), texts(ratios.texts)))
+    assert len(set(names)) == 36 and {name.split()[0] for name in names} == set(MODES)
+    assert list(shown) == sorted(shown) and {*range(20), 50} <= set(shown)
+    assert shown[100] == "101.00× (500 ms/iteration), WRONG BITS"
+    assert "Recommended: sendrecv 2×3 halo 4 buffer\n36 of 144 rows" in ratios.get_title()
+    assert all("simulated latency of 50 µs" in axes.get_title() for axes in (ratios, shares))
+
+
+def test_a_comparison_of_deadlocks_recommends_nothing(draw):
+    row = compared(CHOICES[0], None, status="deadlock", seconds_per_iteration=None, shares=None)
+    times, _ = draw("compare", results=[row], recommendation=None, simulated_latency=None)
+    assert (times.get_title(), texts(times.texts)) == ("Exchanges compared", ["deadlock"])
+
+
+@pytest.mark.parametrize("samples, noisy, ends", [
+    (1, True, [2, 2]), (5, True, [2, 2]), (6, True, [1.875, 2.25]), (6, False, [1.875, 2.25])])
+def test_an_interval_takes_six_samples_and_noise_is_a_tilde(draw, samples, noisy, ends):
+    figure = estimate(2, samples, noisy)
+    bars, _ = draw("compare", results=[compared(CHOICES[0], figure)])
+    (curves,) = draw("bench", benchmark="reduce",
+                     results=[{"method": "maxloc", "values": 8, "seconds": figure}])
+    for axes, direction in (bars, 0), (curves, 1):
+        assert axes.collections[0].get_segments()[0][:, direction].tolist() == ends
+        assert ("95%" in axes.get_xlabel()) == (samples >= 6)
+        assert ("~ noisy" in axes.get_xlabel()) == noisy
+    assert ("2.00×~" in bars.texts[0].get_text()) == noisy
+    assert any(line.get_marker() == r"$\sim$" for line in curves.lines) == noisy
+
+
+@pytest.mark.parametrize("packings", [["auto"], ["datatype", "buffer"]])
+def test_a_two_dimensional_exchange_is_drawn_with_the_packings_that_it_has(draw, packings):
+    panels = draw("bench", benchmark="exchange", results=[
+        {"direction": "2d", "halo": 1, "mode": mode, "packing": packing, "bytes": 128,
+         "seconds": estimate(1)} for mode in ("nonblocking", "shared") for packing in packings])
+    for axes, packing in zip(panels[:-1], packings, strict=True):
+        assert axes.get_title() == f"2d, halo 1: packing {packing}"
+        assert texts(axes.get_legend().texts) == ["nonblocking", "shared"]
+
+
+def points(series, seconds_by_ranks, **varied):
+    return [{"series": series, "ranks": ranks, "seconds": seconds, **varied}
+            for ranks, seconds in seconds_by_ranks.items()]
+
+
+def lines(axes):
+    return {line.get_label(): line.get_xydata().tolist() for line in axes.lines}
+
+
+def test_a_series_that_starts_slowly_does_not_scale_best(draw):
+    seconds, speedup, efficiency = draw("sweep", scaling="strong", results=[
+        *points("slow", {2: 24, 8: 4}), *points("fast", {8: 2, 2: 6, 16: None})])
+    assert [curve.lines[0].get_xydata().tolist() for curve in seconds.containers] == [
+        [[2, 24], [8, 4]], [[2, 6], [8, 2]]]
+    assert "one sample each; ~ noisy" in seconds.get_xlabel()
+    assert lines(speedup) == {
+        "ideal": [[2, 1], [8, 4]], "slow": [[2, 0.25], [8, 1.5]], "fast": [[2, 1], [8, 3]]}
+    assert [lines(efficiency)[name][-1] for name in ("slow", "fast")] == [[8, 0.375], [8, 0.75]]
+    assert "against fast at ranks = 2" in speedup.get_xlabel()
+
+
+def test_each_grid_of_a_weak_sweep_has_its_baseline(draw):
+    _, speedup, _ = draw("sweep", scaling="weak", results=[
+        *points("small", {1: 1, 4: 2}, **{"grid.cells": "[8, 8]"}),
+        *points("large", {1: 60, 4: 80}, **{"grid.cells": "[64, 64]"})])
+    assert [lines(speedup)[name] for name in ("small", "large")] == [
+        [[1, 1], [4, 2]], [[1, 1], [4, 3]]]
