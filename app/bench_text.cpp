@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "halolab/measure/units.hpp"
@@ -11,9 +12,13 @@
 namespace halolab::app {
 namespace {
 
+std::string marked_seconds(double seconds, bool noisy) {
+  return (noisy ? "~" : "") + format_seconds(seconds);
+}
+
 std::string cell_of(const bench::Point& point) {
-  const Estimate& seconds = point.seconds.slowest;
-  const std::string time = (seconds.noisy() ? "~" : "") + format_seconds(seconds.median);
+  const std::string time =
+      marked_seconds(point.seconds.slowest.median, point.seconds.slowest.noisy());
   return point.baseline_ratio ? fmt::format("{} ({:.2f})", time, *point.baseline_ratio) : time;
 }
 
@@ -68,13 +73,90 @@ std::string table_text(const bench::Table& table) {
   return table.title + '\n' + layout.text();
 }
 
+std::string fastest_text(const bench::Json& patterns) {
+  TextTable layout(
+      {"<pattern", "small", "<mode and packing", "time", "large", "<mode and packing", "time"});
+  for (const bench::Json& pattern : patterns) {
+    const bench::Json& small = pattern.at("small");
+    std::vector cells{fmt::format("{}, halo {}", small.at("direction").get<std::string>(),
+                                  small.at("halo").get<int>())};
+    for (const bench::Json& row : {small, pattern.at("large")}) {
+      const int tied = row.at("tied");
+      cells.push_back(bytes_text(row.at("bytes")));
+      cells.push_back(fmt::format("{} {}{}", row.at("mode").get<std::string>(),
+                                  row.at("packing").get<std::string>(),
+                                  tied > 0 ? fmt::format(" +{}", tied) : ""));
+      cells.push_back(
+          marked_seconds(row.at("seconds").at("median"), row.at("seconds").at("noisy")));
+    }
+    layout.add(std::move(cells));
+  }
+  return "The fastest exchange of small and of large messages; +N: so many others may be as "
+         "fast\n" +
+         layout.text();
+}
+
 }  // namespace
 
-std::string bench_text(const bench::Findings& findings) {
+std::string bench_text(const bench::Findings& findings, bool with_details) {
   std::string text;
-  for (const bench::Table& table : findings.tables) text += table_text(table) + "\n\n";
-  for (const std::string& remark : findings.remarks) text += remark + "\n";
-  return text + "Times are medians of the slowest rank; ~ marks one that is too noisy to trust.";
+  for (const std::string& remark : findings.remarks) text += remark + '\n';
+  if (!text.empty()) text += '\n';
+  if (findings.keys.contains("fastest")) text += fastest_text(findings.keys["fastest"]) + "\n\n";
+
+  int left_out = 0;
+  for (const bench::Table& table : findings.tables) {
+    if (table.detail && !with_details) {
+      ++left_out;
+    } else {
+      text += table_text(table) + "\n\n";
+    }
+  }
+  if (left_out > 0) {
+    text += fmt::format("--all-tables prints {}; a --json report has all their times.\n",
+                        counted(left_out, "more table"));
+  }
+  return text + fmt::format(
+                    "Times are medians of the slowest rank. ~: too noisy to trust, or fewer than "
+                    "{} samples.",
+                    fewest_trusted_samples);
+}
+
+std::string baseline_text(const bench::Findings& findings) {
+  int compared = 0;
+  double logarithms = 0.0;
+  for (const bench::Table& table : findings.tables) {
+    for (const bench::Series& series : table.series) {
+      for (const bench::Point& point : series.points) {
+        if (!point.baseline_ratio) continue;
+        logarithms += std::log(*point.baseline_ratio);
+        ++compared;
+      }
+    }
+  }
+  if (compared == 0) return "The baseline has none of these measurements.";
+  return fmt::format(
+      "In brackets: the time over the baseline's; below 1 is faster. The geometric mean of all {} "
+      "is {:.2f}.",
+      compared, std::exp(logarithms / compared));
+}
+
+std::string acceptance_text(const bench::Acceptance& acceptance) {
+  constexpr std::size_t most_named = 5;
+  const std::vector<bench::SlowRow>& slow = acceptance.too_slow;
+  std::string text = fmt::format(
+      "{} of {} {}, beyond doubt, more than {} times as long as in the baseline",
+      slow.empty() ? "None" : std::to_string(slow.size()), counted(acceptance.judged, "judged row"),
+      slow.size() > 1 ? "take" : "takes", acceptance.max_ratio);
+  if (slow.empty()) return text + '.';
+  text += ':';
+  for (std::size_t n = 0; n < std::min(slow.size(), most_named); ++n) {
+    text += fmt::format("\n  {}: {:.2f} times", slow[n].name, slow[n].ratio);
+  }
+  if (slow.size() > most_named) {
+    text += fmt::format("\n  and {} more, which a --json report names", slow.size() - most_named);
+  }
+  return text;
 }
 
 }  // namespace halolab::app

@@ -2,11 +2,18 @@
 
 #include <string>
 
+#include "halolab/study/bench/acceptance.hpp"
 #include "halolab/study/bench/bench.hpp"
 
 namespace halolab::app {
 
-// A table of medians for each study, a line a series, and then the remarks.
-std::string bench_text(const bench::Findings& findings);
+// The headlines, and then a table of medians for each study, a line a series.
+std::string bench_text(const bench::Findings& findings, bool with_details);
+
+// How the times stand to the baseline's as a whole.
+std::string baseline_text(const bench::Findings& findings);
+
+// That no row is too slow, or the worst of those that are.
+std::string acceptance_text(const bench::Acceptance& acceptance);
 
 }  // namespace halolab::app

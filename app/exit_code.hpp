@@ -12,6 +12,7 @@ enum class Exit {
   unsolved = 3,   // not converged, or diverged
   deadlock = 4,
   wrong_data = 5,
+  too_slow = 6,  // beside a baseline
   interrupted = 75,
 };
 

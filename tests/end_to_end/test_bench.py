@@ -2,11 +2,13 @@
 
 import json
 import math
+from pathlib import Path
 
 import pytest
 from test_check_mpi import with_fault
 
 QUICK = ("--quick", "--repeats", 2)
+RELEASED = Path(__file__).parents[1] / "released/0.1.0"
 SAFE_MODES = {"even-odd", "sendrecv", "irecv-send", "nonblocking", "overlap", "persistent",
               "neighbor", "rma"}
 
@@ -31,7 +33,7 @@ def values(rows, key, **labels):
 def test_exchange_covers_every_safe_mode_and_measures_the_links(halolab):
     report, rows = rows_of(halolab, "exchange", ranks=3)
     for packing in ("datatype", "buffer"):
-        for direction in ("rows", "columns"):
+        for direction in ("rows", "columns", "2d"):
             for halo in (1, 4):
                 assert values(rows, "mode", packing=packing, direction=direction,
                               halo=halo) == SAFE_MODES
@@ -41,6 +43,44 @@ def test_exchange_covers_every_safe_mode_and_measures_the_links(halolab):
     assert (link["where"], link["count"]) == ("on-node", 3)
     assert report["eager_limit"] == link["eager_limit"]
     assert report["latency"] > 0 and report["bandwidth"] > 0
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+def test_exchange_fills_2d_tiles_and_flags_each_fit_that_misses(halolab, ranks):
+    report, rows = rows_of(halolab, "exchange", ranks=ranks)
+    assert values(rows, "halo", direction="2d") == {1, 4}
+    for fit in report["fits"]:
+        labels = {key: fit[key] for key in ("mode", "packing", "direction", "halo")}
+        sides = 4 if fit["direction"] == "2d" else 2
+        ratios = [(fit["latency"] + sides * row["bytes"] / fit["bandwidth"])
+                  / row["seconds"]["median"] for row in rows if labels.items() <= row.items()]
+        assert math.isclose(fit["misfit"], max(max(ratios), 1 / min(ratios)))
+        assert fit["poor_fit"] == (fit["misfit"] > 2)
+
+
+def test_exchange_leads_with_its_headlines_and_keeps_most_times_for_the_report(halolab):
+    text = halolab("bench", "exchange", *QUICK, "--json", "report.json", ranks=3).out
+    report = json.loads((halolab.folder / "report.json").read_text())
+    head, _ = text.split("One exchange", 1)
+    assert f"eager limit {report['eager_limit']} bytes" in head and "latency ~" in head
+    assert "off-node: not measured" in head and "Slow link" in head
+    assert len(head.splitlines()) < 20 and text.count("One exchange") == 2
+    assert "95%" not in text
+
+    assert len(report["fastest"]) == 6
+    for pattern in report["fastest"]:
+        small, large = pattern["small"], pattern["large"]
+        alike = [row for row in report["results"] if row["mode"] != "bare"
+                 and (row["direction"], row["halo"]) == (small["direction"], small["halo"])]
+        edges = values(alike, "edge")
+        [line] = (line for line in head.splitlines()
+                  if f"{small['direction']}, halo {small['halo']}" in line)
+        for best, edge in (small, min(edges)), (large, max(edges)):
+            times = [row["seconds"]["median"] for row in alike if row["edge"] == edge]
+            assert best["seconds"]["median"] == min(times)
+            # Two samples rule nobody out.
+            assert f"{best['mode']} {best['packing']} +{len(times) - 1}" in line
+    assert halolab("bench", "exchange", *QUICK, "--all-tables").out.count("One exchange") == 6
 
 
 def test_the_eager_limit_is_where_blocking_sends_begin_to_deadlock(halolab):
@@ -118,6 +158,67 @@ def test_a_baseline_gives_ratios_for_the_rows_that_it_has(halolab):
     assert f"geometric mean of all {len(rest)}" in result.out
 
 
+def write_baseline(halolab, fast_rows, samples=9, ranks=1):
+    """Its first rows take a picosecond, and the others an hour. Returns the names of all."""
+    report = halolab.report("bench", "reduce", *QUICK, ranks=ranks)
+    for index, row in enumerate(report["results"]):
+        seconds = 1e-12 if index < fast_rows else 3600
+        row["seconds"].update(median=seconds, low=seconds, high=seconds, samples=samples)
+    halolab.write(json.dumps(report), "old.json")
+    return [row["name"] for row in report["results"]]
+
+
+ACCEPT = ("bench", "reduce", "--quick", "--baseline", "old.json", "--max-ratio", 1.5)
+
+
+@pytest.mark.parametrize("fast_rows, ranks", [(1, 1), (7, 3)])
+def test_max_ratio_exits_6_names_the_worst_rows_and_still_reports(halolab, fast_rows, ranks):
+    names = write_baseline(halolab, fast_rows, ranks=ranks)
+    result = halolab(*ACCEPT, "--quiet", "--json", "-", ranks=ranks, code=6)
+    acceptance = result.report["acceptance"]
+    assert {row["name"] for row in acceptance["too_slow"]} == set(names[:fast_rows])
+    assert acceptance["judged"] == len(result.report["results"])
+    assert result.err.count("halolab: error:") == 1
+    assert sum(f"  {name}: " in result.err for name in names) == min(fast_rows, 5)
+
+
+def test_max_ratio_accepts_a_machine_that_is_fast_enough(halolab):
+    names = write_baseline(halolab, fast_rows=0)
+    result = halolab(*ACCEPT)
+    assert f"None of {len(names)} judged rows" in result.out and "baseline" not in result.err
+
+
+@pytest.mark.parametrize("then, now", [(5, 9), (9, 5)])
+def test_too_few_samples_are_not_judged_and_a_warning_says_so(halolab, then, now):
+    names = write_baseline(halolab, fast_rows=100, samples=then)
+    result = halolab(*ACCEPT, "--repeats", now)
+    assert f"cannot judge {len(names)} of {len(names)}" in result.err
+    assert "None of" not in result.out
+
+
+def test_a_released_baseline_is_taken_and_other_ranks_are_warned_of(halolab):
+    result = halolab("bench", "exchange", "--quick", "--max-ratio", 2, "--json", "-",
+                     "--baseline", RELEASED / "bench.exchange.json")
+    assert result.report["acceptance"]["compared"] > 100
+    assert "made on 2 ranks with --quick and this run is on 1 rank with --quick" in result.err
+
+
+def test_a_baseline_of_other_sizes_is_warned_of_and_cannot_accept_a_machine(halolab):
+    write_baseline(halolab, fast_rows=0)
+    report = json.loads((halolab.folder / "old.json").read_text())
+    for row in report["results"]:
+        row["name"] += "0000"
+    halolab.write(json.dumps({**report, "quick": False}), "old.json")
+    message = halolab.refused(*ACCEPT)
+    assert "without --quick" in message and "none of this run's rows" in message
+
+
+@pytest.mark.parametrize("ratio", ["0", "-1", "nan", "inf", "2x", "1,5", ""])
+def test_a_wrong_max_ratio_is_refused(halolab, ratio):
+    assert "--max-ratio" in halolab.refused("bench", "scatter", "--max-ratio", ratio,
+                                            "--baseline", RELEASED / "bench.scatter.json")
+
+
 @pytest.mark.parametrize("text, cause", [
     (None, "No such file"),
     ("[grid]", "not JSON"),
@@ -141,6 +242,7 @@ def test_the_report_does_not_overwrite_its_baseline(halolab):
 @pytest.mark.parametrize("arguments, cause", [
     (["network"], "datatypes"),
     (["reduce", "--cells", 64], "only for `bench memory`"),
+    (["reduce", "--max-ratio", 2], "--baseline"),
     (["reduce", "--repeats", 0], "--repeats"),
     (["memory", "--cells", 1_000_000], "memory"),
 ])

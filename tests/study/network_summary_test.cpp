@@ -36,6 +36,29 @@ TEST(NetworkSummary, NamesTheHostsOfLinksSlowInLatencyOrInBandwidth) {
   EXPECT_THAT(findings.remarks, ::testing::Contains(::testing::HasSubstr("rank 8 on narrow")));
 }
 
+TEST(NetworkSummary, MarksNoiseAndAPoorFitAndSaysWhatWasNotMeasured) {
+  MeasuredLink link = off_node_link("b", {2e-6, 12e9, 7.0});
+  link.noisy = true;
+  Findings findings;
+  summarise_links({link}, findings);
+  EXPECT_THAT(findings.remarks,
+              ::testing::ElementsAre(::testing::HasSubstr("on-node: not measured"),
+                                     ::testing::HasSubstr("~12 GB/s (poor fit: 7.0 times off)")));
+  EXPECT_EQ(findings.keys["poor_fit"], true);
+  EXPECT_EQ(findings.keys["links"][0]["noisy"], true);
+}
+
+TEST(MessageCost, IsFlaggedWhenItMissesOneOfItsOwnPoints) {
+  const std::vector<double> bytes{1e2, 1e3, 1e4, 1e5, 1e6};
+  std::vector<double> seconds{1.1e-6, 2e-6, 11e-6, 101e-6, 1001e-6};
+  EXPECT_NEAR(fit_message_cost(bytes, seconds).misfit, 1.0, 1e-9);
+  EXPECT_FALSE(fit_message_cost(bytes, seconds).fits_poorly());
+
+  seconds.back() = 66e-3;
+  EXPECT_NEAR(fit_message_cost(bytes, seconds).misfit, 66, 2);
+  EXPECT_TRUE(fit_message_cost(bytes, seconds).fits_poorly());
+}
+
 TEST(MessageCost, StaysPositiveWhenNoiseTiltsTheLine) {
   const MessageCost cost = fit_message_cost({8, 800}, {2e-6, 1e-6});
   EXPECT_EQ(cost.latency, 2e-6);

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <fstream>
 
@@ -28,6 +28,13 @@ std::string read_report(const std::filesystem::path& file) {
   return text;
 }
 
+// A bare median will do for a ratio.
+Estimate estimate_in(const nlohmann::json& seconds) {
+  const double median = seconds.at("median").get<double>();
+  return {median, std::min(median, seconds.value("low", median)),
+          std::max(median, seconds.value("high", median)), seconds.value("samples", 0)};
+}
+
 }  // namespace
 
 Baseline::Baseline(const std::filesystem::path& file, Benchmark benchmark) {
@@ -43,9 +50,10 @@ Baseline::Baseline(const std::filesystem::path& file, Benchmark benchmark) {
       refuse_baseline(file, fmt::format("this is a report of `bench {}`; {}", other, wanted));
     }
     ranks_ = report.at("ranks").get<int>();
+    quick_ = report.value("quick", false);
     for (const auto& row : report.at("results")) {
-      const double median = row.at("seconds").at("median").get<double>();
-      if (median > 0) medians_[row.at("name").get<std::string>()] = median;
+      const Estimate seconds = estimate_in(row.at("seconds"));
+      if (seconds.median > 0) times_[row.at("name").get<std::string>()] = seconds;
     }
   } catch (const nlohmann::json::parse_error& error) {
     refuse_baseline(file, fmt::format("this is not JSON at byte {}; {}", error.byte, wanted));
@@ -54,26 +62,28 @@ Baseline::Baseline(const std::filesystem::path& file, Benchmark benchmark) {
   }
 }
 
+std::optional<std::string> Baseline::mismatch(int ranks, bool quick) const {
+  if (ranks == ranks_ && quick == quick_) return std::nullopt;
+  const auto how = [](int its_ranks, bool is_quick) {
+    return fmt::format("on {} rank{} {} --quick", its_ranks, its_ranks == 1 ? "" : "s",
+                       is_quick ? "with" : "without");
+  };
+  return fmt::format(
+      "the baseline was made {} and this run is {}, so their times may differ for "
+      "that alone",
+      how(ranks_, quick_), how(ranks, quick));
+}
+
 void Baseline::compare(Findings& findings) const {
-  int matched = 0;
-  double logarithms = 0.0;
   for (Table& table : findings.tables) {
     for (Series& series : table.series) {
       for (Point& point : series.points) {
-        const auto earlier = medians_.find(name_of(table, series, point));
-        if (earlier == medians_.end()) continue;
-        point.baseline_ratio = point.seconds.slowest.median / earlier->second;
-        logarithms += std::log(*point.baseline_ratio);
-        ++matched;
+        const auto earlier = times_.find(name_of(table, series, point));
+        if (earlier == times_.end()) continue;
+        point.baseline_ratio = point.seconds.slowest.median / earlier->second.median;
       }
     }
   }
-  findings.remarks.push_back(
-      matched == 0
-          ? "The baseline has none of these measurements."
-          : fmt::format("In brackets: the time over that of the baseline ({} rank{}), so "
-                        "below 1 is faster. The geometric mean of all {} is {:.2f}.",
-                        ranks_, ranks_ == 1 ? "" : "s", matched, std::exp(logarithms / matched)));
 }
 
 }  // namespace halolab::bench

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <optional>
 #include <string>
 
 #include "halolab/study/bench/bench.hpp"
@@ -14,12 +14,18 @@ class Baseline {
   // Throws an Error that says what else the file is.
   Baseline(const std::filesystem::path& file, Benchmark benchmark);
 
+  const RowTimes& times() const { return times_; }
+
+  // A warning, if the baseline was not made as this run is.
+  std::optional<std::string> mismatch(int ranks, bool quick) const;
+
   // Gives each point that the baseline also has the ratio of its time to the earlier one.
   void compare(Findings& findings) const;
 
  private:
-  std::map<std::string, double> medians_;
+  RowTimes times_;
   int ranks_ = 0;
+  bool quick_ = false;
 };
 
 }  // namespace halolab::bench

@@ -46,6 +46,18 @@ std::string name_of(const Table& table, const Series& series, const Point& point
   return fmt::format("{} {}={}", name_of(series), table.x_key, point.x);
 }
 
+RowTimes times_of(const Findings& findings) {
+  RowTimes times;
+  for (const Table& table : findings.tables) {
+    for (const Series& series : table.series) {
+      for (const Point& point : series.points) {
+        times[name_of(table, series, point)] = point.seconds.slowest;
+      }
+    }
+  }
+  return times;
+}
+
 Json report_of(const Findings& findings) {
   Json report = findings.keys;
   for (const Table& table : findings.tables) {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -26,9 +28,15 @@ struct Options {
   bool quick = false;        // small sizes and short samples: a check, not a measurement
   std::optional<int> cells;  // along a side of the grid, for `memory`
   std::size_t most_gathered_bytes = std::size_t{8} << 20;  // on each rank, for `reduce`
+  bool all_samples = false;                                // however long they take
 
   // For a part of a benchmark that may take about so many seconds.
-  mpi::Repeats repeats(double patience) const { return {samples, quick ? 0.0 : 5e-4, patience}; }
+  double patience(double seconds) const {
+    return all_samples ? std::numeric_limits<double>::infinity() : seconds;
+  }
+  mpi::Repeats repeats(double seconds) const {
+    return {samples, quick ? 0.0 : 5e-4, patience(seconds)};
+  }
 };
 
 struct Point {
@@ -49,12 +57,13 @@ struct Table {
   std::string title;
   std::string x_key;
   std::vector<Series> series{};
+  bool detail = false;  // printed only on request
 };
 
 struct Findings {
   std::vector<Table> tables;
-  Json keys = Json::object();  // for the top level of the report
-  std::vector<std::string> remarks{};
+  Json keys = Json::object();          // for the top level of the report
+  std::vector<std::string> remarks{};  // to be read before the tables
 };
 
 Findings run(Benchmark benchmark, const mpi::Communicator& comm, const Options& options);
@@ -79,6 +88,10 @@ std::string name_of(const Series& series);
 // Unique in a report, and the same from one report to the next.
 std::string name_of(const Table& table, const Series& series, const Point& point);
 
+// The slowest rank's seconds, by the names of the rows.
+using RowTimes = std::map<std::string, Estimate>;
+
+RowTimes times_of(const Findings& findings);
 Json report_of(const Findings& findings);
 
 }  // namespace halolab::bench

@@ -138,7 +138,8 @@ Series vary_size(const mpi::Communicator& comm, const Options& options, Shape sh
                   fmt::format("the size of a {} type of {} doubles", name(shape), squared(side)));
     works.push_back(sample_of(shape, side));
   }
-  const auto timings = mpi::time_in_turns(comm, works, {options.samples, 0.0, 1.0});
+  const auto timings =
+      mpi::time_in_turns(comm, works, {options.samples, 0.0, options.patience(1.0)});
   Series series{{{"study", "size"}, {"type", name(shape)}}};
   for (std::size_t n = 0; n < sides.size(); ++n) {
     series.points.push_back({squared(sides[n]), timings[n].times(1.0 / calls_a_sample)});

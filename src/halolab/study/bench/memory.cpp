@@ -95,7 +95,7 @@ bool has_swept(const Field& u, int side, std::int64_t sweeps) {
 // clock after each sample.
 Samples sample_jacobi(const mpi::Communicator& comm, const Distribution& distribution,
                       const Options& options, const mpi::Work& between) {
-  constexpr double patience = 6.0;
+  const double patience = options.patience(6.0);
   const int side = distribution.decomposition.x.cells();
   const Box tile = distribution.decomposition.tile(comm.rank());
   SolverOptions settings = fixed_jacobi();

@@ -9,6 +9,14 @@
 namespace halolab::bench {
 namespace {
 
+// What the first rank of a link tells rank 0. The others leave it zero, so a sum gathers it.
+struct LinkFigures {
+  double on_node = 0.0;
+  double eager_limit = 0.0;
+  double noisy = 0.0;
+  MessageCost cost{.misfit = 0.0};
+};
+
 // The two ranks of a link, with a communicator of their own.
 class RankPair {
  public:
@@ -17,20 +25,20 @@ class RankPair {
     std::iota(sent_.begin(), sent_.end(), 1.0);
   }
 
-  const mpi::Communicator& comm() const { return comm_; }
-
-  MessageCost one_way_cost(const mpi::Repeats& repeats) {
+  LinkFigures measure(const mpi::Repeats& repeats) {
     const std::vector<double> bytes{8, 512, 8192, 131'072, 1'048'576};
     std::vector<mpi::Work> works;
     works.reserve(bytes.size());
     for (const double size : bytes) {
       works.emplace_back([this, size] { round_trip(static_cast<int>(size / sizeof(double))); });
     }
+    const std::vector<mpi::Timing> trips = mpi::time_in_turns(comm_, works, repeats);
     std::vector<double> seconds;
-    for (const mpi::Timing& timing : mpi::time_in_turns(comm_, works, repeats)) {
-      seconds.push_back(timing.slowest.median / 2);
-    }
-    return fit_message_cost(bytes, seconds);
+    seconds.reserve(trips.size());
+    for (const mpi::Timing& timing : trips) seconds.push_back(timing.slowest.median / 2);
+    const bool noisy = trips.front().slowest.noisy() || trips.back().slowest.noisy();
+    return {comm_.node().ranks == 2 ? 1.0 : 0.0, static_cast<double>(eager_limit()),
+            noisy ? 1.0 : 0.0, fit_message_cost(bytes, seconds)};
   }
 
   // By bisection, in whole doubles.
@@ -110,13 +118,6 @@ int round_of_link(int link, int places) {
   return places % 2 == 1 && link == places - 1 ? 2 : link % 2;
 }
 
-// What the first rank of a link tells rank 0. The others leave it zero, so a sum gathers it.
-struct LinkFigures {
-  double on_node = 0.0;
-  double eager_limit = 0.0;
-  MessageCost cost;
-};
-
 }  // namespace
 
 std::vector<MeasuredLink> measure_links(const mpi::Communicator& comm, const Options& options) {
@@ -141,9 +142,8 @@ std::vector<MeasuredLink> measure_links(const mpi::Communicator& comm, const Opt
     bool right = true;
     if (!idle) {
       RankPair pair(both.get(), comm.waiting());
-      const MessageCost cost = pair.one_way_cost(options.repeats(0.5));
-      const auto limit = static_cast<double>(pair.eager_limit());
-      if (link == place) figures[link] = {pair.comm().node().ranks == 2 ? 1.0 : 0.0, limit, cost};
+      const LinkFigures measured = pair.measure(options.repeats(0.5));
+      if (link == place) figures[link] = measured;
       right = pair.echoes();
     }
     require_right(comm, right, "a round trip of MPI_Isend and MPI_Irecv");
@@ -160,7 +160,8 @@ std::vector<MeasuredLink> measure_links(const mpi::Communicator& comm, const Opt
                      {hosts[a], hosts[b]},
                      figures[n].on_node != 0,
                      static_cast<std::int64_t>(figures[n].eager_limit),
-                     figures[n].cost});
+                     figures[n].cost,
+                     figures[n].noisy != 0});
   }
   return links;
 }

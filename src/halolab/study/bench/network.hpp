@@ -19,6 +19,7 @@ struct MeasuredLink {
   bool on_node = true;
   std::int64_t eager_limit = 0;  // the most bytes, up to largest_probe, sent before their receive
   MessageCost cost;              // one way
+  bool noisy = false;            // the time of its smallest or largest message is
 };
 
 // Collective; the result is on rank 0. The links are those of a ring that visits the nodes one
