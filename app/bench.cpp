@@ -121,6 +121,8 @@ Action define_bench(CLI::App& command) {
       ->required()
       ->transform(CLI::IsMember(std::vector<std::string>(choices.begin(), choices.end()),
                                 CLI::ignore_case));
+  // Else the slower a machine, the fewer samples it would get, and the less it could be judged.
+  const auto take_all_samples = [flags](const std::string&) { flags->options.all_samples = true; };
   auto* baseline =
       command
           .add_option("--baseline", flags->baseline, "Show ratios to this earlier --json report")
@@ -130,19 +132,18 @@ Action define_bench(CLI::App& command) {
                   "Exit 6 if a row is surely more than R times slower")
       ->type_name("R")
       ->check(check_ratio)
-      ->needs(baseline);
-  const auto* repeats =
-      command.add_option("--repeats", flags->options.samples, "Samples of each time")
-          ->transform(whole_number(1, 1000))
-          ->capture_default_str();
+      ->needs(baseline)
+      ->each(take_all_samples);
+  command.add_option("--repeats", flags->options.samples, "Samples of each time")
+      ->transform(whole_number(1, 1000))
+      ->capture_default_str()
+      ->each(take_all_samples);
   command.add_option("--cells", flags->options.cells, "For memory: cells along a side of the grid")
       ->transform(whole_number(8, 1'000'000));
   command.add_flag("--quick", flags->options.quick, "Small sizes: a check, not a measurement");
   command.add_flag("--all-tables", flags->all_tables, "For exchange: print every time");
 
-  return [flags, repeats](Job& job) {
-    // Else the slower a machine, the fewer samples it would get, and the less it could be judged.
-    flags->options.all_samples = flags->max_ratio || repeats->count() > 0;
+  return [flags](Job& job) {
     try {
       return run_benchmark(job, *flags);
     } catch (const bench::WrongData& error) {

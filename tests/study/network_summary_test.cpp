@@ -43,7 +43,8 @@ TEST(NetworkSummary, MarksNoiseAndAPoorFitAndSaysWhatWasNotMeasured) {
   summarise_links({link}, findings);
   EXPECT_THAT(findings.remarks,
               ::testing::ElementsAre(::testing::HasSubstr("on-node: not measured"),
-                                     ::testing::HasSubstr("~12 GB/s (poor fit: 7.0 times off)")));
+                                     ::testing::HasSubstr("~12 GB/s (poor fit: 7.0 times off)"),
+                                     ::testing::HasSubstr("none to compare")));
   EXPECT_EQ(findings.keys["poor_fit"], true);
   EXPECT_EQ(findings.keys["links"][0]["noisy"], true);
 }

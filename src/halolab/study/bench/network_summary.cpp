@@ -119,7 +119,10 @@ void summarise_links(const std::vector<MeasuredLink>& links, Findings& findings)
 
   for (const MeasuredLink& link : links)
     add_if_slow(link, usual.at(link.on_node ? 1 : 0), findings);
-  if (links.size() > 1 && findings.keys["slow_links"].empty()) {
+  if (links.size() == 1) {
+    findings.remarks.emplace_back(
+        "Slow links: two ranks have only one, and none to compare it with.");
+  } else if (findings.keys["slow_links"].empty()) {
     findings.remarks.push_back(fmt::format("Slow links: none of {}.", links.size()));
   }
 }
