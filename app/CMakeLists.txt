@@ -6,3 +6,10 @@ if(sources)
   set_target_properties(halolab_program PROPERTIES
     OUTPUT_NAME halolab RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
+
+# Nothing of the library. textbook/CMakeLists.txt is for students, who build it on its own.
+add_executable(halolab_textbook textbook/textbook.cpp)
+halolab_compile_options(halolab_textbook)
+target_link_libraries(halolab_textbook PRIVATE MPI::MPI_CXX Kokkos::kokkos hdf5::hdf5)
+set_target_properties(halolab_textbook PROPERTIES
+  OUTPUT_NAME halolab-textbook RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

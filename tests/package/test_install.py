@@ -1,6 +1,7 @@
 """What `cmake --install` and FetchContent give to a user."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -36,6 +37,27 @@ def test_the_installed_programs_solve_an_example_and_draw_it(build, prefix, tmp_
                         cwd=tmp_path, env={"HALOLAB": ""})
     assert str(prefix / "bin/halolab") in planned
     assert (prefix / "share/halolab/slurm/solve.sbatch").exists()
+
+
+def test_the_installed_textbook_builds_on_its_own(build, prefix, tmp_path):
+    lab = shutil.copytree(prefix / "share/halolab/textbook", tmp_path / "lab")
+    # Only what this build was told, so that on Debian it finds MPI and HDF5 by itself.
+    cache = (build.folder / "CMakeCache.txt").read_text()
+    told = re.findall("^(?:MPI_HOME|MPI_ROOT|HDF5_ROOT):.*", cache, re.MULTILINE)
+    printed = build.run("cmake", "-B", "build", *build.same("CMAKE_CXX_COMPILER", "Kokkos_DIR"),
+                        *(f"-D{entry}" for entry in told), cwd=lab)
+    assert "CMake Warning" not in printed
+    build.run("cmake", "--build", "build", cwd=lab)
+    assert sorted(os.listdir(lab / "answers")) == sorted(
+        os.listdir(build.source / "app/textbook/answers"))
+
+    for program in (lab / "build/halolab-textbook", prefix / "bin/halolab-textbook"):
+        printed = build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", program,
+                            "36", "24", "10", "nonblocking", "u.h5", cwd=tmp_path)
+        # With another MPI's library, each rank would be alone and have the whole grid.
+        assert printed.startswith("36x12 cells a tile")
+        assert (tmp_path / "u.h5").read_bytes().startswith(b"\x89HDF")
+        (tmp_path / "u.h5").unlink()
 
 
 def test_nothing_installed_points_back_and_private_headers_stay_out(build, prefix):
