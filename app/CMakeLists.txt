@@ -1,6 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(sources)
-  add_executable(halolab_program ${sources})
+  set(commit ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+  add_custom_target(halolab_commit BYPRODUCTS ${commit}
+    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit}
+      -P ${PROJECT_SOURCE_DIR}/scripts/cmake/RecordCommit.cmake)
+  set_source_files_properties(${commit} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  add_executable(halolab_program ${sources} ${commit})
   halolab_compile_options(halolab_program)
   target_link_libraries(halolab_program PRIVATE halolab_study CLI11::CLI11)
   set_target_properties(halolab_program PROPERTIES

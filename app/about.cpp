@@ -1,15 +1,19 @@
 #include "about.hpp"
 
 #include <H5public.h>
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <mpi.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <Kokkos_Macros.hpp>
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <thread>
 #include <vector>
@@ -76,6 +80,30 @@ Json slurm_json() {
   return {{"job_id", job}, {"nodes", nodes == nullptr ? "" : nodes}};
 }
 
+// Launchers pass keys and addresses to their ranks under the same prefixes.
+bool steers_a_library(std::string_view name) {
+  constexpr std::array prefixes{"MPIR_CVAR_", "MPICH_",    "HYDRA_",    "I_MPI_", "MV2_",
+                                "OMPI_MCA_",  "PRTE_MCA_", "PMIX_MCA_", "UCX_",   "FI_",
+                                "OMP_",       "GOMP_",     "KMP_",      "KOKKOS_"};
+  constexpr std::array private_words{
+      "KEY", "TOKEN", "SECRET", "PASSWORD", "precondition_transports", "_uri"};
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](auto prefix) { return name.starts_with(prefix); }) &&
+         std::none_of(private_words.begin(), private_words.end(),
+                      [&](auto word) { return name.find(word) != std::string_view::npos; });
+}
+
+Json environment_json() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text(*entry);
+    const std::string_view name = text.substr(0, text.find('='));
+    if (name != text && steers_a_library(name))
+      variables.emplace(name, text.substr(name.size() + 1));
+  }
+  return variables;
+}
+
 }  // namespace
 
 // The first line, which MPICH pads with tabs.
@@ -98,14 +126,19 @@ std::string version_text() {
       hdf5_version(), HALOLAB_COMPILER, HALOLAB_COMPILE_FLAGS);
 }
 
-Json surroundings() {
-  return {{"machine", machine_json()},
+Json surroundings(const std::vector<std::string>& command_line) {
+  const std::string_view commit = commit_built();
+  return {{"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+          {"command_line", command_line},
+          {"environment", environment_json()},
+          {"machine", machine_json()},
           {"build",
            {{"compiler", HALOLAB_COMPILER},
             {"flags", HALOLAB_COMPILE_FLAGS},
             {"kokkos_backends", kokkos_backends()}}},
           {"versions",
            {{"halolab", HALOLAB_VERSION},
+            {"commit", commit.empty() ? Json() : Json(commit)},
             {"mpi", mpi_version()},
             {"kokkos", kokkos_version()},
             {"hdf5", hdf5_version()}}},

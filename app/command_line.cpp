@@ -82,6 +82,16 @@ void add_trace_flags(CLI::App& command, TraceFlags& flags) {
   command.add_option("--delay", flags.delays, "Make a rank late to every exchange")
       ->type_name("RANK:SECONDS")
       ->allow_extra_args(false);
+  command
+      .add_option("--latency", flags.latency,
+                  "Simulate a network: every halo message takes this long")
+      ->type_name("SECONDS")
+      ->check([](const std::string& given) {
+        char* end = nullptr;
+        const double seconds = std::strtod(given.c_str(), &end);
+        if (*end == '\0' && seconds >= 0 && seconds <= 1) return std::string();
+        return "must be seconds from 0 to 1, as in 50e-6, not " + in_quotes(given);
+      });
 }
 
 CLI::Validator whole_number(int least, int most) {

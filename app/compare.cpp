@@ -21,8 +21,10 @@ namespace {
 struct CompareFlags {
   InputFlags input;
   TraceFlags trace;
-  std::vector<std::string> modes;
+  std::vector<std::string> modes{"all"};
   std::vector<std::string> tiles;
+  std::vector<int> halos;
+  std::vector<std::string> packings;
   int repeats = CompareRequest{}.repeats;
   std::optional<std::int64_t> iterations;
 };
@@ -31,19 +33,22 @@ bool asks_for_all(const std::vector<std::string>& words) {
   return words.size() == 1 && normalised(words.front()) == "all";
 }
 
-std::vector<Mode> modes_asked_for(const std::vector<std::string>& words) {
-  if (words.empty() || asks_for_all(words)) return {all_modes.begin(), all_modes.end()};
-  std::vector<Mode> modes;
-  for (const std::string& word : words) {
-    const auto mode = from_name<Mode>(normalised(word));
-    if (!mode) {
-      const auto known = names(Mode{});
-      throw SharedError(Fault::input, fmt::format("--modes: {} is not a mode; {}", in_quotes(word),
-                                                  suggestion(word, {known.begin(), known.end()})));
+// The values of an enumeration that a flag names, each once.
+template <Named Enum>
+std::vector<Enum> choices_in(const std::vector<std::string>& words, std::string_view flag,
+                             std::string_view kind) {
+  const auto known = names(Enum{});
+  const std::vector<std::string> all(known.begin(), known.end());
+  std::vector<Enum> choices;
+  for (const std::string& word : asks_for_all(words) ? all : words) {
+    const auto choice = from_name<Enum>(normalised(word));
+    if (!choice) {
+      throw SharedError(Fault::input, fmt::format("{}: {} is not a {}; {}", flag, in_quotes(word),
+                                                  kind, suggestion(word, all)));
     }
-    if (std::find(modes.begin(), modes.end(), *mode) == modes.end()) modes.push_back(*mode);
+    if (std::count(choices.begin(), choices.end(), *choice) == 0) choices.push_back(*choice);
   }
-  return modes;
+  return choices;
 }
 
 std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
@@ -73,11 +78,11 @@ std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
 CompareListener progress_listener(const Job& job) {
   CompareListener listener;
   listener.tried = [&job](const ComparedRow& row) {
-    job.note(fmt::format("Tried {} on {}: {}", name(row.mode), tiles_text(row.decomposition),
+    job.note(fmt::format("Tried {}: {}", choice_text(row.choice),
                          row.deadlock.empty() ? "completes" : "deadlock"));
   };
   listener.suspected = [](const ComparedRow& row, const Wait& wait) {
-    end_on_suspicion(wait, row.decomposition, row.mode);
+    end_on_suspicion(wait, row.choice.decomposition, row.choice.mode);
   };
   return listener;
 }
@@ -85,12 +90,13 @@ CompareListener progress_listener(const Job& job) {
 Exit compare_command(const Job& job, const CompareFlags& flags) {
   mpi::Communicator& comm = job.comm();
   const Config config = job.load(flags.input, flags.trace);
-  CompareRequest request{modes_asked_for(flags.modes),
-                         tilings_asked_for(flags.tiles, config, comm.size()),
-                         flags.repeats,
-                         flags.iterations,
-                         false,
-                         flags.trace.file};
+  CompareRequest request{.modes = choices_in<Mode>(flags.modes, "--modes", "mode"),
+                         .tilings = tilings_asked_for(flags.tiles, config, comm.size()),
+                         .halos = flags.halos,
+                         .packings = choices_in<Packing>(flags.packings, "--packings", "packing"),
+                         .repeats = flags.repeats,
+                         .iterations = flags.iterations,
+                         .trace = flags.trace.file};
   job.check_data(config);
   const mpi::Placement placement = mpi::gather_placement(comm);
   const auto shared_cores = mpi::shared_cores_warning(placement);
@@ -99,12 +105,27 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   const Comparison comparison = compare(comm, config, request, progress_listener(job));
   if (shared_cores) job.warn(*shared_cores);
   job.print(comparison_text(config, comparison, flags.repeats));
+  job.print("\n" + verdict_text(config, comparison));
   Json report = comparison_report(config, comparison, flags.repeats);
   report["placement"] = placement;
   job.report(report);
-  if (comparison.bits_agree()) return Exit::done;
-  job.warn("the modes disagree about the field's bits; `halolab check-mpi` tests the MPI library");
-  return Exit::wrong_data;
+  if (!comparison.bits_agree()) {
+    job.warn(
+        "the modes disagree about the field's bits; `halolab check-mpi` tests the MPI library");
+    return Exit::wrong_data;
+  }
+  if (!comparison.diverged()) return Exit::done;
+  job.warn("the solve diverged, so its times say little");
+  return Exit::unsolved;
+}
+
+template <class Values>
+CLI::Option* add_list(CLI::App& command, const char* flag, Values& values, const char* example,
+                      const char* help) {
+  return command.add_option(flag, values, help)
+      ->type_name(example)
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 }  // namespace
@@ -112,15 +133,13 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
 Action define_compare(CLI::App& command) {
   const auto flags = std::make_shared<CompareFlags>();
   add_input_flags(command, flags->input);
-  command.add_option("--modes", flags->modes, "The modes to compare [all]")
-      ->type_name("A,B")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  command.add_option("--tiles", flags->tiles, "The decompositions to compare [the input's]")
-      ->type_name("all|4x1,2x2")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  command.add_option("--repeats", flags->repeats, "Timed solves of each row")
+  add_list(command, "--modes", flags->modes, "A,B", "The modes to compare [all]");
+  add_list(command, "--tiles", flags->tiles, "all|4x1,2x2",
+           "The decompositions to compare [the input's]");
+  add_list(command, "--halos", flags->halos, "1,4,16", "The halo widths [the input's, or else 1]")
+      ->transform(whole_number(1, max_halo));
+  add_list(command, "--packings", flags->packings, "all|A,B", "The packings [the input's]");
+  command.add_option("--repeats", flags->repeats, "The most timed solves of each row")
       ->capture_default_str()
       ->transform(whole_number(1, 10'000));
   command

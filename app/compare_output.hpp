@@ -7,7 +7,12 @@
 
 namespace halolab::app {
 
+// What tells a row from the others: "overlap 4x2 halo 8".
+std::string choice_text(const Choice& choice);
+
 std::string comparison_text(const Config& config, const Comparison& comparison, int repeats);
+// Which row to use, as TOML; how much it gains; and why.
+std::string verdict_text(const Config& config, const Comparison& comparison);
 Json comparison_report(const Config& config, const Comparison& comparison, int repeats);
 
 }  // namespace halolab::app

@@ -19,14 +19,27 @@ std::string tile_label(const Decomposition& decomposition, int rank) {
   return fmt::format("({},{})", index.column, index.row);
 }
 
-std::string cycle_table(const Cycle& cycle, const Decomposition& decomposition) {
-  TextTable table({"rank", "<tile", "<call", "peer", "<side", "tag", "bytes"});
+bool leaves_node(const Wait& wait, const mpi::Hosts& hosts) {
+  return !hosts.nodes.together(wait.rank, wait.link.peer);
+}
+
+std::string cycle_table(const Cycle& cycle, const Decomposition& decomposition,
+                        const mpi::Hosts& hosts) {
+  std::vector<std::string> titles{"rank", "<tile", "<call", "peer", "<side", "tag", "bytes"};
+  if (hosts.several()) titles.insert(titles.end(), {"<host", "<message"});
+  TextTable table(titles);
   for (std::size_t n = 0; n < std::min(cycle.size(), most_waits_shown); ++n) {
     const Wait& wait = cycle[n];
-    table.add({fmt::to_string(wait.rank), tile_label(decomposition, wait.rank),
-               std::string(name(wait.call)), fmt::to_string(wait.link.peer),
-               std::string(name(wait.link.side)), fmt::to_string(wait.tag()),
-               fmt::to_string(wait.link.bytes())});
+    std::vector<std::string> cells{
+        fmt::to_string(wait.rank),         tile_label(decomposition, wait.rank),
+        std::string(name(wait.call)),      fmt::to_string(wait.link.peer),
+        std::string(name(wait.link.side)), fmt::to_string(wait.tag()),
+        fmt::to_string(wait.link.bytes())};
+    if (hosts.several()) {
+      cells.insert(cells.end(),
+                   {hosts.name_of(wait.rank), leaves_node(wait, hosts) ? "off-node" : "on-node"});
+    }
+    table.add(cells);
   }
   if (cycle.size() > most_waits_shown) {
     table.add({fmt::format("and {} more", cycle.size() - most_waits_shown)});
@@ -56,17 +69,21 @@ std::string cause_of(const Cycle& cycle) {
 
 }  // namespace
 
-Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition) {
+Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition,
+                   const mpi::Hosts& hosts) {
   Json json;
   for (const Wait& wait : cycle) {
     const TileIndex tile = decomposition.index(wait.rank).value();
-    json["cycle"].push_back({{"rank", wait.rank},
-                             {"tile", {tile.column, tile.row}},
-                             {"call", name(wait.call)},
-                             {"peer", wait.link.peer},
-                             {"side", name(wait.link.side)},
-                             {"tag", wait.tag()},
-                             {"bytes", wait.link.bytes()}});
+    json["cycle"].push_back(
+        {{"rank", wait.rank},
+         {"tile", {tile.column, tile.row}},
+         {"call", name(wait.call)},
+         {"peer", wait.link.peer},
+         {"side", name(wait.link.side)},
+         {"tag", wait.tag()},
+         {"bytes", wait.link.bytes()},
+         {"host", hosts.names.empty() ? Json() : Json(hosts.name_of(wait.rank))},
+         {"off_node", leaves_node(wait, hosts)}});
   }
   return json;
 }
@@ -81,12 +98,13 @@ std::string cycle_line(const Cycle& cycle) {
   return fmt::format("{}{}, in {}", line, cycle.front().rank, name(cycle.front().call));
 }
 
-std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode) {
+std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
+                          const mpi::Hosts& hosts) {
   return fmt::format(
       "Deadlock in mode {}: each of these {} ranks waits for the next.\n\n{}\n\n{}\n\n"
       "Use --set exchange.mode=nonblocking, which posts every receive before it waits.\n"
       "`halolab plan` tells which modes hang before a job is run.",
-      name(mode), cycle.size(), cycle_table(cycle, decomposition), cause_of(cycle));
+      name(mode), cycle.size(), cycle_table(cycle, decomposition, hosts), cause_of(cycle));
 }
 
 void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode mode) {

@@ -15,6 +15,7 @@
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/clock_offset.hpp"
 #include "halolab/study/input_data.hpp"
 
 namespace halolab::app {
@@ -59,6 +60,8 @@ Config Job::load(const InputFlags& input, const TraceFlags& trace) const {
   Config config = comm_ == nullptr ? load_config(input.file, input.overrides)
                                    : load_config(*comm_, input.file, input.overrides);
   if (comm_ != nullptr) config.exchange.options.delay = own_delay(*comm_, trace.delays);
+  if (trace.latency > 0)
+    config.exchange.options.latency = {trace.latency, mpi::clock_offset(*comm_)};
   check_targets({trace.file}, config);
   return config;
 }
@@ -104,7 +107,7 @@ void Job::report_alone(const Json& keys) const {
   if (flags_.json.empty()) return;
   Json whole{{"format_version", report_format_version}, {"command", command_}};
   whole.update(keys);
-  whole.update(surroundings());
+  whole.update(surroundings(flags_.command_line));
   // File names need not be UTF-8.
   const std::string text = whole.dump(2, ' ', false, Json::error_handler_t::replace);
   if (flags_.json != "-") {
@@ -119,6 +122,11 @@ void Job::on_root(const std::function<void()>& work) const {
   mpi::agree(*comm_, [&] {
     if (is_root()) work();
   });
+}
+
+Json latency_json(const Config& config) {
+  const double seconds = config.exchange.options.latency.seconds;
+  return seconds > 0 ? Json(seconds) : Json();
 }
 
 void print_error(std::string_view text) { put_line(stderr, "halolab: error: ", text); }

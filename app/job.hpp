@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 struct CommonFlags {
   std::string json;  // "-" is standard output
   bool quiet = false;
+  std::vector<std::string> command_line;  // all of it, for the report
 };
 
 // INPUT and --set.
@@ -26,10 +27,11 @@ struct InputFlags {
   Overrides overrides;
 };
 
-// --trace and --delay.
+// --trace, --delay and --latency.
 struct TraceFlags {
   std::string file;
   std::vector<std::string> delays;  // RANK:SECONDS
+  double latency = 0.0;
 };
 
 // What a command runs in: its ranks, and the ways it speaks. Every rank may call the printing
@@ -44,7 +46,7 @@ class Job {
   bool quiet() const { return flags_.quiet; }
 
   // Collective. Refuses a report or trace that would overwrite one of the input's files, and puts
-  // this rank's delay into the exchange options.
+  // this rank's delay and the latency into the exchange options.
   Config load(const InputFlags& input, const TraceFlags& trace = {}) const;
   // Collective. Refuses to go on unless the report and the command's other `targets` can be
   // written, and are neither each other nor one of its `inputs`.
@@ -75,6 +77,9 @@ class Job {
   CommonFlags flags_;
   mpi::Communicator* comm_;
 };
+
+// The seconds of a simulated latency, or null.
+Json latency_json(const Config& config);
 
 // From whichever rank calls them.
 void print_error(std::string_view text);

@@ -100,7 +100,8 @@ int main(int argc, char** argv) {
   using namespace halolab::app;
   // A reader that has left, as `head` does, is no reason to lose a solve and its files.
   std::signal(SIGPIPE, SIG_IGN);
-  const Request request = parse_command_line({argv + 1, argv + argc}, commands);
+  Request request = parse_command_line({argv + 1, argv + argc}, commands);
+  request.flags.command_line = {argv, argv + argc};
   const bool alone = request.needs == Needs::nothing;
   return static_cast<int>(alone ? run_alone(request) : run_with_mpi(request, argc, argv));
 }

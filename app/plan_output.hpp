@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "halolab/study/plan.hpp"
@@ -7,8 +8,15 @@
 
 namespace halolab::app {
 
-// `limit_origin` says where the eager limit came from.
-std::string plan_text(const Config& config, const Plan& plan, const std::string& limit_origin);
-Json plan_report(const Config& config, const Plan& plan);
+// A plan, and what it was made from.
+struct PlanRecord {
+  const Config& config;
+  const Machine& machine;
+  std::optional<int> ranks_a_node;
+  const Plan& plan;
+};
+
+std::string plan_text(const PlanRecord& record);
+Json plan_report(const PlanRecord& record);
 
 }  // namespace halolab::app

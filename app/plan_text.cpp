@@ -38,7 +38,7 @@ std::string span_text(const std::string& low, const std::string& high) {
 }
 
 std::string tile_sizes_line(const Plan& plan) {
-  const auto& [x, y] = plan.decomposition;
+  const auto& [x, y, seating] = plan.decomposition;
   return fmt::format("{} cells; the largest has {:.3f} times the mean",
                      span_text(fmt::format("{}x{}", x.narrowest(), y.narrowest()),
                                fmt::format("{}x{}", x.widest(), y.widest())),
@@ -86,57 +86,97 @@ std::string hanging_size_text(const Forecast& forecast) {
   return bounds.empty() ? "on a large grid" : fmt::to_string(fmt::join(bounds, " or "));
 }
 
-std::string modes_table(const Plan& plan) {
-  std::vector<std::string> titles{"<mode", "<verdict", "halo", "chain", "unbuffered"};
-  if (plan.network) titles.emplace_back("model time");
-  titles.insert(titles.end(), {"<hangs", "<cycle"});
-  TextTable table(titles);
+std::string nodes_line(const PlanRecord& record) {
+  const Plan& plan = record.plan;
+  if (!record.ranks_a_node) {
+    return fmt::format("taken to be {}; give --ranks-per-node",
+                       plan.nodes.count() == 1 ? "one" : "one for each rank");
+  }
+  return fmt::format("{}, with placement = \"{}\"; {} messages of {} in all pass between them",
+                     plan.nodes.count(), name(record.config.decomposition.placement),
+                     plan.traffic.off_node_messages,
+                     bytes_text(static_cast<double>(plan.traffic.off_node_bytes)));
+}
+
+std::vector<std::string> mode_cells(const ModePlan& row) {
+  const Forecast& forecast = row.forecast;
+  std::vector<std::string> cells{std::string(name(row.mode)), std::string(name(forecast.verdict))};
+  if (forecast.verdict == Verdict::faulty) return cells;
   const auto chain_of = [](const Playback& played) {
     return played.deadlocks() ? "-" : fmt::to_string(played.longest_chain);
   };
-  for (const ModePlan& row : plan.modes) {
-    const Forecast& forecast = row.forecast;
-    std::vector<std::string> cells{std::string(name(row.mode)), std::string(name(forecast.verdict)),
-                                   fmt::to_string(row.halo), chain_of(forecast.expected),
-                                   chain_of(forecast.unbuffered)};
-    if (plan.network) {
-      cells.push_back(forecast.expected.deadlocks() ? "-"
-                                                    : format_seconds(forecast.expected.seconds));
-    }
-    cells.push_back(hanging_size_text(forecast));
-    cells.push_back(forecast.cycle().empty() ? "" : cycle_line(forecast.cycle()));
-    table.add(cells);
-  }
-  return table.text();
+  const auto& time = row.iteration;
+  cells.insert(
+      cells.end(),
+      {fmt::to_string(row.halo), time ? format_seconds(time->total()) : "-",
+       time ? fmt::format("{:.0f}%", 100 * time->exchange / time->total()) : "-",
+       chain_of(forecast.expected), chain_of(forecast.unbuffered), hanging_size_text(forecast),
+       forecast.cycle().empty() ? "" : cycle_line(forecast.cycle())});
+  return cells;
 }
 
-std::string plan_legend(const Plan& plan) {
-  std::string text =
-      "unsafe: completes only because MPI buffers the messages.\n"
-      "chain: the most messages that wait one for another; unbuffered: the same above the limit.";
-  if (!plan.network) return text;
+std::string modes_table(const Plan& plan) {
+  TextTable table({"<mode", "<verdict", "halo", "iteration", "exchanging", "in series",
+                   "unbuffered", "<hangs", "<cycle"});
+  for (const ModePlan& row : plan.modes) table.add(mode_cells(row));
+  return table.text() +
+         "\n\nunsafe: completes only because MPI buffers the messages.\n"
+         "in series: the most messages that wait one for another; unbuffered: the same above the "
+         "limit.";
+}
+
+std::string best_line(const Plan& plan) {
+  const IterationTime& time = plan.best.iteration.value();
   return fmt::format(
-      "{}\nmodel time: a model of one exchange, not a measurement, with {} latency and {:.3g} "
-      "GB/s.",
-      text, format_seconds(plan.network->latency), plan.network->bandwidth / 1e9);
+      "The model's best for {} is mode {} with halo {}: {} an iteration, of which {} is "
+      "exchanging\nand {} reducing. `halolab compare` measures it.",
+      name(plan.method), name(plan.best.mode), plan.best.halo, format_seconds(time.total()),
+      format_seconds(time.exchange), format_seconds(time.reduce));
+}
+
+template <class Figure>
+std::string origin_of(const Premise<Figure>& premise, std::string_view benchmark) {
+  return premise.assumed() ? fmt::format("assumed; `halolab bench {}` measures yours", benchmark)
+                           : premise.origin;
+}
+
+std::string labelled(std::string_view label, const std::string& line) {
+  return fmt::format("\n  {:<13}{}", label, line);
+}
+
+std::string premises_text(const Machine& machine, const Plan& plan) {
+  const auto network_line = [](const Premise<Network>& network) {
+    return fmt::format("{} latency and {:.3g} GB/s, {}", format_seconds(network.figure.latency),
+                       network.figure.bandwidth / 1e9, origin_of(network, "exchange"));
+  };
+  std::string text = "Times are a model, not a measurement. It rests on:";
+  text += labelled("eager limit", fmt::format("{} bytes, {}", machine.eager_limit.figure,
+                                              origin_of(machine.eager_limit, "exchange")));
+  if (plan.nodes.count() < plan.decomposition.ranks())
+    text += labelled("on a node", network_line(machine.on_node));
+  if (plan.nodes.count() > 1) text += labelled("off a node", network_line(machine.off_node));
+  const CellCosts& cells = machine.cells.figure;
+  return text +
+         labelled("a cell", fmt::format("{:.2g} ns a sweep in cache and {:.2g} ns from memory, {}",
+                                        1e9 * cells.update, 1e9 * cells.pass,
+                                        origin_of(machine.cells, "memory")));
 }
 
 }  // namespace
 
-std::string plan_text(const Config& config, const Plan& plan, const std::string& limit_origin) {
+std::string plan_text(const PlanRecord& record) {
+  const Plan& plan = record.plan;
   const Decomposition& tiles = plan.decomposition;
-  std::string text = fmt::format("{}: {}x{} cells on {}, as {} tiles\n{}", config.file.string(),
-                                 tiles.x.cells(), tiles.y.cells(), counted(tiles.ranks(), "rank"),
-                                 tiles_text(tiles), tile_map(tiles));
-  const auto add = [&text](std::string_view label, const std::string& line) {
-    text += fmt::format("\n  {:<13}{}", label, line);
-  };
-  add("tiles", tile_sizes_line(plan));
-  add("messages", traffic_line(plan.traffic));
-  add("memory", memory_line(plan));
-  add("best tiles", best_tilings_line(plan));
-  add("eager limit", fmt::format("{} bytes, {}", plan.eager_limit, limit_origin));
-  return fmt::format("{}\n\n{}\n\n{}", text, modes_table(plan), plan_legend(plan));
+  std::string text = fmt::format(
+      "{}: {}x{} cells on {}, as {} tiles\n{}", record.config.file.string(), tiles.x.cells(),
+      tiles.y.cells(), counted(tiles.ranks(), "rank"), tiles_text(tiles), tile_map(tiles));
+  text += labelled("tiles", tile_sizes_line(plan));
+  text += labelled("messages", traffic_line(plan.traffic));
+  text += labelled("nodes", nodes_line(record));
+  text += labelled("memory", memory_line(plan));
+  text += labelled("best tiles", best_tilings_line(plan));
+  return fmt::format("{}\n\n{}\n\n{}\n\n{}", text, modes_table(plan), best_line(plan),
+                     premises_text(record.machine, plan));
 }
 
 }  // namespace halolab::app

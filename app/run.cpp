@@ -48,11 +48,12 @@ void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool 
 }
 
 // A deadlock is told as soon as it is known, however long the ranks then take to stop.
-DeadlockWatch::Actions deadlock_actions(const Job& job, const Distribution& distribution) {
+DeadlockWatch::Actions deadlock_actions(const Job& job, const Distribution& distribution,
+                                        const mpi::Hosts& hosts) {
   const Mode mode = distribution.exchange.mode;
   const Decomposition& tiles = distribution.decomposition;
-  return {[&job, &tiles, mode](const Cycle& cycle) {
-            job.print(deadlock_text(cycle, tiles, mode));
+  return {[&job, &tiles, &hosts, mode](const Cycle& cycle) {
+            job.print(deadlock_text(cycle, tiles, mode, hosts));
             print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
           },
           [&tiles, mode](const Wait& wait) { end_on_suspicion(wait, tiles, mode); }};
@@ -80,7 +81,8 @@ RunResult run_with_progress(const Job& job, const Config& config, const Distribu
     job.warn(cause + "; going on without this checkpoint");
   };
   RunResult result = run(job.comm(), config, distribution, controls);
-  if (controls.trace != nullptr) trace.write(flags.trace.file);
+  if (controls.trace != nullptr)
+    trace.write(flags.trace.file, distribution.exchange.latency.seconds);
   return result;
 }
 
@@ -152,6 +154,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   check_run_files(job, config, flags);
   job.check_data(config);
 
+  const mpi::Hosts hosts = mpi::gather_hosts(comm);
   const mpi::Placement placement = mpi::gather_placement(comm);
   const auto shared_cores = mpi::shared_cores_warning(placement);
   comm.set_waiting(waiting_for(config.exchange, comm.any(shared_cores.has_value())));
@@ -159,7 +162,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   std::optional<DeadlockWatch> watch;
   if (const auto patience = config.exchange.deadlock_after) {
     distribution.exchange.watch =
-        &watch.emplace(comm, *patience, deadlock_actions(job, distribution));
+        &watch.emplace(comm, *patience, deadlock_actions(job, distribution, hosts));
   }
   const RunResult result = run_with_progress(job, config, distribution, flags, shared_cores);
   const RunRecord record{config,
@@ -167,6 +170,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
                          result,
                          comm.waiting(),
                          placement,
+                         hosts,
                          mpi::over_ranks(comm, total.seconds()),
                          mpi::summed_over_ranks(comm, process_cpu_time() - cpu_at_start),
                          watch ? watch->finish() : Cycle{}};

@@ -4,6 +4,7 @@
 
 #include "halolab/exchange/deadlock.hpp"
 #include "halolab/exchange/traffic.hpp"
+#include "halolab/mpi/hosts.hpp"
 #include "halolab/mpi/placement.hpp"
 #include "halolab/study/run.hpp"
 #include "job.hpp"
@@ -17,6 +18,7 @@ struct RunRecord {
   const RunResult& result;
   mpi::Waiting waiting;
   mpi::Placement placement;
+  const mpi::Hosts& hosts;
   mpi::RankSeconds total;
   CpuTime cpu;
   Cycle deadlock;
@@ -32,11 +34,11 @@ struct RunRecord {
     return static_cast<double>(config.grid.cells()) * static_cast<double>(iterations) /
            result.seconds.solve.slowest;
   }
-  std::int64_t largest_message() const {
+  Traffic traffic() const {
     const Corners with_corners =
         corners_needed(config.solver, config.varying_k(), distribution.halo);
-    return count_traffic({distribution.decomposition, distribution.halo, with_corners})
-        .largest_message;
+    return count_traffic({distribution.decomposition, distribution.halo, with_corners},
+                         hosts.nodes);
   }
   bool halo_was_clamped() const {
     return config.decomposition.halo.value_or(0) > distribution.halo;

@@ -65,6 +65,7 @@ Json run_report(const RunRecord& record) {
   const Config& config = record.config;
   const RunResult& result = record.result;
   const Decomposition& decomposition = record.distribution.decomposition;
+  const Traffic traffic = record.traffic();
   Json report{
       {"status", record.deadlock.empty() ? name(result.outcome.status) : "deadlock"},
       {"iterations", result.outcome.iterations},
@@ -73,7 +74,11 @@ Json run_report(const RunRecord& record) {
       {"mode", name(config.exchange.options.mode)},
       {"wait", name(record.waiting)},
       {"calls", calls_made(config.exchange.options.mode, record.waiting)},
-      {"message_bytes", record.largest_message()},
+      {"message_bytes", traffic.largest_message},
+      {"exchange_bytes", traffic.bytes},
+      {"off_node_bytes", traffic.off_node_bytes},
+      {"simulated_latency", latency_json(config)},
+      {"hosts", record.hosts.names},
       {"cells", {config.grid.x.cells, config.grid.y.cells}},
       {"ranks", decomposition.ranks()},
       {"tiles", {decomposition.x.tiles(), decomposition.y.tiles()}},
@@ -83,7 +88,7 @@ Json run_report(const RunRecord& record) {
   if (record.deadlock.empty()) {
     add_answer(report, record);
   } else {
-    report["deadlock"] = deadlock_json(record.deadlock, decomposition);
+    report["deadlock"] = deadlock_json(record.deadlock, decomposition, record.hosts);
   }
   report["input"] = config.file.string();
   report["output"] = value_if(result.wrote_output, config.output.file.string());

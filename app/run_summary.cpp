@@ -37,10 +37,18 @@ std::string ranks_line(const RunRecord& record) {
 
 std::string exchange_line(const RunRecord& record) {
   const Mode mode = record.config.exchange.options.mode;
-  const std::int64_t bytes = record.largest_message();
+  const std::int64_t bytes = record.traffic().largest_message;
   if (bytes == 0) return fmt::format("{}, with no messages to send", name(mode));
   return fmt::format("{}, wait = {}: {}; up to {} bytes a message", name(mode),
                      name(record.waiting), calls_made(mode, record.waiting), bytes);
+}
+
+std::string hosts_line(const RunRecord& record) {
+  const Traffic traffic = record.traffic();
+  return fmt::format("{}; {} of the {} of an exchange pass between them",
+                     hosts_text(record.hosts.names),
+                     bytes_text(static_cast<double>(traffic.off_node_bytes)),
+                     bytes_text(static_cast<double>(traffic.bytes)));
 }
 
 std::string residual_line(const RunRecord& record) {
@@ -86,6 +94,10 @@ std::string run_summary(const RunRecord& record) {
   add("grid", fmt::format("{}x{} cells", config.grid.x.cells, config.grid.y.cells));
   add("ranks", ranks_line(record));
   add("exchange", exchange_line(record));
+  if (record.hosts.several()) add("hosts", hosts_line(record));
+  if (const double latency = config.exchange.options.latency.seconds; latency > 0) {
+    add("latency", latency_text(latency));
+  }
   add("residual", residual_line(record));
   add("accuracy", accuracy_text(result.outcome.accuracy));
   if (result.error) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "halolab/measure/units.hpp"
+
 namespace halolab::app {
 
 std::string counted(std::int64_t count, std::string_view noun) {
@@ -21,6 +23,18 @@ std::string bytes_text(double bytes) {
 
 std::string tiles_text(const Decomposition& decomposition) {
   return fmt::format("{}x{}", decomposition.x.tiles(), decomposition.y.tiles());
+}
+
+std::string hosts_text(const std::vector<std::string>& names) {
+  const std::ptrdiff_t named = std::min<std::ptrdiff_t>(std::ssize(names), 4);
+  const std::string first = fmt::to_string(fmt::join(names.begin(), names.begin() + named, ", "));
+  return named == std::ssize(names)
+             ? first
+             : fmt::format("{} and {} more", first, std::ssize(names) - named);
+}
+
+std::string latency_text(double seconds) {
+  return fmt::format("simulated: every halo message takes at least {}", format_seconds(seconds));
 }
 
 TextTable::TextTable(const std::vector<std::string>& titles) : rows_(1) {

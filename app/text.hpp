@@ -14,6 +14,9 @@ std::string counted(std::int64_t count, std::string_view noun);  // "1 rank", "2
 std::string bytes_text(double bytes);                            // "16 KiB"
 std::string tiles_text(const Decomposition& decomposition);      // "4x2"
 
+std::string hosts_text(const std::vector<std::string>& names);  // "a, b, c and 5 more"
+std::string latency_text(double seconds);                       // says that it is simulated
+
 // Columns as wide as their contents. A row may stop short, and its last cell then runs on.
 class TextTable {
  public:

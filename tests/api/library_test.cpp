@@ -4,6 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "halolab/halolab.hpp"
 #include "support/world.hpp"
@@ -47,7 +50,8 @@ Boundaries channel() {
 TEST(Library, ExchangesTheHalosOfTheCallersArray) {
   const Domain domain(world().get(), {{23}, {9}}, channel());
   const auto label = [](int i, int j) { return j < 0 || j >= 9 ? -1.0 : wrapped(i, 23) + 100 * j; };
-  for (const Mode mode : {Mode::overlap, Mode::persistent, Mode::neighbor, Mode::rma}) {
+  for (const Mode mode :
+       {Mode::overlap, Mode::persistent, Mode::neighbor, Mode::rma, Mode::shared}) {
     for (const int halo : {1, 3}) {
       const Array array = array_of(domain, halo, [&](int i, int j) {
         return domain.tile().contains(i, j) ? label(i, j) : -1.0;
@@ -55,6 +59,31 @@ TEST(Library, ExchangesTheHalosOfTheCallersArray) {
       HaloExchange(domain, halo, mode).exchange(array);
       EXPECT_EQ(cells_that_differ(array, array_of(domain, halo, label), 0), 0) << name(mode);
     }
+  }
+}
+
+std::vector<std::string> open_regions;
+std::set<std::string> region_paths;
+
+TEST(Library, ShowsItsPhasesAndLevelsToKokkosTools) {
+  namespace tools = Kokkos::Tools::Experimental;
+  tools::set_push_region_callback([](const char* name) {
+    open_regions.push_back((open_regions.empty() ? "" : open_regions.back() + '/') + name);
+    region_paths.insert(open_regions.back());
+  });
+  tools::set_pop_region_callback([] { open_regions.pop_back(); });
+  const Domain domain(world().get(), {{96}, {80}}, channel());
+  const Outcome outcome = Solver(domain, 1.0)
+                              .solve(array_of(domain, 0, [](int, int) { return 1.0; }),
+                                     array_of(domain, 0, [](int, int) { return 0.0; }));
+  EXPECT_TRUE(outcome.solved());
+  tools::set_push_region_callback(nullptr);
+  tools::set_pop_region_callback(nullptr);
+  EXPECT_TRUE(open_regions.empty());
+  EXPECT_TRUE(region_paths.contains("halolab::setup"));
+  EXPECT_TRUE(region_paths.contains("halolab::solve/halolab::level 0/halolab::exchange"));
+  if (world().is_root()) {
+    EXPECT_TRUE(region_paths.contains("halolab::solve/halolab::level 2/halolab::smooth"));
   }
 }
 

@@ -37,6 +37,7 @@ def test_exchange_covers_every_safe_mode_and_measures_the_links(halolab):
             for halo in (1, 4):
                 assert values(rows, "mode", packing=packing, direction=direction,
                               halo=halo) == SAFE_MODES
+    assert values(rows, "packing", mode="shared") == {"auto"}
     assert all(row["bytes"] == 8 * row["edge"] * row["halo"] for row in rows)
     assert all(fit["latency"] > 0 and fit["bandwidth"] > 0 for fit in report["fits"])
     [link] = report["links"]

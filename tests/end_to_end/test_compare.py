@@ -1,6 +1,7 @@
 """`halolab compare`, and the traces of `compare` and `run`."""
 
 import json
+import tomllib
 
 import pytest
 from test_check_mpi import with_fault
@@ -51,7 +52,7 @@ def test_every_mode_gives_a_named_method_the_same_bits(halolab, case, method, pa
         "decomposition.tiles": "2x1"})
     assert report["wait"] == wait
     checksums = [row["checksum"] for row in report["results"] if row["mode"] != "ssend"]
-    assert checksums == 10 * [serial["checksum"]]
+    assert checksums == 11 * [serial["checksum"]]
 
 
 def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
@@ -59,6 +60,55 @@ def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
                    ranks=2, settings={"exchange.wait": "block"}).out
     for words in ["3 iterations of jacobi", "buffered", "0 -> 1 -> 0", "MPI_Send, MPI_Recv"]:
         assert words in text
+
+
+def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, case):
+    text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,16", "--latency",
+                   0.002, "--iterations", 32, "--json", "report.json", ranks=2).out
+    report = json.loads((halolab.folder / "report.json").read_text())
+    best = report["recommendation"]
+    assert best == {"mode": "nonblocking", "tiles": [2, 1], "halo": 16, "packing": "auto"}
+    assert report["simulated_latency"] == 0.002 and "simulated" in text
+    rows = report["results"]
+    assert [row["halo"] for row in rows] == [16, 16, 1, 1]
+    assert all(row["place"] >= 3 and row["seconds"]["low"] >= 32 * 0.002 for row in rows[2:])
+    assert rows[-1]["seconds"]["samples"] < report["repeats"]
+    assert "more waiting for messages" in text
+
+    advice = text[text.index("[decomposition]"):].split("\n\n")
+    pasted = halolab.write("grid.cells = [48, 40]\n" + "\n".join(advice[:2]), "pasted.toml")
+    assert tomllib.loads(pasted.read_text())["exchange"]["packing"] == best["packing"]
+    run = halolab.report("run", pasted, ranks=2)
+    assert all(run[key] == best[key] for key in ("mode", "tiles", "halo"))
+
+
+def test_every_combination_is_one_row(halolab, case):
+    rows = halolab.report("compare", case, "--modes", "sendrecv,shared", "--tiles", "all", "--halos",
+                          "2,24,32", "--packings", "all", "--iterations", 2, "--repeats", 1,
+                          ranks=2)["results"]
+    halos = {(2, 1): [2, 24], (1, 2): [2, 20]}  # none is wider than a tile
+    assert sorted((row["mode"], tuple(row["tiles"]), row["halo"], row["packing"]) for row in rows) == sorted(
+        (mode, tiles, halo, packing) for mode in ("sendrecv", "shared") for tiles in halos
+        for halo in halos[tiles] for packing in ("auto", "buffer", "datatype"))
+    assert all(row["place"] == 1 for row in rows)  # one round proves nothing
+
+
+def test_it_says_where_run_would_do_otherwise(halolab, case):
+    text = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, ranks=2).out
+    halo = halolab.report("run", case, ranks=2)["halo"]
+    assert "`run` would use multigrid, not jacobi" in text
+    assert f"`run` would use halo {halo}, which was not timed" in text
+
+
+def test_an_unsafe_mode_is_never_recommended(halolab, case):
+    report = halolab.report("compare", case, "--modes", "blocking", "--repeats", 1, ranks=2)
+    assert report["results"][0]["status"] == "ok" and report["recommendation"] is None
+
+
+def test_a_diverged_solve_exits_3_and_recommends_nothing(halolab, case):
+    result = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, "--json", "-", code=3,
+                     settings={"solver.method": "jacobi", "solver.omega": 1.9})
+    assert "diverged" in result.err and result.report["recommendation"] is None
 
 
 def test_a_mode_that_loses_its_messages_is_named_and_exits_5(halolab, case):
@@ -77,6 +127,10 @@ def test_a_mode_that_loses_its_messages_is_named_and_exits_5(halolab, case):
     (["--tiles", "3x1"], "these would"),
     (["--tiles", "wide"], "--tiles"),
     (["--repeats", 0], "--repeats"),
+    (["--halos", "1,33"], "--halos"),
+    (["--packings", "bufer"], 'did you mean "buffer"'),
+    (["--latency", -1], "--latency"),
+    (["--latency", "nan"], "--latency"),
     (["--trace", "case.toml"], "case.toml"),
 ])
 def test_bad_requests_are_refused(halolab, case, flags, cause):
@@ -90,13 +144,20 @@ def test_a_trace_shows_a_late_rank_holding_up_its_neighbour(halolab, case):
         "decomposition.halo": 1})
     spans = spans_in(halolab.folder / "trace.json")
     assert {span["name"] for span in spans} == {
-        "compute", "pack", "send", "receive", "wait", "reduce"}
+        "compute", "delay", "pack", "send", "receive", "wait", "reduce"}
     assert min(span["ts"] for span in spans) == 0
     sends = [span for span in spans if (span["tid"], span["name"]) == (1, "send")]
     waits = [span for span in spans if (span["tid"], span["name"]) == (0, "wait")]
     assert len(sends) == len(waits) >= 4
     for count, (send, wait) in enumerate(zip(sends, waits), 1):
         assert count * 20_000 <= send["ts"] < wait["ts"] + wait["dur"]
+
+
+def test_a_trace_tells_the_levels_of_multigrid_apart(halolab, case):
+    report = halolab.report("run", case, "--trace", "trace.json", ranks=2)
+    levels = {span["args"]["level"] for span in spans_in(halolab.folder / "trace.json")
+              if "level" in span.get("args", {})}
+    assert len(levels) > 2 and levels == {row["level"] for row in report["timings"]}
 
 
 def test_a_long_trace_is_cut_short_and_says_so(halolab, case):
@@ -110,10 +171,10 @@ def test_a_long_trace_is_cut_short_and_says_so(halolab, case):
 
 def test_a_comparison_is_traced_row_by_row(halolab, case):
     halolab("compare", case, "--modes", "chain,overlap", "--iterations", 3, "--repeats", 1,
-            "--trace", "trace.json", ranks=2)
+            "--trace", "trace.json", "--delay", "1:0.01", ranks=2)
     events = json.loads((halolab.folder / "trace.json").read_text())["traceEvents"]
     titles = {event["pid"]: event["args"]["name"] for event in events
               if event["name"] == "process_name"}
     assert titles == {1: "chain 2x1", 2: "overlap 2x1"}
     steps = [event["name"] for event in events if (event["pid"], event["tid"]) == (2, 0)]
-    assert "send compute wait" in " ".join(steps)
+    assert "send wait compute wait" in " ".join(steps)

@@ -59,7 +59,36 @@ def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
         assert plan["verdicts"]["blocking"] == "deadlock"
         assert by_mode(plan, "model_seconds")["nonblocking"] == pytest.approx(1e-6 + 2048e-9)
     text = halolab("plan", case, "--ranks", 2, "--bench", bench).out
-    assert "not a measurement, with 1 us latency and 1 GB/s" in text
+    assert "not a measurement" in text and "1 us latency and 1 GB/s, measured in" in text
+
+
+def test_a_slow_network_makes_the_wide_halo_best_and_every_mode_is_timed_alike(halolab, case):
+    plan = halolab.report("plan", halolab.inputs / "benchmark.toml", "--ranks", 16, "--latency", 1e-3,
+                          "--bandwidth", 1e12, settings={"solver.method": "jacobi"})
+    halos, times = by_mode(plan, "halo"), by_mode(plan, "iteration_seconds")
+    assert (halos["blocking"], halos["nonblocking"]) == (1, 16) and times["ssend"] is None
+    for mode in "blocking", "nonblocking":
+        assert times[mode]["exchange"] == pytest.approx(1e-3 / halos[mode], rel=0.3)
+        assert times[mode]["reduce"] > 0
+    assert plan["best"]["halo"] >= 16
+    assert plan["best"]["iteration_seconds"]["total"] <= times["nonblocking"]["total"]
+
+
+def test_compact_nodes_send_less_between_them(halolab, case):
+    def nodes(placement):
+        return halolab.report("plan", case, "--ranks", 64, "--ranks-per-node", 16, settings={
+            "decomposition.tiles": "16x4", "grid.cells": "[256,64]",
+            "decomposition.placement": placement})["nodes"]
+
+    # Tiles are 16 cells square. The three cuts between nodes are 16 tiles long, or 4.
+    assert nodes("rows") == {"count": 4, "off_node_messages": 96, "off_node_bytes": 96 * 128}
+    assert nodes("nodes") == {"count": 4, "off_node_messages": 24, "off_node_bytes": 24 * 128}
+
+
+def test_a_quick_benchmark_of_one_node_is_not_applied_in_silence(halolab, case):
+    halolab("bench", "exchange", "--quick", "--repeats", 1, "--json", "bench.json", ranks=2)
+    warnings = halolab("plan", case, "--ranks", 64, "--bench", "bench.json").err
+    assert "--quick" in warnings and "2 ranks on one node" in warnings
 
 
 def test_a_leading_zero_does_not_make_a_number_octal(halolab, case):
@@ -96,4 +125,4 @@ def test_verdicts_agree_with_real_runs_of_every_mode(halolab, case, ranks, nx, r
                           settings=settings)["results"]
     seen = {row["mode"]: "deadlock" if row["status"] == "deadlock"
             else "unsafe" if row["buffered"] else "safe" for row in rows}
-    assert seen == verdicts and len(seen) == 11
+    assert seen == verdicts and len(seen) == 12

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -91,3 +92,15 @@ def test_version_and_help_come_from_one_rank(halolab):
     for word in "halolab ", "Kokkos ", "HDF5 ", "-ffp-contract=off":
         assert version.count(word) == 1
     assert halolab("run", "--help").out.count("--restart") == 1
+
+
+@pytest.mark.parametrize("command", [["run"], ["plan", "--ranks", "2"]])
+def test_a_report_says_when_and_how_it_was_made_and_keeps_no_secret(halolab, command):
+    arguments = [*command, str(halolab.write(CASE)), "--set", 'equation.source="x * y"', "--json", "-"]
+    env = {"UCX_TLS": "self,sm", "OMP_DYNAMIC": "false", "MPICH_API_TOKEN": "x", "EDITOR": "vi"}
+    report = halolab(*arguments, env=env).report
+    assert report["command_line"] == [halolab.program, *arguments]
+    assert abs(datetime.now(UTC) - datetime.fromisoformat(report["date"])) < timedelta(minutes=5)
+    assert env.keys() & report["environment"].keys() == {"UCX_TLS", "OMP_DYNAMIC"}
+    commit = report["versions"]["commit"]
+    assert commit is None or re.fullmatch("[0-9a-f]{7,40}(-dirty)?", commit)

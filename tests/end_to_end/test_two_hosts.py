@@ -36,8 +36,22 @@ def test_every_mode_has_the_bits_of_one_host_with_ranks_dealt_in_turn(halolab, t
     report = two_hosts.report(*compare, ranks=3, settings={"exchange.deadlock_after": 0.5})
     assert hosts(report) == ["host1", "host2", "host1"]
     finished = {row["mode"]: row["checksum"] for row in report["results"] if row["status"] == "ok"}
-    assert {"nonblocking", "overlap", "persistent", "neighbor", "rma"} <= set(finished)
+    assert {"nonblocking", "overlap", "persistent", "neighbor", "rma", "shared"} <= set(finished)
     assert set(finished.values()) == {alone}
+
+
+@pytest.mark.parametrize("mode", ["shared", "neighbor", "rma"])
+def test_placement_by_nodes_keeps_the_bits_and_sends_less_between_hosts(halolab, two_hosts, mode):
+    case = halolab.write(CASE)
+    settings = {"grid.cells": "[96,384]", "output.fields": '["u","flux"]', "exchange.mode": mode,
+                "solver.method": "multigrid", "decomposition.halo": 1}
+    alone = halolab.report("run", case, settings={**settings, "output.file": "alone.h5"})
+    two_hosts.launcher.append("--cyclic")
+    across = two_hosts.report("run", case, ranks=4, settings={
+        **settings, "decomposition.tiles": "1x4", "decomposition.placement": "nodes"})
+    assert answer(halolab, across) == answer(halolab, alone)
+    assert across["hosts"] == ["host1", "host2"]
+    assert 3 * across["off_node_bytes"] == across["exchange_bytes"] > 0  # one cut of the three
 
 
 def test_a_deadlock_between_the_hosts_is_proved(two_hosts):
@@ -45,6 +59,8 @@ def test_a_deadlock_between_the_hosts_is_proved(two_hosts):
                               code=4)
     assert [(wait["rank"], wait["call"], wait["peer"]) for wait in report["deadlock"]["cycle"]] == [
         (0, "MPI_Send", 1), (1, "MPI_Send", 0)]
+    assert [(wait["host"], wait["off_node"]) for wait in report["deadlock"]["cycle"]] == [
+        ("host1", True), ("host2", True)]
 
 
 def test_the_watchdog_ends_a_blocking_send_between_the_hosts(two_hosts):

@@ -2,7 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <chrono>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "exchange/marked_field.hpp"
@@ -26,7 +28,7 @@ Decomposition random_tiles(Random& random) {
   const bool periodic_x = random.coin();
   const Decomposition tiles = random.decomposition(nx, ny, ranks, periodic_x, random.coin());
   if (random.between(0, 3) > 0) return tiles;
-  return {tiles.x.merged(4), tiles.y.merged(4)};
+  return {tiles.x.merged(4), tiles.y.merged(4), tiles.seating};
 }
 
 // Two fields take turns, as a solver's do. The messages are small enough for MPI to buffer.
@@ -51,8 +53,7 @@ void check_random_exchange(Random& random, Mode mode, Packing packing) {
 
 // Calls that spin cost a time slice each when ranks share cores, so those get fewer cases.
 int cases_for(Mode mode) {
-  const bool spins =
-      world().waiting() == mpi::Waiting::block || mode == Mode::rma || mode == Mode::neighbor;
+  const bool spins = world().waiting() == mpi::Waiting::block || has_collective_setup(mode);
   return spins && world().oversubscribed() ? 3 : 30;
 }
 
@@ -112,6 +113,46 @@ TEST(Exchanger, OverlapReturnsWhileMessagesTravel) {
   if (world().is_root()) world().barrier();
   pending.finish();
   EXPECT_TRUE(marked.is_exchanged(Corners::without));
+}
+
+// A message leaves after its sender has read the clock, so these bounds hold on any machine.
+TEST_P(EveryMode, TakesAtLeastTheSimulatedLatency) {
+  if (!is_safe(GetParam()) || world().size() == 1) GTEST_SKIP();
+  constexpr double latency = 0.02;
+  const Decomposition tiles = ring_of_rows(8, 2);
+  const MarkedField marked(tiles, 1);
+  Exchanger exchanger(world(), tiles, 1, Corners::without,
+                      {.mode = GetParam(), .latency = {latency}});
+  const double start = world().reduced(wall_seconds(), MPI_MAX);
+  for (const int exchanges : {1, 2}) {
+    exchanger.exchange(marked.field());
+    EXPECT_GE(wall_seconds() - start, exchanges * latency);
+  }
+  EXPECT_TRUE(marked.is_exchanged(Corners::without));
+}
+
+TEST(Exchanger, ProgressAloneCompletesLargeMessages) {
+  const Decomposition tiles = ring_of_rows(1 << 17, 2);
+  const MarkedField marked(tiles, 1);
+  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::overlap});
+  auto pending = exchanger.start(marked.field());
+  world().poll_until([&] { return pending.progress(); });
+  pending.finish();
+  EXPECT_TRUE(marked.is_exchanged(Corners::without));
+}
+
+// A rank that runs ahead must not refill an outbox that its neighbour has yet to empty.
+TEST(Exchanger, SharedMemoryKeepsExchangesApartWhenRanksAreLate) {
+  const Decomposition tiles = ring_of_rows(600, 2);
+  Exchanger exchanger(world(), tiles, 2, Corners::with, {Mode::shared});
+  Random random(world().rank());
+  for (int n = 0; n < 300; ++n) {
+    const MarkedField marked(tiles, 2, n);
+    auto pending = exchanger.start(marked.field());
+    if (random.between(0, 9) == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
+    pending.finish();
+    EXPECT_TRUE(marked.is_exchanged(Corners::with));
+  }
 }
 
 TEST(Exchanger, NoticesAnExchangeThatWasNeverFinished) {

@@ -89,6 +89,9 @@ TEST(Simulator, RefusesAScheduleThatForgetsToWait) {
     return steps;
   };
   EXPECT_THROW(Simulator({tiles}, forgetful), Error);
+  const Forecast refused = forecast({tiles}, forgetful, 0);
+  EXPECT_EQ(refused.verdict, Verdict::faulty);
+  EXPECT_NE(refused.fault.find("wait"), std::string::npos) << refused.fault;
 }
 
 TEST(Forecast, NamesTheFirstSizeThatHangs) {

@@ -71,6 +71,7 @@ FAULTY(MPI_Comm_dup, (MPI_Comm old, MPI_Comm* comm), (old, comm))
 FAULTY(MPI_Comm_idup, (MPI_Comm old, MPI_Comm* comm, MPI_Request* request), (old, comm, request))
 FAULTY(MPI_Win_free, (MPI_Win * window), (window))
 FAULTY(MPI_Win_complete, (MPI_Win window), (window))
+FAULTY(MPI_Win_sync, (MPI_Win window), (window))
 FAULTY(MPI_Startall, (int count, MPI_Request* requests), (count, requests))
 FAULTY(MPI_Send, (const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm),
        (data, count, type, to, tag, comm))

@@ -43,7 +43,16 @@ class Random {
   // Some tiling must fit, as it does when nx or ny is at least `ranks`.
   Decomposition decomposition(int nx, int ny, int ranks, bool periodic_x, bool periodic_y) {
     const Tiling tiling = one_of(tilings(nx, ny, ranks, periodic_x, periodic_y));
-    return {partition(nx, tiling.px, periodic_x), partition(ny, tiling.py, periodic_y)};
+    return {partition(nx, tiling.px, periodic_x), partition(ny, tiling.py, periodic_y),
+            seating(ranks)};
+  }
+
+  // In order, or anyhow.
+  Seating seating(int ranks) {
+    std::vector<int> rank_at(ranks);
+    std::iota(rank_at.begin(), rank_at.end(), 0);
+    if (coin()) std::shuffle(rank_at.begin(), rank_at.end(), engine_);
+    return Seating(rank_at);
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include "halolab/api/domain.hpp"
 #include "halolab/field/largest.hpp"
+#include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/solver/needs.hpp"
 
@@ -33,6 +34,7 @@ bool is_positive(const Field& field) {
 struct Solver::Parts {
   Parts(const Domain& whole, double uniform_k, const Array* k, const SolverOptions& options)
       : domain(whole.parts_) {
+    const ProfileRegion region("setup");
     const Box tile = domain->tile();
     const int halo =
         std::min(fastest_halo(options, k != nullptr), domain->decomposition.narrowest());
@@ -64,6 +66,7 @@ Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
 Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls) {
+  const ProfileRegion region("solve");
   const Domain::Parts& domain = *parts_->domain;
   PoissonSolver& solver = *parts_->solver;
   mpi::agree(domain.comm, [&] {

@@ -33,18 +33,32 @@ std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const P
     return make_neighbor_transport(comm, pattern, options);
   }
   if (has_messages && options.mode == Mode::rma) return make_rma_transport(comm, pattern, options);
-  return tiles.index(comm.rank()) ? make_executor(comm, pattern, options) : nullptr;
+  // A GPU's kernels cannot reach a window of shared memory.
+  if (has_messages && options.mode == Mode::shared && on_host) {
+    return make_shared_transport(comm, pattern, options);
+  }
+  if (!tiles.index(comm.rank())) return nullptr;
+  return make_executor(comm, Links(pattern, comm.rank()), pattern, options);
 }
 
 }  // namespace
 
 struct Exchanger::Parts {
+  Parts(const mpi::Communicator& ranks, const Pattern& pattern, const ExchangeOptions& chosen)
+      : comm(ranks),
+        options(chosen),
+        tile(pattern.decomposition.tile(comm.rank())),
+        halo(pattern.halo),
+        transport(make_transport(comm, pattern, options)),
+        delays(comm, Links(pattern, comm.rank()), options.latency) {}
+
   const mpi::Communicator& comm;
   ExchangeOptions options;
   Box tile;
   int halo;
   std::unique_ptr<Transport> transport;  // null on a rank without a tile
-  Field::View in_flight{};               // keeps the cells alive while MPI may touch them
+  DelayLine delays;
+  Field::View in_flight{};  // keeps the cells alive while MPI may touch them
   bool unfinished = false;
 
   void require_ready_for(const Field& field) const {
@@ -57,7 +71,7 @@ struct Exchanger::Parts {
   // The delay stands for slow computation, and would only put off the report of a deadlock.
   void be_late() const {
     if (options.watch != nullptr && options.watch->alarmed()) return;
-    const Timeline::Scope scope(comm.timeline(), Activity::compute);
+    const Timeline::Scope scope(comm.timeline(), Activity::delay);
     std::this_thread::sleep_for(std::chrono::duration<double>(options.delay));
   }
 
@@ -67,24 +81,28 @@ struct Exchanger::Parts {
     if (options.delay > 0) be_late();
     {
       const Timeline::Scope scope(comm.timeline(), Activity::pack);
-      transport->payloads().pack(field);
+      transport->pack(field);
     }
-    transport->start();
+    transport->start(delays);
+  }
+
+  void complete_messages() {
+    transport->finish();
+    delays.await_all();
   }
 
   void finish() {
-    transport->finish();
+    complete_messages();
     const Timeline::Scope scope(comm.timeline(), Activity::pack);
-    transport->payloads().unpack();
+    transport->unpack();
     unfinished = false;
   }
 };
 
 Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
                      Corners with_corners, const ExchangeOptions& options, Padding padding)
-    : parts_(
-          new Parts{comm, options, decomposition.tile(comm.rank()), halo,
-                    make_transport(comm, {decomposition, halo, with_corners, padding}, options)}) {}
+    : parts_(std::make_unique<Parts>(comm, Pattern{decomposition, halo, with_corners, padding},
+                                     options)) {}
 
 Exchanger::Exchanger(Exchanger&&) noexcept = default;
 
@@ -114,6 +132,12 @@ void Exchanger::exchange(const Field& field) {
   }
 }
 
+bool Exchanger::Pending::progress() {
+  if (exchanger_ == nullptr) return true;
+  Parts& parts = *exchanger_->parts_;
+  return parts.transport->progress() && parts.delays.all_due();
+}
+
 void Exchanger::Pending::finish() {
   if (exchanger_ == nullptr) throw Error(Fault::input, "a halo exchange was finished twice");
   Parts& parts = *std::exchange(exchanger_, nullptr)->parts_;
@@ -126,7 +150,7 @@ void Exchanger::Pending::finish() {
 Exchanger::Pending::~Pending() {
   if (exchanger_ == nullptr || (exchanger_->overlaps() && std::uncaught_exceptions() > 0)) return;
   try {
-    exchanger_->parts_->transport->finish();
+    exchanger_->parts_->complete_messages();
     exchanger_->parts_->in_flight = {};
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next start throws in any case
   }

@@ -14,13 +14,16 @@ namespace halolab {
 // that is not periodic are left alone.
 class Exchanger {
  public:
-  // An exchange under way. Until it is finished, the field's tile may be read and nothing else.
+  // An exchange under way. Until it is finished, the field's tile may be read, its cells that no
+  // neighbour needs may be written, and its halo must be left alone.
   class [[nodiscard]] Pending {
    public:
     Pending(Pending&& other) noexcept : exchanger_(std::exchange(other.exchanger_, nullptr)) {}
     // One that is dropped unfinished makes the exchanger's next start throw.
     ~Pending();
 
+    // Lets MPI work, which it does only inside its calls. True once `finish` would not wait.
+    bool progress();
     void finish();
 
    private:

@@ -22,9 +22,10 @@ mpi::InCall noted(Call call, int peer = MPI_PROC_NULL) {
 
 class Executor final : public Transport {
  public:
-  Executor(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options)
+  Executor(const mpi::Communicator& comm, const Links& links, const Pattern& pattern,
+           const ExchangeOptions& options)
       : comm_(comm),
-        links_(pattern, comm.rank()),
+        links_(links),
         payloads_(links_, pattern, comm.rank(), options),
         steps_(schedule_of(options.mode, links_).steps()),
         pause_(std::find_if(steps_.begin(), steps_.end(),
@@ -36,10 +37,12 @@ class Executor final : public Transport {
     if (!is_safe(options.mode)) watchdog_ = watch_->watchdog();
   }
 
-  Payloads& payloads() override { return payloads_; }
+  void pack(const Field& field) override { payloads_.pack(field); }
+  void unpack() override { payloads_.unpack(); }
   bool overlaps() const override { return pause_ != steps_.end(); }
 
-  void start() override {
+  void start(DelayLine& delays) override {
+    delays_ = &delays;
     for (auto step = steps_.begin(); step != pause_; ++step) perform(*step);
   }
 
@@ -49,6 +52,17 @@ class Executor final : public Transport {
     // Waits were skipped to undo a deadlock. All is posted by now, so this one ends.
     comm_.wait_all({requests_.data(), open_});
     open_ = 0;
+  }
+
+  bool progress() override {
+    int done = 1;
+    const mpi::InCall in_call("MPI_Testall");
+    if (open_ > 0) {
+      mpi::check(
+          MPI_Testall(static_cast<int>(open_), requests_.data(), &done, MPI_STATUSES_IGNORE));
+    }
+    if (done != 0) open_ = 0;
+    return done != 0;
   }
 
  private:
@@ -72,6 +86,7 @@ class Executor final : public Transport {
     const Link* from = step.from() ? links_.on(*step.from()) : nullptr;
     if (call == Call::start_all) return start_all();
     if (call == Call::wait_all) return await(call, 0);
+    if (to != nullptr) delays_->depart(*to);
     if (is_blocking(call) && comm_.waiting() == mpi::Waiting::block) return block(call, to, from);
 
     const std::size_t first = open_;
@@ -89,6 +104,11 @@ class Executor final : public Transport {
   }
 
   void block(Call call, const Link* to, const Link* from) {
+    call_blocking(call, to, from);
+    if (from != nullptr) delays_->await(*from);
+  }
+
+  void call_blocking(Call call, const Link* to, const Link* from) {
     const auto guard =
         guarded(call, to != nullptr ? Transfer{to, Role::sender} : Transfer{from, Role::receiver});
     const auto [out, target, out_tag] = sending(to);
@@ -122,6 +142,7 @@ class Executor final : public Transport {
   }
 
   void start_all() {
+    delays_->depart_all();
     const auto requests = persistent_.get(comm_.get(), links_, payloads_);
     const auto in_call = noted(Call::start_all);
     mpi::check(MPI_Startall(static_cast<int>(requests.size()), requests.data()));
@@ -148,7 +169,10 @@ class Executor final : public Transport {
       const auto guard = guarded(call, transfers_[first]);
       comm_.wait_all({&requests_[first], open_ - first});
     }
-    open_ = first;
+    for (; open_ > first; --open_) {
+      const auto [link, role] = transfers_[open_ - 1];
+      if (role == Role::receiver) delays_->await(*link);
+    }
   }
 
   bool poll(Call call, std::size_t n) {
@@ -171,6 +195,7 @@ class Executor final : public Transport {
   const std::vector<Step> steps_;
   const std::vector<Step>::const_iterator pause_;  // where `start` returns
   PersistentRequests persistent_;
+  DelayLine* delays_ = nullptr;
 
   std::array<MPI_Request, 2 * all_sides.size()> requests_{};
   std::array<Transfer, 2 * all_sides.size()> transfers_;
@@ -183,9 +208,9 @@ class Executor final : public Transport {
 
 }  // namespace
 
-std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Pattern& pattern,
-                                         const ExchangeOptions& options) {
-  return std::make_unique<Executor>(comm, pattern, options);
+std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Links& links,
+                                         const Pattern& pattern, const ExchangeOptions& options) {
+  return std::make_unique<Executor>(comm, links, pattern, options);
 }
 
 }  // namespace halolab

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "halolab/error.hpp"
+
 namespace halolab {
 namespace {
 
@@ -37,18 +39,35 @@ HangingSize hanging_size(const Simulator& simulator, const Pattern& pattern,
   return size;
 }
 
-}  // namespace
-
-Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
-                  const Network& network) {
-  const Simulator simulator(pattern, mode);
+Forecast forecast_by(const Simulator& simulator, const Pattern& pattern, std::int64_t eager_limit,
+                     const Fabric& fabric) {
   Forecast result;
-  result.expected = simulator.play(eager_limits(eager_limit), network);
-  result.unbuffered = simulator.play_unbuffered(network);
+  result.expected = simulator.play(eager_limits(eager_limit), fabric);
+  result.unbuffered = simulator.play_unbuffered(fabric);
   if (!result.unbuffered.deadlocks()) return result;
   result.verdict = result.expected.deadlocks() ? Verdict::deadlock : Verdict::unsafe;
   result.hangs_from = hanging_size(simulator, pattern, eager_limit);
   return result;
+}
+
+}  // namespace
+
+Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_schedule,
+                  std::int64_t eager_limit, const Fabric& fabric) {
+  try {
+    return forecast_by(Simulator(pattern, make_schedule), pattern, eager_limit, fabric);
+  } catch (const Error& error) {
+    Forecast result;
+    result.verdict = Verdict::faulty;
+    result.fault = error.what();
+    return result;
+  }
+}
+
+Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
+                  const Fabric& fabric) {
+  const auto make_schedule = [mode](const Links& links) { return schedule_of(mode, links); };
+  return forecast(pattern, make_schedule, eager_limit, fabric);
 }
 
 }  // namespace halolab

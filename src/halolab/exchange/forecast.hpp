@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "halolab/exchange/simulator.hpp"
 
@@ -12,9 +13,10 @@ enum class Verdict {
   safe,    // completes without MPI buffering a message
   unsafe,  // completes only by buffering
   deadlock,
+  faulty,  // its schedule misses a message, or does not wait for one
 };
 
-constexpr auto names(Verdict) { return std::array{"safe", "unsafe", "deadlock"}; }
+constexpr auto names(Verdict) { return std::array{"safe", "unsafe", "deadlock", "faulty"}; }
 
 // On the same tiles, the exchange hangs once the grid reaches either size. Rows grow with nx and
 // columns with ny; where one is empty, those messages never cause a hang.
@@ -30,12 +32,15 @@ struct Forecast {
   Playback expected;    // under the eager limit
   Playback unbuffered;  // as with messages above it
   HangingSize hangs_from;
+  std::string fault;
 
   // The one that hangs now, or else the one that buffering hides.
   const Cycle& cycle() const { return expected.deadlocks() ? expected.cycle : unbuffered.cycle; }
 };
 
+Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_schedule,
+                  std::int64_t eager_limit, const Fabric& fabric = {});
 Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
-                  const Network& network = {});
+                  const Fabric& fabric = {});
 
 }  // namespace halolab

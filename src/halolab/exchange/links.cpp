@@ -17,11 +17,24 @@ Links::Links(const Pattern& pattern, int rank) : columns_(pattern.decomposition.
     wraps_[side] = peer == rank;
     if (wraps_[side]) continue;
     const Box tile{tiles.x.range(index_.column), tiles.y.range(index_.row)};
-    const Link link{side, peer, rim(tile, side, pattern.halo).cells(), cells_};
-    links_[size_++] = link;
-    slots_[side] = static_cast<std::uint8_t>(size_);
-    cells_ += link.cells;
+    add(side, peer, rim(tile, side, pattern.halo).cells());
   }
+}
+
+void Links::add(Side side, int peer, std::int64_t cells) {
+  links_[size_++] = {side, peer, cells, cells_};
+  slots_[side] = static_cast<std::uint8_t>(size_);
+  cells_ += cells;
+}
+
+Links Links::only(const PerSide<bool>& kept) const {
+  Links fewer = *this;
+  fewer.slots_ = {};
+  fewer.cells_ = fewer.size_ = 0;
+  for (const Link& link : *this) {
+    if (kept[link.side]) fewer.add(link.side, link.peer, link.cells);
+  }
+  return fewer;
 }
 
 int Links::position(Side side) const {

@@ -48,6 +48,9 @@ class Links {
  public:
   Links(const Pattern& pattern, int rank);
 
+  // The same tile, with the links on only these sides.
+  Links only(const PerSide<bool>& kept) const;
+
   const Link* begin() const { return links_.data(); }
   const Link* end() const { return begin() + size_; }
   int size() const { return size_; }
@@ -61,6 +64,8 @@ class Links {
   int position(Side side) const;
 
  private:
+  void add(Side side, int peer, std::int64_t cells);
+
   std::array<Link, all_sides.size()> links_;
   PerSide<std::uint8_t> slots_;
   PerSide<bool> wraps_;

@@ -114,6 +114,7 @@ Schedule schedule_of(Mode mode, const Links& links) {
       return modes::irecv_send(links);
     case Mode::nonblocking:
     case Mode::neighbor:
+    case Mode::shared:
       return modes::nonblocking(links);
     case Mode::overlap:
       return modes::overlap(links);

@@ -93,9 +93,11 @@ class NeighborTransport final : public Transport {
                                               /*reorder=*/0, graph_.out()));
   }
 
-  Payloads& payloads() override { return payloads_; }
+  void pack(const Field& field) override { payloads_.pack(field); }
+  void unpack() override { payloads_.unpack(); }
 
-  void start() override {
+  void start(DelayLine& delays) override {
+    delays.depart_all();
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
     const mpi::InCall in_call("MPI_Neighbor_alltoallw");
     const double* from = payloads_.outgoing(*links_.begin()).base + sends_.origin;

@@ -21,11 +21,12 @@ enum class Mode {
   persistent,
   neighbor,
   rma,
+  shared,
 };
 
 constexpr auto names(Mode) {
   return std::array{"blocking",    "ssend",   "chain",      "even-odd", "sendrecv", "irecv-send",
-                    "nonblocking", "overlap", "persistent", "neighbor", "rma"};
+                    "nonblocking", "overlap", "persistent", "neighbor", "rma",      "shared"};
 }
 
 inline constexpr auto all_modes = [] {
@@ -37,6 +38,11 @@ inline constexpr auto all_modes = [] {
 // Whether the mode completes on every decomposition without MPI buffering a message.
 constexpr bool is_safe(Mode mode) {
   return mode != Mode::blocking && mode != Mode::ssend && mode != Mode::chain;
+}
+
+// Whether making an exchanger takes collective calls, which have no polite twins.
+constexpr bool has_collective_setup(Mode mode) {
+  return mode == Mode::neighbor || mode == Mode::rma || mode == Mode::shared;
 }
 
 enum class Packing {
@@ -51,6 +57,12 @@ enum class Corners { without, with };
 
 inline constexpr int max_halo = 32;
 
+// A network that is not there.
+struct SimulatedLatency {
+  double seconds = 0.0;       // that every message takes at least
+  double clock_offset = 0.0;  // by which this rank's clock is ahead of rank 0's
+};
+
 class DeadlockWatch;
 
 struct ExchangeOptions {
@@ -60,6 +72,7 @@ struct ExchangeOptions {
   DeadlockWatch* watch = nullptr;   // told what each exchange waits for; must outlive them
   std::int64_t* count = nullptr;    // goes up by one with each exchange
   std::optional<bool> gpu_aware{};  // whether MPI gets device memory; if empty, MPI is asked
+  SimulatedLatency latency{};
 };
 
 }  // namespace halolab

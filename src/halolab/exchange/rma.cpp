@@ -1,12 +1,11 @@
 #include <array>
-#include <exception>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "halolab/exchange/tile_ranks.hpp"
 #include "halolab/exchange/transport.hpp"
-#include "halolab/mpi/abandon.hpp"
+#include "halolab/mpi/owned_window.hpp"
 
 namespace halolab {
 namespace {
@@ -22,49 +21,38 @@ constexpr int already_posted = MPI_MODE_NOCHECK;
 // because it serves many fields.
 class Inbox {
  public:
-  explicit Inbox(TileRanks ranks) : held_{std::move(ranks)} {}
-  Inbox(const Inbox&) = delete;
-  Inbox& operator=(const Inbox&) = delete;
-  // Freeing a window waits for all its ranks, and an error may be this rank's alone.
-  ~Inbox() {
-    if (std::uncaught_exceptions() == errors_at_birth_) return;
-    mpi::free_in_finalize(std::move(held_.window));
-    mpi::abandon(held_);
-  }
-
-  // Collective.
-  double* open(std::int64_t cells) {
-    // Whole cache lines: MPICH 4.0 misplaces puts when a window of the node has an odd length.
-    cells = (cells + 7) / 8 * 8;
-    const MPI_Aint bytes = cells * MPI_Aint{sizeof(double)};
-    double* data = nullptr;
+  // Collective. Whole cache lines: MPICH 4.0 misplaces puts when a window of the node has an odd
+  // length.
+  Inbox(TileRanks ranks, std::int64_t cells)
+      : cells_((cells + 7) / 8 * 8),
+        window_({std::move(ranks), MessageBuffer(on_host ? 0 : cells_, /*beside_fields=*/false)}),
+        data_(window_.support().buffer.data()) {
+    const MPI_Aint bytes = cells_ * MPI_Aint{sizeof(double)};
+    MPI_Comm comm = window_.support().ranks.get();
     if constexpr (on_host) {  // memory that MPI allocates can be shared within a node
       const mpi::InCall in_call("MPI_Win_allocate");
-      mpi::check(MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, ranks().get(), &data,
-                                  held_.window.out()));
+      mpi::check(
+          MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, comm, &data_, window_.out()));
     } else {
-      held_.buffer = MessageBuffer(cells, /*beside_fields=*/false);
-      data = held_.buffer.data();
       const mpi::InCall in_call("MPI_Win_create");
-      mpi::check(MPI_Win_create(data, bytes, sizeof(double), MPI_INFO_NULL, ranks().get(),
-                                held_.window.out()));
+      mpi::check(MPI_Win_create(data_, bytes, sizeof(double), MPI_INFO_NULL, comm, window_.out()));
     }
     mpi::check(MPI_Win_set_errhandler(window(), MPI_ERRORS_RETURN));
-    return data;
   }
 
-  const TileRanks& ranks() const { return held_.ranks; }
-  MPI_Win window() const { return held_.window.get(); }
+  double* data() const { return data_; }
+  const TileRanks& ranks() const { return window_.support().ranks; }
+  MPI_Win window() const { return window_.get(); }
 
  private:
-  struct Held {
-    TileRanks ranks;  // MPICH 4.0 hangs on two windows that have outlived their communicators
-    MessageBuffer buffer{};
-    mpi::Window window{};
+  struct Support {
+    TileRanks ranks;
+    MessageBuffer buffer;
   };
 
-  Held held_;
-  int errors_at_birth_ = std::uncaught_exceptions();
+  std::int64_t cells_;
+  mpi::OwnedWindow<Support> window_;
+  double* data_;
 };
 
 mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
@@ -85,10 +73,10 @@ class RmaTransport final : public Transport {
                TileRanks ranks)
       : comm_(comm),
         links_(pattern, comm.rank()),
-        inbox_(std::move(ranks)),
+        inbox_(std::move(ranks), links_.cells()),
         // CUDA-aware UCX has neither windows over device memory nor puts from it.
         payloads_(links_, pattern, comm.rank(), {.packing = packing, .gpu_aware = false},
-                  inbox_.open(links_.cells())),
+                  inbox_.data()),
         peers_(group_of_peers(links_, inbox_.ranks())) {
     for (const Link& link : links_) {
       const Links theirs(pattern, link.peer);
@@ -97,9 +85,11 @@ class RmaTransport final : public Transport {
     }
   }
 
-  Payloads& payloads() override { return payloads_; }
+  void pack(const Field& field) override { payloads_.pack(field); }
+  void unpack() override { payloads_.unpack(); }
 
-  void start() override {
+  void start(DelayLine& delays) override {
+    delays.depart_all();
     expose();
     put();
     await();

@@ -87,8 +87,8 @@ class Schedule {
   std::vector<Step> steps_;
 };
 
-// `neighbor` and `rma` are transports of their own. Their schedules only tell the simulator who
-// waits for whom.
+// `neighbor`, `rma` and `shared` are transports of their own. Their schedules only tell the
+// simulator who waits for whom.
 Schedule schedule_of(Mode mode, const Links& links);
 
 }  // namespace halolab

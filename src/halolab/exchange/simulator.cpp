@@ -65,8 +65,8 @@ Moment later(const Moment& a, const Moment& b) {
 // Each rank runs until it must wait, and runs again when the rank that it waits for has posted.
 class Simulator::Play {
  public:
-  Play(const Simulator& script, const EagerLimits& limits, const Network& network)
-      : script_(script), limits_(limits), network_(network), ranks_(script.wires_.size()) {}
+  Play(const Simulator& script, const EagerLimits& limits, const Fabric& fabric)
+      : script_(script), limits_(limits), fabric_(fabric), ranks_(script.wires_.size()) {}
 
   Playback run() {
     const int count = static_cast<int>(ranks_.size());
@@ -99,8 +99,9 @@ class Simulator::Play {
 
   const Wire& wire(int rank, int slot) const { return script_.wires_[rank][side_in(slot)]; }
   std::size_t next_step(int rank) const { return script_.starts_[rank] + ranks_[rank].steps_done; }
-  float transmission(const Wire& link) const {
-    return static_cast<float>(double{sizeof(double)} * link.cells / network_.bandwidth);
+  float transmission(int rank, const Wire& link) const {
+    return static_cast<float>(double{sizeof(double)} * link.cells /
+                              fabric_.between(rank, link.peer).bandwidth);
   }
 
   Transfers transfers_of(int rank) const {
@@ -135,7 +136,7 @@ class Simulator::Play {
       const std::int64_t bytes = link.cells * std::int64_t{sizeof(double)};
       if (!synchronous && bytes <= limits_[side_in(slot)]) state.buffered |= bit_of(slot);
       state.posted_at[slot].seconds = std::max(state.now.seconds, state.port_free_at);
-      state.port_free_at = state.posted_at[slot].seconds + transmission(link);
+      state.port_free_at = state.posted_at[slot].seconds + transmission(rank, link);
     }
     if (ranks_[link.peer].stuck_on == partner_of(slot)) {
       ranks_[link.peer].stuck_on.reset();
@@ -168,8 +169,9 @@ class Simulator::Play {
     if ((peer.buffered & bit_of(partner_of(slot))) == 0) {
       start = later(start, ranks_[rank].posted_at[slot]);
     }
-    return {start.messages + 1,
-            start.seconds + static_cast<float>(network_.latency) + transmission(link)};
+    return {start.messages + 1, start.seconds +
+                                    static_cast<float>(fabric_.between(rank, link.peer).latency) +
+                                    transmission(rank, link)};
   }
 
   // A stuck rank waits for another stuck rank, so following the waits must come round.
@@ -190,7 +192,7 @@ class Simulator::Play {
 
   const Simulator& script_;
   EagerLimits limits_;
-  Network network_;
+  Fabric fabric_;
   std::vector<Rank> ranks_;
   std::vector<int> ready_;
 };
@@ -220,8 +222,8 @@ Simulator::Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule)
 Simulator::Simulator(const Pattern& pattern, Mode mode)
     : Simulator(pattern, [mode](const Links& links) { return schedule_of(mode, links); }) {}
 
-Playback Simulator::play(const EagerLimits& limits, const Network& network) const {
-  return Play(*this, limits, network).run();
+Playback Simulator::play(const EagerLimits& limits, const Fabric& fabric) const {
+  return Play(*this, limits, fabric).run();
 }
 
 }  // namespace halolab

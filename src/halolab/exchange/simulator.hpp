@@ -9,6 +9,7 @@
 #include "halolab/exchange/deadlock.hpp"
 #include "halolab/exchange/links.hpp"
 #include "halolab/exchange/schedule.hpp"
+#include "halolab/mesh/nodes.hpp"
 
 namespace halolab {
 
@@ -25,6 +26,17 @@ inline EagerLimits eager_limits(std::int64_t bytes) {
 struct Network {
   double latency = 0.0;
   double bandwidth = std::numeric_limits<double>::infinity();
+};
+
+// The networks between all pairs of ranks.
+struct Fabric {
+  Network on_node;
+  Network off_node = on_node;
+  const Nodes* nodes = nullptr;  // without them, all ranks share a node
+
+  const Network& between(int rank, int peer) const {
+    return nodes == nullptr || nodes->together(rank, peer) ? on_node : off_node;
+  }
 };
 
 struct Playback {
@@ -45,9 +57,9 @@ class Simulator {
   Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule);
   Simulator(const Pattern& pattern, Mode mode);
 
-  Playback play(const EagerLimits& limits, const Network& network = {}) const;
-  Playback play_unbuffered(const Network& network = {}) const {
-    return play(eager_limits(0), network);
+  Playback play(const EagerLimits& limits, const Fabric& fabric = {}) const;
+  Playback play_unbuffered(const Fabric& fabric = {}) const {
+    return play(eager_limits(0), fabric);
   }
 
  private:

@@ -14,7 +14,8 @@ class TileRanks {
     if (decomposition.x.tiles() * decomposition.y.tiles() == comm.size()) return;
     const int colour = decomposition.index(comm.rank()) ? 0 : 1;
     const mpi::InCall in_call("MPI_Comm_split");
-    mpi::check(MPI_Comm_split(comm.get(), colour, comm.rank(), split_.out()));
+    mpi::check(MPI_Comm_split(comm.get(), colour, decomposition.seating.place_of(comm.rank()),
+                              split_.out()));
     comm_ = split_.get();
   }
 
@@ -22,6 +23,7 @@ class TileRanks {
 
   // The number here of a rank of the whole communicator.
   int translate(int rank) const {
+    if (split_.get() == MPI_COMM_NULL) return rank;
     const TileIndex index = decomposition_.index(rank).value();
     return index.row * decomposition_.x.tiles() + index.column;
   }

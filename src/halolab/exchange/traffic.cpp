@@ -4,7 +4,7 @@
 
 namespace halolab {
 
-Traffic count_traffic(const Pattern& pattern) {
+Traffic count_traffic(const Pattern& pattern, const Nodes& nodes) {
   Traffic traffic{pattern.halo, pattern.corners};
   for (int rank = 0; rank < pattern.decomposition.ranks(); ++rank) {
     const Links links(pattern, rank);
@@ -12,6 +12,10 @@ Traffic count_traffic(const Pattern& pattern) {
     for (const Link& link : links) {
       const bool first = traffic.messages++ == 0;
       traffic.bytes += link.bytes();
+      if (!nodes.together(rank, link.peer)) {
+        ++traffic.off_node_messages;
+        traffic.off_node_bytes += link.bytes();
+      }
       traffic.largest_message = std::max(traffic.largest_message, link.bytes());
       if (first || link.bytes() < traffic.smallest_message) traffic.smallest_message = link.bytes();
     }

@@ -49,6 +49,10 @@ enum class Distribute { automatic, scatter, local };
 
 constexpr auto names(Distribute) { return std::array{"auto", "scatter", "local"}; }
 
+enum class TilePlacement { rows, nodes };
+
+constexpr auto names(TilePlacement) { return std::array{"rows", "nodes"}; }
+
 // Tile columns and rows. Zero leaves a count to the job: "rows" is {1, 0} and "auto" is {0, 0}.
 struct TileCounts {
   int px = 0;
@@ -66,6 +70,7 @@ struct DecompositionConfig {
   std::vector<int> y_cells;
   std::optional<int> halo;
   Distribute distribute = Distribute::automatic;
+  TilePlacement placement = TilePlacement::rows;
   bool checks_memory = true;
   std::string origin;  // of the key to blame when the tiles do not fit the job
 };

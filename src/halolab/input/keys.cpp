@@ -23,6 +23,7 @@ std::vector<InputKey> list_keys() {
       {"decomposition.x_cells", ""},
       {"decomposition.y_cells", ""},
       {"decomposition.halo", R"("auto")"},
+      {"decomposition.placement", R"("rows")"},
       {"decomposition.distribute", R"("auto")"},
       {"decomposition.memory_limit", R"("auto")"},
       {"exchange.mode", R"("nonblocking")"},

@@ -40,7 +40,7 @@ Partition cut(const Axis& axis, const std::vector<int>& widths, int tiles, bool 
 
 }  // namespace
 
-Decomposition decompose(const Config& config, int ranks) {
+Decomposition decompose(const Config& config, int ranks, const Nodes& nodes) {
   const DecompositionConfig& asked = config.decomposition;
   TileCounts wanted = asked.tiles;
   if (!asked.x_cells.empty()) wanted.px = static_cast<int>(asked.x_cells.size());
@@ -51,8 +51,10 @@ Decomposition decompose(const Config& config, int ranks) {
   const auto possible = tilings(config.grid.x.cells, config.grid.y.cells, ranks, ring_x, ring_y);
   for (const Tiling& tiling : possible) {
     if ((wanted.px == 0 || wanted.px == tiling.px) && (wanted.py == 0 || wanted.py == tiling.py)) {
-      return {cut(config.grid.x, asked.x_cells, tiling.px, ring_x),
-              cut(config.grid.y, asked.y_cells, tiling.py, ring_y)};
+      Decomposition tiles{cut(config.grid.x, asked.x_cells, tiling.px, ring_x),
+                          cut(config.grid.y, asked.y_cells, tiling.py, ring_y)};
+      if (asked.placement == TilePlacement::nodes) tiles.seating = seat_by_nodes(tiles, nodes);
+      return tiles;
     }
   }
   throw Error(Fault::input, misfit_message(config, wanted, ranks, possible));

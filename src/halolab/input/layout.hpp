@@ -1,13 +1,13 @@
 #pragma once
 
 #include "halolab/input/config.hpp"
-#include "halolab/mesh/decomposition.hpp"
+#include "halolab/mesh/nodes.hpp"
 
 // What a Config means for a job of a given size. Nothing here needs MPI.
 namespace halolab {
 
 // Throws, naming the tiles that would fit, if those asked for do not.
-Decomposition decompose(const Config& config, int ranks);
+Decomposition decompose(const Config& config, int ranks, const Nodes& nodes = {});
 
 // The width asked for, or else the fastest, or 1 in an unsafe mode.
 int wanted_halo(const Config& config);

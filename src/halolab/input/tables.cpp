@@ -146,6 +146,7 @@ DecompositionConfig read_decomposition(const Entry& table, const Grid& grid) {
   if (const auto halo = table["halo"].integer_or_auto(1, max_halo)) {
     result.halo = static_cast<int>(*halo);
   }
+  result.placement = table["placement"].choice<TilePlacement>();
   result.distribute = table["distribute"].choice<Distribute>();
   result.checks_memory = table["memory_limit"].choice({"auto", "none"}) == 0;
   for (const char* key : {"tiles", "y_cells", "x_cells"}) {

@@ -29,8 +29,8 @@ std::vector<TiledDataset> datasets_of(const Output& output) {
   for (const NamedField& named : output.fields)
     datasets.push_back({named.name, named.field, cells});
   if (output.fluxes) {
-    datasets.push_back({"flux_x", output.fluxes->x, {faces_of(cells.x), cells.y}});
-    datasets.push_back({"flux_y", output.fluxes->y, {cells.x, faces_of(cells.y)}});
+    datasets.push_back({"flux_x", output.fluxes->x, {faces_of(cells.x), cells.y, cells.seating}});
+    datasets.push_back({"flux_y", output.fluxes->y, {cells.x, faces_of(cells.y), cells.seating}});
   }
   return datasets;
 }

@@ -9,17 +9,20 @@
 
 namespace halolab {
 
-enum class Activity { compute, pack, send, receive, wait, reduce };
+enum class Activity { compute, pack, send, receive, wait, reduce, delay };
 
 constexpr auto names(Activity) {
-  return std::array{"compute", "pack", "send", "receive", "wait", "reduce"};
+  return std::array{"compute", "pack", "send", "receive", "wait", "reduce", "delay"};
 }
 
 // What one rank spent its time on. Until it is switched on, a span costs one branch.
 class Timeline {
  public:
+  static constexpr int no_level = -1;
+
   struct Span {
     Activity activity;
+    int level;  // of multigrid, from 0 for the finest grid
     double begin;
     double end;
   };
@@ -34,7 +37,8 @@ class Timeline {
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
-      if (timeline_ != nullptr) timeline_->add({activity_, begin_, wall_seconds()});
+      if (timeline_ != nullptr)
+        timeline_->add({activity_, timeline_->level_, begin_, wall_seconds()});
     }
 
    private:
@@ -52,6 +56,8 @@ class Timeline {
   }
   void stop() { on_ = false; }
   bool on() const { return on_; }
+  // Of the spans to come.
+  void set_level(int level) { level_ = level; }
 
   double total(Activity activity) const { return totals_[static_cast<std::size_t>(activity)]; }
   const std::vector<Span>& spans() const { return spans_; }
@@ -68,6 +74,7 @@ class Timeline {
   }
 
   bool on_ = false;
+  int level_ = no_level;
   std::size_t capacity_ = 0;
   std::size_t dropped_ = 0;
   std::array<double, names(Activity{}).size()> totals_{};

@@ -92,9 +92,15 @@ Partition Partition::merged(int width) const {
 
 int Decomposition::narrowest() const { return std::min(x.narrowest(), y.narrowest()); }
 
+TileIndex Decomposition::place(int rank) const {
+  const int place = seating.place_of(rank);
+  return {place % x.places(), place / x.places()};
+}
+
 std::optional<TileIndex> Decomposition::index(int rank) const {
-  const auto column = x.tile_at_place(rank % x.places());
-  const auto row = y.tile_at_place(rank / x.places());
+  const TileIndex at = place(rank);
+  const auto column = x.tile_at_place(at.column);
+  const auto row = y.tile_at_place(at.row);
   if (column && row) return TileIndex{*column, *row};
   return std::nullopt;
 }
@@ -114,7 +120,7 @@ std::optional<int> Decomposition::neighbour(int rank, Side side) const {
 }
 
 int Decomposition::rank_of(TileIndex index) const {
-  return x.places() * y.place_of_tile(index.row) + x.place_of_tile(index.column);
+  return seating.rank_at(x.places() * y.place_of_tile(index.row) + x.place_of_tile(index.column));
 }
 
 int Decomposition::owner_of_cell(int i, int j) const {

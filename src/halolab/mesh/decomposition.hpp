@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "halolab/mesh/box.hpp"
+#include "halolab/mesh/seating.hpp"
 #include "halolab/mesh/side.hpp"
 
 namespace halolab {
@@ -51,15 +52,18 @@ struct TileIndex {
   int row = 0;
 };
 
-// Which rank owns which cells: rank = px * row + column.
+// Which rank owns which cells.
 struct Decomposition {
   Partition x;
   Partition y;
+  Seating seating{};
 
   Box box() const { return {{0, x.cells()}, {0, y.cells()}}; }
   int ranks() const { return x.places() * y.places(); }
   int narrowest() const;
 
+  // The column and row of places in which a rank stands.
+  TileIndex place(int rank) const;
   // A rank whose tile was merged into another has no index, an empty tile and no neighbours.
   std::optional<TileIndex> index(int rank) const;
   Box tile(int rank) const;

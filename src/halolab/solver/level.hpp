@@ -2,11 +2,15 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "halolab/exchange/exchanger.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/measure/clock.hpp"
+#include "halolab/measure/profile_region.hpp"
+#include "halolab/solver/interior.hpp"
 #include "halolab/solver/operator.hpp"
 #include "halolab/solver/problem.hpp"
 
@@ -25,7 +29,8 @@ struct System {
   Field u;
   Field spare;
   Field b;
-  bool u_is_zero = false;  // whatever its memory holds
+  bool u_is_zero = false;     // whatever its memory holds
+  bool b_lacks_halo = false;  // with u zero, the first pass then exchanges b
 
   void take_spare() {
     std::swap(u, spare);
@@ -38,8 +43,10 @@ class Level {
  public:
   // Collective. The operator is set afterwards, since making it can take exchanges.
   Level(const mpi::Communicator& comm, const Geometry& geometry, const Distribution& distribution,
-        Corners with_corners)
+        Corners with_corners, int depth = 0)
       : comm_(comm),
+        depth_(depth),
+        label_("level " + std::to_string(depth)),
         geometry_(geometry),
         distribution_(distribution),
         tile_(distribution.decomposition.tile(comm.rank())),
@@ -47,6 +54,7 @@ class Level {
                    distribution.exchange) {}
 
   const mpi::Communicator& comm() const { return comm_; }
+  int depth() const { return depth_; }
   const Geometry& geometry() const { return geometry_; }
   const Distribution& distribution() const { return distribution_; }
   const Box& tile() const { return tile_; }
@@ -55,12 +63,13 @@ class Level {
   void set_operator(Operator op) { operator_ = std::move(op); }
   Field new_field(const std::string& label) const { return make_unset_field(label, tile_, halo()); }
 
-  // A red-black wavefront stores a row long after it has read it, so it can overwrite u, unless
-  // it has to come back for the tile's frame.
-  bool works_in_place() const { return on_host && !exchanger_.overlaps(); }
+  // A red-black wavefront stores a row long after it has read it, so it can overwrite u, unless it
+  // has to come back for the rest of the tile.
+  bool works_in_place(const Box& part) const { return on_host && part == tile_; }
   // A spare that never becomes u needs no zeros around it, and most of it is never touched.
   Field new_spare(const Box& tile) const {
-    return (works_in_place() ? make_scratch_field : make_unset_field)("spare", tile, halo());
+    const bool becomes_u = !on_host || exchanger_.overlaps();
+    return (becomes_u ? make_unset_field : make_scratch_field)("spare", tile, halo());
   }
 
   double seconds(Work work) const { return seconds_[static_cast<std::size_t>(work)]; }
@@ -68,9 +77,13 @@ class Level {
 
   template <class Action>
   void timed(Work work, const Action& action) {
+    const ProfileRegion level(label_);
+    const ProfileRegion operation(name(work));
+    comm_.timeline().set_level(depth_);
     const Stopwatch watch;
     action();
     seconds_[static_cast<std::size_t>(work)] += watch.seconds();
+    comm_.timeline().set_level(Timeline::no_level);
   }
 
   template <class Kernels>
@@ -88,29 +101,67 @@ class Level {
   }
 
   // Exchanges `field` and calls `kernels(part, readable)` on parts that cover the tile. They may
-  // read `rings` cells around their part, and anything else in `readable`.
+  // read the reach's rings around their part, and anything else in `readable`. With overlap, bands
+  // of the interior go first, but only for as long as the messages take.
   template <class Kernels>
-  void compute_with_halo(Work work, const Field& field, int rings, const Kernels& kernels) {
+  void compute_with_halo(Work work, const Field& field, const Reach& reach,
+                         const Kernels& kernels) {
     const Box haloed = tile_.grown(halo());
     if (!exchanger_.overlaps()) {
       exchange(field);
       return compute(work, [&] { kernels(tile_, haloed); });
     }
-    const Box interior = tile_.grown(-rings);
-    const Stopwatch starting;
-    Exchanger::Pending pending = exchanger_.start(field);
-    seconds_[static_cast<std::size_t>(Work::exchange)] += starting.seconds();
-    if (!interior.empty()) compute(work, [&] { kernels(interior, tile_); });
+    Interior interior(distribution_, comm_.rank(), reach);
+    Exchanger::Pending pending = start_exchange(field);
+    while (interior.has_bands() && !arrives_within(pending, interior.patience())) {
+      compute(work, [&] { kernels(interior.take_band(), interior.readable()); });
+    }
     timed(Work::exchange, [&] { pending.finish(); });
+    compute_around(work, interior.taken(), [&](const Box& part) { kernels(part, haloed); });
+  }
+
+  // Calls `kernels(part)` on parts that cover the tile, to write `field` there, and exchanges it.
+  // With overlap, the cells that the neighbours need go first.
+  template <class Kernels>
+  void compute_and_exchange(Work work, const Field& field, const Kernels& kernels) {
+    const Box unsent = exchanger_.overlaps() ? unsent_cells(distribution_, comm_.rank()) : Box{};
+    compute_around(work, unsent, kernels);
+    if (unsent.empty()) return exchange(field);
+    Exchanger::Pending pending = start_exchange(field);
+    compute(work, [&] { kernels(unsent); });
+    timed(Work::exchange, [&] { pending.finish(); });
+  }
+
+ private:
+  Exchanger::Pending start_exchange(const Field& field) {
+    std::optional<Exchanger::Pending> pending;
+    timed(Work::exchange, [&] { pending.emplace(exchanger_.start(field)); });
+    return std::move(*pending);
+  }
+
+  bool arrives_within(Exchanger::Pending& pending, double patience) {
+    bool arrived = false;
+    timed(Work::exchange, [&] {
+      const Timeline::Scope scope(comm_.timeline(), Activity::wait);
+      const Stopwatch waited;
+      comm_.poll_until(
+          [&] { return (arrived = pending.progress()) || waited.seconds() >= patience; });
+    });
+    return arrived;
+  }
+
+  template <class Kernels>
+  void compute_around(Work work, const Box& hole, const Kernels& kernels) {
     compute(work, [&] {
-      for (const Box& part : frame(tile_, interior)) {
-        if (!part.empty()) kernels(part, haloed);
+      for (const Box& part : frame(tile_, hole)) {
+        if (!part.empty()) kernels(part);
       }
     });
   }
 
- private:
   const mpi::Communicator& comm_;
+  int depth_;
+  std::string label_;
   Geometry geometry_;
   Distribution distribution_;
   Box tile_;

@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "halolab/solver/needs.hpp"
+
 namespace halolab {
 namespace {
 

@@ -8,11 +8,6 @@
 
 namespace halolab {
 
-// With both tolerances at zero, a solve runs its iterations and judges nothing.
-inline bool has_fixed_count(const SolverOptions& options) {
-  return options.tolerance == 0 && options.absolute_tolerance == 0;
-}
-
 // Decides from the iterates, and from nothing that depends on ranks or time, when a solve is over.
 class Monitor {
  public:

@@ -12,4 +12,21 @@ bool has_levels(const SolverOptions& options, bool varying_k);
 int fastest_halo(const SolverOptions& options, bool varying_k);
 Corners corners_needed(const SolverOptions& options, bool varying_k, int halo);
 
+// With both tolerances at zero, a solve runs its iterations and judges nothing.
+inline bool has_fixed_count(const SolverOptions& options) {
+  return options.tolerance == 0 && options.absolute_tolerance == 0;
+}
+
+// Unless the options say otherwise. For sweeps, that is whole passes at the usual halo widths.
+constexpr int iterations_a_check(Method method, bool has_levels) {
+  if (has_levels) return 1;
+  return method == Method::cg ? 16 : 128;
+}
+
+// Of a cycle, on the way down through a level and again on the way up. Extra sweeps save whole
+// cycles, and cost little on small levels, or beside the memory traffic of a CG iteration.
+constexpr int half_sweeps_each_way(int depth, bool symmetric) {
+  return symmetric || depth > 1 ? 6 : 4;
+}
+
 }  // namespace halolab

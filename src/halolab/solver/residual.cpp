@@ -47,7 +47,7 @@ double largest_operand(const Box& box, const Stencils& a, Cells u, Cells b) {
 
 void store_residual(Level& level, const System& system, const Field& result) {
   if (system.u_is_zero) return copy(system.b, result, level.tile());
-  level.compute_with_halo(Work::residual, system.u, 1, [&](const Box& part, const Box&) {
+  level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
     level.op().visit(
         [&](const auto& a) { store_terms(part, residual_at(a, system), result.cells()); });
   });
@@ -59,7 +59,7 @@ mpi::Located largest_residual(Level& level, const System& system) {
                           system.b.cells());
   }
   mpi::Located peak;
-  level.compute_with_halo(Work::residual, system.u, 1, [&](const Box& part, const Box&) {
+  level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
     peak.join(level.op().visit([&](const auto& a) {
       return locate_largest("halolab::residual::largest", part, level.geometry().x.cells,
                             residual_at(a, system));

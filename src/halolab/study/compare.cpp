@@ -1,8 +1,11 @@
 #include "halolab/study/compare.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "halolab/exchange/simulator.hpp"
+#include "halolab/error.hpp"
+#include "halolab/exchange/forecast.hpp"
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/measure/clock.hpp"
@@ -15,7 +18,10 @@ namespace halolab {
 namespace {
 
 Config config_to_compare(Config config, const CompareRequest& request) {
-  config.decomposition.halo = config.decomposition.halo.value_or(1);
+  // The widest, for the estimate of memory.
+  config.decomposition.halo = request.halos.empty()
+                                  ? config.decomposition.halo.value_or(1)
+                                  : *std::max_element(request.halos.begin(), request.halos.end());
   const bool names_method = config.solver.method != Method::automatic;
   if (!names_method) config.solver.method = Method::jacobi;
   if (!names_method || request.iterations) {
@@ -56,16 +62,37 @@ std::vector<Arena> build_arenas(const mpi::Communicator& comm, const Config& con
   return arenas;
 }
 
-ComparedRow describe_row(const mpi::Communicator& comm, const Arena& arena, Mode mode) {
+// Halos that a narrow tile clamps to one width make one row.
+std::vector<Choice> choices_on(const Arena& arena, const CompareRequest& request) {
+  const Distribution& own = arena.distribution;
+  std::vector<Choice> choices;
+  for (const int halo : request.halos.empty() ? std::vector{own.halo} : request.halos) {
+    for (const Packing packing :
+         request.packings.empty() ? std::vector{own.exchange.packing} : request.packings) {
+      for (const Mode mode : request.modes) {
+        const Choice choice{mode, own.decomposition, std::min(halo, own.halo), packing};
+        if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
+      }
+    }
+  }
+  return choices;
+}
+
+ComparedRow describe_row(const mpi::Communicator& comm, const Config& config,
+                         const Choice& choice) {
   ComparedRow row;
-  row.mode = mode;
-  row.decomposition = arena.distribution.decomposition;
-  row.halo = arena.distribution.halo;
-  const Pattern pattern{row.decomposition, row.halo,
-                        corners_needed(arena.config.solver, arena.config.varying_k(), row.halo)};
-  row.largest_message = count_traffic(pattern).largest_message;
+  row.choice = choice;
+  const Pattern pattern{choice.decomposition, choice.halo,
+                        corners_needed(config.solver, config.varying_k(), choice.halo)};
+  row.traffic = count_traffic(pattern, mpi::gather_nodes(comm));
   mpi::agree(comm, [&] {
-    row.needs_buffering = comm.is_root() && Simulator(pattern, mode).play_unbuffered().deadlocks();
+    if (!comm.is_root()) return;
+    const Forecast unbuffered = forecast(pattern, choice.mode, 0);
+    if (unbuffered.verdict == Verdict::faulty) {
+      throw Error(Fault::input,
+                  fmt::format("mode {} is faulty: {}", name(choice.mode), unbuffered.fault));
+    }
+    row.needs_buffering = unbuffered.verdict != Verdict::safe;
   });
   row.needs_buffering = comm.any(row.needs_buffering);
   return row;
@@ -76,36 +103,86 @@ struct Contender {
   const Arena* arena;
   ComparedRow row;
   std::optional<double> patience;
-  std::vector<Sample> samples;
+  std::vector<Sample> samples{};
+  Rounds rounds{};
+  bool dropped_out = false;
+
+  bool completes() const { return row.deadlock.empty(); }
 };
 
-Contender try_polling(mpi::Communicator& comm, const Arena& arena, Mode mode) {
-  Contender entry{
-      &arena, describe_row(comm, arena, mode), arena.config.exchange.deadlock_after, {}};
+// A deadlock is real however soon it is found, so one that is expected need not be waited for.
+std::optional<double> patience_for(const ComparedRow& row, const Config& config,
+                                   const std::vector<Contender>& earlier) {
+  constexpr double briefly = 0.05;
+  const bool expected = std::any_of(earlier.begin(), earlier.end(), [&](const Contender& other) {
+    return !other.completes() && other.row.choice.mode == row.choice.mode;
+  });
+  const std::optional<double> usual = config.exchange.deadlock_after;
+  return usual && expected ? std::min(*usual, briefly) : usual;
+}
+
+Contender try_polling(mpi::Communicator& comm, const Arena& arena, const Choice& choice,
+                      const std::vector<Contender>& earlier) {
+  Contender entry{&arena, describe_row(comm, arena.config, choice),
+                  arena.config.exchange.deadlock_after};
   const Stopwatch trial;
-  entry.row.deadlock = take_sample(comm, arena, {mode, entry.patience, {}}).deadlock;
+  entry.row.deadlock =
+      take_sample(comm, arena, {choice, patience_for(entry.row, arena.config, earlier)}).deadlock;
   // The watchdog cannot tell slow from stuck, but no call should outlast the whole trial.
   if (entry.patience) *entry.patience += trial.seconds();
   return entry;
 }
 
-// The rows take turns, so that a machine whose speed drifts treats them alike. Turn 0 warms up.
-void time_contenders(mpi::Communicator& comm, std::vector<Contender>& contenders,
-                     const CompareRequest& request, const CompareListener& listener) {
-  Trace trace(comm, contenders.size());
-  for (int turn = 0; turn <= request.repeats; ++turn) {
-    const bool traces = turn == request.repeats && !request.trace.empty();
-    for (Contender& entry : contenders) {
-      if (!entry.row.deadlock.empty()) continue;
-      const auto suspected = [&](const Wait& wait) { listener.suspected(entry.row, wait); };
-      const Sample sample =
-          take_sample(comm, *entry.arena,
-                      {entry.row.mode, entry.patience, suspected, traces ? &trace : nullptr});
-      entry.row.deadlock = sample.deadlock;
-      if (turn > 0) entry.samples.push_back(sample);
-    }
+Sample take_turn(mpi::Communicator& comm, Contender& entry, const CompareListener& listener,
+                 Trace* trace = nullptr, const std::string& title = {}) {
+  const auto suspected = [&](const Wait& wait) { listener.suspected(entry.row, wait); };
+  Sample sample =
+      take_sample(comm, *entry.arena, {entry.row.choice, entry.patience, suspected, trace, title});
+  entry.row.deadlock = sample.deadlock;
+  return sample;
+}
+
+// Only a safe row puts others out of the race, since only a safe row can win it.
+void drop_hopeless(std::vector<Contender>& contenders) {
+  std::vector<Rounds> safe;
+  for (const Contender& entry : contenders) {
+    if (entry.completes() && is_safe(entry.row.choice.mode)) safe.push_back(entry.rounds);
   }
-  if (!request.trace.empty()) trace.write(request.trace);
+  if (safe.empty()) return;
+  const Rounds& leader = safe[fastest_of(safe)];
+  for (Contender& entry : contenders) {
+    entry.dropped_out |= hopeless(paired_ratio(entry.rounds, leader));
+  }
+}
+
+// Every round gives each row one solve, forwards and backwards in turn, so that a machine whose
+// speed drifts treats them alike. Round 0 warms up.
+void race(mpi::Communicator& comm, std::vector<Contender>& contenders, int repeats,
+          const CompareListener& listener) {
+  for (int round = 0; round <= repeats; ++round) {
+    for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
+      Contender& entry = contenders[round % 2 == 0 ? turn : contenders.size() - 1 - turn];
+      if (!entry.completes() || entry.dropped_out) continue;
+      const Sample sample = take_turn(comm, entry, listener);
+      if (round == 0) continue;
+      entry.samples.push_back(sample);
+      entry.rounds.push_back(sample.solve.slowest);
+    }
+    drop_hopeless(contenders);
+  }
+}
+
+void trace_rows(mpi::Communicator& comm, std::vector<Contender>& contenders,
+                const CompareRequest& request, const CompareListener& listener) {
+  Trace trace(comm, contenders.size());
+  for (Contender& entry : contenders) {
+    const Choice& choice = entry.row.choice;
+    std::string title = section_title(choice.mode, choice.decomposition);
+    if (request.halos.size() > 1) title += " halo " + std::to_string(choice.halo);
+    if (request.packings.size() > 1) title += " " + std::string(name(choice.packing));
+    if (entry.completes()) take_turn(comm, entry, listener, &trace, title);
+  }
+  trace.write(request.trace, contenders.front().arena->distribution.exchange.latency.seconds);
 }
 
 }  // namespace
@@ -117,17 +194,19 @@ Comparison compare(mpi::Communicator& comm, const Config& input, const CompareRe
   const std::vector<Arena> arenas = build_arenas(comm, config, request.tilings);
   std::vector<Contender> contenders;
   for (const Arena& arena : arenas) {
-    for (const Mode mode : request.modes) {
-      listener.tried(contenders.emplace_back(try_polling(comm, arena, mode)).row);
+    for (const Choice& choice : choices_on(arena, request)) {
+      listener.tried(contenders.emplace_back(try_polling(comm, arena, choice, contenders)).row);
     }
   }
 
   const auto usual = request.cores_shared ? mpi::Waiting::poll : mpi::Waiting::block;
-  Comparison result{config.solver.method, config.exchange.wait.value_or(usual), {}};
+  Comparison result{
+      config.solver.method, config.exchange.wait.value_or(usual), {}, mpi::gather_hosts(comm)};
   comm.set_waiting(result.waiting);
-  time_contenders(comm, contenders, request, listener);
+  race(comm, contenders, request.repeats, listener);
+  if (!request.trace.empty()) trace_rows(comm, contenders, request, listener);
   for (Contender& entry : contenders) {
-    if (entry.row.deadlock.empty()) entry.row.measured = measurement_of(entry.samples);
+    if (entry.completes()) entry.row.measured = measurement_of(entry.samples);
     result.rows.push_back(std::move(entry.row));
   }
   relate_rows(result.rows);

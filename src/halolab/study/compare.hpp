@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/traffic.hpp"
 #include "halolab/input/config.hpp"
+#include "halolab/measure/ranking.hpp"
 #include "halolab/mesh/decomposition.hpp"
+#include "halolab/mpi/hosts.hpp"
 #include "halolab/mpi/timing.hpp"
 #include "halolab/solver/outcome.hpp"
 
@@ -17,13 +20,16 @@ namespace halolab {
 
 inline constexpr std::int64_t usual_compared_iterations = 100;
 
+// An empty list stands for the input's own choice.
 struct CompareRequest {
   std::vector<Mode> modes;
-  std::vector<TileCounts> tilings;  // none means the input's own
-  int repeats = 7;
+  std::vector<TileCounts> tilings;
+  std::vector<int> halos;
+  std::vector<Packing> packings;
+  int repeats = 15;  // at most
   std::optional<std::int64_t> iterations;
   bool cores_shared = false;
-  std::filesystem::path trace;  // of each row's last repeat; empty writes none
+  std::filesystem::path trace;  // of one more solve of each row; empty writes none
 };
 
 // Of the time that the ranks spend in a solve. Waiting is all the time in an exchange's MPI calls.
@@ -32,28 +38,40 @@ struct Shares {
   double wait = 0.0;
   double compute = 0.0;
   double reduce = 0.0;
+  double delay = 0.0;
 };
 
 struct Measurement {
   Status status = Status::completed;  // of the solve
   std::int64_t iterations = 0;
+  std::int64_t exchanges = 0;
   std::uint64_t checksum = 0;
   bool same_bits = true;  // in every repeat, and as in the other rows
+  Rounds rounds;          // the solve's seconds
   mpi::Timing solve;
   Estimate per_iteration;
   Estimate per_exchange;
   Shares shares;
   double imbalance = 1.0;       // the most that a rank computes, over the mean
-  std::optional<double> ratio;  // of the solve, to nonblocking's on the same tiles
-  int place = 1;                // shared by rows whose intervals overlap
+  std::optional<double> ratio;  // to the row that differs only in being nonblocking
+  Estimate ratio_to_best;
+  int place = 1;             // 1, plus the rows that are surely faster
+  bool recommended = false;  // as the fastest row that is safe and right
 };
 
-// One mode on one decomposition.
-struct ComparedRow {
+// A way to exchange halos.
+struct Choice {
   Mode mode = Mode::nonblocking;
   Decomposition decomposition;
   int halo = 1;
-  std::int64_t largest_message = 0;  // bytes
+  Packing packing = Packing::automatic;
+
+  bool operator==(const Choice&) const = default;
+};
+
+struct ComparedRow {
+  Choice choice;
+  Traffic traffic;
   bool needs_buffering = false;
   Cycle deadlock;
   std::optional<Measurement> measured;  // unless it deadlocked
@@ -62,9 +80,14 @@ struct ComparedRow {
 struct Comparison {
   Method method = Method::jacobi;
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
-  std::vector<ComparedRow> rows;
+  std::vector<ComparedRow> rows;               // the fastest first, and deadlocks last
+  mpi::Hosts hosts{};
 
   bool bits_agree() const;
+  bool diverged() const;
+  // Each is null if there is none.
+  const ComparedRow* recommended() const;
+  const ComparedRow* find(const Choice& choice) const;
 };
 
 struct CompareListener {

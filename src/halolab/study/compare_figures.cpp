@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "halolab/study/compare_sample.hpp"
@@ -16,11 +17,13 @@ Shares shares_of(const std::vector<Sample>& samples) {
   const double pack = median_of([](const Sample& one) { return one.mean_pack; });
   const double wait =
       median_of([](const Sample& one) { return one.exchanging.mean - one.mean_pack; });
-  const double compute = median_of([](const Sample& one) { return one.compute.mean; });
+  const double compute =
+      median_of([](const Sample& one) { return one.compute.mean - one.mean_delay; });
+  const double delay = median_of([](const Sample& one) { return one.mean_delay; });
   const double reduce = median_of([](const Sample& one) { return one.mean_reduce; });
-  const double all = pack + wait + compute + reduce;
+  const double all = pack + wait + compute + reduce + delay;
   if (all <= 0) return {};
-  return {pack / all, wait / all, compute / all, reduce / all};
+  return {pack / all, wait / all, compute / all, reduce / all, delay / all};
 }
 
 // The odd one out is the row that differs from most others. In a tie, no row can be trusted.
@@ -32,19 +35,43 @@ void mark_differing_bits(const std::vector<Measurement*>& measured) {
   }
 }
 
-// A row takes a new place only if it is slower than every row before it, beyond doubt.
-void assign_places(std::vector<Measurement*> measured) {
-  std::sort(measured.begin(), measured.end(), [](const Measurement* a, const Measurement* b) {
-    return a->solve.slowest.low < b->solve.slowest.low;
-  });
-  int place = 1;
-  double highest = measured.empty() ? 0.0 : measured.front()->solve.slowest.high;
-  for (Measurement* row : measured) {
-    const Estimate& seconds = row->solve.slowest;
-    if (seconds.samples >= fewest_trusted_samples && seconds.low > highest) ++place;
-    highest = std::max(highest, seconds.high);
-    row->place = place;
+bool can_be_recommended(const ComparedRow& row) {
+  return row.measured && is_safe(row.choice.mode) && row.measured->same_bits &&
+         row.measured->status != Status::diverged;
+}
+
+std::vector<Rounds> rounds_of(const std::vector<Measurement*>& measured) {
+  std::vector<Rounds> rounds;
+  for (const Measurement* row : measured) rounds.push_back(row->rounds);
+  return rounds;
+}
+
+// Ratios are to the row that is recommended, or else to the fastest of all.
+void rank_rows(const std::vector<Measurement*>& measured,
+               const std::vector<Measurement*>& candidates) {
+  if (measured.empty()) return;
+  const std::vector<Measurement*>& field = candidates.empty() ? measured : candidates;
+  Measurement& best = *field[fastest_of(rounds_of(field))];
+  best.recommended = !candidates.empty();
+  const std::vector<int> places = places_of(rounds_of(measured));
+  for (std::size_t n = 0; n < measured.size(); ++n) {
+    measured[n]->place = places[n];
+    measured[n]->ratio_to_best = paired_ratio(measured[n]->rounds, best.rounds);
   }
+}
+
+void sort_rows(std::vector<ComparedRow>& rows) {
+  const auto order = [](const ComparedRow& row) {
+    return row.measured ? row.measured->ratio_to_best.median : INFINITY;
+  };
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const ComparedRow& a, const ComparedRow& b) { return order(a) < order(b); });
+}
+
+const ComparedRow* row_with(const Choice& choice, const std::vector<ComparedRow>& rows) {
+  const auto found = std::find_if(rows.begin(), rows.end(),
+                                  [&](const ComparedRow& row) { return row.choice == choice; });
+  return found == rows.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -54,6 +81,7 @@ Measurement measurement_of(const std::vector<Sample>& samples) {
   Measurement result;
   result.status = first.status;
   result.iterations = first.iterations;
+  result.exchanges = first.exchanges;
   result.checksum = first.checksum;
   std::vector<mpi::RankSeconds> solves;
   std::vector<double> exchanging;
@@ -61,6 +89,7 @@ Measurement measurement_of(const std::vector<Sample>& samples) {
   for (const Sample& sample : samples) {
     result.same_bits &= sample.checksum == first.checksum;
     solves.push_back(sample.solve);
+    result.rounds.push_back(sample.solve.slowest);
     exchanging.push_back(sample.exchanging.slowest);
     imbalances.push_back(sample.compute.mean > 0 ? sample.compute.slowest / sample.compute.mean
                                                  : 1);
@@ -81,14 +110,34 @@ void relate_rows(std::vector<ComparedRow>& rows) {
   for (ComparedRow& row : rows) {
     if (!row.measured) continue;
     measured.push_back(&*row.measured);
-    const auto peer = std::find_if(rows.begin(), rows.end(), [&](const ComparedRow& other) {
-      return other.mode == Mode::nonblocking && other.decomposition == row.decomposition;
-    });
-    if (peer == rows.end() || !peer->measured) continue;
-    row.measured->ratio = row.measured->solve.slowest.median / peer->measured->solve.slowest.median;
+    Choice plain = row.choice;
+    plain.mode = Mode::nonblocking;
+    const ComparedRow* peer = row_with(plain, rows);
+    if (peer == nullptr || !peer->measured) continue;
+    row.measured->ratio = paired_ratio(row.measured->rounds, peer->measured->rounds).median;
   }
   mark_differing_bits(measured);
-  assign_places(measured);
+  std::vector<Measurement*> candidates;
+  for (ComparedRow& row : rows) {
+    if (can_be_recommended(row)) candidates.push_back(&*row.measured);
+  }
+  rank_rows(measured, candidates);
+  sort_rows(rows);
+}
+
+const ComparedRow* Comparison::find(const Choice& choice) const { return row_with(choice, rows); }
+
+const ComparedRow* Comparison::recommended() const {
+  const auto found = std::find_if(rows.begin(), rows.end(), [](const ComparedRow& row) {
+    return row.measured && row.measured->recommended;
+  });
+  return found == rows.end() ? nullptr : &*found;
+}
+
+bool Comparison::diverged() const {
+  return std::any_of(rows.begin(), rows.end(), [](const ComparedRow& row) {
+    return row.measured && row.measured->status == Status::diverged;
+  });
 }
 
 bool Comparison::bits_agree() const {

@@ -6,8 +6,8 @@
 namespace halolab {
 namespace {
 
-Field duplicate_field(const std::string& label, const Field& field) {
-  Field fresh = make_field(label, field.tile(), field.halo());
+Field duplicate_field(const std::string& label, const Field& field, int halo) {
+  Field fresh = make_field(label, field.tile(), halo);
   copy(field, fresh, field.tile());
   return fresh;
 }
@@ -18,7 +18,9 @@ void add_activities(const mpi::Communicator& comm, Sample& sample) {
   const double wait =
       spent.total(Activity::send) + spent.total(Activity::receive) + spent.total(Activity::wait);
   sample.exchanging = mpi::over_ranks(comm, pack + wait);
-  sample.compute = mpi::over_ranks(comm, spent.total(Activity::compute));
+  sample.compute =
+      mpi::over_ranks(comm, spent.total(Activity::compute) + spent.total(Activity::delay));
+  sample.mean_delay = mpi::over_ranks(comm, spent.total(Activity::delay)).mean;
   sample.mean_pack = mpi::over_ranks(comm, pack).mean;
   sample.mean_reduce = mpi::over_ranks(comm, spent.total(Activity::reduce)).mean;
 }
@@ -32,13 +34,18 @@ Sample take_sample(mpi::Communicator& comm, const Arena& arena, const SampleOpti
   }
   std::int64_t exchanges = 0;
   Distribution distribution = arena.distribution;
-  distribution.exchange.mode = options.mode;
+  const int halo = distribution.halo = options.choice.halo;
+  distribution.exchange.mode = options.choice.mode;
+  distribution.exchange.packing = options.choice.packing;
   distribution.exchange.watch = watch ? &*watch : nullptr;
   distribution.exchange.count = &exchanges;
 
   const Problem& problem = arena.problem;
-  PoissonSolver solver(comm, distribution, problem.equation, arena.config.solver,
-                       duplicate_field("u", problem.u), duplicate_field("source", problem.source));
+  Equation equation = problem.equation;
+  if (equation.varying_k) equation.varying_k = duplicate_field("k", *equation.varying_k, halo);
+  PoissonSolver solver(comm, distribution, equation, arena.config.solver,
+                       duplicate_field("u", problem.u, halo),
+                       duplicate_field("source", problem.source, halo));
   Observer until_deadlock;
   if (watch && comm.waiting() == mpi::Waiting::poll) {
     until_deadlock = [&](const Progress&) { return !watch->found(); };
@@ -59,7 +66,7 @@ Sample take_sample(mpi::Communicator& comm, const Arena& arena, const SampleOpti
   add_activities(comm, sample);
   sample.exchanges = comm.reduced(exchanges, MPI_MAX);
   sample.checksum = checksum(comm, solver.solution());
-  if (options.trace != nullptr) options.trace->end_section(distribution);
+  if (options.trace != nullptr) options.trace->end_section(options.title);
   if (watch) sample.deadlock = watch->finish();
   return sample;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "halolab/exchange/deadlock_watch.hpp"
@@ -14,7 +15,7 @@ namespace halolab {
 // One decomposition of the compared problem. Every solve starts from a copy of its fields.
 struct Arena {
   Config config;
-  Distribution distribution;
+  Distribution distribution;  // of the problem's own fields
   Problem problem;
 };
 
@@ -27,25 +28,27 @@ struct Sample {
   std::uint64_t checksum = 0;
   mpi::RankSeconds solve;
   mpi::RankSeconds exchanging;  // packing and waiting
-  mpi::RankSeconds compute;
+  mpi::RankSeconds compute;     // and any delay, which stands for it
+  double mean_delay = 0.0;
   double mean_pack = 0.0;
   double mean_reduce = 0.0;
 };
 
 struct SampleOptions {
-  Mode mode = Mode::nonblocking;
+  const Choice& choice;
   std::optional<double> patience;  // without it, nothing looks for a deadlock
-  Watchdog::Action suspected;
+  Watchdog::Action suspected{};
   Trace* trace = nullptr;
+  std::string title{};  // of its section of the trace
 };
 
 // Collective. Sets a solver up, which is not timed, and solves once.
 Sample take_sample(mpi::Communicator& comm, const Arena& arena, const SampleOptions& options);
 
-// Leaves the ratio and the place to `relate_rows`.
+// Leaves the ratios and the place to `relate_rows`.
 Measurement measurement_of(const std::vector<Sample>& samples);
 
-// Fills in what depends on the other rows: agreement of bits, ratios and places.
+// Fills in what depends on the other rows: agreement of bits, ratios and places. Then sorts them.
 void relate_rows(std::vector<ComparedRow>& rows);
 
 }  // namespace halolab

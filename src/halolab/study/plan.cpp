@@ -1,14 +1,9 @@
 #include "halolab/study/plan.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
-#include "halolab/error.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/solver/needs.hpp"
 #include "halolab/study/memory.hpp"
@@ -35,56 +30,79 @@ std::vector<Tiling> best_tilings(const Decomposition& tiles) {
   return best;
 }
 
-}  // namespace
-
-Machine read_machine(const std::filesystem::path& report) {
-  const auto refusal = [&](std::string_view why) {
-    return Error(Fault::input, fmt::format("{}: {}", report.string(), why));
-  };
-  std::ifstream file(report);
-  if (!file || std::filesystem::is_directory(report)) throw refusal("cannot read this file");
-  auto json = nlohmann::json::parse(file, nullptr, /*allow_exceptions=*/false);
-  if (!json.is_object() || json["benchmark"] != "exchange") {
-    throw refusal("this is not a report of `halolab bench exchange --json FILE`");
-  }
-  if (json["format_version"] > 1) throw refusal("a newer halolab wrote this report");
-  const auto figure = [&](const char* key) {
-    if (!json[key].is_number() || json[key] < 0) {
-      throw refusal(fmt::format("it has no {}; run the benchmark on two ranks or more", key));
-    }
-    return json[key].get<double>();
-  };
-  const Network network{figure("latency"), figure("bandwidth")};
-  if (network.bandwidth == 0) throw refusal("its bandwidth is zero");
-  return {static_cast<std::int64_t>(std::min(figure("eager_limit"), 1e18)), network};
-}
-
-Plan make_plan(const Config& config, int ranks, const Machine& machine) {
-  Plan plan;
-  plan.decomposition = decompose(config, ranks);
+void estimate_memory(const Config& config, Plan& plan) {
   const Decomposition& tiles = plan.decomposition;
-  plan.imbalance = tile_imbalance(tiles);
-  plan.traffic = count_traffic(pattern_in_mode(config, tiles, config.exchange.options.mode));
   const auto memory_of = [&](int rank) {
     return Footprint{.resident = usual_program_bytes} +
            run_footprint(config, {tiles, plan.traffic.halo}, rank);
   };
   plan.root_memory = memory_of(0);
   std::set<std::pair<int, int>> sizes_seen;
-  for (int rank = 1; rank < ranks; ++rank) {
+  for (int rank = 1; rank < tiles.ranks(); ++rank) {
     const Box tile = tiles.tile(rank);
     if (!sizes_seen.insert({tile.x.size(), tile.y.size()}).second) continue;
     plan.most_memory = larger(plan.most_memory, memory_of(rank));
   }
-  plan.best_tilings = best_tilings(tiles);
-  plan.eager_limit = machine.eager_limit.value_or(usual_eager_limit);
-  plan.network = machine.network;
-  for (const Mode mode : all_modes) {
-    const Pattern pattern = pattern_in_mode(config, tiles, mode);
-    plan.modes.push_back(
-        {mode, pattern.halo,
-         forecast(pattern, mode, plan.eager_limit, plan.network.value_or(Network{}))});
+}
+
+Workload workload_in(const Config& config, const Decomposition& tiles, Mode mode, int halo) {
+  return workload_of(finest_geometry(config.grid, config.boundaries), {tiles, halo, {mode}},
+                     config.solver, config.varying_k());
+}
+
+ModePlan plan_mode(const Config& config, const Decomposition& tiles, const IterationModel& model,
+                   Mode mode) {
+  const Pattern pattern = pattern_in_mode(config, tiles, mode);
+  ModePlan row{mode, pattern.halo, forecast(pattern, mode, model.eager_limit, model.fabric)};
+  if (row.forecast.verdict == Verdict::safe || row.forecast.verdict == Verdict::unsafe) {
+    row.iteration = model.time_of(workload_in(config, tiles, mode, row.halo),
+                                  row.forecast.expected.longest_chain);
   }
+  return row;
+}
+
+// The model cannot see a few per cent, so the input's own choice, and then the plainest, stands
+// unless another gains more.
+ModePlan best_choice(const Config& config, const Plan& plan, const IterationModel& model) {
+  const Decomposition& tiles = plan.decomposition;
+  constexpr double worth_changing = 0.97;
+  const Mode own = config.exchange.options.mode;
+  const bool own_is_sound = is_safe(own) && plan.modes[static_cast<std::size_t>(own)].iteration;
+  ModePlan best{};
+  for (const Mode mode :
+       {own_is_sound ? own : Mode::nonblocking, Mode::nonblocking, Mode::overlap, Mode::shared}) {
+    for (const int wanted :
+         {pattern_in_mode(config, tiles, mode).halo, 1, 2, 4, 8, 10, 16, max_halo}) {
+      const int halo = std::min(wanted, tiles.narrowest());
+      const IterationTime time = model.time_of(workload_in(config, tiles, mode, halo));
+      if (!best.iteration || time.total() < worth_changing * best.iteration->total())
+        best = {mode, halo, {}, time};
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Plan make_plan(const Config& config, int ranks, std::optional<int> ranks_a_node,
+               const Machine& machine) {
+  Plan plan;
+  plan.nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
+  plan.decomposition = decompose(config, ranks, plan.nodes);
+  const Decomposition& tiles = plan.decomposition;
+  plan.method = chosen_method(config.solver, config.varying_k());
+  plan.imbalance = tile_imbalance(tiles);
+  plan.traffic =
+      count_traffic(pattern_in_mode(config, tiles, config.exchange.options.mode), plan.nodes);
+  estimate_memory(config, plan);
+  plan.best_tilings = best_tilings(tiles);
+
+  const IterationModel model{{machine.on_node.figure, machine.off_node.figure, &plan.nodes},
+                             machine.eager_limit.figure,
+                             machine.cells.figure,
+                             config.varying_k()};
+  for (const Mode mode : all_modes) plan.modes.push_back(plan_mode(config, tiles, model, mode));
+  plan.best = best_choice(config, plan, model);
   return plan;
 }
 

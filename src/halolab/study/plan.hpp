@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -10,28 +8,20 @@
 #include "halolab/input/config.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/solver/footprint.hpp"
+#include "halolab/study/iteration_model.hpp"
 
 // What a job would do, worked out on one process without MPI.
 namespace halolab {
 
 // The simulator takes about 300 bytes a rank.
 inline constexpr int most_planned_ranks = 1 << 24;
-// What MPICH buffers within a node.
-inline constexpr std::int64_t usual_eager_limit = 8192;
 
-// What is known of the machine that will run the job.
-struct Machine {
-  std::optional<std::int64_t> eager_limit;
-  std::optional<Network> network;
-};
-
-// From a report of `bench exchange`. Throws if the file is anything else.
-Machine read_machine(const std::filesystem::path& report);
-
+// A mode at one halo width.
 struct ModePlan {
   Mode mode;
-  int halo;  // an automatic one depends on the mode
-  Forecast forecast;
+  int halo;
+  Forecast forecast{};
+  std::optional<IterationTime> iteration{};  // if it completes
 };
 
 struct Plan {
@@ -41,11 +31,15 @@ struct Plan {
   Footprint root_memory;
   Footprint most_memory;  // of any other rank
   std::vector<Tiling> best_tilings;
-  std::int64_t eager_limit = usual_eager_limit;
-  std::optional<Network> network;  // without one, the forecasts have no times
-  std::vector<ModePlan> modes;
+  Nodes nodes;
+  Method method = Method::automatic;
+  std::vector<ModePlan> modes;  // each with the halo that `run` would use
+  ModePlan best{};              // of the safe modes, at any halo; it has no forecast
 };
 
-Plan make_plan(const Config& config, int ranks, const Machine& machine);
+// Without `ranks_a_node`, every rank has a node of its own if the machine's network between nodes
+// is known, and otherwise all share one.
+Plan make_plan(const Config& config, int ranks, std::optional<int> ranks_a_node,
+               const Machine& machine);
 
 }  // namespace halolab

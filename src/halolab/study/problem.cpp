@@ -2,6 +2,7 @@
 
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/hosts.hpp"
 #include "halolab/study/input_fields.hpp"
 #include "halolab/study/memory.hpp"
 #include "halolab/study/memory_guard.hpp"
@@ -10,7 +11,8 @@ namespace halolab {
 
 Distribution distribute(const mpi::Communicator& comm, const Config& config, bool restart) {
   Distribution result;
-  mpi::agree(comm, [&] { result.decomposition = decompose(config, comm.size()); });
+  const Nodes nodes = mpi::gather_nodes(comm);
+  mpi::agree(comm, [&] { result.decomposition = decompose(config, comm.size(), nodes); });
   result.halo = chosen_halo(config, result.decomposition);
   result.exchange = config.exchange.options;
   std::error_code absent;

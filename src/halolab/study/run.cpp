@@ -9,6 +9,7 @@
 #include "halolab/field/statistics.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/output.hpp"
+#include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/study/fingerprint.hpp"
 #include "halolab/study/input_fields.hpp"
@@ -25,17 +26,21 @@ class RunPhases {
       : comm_(comm), config_(config), distribution_(distribution), controls_(controls) {}
 
   RunResult run_all() {
-    result_.seconds.input = timed(&RunPhases::read_input);
-    result_.seconds.setup = timed(&RunPhases::set_up);
-    result_.seconds.solve = timed(&RunPhases::solve);
-    if (controls_.trace != nullptr) controls_.trace->end_section(distribution_);
-    result_.seconds.output = timed(&RunPhases::write_results);
+    result_.seconds.input = timed("input", &RunPhases::read_input);
+    result_.seconds.setup = timed("setup", &RunPhases::set_up);
+    result_.seconds.solve = timed("solve", &RunPhases::solve);
+    if (controls_.trace != nullptr) {
+      controls_.trace->end_section(
+          section_title(distribution_.exchange.mode, distribution_.decomposition));
+    }
+    result_.seconds.output = timed("output", &RunPhases::write_results);
     return result_;
   }
 
  private:
-  mpi::RankSeconds timed(void (RunPhases::*phase)()) {
+  mpi::RankSeconds timed(std::string_view name, void (RunPhases::*phase)()) {
     return mpi::time_once(comm_, [&] {
+      const ProfileRegion region(name);
       (this->*phase)();
       finish_kernels();
     });

@@ -13,6 +13,8 @@ namespace halolab {
 // The spans kept of all ranks and sections together, which bounds a trace at about 10 MB.
 inline constexpr std::size_t most_trace_spans = 100'000;
 
+std::string section_title(Mode mode, const Decomposition& tiles);  // "overlap 4x2"
+
 // The ranks' timelines as Chrome trace JSON. A section is a "process" there and starts at time
 // zero, and a rank is a "thread". Every call is collective.
 class Trace {
@@ -21,10 +23,10 @@ class Trace {
 
   // Switches the communicator's timeline on, with this rank's share of the spans.
   void start_section() const;
-  // The section is named after the mode and the tiles.
-  void end_section(const Distribution& distribution);
-  // Throws SharedError.
-  void write(const std::filesystem::path& file) const;
+  // The title must need no escaping in JSON.
+  void end_section(const std::string& title);
+  // Throws SharedError. The file notes a simulated `latency` that is not zero.
+  void write(const std::filesystem::path& file, double latency) const;
 
  private:
   const mpi::Communicator& comm_;

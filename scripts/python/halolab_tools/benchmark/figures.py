@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
+from halolab_tools.benchmark import exchanges
 from halolab_tools.benchmark.peers import tolerance_of
-from halolab_tools.benchmark.sides import Sample, Settings, Sides, exchange_edges
+from halolab_tools.benchmark.sides import Sample, Settings, Sides
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,54 @@ def estimate_figures(side: int) -> list[Figure]:
 
 
 def exchange_figures(quick: bool) -> list[Figure]:
-    side = Side("bench exchange", partial(Sides.exchange, quick=quick))
-    return [*(Figure(f"{size} edges: nonblocking's time over a bare loop's",
-                     Quantity(side, f"nonblocking {size}, us"), Quantity(side, f"bare {size}, us"),
-                     at_most=1.1) for size in exchange_edges(quick)),
+    side = Side("bench exchange", partial(exchanges.rows, quick=quick))
+
+    def over_bare(mode: str, size: str, at_most: float) -> Figure:
+        return Figure(f"{size} edges: {mode}'s time over a bare loop's",
+                      Quantity(side, f"{mode} {size}, us"), Quantity(side, f"bare {size}, us"),
+                      at_most=at_most)
+
+    sizes = exchanges.QUICK_EDGES if quick else exchanges.EDGES
+    return [*(over_bare("nonblocking", size, 1.1) for size in sizes if size in ("8 KiB", "1 MiB")),
+            *(over_bare("shared", size, 0.5 if size == "1 KiB" else 1.1) for size in sizes),
             Figure("% of an exchange spent on tracing that is off", Quantity(side, "tracing, %"),
                    at_most=1)]
+
+
+def textbook_figures(cells: int) -> list[Figure]:
+    side = Side(f"textbook {cells}²", partial(exchanges.textbook, cells=cells))
+    return [Figure(f"{cells}²: the textbook's time over Jacobi's with halo {halo}",
+                   Quantity(side, "textbook, s"), Quantity(side, f"halo {halo}, s"))
+            for halo in (1, "auto")]
+
+
+def overlap_figures(shrink: int) -> list[Figure]:
+    def figure(cells: int, method: str, halo: int, latency: float = 0) -> Figure:
+        case = f"{cells}², {method}, halo {halo}" + (f", latency {latency} s" if latency else "")
+        settings = {"solver.method": method, "solver.tolerance": 0, "decomposition.halo": halo,
+                    "solver.max_iterations": 96 if method == "jacobi" else 8}
+        run = partial(exchanges.overlap, cells=cells, settings=settings, latency=latency)
+        return Figure(f"{case}: overlap's time over nonblocking's",
+                      Quantity(Side(f"overlap {case}", run), "over nonblocking"),
+                      at_most=0.9 if latency else 1.05)
+
+    small, large = 256 // shrink, 2048 // shrink
+    return [figure(small, "jacobi", 1), figure(large, "jacobi", 1), figure(large, "jacobi", 16),
+            figure(large, "multigrid", 10), figure(large, "cg", 10),
+            figure(large, "jacobi", 1, latency=0.001)]
+
+
+def prediction_figures(shrink: int) -> list[Figure]:
+    figures = []
+    for hosts, cells, method in product((1, 2), (256, 2048), ("jacobi", "multigrid", "cg")):
+        side_cells = max(cells // shrink, 64)
+        case = f"{side_cells}², {method}, {'one host' if hosts == 1 else 'two hosts'}"
+        run = partial(exchanges.prediction, hosts=hosts, cells=side_cells, method=method)
+        side = Side(f"plan and compare {case}", run)
+        figures += [Figure(f"{case}: plan's largest error, as a factor", Quantity(side, "largest factor")),
+                    Figure(f"{case}: time of plan's best over compare's",
+                           Quantity(side, "advice over best"))]
+    return figures
 
 
 def thread_figures(cells: int) -> list[Figure]:
@@ -146,6 +190,9 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "disc": against_peer("hypre", medium, 4, disc=True),
         "plan": plan_figures(small * small),
         "exchange": exchange_figures(quick=shrink > 1),
+        "textbook": textbook_figures(usual),
+        "overlap": overlap_figures(shrink),
+        "prediction": prediction_figures(shrink),
         "writing": [Figure(f"{usual}²: time over a plain write and sync",
                            Quantity(writing, "halolab, s"), Quantity(writing, "plain, s"),
                            at_most=1.5)],

@@ -50,15 +50,11 @@ class Launch:
                            *set_flags(every))
 
 
-def exchange_edges(quick: bool) -> dict[str, int]:
-    return {"8 KiB": 1024} if quick else {"8 KiB": 1024, "1 MiB": 131_072}
-
-
 def row_of(report: Any, **labels: object) -> Any:
-    """The last row of a `bench` report with these labels."""
+    """The last row of a report with these labels."""
     rows = [row for row in report["results"] if labels.items() <= row.items()]
     if not rows:
-        raise Unavailable(f"this build's `bench {report['benchmark']}` has no row for {labels}")
+        raise Unavailable(f"this build's `{report['command']}` has no row for {labels}")
     return rows[-1]
 
 
@@ -102,16 +98,6 @@ class Sides:
         launch = Launch(self.halolab, ["taskset", "-c", cores, *self.mpiexec, "-n", 8])
         report = launch.solve(256, {**JACOBI, "solver.max_iterations": 1000})
         return {"seconds": report["seconds"]["solve"]}
-
-    def exchange(self, quick: bool) -> Sample:
-        report = self.launch("ranks").report("bench", "exchange", *(["--quick"] if quick else []))
-        sample = {"tracing, %": 100 * report["idle_tracing_share"]}
-        for size, edge in exchange_edges(quick).items():
-            for mode, packing in {"nonblocking": "auto", "bare": "none"}.items():
-                row = row_of(report, mode=mode, packing=packing, direction="rows", halo=1,
-                             edge=edge)
-                sample[f"{mode} {size}, us"] = 1e6 * row["seconds"]["median"]
-        return sample
 
     def under_time(self, launch: Launch) -> Launch:
         """With each process under GNU time, for `peak_bytes`."""

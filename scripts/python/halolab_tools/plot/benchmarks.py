@@ -42,7 +42,7 @@ def exchange(report: Row) -> list[Panel]:
         found += [panel(f"{kind}: packing {packing}", its_rows, "{mode}")
                   for packing, its_rows in packings.items()]
         usual = [row for row in rows
-                 if row["mode"] == "nonblocking" or row["packing"] not in packings]
+                 if row["mode"] in ("nonblocking", "shared") or row["packing"] not in packings]
         if usual:
             found.append(panel(f"{kind}: packings compared", usual, "{mode}, {packing}"))
     return found

@@ -9,6 +9,7 @@
 #include "halolab/solver/methods/iteration.hpp"
 #include "halolab/solver/methods/spectrum.hpp"
 #include "halolab/solver/multigrid/hierarchy.hpp"
+#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
@@ -57,7 +58,7 @@ class ConjugateGradients final : public Iteration {
   Pace pace() const override {
     const double gap = hierarchy_ ? 0.01 : spectral_gap(level_.geometry(), material_.typical_k());
     const double rate = std::sqrt(gap / material_.contrast());
-    const int between_checks = hierarchy_ ? 1 : 16;
+    const int between_checks = iterations_a_check(Method::cg, hierarchy_.has_value());
     return {.max_iterations = iterations_for(60, rate),
             .check_every = between_checks,
             .pause_every = between_checks,
@@ -112,8 +113,8 @@ class ConjugateGradients final : public Iteration {
       level_.timed(Work::vectors, [&] { remove_mean(level_.comm(), r_, r_); });
     }
     if (!hierarchy_) return r_;
-    level_.exchange(r_);
-    System correction{.u = z_, .spare = system_.spare, .b = r_, .u_is_zero = true};
+    System correction{
+        .u = z_, .spare = system_.spare, .b = r_, .u_is_zero = true, .b_lacks_halo = true};
     hierarchy_->v_cycle(correction);
     system_.spare = correction.spare;
     return z_ = correction.u;
@@ -129,16 +130,15 @@ class ConjugateGradients final : public Iteration {
     level_.timed(Work::vectors, [&] {
       rho = dot_product(level_, r_.cells(), z.cells(), unit_, rho_.largest_term);
     });
-    level_.compute(Work::vectors, [&] {
-      if (!under_way()) return copy(z, p_, level_.tile());
-      turn_direction(level_.tile(), z.cells(), rho.value / rho_.value, p_.cells());
+    level_.compute_and_exchange(Work::vectors, p_, [&](const Box& part) {
+      if (!under_way()) return copy(z, p_, part);
+      turn_direction(part, z.cells(), rho.value / rho_.value, p_.cells());
     });
     rho_ = rho;
   }
 
   void step() {
     choose_direction();
-    level_.exchange(p_);
     level_.op().visit([&](const auto& a) {
       level_.timed(Work::vectors, [&] {
         curvature_ = curvature_along(level_, a, p_.cells(), unit_, curvature_.largest_term);

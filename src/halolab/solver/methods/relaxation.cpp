@@ -4,6 +4,7 @@
 
 #include "halolab/solver/methods/iteration.hpp"
 #include "halolab/solver/methods/spectrum.hpp"
+#include "halolab/solver/needs.hpp"
 #include "halolab/solver/pipeline/pipeline.hpp"
 
 namespace halolab {
@@ -21,7 +22,7 @@ class WeightedSweeps : public Iteration {
         contrast_(context.material.contrast()) {}
 
   Pace pace() const override {
-    constexpr int sweeps_a_check = 128;  // whole passes at the usual halo widths
+    constexpr int sweeps_a_check = iterations_a_check(Method::jacobi, /*has_levels=*/false);
     return {.max_iterations = iterations_for(100, rate_ / contrast_) + 8 * sweeps_a_check,
             .check_every = sweeps_a_check,
             .pause_every = sweeps_a_check,

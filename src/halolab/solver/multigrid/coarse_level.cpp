@@ -14,19 +14,6 @@ Partition spread_like(const Partition& fine, const Ruler& coarse) {
   return coarse.cells == fine.cells() ? fine : fine.halved();
 }
 
-Distribution coarse_distribution(const Level& fine) {
-  const Geometry geometry = coarsened(fine.geometry());
-  Distribution coarse = fine.distribution();
-  const auto coarsen = [&](Partition& tiles, const Ruler& ruler) {
-    if (ruler.cells == tiles.cells()) return;
-    tiles = tiles.halved().merged(std::max(narrowest_coarse_tile, coarse.halo));
-    if (tiles.periodic()) coarse.halo = std::min(coarse.halo, ruler.cells);
-  };
-  coarsen(coarse.decomposition.x, geometry.x);
-  coarsen(coarse.decomposition.y, geometry.y);
-  return coarse;
-}
-
 // How far a child lies from its parent's centre towards the next known value: the next centre, or
 // the point where the wall's condition makes a straight line vanish.
 double far_weight(const Ruler& fine, const Ruler& coarse, int parent, int child, double k) {
@@ -51,9 +38,24 @@ bool parts_children(const Partition& fine, bool halves) {
 
 }  // namespace
 
+Distribution coarse_distribution(const Geometry& fine, const Distribution& spread) {
+  const Geometry geometry = coarsened(fine);
+  Distribution coarse = spread;
+  const auto coarsen = [&](Partition& tiles, const Ruler& ruler) {
+    if (ruler.cells == tiles.cells()) return;
+    tiles = tiles.halved().merged(std::max(narrowest_coarse_tile, coarse.halo));
+    if (tiles.periodic()) coarse.halo = std::min(coarse.halo, ruler.cells);
+  };
+  coarsen(coarse.decomposition.x, geometry.x);
+  coarsen(coarse.decomposition.y, geometry.y);
+  return coarse;
+}
+
 CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
     : fine_(fine),
-      level_(fine.comm(), coarsened(fine.geometry()), coarse_distribution(fine), Corners::with),
+      level_(fine.comm(), coarsened(fine.geometry()),
+             coarse_distribution(fine.geometry(), fine.distribution()), Corners::with,
+             fine.depth() + 1),
       regrouping_(fine.comm(), spread(), level_.distribution().decomposition, level_.halo()) {
   if (fine.tile().empty()) return;
   const int halo = level_.halo();
@@ -91,7 +93,8 @@ CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
 
 Decomposition CoarseLevel::spread() const {
   const Decomposition& fine = fine_.distribution().decomposition;
-  return {spread_like(fine.x, level_.geometry().x), spread_like(fine.y, level_.geometry().y)};
+  return {spread_like(fine.x, level_.geometry().x), spread_like(fine.y, level_.geometry().y),
+          fine.seating};
 }
 
 // An upper wall's faces belong to no cell, so they travel with the cells beside them.

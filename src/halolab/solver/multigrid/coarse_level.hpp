@@ -13,6 +13,9 @@ enum class Prolongation {
   constant,  // the transpose of restriction, which keeps a cycle symmetric, as CG needs
 };
 
+// Of the level below one with this geometry and distribution. Needs no MPI.
+Distribution coarse_distribution(const Geometry& fine, const Distribution& spread);
+
 // The level below `fine`, and the way between the two.
 class CoarseLevel {
  public:

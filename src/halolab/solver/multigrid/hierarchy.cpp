@@ -1,5 +1,7 @@
 #include "halolab/solver/multigrid/hierarchy.hpp"
 
+#include "halolab/solver/needs.hpp"
+
 namespace halolab {
 
 Hierarchy::Hierarchy(Level& finest, Prolongation prolongation, double k)
@@ -15,9 +17,7 @@ std::vector<Level*> Hierarchy::coarse_levels() {
   return levels;
 }
 
-// On the way down, and again on the way up. Extra sweeps save whole cycles, and cost little on
-// small levels, or beside the memory traffic of a CG iteration.
-int Hierarchy::half_sweeps(int depth) const { return symmetric_ || depth > 1 ? 6 : 4; }
+int Hierarchy::half_sweeps(int depth) const { return half_sweeps_each_way(depth, symmetric_); }
 
 mpi::Located Hierarchy::visit(int depth, System& system, Stages stages) {
   const Transfer transfer = coarse_[depth].transfer();

@@ -26,8 +26,7 @@ Regrouping::Regrouping(const mpi::Communicator& comm, const Decomposition& sprea
     const Field cells = make_field("parcel", spread.tile(member), halo);
     parcels_.push_back({peer, cells, to_host(cells)});
   };
-  const int column = comm.rank() % spread.x.places();
-  const int row = comm.rank() / spread.x.places();
+  const auto [column, row] = spread.place(comm.rank());
   if (leads_) {
     const Range columns = tiles_merged_into(column, spread.x, merged.x);
     const Range rows = tiles_merged_into(row, spread.y, merged.y);

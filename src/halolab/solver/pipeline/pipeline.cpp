@@ -1,6 +1,7 @@
 #include "halolab/solver/pipeline/pipeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "halolab/solver/residual.hpp"
 
@@ -46,14 +47,16 @@ PassFields fields_of(const Level& level, const System& system, const Box& readab
 mpi::Located run_pass(Level& level, System& system, const Stages& stages, const Transfer& transfer,
                       Work work) {
   mpi::Located peak;
+  bool in_place = false;
   const auto kernels = [&](const Box& part, const Box& readable) {
+    in_place = level.works_in_place(part);
     const RedBlackPass pass{fields_of(level, system, readable),
                             stages,
                             system.u_is_zero,
                             relaxation_on(level.geometry(), stages),
                             transfer,
                             level.geometry().x.cells,
-                            level.works_in_place()};
+                            in_place};
     if constexpr (on_host) {
       peak.join(red_black_wavefront(level.op(), pass, part));
     } else {
@@ -61,14 +64,17 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
     }
   };
   const int rings = rings_used(stages, transfer);
-  if (system.u_is_zero || rings == 0) {
+  // One ring more, since a part can end between two children.
+  const Reach reach{rings + (stages.restrict ? 1 : 0), stages.changes_u() && !system.u_is_zero};
+  if (std::exchange(system.b_lacks_halo, false)) {
+    level.compute_with_halo(work, system.b, reach, kernels);
+  } else if (system.u_is_zero || rings == 0) {
     level.compute(work, [&] { kernels(level.tile(), level.tile().grown(level.halo())); });
   } else {
-    // One ring more, since a part can end between two children.
-    level.compute_with_halo(work, system.u, rings + (stages.restrict ? 1 : 0), kernels);
+    level.compute_with_halo(work, system.u, reach, kernels);
   }
   if (stages.changes_u()) {
-    if (!level.works_in_place()) system.take_spare();
+    if (!in_place) system.take_spare();
     system.u_is_zero = false;
   }
   return peak;
@@ -113,7 +119,7 @@ void jacobi_by_kernels(Level& level, System& system, int sweeps, double omega) {
   const auto box_before = [&](int remaining) {
     return level.tile().grown(remaining).within(level.geometry().domain());
   };
-  level.compute_with_halo(Work::smooth, system.u, 1,
+  level.compute_with_halo(Work::smooth, system.u, {.rings = 1},
                           [&](const Box& part, const Box&) { sweep(part); });
   level.compute(Work::smooth, [&] {
     for (const Box& part : frame(box_before(sweeps - 1), level.tile())) sweep(part);
@@ -127,7 +133,7 @@ void jacobi_by_kernels(Level& level, System& system, int sweeps, double omega) {
 
 void jacobi_by_wavefront(Level& level, System& system, int sweeps, double omega) {
   level.compute_with_halo(
-      Work::smooth, system.u, sweeps, [&](const Box& part, const Box& readable) {
+      Work::smooth, system.u, {.rings = sweeps}, [&](const Box& part, const Box& readable) {
         jacobi_wavefront(level.op(), fields_of(level, system, readable), sweeps, omega, part);
       });
   system.take_spare();

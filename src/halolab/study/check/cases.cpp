@@ -16,7 +16,7 @@ std::vector<Decomposition> arrangements(int ranks, int width, int height, int ex
 }
 
 std::string describe(const Decomposition& decomposition, int halo) {
-  const auto& [x, y] = decomposition;
+  const auto& [x, y, seating] = decomposition;
   return fmt::format("{}x{} cells on {}x{} ranks, halo {}{}{}", x.cells(), y.cells(), x.tiles(),
                      y.tiles(), halo, x.periodic() ? ", periodic in x" : "",
                      y.periodic() ? ", periodic in y" : "");

@@ -65,7 +65,7 @@ Suite exchange_suite(const mpi::Communicator& comm, Mode mode, mpi::Waiting wait
   }
   // On shared cores, calls that spin cost every rank a time slice, as does making a window or a
   // communicator.
-  const bool spins = waiting == mpi::Waiting::block || mode == Mode::rma || mode == Mode::neighbor;
+  const bool spins = waiting == mpi::Waiting::block || has_collective_setup(mode);
   if (comm.oversubscribed() && spins) suite.cases.resize(2);
   return suite;
 }

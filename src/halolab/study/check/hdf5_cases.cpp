@@ -36,7 +36,7 @@ Suite hdf5_suite(const mpi::Communicator& comm, const std::filesystem::path& fil
   constexpr int halo = 2;
   Suite suite{"parallel HDF5 round trip", mpi::Waiting::block, {}};
   for (const Decomposition& writers : arrangements(comm.size(), 40, 24, 1)) {
-    const auto& [x, y] = writers;
+    const auto& [x, y, seating] = writers;
     const bool can_turn = x.cells() >= y.tiles() && y.cells() >= x.tiles();
     const Decomposition readers = can_turn
                                       ? Decomposition{Partition::even(x.cells(), y.tiles(), false),

@@ -57,7 +57,7 @@ Finding move_among_some(const mpi::Communicator& comm, const ScatterCall& call,
 // Edges of 4 × ranks, at which a released library delivered wrong tiles.
 std::vector<Decomposition> four_cells_a_rank(int ranks) {
   std::vector<Decomposition> found = arrangements(ranks, 4, 4);
-  for (auto& [x, y] : found) {
+  for (auto& [x, y, seating] : found) {
     x = Partition::even(4 * ranks, x.tiles(), false);
     y = Partition::even(4 * ranks, y.tiles(), false);
   }

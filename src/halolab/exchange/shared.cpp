@@ -1,0 +1,163 @@
+// Within a node, a rank copies its edges into outboxes in shared memory and counts up, and its
+// neighbours copy them out. Between nodes it sends messages.
+#include <atomic>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "halolab/exchange/transport.hpp"
+#include "halolab/mpi/shared_memory.hpp"
+
+namespace halolab {
+namespace {
+
+using Counter = std::atomic_ref<std::uint64_t>;
+static_assert(Counter::is_always_lock_free, "or it would not work between processes");
+
+// One rank's segment: the number of exchanges that it has posted, and then two outboxes, which it
+// uses in turn. Two are enough: before it fills one again, it has seen every neighbour's next post,
+// and a neighbour posts only after it has emptied the last.
+class Outboxes {
+ public:
+  Outboxes(std::byte* segment, const Links& links)
+      : segment_(segment), box_bytes_(box_bytes(links)) {}
+
+  static std::size_t bytes(const Links& links) { return line + 2 * box_bytes(links); }
+
+  Counter posted() const { return Counter(*reinterpret_cast<std::uint64_t*>(segment_)); }
+  double* box_of(std::uint64_t exchange) const {
+    return reinterpret_cast<double*>(segment_ + line + exchange % 2 * box_bytes_);
+  }
+
+ private:
+  static constexpr std::size_t line = mpi::SharedMemory::line_bytes;
+  static std::size_t box_bytes(const Links& links) {
+    return (links.cells() * sizeof(double) + line - 1) / line * line;
+  }
+
+  std::byte* segment_;
+  std::size_t box_bytes_;
+};
+
+// The sides of a rank's tile whose neighbour is, or is not, on this node.
+Links links_where(bool on_node, const mpi::NodeRanks& node, const Pattern& pattern, int rank) {
+  const Links all(pattern, rank);
+  PerSide<bool> kept;
+  for (const Link& link : all) kept[link.side] = node.translate(link.peer).has_value() == on_node;
+  return all.only(kept);
+}
+
+// Its `start` returns with the messages under way.
+ExchangeOptions overlapping(ExchangeOptions options) {
+  options.mode = Mode::overlap;
+  return options;
+}
+
+class SharedTransport final : public Transport {
+ public:
+  SharedTransport(const mpi::Communicator& comm, const Pattern& pattern,
+                  const ExchangeOptions& options, mpi::NodeRanks node)
+      : comm_(comm),
+        near_(links_where(true, node, pattern, comm.rank())),
+        memory_(std::move(node), Outboxes::bytes(near_)),
+        own_(memory_.segment_of(comm.rank()), near_),
+        far_(make_executor(comm, links_where(false, memory_.ranks(), pattern, comm.rank()), pattern,
+                           overlapping(options))) {
+    const Box tile = pattern.decomposition.tile(comm.rank());
+    for (const Link& link : near_) {
+      const Links theirs = links_where(true, memory_.ranks(), pattern, link.peer);
+      neighbours_.push_back({link, rim(tile, link.side, pattern.halo),
+                             ghosts(tile, link.side, pattern.halo),
+                             Outboxes(memory_.segment_of(link.peer), theirs),
+                             theirs.on(opposite(link.side))->offset});
+    }
+    own_.posted().store(0, std::memory_order_relaxed);
+    memory_.barrier(comm);
+  }
+
+  void pack(const Field& field) override {
+    field_ = field.cells();
+    far_->pack(field);
+    double* const outbox = own_.box_of(++exchanges_);
+    patches_.clear();
+    for (const Neighbour& each : neighbours_) {
+      patches_.add(in_field(each.sent), {outbox + each.link.offset, each.sent.x.size()}, each.sent);
+    }
+    patches_.copy();
+  }
+
+  void start(DelayLine& delays) override {
+    for (const Link& link : near_) delays.depart(link);
+    memory_.sync();
+    own_.posted().store(exchanges_, std::memory_order_release);
+    far_->start(delays);
+    far_->finish();
+    const Timeline::Scope scope(comm_.timeline(), Activity::wait);
+    for (const Neighbour& each : neighbours_) await(each);
+    memory_.sync();
+  }
+
+  void unpack() override {
+    far_->unpack();
+    patches_.clear();
+    for (const Neighbour& each : neighbours_) {
+      const Rows message{each.outboxes.box_of(exchanges_) + each.offset, each.received.x.size()};
+      patches_.add(message, in_field(each.received), each.received);
+    }
+    patches_.copy();
+  }
+
+ private:
+  struct Neighbour {
+    Link link;
+    Box sent;
+    Box received;
+    Outboxes outboxes;
+    std::int64_t offset;  // of its message for this rank, in either outbox
+  };
+
+  Rows in_field(const Box& part) const {
+    return {&field_(part.x.begin, part.y.begin), field_.pitch};
+  }
+
+  // A rank with a core of its own spins for some microseconds. After that it yields, and lets MPI
+  // work, since the neighbour may itself be waiting for an earlier message of this rank's.
+  void await(const Neighbour& neighbour) const {
+    constexpr int spins = 20'000;
+    const Counter posted = neighbour.outboxes.posted();
+    const auto has_posted = [&] { return posted.load(std::memory_order_acquire) >= exchanges_; };
+    for (int spin = 0; spin < spins && comm_.waiting() == mpi::Waiting::block; ++spin) {
+      if (has_posted()) return;
+    }
+    const mpi::InCall in_call("an exchange through shared memory", neighbour.link.peer);
+    comm_.poll_until([&] {
+      int ignored = 0;
+      if (has_posted()) return true;
+      mpi::check(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_.get(), &ignored, MPI_STATUS_IGNORE));
+      return false;
+    });
+  }
+
+  const mpi::Communicator& comm_;
+  Links near_;
+  mpi::SharedMemory memory_;
+  Outboxes own_;
+  std::unique_ptr<Transport> far_;  // which also copies where the tile is its own neighbour
+  std::vector<Neighbour> neighbours_;
+  std::uint64_t exchanges_ = 0;
+  Cells field_;
+  Patches patches_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
+                                                 const Pattern& pattern,
+                                                 const ExchangeOptions& options) {
+  const bool has_tile = pattern.decomposition.index(comm.rank()).has_value();
+  mpi::NodeRanks node(comm, has_tile);
+  if (!has_tile) return nullptr;
+  return std::make_unique<SharedTransport>(comm, pattern, options, std::move(node));
+}
+
+}  // namespace halolab

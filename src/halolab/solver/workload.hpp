@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "halolab/solver/geometry.hpp"
+#include "halolab/solver/options.hpp"
+#include "halolab/solver/problem.hpp"
+
+// What an average iteration does, checks included, counted without doing it. Needs no MPI.
+namespace halolab {
+
+struct LevelWorkload {
+  Distribution distribution;
+  Corners corners = Corners::with;
+  double exchanges = 0.0;
+  double hideable = 0.0;     // those of them that `overlap` computes beside
+  double passes = 0.0;       // over its memory, each as dear as a Jacobi sweep's
+  double updates = 0.0;      // of each cell, each as dear as a Jacobi sweep's arithmetic
+  double extra_rings = 0.0;  // of neighbours' cells that an average update repeats
+  bool regroups = false;     // its cells come from more ranks than work on it, and go back
+};
+
+struct Workload {
+  std::vector<LevelWorkload> levels;  // the finest first
+  double reductions = 0.0;
+};
+
+Workload workload_of(const Geometry& geometry, const Distribution& distribution,
+                     const SolverOptions& options, bool varying_k);
+
+}  // namespace halolab

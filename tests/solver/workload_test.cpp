@@ -1,0 +1,60 @@
+#include "halolab/solver/workload.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "solver/one_rank.hpp"
+
+namespace halolab::testing {
+namespace {
+
+struct Counts {
+  double exchanges;
+  double reductions;
+};
+
+Counts counts_of(Case problem, Distribution distribution, int iterations) {
+  std::int64_t exchanges = 0;
+  distribution.exchange.count = &exchanges;
+  problem.options.max_iterations = iterations;
+  Prepared prepared(world(), problem, distribution);
+  Timeline& timeline = world().timeline();
+  timeline.start(1'000'000);
+  prepared.solve();
+  timeline.stop();
+  const auto reduces = [](const Timeline::Span& span) { return span.activity == Activity::reduce; };
+  return {static_cast<double>(exchanges),
+          static_cast<double>(
+              std::count_if(timeline.spans().begin(), timeline.spans().end(), reduces))};
+}
+
+// The difference between a short solve and a long one leaves out the start and the end.
+TEST(Workload, HasTheExchangesAndReductionsOfARealIteration) {
+  if (world().size() != 2) GTEST_SKIP();
+  for (const SolverOptions& options : every_method()) {
+    for (const int halo : {1, 4, 10}) {
+      SCOPED_TRACE(fmt::format("{}, halo {}", name(options.method), halo));
+      Case problem{.grid = {{256}, {192}}, .source = noise, .options = options};
+      problem.options.tolerance = 0;
+      Distribution distribution = plain_distribution(problem, world().size());
+      distribution.halo = halo;
+      const int some = has_levels(options, false) ? 2 : 128;
+      const Counts shorter = counts_of(problem, distribution, some);
+      const Counts longer = counts_of(problem, distribution, 2 * some);
+
+      const Workload work = workload_of(finest_geometry(problem.grid, problem.boundaries),
+                                        distribution, problem.options, false);
+      double exchanges = 0.0;
+      for (const LevelWorkload& level : work.levels) exchanges += level.exchanges;
+      if (!world().is_root()) continue;
+      EXPECT_NEAR((longer.exchanges - shorter.exchanges) / some, exchanges, 0.05 * exchanges);
+      EXPECT_NEAR((longer.reductions - shorter.reductions) / some, work.reductions,
+                  0.05 * work.reductions);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace halolab::testing
