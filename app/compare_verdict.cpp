@@ -33,15 +33,25 @@ std::string own_choice_line(const CompareVerdict& verdict) {
                      is_safe(verdict.own->choice.mode) ? "" : ", but that one can deadlock");
 }
 
-std::string tied_line(const std::vector<const ComparedRow*>& tied) {
-  constexpr std::size_t most_named = 6;
+// Its mode, and what else it does differently.
+std::string variant_text(const Choice& choice, const Choice& best) {
+  std::string text(name(choice.mode));
+  if (choice.decomposition != best.decomposition) text += " " + tiles_text(choice.decomposition);
+  if (choice.halo != best.halo) text += fmt::format(" halo {}", choice.halo);
+  if (choice.packing != best.packing) text += fmt::format(" {}", name(choice.packing));
+  return text;
+}
+
+std::string tied_line(const CompareVerdict& verdict) {
+  constexpr std::size_t most_named = 5;
+  const std::vector<const ComparedRow*>& tied = verdict.tied;
   if (tied.empty()) return "No other safe row is as fast.";
   std::vector<std::string> rows;
   for (std::size_t n = 0; n < std::min(tied.size(), most_named); ++n) {
-    rows.push_back(choice_text(tied[n]->choice));
+    rows.push_back(variant_text(tied[n]->choice, verdict.best->choice));
   }
   if (tied.size() > most_named) rows.push_back(fmt::format("{} more", tied.size() - most_named));
-  return fmt::format("These could not be told from it: {}.", fmt::join(rows, "; "));
+  return fmt::format("These could not be told from it: {}.", fmt::join(rows, ", "));
 }
 
 std::string cause_text(Cause cause, const Measurement& slower, const Measurement& faster) {
@@ -71,7 +81,7 @@ std::string cause_text(Cause cause, const Measurement& slower, const Measurement
 std::string reason_line(const CompareVerdict& verdict) {
   if (verdict.beaten == nullptr) {
     return fmt::format(
-        "No row is surely slower. Exchanges take {:.0f}% of the best one's time.",
+        "No row is surely slower than it, and exchanges take {:.0f}% of its time.",
         100 * (verdict.best->measured->shares.pack + verdict.best->measured->shares.wait));
   }
   const Measurement& slower = *verdict.beaten->measured;
@@ -116,7 +126,7 @@ std::string verdict_text(const Config& config, const Comparison& comparison) {
   if (verdict.best == nullptr) return "No row is both safe and right, so none is recommended.";
   return fmt::format("The best safe choice, for the input file:\n\n{}\n\n{}\n{}\n{}{}",
                      choice_toml(verdict.best->choice), own_choice_line(verdict),
-                     tied_line(verdict.tied), reason_line(verdict),
+                     tied_line(verdict), reason_line(verdict),
                      unlike_run_lines(config, comparison, verdict.best->choice));
 }
 

@@ -37,17 +37,18 @@ std::vector<int> places_of(const std::vector<Rounds>& contenders) {
   return places;
 }
 
-// Ratios to any one contender that stayed to the end put all on a common scale.
+// Paired ratios need not be transitive, so the fastest is the one whose worst defeat is mildest.
 std::size_t fastest_of(const std::vector<Rounds>& contenders) {
-  const auto least_by = [&](const auto& figure) {
-    const auto key = [&](const Rounds& own) { return std::pair{-std::ssize(own), figure(own)}; };
-    return std::min_element(contenders.begin(), contenders.end(),
-                            [&](const Rounds& a, const Rounds& b) { return key(a) < key(b); });
-  };
-  const Rounds& yardstick =
-      *least_by([](const Rounds& own) { return estimate_median(own).median; });
-  return least_by([&](const Rounds& own) { return paired_ratio(own, yardstick).median; }) -
-         contenders.begin();
+  std::vector<std::pair<std::ptrdiff_t, double>> standings;
+  for (const Rounds& own : contenders) {
+    double worst = 0.0;
+    for (const Rounds& other : contenders) {
+      if (&other == &own || other.size() < own.size()) continue;
+      worst = std::max(worst, paired_ratio(own, other).median);
+    }
+    standings.emplace_back(-std::ssize(own), worst);
+  }
+  return std::min_element(standings.begin(), standings.end()) - standings.begin();
 }
 
 }  // namespace halolab

@@ -80,7 +80,7 @@ struct ComparedRow {
 struct Comparison {
   Method method = Method::jacobi;
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
-  std::vector<ComparedRow> rows;               // the fastest first, and deadlocks last
+  std::vector<ComparedRow> rows;               // by place, and deadlocks last
   mpi::Hosts hosts{};
 
   bool bits_agree() const;

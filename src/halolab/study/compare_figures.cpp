@@ -1,6 +1,7 @@
 #include <algorithm>
-#include <cmath>
+#include <climits>
 #include <map>
+#include <tuple>
 
 #include "halolab/study/compare_sample.hpp"
 
@@ -62,7 +63,9 @@ void rank_rows(const std::vector<Measurement*>& measured,
 
 void sort_rows(std::vector<ComparedRow>& rows) {
   const auto order = [](const ComparedRow& row) {
-    return row.measured ? row.measured->ratio_to_best.median : INFINITY;
+    if (!row.measured) return std::tuple{INT_MAX, true, 0.0};
+    return std::tuple{row.measured->place, !row.measured->recommended,
+                      row.measured->ratio_to_best.median};
   };
   std::stable_sort(rows.begin(), rows.end(),
                    [&](const ComparedRow& a, const ComparedRow& b) { return order(a) < order(b); });

@@ -51,7 +51,8 @@ def case_flags(cells: int, settings: Settings) -> list[str | Path]:
 
 def overlap(sides: Sides, cells: int, settings: Settings, latency: float = 0) -> Sample:
     report = sides.launch("ranks").report(
-        "compare", *case_flags(cells, settings), "--modes", "nonblocking,overlap", "--latency", latency)
+        "compare", *case_flags(cells, settings), "--modes", "nonblocking,overlap",
+        "--latency", latency)
     return {"over nonblocking": row_of(report, mode="overlap")["ratio"]}
 
 
@@ -77,7 +78,7 @@ def machine_flags(sides: Sides, hosts: int) -> list[str | int | Path]:
 
 
 def prediction(sides: Sides, hosts: int, cells: int, method: str) -> Sample:
-    """The largest factor between `plan` and `compare`, and what it costs to take `plan`'s advice."""
+    """The largest factor between `plan` and `compare`, and the cost of `plan`'s advice."""
     case = case_flags(cells, {"solver.method": method})
 
     def plan(*flags: str) -> Any:

@@ -146,7 +146,8 @@ def prediction_figures(shrink: int) -> list[Figure]:
         case = f"{side_cells}², {method}, {'one host' if hosts == 1 else 'two hosts'}"
         run = partial(exchanges.prediction, hosts=hosts, cells=side_cells, method=method)
         side = Side(f"plan and compare {case}", run)
-        figures += [Figure(f"{case}: plan's largest error, as a factor", Quantity(side, "largest factor")),
+        figures += [Figure(f"{case}: plan's largest error, as a factor",
+                           Quantity(side, "largest factor")),
                     Figure(f"{case}: time of plan's best over compare's",
                            Quantity(side, "advice over best"))]
     return figures
