@@ -83,7 +83,7 @@ TEST(Library, ShowsItsPhasesAndLevelsToKokkosTools) {
   EXPECT_TRUE(region_paths.contains("halolab::setup"));
   EXPECT_TRUE(region_paths.contains("halolab::solve/halolab::level 0/halolab::exchange"));
   if (world().is_root()) {
-    EXPECT_TRUE(region_paths.contains("halolab::solve/halolab::level 2/halolab::smooth"));
+    EXPECT_TRUE(region_paths.contains("halolab::solve/halolab::level 2/halolab::down"));
   }
 }
 

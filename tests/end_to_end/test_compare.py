@@ -63,8 +63,8 @@ def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
 
 
 def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, case):
-    text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,16", "--latency",
-                   0.002, "--iterations", 32, "--json", "report.json", ranks=2).out
+    text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,16",
+                   "--latency", 0.002, "--iterations", 32, "--json", "report.json", ranks=2).out
     report = json.loads((halolab.folder / "report.json").read_text())
     best = report["recommendation"]
     assert best == {"mode": "nonblocking", "tiles": [2, 1], "halo": 16, "packing": "auto"}
@@ -83,11 +83,12 @@ def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, 
 
 
 def test_every_combination_is_one_row(halolab, case):
-    rows = halolab.report("compare", case, "--modes", "sendrecv,shared", "--tiles", "all", "--halos",
-                          "2,24,32", "--packings", "all", "--iterations", 2, "--repeats", 1,
-                          ranks=2)["results"]
+    rows = halolab.report("compare", case, "--modes", "sendrecv,shared", "--tiles", "all",
+                          "--halos", "2,24,32", "--packings", "all", "--iterations", 2,
+                          "--repeats", 1, ranks=2)["results"]
     halos = {(2, 1): [2, 24], (1, 2): [2, 20]}  # none is wider than a tile
-    assert sorted((row["mode"], tuple(row["tiles"]), row["halo"], row["packing"]) for row in rows) == sorted(
+    tried = [(row["mode"], tuple(row["tiles"]), row["halo"], row["packing"]) for row in rows]
+    assert sorted(tried) == sorted(
         (mode, tiles, halo, packing) for mode in ("sendrecv", "shared") for tiles in halos
         for halo in halos[tiles] for packing in ("auto", "buffer", "datatype"))
     assert all(row["place"] == 1 for row in rows)  # one round proves nothing
@@ -106,8 +107,8 @@ def test_an_unsafe_mode_is_never_recommended(halolab, case):
 
 
 def test_a_diverged_solve_exits_3_and_recommends_nothing(halolab, case):
-    result = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, "--json", "-", code=3,
-                     settings={"solver.method": "jacobi", "solver.omega": 1.9})
+    result = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, "--json", "-",
+                     code=3, settings={"solver.method": "jacobi", "solver.omega": 1.9})
     assert "diverged" in result.err and result.report["recommendation"] is None
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import time
 from pathlib import Path
 
@@ -43,12 +44,12 @@ def test_the_report_has_the_cycle_that_plan_predicts(halolab, case):
     settings = {**LARGE, **RING, "exchange.mode": "chain"}
     report = halolab.report("run", case, ranks=3, settings=settings, code=4)
     assert report["status"] == "deadlock"
-    assert report["deadlock"]["cycle"] == [
-        {"rank": rank, "tile": [0, rank], "call": "MPI_Send", "peer": (rank - 1) % 3,
-         "side": "bottom", "tag": 2, "bytes": 262144} for rank in (0, 2, 1)]
+    cycle = [{"rank": rank, "tile": [0, rank], "call": "MPI_Send", "peer": (rank - 1) % 3,
+              "side": "bottom", "tag": 2, "bytes": 262144, "off_node": False} for rank in (0, 2, 1)]
+    assert report["deadlock"]["cycle"] == [{**wait, "host": socket.gethostname()} for wait in cycle]
     plan = halolab.report("plan", case, "--ranks", 3, settings=settings)
-    assert [row["deadlock"] for row in plan["modes"] if row["mode"] == "chain"] == [
-        report["deadlock"]]
+    assert [row["deadlock"]["cycle"] for row in plan["modes"] if row["mode"] == "chain"] == [
+        [{**wait, "host": None} for wait in cycle]]
 
 
 @pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg"])

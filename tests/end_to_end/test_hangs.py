@@ -89,8 +89,8 @@ def test_a_failure_beside_a_collective_ends_the_job(halolab, start, fault):
      "MPI_Send with rank 0"),
     ("MPI_Startall 5", {"exchange.mode": "persistent"}, "MPI_Waitall with rank 1", "MPI_Startall"),
     ("MPI_Win_complete 5", {"exchange.mode": "rma"}, r"MPI_Win_\w+", "MPI_Win_complete"),
-    ("MPI_Win_sync 5", {"exchange.mode": "shared"}, "an exchange through shared memory with rank 1",
-     "MPI_Win_sync"),
+    ("MPI_Win_sync 5", {"exchange.mode": "shared", "solver.method": "jacobi"},
+     "an exchange through shared memory with rank 1", "MPI_Win_sync"),
     ("MPI_Win_free 1", {"exchange.mode": "rma"}, "MPI_Win_free", "MPI_Win_free"),
     ("MPI_Iallreduce 3 MPI_Isend", {}, "MPI_Allreduce", "MPI_Allreduce"),
     ("MPI_File_write_at_all 1", BLOCK, "H5Dwrite", "H5Dwrite")])

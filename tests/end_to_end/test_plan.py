@@ -63,8 +63,9 @@ def test_times_are_modelled_from_figures_or_a_benchmark(halolab, case):
 
 
 def test_a_slow_network_makes_the_wide_halo_best_and_every_mode_is_timed_alike(halolab, case):
-    plan = halolab.report("plan", halolab.inputs / "benchmark.toml", "--ranks", 16, "--latency", 1e-3,
-                          "--bandwidth", 1e12, settings={"solver.method": "jacobi"})
+    plan = halolab.report("plan", halolab.inputs / "benchmark.toml", "--ranks", 16,
+                          "--latency", 1e-3, "--bandwidth", 1e12,
+                          settings={"solver.method": "jacobi"})
     halos, times = by_mode(plan, "halo"), by_mode(plan, "iteration_seconds")
     assert (halos["blocking"], halos["nonblocking"]) == (1, 16) and times["ssend"] is None
     for mode in "blocking", "nonblocking":

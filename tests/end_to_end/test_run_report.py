@@ -96,7 +96,8 @@ def test_version_and_help_come_from_one_rank(halolab):
 
 @pytest.mark.parametrize("command", [["run"], ["plan", "--ranks", "2"]])
 def test_a_report_says_when_and_how_it_was_made_and_keeps_no_secret(halolab, command):
-    arguments = [*command, str(halolab.write(CASE)), "--set", 'equation.source="x * y"', "--json", "-"]
+    arguments = [*command, str(halolab.write(CASE)), "--set", 'equation.source="x * y"',
+                 "--json", "-"]
     env = {"UCX_TLS": "self,sm", "OMP_DYNAMIC": "false", "MPICH_API_TOKEN": "x", "EDITOR": "vi"}
     report = halolab(*arguments, env=env).report
     assert report["command_line"] == [halolab.program, *arguments]

@@ -101,6 +101,10 @@ int MPI_Win_allocate(MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void
                      MPI_Win* window) {
   return new_other(PMPI_Win_allocate(size, unit, info, comm, base, window));
 }
+int MPI_Win_allocate_shared(MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void* base,
+                            MPI_Win* window) {
+  return new_other(PMPI_Win_allocate_shared(size, unit, info, comm, base, window));
+}
 int MPI_Win_free(MPI_Win* window) { return freed_other(PMPI_Win_free(window)); }
 
 int MPI_Op_create(MPI_User_function* function, int commutes, MPI_Op* operation) {

@@ -11,8 +11,7 @@
 namespace halolab {
 namespace {
 
-constexpr int reductions_a_check = 2;  // the largest residual, and the vote on stopping
-constexpr int reductions_a_sum = 2;    // its digits, and its largest term
+constexpr int reductions_a_sum = 2;  // its digits, and its largest term
 
 // Counts work on one level.
 class Tally {
@@ -68,7 +67,6 @@ void add_cycle(Geometry geometry, bool symmetric, std::vector<LevelWorkload>& le
       tally.red_black({.half_sweeps = half_sweeps, .restrict = true}, /*from_zero=*/depth > 0);
       tally.red_black({.prolong = true, .half_sweeps = half_sweeps}, false);
     }
-    if (depth > 0) levels.back().exchanges += 2;  // b on the way down, and u on the way up
 
     const Decomposition& fine = levels.back().distribution.decomposition;
     LevelWorkload coarse{coarse_distribution(geometry, levels.back().distribution)};
@@ -76,6 +74,8 @@ void add_cycle(Geometry geometry, bool symmetric, std::vector<LevelWorkload>& le
     coarse.regroups = tiles.x.tiles() < fine.x.tiles() || tiles.y.tiles() < fine.y.tiles();
     levels.push_back(coarse);
   }
+  // b on the way down, and u on the way up.
+  for (std::size_t depth = 1; depth < levels.size(); ++depth) levels[depth].exchanges += 2;
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
   const auto interval = static_cast<int>(std::min(options.check_every.value_or(usual), usual));
   const double checks = 1.0 / interval;
   Workload work{{{distribution, corners_needed(options, varying_k, distribution.halo)}},
-                checks * reductions_a_check};
+                /*reductions=*/checks};
   Tally finest(geometry, work.levels.front());
   if (method == Method::jacobi) finest.jacobi(interval, checks);
   if (method == Method::sor) finest.red_black({.half_sweeps = 2 * interval}, false, checks);

@@ -35,7 +35,7 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=lambda: {"OMP_NUM_THREADS": "1"})
     backend: str | None = None  # of Kokkos, without which the figure would mean something else
 
-    def report(self, *arguments: str | int | Path) -> Any:
+    def report(self, *arguments: str | float | Path) -> Any:
         if not self.program.exists():
             raise Unavailable(f"there is no {self.program}")
         report = report_of([*self.launcher, self.program, *arguments, "--json", "-"], self.env)
@@ -114,7 +114,8 @@ class Sides:
         return {"GB": self.peak_bytes() / 1e9, "bytes a cell": self.peak_bytes() / cells**2}
 
     def memory_estimate(self, cells: list[int], method: Settings) -> Sample:
-        settings = {"grid.cells": cells, "output.file": str(self.scratch / "u.h5"), **method}
+        settings: Settings = {"grid.cells": cells, "output.file": str(self.scratch / "u.h5"),
+                              **method}
         case: list[str | Path] = [ROOT / "inputs/benchmark.toml", *set_flags(settings)]
         memory = Launch(self.halolab).report("plan", *case, "--ranks", 2)["memory"]
         estimate = memory["resident_rank_0"] + memory["resident_other_ranks"]
