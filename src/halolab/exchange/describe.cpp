@@ -32,7 +32,7 @@ std::string calls_made(Mode mode, mpi::Waiting waiting) {
                        polls ? "MPI_Win_test" : "MPI_Win_wait");
   }
   if (mode == Mode::shared) {
-    return "stores and MPI_Win_sync on a node; off it " + calls_made(Mode::nonblocking, waiting);
+    return "stores, MPI_Win_sync; if long or off-node: " + calls_made(Mode::nonblocking, waiting);
   }
   const Decomposition torus{Partition::even(2, 2, true), Partition::even(2, 2, true)};
   const Schedule schedule = schedule_of(mode, Links({torus}, 0));

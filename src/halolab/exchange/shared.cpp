@@ -1,5 +1,5 @@
-// Within a node, a rank copies its edges into outboxes in shared memory and counts up, and its
-// neighbours copy them out. Between nodes it sends messages.
+// Within a node, a rank copies its short edges into outboxes in shared memory and counts up, and
+// its neighbours copy them out. Long edges, and those that leave the node, are messages.
 #include <atomic>
 #include <cstdint>
 #include <utility>
@@ -39,11 +39,19 @@ class Outboxes {
   std::size_t box_bytes_;
 };
 
-// The sides of a rank's tile whose neighbour is, or is not, on this node.
-Links links_where(bool on_node, const mpi::NodeRanks& node, const Pattern& pattern, int rank) {
+// An outbox costs two copies. Beyond this size that outweighs MPI's calls, which can do with one.
+constexpr std::int64_t largest_boxed_bytes = 4096;
+
+enum class Route { outbox, message };
+
+// Both ends of a link choose the same route.
+Links links_by(Route route, const mpi::NodeRanks& node, const Pattern& pattern, int rank) {
   const Links all(pattern, rank);
   PerSide<bool> kept;
-  for (const Link& link : all) kept[link.side] = node.translate(link.peer).has_value() == on_node;
+  for (const Link& link : all) {
+    const bool boxed = link.bytes() <= largest_boxed_bytes && node.translate(link.peer);
+    kept[link.side] = boxed == (route == Route::outbox);
+  }
   return all.only(kept);
 }
 
@@ -58,14 +66,15 @@ class SharedTransport final : public Transport {
   SharedTransport(const mpi::Communicator& comm, const Pattern& pattern,
                   const ExchangeOptions& options, mpi::NodeRanks node)
       : comm_(comm),
-        near_(links_where(true, node, pattern, comm.rank())),
-        memory_(std::move(node), Outboxes::bytes(near_)),
-        own_(memory_.segment_of(comm.rank()), near_),
-        far_(make_executor(comm, links_where(false, memory_.ranks(), pattern, comm.rank()), pattern,
-                           overlapping(options))) {
+        boxed_(links_by(Route::outbox, node, pattern, comm.rank())),
+        memory_(std::move(node), Outboxes::bytes(boxed_)),
+        own_(memory_.segment_of(comm.rank()), boxed_),
+        messages_(make_executor(comm,
+                                links_by(Route::message, memory_.ranks(), pattern, comm.rank()),
+                                pattern, overlapping(options))) {
     const Box tile = pattern.decomposition.tile(comm.rank());
-    for (const Link& link : near_) {
-      const Links theirs = links_where(true, memory_.ranks(), pattern, link.peer);
+    for (const Link& link : boxed_) {
+      const Links theirs = links_by(Route::outbox, memory_.ranks(), pattern, link.peer);
       neighbours_.push_back({link, rim(tile, link.side, pattern.halo),
                              ghosts(tile, link.side, pattern.halo),
                              Outboxes(memory_.segment_of(link.peer), theirs),
@@ -77,7 +86,7 @@ class SharedTransport final : public Transport {
 
   void pack(const Field& field) override {
     field_ = field.cells();
-    far_->pack(field);
+    messages_->pack(field);
     double* const outbox = own_.box_of(++exchanges_);
     patches_.clear();
     for (const Neighbour& each : neighbours_) {
@@ -87,18 +96,18 @@ class SharedTransport final : public Transport {
   }
 
   void start(DelayLine& delays) override {
-    for (const Link& link : near_) delays.depart(link);
+    for (const Link& link : boxed_) delays.depart(link);
     memory_.sync();
     own_.posted().store(exchanges_, std::memory_order_release);
-    far_->start(delays);
-    far_->finish();
+    messages_->start(delays);
+    messages_->finish();
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
     for (const Neighbour& each : neighbours_) await(each);
     memory_.sync();
   }
 
   void unpack() override {
-    far_->unpack();
+    messages_->unpack();
     patches_.clear();
     for (const Neighbour& each : neighbours_) {
       const Rows message{each.outboxes.box_of(exchanges_) + each.offset, each.received.x.size()};
@@ -139,10 +148,10 @@ class SharedTransport final : public Transport {
   }
 
   const mpi::Communicator& comm_;
-  Links near_;
+  Links boxed_;
   mpi::SharedMemory memory_;
   Outboxes own_;
-  std::unique_ptr<Transport> far_;  // which also copies where the tile is its own neighbour
+  std::unique_ptr<Transport> messages_;  // which also copies where the tile is its own neighbour
   std::vector<Neighbour> neighbours_;
   std::uint64_t exchanges_ = 0;
   Cells field_;

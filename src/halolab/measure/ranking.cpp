@@ -23,7 +23,7 @@ Estimate paired_ratio(const Rounds& a, const Rounds& b) {
 }
 
 bool surely_slower(const Estimate& ratio) { return slower_by(1.02, ratio); }
-bool hopeless(const Estimate& ratio) { return slower_by(1.1, ratio); }
+bool hopeless(const Estimate& ratio) { return slower_by(1.05, ratio); }
 
 std::vector<int> places_of(const std::vector<Rounds>& contenders) {
   std::vector<int> places;

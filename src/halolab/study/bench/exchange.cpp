@@ -11,7 +11,7 @@ namespace {
 
 std::vector<Packing> packings_to_time(Mode mode) {
   if (!is_safe(mode)) return {};
-  if (mode == Mode::shared) return {Packing::automatic};  // on a node it has only one
+  if (mode == Mode::shared) return {Packing::automatic};  // outboxes have only one
   if (mode == Mode::nonblocking) return {Packing::datatype, Packing::buffer, Packing::automatic};
   return {Packing::datatype, Packing::buffer};
 }
