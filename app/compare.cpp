@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "command.hpp"
 #include "compare_output.hpp"
 #include "deadlock_report.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/input/spelling.hpp"
+#include "halolab/measure/clock.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/study/timing_json.hpp"
 #include "text.hpp"
@@ -75,11 +77,18 @@ std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
   return counts;
 }
 
-CompareListener progress_listener(const Job& job) {
+CompareListener progress_listener(const Job& job, const CompareRequest& request) {
+  constexpr double long_trial = 3.0;
   CompareListener listener;
-  listener.tried = [&job](const ComparedRow& row) {
+  listener.tried = [&job, advised = request.iterations.has_value(),
+                    trial = Stopwatch()](const ComparedRow& row) mutable {
+    const double seconds = std::exchange(trial, {}).seconds();
     job.note(fmt::format("Tried {}: {}", choice_text(row.choice),
                          row.deadlock.empty() ? "completes" : "deadlock"));
+    if (seconds < long_trial || !row.deadlock.empty() || std::exchange(advised, true)) return;
+    job.note(fmt::format(
+        "That took {:.0f} s, and each row solves many times. --iterations shortens a solve.",
+        seconds));
   };
   listener.suspected = [](const ComparedRow& row, const Wait& wait) {
     end_on_suspicion(wait, row.choice.decomposition, row.choice.mode);
@@ -102,7 +111,7 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   const auto shared_cores = mpi::shared_cores_warning(placement);
   request.cores_shared = comm.any(shared_cores.has_value());
 
-  const Comparison comparison = compare(comm, config, request, progress_listener(job));
+  const Comparison comparison = compare(comm, config, request, progress_listener(job, request));
   if (shared_cores) job.warn(*shared_cores);
   job.print(comparison_text(config, comparison, flags.repeats));
   job.print("\n" + verdict_text(config, comparison));

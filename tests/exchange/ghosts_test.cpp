@@ -143,15 +143,17 @@ TEST(Exchanger, ProgressAloneCompletesLargeMessages) {
 
 // A rank that runs ahead must not refill an outbox that its neighbour has yet to empty.
 TEST(Exchanger, SharedMemoryKeepsExchangesApartWhenRanksAreLate) {
-  const Decomposition tiles = ring_of_rows(600, 2);
-  Exchanger exchanger(world(), tiles, 2, Corners::with, {Mode::shared});
   Random random(world().rank());
-  for (int n = 0; n < 300; ++n) {
-    const MarkedField marked(tiles, 2, n);
-    auto pending = exchanger.start(marked.field());
-    if (random.between(0, 9) == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
-    pending.finish();
-    EXPECT_TRUE(marked.is_exchanged(Corners::with));
+  for (const int width : {200, 600}) {  // of the wider, only the corners fit an outbox
+    const Decomposition tiles{Partition::even(width, 1, true), ring_of_rows(width, 2).y};
+    Exchanger exchanger(world(), tiles, 2, Corners::with, {Mode::shared});
+    for (int n = 0; n < 200; ++n) {
+      const MarkedField marked(tiles, 2, n);
+      auto pending = exchanger.start(marked.field());
+      if (random.between(0, 9) == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
+      pending.finish();
+      EXPECT_TRUE(marked.is_exchanged(Corners::with));
+    }
   }
 }
 
