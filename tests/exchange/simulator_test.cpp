@@ -61,7 +61,7 @@ TEST(Simulator, OnlyChainTakesLongerWithMoreRanks) {
 TEST(Simulator, ModelsLatencyAndSharedBandwidth) {
   const Decomposition tiles = line_of(3, false);
   const auto seconds_of = [&](Mode mode) {
-    return Simulator({tiles}, mode).play_unbuffered({0.5, 400}).seconds;
+    return Simulator({tiles}, mode).play_unbuffered({{0.5, 400}}).seconds;
   };
   EXPECT_DOUBLE_EQ(seconds_of(Mode::nonblocking), 0.5 + 2 * 2.0);
   EXPECT_DOUBLE_EQ(seconds_of(Mode::chain), 4 * (0.5 + 2.0));

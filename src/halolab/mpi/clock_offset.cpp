@@ -22,20 +22,18 @@ Offset bounded(double guess, double least, double most) {
   return {least <= 0 && 0 <= most ? 0.0 : guess, least, most};
 }
 
-template <class Doubles>
-void send_to(const Communicator& comm, int rank, const Doubles& values) {
+template <class Values>
+void send_to(const Communicator& comm, int rank, const Values& values) {
   MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Isend(&values, sizeof values / sizeof(double), MPI_DOUBLE, rank, clock_tag, comm.get(),
-                  &request));
+  check(MPI_Isend(&values, sizeof values, MPI_BYTE, rank, clock_tag, comm.get(), &request));
   comm.wait(request);
 }
 
-template <class Doubles>
-Doubles receive_from(const Communicator& comm, int rank) {
-  Doubles values{};
+template <class Values>
+Values receive_from(const Communicator& comm, int rank) {
+  Values values{};
   MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Irecv(&values, sizeof values / sizeof(double), MPI_DOUBLE, rank, clock_tag, comm.get(),
-                  &request));
+  check(MPI_Irecv(&values, sizeof values, MPI_BYTE, rank, clock_tag, comm.get(), &request));
   comm.wait(request);
   return values;
 }
