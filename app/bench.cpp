@@ -57,12 +57,13 @@ bench::Acceptance judge_machine(const Job& job, const BenchFlags& flags, bench::
     throw SharedError(Fault::input,
                       "--max-ratio has nothing to judge: the baseline has none of this run's rows");
   }
-  if (const int unjudged = acceptance.compared - acceptance.judged; unjudged > 0) {
-    job.warn(
-        fmt::format("--max-ratio cannot judge {} of {}: it needs {} samples here and in the "
-                    "baseline. Make both with --repeats 9",
-                    unjudged, counted(acceptance.compared, "row"), fewest_trusted_samples));
-  }
+  const int unjudged = acceptance.compared - acceptance.judged;
+  const std::string too_few = fmt::format(
+      "--max-ratio cannot judge {} of {}: it needs {} samples here and in the "
+      "baseline. Make both with --repeats 9",
+      unjudged, counted(acceptance.compared, "row"), fewest_trusted_samples);
+  if (!job.comm().any(acceptance.judged > 0)) throw SharedError(Fault::input, too_few);
+  if (unjudged > 0) job.warn(too_few);
   if (job.comm().any(!acceptance.too_slow.empty())) {
     job.note(fmt::format("Timing again, to be sure of {}",
                          counted(std::ssize(acceptance.too_slow), "slow row")));
@@ -91,7 +92,7 @@ Exit run_benchmark(const Job& job, const BenchFlags& flags) {
   const bool too_slow = acceptance && !acceptance->too_slow.empty();
   if (too_slow) {
     print_error(acceptance_text(*acceptance));
-  } else if (acceptance && acceptance->judged > 0) {
+  } else if (acceptance) {
     job.print(acceptance_text(*acceptance));
   }
 

@@ -101,6 +101,7 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   const Config config = job.load(flags.input, flags.trace);
   CompareRequest request{.modes = choices_in<Mode>(flags.modes, "--modes", "mode"),
                          .tilings = tilings_asked_for(flags.tiles, config, comm.size()),
+                         .own_widths_too = asks_for_all(flags.tiles),
                          .halos = flags.halos,
                          .packings = choices_in<Packing>(flags.packings, "--packings", "packing"),
                          .repeats = flags.repeats,

@@ -8,6 +8,7 @@
 namespace halolab::app {
 
 // What tells a row from the others: "overlap 4x2 halo 8".
+std::string layout_text(const Choice& choice);  // "2x1", or "2x1*" if the tiles are uneven
 std::string choice_text(const Choice& choice);
 
 std::string comparison_text(const Config& config, const Comparison& comparison, int repeats);

@@ -22,9 +22,9 @@ Json measurement_json(const Measurement& measured) {
           {"shares",
            {{"pack", shares.pack},
             {"wait", shares.wait},
-            {"compute", shares.compute},
-            {"reduce", shares.reduce},
-            {"delay", shares.delay}}},
+            {"compute", shares.compute + shares.delay},
+            {"reduce", shares.reduce}}},
+          {"delay_share", shares.delay},
           {"imbalance", measured.imbalance},
           {"ratio", measured.ratio ? Json(*measured.ratio) : Json()},
           {"ratio_to_best", measured.ratio_to_best},
@@ -34,6 +34,7 @@ Json measurement_json(const Measurement& measured) {
 Json choice_json(const Choice& choice) {
   return {{"mode", name(choice.mode)},
           {"tiles", {choice.decomposition.x.tiles(), choice.decomposition.y.tiles()}},
+          {"uneven", choice.uneven()},
           {"halo", choice.halo},
           {"packing", name(choice.packing)}};
 }

@@ -29,7 +29,7 @@ std::string microseconds_text(const Estimate& seconds) {
 
 std::vector<std::string> compared_cells(const ComparedRow& row, bool several_hosts) {
   const Choice& choice = row.choice;
-  std::vector<std::string> cells{std::string(name(choice.mode)), tiles_text(choice.decomposition),
+  std::vector<std::string> cells{std::string(name(choice.mode)), layout_text(choice),
                                  fmt::to_string(choice.halo), std::string(name(choice.packing)),
                                  fmt::to_string(row.traffic.largest_message)};
   if (several_hosts) cells.push_back(fmt::to_string(row.traffic.off_node_bytes));
@@ -71,6 +71,9 @@ std::string comparison_legend(const Comparison& comparison) {
   if (any_measured([](const ComparedRow& row) { return row.measured->ratio_to_best.noisy(); })) {
     text +=
         "\n~: a rough figure: the row dropped out early, or needs more --repeats or --iterations.";
+  }
+  if (any_measured([](const ComparedRow& row) { return row.choice.uneven(); })) {
+    text += "\n*: tiles of the input's own widths.";
   }
   if (any_measured([](const ComparedRow& row) { return row.needs_buffering; })) {
     text += "\nbuffered: completed only because MPI buffered the messages; larger ones hang.";

@@ -14,29 +14,39 @@
 namespace halolab::app {
 namespace {
 
-std::string choice_toml(const Choice& choice) {
-  return fmt::format(
-      "[decomposition]\ntiles = \"{}\"\nhalo = {}\n\n[exchange]\nmode = \"{}\"\npacking = \"{}\"",
-      tiles_text(choice.decomposition), choice.halo, name(choice.mode), name(choice.packing));
+// A halo that was not varied must not replace the automatic one, which may well be faster.
+std::string choice_toml(const Config& config, const Comparison& comparison, const Choice& best) {
+  const DecompositionConfig& own = config.decomposition;
+  const bool halos_differ =
+      std::any_of(comparison.rows.begin(), comparison.rows.end(),
+                  [&](const ComparedRow& row) { return row.choice.halo != best.halo; });
+  std::string text = fmt::format("[decomposition]\ntiles = \"{}\"", tiles_text(best.decomposition));
+  if (!own.x_cells.empty() || !own.y_cells.empty()) {
+    text += best.uneven() ? "  # and keep the widths" : "  # and remove x_cells and y_cells";
+  }
+  if (own.halo || halos_differ) text += fmt::format("\nhalo = {}", best.halo);
+  return text + fmt::format("\n\n[exchange]\nmode = \"{}\"\npacking = \"{}\"", name(best.mode),
+                            name(best.packing));
 }
 
 std::string own_choice_line(const CompareVerdict& verdict) {
   if (verdict.own == nullptr) return "The input's own choice was not among the rows.";
-  if (verdict.own == verdict.best) return "That is the input's own choice.";
+  if (verdict.own == verdict.best) return "That is the input's own choice, as far as it was timed.";
   const std::string own = fmt::format("own choice ({})", choice_text(verdict.own->choice));
   if (!verdict.own->measured) return fmt::format("The input's {} deadlocks.", own);
   const Estimate& ratio = verdict.own->measured->ratio_to_best;
   if (surely_slower(ratio)) {
     return fmt::format("It is {:.2f} times as fast as the input's {}.", ratio.median, own);
   }
-  return fmt::format("It is not surely faster than the input's {}{}.", own,
-                     is_safe(verdict.own->choice.mode) ? "" : ", but that one can deadlock");
+  return fmt::format(
+      "It is not surely faster than the input's {}{}.", own,
+      is_safe(verdict.own->choice.mode) ? ", so that can stay" : ", but that one can deadlock");
 }
 
 // Its mode, and what else it does differently.
 std::string variant_text(const Choice& choice, const Choice& best) {
   std::string text(name(choice.mode));
-  if (choice.decomposition != best.decomposition) text += " " + tiles_text(choice.decomposition);
+  if (choice.decomposition != best.decomposition) text += " " + layout_text(choice);
   if (choice.halo != best.halo) text += fmt::format(" halo {}", choice.halo);
   if (choice.packing != best.packing) text += fmt::format(" {}", name(choice.packing));
   return text;
@@ -51,6 +61,10 @@ std::string tied_line(const CompareVerdict& verdict) {
     rows.push_back(variant_text(tied[n]->choice, verdict.best->choice));
   }
   if (tied.size() > most_named) rows.push_back(fmt::format("{} more", tied.size() - most_named));
+  if (std::ssize(verdict.best->measured->rounds) < fewest_trusted_samples) {
+    return fmt::format("It takes --repeats {} to tell these from it: {}.", fewest_trusted_samples,
+                       fmt::join(rows, ", "));
+  }
   return fmt::format("These could not be told from it: {}.", fmt::join(rows, ", "));
 }
 
@@ -81,7 +95,7 @@ std::string cause_text(Cause cause, const Measurement& slower, const Measurement
 std::string reason_line(const CompareVerdict& verdict) {
   if (verdict.beaten == nullptr) {
     return fmt::format(
-        "No row is surely slower than it, and exchanges take {:.0f}% of its time.",
+        "Exchanges take {:.0f}% of its time.",
         100 * (verdict.best->measured->shares.pack + verdict.best->measured->shares.wait));
   }
   const Measurement& slower = *verdict.beaten->measured;
@@ -93,41 +107,51 @@ std::string reason_line(const CompareVerdict& verdict) {
 }
 
 // `compare` times Jacobi with a halo of 1 unless told otherwise, and `run` does neither.
-std::string unlike_run_lines(const Config& config, const Comparison& comparison,
-                             const Choice& best) {
-  std::string text;
-  const Method method = chosen_method(config.solver, config.varying_k());
-  if (method != comparison.method) {
-    text += fmt::format("\n`run` would use {0}, not {1}: time it with --set solver.method={0}.",
-                        name(method), name(comparison.method));
-  }
+std::string unlike_run_line(const Config& config, const Comparison& comparison,
+                            const Choice& best) {
   Config as_run = config;
   as_run.exchange.options.mode = best.mode;
   Choice untimed = best;
   untimed.halo = chosen_halo(as_run, best.decomposition);
-  if (comparison.find(untimed) == nullptr) {
-    text += fmt::format("\n`run` would use halo {0}, which was not timed: add --halos {1},{0}.",
-                        untimed.halo, best.halo);
+  const Method method = chosen_method(config.solver, config.varying_k());
+  if (method != comparison.method) {
+    return fmt::format(
+        "\nLeft to itself, `run` uses {0} with halo {1}, not {2}.\n"
+        "Time that with --set solver.method={0} --halos {1}.",
+        name(method), untimed.halo, name(comparison.method));
   }
-  return text;
+  if (comparison.find(untimed) != nullptr) return "";
+  return fmt::format(
+      "\nLeft to itself, `run` uses halo {0}, which was not timed: add --halos {1},{0}.",
+      untimed.halo, best.halo);
+}
+
+std::string why_none(const Comparison& comparison) {
+  if (comparison.diverged()) return "the solve diverged";
+  if (!comparison.bits_agree()) return "no safe mode has the right bits";
+  return "each of these modes deadlocks on some tiles, if not on these";
 }
 
 }  // namespace
 
+std::string layout_text(const Choice& choice) {
+  return tiles_text(choice.decomposition) + (choice.uneven() ? "*" : "");
+}
+
 std::string choice_text(const Choice& choice) {
   const bool packs_itself = choice.packing == Packing::automatic;
-  return fmt::format("{} {} halo {}{}{}", name(choice.mode), tiles_text(choice.decomposition),
-                     choice.halo, packs_itself ? "" : " ",
-                     packs_itself ? "" : name(choice.packing));
+  return fmt::format("{} {} halo {}{}{}", name(choice.mode), layout_text(choice), choice.halo,
+                     packs_itself ? "" : " ", packs_itself ? "" : name(choice.packing));
 }
 
 std::string verdict_text(const Config& config, const Comparison& comparison) {
   const CompareVerdict verdict = verdict_on(comparison, config);
-  if (verdict.best == nullptr) return "No row is both safe and right, so none is recommended.";
-  return fmt::format("The best safe choice, for the input file:\n\n{}\n\n{}\n{}\n{}{}",
-                     choice_toml(verdict.best->choice), own_choice_line(verdict),
-                     tied_line(verdict), reason_line(verdict),
-                     unlike_run_lines(config, comparison, verdict.best->choice));
+  if (verdict.best == nullptr)
+    return fmt::format("Nothing is recommended: {}.", why_none(comparison));
+  return fmt::format("The best safe choice, to put in place of the input's:\n\n{}\n\n{}\n{}\n{}{}",
+                     choice_toml(config, comparison, verdict.best->choice),
+                     own_choice_line(verdict), tied_line(verdict), reason_line(verdict),
+                     unlike_run_line(config, comparison, verdict.best->choice));
 }
 
 }  // namespace halolab::app

@@ -190,9 +190,9 @@ def test_max_ratio_accepts_a_machine_that_is_fast_enough(halolab):
 
 
 @pytest.mark.parametrize("then, now", [(5, 9), (9, 5)])
-def test_too_few_samples_are_not_judged_and_a_warning_says_so(halolab, then, now):
+def test_too_few_samples_accept_no_machine(halolab, then, now):
     names = write_baseline(halolab, fast_rows=100, samples=then)
-    result = halolab(*ACCEPT, "--repeats", now)
+    result = halolab(*ACCEPT, "--repeats", now, code=2)
     assert f"cannot judge {len(names)} of {len(names)}" in result.err
     assert "None of" not in result.out
 

@@ -63,14 +63,15 @@ def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
 
 
 def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, case):
-    text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,16",
+    text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,8",
                    "--latency", 0.002, "--iterations", 32, "--json", "report.json", ranks=2).out
     report = json.loads((halolab.folder / "report.json").read_text())
     best = report["recommendation"]
-    assert best == {"mode": "nonblocking", "tiles": [2, 1], "halo": 16, "packing": "auto"}
+    assert best == {"mode": "nonblocking", "tiles": [2, 1], "uneven": False, "halo": 8,
+                    "packing": "auto"}
     assert report["simulated_latency"] == 0.002 and "simulated" in text
     rows = report["results"]
-    assert [row["halo"] for row in rows] == [16, 16, 1, 1]
+    assert [row["halo"] for row in rows] == [8, 8, 1, 1]
     assert all(row["place"] >= 3 and row["seconds"]["low"] >= 32 * 0.002 for row in rows[2:])
     assert rows[-1]["seconds"]["samples"] < report["repeats"]
     assert "more waiting for messages" in text
@@ -94,11 +95,25 @@ def test_every_combination_is_one_row(halolab, case):
     assert all(row["place"] == 1 for row in rows)  # one round proves nothing
 
 
-def test_it_says_where_run_would_do_otherwise(halolab, case):
-    text = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, ranks=2).out
-    halo = halolab.report("run", case, ranks=2)["halo"]
-    assert "`run` would use multigrid, not jacobi" in text
-    assert f"`run` would use halo {halo}, which was not timed" in text
+@pytest.mark.parametrize("method, words", [
+    ("auto", "`run` uses multigrid with halo {}, not jacobi"),
+    ("multigrid", "`run` uses halo {}, which was not timed")])
+def test_it_says_where_run_would_do_otherwise_and_pins_no_halo(halolab, case, method, words):
+    text = halolab("compare", case, "--modes", "nonblocking,sendrecv", "--repeats", 1, ranks=2,
+                   settings={"solver.method": method}).out
+    assert words.format(halolab.report("run", case, ranks=2)["halo"]) in text
+    assert "halo =" not in text and "It takes --repeats 6 to tell" in text
+
+
+@pytest.mark.parametrize("ranks, uneven", [(2, [False, False, True]), (3, [False, False])])
+def test_all_tiles_include_the_inputs_own_widths_if_they_fit(halolab, case, ranks, uneven):
+    text = halolab("compare", case, "--modes", "nonblocking", "--tiles", "all", "--repeats", 1,
+                   "--json", "report.json", ranks=ranks,
+                   settings={"decomposition.x_cells": "[4,44]"}).out
+    report = json.loads((halolab.folder / "report.json").read_text())
+    assert sorted(row["uneven"] for row in report["results"]) == uneven
+    assert ("2x1*" in text) == any(uneven) == ("not among the rows" not in text)
+    assert ("remove x_cells" in text) != report["recommendation"]["uneven"]
 
 
 def test_an_unsafe_mode_is_never_recommended(halolab, case):

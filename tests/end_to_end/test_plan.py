@@ -75,6 +75,35 @@ def test_a_slow_network_makes_the_wide_halo_best_and_every_mode_is_timed_alike(h
     assert plan["best"]["iteration_seconds"]["total"] <= times["nonblocking"]["total"]
 
 
+def exchanging(halolab, *flags, **settings):
+    plan = halolab.report("plan", halolab.inputs / "benchmark.toml", *flags, settings={
+        "solver.method": "jacobi",
+        **{f"decomposition.{key}": value for key, value in {"halo": 1, **settings}.items()}})
+    return {mode: time and time["exchange"]
+            for mode, time in by_mode(plan, "iteration_seconds").items()}
+
+
+@pytest.mark.parametrize("tiles", ["rows", "columns"])
+@pytest.mark.parametrize("ranks_a_node", [4, 32, 100])
+def test_the_network_counts_however_far_the_first_node_reaches(halolab, tiles, ranks_a_node):
+    seconds = exchanging(halolab, "--ranks", 128, "--ranks-per-node", ranks_a_node,
+                         "--latency", 1e-3, "--bandwidth", 1e12, tiles=tiles)
+    assert seconds["nonblocking"] == pytest.approx(1e-3, rel=0.1)
+
+
+def test_the_ranks_of_a_node_share_its_card(halolab):
+    # Tiles have edges of 256 bytes. A node has two rows of 32 of them, or a block of 8 by 8.
+    for placement, edges in {"rows": 64, "nodes": 32}.items():
+        seconds = exchanging(halolab, "--ranks", 1024, "--ranks-per-node", 64, "--latency", 1e-9,
+                             "--bandwidth", 1e6, tiles="32x32", placement=placement)
+        assert seconds["nonblocking"] == pytest.approx(edges * 256 / 1e6, rel=0.05)
+
+
+def test_shared_gains_only_on_short_edges(halolab):
+    short, long = (exchanging(halolab, "--ranks", 16, tiles=tiles) for tiles in ("4x4", "rows"))
+    assert short["shared"] < short["nonblocking"] and long["shared"] == long["nonblocking"]
+
+
 def test_compact_nodes_send_less_between_them(halolab, case):
     def nodes(placement):
         return halolab.report("plan", case, "--ranks", 64, "--ranks-per-node", 16, settings={

@@ -145,6 +145,14 @@ def test_a_two_dimensional_exchange_is_drawn_with_the_packings_that_it_has(draw,
         assert texts(axes.get_legend().texts) == ["nonblocking", "shared"]
 
 
+def test_a_mode_looks_the_same_in_every_panel_of_an_exchange(draw):
+    ways = [("shared", "auto"), ("rma", "auto"), ("rma", "buffer"), ("overlap", "buffer")]
+    first, second, _ = draw("bench", benchmark="exchange", results=[
+        {"direction": "rows", "halo": 1, "mode": mode, "packing": packing, "bytes": 128,
+         "seconds": estimate(1)} for mode, packing in ways])
+    assert first.containers[1].lines[0].get_color() == second.containers[0].lines[0].get_color()
+
+
 def points(series, seconds_by_ranks, **varied):
     return [{"series": series, "ranks": ranks, "seconds": seconds, **varied}
             for ranks, seconds in seconds_by_ranks.items()]

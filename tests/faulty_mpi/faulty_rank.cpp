@@ -122,6 +122,10 @@ ssize_t pwrite(int file, const void* data, size_t bytes, off_t at) {
   return -1;
 }
 
+ssize_t pwrite64(int file, const void* data, size_t bytes, off64_t at) {  // HDF5 2 calls this
+  return pwrite(file, data, bytes, at);
+}
+
 int fallocate(int file, int mode, off_t at, off_t bytes) {
   static const auto next = reinterpret_cast<decltype(&fallocate)>(dlsym(RTLD_NEXT, "fallocate"));
   if (!fails("fallocate")) return next(file, mode, at, bytes);

@@ -59,6 +59,15 @@ TEST(Comparison, TheVerdictSetsTheBestAgainstWhatRunWouldDo) {
   EXPECT_EQ(untimed.beaten, &comparison.rows[3]);
 }
 
+TEST(Comparison, ALossAgreesWithTheRatioOfARowThatDroppedOut) {
+  ComparedRow slower = row_taking(Mode::rma, 2);
+  ComparedRow faster = row_taking(Mode::nonblocking, 1);
+  slower.measured->rounds.resize(3);
+  slower.measured->per_iteration.median = slower.measured->rounds[1];
+  slower.measured->shares = faster.measured->shares = {.wait = 1};
+  EXPECT_DOUBLE_EQ(main_loss(slower, faster).seconds, slower.measured->per_iteration.median / 2);
+}
+
 TEST(Comparison, ALossIsBlamedOnWhatGrewMost) {
   ComparedRow faster = row_taking(Mode::nonblocking, 1, 4);
   faster.measured->shares = {.pack = 0.1, .wait = 0.1, .compute = 0.8};

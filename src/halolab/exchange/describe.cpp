@@ -44,6 +44,7 @@ std::string calls_made(Mode mode, mpi::Waiting waiting) {
     }
   }
   if (polls) calls.emplace_back("MPI_Test");
+  if (mode == Mode::overlap) calls.emplace_back("MPI_Testall");
   return fmt::to_string(fmt::join(calls, ", "));
 }
 

@@ -57,6 +57,9 @@ enum class Corners { without, with };
 
 inline constexpr int max_halo = 32;
 
+// `shared` sends longer edges as messages: its two copies would outweigh the calls that it saves.
+inline constexpr std::int64_t largest_shared_bytes = 4096;
+
 // A network that is not there.
 struct SimulatedLatency {
   double seconds = 0.0;       // that every message takes at least

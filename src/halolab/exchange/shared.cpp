@@ -39,9 +39,6 @@ class Outboxes {
   std::size_t box_bytes_;
 };
 
-// An outbox costs two copies. Beyond this size that outweighs MPI's calls, which can do with one.
-constexpr std::int64_t largest_boxed_bytes = 4096;
-
 enum class Route { outbox, message };
 
 // Both ends of a link choose the same route.
@@ -49,7 +46,7 @@ Links links_by(Route route, const mpi::NodeRanks& node, const Pattern& pattern, 
   const Links all(pattern, rank);
   PerSide<bool> kept;
   for (const Link& link : all) {
-    const bool boxed = link.bytes() <= largest_boxed_bytes && node.translate(link.peer);
+    const bool boxed = link.bytes() <= largest_shared_bytes && node.translate(link.peer);
     kept[link.side] = boxed == (route == Route::outbox);
   }
   return all.only(kept);

@@ -19,6 +19,7 @@ class Partition {
   int cells() const { return cuts_.back(); }
   int tiles() const { return static_cast<int>(owners_.size()); }
   bool periodic() const { return periodic_; }
+  bool is_even() const { return *this == even(cells(), tiles(), periodic_); }
   int narrowest() const;
   int widest() const;
   Range range(int tile) const { return {cuts_[tile], cuts_[tile + 1]}; }
@@ -60,6 +61,7 @@ struct Decomposition {
 
   Box box() const { return {{0, x.cells()}, {0, y.cells()}}; }
   int ranks() const { return x.places() * y.places(); }
+  bool is_even() const { return x.is_even() && y.is_even(); }
   int narrowest() const;
 
   // The column and row of places in which a rank stands.

@@ -32,16 +32,30 @@ Config config_to_compare(Config config, const CompareRequest& request) {
   return config;
 }
 
-// Every decomposition is checked, and all of them together must fit, before any is built.
-std::vector<Arena> build_arenas(const mpi::Communicator& comm, const Config& config,
-                                const std::vector<TileCounts>& tilings) {
-  std::vector<Config> configs(std::max<std::size_t>(tilings.size(), 1), config);
-  for (std::size_t n = 0; n < tilings.size(); ++n) {
-    DecompositionConfig& layout = configs[n].decomposition;
-    layout.tiles = tilings[n];
+bool has_uneven_tiles(const Config& config, int ranks) {
+  try {
+    return !decompose(config, ranks).is_even();
+  } catch (const Error&) {
+    return false;  // with --tiles, the input's own need not fit this job
+  }
+}
+
+std::vector<Config> layouts_to_compare(const Config& config, const CompareRequest& request,
+                                       int ranks) {
+  const bool with_own =
+      request.tilings.empty() || (request.own_widths_too && has_uneven_tiles(config, ranks));
+  std::vector<Config> configs(with_own ? 1 : 0, config);
+  for (const TileCounts& tiles : request.tilings) {
+    DecompositionConfig& layout = configs.emplace_back(config).decomposition;
+    layout.tiles = tiles;
     layout.x_cells = layout.y_cells = {};
     layout.origin = "--tiles";
   }
+  return configs;
+}
+
+// Every decomposition is checked, and all of them together must fit, before any is built.
+std::vector<Arena> build_arenas(const mpi::Communicator& comm, const std::vector<Config>& configs) {
   std::vector<Arena> arenas;
   Footprint kept;
   Footprint solving;
@@ -53,11 +67,11 @@ std::vector<Arena> build_arenas(const mpi::Communicator& comm, const Config& con
     if (std::any_of(arenas.begin(), arenas.end(), is_same)) continue;
     arenas.push_back({each, spread, {}});
     const double field = stored_values(spread.decomposition.tile(comm.rank()), spread.halo);
-    kept += Footprint::of_fields((config.varying_k() ? 3 : 2) * field);
+    kept += Footprint::of_fields((each.varying_k() ? 3 : 2) * field);
     solving =
         larger(solving, run_footprint(each, {spread.decomposition, spread.halo}, comm.rank()));
   }
-  require_memory(comm, kept + solving, config);
+  require_memory(comm, kept + solving, configs.front());
   for (Arena& arena : arenas) arena.problem = build_problem(comm, arena.config, arena.distribution);
   return arenas;
 }
@@ -191,7 +205,8 @@ Comparison compare(mpi::Communicator& comm, const Config& input, const CompareRe
                    const CompareListener& listener) {
   const Config config = config_to_compare(input, request);
   comm.set_waiting(mpi::Waiting::poll);
-  const std::vector<Arena> arenas = build_arenas(comm, config, request.tilings);
+  const std::vector<Arena> arenas =
+      build_arenas(comm, layouts_to_compare(config, request, comm.size()));
   std::vector<Contender> contenders;
   for (const Arena& arena : arenas) {
     for (const Choice& choice : choices_on(arena, request)) {

@@ -24,6 +24,7 @@ inline constexpr std::int64_t usual_compared_iterations = 100;
 struct CompareRequest {
   std::vector<Mode> modes;
   std::vector<TileCounts> tilings;
+  bool own_widths_too = false;  // beside those tilings, which are even
   std::vector<int> halos;
   std::vector<Packing> packings;
   int repeats = 15;  // at most
@@ -66,6 +67,7 @@ struct Choice {
   int halo = 1;
   Packing packing = Packing::automatic;
 
+  bool uneven() const { return !decomposition.is_even(); }  // by the input's own widths
   bool operator==(const Choice&) const = default;
 };
 

@@ -8,14 +8,9 @@
 namespace halolab {
 namespace {
 
-double seconds_of(const ComparedRow& row, double Shares::*activity) {
-  return row.measured->shares.*activity * row.measured->per_iteration.median;
-}
-
-// The time that a rank of mean speed has to wait for the slowest.
-double idle_seconds(const ComparedRow& row) {
-  return (row.measured->imbalance - 1) *
-         (seconds_of(row, &Shares::compute) + seconds_of(row, &Shares::delay));
+// The time that a rank of mean speed has to wait for the slowest, as a share of all.
+double idle_share(const Measurement& row) {
+  return (row.imbalance - 1) * (row.shares.compute + row.shares.delay);
 }
 
 Cause cause_of_computing(const Choice& slower, const Choice& faster) {
@@ -42,12 +37,18 @@ const ComparedRow* own_row(const Comparison& comparison, const Config& input) {
 
 }  // namespace
 
+// The faster row's time is taken from their ratio, since its own may be of other rounds.
 Loss main_loss(const ComparedRow& slower, const ComparedRow& faster) {
+  const Measurement& slow = *slower.measured;
+  const Measurement& fast = *faster.measured;
+  const double slow_seconds = slow.per_iteration.median;
+  const double fast_seconds = slow_seconds / paired_ratio(slow.rounds, fast.rounds).median;
   const auto extra = [&](double Shares::*activity) {
-    return seconds_of(slower, activity) - seconds_of(faster, activity);
+    return slow.shares.*activity * slow_seconds - fast.shares.*activity * fast_seconds;
   };
   const double waiting = extra(&Shares::wait);
-  const bool for_a_slow_rank = idle_seconds(slower) - idle_seconds(faster) > waiting / 2;
+  const bool for_a_slow_rank =
+      idle_share(slow) * slow_seconds - idle_share(fast) * fast_seconds > waiting / 2;
   return std::max(
       {Loss{for_a_slow_rank ? Cause::imbalance : Cause::waiting, waiting},
        Loss{Cause::packing, extra(&Shares::pack)}, Loss{Cause::reductions, extra(&Shares::reduce)},
@@ -63,7 +64,8 @@ CompareVerdict verdict_on(const Comparison& comparison, const Config& input) {
   for (const ComparedRow& row : comparison.rows) {
     if (!row.measured || &row == verdict.best) continue;
     if (!surely_slower(row.measured->ratio_to_best)) {
-      if (is_safe(row.choice.mode)) verdict.tied.push_back(&row);
+      const bool same_place = row.measured->place <= verdict.best->measured->place;
+      if (same_place && is_safe(row.choice.mode)) verdict.tied.push_back(&row);
     } else if (verdict.beaten == nullptr || verdict.beaten != verdict.own) {
       verdict.beaten = &row;
     }

@@ -28,7 +28,7 @@ Loss main_loss(const ComparedRow& slower, const ComparedRow& faster);
 // What a comparison comes to. The rows belong to it.
 struct CompareVerdict {
   const ComparedRow* best = nullptr;
-  std::vector<const ComparedRow*> tied;  // the other safe rows that are not surely slower
+  std::vector<const ComparedRow*> tied;  // the other safe rows in its place
   // The input's own choice, with the halo that `run` would use if that was timed.
   const ComparedRow* own = nullptr;
   // A row to explain the best one's lead by: the input's own, or else the slowest.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 namespace halolab {
@@ -14,19 +15,32 @@ constexpr double price_of_varying_k = 2.0;
 // Of the calls themselves, beside the latency, in units of the latency within a node.
 constexpr double calls_of_a_message = 1.0;
 
-// The first tiles of a level, with their own numbers for ranks. All but a chain of messages is over
-// within so few.
-struct Corner {
-  Corner(const Decomposition& whole, const Nodes& all_nodes)
-      : tiles{first_tiles(whole.x), first_tiles(whole.y)} {
+// A few of a level's tiles, with their own numbers for ranks. All but a chain of messages is over
+// within so few. They lie around the first borders between nodes, where the slowest messages are.
+struct Excerpt {
+  Excerpt(const Decomposition& whole, const Nodes& all_nodes) {
+    const auto node_at = [&](int column, int row) {
+      return all_nodes.of(whole.rank_of({column, row}));
+    };
+    const Range columns = around_border(whole.x, [&](int n) { return node_at(n, 0); });
+    const Range rows = around_border(whole.y, [&](int n) { return node_at(0, n); });
+    tiles = {part_of(whole.x, columns), part_of(whole.y, rows)};
     for (int rank = 0; rank < tiles.ranks(); ++rank) {
-      nodes.of_rank.push_back(all_nodes.of(whole.rank_of(tiles.place(rank))));
+      const TileIndex at = tiles.place(rank);
+      nodes.of_rank.push_back(node_at(columns.begin + at.column, rows.begin + at.row));
     }
   }
-  static Partition first_tiles(const Partition& whole) {
-    constexpr int most = 32;
-    std::vector<int> widths(std::min(whole.tiles(), most));
-    for (int tile = 0; tile < std::ssize(widths); ++tile) widths[tile] = whole.range(tile).size();
+
+  static Range around_border(const Partition& whole, const std::function<int(int)>& node_of) {
+    const int count = std::min(whole.tiles(), 32);
+    int border = 0;
+    while (border < whole.tiles() && node_of(border) == node_of(0)) ++border;
+    const int first = std::clamp(border - count / 2, 0, whole.tiles() - count);
+    return {first, first + count};
+  }
+  static Partition part_of(const Partition& whole, const Range& kept) {
+    std::vector<int> widths;
+    for (int tile = kept.begin; tile < kept.end; ++tile) widths.push_back(whole.range(tile).size());
     return Partition::of_widths(widths, whole.periodic());
   }
 
@@ -35,13 +49,13 @@ struct Corner {
 };
 
 // The simulator knows only messages.
-Fabric as_used_by(Mode mode, Fabric fabric) {
+Fabric as_used_by(Mode mode, Fabric fabric, std::int64_t message_bytes = 0) {
   const double calls = calls_of_a_message * fabric.on_node.latency;
   for (Network* network : {&fabric.on_node, &fabric.off_node}) {
     const int trips = mode == Mode::rma ? 3 : 1;  // post, put and complete
     network->latency = trips * (network->latency + calls);
   }
-  if (mode == Mode::shared) fabric.on_node.latency /= 2;
+  if (mode == Mode::shared && message_bytes <= largest_shared_bytes) fabric.on_node.latency /= 2;
   return fabric;
 }
 
@@ -56,7 +70,7 @@ class LevelModel {
       : model_(model),
         work_(work),
         tiles_(work.distribution.decomposition),
-        corner_(tiles_, *model.fabric.nodes) {}
+        excerpt_(tiles_, *model.fabric.nodes) {}
 
   double compute() const {
     const double width = tiles_.x.widest() + neighbours_along(tiles_.x) * work_.extra_rings;
@@ -77,12 +91,30 @@ class LevelModel {
   int halo() const { return work_.distribution.halo; }
 
   double one_exchange(int longest_chain) const {
-    Fabric fabric = as_used_by(mode(), model_.fabric);
-    fabric.nodes = &corner_.nodes;
-    const Simulator simulator({corner_.tiles, halo(), work_.corners}, mode());
+    const int edge = std::max(neighbours_along(tiles_.x) > 0 ? tiles_.y.widest() : 0,
+                              neighbours_along(tiles_.y) > 0 ? tiles_.x.widest() : 0);
+    Fabric fabric = as_used_by(mode(), model_.fabric, std::int64_t{sizeof(double)} * edge * halo());
+    fabric.nodes = &excerpt_.nodes;
+    const Simulator simulator({excerpt_.tiles, halo(), work_.corners}, mode());
     const Playback played = simulator.play(eager_limits(model_.eager_limit), fabric);
-    return played.seconds *
-           std::max(1.0, longest_chain / std::max<double>(played.longest_chain, 1));
+    const double chains = std::max(1.0, longest_chain / std::max<double>(played.longest_chain, 1));
+    return std::max(played.seconds * chains, through_one_card(fabric.off_node));
+  }
+
+  // The ranks of a node share its network card. The node in the middle stands for all.
+  double through_one_card(const Network& network) const {
+    const Nodes& nodes = *model_.fabric.nodes;
+    if (nodes.of(tiles_.ranks() - 1) == 0) return 0.0;
+    const int node = nodes.of(tiles_.rank_of({tiles_.x.tiles() / 2, tiles_.y.tiles() / 2}));
+    const auto [first, last] = std::equal_range(nodes.of_rank.begin(), nodes.of_rank.end(), node);
+    double bytes = 0.0;
+    for (auto rank = first; rank != last; ++rank) {
+      const auto number = static_cast<int>(rank - nodes.of_rank.begin());
+      for (const Link& link : Links({tiles_, halo(), work_.corners}, number)) {
+        if (nodes.of(link.peer) != node) bytes += static_cast<double>(link.bytes());
+      }
+    }
+    return bytes > 0 ? network.latency + bytes / network.bandwidth : 0.0;
   }
 
   // Cells are copied out and in, and a row of a column costs a cache line however narrow it is.
@@ -116,7 +148,7 @@ class LevelModel {
   const IterationModel& model_;
   const LevelWorkload& work_;
   const Decomposition& tiles_;
-  Corner corner_;
+  Excerpt excerpt_;
 };
 
 // By recursive doubling, first within the nodes.

@@ -24,8 +24,8 @@ struct IterationModel {
   CellCosts cells{};
   bool varying_k = false;
 
-  // Exchanges are played on a corner of the job. If the whole job has a longer chain of messages on
-  // its finest level, `longest_chain` says so. The mode must not deadlock.
+  // Exchanges are played on an excerpt of the job. If the whole job has a longer chain of messages
+  // on its finest level, `longest_chain` says so. The mode must not deadlock.
   IterationTime time_of(const Workload& work, int longest_chain = 0) const;
 };
 

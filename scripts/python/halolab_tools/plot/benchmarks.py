@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from halolab_tools.plot.canvas import Panel, Row, grouped, line_style
 from halolab_tools.plot.charts import bars, time_curves
 from halolab_tools.plot.estimates import NOISE, caption, curve, mark
+from halolab_tools.plot.selection import choose
 
 
 def curves(title: str, rows: Sequence[Row], series: str, x: str, x_label: str,
@@ -20,8 +21,12 @@ def curves(title: str, rows: Sequence[Row], series: str, x: str, x_label: str,
     return [Panel(title, draw)] if rows else []
 
 
-def exchange(report: Row) -> list[Panel]:
+def exchange(report: Row, only: Sequence[str] = ()) -> list[Panel]:
     """For each direction and halo: the modes with each packing, then the packings of one mode."""
+    patterns = grouped(report["results"], "{direction}, halo {halo}".format_map)
+    names = [name.replace(",", "") for name in patterns]
+    chosen = choose(names, only, len(names))
+    modes = list(grouped(report["results"], "{mode}".format_map))
     times = [row["seconds"]["median"] for row in report["results"]]
 
     def panel(title: str, rows: Sequence[Row], series: str) -> Panel:
@@ -29,13 +34,14 @@ def exchange(report: Row) -> list[Panel]:
             if report.get("eager_limit"):
                 axes.axvline(report["eager_limit"], color="grey", linewidth=1, label="eager limit")
             time_curves(axes, grouped(rows, series.format_map), "bytes", "message (bytes)",
-                        "time per exchange")
+                        "time per exchange", modes)
+            axes.legend(loc="upper left", ncols=2, fontsize="x-small")
             axes.set_ylim(min(times) / 2, max(times) * 2)
 
         return Panel(title, draw, height=3.6)
 
     found = []
-    for kind, rows in grouped(report["results"], "{direction}, halo {halo}".format_map).items():
+    for kind, rows in (list(patterns.items())[index] for index in chosen):
         packings = {packing: its_rows
                     for packing, its_rows in grouped(rows, "{packing}".format_map).items()
                     if len({row["mode"] for row in its_rows}) > 1}
@@ -96,10 +102,8 @@ def memory(report: Row) -> list[Panel]:
             Panel("Three clocks", partial(draw_threads, studies["threads"]))]
 
 
-BENCHMARKS: dict[str, Callable[[Row], list[Panel]]] = {
-    "exchange": exchange, "datatypes": datatypes, "reduce": reduce, "scatter": scatter,
-    "memory": memory}
-
-
-def panels(report: Row) -> list[Panel]:
-    return BENCHMARKS[report["benchmark"]](report)
+def panels(report: Row, only: Sequence[str] = ()) -> list[Panel]:
+    benchmarks: dict[str, Callable[[Row], list[Panel]]] = {
+        "exchange": partial(exchange, only=only), "datatypes": datatypes, "reduce": reduce,
+        "scatter": scatter, "memory": memory}
+    return benchmarks[report["benchmark"]](report)

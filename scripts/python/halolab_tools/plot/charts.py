@@ -51,10 +51,14 @@ def stacked_bars(axes: Axes, labels: Sequence[object], parts: Mapping[str, Seque
 
 
 def time_curves(axes: Axes, series: Mapping[str, Sequence[Row]], x: str, x_label: str,
-                y_label: str) -> None:
-    """The median `seconds` of each series against its key `x`, on logarithmic axes."""
-    for index, (name, rows) in enumerate(series.items()):
+                y_label: str, styles: Sequence[str] = ()) -> None:
+    """The median `seconds` of each series against its key `x`, on logarithmic axes.
+
+    Charts that list the same names in `styles` draw a series of one name alike.
+    """
+    for name, rows in series.items():
         ordered = sorted(rows, key=lambda row: float(row[x]))
+        index = [*styles, *series].index(name)
         curve(axes, index, name, [row[x] for row in ordered], [row["seconds"] for row in ordered])
     note = caption([row["seconds"] for rows in series.values() for row in rows])
     axes.set(xscale="log", yscale="log", xlabel=x_label + note, ylabel=f"{y_label} (s)")

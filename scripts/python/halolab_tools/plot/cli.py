@@ -35,8 +35,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--no-mark", action="store_true",
                         help="leave out the mark of the largest residual")
     parser.add_argument("--only", metavar="WORDS", action="append", default=[],
-                        help="the rows of a comparison, or sections of a trace, whose names have "
-                             "these words, as in 'overlap 2x1'; repeatable")
+                        help="the rows of a comparison, sections of a trace or patterns of a bench "
+                             "whose names have these words, as in 'overlap 2x1'; repeatable")
     parser.add_argument("--window", metavar=("FROM", "TO"), type=float, nargs=2,
                         help="the milliseconds of a trace to draw (default: its start)")
     arguments = parser.parse_args()
@@ -62,8 +62,8 @@ def report_panels(path: Path, window: timeline.Window | None = None,
                   only: Sequence[str] = ()) -> list[Panel]:
     readers: dict[str, Callable[[Row], list[Panel]]] = {
         "run": reports.run, "compare": partial(comparison.panels, only=only), "plan": reports.plan,
-        "check-mpi": reports.check_mpi, "bench": benchmarks.panels, "sweep": scaling.panels,
-        "trace": partial(timeline.panels, window=window, only=only)}
+        "check-mpi": reports.check_mpi, "bench": partial(benchmarks.panels, only=only),
+        "sweep": scaling.panels, "trace": partial(timeline.panels, window=window, only=only)}
     try:
         report = json.loads(path.read_bytes())
     except ValueError as error:

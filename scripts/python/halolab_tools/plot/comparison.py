@@ -17,16 +17,17 @@ NO_FIGURE = {"median": 0.0, "samples": 0}
 
 def name_of(row: Row) -> str:
     packing = row.get("packing") or ""
-    return f"{row['mode']} {tiles_text(row['tiles'])} halo {row['halo']} {packing}".rstrip()
+    tiles = tiles_text(row["tiles"]) + (" uneven" if row.get("uneven") else "")
+    return f"{row['mode']} {tiles} halo {row['halo']} {packing}".rstrip()
 
 
 def remark(row: Row) -> str:
     if row["status"] != "ok":
         return str(row["status"])
     time, paired = row["seconds_per_iteration"], row.get("ratio_to_best")
-    figure = seconds_text(time["median"]) + mark(time)
-    if paired:
-        figure = f"{paired['median']:.2f}×{mark(paired)} ({figure}/iteration)"
+    seconds = seconds_text(time["median"])
+    figure = (f"{paired['median']:.2f}×{mark(paired)}, {seconds} an iteration" if paired
+              else seconds + mark(time))
     remarks = [figure, "buffered" if row["buffered"] else "",
                "" if row["same_bits"] else "WRONG BITS"]
     return ", ".join(filter(None, remarks))
@@ -50,8 +51,13 @@ def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Ax
         seconds_axis(axes, f"time per iteration{note}")
 
 
+def shares_of(row: Row) -> Row:
+    shares, delay = row.get("shares") or {}, row.get("delay_share")
+    return {**shares, "compute": shares["compute"] - delay, "delay": delay} if delay else shares
+
+
 def draw_shares(rows: Sequence[Row], axes: Axes) -> None:
-    shares = [row.get("shares") or {} for row in rows]
+    shares = list(map(shares_of, rows))
     stacked_bars(axes, list(map(name_of, rows)), {
         name: [each.get(name, 0) for each in shares]
         for name in ACTIVITIES if any(name in each for each in shares)}, ACTIVITIES)

@@ -21,7 +21,7 @@ struct MessageCost {
   bool fits_poorly() const { return misfit > 2; }
 
   std::string text() const {
-    return fmt::format("{} + {:.3g} GB/s", format_seconds(latency), bandwidth / 1e9);
+    return fmt::format("fit: {} + bytes / ({:.3g} GB/s)", format_seconds(latency), bandwidth / 1e9);
   }
   std::string misfit_text() const { return fmt::format("poor fit: {:.1f} times off", misfit); }
 
