@@ -105,7 +105,7 @@ void HangWatch::finalize(Exit exit) {
     set_last_resort();
     print_warning(fmt::format(
         "{} has been in MPI_Finalize for {} s. The work is done and its files are complete, so "
-        "the job ends with {} all the same",
+        "it exits with {} all the same",
         process_label(rank_), patience_.grace_time, static_cast<int>(exit)));
     leave_stuck_finalize(exit);
   };

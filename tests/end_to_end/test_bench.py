@@ -1,6 +1,7 @@
 """What `bench` reports, and what it refuses. No test here depends on a speed."""
 
 import json
+import re
 import math
 from pathlib import Path
 
@@ -198,9 +199,9 @@ def test_too_few_samples_accept_no_machine(halolab, then, now):
 
 
 def test_a_released_baseline_is_taken_and_other_ranks_are_warned_of(halolab):
-    result = halolab("bench", "exchange", "--quick", "--max-ratio", 2, "--json", "-",
-                     "--baseline", RELEASED / "bench.exchange.json")
-    assert result.report["acceptance"]["compared"] > 100
+    result = halolab("bench", "exchange", "--quick", "--max-ratio", 2,
+                     "--baseline", RELEASED / "bench.exchange.json", code=2)
+    assert re.search(r"cannot judge \d{3} of", result.err)  # its rows have one sample each
     assert "made on 2 ranks with --quick and this run is on 1 rank with --quick" in result.err
 
 

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 from faults import preloading
+from processes import ranks_of
 
 CASE = """
 [grid]
@@ -130,7 +131,8 @@ def test_sigterm_never_cuts_a_checkpoint_that_is_getting_on(halolab, start):
                 "output.file": "", "checkpoint.file": "saved.h5", "output.write": "gather"}
     job = start("0 slow pwrite 1", "--grace-time", 1.5, settings=settings)
     await_lines(job, STRUCK)
-    job.terminate()
+    for rank in ranks_of(job.pid, halolab.program):  # Open MPI's launcher would kill them
+        os.kill(rank, signal.SIGTERM)
     assert "error" not in halolab.finish(job, code=None).err
     assert halolab.dataset("saved.h5", "u").shape == (3072, 2048)
 
@@ -146,6 +148,8 @@ def test_sigusr1_while_mpi_starts_gives_a_checkpoint(halolab):
 
 @pytest.mark.parametrize("code, settings", [(0, {}), (3, {"solver.max_iterations": 0})])
 def test_a_hang_in_finalize_ends_with_the_code_of_the_work(halolab, start, code, settings):
+    if code == 0 and "Open MPI" in halolab("--version").out:
+        code = 1  # its launcher's verdict on a rank that left without finalizing
     job = start("1 hang MPI_Finalize 1", "--grace-time", 0.5, settings=settings)
     result = halolab.finish(job, code=code, timeout=15)
     assert len(re.findall("rank 1 .* in MPI_Finalize for 0.5 s. The work is done", result.err)) == 1

@@ -109,7 +109,7 @@ def test_a_long_comparison_keeps_the_rows_that_matter(draw):
     shown = dict(zip((bar.get_width() - 1 for bar in ratios.patches), texts(ratios.texts)))
     assert len(set(names)) == 36 and {name.split()[0] for name in names} == set(MODES)
     assert list(shown) == sorted(shown) and {*range(20), 50} <= set(shown)
-    assert shown[100] == "101.00× (500 ms/iteration), WRONG BITS"
+    assert shown[100] == "101.00×, 500 ms an iteration, WRONG BITS"
     assert "Recommended: sendrecv 2×3 halo 4 buffer\n36 of 144 rows" in ratios.get_title()
     assert all("simulated latency of 50 µs" in axes.get_title() for axes in (ratios, shares))
 

@@ -3,10 +3,10 @@
 import os
 import signal
 import time
-from pathlib import Path
 
 import h5py
 import pytest
+from processes import ranks_of
 
 CASE = """
 [grid]
@@ -37,14 +37,6 @@ def wait_for(path, job):
     while not path.exists():
         assert job.poll() is None and time.monotonic() < deadline
         time.sleep(0.002)
-
-
-def ranks_of(pid, program):
-    """The processes under a launcher that run the program."""
-    children = [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
-                for child in (task / "children").read_text().split()]
-    own = [pid] if os.path.samefile(f"/proc/{pid}/exe", program) else []
-    return own + [rank for child in children for rank in ranks_of(child, program)]
 
 
 @pytest.mark.parametrize("method", SOLVERS)

@@ -295,6 +295,8 @@ def test_the_report_of_an_earlier_turn_does_not_requeue_a_run_that_fails(halolab
 
 
 def test_sigterm_to_slurms_own_tasks_reaches_the_ranks_of_mpiexec(halolab, slurm):
+    if slurm.open_mpi:
+        pytest.skip("Open MPI's daemons answer SIGTERM by killing their ranks")
     job = start_solving(slurm, "mpiexec")
     for task in sum(slurm.tasks(job).values(), []):
         os.kill(task, signal.SIGTERM)
