@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <chrono>
 #include <string>
 #include <thread>
@@ -41,6 +42,20 @@ TEST(Timing, WorksWarmUpAndThenTakeTurns) {
   std::string calls;
   time_in_turns(world(), {[&] { calls += 'a'; }, [&] { calls += 'b'; }}, {2, 0.0});
   EXPECT_EQ(calls, "ababab");
+}
+
+TEST(Timing, ShortWorkRehearsesAWholeSampleInEveryTurn) {
+  int calls = 0;
+  const Work counted = [&] { ++calls; };
+  std::vector<int> calls_so_far;  // at each call of the slow work, which ends every turn
+  const Work slow = [&] {
+    calls_so_far.push_back(calls);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  };
+  time_in_turns(world(), {counted, slow}, {2, 1e-3});
+  const int in_last_turn = calls_so_far.back() - calls_so_far[calls_so_far.size() - 2];
+  // A sample is a power of two of calls, and so are two samples, but not one and a call.
+  EXPECT_TRUE(std::has_single_bit(static_cast<unsigned>(in_last_turn))) << in_last_turn;
 }
 
 TEST(Timing, SlowWorkGetsFewerSamplesAndIsCalledNoisy) {

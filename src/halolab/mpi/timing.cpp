@@ -70,7 +70,8 @@ std::vector<Timing> time_in_turns(const Communicator& comm, const std::vector<Wo
   double spent = 0.0;
   for (int turn = 0; turn < repeats.samples && spent <= repeats.patience; ++turn) {
     for (std::size_t n = 0; n < works.size(); ++n) {
-      if (calls[n] > 1) works[n]();  // or it would pay for what the last work left in the caches
+      // Short work pays for what the last one left in the caches, and for more than one call.
+      if (calls[n] > 1) time_calls(comm, works[n], calls[n]);
       samples[n].push_back(time_calls(comm, works[n], calls[n]));
       spent += samples[n].back().slowest;
     }
