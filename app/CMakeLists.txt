@@ -7,7 +7,7 @@ if(sources)
   set_source_files_properties(${commit} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   add_executable(halolab_program ${sources} ${commit})
   halolab_compile_options(halolab_program)
-  target_link_libraries(halolab_program PRIVATE halolab_study CLI11::CLI11)
+  target_link_libraries(halolab_program PRIVATE halolab_commands CLI11::CLI11)
   set_target_properties(halolab_program PROPERTIES
     OUTPUT_NAME halolab RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()

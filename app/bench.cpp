@@ -1,4 +1,4 @@
-#include "halolab/study/bench/bench.hpp"
+#include "halolab/commands/bench/bench.hpp"
 
 #include <fmt/core.h>
 
@@ -7,13 +7,13 @@
 #include <memory>
 #include <optional>
 
-#include "bench_text.hpp"
+#include "bench_output.hpp"
 #include "command.hpp"
+#include "halolab/commands/bench/baseline.hpp"
+#include "halolab/commands/timing_json.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
-#include "halolab/study/bench/baseline.hpp"
-#include "halolab/study/timing_json.hpp"
 #include "text.hpp"
 
 namespace halolab::app {
@@ -100,8 +100,8 @@ Exit run_benchmark(const Job& job, const BenchFlags& flags) {
               {"ranks", comm.size()},
               {"wait", name(comm.waiting())},
               {"quick", flags.options.quick}};
-  report.update(bench::report_of(findings));
-  if (acceptance) report["acceptance"] = bench::report_of(*acceptance);
+  report.update(bench_report(findings));
+  if (acceptance) report["acceptance"] = acceptance_report(*acceptance);
   report["placement"] = placement;
   job.report(report);
   return comm.any(too_slow) ? Exit::too_slow : Exit::done;

@@ -1,4 +1,4 @@
-#include "bench_text.hpp"
+#include "bench_output.hpp"
 
 #include <fmt/core.h>
 

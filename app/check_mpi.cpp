@@ -1,4 +1,4 @@
-#include "halolab/study/check/check_mpi.hpp"
+#include "halolab/commands/check/check_mpi.hpp"
 
 #include <fmt/core.h>
 

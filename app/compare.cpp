@@ -1,4 +1,4 @@
-#include "halolab/study/compare.hpp"
+#include "halolab/commands/compare.hpp"
 
 #include <fmt/core.h>
 
@@ -10,11 +10,11 @@
 #include "command.hpp"
 #include "compare_output.hpp"
 #include "deadlock_report.hpp"
+#include "halolab/commands/timing_json.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/measure/clock.hpp"
 #include "halolab/mesh/tiling.hpp"
-#include "halolab/study/timing_json.hpp"
 #include "text.hpp"
 
 namespace halolab::app {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "halolab/study/compare.hpp"
+#include "halolab/commands/compare.hpp"
 #include "job.hpp"
 
 namespace halolab::app {

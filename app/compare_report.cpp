@@ -4,8 +4,8 @@
 
 #include "compare_output.hpp"
 #include "deadlock_report.hpp"
+#include "halolab/commands/timing_json.hpp"
 #include "halolab/exchange/describe.hpp"
-#include "halolab/study/timing_json.hpp"
 
 namespace halolab::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "halolab/study/compare_verdict.hpp"
+#include "halolab/commands/compare_verdict.hpp"
 
 #include <fmt/format.h>
 

@@ -16,7 +16,7 @@
 #include "halolab/io/files.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/clock_offset.hpp"
-#include "halolab/study/input_data.hpp"
+#include "halolab/problem/input_data.hpp"
 
 namespace halolab::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "halolab/study/plan.hpp"
+#include "halolab/commands/plan.hpp"
 
 #include <fmt/core.h>
 

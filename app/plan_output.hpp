@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "halolab/study/plan.hpp"
+#include "halolab/commands/plan.hpp"
 #include "job.hpp"
 
 namespace halolab::app {

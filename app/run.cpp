@@ -1,4 +1,4 @@
-#include "halolab/study/run.hpp"
+#include "halolab/commands/run.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "command.hpp"
 #include "deadlock_report.hpp"
 #include "halolab/exchange/deadlock_watch.hpp"
-#include "halolab/study/problem.hpp"
+#include "halolab/problem/problem.hpp"
 #include "progress.hpp"
 #include "run_record.hpp"
 #include "signals.hpp"

@@ -2,11 +2,11 @@
 
 #include <string>
 
+#include "halolab/commands/run.hpp"
 #include "halolab/exchange/deadlock.hpp"
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "halolab/mpi/placement.hpp"
-#include "halolab/study/run.hpp"
 #include "job.hpp"
 
 namespace halolab::app {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "deadlock_report.hpp"
+#include "halolab/commands/timing_json.hpp"
 #include "halolab/exchange/describe.hpp"
-#include "halolab/study/timing_json.hpp"
 #include "run_record.hpp"
 
 namespace halolab::app {

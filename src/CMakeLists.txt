@@ -14,7 +14,7 @@ target_include_directories(halolab PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 target_link_libraries(halolab PUBLIC MPI::MPI_CXX Kokkos::kokkos PRIVATE fmt::fmt Threads::Threads)
 set_target_properties(halolab PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-# What the program adds: input files, HDF5 and the studies behind its commands.
+# What the program adds: input files, HDF5, and what its commands do.
 if(HALOLAB_BUILD_PROGRAMS)
   # Input needs no Kokkos, which keeps toml++ away from nvcc, which cannot compile it.
   halolab_sources(sources input)
@@ -24,11 +24,11 @@ if(HALOLAB_BUILD_PROGRAMS)
   target_link_libraries(halolab_input PUBLIC MPI::MPI_CXX fmt::fmt tomlplusplus::tomlplusplus
     muparser::muparser)
 
-  halolab_sources(sources io study)
-  add_library(halolab_study STATIC ${sources})
-  halolab_compile_options(halolab_study)
-  halolab_record_flags(halolab_study)
-  target_compile_definitions(halolab_study PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(halolab_study PUBLIC halolab halolab_input hdf5::hdf5 hdf5::hdf5_hl
+  halolab_sources(sources io problem commands)
+  add_library(halolab_commands STATIC ${sources})
+  halolab_compile_options(halolab_commands)
+  halolab_record_flags(halolab_commands)
+  target_compile_definitions(halolab_commands PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(halolab_commands PUBLIC halolab halolab_input hdf5::hdf5 hdf5::hdf5_hl
     nlohmann_json::nlohmann_json)
 endif()

@@ -41,12 +41,12 @@ set_property(TEST exchange.5 exchange.7 exchange.8 exchange.9 APPEND PROPERTY
 halolab_add_tests(solver RANKS 1 2 3 4 6 8)
 halolab_add_tests(api RANKS 1 3 4)
 halolab_add_tests(handles RANKS 2 4)
-halolab_add_tests(input RANKS 1 LIBRARY halolab_study)
+halolab_add_tests(input RANKS 1 LIBRARY halolab_commands)
 if(TARGET test_input)
   target_compile_definitions(test_input PRIVATE HALOLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
-halolab_add_tests(io RANKS 1 4 LIBRARY halolab_study)
-halolab_add_tests(study RANKS 1 2 LIBRARY halolab_study)
+halolab_add_tests(io RANKS 1 4 LIBRARY halolab_commands)
+halolab_add_tests(commands RANKS 1 2 LIBRARY halolab_commands)
 
 # Faults that the end-to-end tests load in front of the MPI library.
 foreach(faults faulty_mpi faulty_rank)

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/sensitivity.hpp"
+#include "halolab/solver/operator/sensitivity.hpp"
 #include "solver/direct_solution.hpp"
 #include "solver/hard_case.hpp"
 #include "solver/one_rank.hpp"

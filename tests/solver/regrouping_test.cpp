@@ -13,7 +13,7 @@ int regroupings(const Case& problem, Distribution distribution) {
   distribution.exchange = {};
   const Geometry geometry = finest_geometry(problem.grid, problem.boundaries);
   Level finest(world(), geometry, distribution, Corners::with);
-  finest.set_operator({geometry, finest.tile(), finest.halo(), 1.0});
+  finest.set_operator({geometry, finest.tile(), finest.halo(), {1.0}});
   Hierarchy hierarchy(finest, Prolongation::linear, 1.0);
   int count = 0;
   int tiles = world().size();

@@ -10,6 +10,7 @@
 namespace halolab {
 
 inline int bands_of(const Box& box) {
+  if (detail::has_own_band) return 1;
   const std::int64_t threads = Kokkos::DefaultHostExecutionSpace().concurrency();
   const std::int64_t worthwhile = 2 * box.cells() / cells_worth_threads;
   return static_cast<int>(std::min({threads, worthwhile, std::int64_t{box.y.size()}}));
@@ -25,7 +26,9 @@ Result join_over_bands(const char* label, const Box& box, const Work& work) {
   std::vector<Result> results(bands);
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, bands),
                        [&](int band) {
+                         detail::has_own_band = true;
                          results[band] = work({box.x, share(box.y, bands, band)});
+                         detail::has_own_band = false;
                        });
   for (int band = 1; band < bands; ++band) results[0].join(results[band]);
   return results[0];

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "halolab/solver/operator/right_hand_side.hpp"
+#include "halolab/solver/operator/sensitivity.hpp"
 #include "halolab/solver/outcome.hpp"
 #include "halolab/solver/refinement.hpp"
-#include "halolab/solver/right_hand_side.hpp"
-#include "halolab/solver/sensitivity.hpp"
 
 namespace halolab {
 

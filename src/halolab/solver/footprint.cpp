@@ -2,8 +2,8 @@
 
 #include <cfloat>
 
-#include "halolab/solver/geometry.hpp"
 #include "halolab/solver/needs.hpp"
+#include "halolab/solver/operator/geometry.hpp"
 
 namespace halolab {
 namespace {
@@ -85,7 +85,7 @@ Footprint scratch_footprint(const SolverShape& shape) {
   const bool levels = has_levels(shape.options, shape.varying_k);
   if (!sweeps_in_place(shape) || (method_of(shape) == Method::cg && !levels)) return {};
   const int most = !levels ? max_halo : method_of(shape) == Method::cg ? 6 : 9;
-  const double rows = (shape.varying_k ? 4 : 2) * (std::min(shape.halo, most) + 3) + 3;
+  const double rows = (shape.varying_k ? 5 : 2) * (std::min(shape.halo, most) + 3) + 3;
   // Multigrid starts on its coarse levels, and holds their rows while it makes the finest's.
   const double growth = method_of(shape) == Method::multigrid ? 1.5 : 1.0;
   const Box tile = shape.decomposition.tile(shape.rank);

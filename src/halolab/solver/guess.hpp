@@ -1,6 +1,6 @@
 #pragma once
 
-#include "halolab/solver/walls.hpp"
+#include "halolab/solver/operator/walls.hpp"
 
 // A guess at the wrong level costs iterations, and digits all through the solve. These add the
 // constant that mends that, and are collective.

@@ -11,7 +11,7 @@
 #include "halolab/measure/clock.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/solver/interior.hpp"
-#include "halolab/solver/operator.hpp"
+#include "halolab/solver/operator/operator.hpp"
 #include "halolab/solver/problem.hpp"
 
 namespace halolab {

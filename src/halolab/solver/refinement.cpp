@@ -28,6 +28,7 @@ void add_change_of_inflow(const Box& tile, const Box& open, const Stencils& a, C
         add_face(faces.east, i + 1, j);
         add_face(faces.south, i, j - 1);
         add_face(faces.north, i, j + 1);
+        total.add_product(faces.sink, old(i, j) - next(i, j));
         b(i, j) = total.rounded + total.lost;
       });
 }

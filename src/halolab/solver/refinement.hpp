@@ -1,7 +1,7 @@
 #pragma once
 
+#include "halolab/solver/operator/walls.hpp"
 #include "halolab/solver/state.hpp"
-#include "halolab/solver/walls.hpp"
 
 namespace halolab {
 

@@ -1,28 +1,17 @@
 #include "halolab/solver/solver.hpp"
 
-#include "halolab/field/extent.hpp"
 #include "halolab/solver/driver.hpp"
 #include "halolab/solver/guess.hpp"
+#include "halolab/solver/operator/assembly.hpp"
 
 namespace halolab {
 namespace {
-
-Material material_of(const mpi::Communicator& comm, const Equation& equation) {
-  if (!equation.varying_k) return {equation.uniform_k, equation.uniform_k};
-  const Extent k = extent_of(comm, equation.varying_k->tile(), equation.varying_k->cells());
-  return {k.lowest, k.highest};
-}
 
 // Gives the level its operator, and makes the method that works on it.
 std::unique_ptr<Iteration> set_up(Method method, Level& level, System& system,
                                   const Equation& equation, const Material& material,
                                   const SolverOptions& options) {
-  if (equation.varying_k) {
-    level.exchange(*equation.varying_k);
-    level.set_operator(varying_operator(level.geometry(), *equation.varying_k));
-  } else {
-    level.set_operator({level.geometry(), level.tile(), level.halo(), equation.uniform_k});
-  }
+  level.set_operator(assemble(level, equation));
   const MethodContext context{level, system, options, material};
   switch (method) {
     case Method::jacobi:

@@ -6,7 +6,7 @@
 
 #include "halolab/solver/multigrid/coarse_level.hpp"
 #include "halolab/solver/needs.hpp"
-#include "halolab/solver/pipeline/pass.hpp"
+#include "halolab/solver/passes/pass.hpp"
 
 namespace halolab {
 namespace {

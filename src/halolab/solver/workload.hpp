@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "halolab/solver/geometry.hpp"
+#include "halolab/solver/operator/geometry.hpp"
 #include "halolab/solver/options.hpp"
 #include "halolab/solver/problem.hpp"
 

@@ -1,4 +1,4 @@
-"""hypre, FFTW and cuFFT: installing them, building tests/peers, and finding their best settings."""
+"""hypre, FFTW and cuFFT: installing them, building scripts/peers, and finding their best settings."""
 
 import json
 import platform
@@ -43,7 +43,7 @@ class Peers:
     def built(self, name: str, needs: str) -> Path:
         build = self.folder / "build"
         note(f"building {name}")
-        run(["cmake", "-S", ROOT / "tests/peers", "-B", build, "-U", "HYPRE_*",
+        run(["cmake", "-S", ROOT / "scripts/peers", "-B", build, "-U", "HYPRE_*",
              f"-DHYPRE_ROOT={self.hypre_root}"])
         if name not in (build / "peers.txt").read_text().split(";"):
             raise Unavailable(f"it needs {needs}")

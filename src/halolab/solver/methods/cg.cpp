@@ -7,9 +7,9 @@
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/methods/iteration.hpp"
-#include "halolab/solver/methods/spectrum.hpp"
 #include "halolab/solver/multigrid/hierarchy.hpp"
 #include "halolab/solver/needs.hpp"
+#include "halolab/solver/operator/spectrum.hpp"
 
 namespace halolab {
 namespace {

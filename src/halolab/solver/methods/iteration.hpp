@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "halolab/solver/level.hpp"
-#include "halolab/solver/material.hpp"
+#include "halolab/solver/operator/material.hpp"
 #include "halolab/solver/options.hpp"
 #include "halolab/solver/residual.hpp"
 #include "halolab/solver/state.hpp"

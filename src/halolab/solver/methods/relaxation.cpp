@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "halolab/solver/methods/iteration.hpp"
-#include "halolab/solver/methods/spectrum.hpp"
 #include "halolab/solver/needs.hpp"
-#include "halolab/solver/pipeline/pipeline.hpp"
+#include "halolab/solver/operator/spectrum.hpp"
+#include "halolab/solver/passes/pipeline.hpp"
 
 namespace halolab {
 namespace {

@@ -60,7 +60,7 @@ void restrict_couplings(const VaryingStencils& stencils, const Geometry& fine,
 }
 
 Field joined_faces(const Geometry& geometry, Offset step, const Field& lower, const Field& upper) {
-  Field faces = make_face_field(lower.tile(), lower.halo());
+  Field faces = make_coupling_field(lower.tile(), lower.halo());
   const Box known = lower.tile().grown(lower.halo());
   copy(lower, faces, known);
   if ((step.x != 0 ? geometry.x : geometry.y).periodic()) return faces;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "halolab/solver/operator.hpp"
-#include "halolab/solver/pipeline/transfer.hpp"
+#include "halolab/solver/operator/operator.hpp"
+#include "halolab/solver/passes/transfer.hpp"
 
 // A coarse operator for a varying k, one direction at a time: `step` is {1, 0} or {0, 1}.
 // A coarse face has the area-weighted mean k of the fine faces that lie on it.

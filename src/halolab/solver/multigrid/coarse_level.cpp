@@ -20,13 +20,8 @@ double far_weight(const Ruler& fine, const Ruler& coarse, int parent, int child,
   if (!coarse.domain().contains(parent)) return 0.0;
   const double own_width = fine.width_of(2 * wrapped(parent, coarse.cells) + child);
   if (2 * wrapped(parent, coarse.cells) + 1 == fine.cells) return 0.0;  // an only child
-  const int face = parent + child;
-  double distance = coarse.distance(face);
-  if (const Boundary* wall = coarse.wall(face)) {
-    if (wall->type == BoundaryType::neumann) return 0.0;
-    if (wall->type == BoundaryType::robin) distance += k / (wall->alpha * coarse.finest_spacing);
-  }
-  return (coarse.width_of(parent) - own_width) / 2 / distance;
+  return (coarse.width_of(parent) - own_width) / 2 /
+         coarse.extrapolated_distance(parent + child, k);
 }
 
 bool parts_children(const Partition& fine, bool halves) {
@@ -83,11 +78,13 @@ CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
       parts_children(tiles.x, transfer_.x.halves) || parts_children(tiles.y, transfer_.y.halves);
   transfer_.restriction_rings = parted ? 1 : 0;
 
-  if (const VaryingStencils* stencils = fine.op().varying()) {
-    const Field west = coarse_couplings(*stencils, {1, 0});
-    level_.set_operator({west, coarse_couplings(*stencils, {0, 1})});
+  if (!fine.op().uniform()) {
+    const VaryingStencils stencils = fine.op().couplings().stencils();
+    const Field west = coarse_couplings(stencils, {1, 0});
+    level_.set_operator(Operator({west, coarse_couplings(stencils, {0, 1}),
+                                  make_field("no sinks", {tile.x.grown(halo + 1), {0, 1}}, 0)}));
   } else if (!level_.tile().empty()) {
-    level_.set_operator({level_.geometry(), level_.tile(), halo, k});
+    level_.set_operator({level_.geometry(), level_.tile(), halo, {k}});
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "halolab/solver/level.hpp"
 #include "halolab/solver/multigrid/regrouping.hpp"
-#include "halolab/solver/pipeline/transfer.hpp"
+#include "halolab/solver/passes/transfer.hpp"
 
 namespace halolab {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "halolab/solver/multigrid/coarse_level.hpp"
-#include "halolab/solver/pipeline/pipeline.hpp"
+#include "halolab/solver/passes/pipeline.hpp"
 
 namespace halolab {
 

@@ -1,0 +1,209 @@
+#include "halolab/commands/run.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "halolab/error.hpp"
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/field/statistics.hpp"
+#include "halolab/io/files.hpp"
+#include "halolab/io/output.hpp"
+#include "halolab/measure/profile_region.hpp"
+#include "halolab/mpi/agree.hpp"
+#include "halolab/problem/fingerprint.hpp"
+#include "halolab/problem/input_fields.hpp"
+#include "halolab/problem/problem.hpp"
+
+namespace halolab {
+namespace {
+
+// One run: its phases in order, and what each leaves for the next.
+class RunPhases {
+ public:
+  RunPhases(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
+            const RunControls& controls)
+      : comm_(comm), config_(config), distribution_(distribution), controls_(controls) {}
+
+  RunResult run_all() {
+    result_.seconds.input = timed("input", &RunPhases::read_input);
+    result_.seconds.setup = timed("setup", &RunPhases::set_up);
+    result_.seconds.solve = timed("solve", &RunPhases::solve);
+    if (controls_.trace != nullptr) {
+      controls_.trace->end_section(
+          section_title(distribution_.exchange.mode, distribution_.decomposition));
+    }
+    result_.seconds.output = timed("output", &RunPhases::write_results);
+    return result_;
+  }
+
+ private:
+  mpi::RankSeconds timed(std::string_view name, void (RunPhases::*phase)()) {
+    return mpi::time_once(comm_, [&] {
+      const ProfileRegion region(name);
+      (this->*phase)();
+      finish_kernels();
+    });
+  }
+
+  Field build(const FieldInput& input, const char* label) const {
+    return build_field(comm_, config_, distribution_.decomposition, input, label, 0);
+  }
+  io::Writing writing() const {
+    return config_.output.gather ? io::Writing::gather : io::Writing::parallel;
+  }
+  bool abandoned() const { return comm_.any(controls_.abandoned()); }
+
+  void read_input() {
+    // Checked now, so that a mistake in it costs no solve, and built again later, to save memory.
+    if (config_.exact) build(*config_.exact, "exact");
+    problem_ = build_problem(comm_, config_, distribution_);
+    if (!config_.checkpoint.file.empty()) {
+      checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
+                          fingerprint_of(comm_, config_, problem_));
+    }
+    if (controls_.restart && checkpoint_) saved_ = checkpoint_->read(distribution_.halo);
+    if (saved_) result_.restarted_at = saved_->iterations;
+    controls_.on_start(result_.restarted_at);
+  }
+
+  void set_up() {
+    solver_.emplace(comm_, distribution_, problem_.equation, config_.solver,
+                    std::exchange(problem_.u, {}), std::exchange(problem_.source, {}));
+    result_.method = solver_->method();
+  }
+
+  void solve() {
+    since_checkpoint_ = {};
+    std::int64_t max_iterations = 0;
+    const Observer observer = [&](const Progress& progress) {
+      max_iterations = progress.max_iterations;
+      return carry_on(progress);
+    };
+    if (controls_.trace != nullptr) controls_.trace->start_section();
+    result_.outcome = saved_ ? solver_->resume(problem_.walls, *saved_, observer)
+                             : solver_->solve(problem_.walls, problem_.guess, observer);
+    comm_.timeline().stop();
+    saved_.reset();
+    result_.stagnated = result_.outcome.status == Status::not_converged &&
+                        result_.outcome.iterations < max_iterations;
+  }
+
+  // Signals and clocks differ between ranks, so they agree, in one reduction, on what to do.
+  bool carry_on(const Progress& progress) {
+    controls_.on_progress(progress);
+    const double interval = config_.checkpoint.every_seconds;
+    std::array<int, 2> votes{controls_.stop_requested() || controls_.abandoned() ? 1 : 0,
+                             interval > 0 && since_checkpoint_.seconds() >= interval ? 1 : 0};
+    comm_.allreduce(votes.data(), votes.size(), MPI_INT, MPI_MAX);
+    const auto [stop, save] = votes;
+    if (stop == 0 && save != 0) try_checkpoint();
+    return stop == 0;
+  }
+
+  void write_checkpoint() { checkpoint_->write(solver_->state(), writing()); }
+
+  // A checkpoint that cannot be written must cost neither the solve nor its output.
+  bool try_checkpoint() {
+    try {
+      write_checkpoint();
+      checkpoint_failed_ = false;
+    } catch (const SharedError& error) {
+      if (!std::exchange(checkpoint_failed_, true)) controls_.on_checkpoint_failure(error.what());
+    }
+    since_checkpoint_ = {};
+    return !checkpoint_failed_;
+  }
+
+  // Where no output follows, the checkpoint is all that the run leaves, and its failure is an
+  // error.
+  bool last_checkpoint() {
+    const bool output_follows =
+        result_.outcome.status != Status::interrupted && !config_.output.file.empty();
+    if (output_follows) return try_checkpoint();
+    write_checkpoint();
+    return true;
+  }
+
+  void write_results() {
+    for (const OperationTime& row : solver_->times()) {
+      result_.levels.push_back({row, mpi::over_ranks(comm_, row.seconds)});
+    }
+    const Status status = result_.outcome.status;
+    const bool unfinished = status == Status::interrupted || status == Status::not_converged;
+    if (unfinished && checkpoint_ && !abandoned()) result_.wrote_checkpoint = last_checkpoint();
+    result_.checksum = checksum(comm_, solver_->solution());
+    result_.outflow = solver_->outflow();
+    if (status == Status::interrupted || status == Status::diverged) return;
+
+    const io::Output output = collect_output();
+    if (abandoned()) return;
+    if (!config_.output.file.empty()) {
+      io::write_output(comm_, config_.output.file, output, writing());
+      result_.wrote_output = true;
+    }
+    // Only now is the answer safe without it.
+    if (!unfinished && checkpoint_) checkpoint_->remove_up_to(result_.outcome.iterations);
+  }
+
+  // Ends the solver, whose memory then serves the fields that are built again.
+  io::Output collect_output() {
+    const auto wanted = [this](Quantity quantity) {
+      return !config_.output.file.empty() && config_.output.has(quantity);
+    };
+    io::Output output{config_.grid,    distribution_.decomposition, {}, {}, result_.outcome,
+                      config_.resolved};
+    const auto add = [&output](Quantity quantity, const Field& field) {
+      output.fields.push_back({std::string(name(quantity)), field});
+    };
+    const Field u = solver_->solution();
+    add(Quantity::u, u);
+    if (wanted(Quantity::residual)) add(Quantity::residual, solver_->residual());
+    if (wanted(Quantity::flux)) {
+      output.fluxes = {solver_->flux_x(), solver_->flux_y()};
+    }
+    solver_.reset();
+    problem_ = {};
+
+    if (wanted(Quantity::source)) add(Quantity::source, build(config_.source, "f"));
+    if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
+    if (config_.exact) {
+      const Field error = difference(u, build(*config_.exact, "exact"));
+      result_.error = {max_magnitude(comm_, error), root_mean_square(comm_, error)};
+      if (wanted(Quantity::error)) add(Quantity::error, error);
+    }
+    return output;
+  }
+
+  const mpi::Communicator& comm_;
+  const Config& config_;
+  const Distribution& distribution_;
+  const RunControls& controls_;
+  Problem problem_;
+  std::optional<io::Checkpoint> checkpoint_;
+  std::optional<SolverState> saved_;
+  std::optional<PoissonSolver> solver_;
+  Stopwatch since_checkpoint_;
+  bool checkpoint_failed_ = false;
+  RunResult result_;
+};
+
+}  // namespace
+
+std::vector<std::filesystem::path> files_written(const mpi::Communicator& comm,
+                                                 const Config& config) {
+  std::vector<std::filesystem::path> files;
+  if (!config.output.file.empty()) files = {config.output.file, io::xdmf_path(config.output.file)};
+  if (!config.checkpoint.file.empty()) files.push_back(config.checkpoint.file);
+  mpi::agree(comm, [&] {
+    if (comm.is_root()) std::for_each(files.begin(), files.end(), io::check_plain_file);
+  });
+  return files;
+}
+
+RunResult run(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
+              const RunControls& controls) {
+  return RunPhases(comm, config, distribution, controls).run_all();
+}
+
+}  // namespace halolab

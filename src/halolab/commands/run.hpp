@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "halolab/commands/trace.hpp"
+#include "halolab/input/config.hpp"
+#include "halolab/mpi/timing.hpp"
+#include "halolab/solver/solver.hpp"
+
+namespace halolab {
+
+// How the caller steers and follows a run. Each function is called on every rank, and must be set.
+struct RunControls {
+  bool restart = false;
+  Trace* trace = nullptr;  // if given, it gets the solve as a section
+  // If true on any rank, all stop at the same iteration and write a checkpoint.
+  std::function<bool()> stop_requested;
+  // If true on any rank, all stop and write nothing.
+  std::function<bool()> abandoned;
+  // Once the input is known to be good, with the checkpoint's iteration if there was one to read.
+  std::function<void(std::optional<std::int64_t>)> on_start;
+  std::function<void(const Progress&)> on_progress;
+  // With the cause, when the run goes on without a checkpoint. Not again until one is written.
+  std::function<void(const std::string&)> on_checkpoint_failure;
+};
+
+struct ErrorNorms {
+  double max = 0.0;
+  double rms = 0.0;
+};
+
+struct LevelTime {
+  OperationTime row;  // with this rank's seconds
+  mpi::RankSeconds seconds;
+};
+
+struct PhaseSeconds {
+  mpi::RankSeconds input;
+  mpi::RankSeconds setup;
+  mpi::RankSeconds solve;
+  mpi::RankSeconds output;
+};
+
+// The same on every rank.
+struct RunResult {
+  Outcome outcome;
+  Method method = Method::automatic;
+  std::optional<std::int64_t> restarted_at;  // the checkpoint's iteration
+  bool stagnated = false;                    // it gave up with iterations to spare
+  std::uint64_t checksum = 0;
+  PerEdge<double> outflow;
+  std::optional<ErrorNorms> error;
+  bool wrote_output = false;
+  bool wrote_checkpoint = false;  // of where the solve ended
+  PhaseSeconds seconds;
+  std::vector<LevelTime> levels;
+};
+
+// The files that a run may write. Collective: it throws if one is a pipe or a device.
+std::vector<std::filesystem::path> files_written(const mpi::Communicator& comm,
+                                                 const Config& config);
+
+// Builds the problem, solves it and writes its files. Collective.
+RunResult run(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
+              const RunControls& controls);
+
+}  // namespace halolab

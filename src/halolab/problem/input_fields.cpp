@@ -1,0 +1,166 @@
+#include "halolab/problem/input_fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+#include <limits>
+#include <vector>
+
+#include "halolab/error.hpp"
+#include "halolab/field/scatter.hpp"
+#include "halolab/input/expression.hpp"
+#include "halolab/input/layout.hpp"
+#include "halolab/io/dataset.hpp"
+#include "halolab/mpi/agree.hpp"
+
+namespace halolab {
+namespace {
+
+// Like mpi::agree, with the input's file, line and key in front of the message.
+void agree_on_input(const mpi::Communicator& comm, const FieldInput& input,
+                    const std::function<void()>& work) {
+  try {
+    mpi::agree(comm, work);
+  } catch (const SharedError& error) {
+    throw SharedError(error.fault(), input.origin + ": " + error.what());
+  }
+}
+
+std::vector<double> centres_of(const Axis& axis, const Range& range) {
+  std::vector<double> centres(range.size());
+  for (int n = 0; n < range.size(); ++n) centres[n] = axis.centre(range.begin + n);
+  return centres;
+}
+
+// Shares the tile's rows among the host's threads. Throws what the lowest failing band threw.
+void for_each_band(const Range& rows, const std::function<void(const Range&)>& work) {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  const int bands = std::min(Host().concurrency(), rows.size());
+  std::vector<std::exception_ptr> errors(bands);
+  Kokkos::parallel_for("halolab::input::bands", Kokkos::RangePolicy<Host>(0, bands), [&](int band) {
+    try {
+      work(share(rows, bands, band));
+    } catch (...) {
+      errors[band] = std::current_exception();
+    }
+  });
+  Host().fence();
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+void evaluate_on_tile(const Expression& expression, const Grid& grid, const HostField& field) {
+  const Cells cells = field.cells();
+  const Range columns = field.tile().x;
+  const std::vector<double> xs = centres_of(grid.x, columns);
+  for_each_band(field.tile().y, [&](const Range& rows) {
+    const std::vector<double> ys = centres_of(grid.y, rows);
+    expression.tabulate({xs, ys, &cells(columns.begin, rows.begin), cells.pitch});
+  });
+}
+
+void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
+  const Cells cells = field.cells();
+  const Range columns = field.tile().x;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  const double floor = allowed == Allowed::positive ? 0.0 : -infinity;
+  const auto wrong = [floor](double value) { return !(value > floor && value < infinity); };
+  for_each_band(field.tile().y, [&](const Range& rows) {
+    for (int j = rows.begin; j < rows.end; ++j) {
+      const double* const row = &cells(columns.begin, j);
+      // Counting vectorises, and searching does not.
+      if (std::count_if(row, row + columns.size(), wrong) == 0) continue;
+      const int i =
+          columns.begin + static_cast<int>(std::find_if(row, row + columns.size(), wrong) - row);
+      throw Error(Fault::input,
+                  fmt::format("is {} in cell i = {}, j = {} (x = {:g}, y = {:g}); it must be {}",
+                              std::isnan(cells(i, j)) ? "NaN" : fmt::format("{:g}", cells(i, j)), i,
+                              j, grid.x.centre(i), grid.y.centre(j),
+                              allowed == Allowed::positive ? "finite and above 0" : "finite"));
+    }
+  });
+}
+
+HostField build_on_host(const Config& config, const FieldInput& input, const std::string& label,
+                        const Box& tile, int halo, Allowed allowed) {
+  HostField field =
+      on_host ? to_host(make_unset_field(label, tile, halo)) : make_host_field(label, tile, halo);
+  if (const auto* array = std::get_if<StoredArray>(&input.from)) {
+    io::read_tile(*array, config.grid.x.cells, config.grid.y.cells, field);
+  } else {
+    evaluate_on_tile({std::get<Formula>(input.from).text, config.constants}, config.grid, field);
+  }
+  check_tile(config.grid, field, allowed);
+  return field;
+}
+
+// The part of a side that this tile touches, which may be none.
+std::vector<double> build_wall(const Config& config, Side side, const Box& tile) {
+  const FieldInput& input = config.wall_values[side];
+  const bool upright = offset(side).x != 0;
+  const Axis& along = upright ? config.grid.y : config.grid.x;
+  const Axis& across = upright ? config.grid.x : config.grid.y;
+  const bool touches = ghosts(tile, side, 1).within(config.grid.box()).empty();
+  if (!touches || input.is_zero()) return {};
+
+  const Range part = upright ? tile.y : tile.x;
+  std::vector<double> values(part.size(), input.number() != nullptr ? *input.number() : 0.0);
+  if (const auto* array = std::get_if<StoredArray>(&input.from)) {
+    values = io::read_line(*array, along.cells, part);
+  } else if (const auto* formula = std::get_if<Formula>(&input.from)) {
+    const std::vector<double> wall{offset(side).x + offset(side).y < 0 ? across.lower
+                                                                       : across.upper};
+    const std::vector<double> faces = centres_of(along, part);
+    Expression(formula->text, config.constants)
+        .tabulate({upright ? wall : faces, upright ? faces : wall, values.data(), 1});
+  }
+  for (int n = part.begin; n < part.end; ++n) {
+    if (std::isfinite(values[n - part.begin])) continue;
+    throw Error(Fault::input,
+                fmt::format("is not finite at face {} = {} ({} = {:g})", upright ? 'j' : 'i', n,
+                            upright ? 'y' : 'x', along.centre(n)));
+  }
+  return values;
+}
+
+}  // namespace
+
+Field build_field(const mpi::Communicator& comm, const Config& config,
+                  const Decomposition& decomposition, const FieldInput& input,
+                  const std::string& label, int halo, Allowed allowed) {
+  const Box tile = decomposition.tile(comm.rank());
+  if (input.number() == nullptr && comm.size() > 1 && scatters(config)) {
+    HostField whole;
+    agree_on_input(comm, input, [&] {
+      if (comm.is_root())
+        whole = build_on_host(config, input, label, config.grid.box(), 0, allowed);
+    });
+    return scatter(comm, decomposition, whole, label, halo);
+  }
+  Field field;
+  agree_on_input(comm, input, [&] {
+    if (input.number() == nullptr) {
+      field = to_device(build_on_host(config, input, label, tile, halo, allowed));
+    } else {
+      field = make_unset_field(label, tile, halo);
+      fill(field, tile, *input.number());
+    }
+  });
+  return field;
+}
+
+WallValues build_walls(const mpi::Communicator& comm, const Config& config,
+                       const Decomposition& decomposition) {
+  WallValues walls;
+  for (const Side side : edges) {
+    agree_on_input(comm, config.wall_values[side], [&] {
+      walls[side] = build_wall(config, side, decomposition.tile(comm.rank()));
+    });
+  }
+  return walls;
+}
+
+}  // namespace halolab

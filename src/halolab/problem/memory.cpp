@@ -1,0 +1,111 @@
+#include "halolab/problem/memory.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "halolab/input/layout.hpp"
+#include "halolab/solver/needs.hpp"
+
+namespace halolab {
+namespace {
+
+// What one rank holds in each phase of a run.
+class PhaseFootprints {
+ public:
+  PhaseFootprints(const Config& config, const RunShape& shape, int rank)
+      : config_(config), shape_(shape), rank_(rank), tile_(shape.decomposition.tile(rank)) {}
+
+  // u is made last, so it stands beside a whole field only if it comes from one.
+  Footprint reading() const {
+    return haloed(1 + config_.varying_k() + scattered(config_.initial)) +
+           whole_if(scattered(config_.source) || scattered(config_.coefficient) ||
+                    scattered(config_.initial));
+  }
+
+  Footprint solving() const {
+    const int saved = chosen_method(config_.solver, config_.varying_k()) == Method::cg ? 3 : 1;
+    const Footprint checkpoints =
+        haloed(shape_.restarts ? saved : 0) +
+        whole_if(config_.output.gather && config_.checkpoint.every_seconds > 0);
+    return solver_footprint(solver()) + larger(derived(), checkpoints);
+  }
+
+  Footprint building_again() const {
+    const int exact = config_.exact ? 1 : 0;
+    const bool scatters_one = (writes(Quantity::source) && scattered(config_.source)) ||
+                              (writes(Quantity::coefficient) && scattered(config_.coefficient)) ||
+                              (config_.exact && scattered(*config_.exact));
+    return results() + bare(exact) + larger(bare(exact), whole_if(scatters_one));
+  }
+
+  // Rows go out in pieces. Rank 0 first has the coordinates, in the file's image and in a copy.
+  Footprint writing() const {
+    if (config_.output.file.empty()) return {};
+    const double piece = std::min(static_cast<double>(tile_.cells()), double{1 << 20});
+    const double coordinates = 4.0 * config_.grid.x.cells + 4.0 * config_.grid.y.cells;
+    return results() + bare(writes(Quantity::error)) + whole_if(config_.output.gather) +
+           Footprint::of_scratch(std::max(piece, rank_ == 0 ? coordinates : 0));
+  }
+
+  // A GPU's fields pass through the host one at a time.
+  Footprint staging() const {
+    return Footprint::of_scratch(on_host ? 0 : stored_values(tile_, shape_.halo));
+  }
+
+ private:
+  // The fields that only the solver can work out are made while it lives.
+  Footprint derived() const {
+    return bare(writes(Quantity::residual)) +
+           Footprint::of_fields(writes(Quantity::flux) ? 2 * stored_values(tile_, 1) : 0);
+  }
+  Footprint results() const {
+    return haloed(1) + derived() + scratch_footprint(solver()) +
+           bare(writes(Quantity::source) + writes(Quantity::coefficient));
+  }
+
+  Footprint haloed(int fields) const {
+    return Footprint::of_fields(fields * stored_values(tile_, shape_.halo));
+  }
+  Footprint bare(int fields) const {
+    return Footprint::of_fields(fields * stored_values(tile_, 0));
+  }
+  Footprint whole_if(bool wanted) const {
+    const bool held = wanted && rank_ == 0 && shape_.decomposition.ranks() > 1;
+    return Footprint::of_host_fields(held ? stored_values(config_.grid.box(), 0) : 0);
+  }
+  bool scattered(const FieldInput& input) const {
+    return scatters(config_) && input.number() == nullptr;
+  }
+  bool writes(Quantity quantity) const {
+    return !config_.output.file.empty() && config_.output.has(quantity);
+  }
+  SolverShape solver() const {
+    const auto& walls = config_.wall_values.values;
+    return {.options = config_.solver,
+            .varying_k = config_.varying_k(),
+            .grid = config_.grid,
+            .boundaries = config_.boundaries,
+            .has_wall_values =
+                !std::all_of(walls.begin(), walls.end(), std::mem_fn(&FieldInput::is_zero)),
+            .decomposition = shape_.decomposition,
+            .rank = rank_,
+            .halo = shape_.halo,
+            .mode = config_.exchange.options.mode,
+            .threads = shape_.threads};
+  }
+
+  const Config& config_;
+  const RunShape& shape_;
+  int rank_;
+  Box tile_;
+};
+
+}  // namespace
+
+Footprint run_footprint(const Config& config, const RunShape& shape, int rank) {
+  const PhaseFootprints phases(config, shape, rank);
+  return phases.staging() + larger(larger(phases.reading(), phases.solving()),
+                                   larger(phases.building_again(), phases.writing()));
+}
+
+}  // namespace halolab

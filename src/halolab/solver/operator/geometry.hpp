@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "halolab/mesh/grid.hpp"
+#include "halolab/solver/boundary.hpp"
+#include "halolab/solver/operator/stencil.hpp"
+
+namespace halolab {
+
+// One direction of one level. Lengths count finest cells, so they are exact. All cells are equally
+// wide but the last, which is narrower once an odd count has been halved. Face n is the lower face
+// of cell n.
+struct Ruler {
+  int cells = 1;
+  double finest_spacing = 1.0;
+  Boundary lower;
+  Boundary upper;
+  double width = 1.0;
+  double last_width = 1.0;
+
+  bool periodic() const { return lower.type == BoundaryType::periodic; }
+  // Its first and last cells are neighbours of one colour.
+  bool is_odd_ring() const { return periodic() && cells % 2 == 1; }
+  double spacing() const { return width * finest_spacing; }
+  // The indices that stand for real cells.
+  Range domain() const { return periodic() ? unbounded : Range{0, cells}; }
+
+  // The wall at this face, if there is one.
+  const Boundary* wall(int face) const {
+    if (periodic()) return nullptr;
+    return face <= 0 ? &lower : face >= cells ? &upper : nullptr;
+  }
+  double width_of(int cell) const {
+    if (!domain().contains(cell)) return 0.0;
+    return wrapped(cell, cells) == cells - 1 ? last_width : width;
+  }
+  // Between the centres on the two sides of a face, or from the one centre to a wall.
+  double distance(int face) const { return (width_of(face - 1) + width_of(face)) / 2; }
+
+  // The same, but on to where a wall's condition makes a straight line vanish.
+  double extrapolated_distance(int face, double k) const {
+    const Boundary* side = wall(face);
+    if (side == nullptr || side->type == BoundaryType::dirichlet) return distance(face);
+    return side->anchors() ? distance(face) + k / (side->alpha * finest_spacing) : INFINITY;
+  }
+
+  // Of a face one finest cell long, per volume of a finest cell.
+  double coupling(int face, double k) const {
+    if (distance(face) == 0 || (periodic() && cells == 1)) return 0.0;
+    const double h = finest_spacing;
+    if (const Boundary* side = wall(face)) return side->conductance(k, 2 * distance(face) * h) / h;
+    return k / (distance(face) * h * h);
+  }
+
+  // Cells that all have the same width and couplings.
+  Range regular() const {
+    if (last_width != width) return {1, cells - 2};
+    return periodic() ? unbounded : Range{1, cells - 1};
+  }
+
+  Ruler halved() const {
+    Ruler coarse = *this;
+    coarse.cells = (cells + 1) / 2;
+    coarse.width = 2 * width;
+    coarse.last_width = cells % 2 == 1 ? last_width : width + last_width;
+    return coarse;
+  }
+};
+
+struct Geometry {
+  Ruler x;
+  Ruler y;
+
+  Box box() const { return {{0, x.cells}, {0, y.cells}}; }
+  Box domain() const { return {x.domain(), y.domain()}; }
+  double cell_area() const { return x.finest_spacing * y.finest_spacing; }  // of a finest cell
+  bool has_odd_ring() const { return x.is_odd_ring() || y.is_odd_ring(); }
+  bool singular() const { return is_singular({{x.lower, x.upper, y.lower, y.upper}}); }
+};
+
+inline Geometry finest_geometry(const Grid& grid, const Boundaries& sides) {
+  return {{grid.x.cells, grid.x.spacing(), sides[Side::left], sides[Side::right]},
+          {grid.y.cells, grid.y.spacing(), sides[Side::bottom], sides[Side::top]}};
+}
+
+// Smoothing works only along strong couplings, so a direction waits until the other catches up.
+inline Ruler coarsened(const Ruler& ruler, const Ruler& other) {
+  const bool halves = ruler.cells > 1 && (other.cells == 1 ||
+                                          ruler.spacing() <= std::numbers::sqrt2 * other.spacing());
+  return halves ? ruler.halved() : ruler;
+}
+
+inline Geometry coarsened(const Geometry& fine) {
+  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x)};
+}
+
+inline bool can_coarsen(const Geometry& geometry) {
+  // A single cell without walls has no equation.
+  return geometry.box().cells() > 1 &&
+         !(geometry.singular() && coarsened(geometry).box().cells() == 1);
+}
+
+}  // namespace halolab

@@ -1,0 +1,29 @@
+#include "halolab/solver/operator/operator.hpp"
+
+namespace halolab {
+
+Operator::Operator(const Geometry& geometry, const Box& tile, int halo, const Medium& medium)
+    : medium_(medium) {
+  const double k = medium.k;
+  const Ruler& x = geometry.x;
+  const Ruler& y = geometry.y;
+  const Box reach = tile.grown(halo + 1);
+  tables_ = {Table(reach.x, [&](int face) { return x.coupling(face, k); }),
+             Table(reach.y, [&](int face) { return y.coupling(face, k); }),
+             Table(reach.x, [&](int cell) { return x.width_of(cell); }),
+             Table(reach.y, [&](int cell) { return y.width_of(cell); })};
+  const double across_x = x.coupling(1, k) * y.width;
+  const double across_y = y.coupling(1, k) * x.width;
+  stencils_ = UniformStencils{
+      .coupling_x = tables_[0].line(),
+      .coupling_y = tables_[1].line(),
+      .width = tables_[2].line(),
+      .height = tables_[3].line(),
+      .c = medium.c,
+      .regular = {x.regular(), y.regular()},
+      .typical = {across_x, across_x, across_y, across_y, medium.c * x.width * y.width},
+      .typical_coupling_x = x.coupling(1, k),
+      .typical_width = x.width};
+}
+
+}  // namespace halolab

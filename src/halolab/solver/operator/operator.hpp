@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <variant>
+
+#include "halolab/field/field.hpp"
+#include "halolab/field/table.hpp"
+#include "halolab/solver/operator/geometry.hpp"
+#include "halolab/solver/operator/stencil.hpp"
+
+// The matrix of one level, as couplings through faces and a sink in each cell. Its rows are
+// integrals over cells, which keeps it symmetric on every level and makes restriction a plain sum.
+namespace halolab {
+
+// What is the same in every cell: -k div grad u + c u.
+struct Medium {
+  double k = 1.0;
+  double c = 0.0;
+};
+
+// Stencils that are products of tables along x and along y.
+struct UniformStencils {
+  Line coupling_x;
+  Line coupling_y;
+  Line width;
+  Line height;
+  double c;
+  Box regular;      // where all stencils equal...
+  Stencil typical;  // ...this one
+  double typical_coupling_x;
+  double typical_width;
+
+  KOKKOS_FORCEINLINE_FUNCTION Stencil operator()(int i, int j) const {
+    return {coupling_x(i) * height(j), coupling_x(i + 1) * height(j), coupling_y(j) * width(i),
+            coupling_y(j + 1) * width(i), c * width(i) * height(j)};
+  }
+};
+
+// A field of couplings for each cell's west face, one for its south face, and one of sinks.
+struct VaryingStencils {
+  Cells west;
+  Cells south;
+  Cells sink;
+
+  KOKKOS_FORCEINLINE_FUNCTION Stencil operator()(int i, int j) const {
+    return {west(i, j), west(i + 1, j), south(i, j), south(i, j + 1), sink(i, j)};
+  }
+};
+
+// The fields behind them, each from make_coupling_field().
+template <class Space>
+struct BasicCouplings {
+  BasicField<Space> west;
+  BasicField<Space> south;
+  BasicField<Space> sink;  // or one row, which then stands for all and costs no memory traffic
+
+  VaryingStencils stencils() const {
+    const bool one_row = sink.storage() != west.storage();
+    return {west.cells(), south.cells(),
+            one_row ? Cells{sink.data(), 0, -sink.storage().x.begin} : sink.cells()};
+  }
+};
+
+using Couplings = BasicCouplings<Memory>;
+
+// Room for the lower faces of a tile and its halo, and for the upper faces just beyond them.
+inline Field make_coupling_field(const Box& tile, int halo) {
+  return make_unset_field("coupling", tile, halo + 1);
+}
+
+// Owns what the stencils of a tile and its halo point to.
+class Operator {
+ public:
+  Operator() = default;
+  Operator(const Geometry& geometry, const Box& tile, int halo, const Medium& medium);
+  explicit Operator(const Couplings& couplings)
+      : stencils_(couplings.stencils()), couplings_(couplings) {}
+
+  // Calls `use` with this operator's kind of stencils.
+  template <class Use>
+  auto visit(const Use& use) const {
+    return std::visit(use, stencils_);
+  }
+  bool uniform() const { return std::holds_alternative<UniformStencils>(stencils_); }
+  const Medium& medium() const { return medium_; }           // if it is uniform
+  const Couplings& couplings() const { return couplings_; }  // if it is not
+
+ private:
+  std::variant<UniformStencils, VaryingStencils> stencils_;
+  Medium medium_;
+  std::array<Table, 4> tables_;
+  Couplings couplings_;
+};
+
+}  // namespace halolab

@@ -1,0 +1,65 @@
+#include "halolab/solver/operator/right_hand_side.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "halolab/field/statistics.hpp"
+#include "halolab/solver/compensated_sum.hpp"
+
+namespace halolab {
+namespace {
+
+void take_mean_from(const Level& level, const Field& b, Cells leftovers, RightHandSide& found) {
+  const double mean = sum(level.comm(), b) / static_cast<double>(level.geometry().box().cells());
+  if (mean == 0) return;
+  const auto less_mean = KOKKOS_LAMBDA(int, int) { return CompensatedSum{-mean}; };
+  const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * found.mean_magnitude);
+  found.rounding +=
+      add_compensated(level, level.tile(), less_mean, b.cells(), leftovers, usual_loss);
+  found.mean_removed += mean;
+}
+
+void make_solvable(const Level& level, const Field& b, Cells leftovers, RightHandSide& found) {
+  const auto cells = static_cast<double>(level.geometry().box().cells());
+  found.mean_magnitude = sum_of_magnitudes(level.comm(), b) / cells;
+  take_mean_from(level, b, leftovers, found);
+  // If b was nearly constant, the rounding of that mean is most of what is left.
+  if (std::abs(found.mean_removed) > found.mean_magnitude / 2) {
+    take_mean_from(level, b, leftovers, found);
+  }
+  found.source_total -= found.mean_removed * cells * level.geometry().cell_area();
+}
+
+// Robin walls that are meant to have one level differ by the rounding of value and alpha.
+std::optional<double> common_level(const Extent& levels) {
+  if (levels.empty()) return 0.0;
+  if (levels.range() <= 2 * DBL_EPSILON * levels.magnitude()) return levels.highest;
+  return std::nullopt;
+}
+
+}  // namespace
+
+RightHandSide turn_source_into_b(const Level& level, const Walls& walls, const Field& b,
+                                 Cells leftovers) {
+  const Geometry& geometry = level.geometry();
+  const Totals source = totals_of(level.comm(), b);
+  RightHandSide found;
+  found.source_total = source.sum * geometry.cell_area();
+  found.source_magnitude = source.sum_of_magnitudes * geometry.cell_area();
+
+  found.rounding = walls.add_neumann_values(b, leftovers);
+  if (geometry.singular()) make_solvable(level, b, leftovers, found);
+  const bool changed = walls.has_neumann_values() || geometry.singular();
+  found.scale = changed ? max_magnitude(level.comm(), b) : source.max_magnitude;
+
+  // These values enter b as 1/h², and would hide any source if the scale held them.
+  walls.add_anchor_values(b);
+  if (found.scale == 0) {
+    found.scale = max_magnitude(level.comm(), b);
+    found.flat_answer = common_level(walls.anchor_levels());
+  }
+  return found;
+}
+
+}  // namespace halolab

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "halolab/solver/operator/walls.hpp"
+
+namespace halolab {
+
+// What was learnt while f was turned into b.
+struct RightHandSide {
+  double scale = 0.0;  // what the relative tolerance multiplies
+  // The integrals of f, less any mean that was removed, and of |f|.
+  double source_total = 0.0;
+  double source_magnitude = 0.0;
+  // In a singular problem: the mean that made it unsolvable, and the mean magnitude beside it.
+  double mean_removed = 0.0;
+  double mean_magnitude = 0.0;
+  // The integral of the magnitude of what b lost when Neumann values joined it and a mean left it.
+  double rounding = 0.0;
+  // The answer, if nothing drives a flow. No tolerance relative to its range could be met.
+  std::optional<double> flat_answer;
+};
+
+// Collective. `b` brings f, and the walls must have their values. What rounding takes from b is
+// added to `leftovers`, if those have data.
+RightHandSide turn_source_into_b(const Level& level, const Walls& walls, const Field& b,
+                                 Cells leftovers);
+
+}  // namespace halolab

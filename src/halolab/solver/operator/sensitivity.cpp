@@ -1,0 +1,62 @@
+// The error that a unit of residual causes is at most the resistance from its cell to the walls.
+// Lowering k, or closing faces, can only raise a resistance (Rayleigh's monotonicity law), so that
+// of a strip of the poorest material bounds them all.
+#include "halolab/solver/operator/sensitivity.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace halolab {
+namespace {
+
+double length_of(const Ruler& ruler) { return ruler.cells * ruler.spacing(); }
+
+// Of a strip with k = 1 that is `rows` cells wide: along it and through a film at its end, plus
+// what it takes to spread from one cell over all rows.
+double strip_resistance(const Ruler& along, const Ruler& across, double film, double rows) {
+  const double length = length_of(along);
+  const double spreading = std::log(rows) + (rows - 1) * across.spacing() / (3 * length);
+  return (length + film) / (rows * across.spacing()) + spreading;
+}
+
+// With k = 1, were this the only wall that holds u. Its `film` is a resistance, as a length.
+Sensitivity held_by_one_wall(const Ruler& along, const Ruler& across, double film) {
+  const double length = length_of(along);
+  const double best_rows = std::ceil(std::sqrt(3 * length * (length + film)) / across.spacing());
+  const double rows = std::min<double>(best_rows, across.cells);
+  return {std::min(strip_resistance(along, across, film, 1),
+                   strip_resistance(along, across, film, rows)),
+          length * (length / 2 + film)};  // the top of the parabola that r = 1 raises
+}
+
+// With k = 1. A current spreads out from one cell, and gathers again in another.
+Sensitivity held_by_no_wall(const Ruler& x, const Ruler& y) {
+  const auto longest_half_wave = [](const Ruler& ruler) {
+    return ruler.periodic() ? length_of(ruler) / 2 : length_of(ruler);
+  };
+  return {2 * std::min(strip_resistance(x, y, 0, y.cells), strip_resistance(y, x, 0, x.cells)),
+          std::pow(std::max(longest_half_wave(x), longest_half_wave(y)), 2)};
+}
+
+}  // namespace
+
+Sensitivity sensitivity_of(const Geometry& geometry, const Material& material) {
+  const auto& [x, y] = geometry;
+  const double k = material.least_k;
+  Sensitivity best = geometry.singular() ? held_by_no_wall(x, y) : Sensitivity{INFINITY, INFINITY};
+  for (const auto& [along, across] : {std::pair{x, y}, std::pair{y, x}}) {
+    for (const Boundary& wall : {along.lower, along.upper}) {
+      if (!wall.anchors()) continue;
+      const double film = wall.type == BoundaryType::robin ? k / wall.alpha : 0.0;
+      const Sensitivity one = held_by_one_wall(along, across, film);
+      best = {std::min(best.to_integral, one.to_integral),
+              std::min(best.to_largest, one.to_largest)};
+    }
+  }
+  // A parabola is no bound where k varies, since it then has a source of its own.
+  const double to_largest =
+      material.uniform() ? best.to_largest : best.to_integral * length_of(x) * length_of(y);
+  return {best.to_integral / k, to_largest / k};
+}
+
+}  // namespace halolab

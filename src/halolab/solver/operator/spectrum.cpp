@@ -1,0 +1,56 @@
+#include "halolab/solver/operator/spectrum.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace halolab {
+namespace {
+
+using std::numbers::pi;
+
+// Of the mode whose phase advances by `angle` over the whole direction.
+double eigenvalue(const Ruler& ruler, double angle) {
+  return std::pow(2 * std::sin(angle / (2 * ruler.cells)) / ruler.spacing(), 2);
+}
+
+// The lowest mode's angle is the sum of the phases that its two walls impose.
+double lowest_angle(const Ruler& ruler, double k) {
+  const auto phase = [&](const Boundary& wall, double angle) {
+    if (wall.type == BoundaryType::dirichlet) return pi / 2;
+    if (wall.type != BoundaryType::robin) return 0.0;
+    return std::atan2(wall.alpha * ruler.cells * ruler.spacing() / k, angle);
+  };
+  double low = 0.0;
+  double high = pi;
+  for (int step = 0; step < 60; ++step) {
+    const double angle = (low + high) / 2;
+    (angle < phase(ruler.lower, angle) + phase(ruler.upper, angle) ? low : high) = angle;
+  }
+  return low;
+}
+
+}  // namespace
+
+double spectral_gap(const Geometry& geometry, double k) {
+  double lowest = 0.0;
+  double lowest_wave = std::numeric_limits<double>::infinity();
+  double diagonal = 0.0;
+  for (const Ruler& ruler : {geometry.x, geometry.y}) {
+    lowest += eigenvalue(ruler, lowest_angle(ruler, k));
+    if (ruler.cells > 1) {
+      lowest_wave = std::min(lowest_wave, eigenvalue(ruler, ruler.periodic() ? 2 * pi : pi));
+    }
+    const double walls = (ruler.coupling(0, k) + ruler.coupling(ruler.cells, k)) / k;
+    diagonal += (2 * (ruler.cells - 1) / std::pow(ruler.spacing(), 2) + walls) / ruler.cells;
+  }
+  // A singular problem's constant is no error, so its slowest mode is the first wave.
+  return std::clamp((geometry.singular() ? lowest_wave : lowest) / diagonal, 1e-16, 1.0);
+}
+
+std::int64_t iterations_for(double folds, double rate) {
+  return static_cast<std::int64_t>(std::min(folds / rate, 1e15)) + 100;
+}
+
+}  // namespace halolab

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "halolab/solver/operator/geometry.hpp"
+
+namespace halolab {
+
+// An estimate of the fraction of the smoothest error that one Jacobi sweep removes, for a constant
+// k. It sets the best weight for SOR, and the iterations that Jacobi, SOR and CG need.
+double spectral_gap(const Geometry& geometry, double k);
+
+// Enough iterations to shrink an error by e^folds, if each removes the fraction `rate`.
+std::int64_t iterations_for(double folds, double rate);
+
+}  // namespace halolab

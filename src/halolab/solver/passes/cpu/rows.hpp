@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/solver/operator/operator.hpp"
+
+// What the CPU wavefronts share: strips, scratch rows, and the vectorised loop along a row.
+namespace halolab {
+
+inline constexpr int doubles_a_line = 8;
+
+constexpr int rounded_up_to_lines(int cells) {
+  return (cells + doubles_a_line - 1) / doubles_a_line * doubles_a_line;
+}
+
+// Cuts a band into nearly equal strips, at most `widest` cells across, that start on cache lines.
+template <class Work>
+void for_each_strip(const Box& band, int widest, const Work& work) {
+  const int strips = (band.x.size() - 1) / widest + 1;
+  const int width = 2 * rounded_up_to_lines((band.x.size() - 1) / (2 * strips) + 1);
+  for (int begin = band.x.begin; begin < band.x.end; begin += width) {
+    work(Box{Range{begin, begin + width}.within(band.x), band.y});
+  }
+}
+
+// Zeroed rows that start on cache lines, in memory that the calling thread keeps between passes.
+class ScratchRows {
+ public:
+  ScratchRows(int rows, int length) : pitch_(rounded_up_to_lines(length) | doubles_a_line) {
+    thread_local std::vector<double> memory;
+    memory.assign(static_cast<std::size_t>(rows) * pitch_ + doubles_a_line, 0.0);
+    void* start = memory.data();
+    std::size_t space = memory.size() * sizeof(double);
+    next_ = static_cast<double*>(std::align(doubles_a_line * sizeof(double), 1, start, space));
+  }
+  double* take() { return std::exchange(next_, next_ + pitch_); }
+
+ private:
+  int pitch_;
+  double* next_;
+};
+
+// Asks for rows a little at a time, between stages, so that memory works while the core does.
+// GCC drops a call that does nothing but prefetch, so every such call is inlined.
+class Prefetcher {
+ public:
+  Prefetcher(const Range& columns, int instalments)
+      : columns_(columns),
+        instalment_(rounded_up_to_lines(columns.size() / std::max(instalments, 1) + 1)) {}
+
+  [[gnu::always_inline]] void fetch(const Cells& field, int j, int instalment) const {
+    const int begin = columns_.begin + instalment * instalment_;
+    const int end = std::min(begin + instalment_, columns_.end);
+    for (int i = begin; i < end; i += doubles_a_line) __builtin_prefetch(&field(i, j), 0, 2);
+  }
+  void fetch(const UniformStencils&, int, int) const {}
+  [[gnu::always_inline]] void fetch(const VaryingStencils& a, int j, int instalment) const {
+    fetch(a.west, j, instalment);
+    fetch(a.south, j, instalment);
+    fetch(a.sink, j, instalment);
+  }
+
+ private:
+  Range columns_;
+  int instalment_;
+};
+
+// Five rows that hold the crosses of a row's cells at equal positions.
+struct CrossRows {
+  const double* centre;
+  const double* west;
+  const double* east;
+  const double* south;
+  const double* north;
+
+  Cross operator[](int n) const { return {centre[n], west[n], east[n], south[n], north[n]}; }
+};
+
+inline Range regular_columns(const UniformStencils& a) { return a.regular.x; }
+inline Range regular_columns(const VaryingStencils&) { return unbounded; }
+
+// The stencils along a row, by position: the same all along, or from rows of couplings and sinks.
+struct EqualStencils {
+  Stencil stencil;
+
+  Stencil operator[](int) const { return stencil; }
+};
+
+struct StencilRows {
+  const double* west;
+  const double* east;
+  const double* south;
+  const double* north;
+  const double* sink;
+
+  Stencil operator[](int n) const { return {west[n], east[n], south[n], north[n], sink[n]}; }
+};
+
+// Of row j's regular columns.
+inline EqualStencils regular_stencils(const UniformStencils& a, int j) {
+  if (a.regular.y.contains(j)) return {a.typical};
+  const double across_x = a.typical_coupling_x * a.height(j);
+  return {{across_x, across_x, a.coupling_y(j) * a.typical_width,
+           a.coupling_y(j + 1) * a.typical_width, a.c * a.typical_width * a.height(j)}};
+}
+
+// The cells origin + stride * n of a row that lie in some columns.
+template <int stride>
+class RowCells {
+ public:
+  RowCells() = default;
+  template <class Stencils>
+  RowCells(int origin, const Range& columns, const Stencils& a, const Relaxation& relaxation)
+      : origin_(origin), all_(positions(columns)) {
+    regular_ = positions(columns.within(regular_columns(a)).within(relaxation.body.x));
+    if (regular_.empty()) regular_ = {all_.end, all_.end};
+  }
+
+  // `columns` must not begin before the origin's own stride.
+  Range positions(const Range& columns) const {
+    return {(columns.begin - origin_ + stride - 1) / stride,
+            (columns.end - origin_ + stride - 1) / stride};
+  }
+
+  // Calls `cell(n, stencil, weight)` for each of them in row j. What the loop copies is not const,
+  // because GCC leaves a const struct in memory, and then cannot vectorise.
+  template <class Stencils, class Regular, class Cell>
+  [[gnu::always_inline]] void visit(const Stencils& a, Regular regular,
+                                    const Relaxation& relaxation, int j, Cell cell) const {
+    const double omega = relaxation.at(origin_ + stride * regular_.begin, j);
+    const auto regular_cell = [&](int n) {
+      Stencil stencil = regular[n];
+      cell(n, stencil, relaxation_weight(stencil, omega));
+    };
+    const auto irregular_cell = [&](int n) {
+      const int i = origin_ + stride * n;
+      cell(n, a(i, j), relaxation_weight(a(i, j), relaxation.at(i, j)));
+    };
+    const int end = regular_.end;
+    int n = all_.begin;
+    for (; n < regular_.begin; ++n) irregular_cell(n);
+    for (; n < end && n % 4 != 0; ++n) regular_cell(n);  // so that vectors are aligned
+    HALOLAB_INDEPENDENT
+    for (; n < end; ++n) regular_cell(n);
+    for (; n < all_.end; ++n) irregular_cell(n);
+  }
+
+ private:
+  int origin_ = 0;
+  Range all_;
+  Range regular_;
+};
+
+}  // namespace halolab

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/mpi/max_location.hpp"
+#include "halolab/solver/operator/operator.hpp"
+#include "halolab/solver/passes/transfer.hpp"
+
+namespace halolab {
+
+// What half-sweeps do about the seam of an odd periodic ring, where neighbours share a colour.
+enum class Seam {
+  lagged,   // both sides relax from old values, plainly, since over-relaxing those diverges
+  skipped,  // the ring's last row or column waits...
+  alone,    // ...for half-sweeps of its own
+};
+
+// Red-black stages, in the order in which they run.
+struct Stages {
+  bool prolong = false;  // add the coarser level's correction to u
+  int half_sweeps = 0;
+  Colour first = Colour::red;
+  double omega = 1.0;
+  double last_damping = 1.0;  // of the last half-sweep
+  Seam seam = Seam::lagged;
+  bool measure = false;   // find the largest residual
+  bool restrict = false;  // sum the residual into the coarser level's b
+
+  KOKKOS_FORCEINLINE_FUNCTION bool changes_u() const { return prolong || half_sweeps > 0; }
+  KOKKOS_FORCEINLINE_FUNCTION bool needs_residual() const { return measure || restrict; }
+  KOKKOS_FORCEINLINE_FUNCTION double damping_of(int half_sweep) const {
+    return half_sweep == half_sweeps - 1 ? last_damping : 1.0;
+  }
+  // 0 for red.
+  KOKKOS_FORCEINLINE_FUNCTION int colour_of(int half_sweep) const {
+    return (static_cast<int>(first) + half_sweep) & 1;
+  }
+};
+
+inline Relaxation relaxation_on(const Geometry& geometry, const Stages& stages) {
+  const auto off_seam = [&](const Ruler& ruler) {
+    if (!ruler.is_odd_ring() || ruler.cells == 1) return unbounded;
+    return Range{stages.seam == Seam::lagged ? 1 : 0, ruler.cells - 1};
+  };
+  const Box body{off_seam(geometry.x), off_seam(geometry.y)};
+  const double omega = stages.omega;
+  if (stages.seam == Seam::lagged) return {omega, body, 1.0, 1.0};
+  // The cell on both seams touches only cells on one, so it can go with the body.
+  return stages.seam == Seam::skipped ? Relaxation{omega, body, 0.0, omega}
+                                      : Relaxation{0.0, body, omega, 0.0};
+}
+
+// What one trip through memory reads and writes.
+struct PassFields {
+  Cells u;
+  Cells b;
+  Cells spare;   // takes the new u
+  Box domain;    // beyond it u is zero
+  Box readable;  // of u and b
+};
+
+// Stages that fit in one halo. Each stage leaves one ring fewer valid than it found, so a block of
+// results starts from a larger box and works inwards, repeating a little of its neighbours' work.
+struct RedBlackPass : PassFields {
+  Stages stages;
+  bool u_is_zero = false;
+  Relaxation relaxation;
+  Transfer transfer;
+  int nx = 0;
+  bool in_place = false;  // u takes the new u, and the spare keeps old rows that threads share
+
+  // A block restricts to the parents of its first children, so it may need one cell more.
+  KOKKOS_FORCEINLINE_FUNCTION Box residual_box(const Box& block) const {
+    if (!stages.restrict) return block;
+    return {{block.x.begin, transfer.x.children(transfer.x.parents(block.x)).end},
+            {block.y.begin, transfer.y.children(transfer.y.parents(block.y)).end}};
+  }
+  // Where u must be right once this many half-sweeps are done.
+  KOKKOS_FORCEINLINE_FUNCTION Box needed_after(int half_sweeps, const Box& block) const {
+    return residual_box(block).grown(stages.half_sweeps - half_sweeps +
+                                     (stages.needs_residual() ? 1 : 0));
+  }
+};
+
+// For CPUs: a wavefront over rows that stay in cache. Returns the largest residual, if measured.
+mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part);
+void jacobi_wavefront(const Operator& op, const PassFields& pass, int sweeps, double omega,
+                      const Box& part);
+
+// For GPUs: a team for each block, working in scratch memory. It does not measure.
+void red_black_teams(const Operator& op, const RedBlackPass& pass, const Box& part);
+void jacobi_kernel(const Operator& op, const PassFields& pass, double omega, const Box& part);
+// The most rings that a block in scratch memory can afford.
+inline constexpr int team_rings = 10;
+
+}  // namespace halolab

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "halolab/solver/level.hpp"
+#include "halolab/solver/passes/pass.hpp"
+
+// The smoothers as a textbook has them: one exchange and one plain loop for each stage. Read these
+// first. The passes in cpu/ and device/ are faster, and are tested to give the same bits.
+namespace halolab::reference {
+
+// Relaxes the cells of one colour in place. They read only cells of the other.
+void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
+                Cells u, Cells b, double damping = 1.0);
+
+// As in pipeline.hpp, for a system whose flags are not set.
+mpi::Located run_stages(Level& level, System& system, const Stages& stages,
+                        const Transfer& transfer);
+void run_jacobi(Level& level, System& system, int sweeps, double omega);
+
+}  // namespace halolab::reference

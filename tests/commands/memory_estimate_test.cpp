@@ -1,0 +1,61 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "halolab/commands/run.hpp"
+#include "halolab/input/load.hpp"
+#include "halolab/problem/memory.hpp"
+#include "halolab/problem/problem.hpp"
+#include "support/world.hpp"
+
+namespace halolab::testing {
+namespace {
+
+double bytes_held = 0;
+double most_bytes_held = 0;
+
+// As Kokkos's own allocation hooks see it.
+double peak_bytes_of_run(const Config& config, const Distribution& distribution) {
+  namespace tools = Kokkos::Tools::Experimental;
+  bytes_held = most_bytes_held = 0;
+  tools::set_allocate_data_callback([](auto, const char*, const void*, std::uint64_t bytes) {
+    bytes_held += static_cast<double>(bytes);
+    most_bytes_held = std::max(most_bytes_held, bytes_held);
+  });
+  tools::set_deallocate_data_callback([](auto, const char*, const void*, std::uint64_t bytes) {
+    bytes_held -= static_cast<double>(bytes);
+  });
+  RunControls controls;
+  controls.stop_requested = controls.abandoned = [] { return false; };
+  controls.on_start = [](auto) {};
+  controls.on_progress = [](const Progress&) {};
+  run(world(), config, distribution, controls);
+  tools::set_allocate_data_callback(nullptr);
+  tools::set_deallocate_data_callback(nullptr);
+  return most_bytes_held;
+}
+
+TEST(MemoryEstimate, IsCloseToWhatARunAllocates) {
+  if (!on_host) GTEST_SKIP() << "host copies of fields would be counted too";
+  const std::string text = R"(
+      grid.cells = [640, 640]
+      equation = { source = "x", exact = "y" }
+      decomposition.distribute = "local"
+      solver = { tolerance = 0, max_iterations = 1 }
+      output.file = "")";
+  for (const Overrides& overrides : {Overrides{"solver.method=jacobi"},
+                                     {"solver.method=sor"},
+                                     {"solver.method=multigrid"},
+                                     {"solver.method=cg", "solver.preconditioner=none"},
+                                     {"equation.coefficient=1 + x"}}) {
+    const Config config = parse_config(text, "case.toml", overrides);
+    const Distribution spread = distribute(world(), config);
+    const double estimate =
+        run_footprint(config, {spread.decomposition, spread.halo}, world().rank()).fields;
+    EXPECT_NEAR(peak_bytes_of_run(config, spread) / estimate, 1.0, 0.15) << overrides.front();
+  }
+}
+
+}  // namespace
+}  // namespace halolab::testing

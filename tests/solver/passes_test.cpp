@@ -1,0 +1,152 @@
+// The fast passes against the reference. The GPU's kernels run on any back end.
+#include <gtest/gtest.h>
+
+#include "halolab/field/statistics.hpp"
+#include "halolab/solver/multigrid/coarse_level.hpp"
+#include "halolab/solver/operator/assembly.hpp"
+#include "halolab/solver/passes/pipeline.hpp"
+#include "halolab/solver/passes/reference.hpp"
+#include "solver/one_rank.hpp"
+
+namespace halolab::testing {
+namespace {
+
+// A level with sinks, a rough u, and if its operator is uniform a correction on the level below.
+struct Bench {
+  Bench(const mpi::Communicator& ranks, const Case& given, const Distribution& distribution)
+      : problem(given),
+        level(ranks, finest_geometry(problem.grid, problem.boundaries), distribution,
+              Corners::with),
+        system{field(noise), field({}), field(problem.source)} {
+    if (problem.k) {
+      Couplings couplings =
+          assemble(level, {problem.grid, problem.boundaries, 1.0, field(problem.k)}).couplings();
+      couplings.sink = make_field("sink", level.tile(), level.halo() + 1);
+      copy(field(noise), couplings.sink, level.tile().grown(level.halo()));
+      level.set_operator(Operator(couplings));
+      return;
+    }
+    level.set_operator({level.geometry(), level.tile(), level.halo(), {2.0, 30.0}});
+    coarse.emplace(level, Prolongation::linear, 2.0);
+    const Field& coarse_u = coarse->system().u;
+    copy(field_of(noise, problem.grid, coarse_u.tile(), 0), coarse_u, coarse_u.tile());
+    coarse->return_correction();
+  }
+
+  Field field(const Formula& formula) {
+    Field made = field_of(formula, problem.grid, level.tile(), level.halo());
+    level.exchange(made);
+    return made;
+  }
+  Transfer transfer() const { return coarse ? coarse->transfer() : Transfer{}; }
+
+  std::pair<std::uint64_t, std::uint64_t> checksums(const Stages& stages = {}) {
+    const std::uint64_t of_u = checksum(level.comm(), system.u);
+    if (!stages.restrict) return {of_u, 0};
+    coarse->receive_residual();
+    const bool gave_its_tile_away = coarse->level().tile().empty();
+    return {of_u, checksum(level.comm(), gave_its_tile_away ? Field{} : coarse->system().b)};
+  }
+
+  const Case& problem;
+  Level level;
+  System system;
+  std::optional<CoarseLevel> coarse;
+};
+
+Distribution textbook_distribution(const Case& problem) {
+  return {plain_distribution(problem).decomposition, 1, {}};
+}
+
+Stages random_stages(Random& random, const Case& problem) {
+  return {.prolong = !problem.k && random.coin(),
+          .half_sweeps = random.between(0, 8),
+          .first = random.coin() ? Colour::red : Colour::black,
+          .omega = 1.15,
+          .last_damping = 0.5,
+          .seam = random.one_of(std::array{Seam::lagged, Seam::skipped, Seam::alone}),
+          .measure = true,
+          .restrict = !problem.k && random.coin()};
+}
+
+// These are the wavefronts on a CPU, and the team kernels on a GPU or in a rehearsal of one.
+TEST(Passes, GiveTheBitsOfTheReferenceOnAnyDecomposition) {
+  Random random(9 + world().size());
+  for (int trial = 0; trial < 40; ++trial) {
+    const Case problem = random_case(random, 8, trial % 4 == 0 ? 170 : 30);
+    SCOPED_TRACE(problem.description());
+    Bench plain(alone(), problem, textbook_distribution(problem));
+    Bench fast(world(), problem, random_distribution(random, problem, world().size()));
+    const Stages stages = random_stages(random, problem);
+    if (random.coin()) {
+      for (const Bench* each : {&plain, &fast}) fill(each->system.u, each->system.u.storage(), 0.0);
+      fast.system.u_is_zero = true;
+    }
+    const mpi::MaxLocation over(problem.grid.cells());
+    const mpi::Located wanted =
+        reference::run_stages(plain.level, plain.system, stages, plain.transfer());
+    const mpi::Located found =
+        over(world(), run_stages(fast.level, fast.system, stages, fast.transfer()));
+    EXPECT_EQ(std::pair(found.value, found.index), std::pair(wanted.value, wanted.index));
+    EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));
+
+    const int sweeps = random.between(1, 20);
+    zero_around_tile(fast.system.spare);
+    reference::run_jacobi(plain.level, plain.system, sweeps, 0.8);
+    run_jacobi(fast.level, fast.system, sweeps, 0.8);
+    EXPECT_EQ(fast.checksums(), plain.checksums());
+  }
+}
+
+// Cut anywhere, so that tiles start on odd cells too.
+Distribution with_room_for_teams(Random& random, const Case& problem) {
+  while (true) {
+    const Decomposition tiles = random_distribution(random, problem, world().size()).decomposition;
+    if (tiles.narrowest() >= team_rings) return {tiles, team_rings, {}};
+  }
+}
+
+// As with overlap, the tile is covered in parts.
+template <class Kernel>
+void run_in_parts(Random& random, Bench& bench, const Kernel& kernel) {
+  const Box& tile = bench.level.tile();
+  const Box inner = tile.grown(-random.between(0, 3));
+  const PassFields fields{bench.system.u.cells(), bench.system.b.cells(),
+                          bench.system.spare.cells(), bench.level.geometry().domain(),
+                          tile.grown(team_rings)};
+  bench.level.exchange(bench.system.u);
+  kernel(fields, inner);
+  for (const Box& part : frame(tile, inner)) {
+    if (!part.empty()) kernel(fields, part);
+  }
+  bench.system.take_spare();
+}
+
+TEST(Passes, OfAGpuGiveTheBitsOfTheReferenceOnEveryBackEnd) {
+  Random random(9 + world().size());
+  for (int trial = 0; trial < (world().size() == 1 ? 60 : 20); ++trial) {
+    const Case problem = random_case(random, (1 + world().size()) * team_rings, 170);
+    if (finest_geometry(problem.grid, problem.boundaries).has_odd_ring()) continue;
+    SCOPED_TRACE(problem.description());
+    Bench plain(alone(), problem, textbook_distribution(problem));
+    Bench fast(world(), problem, with_room_for_teams(random, problem));
+    Stages stages = random_stages(random, problem);
+    stages.half_sweeps = std::max(stages.half_sweeps, 1);
+
+    reference::run_stages(plain.level, plain.system, stages, plain.transfer());
+    run_in_parts(random, fast, [&](const PassFields& fields, const Box& part) {
+      const Relaxation relaxation = relaxation_on(fast.level.geometry(), stages);
+      red_black_teams(fast.level.op(), {fields, stages, false, relaxation, fast.transfer()}, part);
+    });
+    EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));
+
+    reference::run_jacobi(plain.level, plain.system, 1, 0.8);
+    run_in_parts(random, fast, [&](const PassFields& fields, const Box& part) {
+      jacobi_kernel(fast.level.op(), fields, 0.8, part);
+    });
+    EXPECT_EQ(fast.checksums(), plain.checksums());
+  }
+}
+
+}  // namespace
+}  // namespace halolab::testing
