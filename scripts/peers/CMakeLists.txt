@@ -33,7 +33,7 @@ endif()
 find_library(HYPRE_LIBRARY HYPRE HINTS ${HYPRE_ROOT}/lib)
 find_path(HYPRE_INCLUDE_DIR HYPRE_struct_ls.h HINTS ${HYPRE_ROOT}/include PATH_SUFFIXES hypre)
 if(HYPRE_LIBRARY AND HYPRE_INCLUDE_DIR)
-  add_peer(hypre_peer hypre_peer.cpp hypre_solver.cpp)
+  add_peer(hypre_peer hypre_peer.cpp hypre_solver.cpp hypre_structured.cpp hypre_boomeramg.cpp)
   target_include_directories(hypre_peer SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   # conda's mpicxx wants conda's compiler, so the MPI beside hypre is linked by name.
   find_library(HYPRE_MPI_LIBRARY mpi PATHS ${HYPRE_ROOT}/lib NO_DEFAULT_PATH)

@@ -104,7 +104,7 @@ int main(int argc, char** argv) {
 
   peers::timed_solve(problem, solver);  // warms up
   const double seconds = peers::timed_solve(problem, solver);
-  const peers::Maxima largest = maxima(problem, solver.field());
+  const peers::Norms largest = norms(problem, solver.field());
   if (!output.empty()) peers::save(solver.field(), problem.n, output);
   const nlohmann::ordered_json report{{"peer", &fftw_version[0]},
                                       {"cells", problem.n},

@@ -1,10 +1,10 @@
-// The benchmark problem or the disc by hypre's PFMG, alone or inside PCG. Building the matrix and
-// testing for convergence are not timed.
+// A benchmark problem by hypre. Building the matrix and testing for convergence are not timed.
 
 #include <mpi.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -14,8 +14,9 @@
 
 namespace peers {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, pcg, relaxation, galerkin, sweeps_down, sweeps_up,
-                                   skip, symmetric, constant)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, method, pcg, relaxation, galerkin, sweeps_down,
+                                   sweeps_up, skip, symmetric, constant, coarsening, interpolation,
+                                   aggressive_levels, threshold, coarse_first)
 
 namespace {
 
@@ -24,10 +25,11 @@ using nlohmann::json;
 struct Request {
   Problem problem{1024};
   double tolerance = 1e-8;
-  int most_iterations = 60;
+  int most_iterations = 200;
   int iterations = 0;
   std::string settings = "{}";
   bool search = false;
+  std::string medium;
   std::string output;
 };
 
@@ -44,39 +46,69 @@ json measure(const Request& request, const Settings& settings) {
   if (!iterations) return result;
 
   const double seconds = solver.timed_solve(*iterations);
-  const Maxima largest = solver.maxima();
+  const Norms largest = solver.norms();
   result["iterations"] = *iterations;
   result["relative_residual"] = largest.residual / largest.source;
-  if (largest.residual <= request.tolerance * largest.source) result["seconds"] = seconds;
-  if (!request.problem.disc) result["max_error"] = largest.error;
+  if (solver.is_within(request.tolerance)) result["seconds"] = seconds;
+  if (request.problem.uniform()) result["max_error"] = largest.error;
   if (!request.output.empty()) solver.save(request.output);
   return result;
 }
 
-// Every combination of the choices, but for those that hypre or PCG cannot take.
-std::vector<Settings> candidates(const Problem& problem) {
-  std::vector<Settings> all{Settings{}};
-  const auto vary = [&all]<class T>(T Settings::*member, const std::vector<T>& choices) {
-    for (Settings settings : std::exchange(all, {})) {
-      for (const T choice : choices) {
-        settings.*member = choice;
-        all.push_back(settings);
-      }
+template <class T>
+void vary(std::vector<Settings>& all, T Settings::*member, const std::vector<T>& choices) {
+  for (Settings settings : std::exchange(all, {})) {
+    for (const T choice : choices) {
+      settings.*member = choice;
+      all.push_back(settings);
     }
-  };
+  }
+}
+
+// Every combination of the choices, but for those that hypre or PCG cannot take.
+std::vector<Settings> pfmg_candidates(const Problem& problem) {
+  std::vector<Settings> all{Settings{}};
   for (const auto flag : {&Settings::pcg, &Settings::galerkin, &Settings::skip,
                           &Settings::symmetric, &Settings::constant}) {
-    vary(flag, {false, true});
+    vary(all, flag, {false, true});
   }
-  vary(&Settings::relaxation, {1, 2, 3});
-  vary(&Settings::sweeps_down, {0, 1, 2});
-  vary(&Settings::sweeps_up, {1, 2});
+  vary(all, &Settings::relaxation, {1, 2, 3});
+  vary(all, &Settings::sweeps_down, {0, 1, 2});
+  vary(all, &Settings::sweeps_up, {1, 2});
   std::erase_if(all, [&](const Settings& s) {
     const bool symmetric_cycle = s.sweeps_down == s.sweeps_up && s.relaxation != 3;
     const bool red_black = s.relaxation != 1;  // needs five points on every level
-    return (s.pcg && !symmetric_cycle) || (s.galerkin && red_black) || (s.constant && problem.disc);
+    return (s.pcg && !symmetric_cycle) || (s.galerkin && red_black) ||
+           (s.constant && !problem.uniform()) || (!s.pcg && !problem.medium.empty());
   });
   return all;
+}
+
+std::vector<Settings> boomeramg_candidates() {
+  std::vector<Settings> all{{.method = "boomeramg"}};
+  vary(all, &Settings::relaxation, {3, 6});
+  vary(all, &Settings::coarse_first, {false, true});
+  vary(all, &Settings::coarsening, {6, 10});
+  vary(all, &Settings::interpolation, {0, 6});
+  vary(all, &Settings::aggressive_levels, {0, 1});
+  vary(all, &Settings::threshold, {0.25, 0.5});
+  return all;
+}
+
+std::vector<Settings> candidates(const Problem& problem) {
+  std::vector<Settings> all = problem.uniform() ? std::vector<Settings>{} : boomeramg_candidates();
+  all.push_back({.method = "smg"});
+  for (const Settings& settings : pfmg_candidates(problem)) all.push_back(settings);
+  return all;
+}
+
+std::vector<double> read_medium(const std::string& path, int n) {
+  std::vector<double> k(static_cast<std::size_t>(n) * n);
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char*>(k.data()),
+            static_cast<std::streamsize>(k.size() * sizeof(double)));
+  if (!file) throw std::runtime_error("cannot read a double for each cell from " + path);
+  return k;
 }
 
 json search(const Request& request) {
@@ -90,7 +122,9 @@ json search(const Request& request) {
   return results;
 }
 
-json answer(const Request& request) {
+json answer(Request request) {
+  if (!request.medium.empty())
+    request.problem.medium = read_medium(request.medium, request.problem.n);
   if (request.search) return search(request);
   json settings = Settings{};
   settings.update(json::parse(request.settings));
@@ -105,6 +139,8 @@ int main(int argc, char** argv) {
   CLI::App app("Solve a benchmark problem with hypre, and print the time as JSON");
   app.add_option("--cells", request.problem.n, "Cells along a side")->check(CLI::Range(4, 32768));
   app.add_flag("--disc", request.problem.disc, "k = 1000 in a disc, and f = 1");
+  app.add_option("--medium", request.medium,
+                 "A file of k as raw doubles, for a flow from left to right");
   app.add_option("--tolerance", request.tolerance, "For the true max|r|, relative to max|f|");
   app.add_option("--most-iterations", request.most_iterations, "Give up after so many");
   app.add_option("--iterations", request.iterations, "The fewest that will do, if already known");

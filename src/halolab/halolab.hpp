@@ -76,6 +76,7 @@ class Solver {
   ~Solver();
 
   // `u` brings the guess and takes the answer. `f`, and the halos of both, are left as they are.
+  // In a hole, where k = 0, the guess may be NaN, and the answer is.
   [[nodiscard]] Outcome solve(const Array& f, const Array& u, const WallValues& walls = {});
 
  private:

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "exchange/marked_field.hpp"
 #include "halolab/error.hpp"
+#include "halolab/exchange/list_exchanger.hpp"
 #include "support/random.hpp"
 
 namespace halolab {
@@ -79,6 +81,30 @@ TEST_P(EveryMode, FillsEveryGhostWhenPolling) { check_ghosts(mpi::Waiting::poll)
 TEST_P(EveryMode, FillsEveryGhostWhenBlocking) {
   if (world().size() > 3 && world().oversubscribed()) GTEST_SKIP() << "too slow on shared cores";
   check_ghosts(mpi::Waiting::block);
+}
+
+TEST_P(EveryMode, SwapsListsOfAnyLength) {
+  if (GetParam() == Mode::ssend && world().size() > 1) GTEST_SKIP() << "it deadlocks";
+  Random random(static_cast<int>(GetParam()));
+  for (const Packing packing : packings) {
+    const Decomposition tiles = random_tiles(random);
+    const int rank = world().rank();
+    ListExchanger exchanger(world(), tiles, {rank + 1, 2 * rank + 1},
+                            {.mode = GetParam(), .packing = packing});
+    const auto list_of = [](int sender, Side edge) {
+      std::vector<double> list(sender + 1);
+      std::iota(list.begin(), list.end(), 100 * sender + 10 * static_cast<int>(edge));
+      return list;
+    };
+    ListExchanger::Values outgoing;
+    for (const Side edge : edges) outgoing[edge] = list_of(rank, edge);
+    ListExchanger::Values incoming = exchanger.exchanged(outgoing);
+    for (const Side edge : edges) {
+      const std::optional<int> peer = tiles.neighbour(rank, edge);
+      if (peer) incoming[edge].resize(*peer + 1);
+      EXPECT_EQ(incoming[edge], peer ? list_of(*peer, opposite(edge)) : std::vector<double>{});
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Exchange, EveryMode, ::testing::ValuesIn(all_modes), [](const auto& test) {

@@ -55,7 +55,7 @@ TEST(Statistics, OfAKnownField) {
   EXPECT_EQ(sum(world(), field), -3.0 * rows);
   EXPECT_EQ(sum_of_magnitudes(world(), field), 3.0 * rows);
   EXPECT_EQ(max_magnitude(world(), field), 3.0);
-  EXPECT_DOUBLE_EQ(root_mean_square(world(), field), 3 / std::sqrt(columns));
+  EXPECT_DOUBLE_EQ(norms_of_numbers(world(), field).rms, 3 / std::sqrt(columns));
 }
 
 TEST(Statistics, ANotANumberIsNeverLost) {

@@ -29,6 +29,7 @@ Trial trial_of(int seed) {
   Case problem = hard_case(random, 2, slow ? 20 : random.one_of(std::array{20, 40, 72}));
   if (slow) options.max_iterations = 30'000;
   problem.options = options;
+  if (seed % 5 == 4) add_holes(random, problem);
   const DirectSolution exact(problem);
   if (random.between(0, 7) == 0) {  // a warm start: the answer of a step in time ago
     const double change = std::pow(10.0, random.real(-12, -2));
@@ -82,6 +83,12 @@ TEST_F(Campaign, WhatIsCalledSolvedIsRightAndWarningsAreDeserved) {
     for (const std::string& row : {method_of(problem.options), std::string("all")}) {
       tallies[row].add(solved.outcome, errors);
     }
+    if (getenv("V") && problem.options.preconditioner != Preconditioner::none &&
+        problem.options.method != Method::sor && problem.options.method != Method::jacobi)
+      fmt::print("V {} {} {} {} {:.1e} {:.1e} {:.1e} {:.1e} {} {}\n", seed,
+                 name(solved.outcome.status), solved.outcome.iterations,
+                 solved.outcome.spoilt_by_roundoff, errors.u, solved.outcome.accuracy.u,
+                 errors.flow, solved.outcome.accuracy.flow, seed % 5 == 4, problem.description());
     const Accuracy& claimed = solved.outcome.accuracy;
     // The data's own last bits are worth about 1e-13, which no bound on the solve can see.
     const bool honest = errors.u <= claimed.u + 1e-12 && errors.flow <= claimed.flow + 1e-12;
@@ -97,7 +104,7 @@ TEST_F(Campaign, WhatIsCalledSolvedIsRightAndWarningsAreDeserved) {
                tally.warned_but_right, tally.wrong);
   }
   EXPECT_LT(4 * tallies["all"].warned_but_right, std::max(tallies["all"].warned, 1));
-  EXPECT_LE(50 * tallies["auto"].unsolved, tallies["auto"].runs);
+  EXPECT_EQ(tallies["auto"].unsolved, 0);
 }
 
 // An absolute tolerance is enough alone, so it can play a rule that looks only at max|r|.

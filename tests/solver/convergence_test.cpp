@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
+#include "solver/media.hpp"
 #include "solver/one_rank.hpp"
 
 namespace halolab::testing {
@@ -32,50 +34,65 @@ TEST_F(Convergence, MultigridTakesAtMost12CyclesOnAnyGrid) {
 
 Case square_with(const Formula& k) { return {.grid = {{256}, {256}}, .k = k}; }
 
-TEST_F(Convergence, JumpsOf1000TakeAtMost30Iterations) {
+std::vector<Formula> jumps_of_1000() {
   const auto jump = [](bool high) { return high ? 1000.0 : 1.0; };
   const auto odd = [](double position) { return static_cast<int>(position) % 2 == 1; };
-  expect_done_within(
-      square_with([&](double x, double y) { return jump(std::hypot(x - 0.47, y - 0.53) < 0.23); }),
-      30);
-  expect_done_within(
-      square_with([&](double x, double y) { return jump(odd(7 * x) != odd(7 * y)); }), 30);
-  expect_done_within(square_with([&](double, double y) { return jump(odd(23 * y)); }), 30);
+  return {[=](double x, double y) { return jump(std::hypot(x - 0.47, y - 0.53) < 0.23); },
+          [=](double x, double y) { return jump(odd(7 * x) != odd(7 * y)); },
+          [=](double, double y) { return jump(odd(23 * y)); },
+          [=](double x, double) { return jump(odd(23 * x)); }};
 }
 
-// Noise under a Gaussian two cells wide, stretched to lie between 0 and 1.
-std::vector<double> smooth_noise(int n) {
-  Random random(5);
-  std::vector<double> values(static_cast<std::size_t>(n) * n);
-  for (double& value : values) value = random.real(0, 1);
-  // Each round smooths the rows and transposes.
-  for (int round = 0; round < 2; ++round) {
-    std::vector<double> smoothed(values.size());
-    for (int d = -6; d <= 6; ++d) {
-      const double weight = std::exp(-d * d / 8.0);
-      for (int cell = 0; cell < n * n; ++cell) {
-        smoothed[cell % n * n + cell / n] += weight * values[cell / n * n + wrapped(cell + d, n)];
-      }
-    }
-    values = smoothed;
+TEST_F(Convergence, ADiscACheckerboardAndLayersTakeAtMost25Iterations) {
+  for (const Formula& k : jumps_of_1000()) {
+    expect_done_within(square_with(k), 25);
+    expect_done_within(flow_through(256, k), 25);
   }
-  const double least = *std::min_element(values.begin(), values.end());
-  const double most = *std::max_element(values.begin(), values.end());
-  for (double& value : values) value = (value - least) / (most - least);
-  return values;
 }
 
-TEST_F(Convergence, SmoothNoiseSpanningAMillionTakesAtMost60Iterations) {
-  const std::vector<double> exponents = smooth_noise(256);
-  const auto k = [&](double x, double y) {
-    return std::pow(1e6, exponents[static_cast<int>(256 * y) * 256 + static_cast<int>(256 * x)]);
+TEST_F(Convergence, MultigridAloneConvergesOnJumps) {
+  for (const Formula& k : jumps_of_1000()) {
+    Case problem = flow_through(256, k);
+    problem.options.method = Method::multigrid;
+    expect_done_within(problem, 40);
+  }
+}
+
+// The good conductor forms a path at the lower threshold, and islands at the higher.
+TEST_F(Convergence, TwoPhasesAndPoresTakeAtMost25Iterations) {
+  const Formula z = gaussian_field(256, 4);
+  const auto phases = [&](double threshold, double above, double below) {
+    return flow_through(256,
+                        [=](double x, double y) { return z(x, y) > threshold ? above : below; });
   };
-  expect_done_within(square_with(k), 60);
+  for (const double threshold : {-0.3, 0.0, 0.3}) {
+    for (const double contrast : {1e4, 1e9}) expect_done_within(phases(threshold, contrast, 1), 25);
+    expect_done_within(phases(threshold, 1, 0), 25);
+  }
 }
 
-TEST_F(Convergence, NoiseInEveryCellConvergesWithTheDefaultLimit) {
-  EXPECT_TRUE(
-      Solved(square_with([](double x, double y) { return std::pow(1e6, noise(x, y)); })).done());
+TEST_F(Convergence, LogNormalAndRandomFieldsTakeAtMost40Iterations) {
+  for (const auto& [width, deviation, limit] : {std::tuple{8.0, 2, 15}, std::tuple{1.5, 3, 40}}) {
+    const auto k = [z = gaussian_field(256, width), sigma = deviation](double x, double y) {
+      return std::exp(sigma * z(x, y));
+    };
+    expect_done_within(flow_through(256, k), limit);
+    expect_done_within(square_with(k), 40);
+  }
+  const Formula random = [](double x, double y) { return std::pow(1e6, noise(x, y)); };
+  expect_done_within(flow_through(256, random), 40);
+  expect_done_within(square_with(random), 60);
+}
+
+TEST_F(Convergence, CgTakesAtMost25IterationsOnAnyGrid) {
+  Random random(5);
+  for (int trial = 0; trial < 300; ++trial) {
+    Case problem = random_case(random, 1, random.one_of(std::array{6, 40, 40, 150}));
+    const double aspect = random.coin() ? random.real(0.5, 2) : std::pow(10.0, random.real(-3, 3));
+    problem.grid.y.upper = 1 + aspect * problem.grid.x.spacing() * problem.grid.y.cells;
+    problem.options.method = Method::cg;
+    expect_done_within(problem, 25);
+  }
 }
 
 TEST_F(Convergence, TheAutomaticWeightOfSorIsNearTheBest) {
@@ -106,8 +123,10 @@ TEST_F(Convergence, SorIsNotSlowedByOddRings) {
 TEST_F(Convergence, TheSizeOfTheSourceDoesNotMatter) {
   for (const SolverOptions& options : every_method()) {
     const auto solved_at = [&](double size) {
-      return Solved({.grid = {{20}, {17}},
+      return Solved({.grid = {{40}, {34}},
                      .source = [=](double x, double) { return size * x; },
+                     .k = options.method == Method::cg ? [](double x, double) { return 1 + x; }
+                                                       : Formula{},
                      .options = options})
           .outcome;
     };

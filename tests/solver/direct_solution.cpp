@@ -36,9 +36,10 @@ Face face_of(const Case& problem, Quad datum, int i, int j, Side side) {
   if (!face.on_edge || wall.type == BoundaryType::periodic) {
     const Quad far_k = problem.k_at(wrapped(far_i, x.cells), wrapped(far_j, y.cells));
     face.far = wrapped(far_j, y.cells) * x.cells + wrapped(far_i, x.cells);
-    face.conductance = 2 / (1 / k + 1 / far_k) * length / h;
+    if (k > 0 && far_k > 0) face.conductance = 2 / (1 / k + 1 / far_k) * length / h;
     return face;
   }
+  if (k == 0) return face;
   const Quad value = problem.wall_value(side, i, j);
   if (wall.type == BoundaryType::neumann) {
     face.supply = value * length;
@@ -84,11 +85,11 @@ class Elimination {
     std::vector<double> v(count + band_);
     for (int cell = 0; cell < count; ++cell) v[place_[cell]] = static_cast<double>(sources[cell]);
     for (int n = 0; n < count; ++n) {
-      v[n] = pivots_[n] > 0 ? v[n] / pivots_[n] : 0.0;  // a singular problem's last cell
+      v[n] = pivots_[n] > 0 ? v[n] / pivots_[n] : 0.0;  // the last cell of a pocket
       for (int d = 1; d < band_; ++d) v[n + d] += row(n)[d] * v[n];
     }
     for (int n = count - 2; n >= 0; --n) {
-      for (int d = 1; d < band_; ++d) v[n] += row(n)[d] / pivots_[n] * v[n + d];
+      for (int d = 1; d < band_ && pivots_[n] > 0; ++d) v[n] += row(n)[d] / pivots_[n] * v[n + d];
     }
     for (int cell = 0; cell < count; ++cell) u[cell] += v[place_[cell]];
   }
@@ -115,15 +116,18 @@ class Elimination {
   int band_ = 0;
 };
 
-void centre(std::vector<Quad>& values) {
-  const Quad mean = std::accumulate(values.begin(), values.end(), Quad{0}) / values.size();
-  for (Quad& value : values) value -= mean;
+void centre(const FloodFill& parts, std::vector<Quad>& values) {
+  for (const std::vector<int>& pocket : parts.pockets) {
+    Quad sum = 0;
+    for (const int cell : pocket) sum += values[cell];
+    for (const int cell : pocket) values[cell] -= sum / pocket.size();
+  }
 }
 
 }  // namespace
 
 DirectSolution::DirectSolution(const Case& problem)
-    : nx_(problem.grid.x.cells), u_(problem.grid.cells()) {
+    : nx_(problem.grid.x.cells), parts_(problem), u_(problem.grid.cells()) {
   const auto& [x, y] = problem.grid;
   for (const Side side : edges) {
     if (problem.boundaries[side].type != BoundaryType::dirichlet) continue;
@@ -134,6 +138,10 @@ DirectSolution::DirectSolution(const Case& problem)
   std::vector<Quad> sources;
   for (int j = 0; j < y.cells; ++j) {
     for (int i = 0; i < x.cells; ++i) {
+      if (parts_.is_hole(j * nx_ + i)) {
+        sources.push_back(0);
+        continue;
+      }
       const Quad f = problem.source ? problem.source(x.centre(i), y.centre(j)) : 0.0;
       total_flow_ += magnitude(sources.emplace_back(f * x.spacing() * y.spacing()));
       for (const Side side : edges) faces.push_back(face_of(problem, datum_, i, j, side));
@@ -144,13 +152,19 @@ DirectSolution::DirectSolution(const Case& problem)
   for (int round = 0; round < 6; ++round) {
     std::vector<Quad> residual = sources;
     for (const Face& face : faces) residual[face.cell] -= face.outflow(u_);
-    if (is_singular(problem.boundaries)) centre(residual);
+    centre(parts_, residual);
     elimination.add_solution(residual, u_);
-    if (is_singular(problem.boundaries)) centre(u_);
+    centre(parts_, u_);
   }
   // Walls that hold one level, but for its last bits, make a flat u. Its size must then serve.
-  const auto [lowest, highest] = std::minmax_element(u_.begin(), u_.end());
-  const Quad level = magnitude(datum_ + *lowest);
+  std::vector<Quad> values;
+  for (int cell = 0; cell < std::ssize(u_); ++cell) {
+    if (!parts_.is_hole(cell) && (parts_.pocket_of[cell] < 0 || u_[cell] != 0))
+      values.push_back(value_of(cell));
+  }
+  if (values.empty()) values = {0};
+  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
+  const Quad level = magnitude(*lowest);
   const auto is_idle = [&](const Face& face) {
     return face.far >= 0 ||
            magnitude(face.outflow(u_)) <= 4 * DBL_EPSILON * face.conductance * level;
@@ -162,6 +176,13 @@ DirectSolution::DirectSolution(const Case& problem)
     if (face.on_edge) outflow_[face.side] += face.outflow(u_);
     if (face.far < 0) total_flow_ += flat ? face.conductance * level : magnitude(face.outflow(u_));
   }
+  // Holes may cut every path. Flows are then held against one that passes through every cell.
+  Quad resistance = 0;
+  for (const Face& face : faces) {
+    if (parts_.has_holes && face.conductance > 0)
+      resistance = std::max(resistance, u_.size() / face.conductance);
+  }
+  if (resistance > 0) total_flow_ = std::max(total_flow_, range_ / resistance);
 }
 
 Accuracy DirectSolution::errors_of(const Field& u, const PerEdge<double>& outflow) const {
@@ -172,7 +193,9 @@ Accuracy DirectSolution::errors_of(const Field& u, const PerEdge<double>& outflo
   const HostField found = to_host(u);
   Accuracy errors{0.0, 0.0};
   for (int cell = 0; cell < std::ssize(u_); ++cell) {
-    const Quad error = found.cells()(cell % nx_, cell / nx_) - datum_ - u_[cell];
+    const double value = found.cells()(cell % nx_, cell / nx_);
+    if (parts_.is_hole(cell) && std::isnan(value)) continue;
+    const Quad error = parts_.is_hole(cell) ? INFINITY : value - value_of(cell);
     errors.u = std::max<double>(errors.u, relative(error, range_));
   }
   for (const Side side : edges) {

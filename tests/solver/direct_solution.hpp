@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solver/case.hpp"
+#include "solver/holes.hpp"
 
 namespace halolab::testing {
 
@@ -19,14 +19,18 @@ class DirectSolution {
  public:
   explicit DirectSolution(const Case& problem);
 
-  double at(int i, int j) const { return static_cast<double>(datum_ + u_[j * nx_ + i]); }
-  // The true errors of an answer, relative as in an Outcome. A NaN is an infinite error.
+  double at(int i, int j) const { return static_cast<double>(value_of(j * nx_ + i)); }
+  // The true errors of an answer, relative as in an Outcome. A NaN is an infinite error,
+  // but in a hole, where anything else is.
   Accuracy errors_of(const Field& u, const PerEdge<double>& outflow) const;
 
  private:
+  Quad value_of(int cell) const { return (parts_.pocket_of[cell] < 0 ? datum_ : 0) + u_[cell]; }
+
   int nx_;
+  FloodFill parts_;
   Quad datum_ = 0;
-  std::vector<Quad> u_;  // above the datum, x fastest
+  std::vector<Quad> u_;  // above the datum, or in a pocket above zero; x fastest
   PerEdge<Quad> outflow_;
   Quad range_ = 0;
   Quad total_flow_ = 0;

@@ -4,6 +4,7 @@
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/multigrid/coarse_level.hpp"
 #include "halolab/solver/operator/assembly.hpp"
+#include "halolab/solver/passes/chain.hpp"
 #include "halolab/solver/passes/pipeline.hpp"
 #include "halolab/solver/passes/reference.hpp"
 #include "solver/one_rank.hpp"
@@ -27,7 +28,7 @@ struct Bench {
       return;
     }
     level.set_operator({level.geometry(), level.tile(), level.halo(), {2.0, 30.0}});
-    coarse.emplace(level, Prolongation::linear, 2.0);
+    coarse.emplace(level, level.op().medium());
     const Field& coarse_u = coarse->system().u;
     copy(field_of(noise, problem.grid, coarse_u.tile(), 0), coarse_u, coarse_u.tile());
     coarse->return_correction();
@@ -94,6 +95,31 @@ TEST(Passes, GiveTheBitsOfTheReferenceOnAnyDecomposition) {
     zero_around_tile(fast.system.spare);
     reference::run_jacobi(plain.level, plain.system, sweeps, 0.8);
     run_jacobi(fast.level, fast.system, sweeps, 0.8);
+    EXPECT_EQ(fast.checksums(), plain.checksums());
+  }
+}
+
+// The last grid is wide enough for several strips.
+TEST(Passes, InAChainGiveTheBitsOfTheReferenceOnAnyDecomposition) {
+  Random random(10 + world().size());
+  for (int trial = 0; trial <= 20; ++trial) {
+    Case problem = random_case(random, 8, trial % 4 == 1 ? 170 : 30);
+    if (trial == 20) problem.grid.x.cells = 9000 * world().size();
+    SCOPED_TRACE(problem.description());
+    Bench plain(alone(), problem, textbook_distribution(problem));
+    Bench fast(world(), problem, random_distribution(random, problem, world().size()));
+    const Stages stages{.half_sweeps = random.between(1, 8), .omega = 1.15};
+    Chain chain;
+    for (int n = 0; n < stages.half_sweeps; ++n) {
+      const auto half_sweep = [&, n](const Box& box) {
+        reference::half_sweep(fast.level.op(), relaxation_on(fast.level.geometry(), stages),
+                              static_cast<Colour>(stages.colour_of(n)), box, fast.system.u.cells(),
+                              fast.system.b.cells());
+      };
+      chain.push_back({1, half_sweep, [&] { fast.level.exchange(fast.system.u); }});
+    }
+    reference::run_stages(plain.level, plain.system, stages, {});
+    run_chain(fast.level, Work::smooth, chain);
     EXPECT_EQ(fast.checksums(), plain.checksums());
   }
 }

@@ -5,6 +5,7 @@
 
 #include "halolab/field/statistics.hpp"
 #include "solver/hard_case.hpp"
+#include "solver/holes.hpp"
 #include "solver/one_rank.hpp"
 
 namespace halolab::testing {
@@ -92,6 +93,39 @@ TEST(SameBits, AcrossAStopAndAChangeOfDecomposition) {
   for (int trial = 0; trial < 4; ++trial) {
     for (const SolverOptions& options : every_method()) {
       expect_same_bits_across_a_stop(case_with(random, options, 40), random);
+    }
+  }
+}
+
+// Coarse cells then hold many nodes, and pockets span tiles. Cuts fall anywhere.
+TEST(SameBits, OnRoughMediaAndAmongHoles) {
+  Random random(13 + world().size());
+  for (int trial = 0; trial < 30; ++trial) {
+    const SolverOptions options =
+        trial % 3 == 0 ? random.one_of(every_method()) : SolverOptions{.method = Method::cg};
+    Case problem = case_with(random, options, trial % 5 == 0 ? 140 : 24);
+    if (trial % 4 == 0) problem.boundaries.values.fill({BoundaryType::periodic});
+    problem.k = [](double x, double y) { return std::pow(1e6, noise(x, y)); };
+    if (random.coin()) add_holes(random, problem);
+    expect_same_bits(problem, random_distribution(random, problem, world().size()));
+    expect_same_bits_across_a_stop(problem, random);
+  }
+}
+
+TEST(SameBits, OnTilesOfOneCell) {
+  if (world().size() == 1) GTEST_SKIP();
+  Random random(14);
+  for (const Tiling& tiling :
+       tilings(world().size(), world().size(), world().size(), false, false)) {
+    for (int trial = 0; trial < 6; ++trial) {
+      Case problem = case_with(random, {.method = Method::cg}, 8);
+      problem.grid.x.cells = tiling.px;
+      problem.grid.y.cells = tiling.py;
+      problem.k = [](double x, double y) { return std::pow(100, noise(x, y)); };
+      const Decomposition tiles{
+          Partition::even(tiling.px, tiling.px, periodic_x(problem.boundaries)),
+          Partition::even(tiling.py, tiling.py, periodic_y(problem.boundaries))};
+      expect_same_bits(problem, {tiles, 1, {}});
     }
   }
 }

@@ -31,27 +31,56 @@ Counts counts_of(Case problem, Distribution distribution, int iterations) {
 }
 
 // The difference between a short solve and a long one leaves out the start and the end.
+void expect_counts_of_a_real_iteration(const Case& problem, int halo) {
+  const bool varying = static_cast<bool>(problem.k);
+  SCOPED_TRACE(fmt::format("{}, halo {}", problem.description(), halo));
+  Distribution distribution = plain_distribution(problem, world().size());
+  distribution.halo = halo;
+  const int some = has_levels(problem.options, varying) ? 2 : 128;
+  const Counts shorter = counts_of(problem, distribution, some);
+  const Counts longer = counts_of(problem, distribution, 2 * some);
+
+  const Workload work = workload_of(finest_geometry(problem.grid, problem.boundaries), distribution,
+                                    problem.options, varying);
+  double exchanges = 0.0;
+  for (const LevelWorkload& level : work.levels) exchanges += level.exchanges;
+  if (!world().is_root()) return;
+  EXPECT_NEAR((longer.exchanges - shorter.exchanges) / some, exchanges, 0.05 * exchanges);
+  EXPECT_NEAR((longer.reductions - shorter.reductions) / some, work.reductions,
+              0.05 * work.reductions);
+}
+
+Case fixed_count_case(const SolverOptions& options) {
+  Case problem{.grid = {{256}, {192}}, .source = noise, .options = options};
+  problem.options.tolerance = 0;
+  return problem;
+}
+
+double gentle_k(double x, double y) { return 1 + x * y; }
+
 TEST(Workload, HasTheExchangesAndReductionsOfARealIteration) {
   if (world().size() != 2) GTEST_SKIP();
   for (const SolverOptions& options : every_method()) {
-    for (const int halo : {1, 4, 10}) {
-      SCOPED_TRACE(fmt::format("{}, halo {}", name(options.method), halo));
-      Case problem{.grid = {{256}, {192}}, .source = noise, .options = options};
-      problem.options.tolerance = 0;
-      Distribution distribution = plain_distribution(problem, world().size());
-      distribution.halo = halo;
-      const int some = has_levels(options, false) ? 2 : 128;
-      const Counts shorter = counts_of(problem, distribution, some);
-      const Counts longer = counts_of(problem, distribution, 2 * some);
+    Case problem = fixed_count_case(options);
+    for (const int halo : {1, 4, 10}) expect_counts_of_a_real_iteration(problem, halo);
+    problem.k = gentle_k;
+    expect_counts_of_a_real_iteration(problem, 1);
+  }
+}
 
-      const Workload work = workload_of(finest_geometry(problem.grid, problem.boundaries),
-                                        distribution, problem.options, false);
-      double exchanges = 0.0;
-      for (const LevelWorkload& level : work.levels) exchanges += level.exchanges;
-      if (!world().is_root()) continue;
-      EXPECT_NEAR((longer.exchanges - shorter.exchanges) / some, exchanges, 0.05 * exchanges);
-      EXPECT_NEAR((longer.reductions - shorter.reductions) / some, work.reductions,
-                  0.05 * work.reductions);
+// So small a grid has no coarse level that is shared.
+TEST(Workload, CgTakesAtMostThreeReductionsAnIterationOnTheFinestLevel) {
+  for (const BoundaryType type : {BoundaryType::dirichlet, BoundaryType::neumann}) {
+    for (const Formula& k : {Formula{}, Formula{gentle_k}}) {
+      Case problem = fixed_count_case({.method = Method::cg});
+      problem.grid = {{40}, {40}};
+      problem.boundaries.values.fill({type});
+      problem.k = k;
+      const Distribution distribution = plain_distribution(problem, world().size());
+      const double more = counts_of(problem, distribution, 6).reductions -
+                          counts_of(problem, distribution, 2).reductions;
+      EXPECT_LE(more / 4, 3) << problem.description();
+      EXPECT_GE(more / 4, 2);
     }
   }
 }

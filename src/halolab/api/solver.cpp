@@ -21,10 +21,10 @@ void require_sound_options(const SolverOptions& options) {
   require(omega > 0 && omega < 2, "omega must lie between 0 and 2");
 }
 
-bool is_positive(const Field& field) {
+bool is_nowhere_negative(const Field& field) {
   const Cells k = field.cells();
   const auto unless_negative = KOKKOS_LAMBDA(int i, int j) {
-    return k(i, j) > 0 ? k(i, j) : INFINITY;
+    return k(i, j) >= 0 ? k(i, j) : INFINITY;
   };
   return std::isfinite(largest("halolab::api::check_k", field.tile(), unless_negative).value());
 }
@@ -45,7 +45,8 @@ struct Solver::Parts {
       if (k == nullptr) return;
       equation.varying_k = make_unset_field("k", tile, halo);
       copy(domain->field_of(*k, "k"), *equation.varying_k, tile);
-      require(is_positive(*equation.varying_k), "k must be positive and finite in every cell");
+      require(is_nowhere_negative(*equation.varying_k),
+              "k must be positive or zero, and finite, in every cell");
     });
     solver.emplace(domain->comm, Distribution{domain->decomposition, halo, {}}, equation, options,
                    make_unset_field("u", tile, halo), make_unset_field("f", tile, halo));

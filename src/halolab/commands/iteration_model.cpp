@@ -83,7 +83,7 @@ class LevelModel {
 
   double exchange(int longest_chain) const {
     const double waiting = one_exchange(longest_chain);
-    return work_.exchanges * (packing() + waiting) - hidden(waiting) + regrouping();
+    return work_.exchanges * (packing() + waiting) - hidden(waiting) + agglomeration();
   }
 
  private:
@@ -137,8 +137,8 @@ class LevelModel {
     return work_.hideable * std::max(std::min(waiting, (1 - rim) * pass) - 2 * rim * pass, 0.0);
   }
 
-  double regrouping() const {
-    if (!work_.regroups) return 0.0;
+  double agglomeration() const {
+    if (!work_.agglomerates) return 0.0;
     const bool spans_nodes = model_.fabric.nodes->of(tiles_.ranks() - 1) > 0;
     const Network& network = spans_nodes ? model_.fabric.off_node : model_.fabric.on_node;
     const double bytes = 1.0 * sizeof(double) * tiles_.x.widest() * tiles_.y.widest();

@@ -70,6 +70,7 @@ class RunPhases {
   void set_up() {
     solver_.emplace(comm_, distribution_, problem_.equation, config_.solver,
                     std::exchange(problem_.u, {}), std::exchange(problem_.source, {}));
+    problem_.equation.varying_k.reset();
     result_.method = solver_->method();
   }
 
@@ -169,7 +170,7 @@ class RunPhases {
     if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
     if (config_.exact) {
       const Field error = difference(u, build(*config_.exact, "exact"));
-      result_.error = {max_magnitude(comm_, error), root_mean_square(comm_, error)};
+      result_.error = norms_of_numbers(comm_, error);
       if (wanted(Quantity::error)) add(Quantity::error, error);
     }
     return output;

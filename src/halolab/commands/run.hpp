@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "halolab/commands/trace.hpp"
+#include "halolab/field/statistics.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/mpi/timing.hpp"
 #include "halolab/solver/solver.hpp"
@@ -26,11 +27,6 @@ struct RunControls {
   std::function<void(const Progress&)> on_progress;
   // With the cause, when the run goes on without a checkpoint. Not again until one is written.
   std::function<void(const std::string&)> on_checkpoint_failure;
-};
-
-struct ErrorNorms {
-  double max = 0.0;
-  double rms = 0.0;
 };
 
 struct LevelTime {
@@ -53,7 +49,7 @@ struct RunResult {
   bool stagnated = false;                    // it gave up with iterations to spare
   std::uint64_t checksum = 0;
   PerEdge<double> outflow;
-  std::optional<ErrorNorms> error;
+  std::optional<Norms> error;
   bool wrote_output = false;
   bool wrote_checkpoint = false;  // of where the solve ended
   PhaseSeconds seconds;

@@ -47,8 +47,8 @@ struct Exchanger::Parts {
   Parts(const mpi::Communicator& ranks, const Pattern& pattern, const ExchangeOptions& chosen)
       : comm(ranks),
         options(chosen),
-        tile(pattern.decomposition.tile(comm.rank())),
-        halo(pattern.halo),
+        tile(pattern.field_tile(comm.rank())),
+        halo(pattern.field_halo()),
         transport(make_transport(comm, pattern, options)),
         delays(comm, Links(pattern, comm.rank()), options.latency) {}
 
@@ -101,8 +101,11 @@ struct Exchanger::Parts {
 
 Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
                      Corners with_corners, const ExchangeOptions& options, Padding padding)
-    : parts_(std::make_unique<Parts>(comm, Pattern{decomposition, halo, with_corners, padding},
-                                     options)) {}
+    : Exchanger(comm, {decomposition, halo, with_corners, padding}, options) {}
+
+Exchanger::Exchanger(const mpi::Communicator& comm, const Pattern& pattern,
+                     const ExchangeOptions& options)
+    : parts_(std::make_unique<Parts>(comm, pattern, options)) {}
 
 Exchanger::Exchanger(Exchanger&&) noexcept = default;
 

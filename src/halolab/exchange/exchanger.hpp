@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "halolab/exchange/links.hpp"
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/field.hpp"
 #include "halolab/mesh/decomposition.hpp"
@@ -37,6 +38,7 @@ class Exchanger {
   Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
             Corners with_corners, const ExchangeOptions& options,
             Padding padding = Padding::to_lines);
+  Exchanger(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options);
   Exchanger(Exchanger&&) noexcept;
   ~Exchanger();
 

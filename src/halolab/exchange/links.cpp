@@ -17,7 +17,7 @@ Links::Links(const Pattern& pattern, int rank) : columns_(pattern.decomposition.
     wraps_[side] = peer == rank;
     if (wraps_[side]) continue;
     const Box tile{tiles.x.range(index_.column), tiles.y.range(index_.row)};
-    add(side, peer, rim(tile, side, pattern.halo).cells());
+    add(side, peer, pattern.sent(tile, side).cells());
   }
 }
 

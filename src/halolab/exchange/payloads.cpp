@@ -22,15 +22,15 @@ Payloads::Payloads(const Links& links, const Pattern& pattern, int rank,
                    const ExchangeOptions& options, double* inbox)
     : inbox_(inbox) {
   const Box tile = pattern.decomposition.tile(rank);
-  const int halo = pattern.halo;
   const bool reachable = mpi_reaches_fields(options.gpu_aware);
   const Packing packing = reachable ? options.packing : Packing::buffer;
-  storage_ = storage_box(tile, halo, pattern.padding);
-  for (const Link& link : links) add_route(link, tile, halo, packing);
+  storage_ = storage_box(pattern.field_tile(rank), pattern.field_halo(), pattern.padding);
+  for (const Link& link : links)
+    add_route(link, pattern.sent(tile, link.side), pattern.received(tile, link.side), packing);
   for (const Side side : all_sides) {
     if (!links.wraps(side)) continue;
-    const Box source = rim(tile, opposite(side), halo);
-    wraps_.push_back({source, offset_of(source), offset_of(ghosts(tile, side, halo))});
+    const Box source = pattern.sent(tile, opposite(side));
+    wraps_.push_back({source, offset_of(source), offset_of(pattern.received(tile, side))});
   }
   if (!packs_.empty()) send_buffer_ = MessageBuffer(links.cells(), reachable);
   outbox_ = send_buffer_.data();
@@ -40,14 +40,12 @@ Payloads::Payloads(const Links& links, const Pattern& pattern, int rank,
   }
 }
 
-void Payloads::add_route(const Link& link, const Box& tile, int halo, Packing packing) {
+void Payloads::add_route(const Link& link, const Box& sent, const Box& received, Packing packing) {
   if (link.cells > std::numeric_limits<int>::max()) {
     throw Error(Fault::input, fmt::format("a halo message of {} cells is more than MPI can count; "
                                           "use a narrower halo or more tiles",
                                           link.cells));
   }
-  const Box sent = rim(tile, link.side, halo);
-  const Box received = ghosts(tile, link.side, halo);
   const Place buffered{false, {nullptr, link.offset, static_cast<int>(link.cells), MPI_DOUBLE}};
   Route& route = routes_[link.side] = {buffered, buffered};
   if (travels_in_place(sent, packing)) {

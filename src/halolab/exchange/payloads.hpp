@@ -60,7 +60,7 @@ class Payloads {
   }
   std::ptrdiff_t offset_of(const Box& part) const;
   Message describe_in_field(const Box& part, Packing packing);
-  void add_route(const Link& link, const Box& tile, int halo, Packing packing);
+  void add_route(const Link& link, const Box& sent, const Box& received, Packing packing);
 
   Box storage_;
   PerSide<Route> routes_;

@@ -72,8 +72,7 @@ class SharedTransport final : public Transport {
     const Box tile = pattern.decomposition.tile(comm.rank());
     for (const Link& link : boxed_) {
       const Links theirs = links_by(Route::outbox, memory_.ranks(), pattern, link.peer);
-      neighbours_.push_back({link, rim(tile, link.side, pattern.halo),
-                             ghosts(tile, link.side, pattern.halo),
+      neighbours_.push_back({link, pattern.sent(tile, link.side), pattern.received(tile, link.side),
                              Outboxes(memory_.segment_of(link.peer), theirs),
                              theirs.on(opposite(link.side))->offset});
     }

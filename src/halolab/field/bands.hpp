@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "halolab/field/for_each_cell.hpp"
@@ -31,7 +32,7 @@ Result join_over_bands(const char* label, const Box& box, const Work& work) {
                          detail::has_own_band = false;
                        });
   for (int band = 1; band < bands; ++band) results[0].join(results[band]);
-  return results[0];
+  return std::move(results[0]);
 }
 
 template <class Work>

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <mutex>
 
 #include "halolab/field/largest.hpp"
 #include "halolab/mpi/communicator.hpp"
@@ -14,8 +15,6 @@ namespace halolab {
 // A sum in fixed point, with 32 bits after the point. Each term is rounded on its own and integers
 // add exactly, so the order of the terms cannot matter. Terms must be below 2^31 in magnitude.
 struct FixedPointSum {
-  static constexpr int digits = 3;
-
   std::uint64_t carried = 0;  // in units of 2^32; all three are two's complement
   std::uint64_t whole = 0;
   std::uint64_t fraction = 0;  // in units of 2^-32
@@ -73,31 +72,6 @@ struct SumsAndLargest {
   }
 };
 
-template <int count, class Terms>
-Sums<count> scaled_sums(const char* label, const mpi::Communicator& comm, const Box& box, int shift,
-                        const Terms& terms) {
-  using Totals = SumsAndLargest<count>;
-  const double scale = std::ldexp(1.0, shift);
-  Totals mine;
-  {
-    const Timeline::Scope scope(comm.timeline(), Activity::compute);
-    mine = reduce_cells<Totals>(
-        label, box, KOKKOS_LAMBDA(int i, int j, Totals& totals) {
-          const Kokkos::Array<double, count> values = terms(i, j);
-          for (int n = 0; n < count; ++n) {
-            totals.sums[n].add(values[n] * scale);
-            totals.term.add(values[n]);
-          }
-        });
-  }
-  comm.allreduce(mine.sums, count * FixedPointSum::digits, MPI_UINT64_T, MPI_SUM);
-  Totals all;
-  all.join(mine);
-  Sums<count> result{.largest_term = comm.reduced(mine.term.value(), MPI_MAX)};
-  for (int n = 0; n < count; ++n) result.values[n] = all.sums[n].value() / scale;
-  return result;
-}
-
 // The power of two that brings `magnitude` to just under 2^bits.
 inline int shift_to(int bits, double magnitude) {
   return magnitude > 0 && std::isfinite(magnitude)
@@ -107,22 +81,89 @@ inline int shift_to(int bits, double magnitude) {
 
 }  // namespace detail
 
-// The sums of the `count` values of `terms(i, j)` over all ranks' boxes, with the same bits on any
-// decomposition. If the largest term is near `expected`, one pass gives 40 bits or more of it.
-// Otherwise, and without an expectation, a second pass gives 62.
+// Reproducible summation: the sums of the `count` values of `terms(i, j)` over all ranks' cells,
+// with the same bits on any decomposition. If the largest term is near `expected`, one pass and one
+// reduction give 40 bits or more of it. Otherwise, and without an expectation, a second gives 62.
+template <int count>
+class Summation {
+ public:
+  Summation(const char* label, double expected)
+      : label_(label), expects_(expected > 0), shift_(detail::shift_to(24, expected)) {}
+
+  // Any thread may add a part of this rank's cells.
+  template <class Terms>
+  void add(const Box& part, const Terms& terms) {
+    const double scale = std::ldexp(1.0, shift_);
+    const auto totals = reduce_cells<Totals>(
+        label_, part, KOKKOS_LAMBDA(int i, int j, Totals& running) {
+          const Kokkos::Array<double, count> values = terms(i, j);
+          for (int n = 0; n < count; ++n) {
+            running.sums[n].add(values[n] * scale);
+            running.term.add(values[n]);
+          }
+        });
+    const std::lock_guard lock(mutex_);
+    mine_.join(totals);
+  }
+
+  // The same, as a pass of its own.
+  template <class Terms>
+  void add_all(const mpi::Communicator& comm, const Box& box, const Terms& terms) {
+    const Timeline::Scope scope(comm.timeline(), Activity::compute);
+    add(box, terms);
+  }
+
+  // Collective, once all of `box` has been added. It may have to go over the terms again.
+  template <class Terms>
+  Sums<count> finish(const mpi::Communicator& comm, const Box& box, const Terms& terms) {
+    Sums<count> first = reduced(comm);
+    if (first.largest_term == 0 || std::isinf(first.largest_term)) {
+      first.values.fill(first.largest_term);
+      return first;
+    }
+    const double reached = std::ldexp(first.largest_term, shift_);
+    if (expects_ && reached >= 0x1p8 && reached < 0x1p31) return first;
+    shift_ = detail::shift_to(31, first.largest_term);
+    mine_ = {};
+    add_all(comm, box, terms);
+    return reduced(comm);
+  }
+
+ private:
+  using Totals = detail::SumsAndLargest<count>;
+
+  Sums<count> reduced(const mpi::Communicator& comm) const {
+    std::array<mpi::SumAndMax, 3 * count> digits;
+    for (int n = 0; n < count; ++n) {
+      digits[3 * n].sum = mine_.sums[n].carried;
+      digits[3 * n + 1].sum = mine_.sums[n].whole;
+      digits[3 * n + 2].sum = mine_.sums[n].fraction;
+    }
+    digits[0].max = mine_.term.order();
+    comm.allreduce(digits);
+
+    Sums<count> all{.largest_term = Largest{digits[0].max}.value()};
+    for (int n = 0; n < count; ++n) {
+      FixedPointSum sum;
+      sum.join({digits[3 * n].sum, digits[3 * n + 1].sum, digits[3 * n + 2].sum});
+      all.values[n] = sum.value() / std::ldexp(1.0, shift_);
+    }
+    return all;
+  }
+
+  const char* label_;
+  bool expects_;
+  int shift_;
+  Totals mine_;
+  std::mutex mutex_;
+};
+
 template <int count, class Terms>
 Sums<count> exact_sums(const char* label, const mpi::Communicator& comm, const Box& box,
                        const Terms& terms, double expected = 0.0) {
-  const int shift = detail::shift_to(24, expected);
-  Sums<count> first = detail::scaled_sums<count>(label, comm, box, shift, terms);
-  if (first.largest_term == 0 || std::isinf(first.largest_term)) {
-    first.values.fill(first.largest_term);
-    return first;
-  }
-  const double reached = std::ldexp(first.largest_term, shift);
-  if (expected > 0 && reached >= 0x1p8 && reached < 0x1p31) return first;
-  return detail::scaled_sums<count>(label, comm, box, detail::shift_to(31, first.largest_term),
-                                    terms);
+  Summation<count> summation(label, expected);
+  summation.add_all(comm, box, terms);
+  return summation.finish(comm, box, terms);
 }
 
 template <class Term>

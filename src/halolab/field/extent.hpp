@@ -24,6 +24,10 @@ struct Extent {
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
   }
+  void join(const Extent& other) {
+    lowest = std::min(lowest, other.lowest);
+    highest = std::max(highest, other.highest);
+  }
   // Collective.
   Extent over(const mpi::Communicator& comm) const {
     std::array ends{-lowest, highest};
@@ -55,16 +59,22 @@ struct OrderedEnds {
 // A sample of one row in so many costs next to nothing beside a pass over a field.
 inline constexpr int rows_a_sample = 64;
 
-// Of `term(i, j)` over all ranks' boxes, in the rows whose global index is a multiple of `stride`.
-// A NaN makes it endless.
-template <class Term>
-Extent extent_of(const mpi::Communicator& comm, const Box& box, const Term& term, int stride = 1) {
+struct EveryCell {
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int) const { return true; }
+};
+
+// Of `term(i, j)` over all ranks' boxes, in the cells that `count` of the rows whose global index
+// is a multiple of `stride`. A NaN makes it endless.
+template <class Term, class Count = EveryCell>
+Extent extent_of(const mpi::Communicator& comm, const Box& box, const Term& term, int stride = 1,
+                 const Count& count = {}) {
   using detail::OrderedEnds;
   const Range rows{(box.y.begin + stride - 1) / stride, (box.y.end + stride - 1) / stride};
   const OrderedEnds ends = reduce_cells<OrderedEnds>(
       "halolab::field::extent", {box.x, rows}, KOKKOS_LAMBDA(int i, int row, OrderedEnds& total) {
         const std::int64_t key = OrderedEnds::ordered(bits_of(term(i, row * stride)));
-        total.join({key, key});
+        const bool counts = count(i, row * stride);
+        total.join({counts ? key : INT64_MAX, counts ? key : INT64_MIN});
       });
   Extent mine;
   if (ends.least > ends.greatest) return mine.over(comm);

@@ -1,33 +1,16 @@
 #include "halolab/field/field.hpp"
 
-#include <memory>
-
+#include "halolab/field/array.hpp"
 #include "halolab/field/for_each_cell.hpp"
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace halolab {
 namespace {
 
-// First touch is several times cheaper in huge pages, and strips of rows miss the TLB less.
-void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  if (std::align(huge_page, huge_page, data, bytes) != nullptr) madvise(data, bytes, MADV_HUGEPAGE);
-#endif
-}
-
 template <class Space>
 BasicField<Space> allocate_field(const std::string& label, const Box& tile, int halo) {
   const Box storage = storage_box(tile, halo);
-  const typename BasicField<Space>::View view(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, "halolab::field::" + label), storage.y.size(),
-      storage.x.size());
-  if (std::is_same_v<Space, Kokkos::HostSpace>) {
-    prefer_huge_pages(view.data(), view.span() * sizeof(double));
-  }
+  const auto view = detail::make_unset_view<typename BasicField<Space>::View>(
+      "halolab::field::" + label, storage.y.size(), storage.x.size());
   return {view, tile, halo};
 }
 

@@ -26,15 +26,23 @@ inline constexpr bool on_host = std::is_same_v<Memory, Kokkos::HostSpace>;
 using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
 
 // A field's cells by global index: what a kernel captures. It owns nothing.
-struct Cells {
-  double* data = nullptr;
+template <class T>
+struct BasicCells {
+  T* data = nullptr;
   std::ptrdiff_t pitch = 0;
   std::ptrdiff_t origin = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION double& operator()(int i, int j) const {
+  // Of an array that holds exactly this box, x fastest.
+  static BasicCells over(T* array, const Box& box) {
+    const std::ptrdiff_t width = box.x.size();
+    return {array, width, -(box.y.begin * width + box.x.begin)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int j) const {
     return data[origin + j * pitch + i];
   }
 };
+
+using Cells = BasicCells<double>;
 
 // The cells that a field stores: its tile, its halo and its padding. Fields that share this box can
 // share MPI datatypes.
@@ -58,10 +66,7 @@ class BasicField {
   const Box& storage() const { return storage_; }
   const View& view() const { return view_; }
   double* data() const { return view_.data(); }
-  Cells cells() const {
-    const std::ptrdiff_t pitch = storage_.x.size();
-    return {data(), pitch, -(storage_.y.begin * pitch + storage_.x.begin)};
-  }
+  Cells cells() const { return Cells::over(data(), storage_); }
 
  private:
   View view_;

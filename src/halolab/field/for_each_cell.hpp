@@ -81,6 +81,12 @@ void for_each_cell(const char* label, const Box& box, Colour colour, const Body&
   detail::CellLoop<2, Body>{box, static_cast<int>(colour), body}.launch(label);
 }
 
+template <class Term>
+void store_terms(const Box& box, const Term& term, Cells out) {
+  for_each_cell(
+      "halolab::field::store", box, KOKKOS_LAMBDA(int i, int j) { out(i, j) = term(i, j); });
+}
+
 // Waits for the device, as MPI and clocks must. Kernels on a CPU are done when they return.
 inline void finish_kernels() {
   if constexpr (!on_host) Kokkos::fence();

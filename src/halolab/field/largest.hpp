@@ -49,16 +49,20 @@ Largest largest(const char* label, const Box& box, const Term& term) {
       label, box, KOKKOS_LAMBDA(int i, int j, Largest& total) { total.add(term(i, j)); });
 }
 
-// This rank's largest |term(i, j)| and its cell, on a grid `nx` cells wide.
+// The first cell of the box that has `peak`, its largest |term(i, j)|, on a grid `nx` cells wide.
 template <class Term>
-mpi::Located locate_largest(const char* label, const Box& box, int nx, const Term& term) {
-  if (box.empty()) return {};
-  const Largest peak = largest(label, box, term);
+mpi::Located locate(const char* label, const Largest& peak, const Box& box, int nx,
+                    const Term& term) {
   const Largest from_the_right = largest(
       label, {box.x, {peak.row, peak.row + 1}},
       KOKKOS_LAMBDA(int i, int j) { return peak.is_reached_by(term(i, j)) ? nx - i : 0.0; });
   return {peak.value(),
           std::int64_t{peak.row} * nx + nx - static_cast<int>(from_the_right.value())};
+}
+
+template <class Term>
+mpi::Located locate_largest(const char* label, const Box& box, int nx, const Term& term) {
+  return box.empty() ? mpi::Located{} : locate(label, largest(label, box, term), box, nx, term);
 }
 
 }  // namespace halolab

@@ -38,18 +38,22 @@ double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field) {
   return exact_sum("halolab::field::sum_of_magnitudes", comm, field.tile(), magnitude).value;
 }
 
-double root_mean_square(const mpi::Communicator& comm, const Field& field) {
-  // Squares of values relative to the largest can neither overflow nor all vanish.
-  const double unit = max_magnitude(comm, field);
-  if (unit == 0 || std::isinf(unit)) return unit;
+Norms norms_of_numbers(const mpi::Communicator& comm, const Field& field) {
   const Cells cells = field.cells();
-  const auto square = KOKKOS_LAMBDA(int i, int j) {
-    const double relative = cells(i, j) / unit;
-    return relative * relative;
+  const auto number = KOKKOS_LAMBDA(int i, int j) {
+    return cells(i, j) == cells(i, j) ? cells(i, j) : 0.0;
   };
-  const double squares = exact_sum("halolab::field::rms", comm, field.tile(), square, 1.0).value;
-  const auto count = static_cast<double>(comm.reduced(field.tile().cells(), MPI_SUM));
-  return unit * std::sqrt(squares / count);
+  const double most =
+      comm.reduced(largest("halolab::field::max", field.tile(), number).value(), MPI_MAX);
+  if (most == 0 || std::isinf(most)) return {most, most};
+  // Squares of values relative to the largest can neither overflow nor all vanish.
+  const auto terms = KOKKOS_LAMBDA(int i, int j) {
+    const double relative = number(i, j) / most;
+    return Kokkos::Array<double, 2>{relative * relative, cells(i, j) == cells(i, j) ? 1.0 : 0.0};
+  };
+  const auto [squares, count] =
+      exact_sums<2>("halolab::field::rms", comm, field.tile(), terms, 1.0).values;
+  return {most, most * std::sqrt(squares / count)};
 }
 
 Totals totals_of(const mpi::Communicator& comm, const Field& field) {
@@ -82,17 +86,6 @@ Field difference(const Field& a, const Field& b) {
       "halolab::field::difference", a.tile(),
       KOKKOS_LAMBDA(int i, int j) { out(i, j) = first(i, j) - second(i, j); });
   return result;
-}
-
-double remove_mean(const mpi::Communicator& comm, const Field& from, const Field& to) {
-  const auto count = static_cast<double>(comm.reduced(from.tile().cells(), MPI_SUM));
-  const double mean = sum(comm, from) / count;
-  const Cells in = from.cells();
-  const Cells out = to.cells();
-  for_each_cell(
-      "halolab::field::remove_mean", from.tile(),
-      KOKKOS_LAMBDA(int i, int j) { out(i, j) = in(i, j) - mean; });
-  return mean;
 }
 
 }  // namespace halolab

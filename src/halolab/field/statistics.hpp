@@ -11,7 +11,14 @@ namespace halolab {
 double max_magnitude(const mpi::Communicator& comm, const Field& field);
 double sum(const mpi::Communicator& comm, const Field& field);
 double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field);
-double root_mean_square(const mpi::Communicator& comm, const Field& field);
+
+struct Norms {
+  double max = 0.0;
+  double rms = 0.0;
+};
+
+// Of the cells that are not NaN, as holes are.
+Norms norms_of_numbers(const mpi::Communicator& comm, const Field& field);
 
 struct Totals {
   double sum = 0.0;
@@ -24,9 +31,6 @@ Totals totals_of(const mpi::Communicator& comm, const Field& field);
 
 // A hash of every cell's bits and position.
 std::uint64_t checksum(const mpi::Communicator& comm, const Field& field);
-
-// Writes `from` less its mean into `to`, which may be the same field, and returns the mean.
-double remove_mean(const mpi::Communicator& comm, const Field& from, const Field& to);
 
 // A new field without a halo. Not collective.
 Field difference(const Field& a, const Field& b);

@@ -31,6 +31,7 @@ class Table {
     Kokkos::deep_copy(values_, mirror);
   }
 
+  double* data() const { return values_.data(); }
   Line line() const { return {values_.data(), range_.begin}; }
 
  private:

@@ -76,6 +76,12 @@ Partition Partition::halved() const {
   return result;
 }
 
+Partition Partition::with_whole_pairs() const {
+  Partition result = *this;
+  for (int& cut : result.cuts_) cut = std::min(cut + cut % 2, cells());
+  return result;
+}
+
 Partition Partition::merged(int width) const {
   Partition result = *this;
   result.cuts_ = {0};

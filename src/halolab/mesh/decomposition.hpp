@@ -35,6 +35,8 @@ class Partition {
 
   // Pairs of cells become one, owned by the owner of the first. This can leave tiles empty.
   Partition halved() const;
+  // Odd cuts move up by a cell, so that no pair of cells is parted. This too can leave tiles empty.
+  Partition with_whole_pairs() const;
   // Neighbouring tiles join, at the place of the first, until none is narrower than `width`.
   Partition merged(int width) const;
 

@@ -1,8 +1,21 @@
 #include "halolab/mpi/communicator.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace halolab::mpi {
+namespace {
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
+void add_and_keep_larger(void* incoming, void* kept, int* count, MPI_Datatype*) {
+  const auto* theirs = static_cast<const SumAndMax*>(incoming);
+  auto* ours = static_cast<SumAndMax*>(kept);
+  for (int n = 0; n < *count; ++n) {
+    ours[n] = {ours[n].sum + theirs[n].sum, std::max(ours[n].max, theirs[n].max)};
+  }
+}
+
+}  // namespace
 
 Communicator::Communicator(MPI_Comm parent) {
   {
@@ -13,6 +26,9 @@ Communicator::Communicator(MPI_Comm parent) {
   check(MPI_Comm_rank(get(), &rank_));
   check(MPI_Comm_size(get(), &size_));
   node_ = find_node(get());
+  check(MPI_Type_contiguous(2, MPI_UINT64_T, sum_and_max_type_.out()));
+  check(MPI_Type_commit(sum_and_max_type_.out()));
+  check(MPI_Op_create(add_and_keep_larger, /*commute=*/1, sum_and_max_.out()));
   oversubscribed_ = any(node_.ranks > node_.cpus);
   waiting_ = oversubscribed_ ? Waiting::poll : Waiting::block;
 }
@@ -48,6 +64,11 @@ void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op 
   MPI_Request request = MPI_REQUEST_NULL;
   check(MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, get(), &request));
   wait(request);
+}
+
+void Communicator::allreduce(std::span<SumAndMax> values) const {
+  allreduce(values.data(), static_cast<int>(values.size()), sum_and_max_type_.get(),
+            sum_and_max_.get());
 }
 
 void Communicator::broadcast(void* values, int count, MPI_Datatype type, int root) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -21,6 +22,12 @@ enum class Waiting {
 };
 
 constexpr auto names(Waiting) { return std::array{"block", "poll"}; }
+
+// Two reductions that share their messages.
+struct SumAndMax {
+  std::uint64_t sum = 0;
+  std::int64_t max = 0;
+};
 
 // A private duplicate of a communicator, and the way its ranks wait for each other.
 class Communicator {
@@ -57,6 +64,7 @@ class Communicator {
 
   void barrier() const;
   void allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const;
+  void allreduce(std::span<SumAndMax> values) const;
   void broadcast(void* values, int count, MPI_Datatype type, int root = 0) const;
   void broadcast(std::string& text, int root = 0) const;
   // Every rank's bytes, by rank, on rank 0; nothing elsewhere.
@@ -74,6 +82,8 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   Node node_;
+  Datatype sum_and_max_type_;
+  Operation sum_and_max_;
   bool oversubscribed_ = false;
   Waiting waiting_ = Waiting::poll;
   std::function<void()> on_idle_;

@@ -66,8 +66,12 @@ void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
   const Cells cells = field.cells();
   const Range columns = field.tile().x;
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  const double floor = allowed == Allowed::positive ? 0.0 : -infinity;
-  const auto wrong = [floor](double value) { return !(value > floor && value < infinity); };
+  const double least =
+      allowed == Allowed::not_negative ? 0.0 : std::numeric_limits<double>::lowest();
+  const bool nan_is_wrong = allowed != Allowed::finite_or_nan;
+  const auto wrong = [=](double value) {
+    return (value < least) | (value == infinity) | (nan_is_wrong & (value != value));
+  };
   for_each_band(field.tile().y, [&](const Range& rows) {
     for (int j = rows.begin; j < rows.end; ++j) {
       const double* const row = &cells(columns.begin, j);
@@ -75,11 +79,12 @@ void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
       if (std::count_if(row, row + columns.size(), wrong) == 0) continue;
       const int i =
           columns.begin + static_cast<int>(std::find_if(row, row + columns.size(), wrong) - row);
-      throw Error(Fault::input,
-                  fmt::format("is {} in cell i = {}, j = {} (x = {:g}, y = {:g}); it must be {}",
-                              std::isnan(cells(i, j)) ? "NaN" : fmt::format("{:g}", cells(i, j)), i,
-                              j, grid.x.centre(i), grid.y.centre(j),
-                              allowed == Allowed::positive ? "finite and above 0" : "finite"));
+      throw Error(
+          Fault::input,
+          fmt::format("is {} in cell i = {}, j = {} (x = {:g}, y = {:g}); it must be {}",
+                      std::isnan(cells(i, j)) ? "NaN" : fmt::format("{:g}", cells(i, j)), i, j,
+                      grid.x.centre(i), grid.y.centre(j),
+                      allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite"));
     }
   });
 }

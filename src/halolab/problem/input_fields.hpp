@@ -10,7 +10,7 @@
 // throws a SharedError that names the first cell whose value is not allowed.
 namespace halolab {
 
-enum class Allowed { finite, positive };
+enum class Allowed { finite, not_negative, finite_or_nan };
 
 // The halo is zero.
 Field build_field(const mpi::Communicator& comm, const Config& config,

@@ -23,7 +23,10 @@ class PhaseFootprints {
   }
 
   Footprint solving() const {
-    const int saved = chosen_method(config_.solver, config_.varying_k()) == Method::cg ? 3 : 1;
+    const int saved = chosen_method(config_.solver, config_.varying_k()) == Method::cg ||
+                              aggregates(config_.solver, config_.varying_k())
+                          ? 3
+                          : 1;
     const Footprint checkpoints =
         haloed(shape_.restarts ? saved : 0) +
         whole_if(config_.output.gather && config_.checkpoint.every_seconds > 0);

@@ -1,5 +1,7 @@
 #include "halolab/problem/problem.hpp"
 
+#include "halolab/error.hpp"
+#include "halolab/field/extent.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
@@ -33,13 +35,19 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   problem.equation.grid = config.grid;
   problem.equation.boundaries = config.boundaries;
   problem.walls = build_walls(comm, config, distribution.decomposition);
+  bool has_holes = false;
   if (config.varying_k()) {
-    problem.equation.varying_k = build(config.coefficient, "k", Allowed::positive);
+    const Field k = build(config.coefficient, "k", Allowed::not_negative);
+    const Extent values = extent_of(comm, k.tile(), k.cells());
+    if (values.highest == 0)
+      throw SharedError(Fault::input, config.coefficient.origin + ": is 0 in every cell");
+    has_holes = values.lowest == 0;
+    problem.equation.varying_k = k;
   } else {
     problem.equation.uniform_k = *config.coefficient.number();
   }
   problem.source = build(config.source, "f", Allowed::finite);
-  problem.u = build(config.initial, "u", Allowed::finite);
+  problem.u = build(config.initial, "u", has_holes ? Allowed::finite_or_nan : Allowed::finite);
   problem.guess = config.initial.is_zero() ? Guess::zero : Guess::given;
   return problem;
 }

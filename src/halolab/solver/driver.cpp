@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "halolab/field/statistics.hpp"
-
 namespace halolab {
 namespace {
 
@@ -18,10 +16,11 @@ bool is_finished(Status status) {
 
 }  // namespace
 
-Driver::Driver(Level& level, System& system, Refinement& refinement, Iteration& method,
-               const SolverOptions& options)
+Driver::Driver(Level& level, System& system, Pockets& pockets, Refinement& refinement,
+               Iteration& method, const SolverOptions& options)
     : level_(level),
       system_(system),
+      pockets_(pockets),
       refinement_(refinement),
       method_(method),
       options_(options),
@@ -46,7 +45,7 @@ void Driver::restore(const SolverState& state) {
   start();
   refinement_.restore(state);
   method_.restore(state);
-  if (state.numbers.contains("assess_below")) assess_below_ = state.numbers.at("assess_below");
+  assess_below_ = state.number_or("assess_below", assess_below_);
   iterations_ = state.iterations;
   history_ = state.history;
   if (!history_.empty() && history_.back().iteration == iterations_) history_.pop_back();
@@ -86,17 +85,31 @@ const ErrorBounds& Driver::bounds(const ErrorGauge& gauge, double goal) {
   return *bounds_;
 }
 
+const ErrorBounds& Driver::sharpest_bounds(const ErrorGauge& gauge, double goal) {
+  if (bounds(gauge, goal).u.relative() > goal && method_.can_estimate_error() &&
+      !bounds_->estimated) {
+    bounds_->sharpen(method_.largest_correction(history_.back().residual));
+  }
+  return *bounds_;
+}
+
+// An estimate costs a cycle, so it waits until the flows are accurate.
+double Driver::excess(const ErrorGauge& gauge, double goal) {
+  const double of_flows = bounds(gauge, goal).flow.excess_over(goal);
+  if (of_flows > 1 && method_.can_estimate_error()) return of_flows;
+  return sharpest_bounds(gauge, goal).excess_over(goal);
+}
+
 Monitor::Verdict Driver::judge(const Monitor& monitor, const ErrorGauge& gauge) {
-  const Monitor::Evidence evidence{
-      [&] { return roundoff_floor(level_, system_); },
-      [&] { return bounds(gauge, monitor.goal()).excess_over(monitor.goal()); },
-      refinement_.steps(), assess_below_};
+  const Monitor::Evidence evidence{[&] { return roundoff_floor(level_, system_); },
+                                   [&] { return excess(gauge, monitor.goal()); },
+                                   refinement_.steps(), assess_below_};
   const Monitor::Verdict verdict = monitor.judge(history_.back(), evidence);
-  if (!level_.geometry().singular() || !verdict.status || !is_finished(*verdict.status)) {
+  if (!pockets_.float_freely() || !verdict.status || !is_finished(*verdict.status)) {
     return verdict;
   }
   // Removing the mean rounds u afresh, so the verdict has to hold for the new u too.
-  remove_mean(level_.comm(), system_.u, system_.u);
+  pockets_.centre(system_.u);
   check_again(method_.measure());
   return monitor.judge(history_.back(), evidence);
 }
@@ -130,7 +143,7 @@ Status Driver::settle(Status status, const Monitor& monitor) {
     if (status == Status::completed) return status;
     return history_.back().residual <= monitor.target() ? Status::converged : Status::roundoff;
   }
-  if (!is_finished(status) && (level_.geometry().singular() || refinement_.active())) {
+  if (!is_finished(status) && (pockets_.float_freely() || refinement_.active())) {
     answer_ = system_.spare;  // the solve may yet go on from its own fields
     refinement_.store_answer(answer_);
   }
@@ -164,7 +177,7 @@ Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& obser
   if (status == Status::completed) {
     outcome.accuracy = gauge.quick(history_.back().residual).accuracy();
   } else if (verdict.status && status != Status::diverged) {
-    outcome.accuracy = bounds(gauge, monitor.goal()).accuracy();
+    outcome.accuracy = sharpest_bounds(gauge, monitor.goal()).accuracy();
   }
   outcome.status = settle(status, monitor);
   outcome.spoilt_by_roundoff =

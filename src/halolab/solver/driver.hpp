@@ -13,7 +13,7 @@ namespace halolab {
 // Takes a method through a solve: iterate, check, and let the observer stop it.
 class Driver {
  public:
-  Driver(Level& level, System& system, Refinement& refinement, Iteration& method,
+  Driver(Level& level, System& system, Pockets& pockets, Refinement& refinement, Iteration& method,
          const SolverOptions& options);
 
   // Each of these gets ready to run: from the system's u, or from a saved state.
@@ -32,12 +32,15 @@ class Driver {
   void record(const mpi::Located& residual);
   void check_again(const mpi::Located& residual);
   const ErrorBounds& bounds(const ErrorGauge& gauge, double goal);
+  const ErrorBounds& sharpest_bounds(const ErrorGauge& gauge, double goal);
+  double excess(const ErrorGauge& gauge, double goal);
   Monitor::Verdict judge(const Monitor& monitor, const ErrorGauge& gauge);
   void advance(const Monitor::Verdict& verdict);
   Status settle(Status status, const Monitor& monitor);
 
   Level& level_;
   System& system_;
+  Pockets& pockets_;
   Refinement& refinement_;
   Iteration& method_;
   SolverOptions options_;

@@ -20,12 +20,19 @@ double Bound::excess_over(double goal) const {
   return reducible == 0 ? 0.0 : reducible / std::max(allowed - rounding, rounding);
 }
 
+void ErrorBounds::sharpen(double largest_correction) {
+  constexpr double margin = 100;
+  u.reducible = std::min(u.reducible, margin * largest_correction + unseen_in_u);
+  estimated = true;
+}
+
 ErrorGauge::ErrorGauge(Level& level, const System& system, const Walls& walls,
-                       const Refinement& refinement, const Sensitivity& sensitivity,
-                       const RightHandSide& right_hand_side)
+                       const Pockets& pockets, const Refinement& refinement,
+                       const Sensitivity& sensitivity, const RightHandSide& right_hand_side)
     : level_(level),
       system_(system),
       walls_(walls),
+      live_(pockets.live_cells()),
       refinement_(refinement),
       sensitivity_(sensitivity),
       right_hand_side_(right_hand_side),
@@ -48,7 +55,7 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   Extent values;
   double wall_flow = 0.0;
   level_.timed(Work::residual, [&] {
-    values = extent_of(level_.comm(), level_.tile(), u, row_stride);
+    values = extent_of(level_.comm(), level_.tile(), u, row_stride, live_);
     wall_flow = walls_.outflow(u).gross;
   });
   const Refinement::Losses& lost = refinement_.losses();
@@ -58,6 +65,8 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   const double lost_for_good =
       lost.in_cells + (refinement_.has_leftovers() ? 0.0 : right_hand_side_.rounding);
   const double total_flow = right_hand_side_.source_magnitude + wall_flow;
+  // It takes this much to raise such a range, unless holes cut all paths. Then nothing need flow.
+  const double least_flow = values.range() / sensitivity_.of_longest_path;
   return {
       .u = {.reducible = std::min(sensitivity_.to_integral * residual_integral,
                                   sensitivity_.to_largest * largest_residual) +
@@ -66,7 +75,8 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
             .size = size_of(values)},
       .flow = {.reducible = residual_integral + lost_for_now + (refined ? 0.0 : wall_rounding_),
                .rounding = DBL_EPSILON * total_flow + lost_for_good + lost.at_walls,
-               .size = total_flow}};
+               .size = std::max(total_flow, least_flow)},
+      .unseen_in_u = sensitivity_.to_integral * lost_for_now};
 }
 
 // With at most two cells between the walls that hold it, u can be flat by symmetry. No error is

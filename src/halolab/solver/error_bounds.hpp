@@ -23,8 +23,14 @@ struct Bound {
 
 // How far an iterate can be from the exact solution of the discrete problem. The default is exact.
 struct ErrorBounds {
-  Bound u;     // in any cell, against the range
-  Bound flow;  // through any side, against the total flow
+  Bound u;                   // in any cell, against the range
+  Bound flow;                // through any side, against the total flow
+  double unseen_in_u = 0.0;  // the part of its reducible error that the residual does not show
+  bool estimated = false;
+
+  // Where k varies widely, the bound on u is far too large. The correction that a cycle finds for
+  // the residual is close to the error itself, and takes the bound's place with a wide margin.
+  void sharpen(double largest_correction);
 
   Accuracy accuracy() const { return {u.relative(), flow.relative()}; }
   double excess_over(double goal) const {
@@ -35,8 +41,9 @@ struct ErrorBounds {
 // Takes those bounds from the residual. Its calls are collective, and change no bit of a solve.
 class ErrorGauge {
  public:
-  ErrorGauge(Level& level, const System& system, const Walls& walls, const Refinement& refinement,
-             const Sensitivity& sensitivity, const RightHandSide& right_hand_side);
+  ErrorGauge(Level& level, const System& system, const Walls& walls, const Pockets& pockets,
+             const Refinement& refinement, const Sensitivity& sensitivity,
+             const RightHandSide& right_hand_side);
 
   // Looks only at the walls and a sample of u, and assumes the largest residual in every cell.
   ErrorBounds quick(double largest_residual) const;
@@ -50,6 +57,7 @@ class ErrorGauge {
   Level& level_;
   const System& system_;
   const Walls& walls_;
+  LiveCells live_;
   const Refinement& refinement_;
   Sensitivity sensitivity_;
   RightHandSide right_hand_side_;

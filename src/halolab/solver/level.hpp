@@ -1,27 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "halolab/exchange/exchanger.hpp"
-#include "halolab/field/for_each_cell.hpp"
-#include "halolab/measure/clock.hpp"
-#include "halolab/measure/profile_region.hpp"
 #include "halolab/solver/interior.hpp"
 #include "halolab/solver/operator/operator.hpp"
 #include "halolab/solver/problem.hpp"
+#include "halolab/solver/timed_level.hpp"
 
 namespace halolab {
-
-// The rows of the table of times. Stages that share a pass over memory share a row.
-enum class Work { smooth, down, up, up_and_down, residual, vectors, exchange, gather };
-
-constexpr auto names(Work) {
-  return std::array{"smooth", "down", "up", "up+down", "residual", "vectors", "exchange", "gather"};
-}
 
 // The fields of A u = b on one level. A pass that cannot work in place reads u and writes the
 // spare, and then the two swap.
@@ -39,61 +28,33 @@ struct System {
 };
 
 // One grid: this rank's tile of it, its operator and its exchange.
-class Level {
+class Level : public TimedLevel {
  public:
   // Collective. The operator is set afterwards, since making it can take exchanges.
-  Level(const mpi::Communicator& comm, const Geometry& geometry, const Distribution& distribution,
+  Level(const mpi::Communicator& ranks, const Geometry& geometry, const Distribution& distribution,
         Corners with_corners, int depth = 0)
-      : comm_(comm),
-        depth_(depth),
-        label_("level " + std::to_string(depth)),
+      : TimedLevel(ranks, distribution.decomposition, depth),
         geometry_(geometry),
         distribution_(distribution),
-        tile_(distribution.decomposition.tile(comm.rank())),
-        exchanger_(comm, distribution.decomposition, distribution.halo, with_corners,
+        exchanger_(ranks, distribution.decomposition, distribution.halo, with_corners,
                    distribution.exchange) {}
 
-  const mpi::Communicator& comm() const { return comm_; }
-  int depth() const { return depth_; }
   const Geometry& geometry() const { return geometry_; }
   const Distribution& distribution() const { return distribution_; }
-  const Box& tile() const { return tile_; }
   int halo() const { return distribution_.halo; }
   const Operator& op() const { return operator_; }
   void set_operator(Operator op) { operator_ = std::move(op); }
-  Field new_field(const std::string& label) const { return make_unset_field(label, tile_, halo()); }
+  Field new_field(const std::string& label) const {
+    return make_unset_field(label, tile(), halo());
+  }
 
   // A red-black wavefront stores a row long after it has read it, so it can overwrite u, unless it
   // has to come back for the rest of the tile.
-  bool works_in_place(const Box& part) const { return on_host && part == tile_; }
+  bool works_in_place(const Box& part) const { return on_host && part == tile(); }
   // A spare that never becomes u needs no zeros around it, and most of it is never touched.
-  Field new_spare(const Box& tile) const {
+  Field new_spare(const Box& cells) const {
     const bool becomes_u = !on_host || exchanger_.overlaps();
-    return (becomes_u ? make_unset_field : make_scratch_field)("spare", tile, halo());
-  }
-
-  double seconds(Work work) const { return seconds_[static_cast<std::size_t>(work)]; }
-  void reset_seconds() { seconds_ = {}; }
-
-  template <class Action>
-  void timed(Work work, const Action& action) {
-    const ProfileRegion level(label_);
-    const ProfileRegion operation(name(work));
-    comm_.timeline().set_level(depth_);
-    const Stopwatch watch;
-    action();
-    seconds_[static_cast<std::size_t>(work)] += watch.seconds();
-    comm_.timeline().set_level(Timeline::no_level);
-  }
-
-  template <class Kernels>
-  void compute(Work work, const Kernels& kernels) {
-    timed(work, [&] {
-      const Timeline::Scope scope(comm_.timeline(), Activity::compute);
-      kernels();
-      // Waiting for a GPU's small kernels would cost more than they do.
-      if (tile_.cells() > (1 << 20) || comm_.timeline().on()) finish_kernels();
-    });
+    return (becomes_u ? make_unset_field : make_scratch_field)("spare", cells, halo());
   }
 
   void exchange(const Field& field) {
@@ -106,12 +67,12 @@ class Level {
   template <class Kernels>
   void compute_with_halo(Work work, const Field& field, const Reach& reach,
                          const Kernels& kernels) {
-    const Box haloed = tile_.grown(halo());
+    const Box haloed = tile().grown(halo());
     if (!exchanger_.overlaps()) {
       exchange(field);
-      return compute(work, [&] { kernels(tile_, haloed); });
+      return compute(work, [&] { kernels(tile(), haloed); });
     }
-    Interior interior(distribution_, comm_.rank(), reach);
+    Interior interior(distribution_, comm().rank(), reach);
     Exchanger::Pending pending = start_exchange(field);
     while (interior.has_bands() && !arrives_within(pending, interior.patience())) {
       compute(work, [&] { kernels(interior.take_band(), interior.readable()); });
@@ -124,7 +85,7 @@ class Level {
   // With overlap, the cells that the neighbours need go first.
   template <class Kernels>
   void compute_and_exchange(Work work, const Field& field, const Kernels& kernels) {
-    const Box unsent = exchanger_.overlaps() ? unsent_cells(distribution_, comm_.rank()) : Box{};
+    const Box unsent = exchanger_.overlaps() ? unsent_cells(distribution_, comm().rank()) : Box{};
     compute_around(work, unsent, kernels);
     if (unsent.empty()) return exchange(field);
     Exchanger::Pending pending = start_exchange(field);
@@ -142,9 +103,9 @@ class Level {
   bool arrives_within(Exchanger::Pending& pending, double patience) {
     bool arrived = false;
     timed(Work::exchange, [&] {
-      const Timeline::Scope scope(comm_.timeline(), Activity::wait);
+      const Timeline::Scope scope(comm().timeline(), Activity::wait);
       const Stopwatch waited;
-      comm_.poll_until(
+      comm().poll_until(
           [&] { return (arrived = pending.progress()) || waited.seconds() >= patience; });
     });
     return arrived;
@@ -153,21 +114,16 @@ class Level {
   template <class Kernels>
   void compute_around(Work work, const Box& hole, const Kernels& kernels) {
     compute(work, [&] {
-      for (const Box& part : frame(tile_, hole)) {
+      for (const Box& part : frame(tile(), hole)) {
         if (!part.empty()) kernels(part);
       }
     });
   }
 
-  const mpi::Communicator& comm_;
-  int depth_;
-  std::string label_;
   Geometry geometry_;
   Distribution distribution_;
-  Box tile_;
   Exchanger exchanger_;
   Operator operator_;
-  std::array<double, names(Work{}).size()> seconds_{};
 };
 
 }  // namespace halolab

@@ -16,6 +16,7 @@ bool has_levels(const SolverOptions& options, bool varying_k) {
 
 // A ring for each half-sweep of a visit to a level, one for the residual and one for restriction.
 int fastest_halo(const SolverOptions& options, bool varying_k) {
+  if (aggregates(options, varying_k)) return 1;  // its chains of loops need no more
   switch (chosen_method(options, varying_k)) {
     case Method::multigrid:
       return 10;
@@ -27,7 +28,8 @@ int fastest_halo(const SolverOptions& options, bool varying_k) {
 }
 
 Corners corners_needed(const SolverOptions& options, bool varying_k, int halo) {
-  return halo > 1 || has_levels(options, varying_k) ? Corners::with : Corners::without;
+  return halo > 1 || (has_levels(options, varying_k) && !varying_k) ? Corners::with
+                                                                    : Corners::without;
 }
 
 }  // namespace halolab

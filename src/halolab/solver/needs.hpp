@@ -8,6 +8,10 @@ namespace halolab {
 
 Method chosen_method(const SolverOptions& options, bool varying_k);
 bool has_levels(const SolverOptions& options, bool varying_k);
+// Whether those levels are made by aggregation, and not geometric.
+inline bool aggregates(const SolverOptions& options, bool varying_k) {
+  return varying_k && has_levels(options, varying_k);
+}
 // Before it is clamped to the narrowest tile.
 int fastest_halo(const SolverOptions& options, bool varying_k);
 Corners corners_needed(const SolverOptions& options, bool varying_k, int halo);
@@ -23,10 +27,8 @@ constexpr int iterations_a_check(Method method, bool has_levels) {
   return method == Method::cg ? 16 : 128;
 }
 
-// Of a cycle, on the way down through a level and again on the way up. Extra sweeps save whole
-// cycles, and cost little on small levels, or beside the memory traffic of a CG iteration.
-constexpr int half_sweeps_each_way(int depth, bool symmetric) {
-  return symmetric || depth > 1 ? 6 : 4;
-}
+// Of a geometric cycle, on the way down through a level and again on the way up. Extra sweeps save
+// whole cycles, and cost little on small levels.
+constexpr int half_sweeps_each_way(int depth) { return depth > 1 ? 6 : 4; }
 
 }  // namespace halolab

@@ -22,9 +22,9 @@ struct SolverOptions {
   Preconditioner preconditioner = Preconditioner::multigrid;
   double tolerance = 1e-8;
   double absolute_tolerance = 0.0;
-  std::optional<std::int64_t> max_iterations;
-  std::optional<std::int64_t> check_every;
-  std::optional<double> omega;
+  std::optional<std::int64_t> max_iterations{};
+  std::optional<std::int64_t> check_every{};
+  std::optional<double> omega{};
 };
 
 }  // namespace halolab

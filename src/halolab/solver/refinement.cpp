@@ -45,10 +45,11 @@ void move_into_base(const Box& tile, Cells base, Cells correction) {
 
 }  // namespace
 
-Refinement::Refinement(Level& level, System& system, const Walls& walls)
+Refinement::Refinement(Level& level, System& system, const Walls& walls, Pockets& pockets)
     : level_(level),
       system_(system),
       walls_(walls),
+      pockets_(pockets),
       base_(make_scratch_field("base", level.tile(), level.halo())) {}
 
 void Refinement::reset() {
@@ -68,7 +69,7 @@ void Refinement::step() {
   // A wall's value may dwarf the flux through it, so the first step takes those fluxes afresh.
   const bool first = steps_++ == 0;
   if (first) walls_.remove_anchor_values(b);
-  if (geometry.singular()) remove_mean(level_.comm(), correction, correction);
+  pockets_.centre(correction);
   level_.exchange(correction);
   level_.compute(Work::residual, [&] {
     const Box open = first ? geometry.domain() : Box{unbounded, unbounded};
@@ -83,7 +84,7 @@ void Refinement::step() {
   });
   losses_.in_cells += 2 * DBL_EPSILON * sum_of_magnitudes(level_.comm(), b) * geometry.cell_area();
   if (first) losses_.at_walls = 4 * DBL_EPSILON * walls_.outflow({base_.cells()}).gross;
-  if (geometry.singular()) remove_mean(level_.comm(), b, b);
+  pockets_.centre(b);
   level_.exchange(base_);
   level_.exchange(b);
   system_.u_is_zero = false;
@@ -99,7 +100,7 @@ void Refinement::store_answer(const Field& result) const {
   for_each_cell(
       "halolab::refinement::round", level_.tile(),
       KOKKOS_LAMBDA(int i, int j) { out(i, j) = u(i, j); });
-  if (level_.geometry().singular()) remove_mean(level_.comm(), result, result);
+  pockets_.centre(result);
 }
 
 // "u" is for whoever looks at the state: the solve goes on from the other three.
@@ -114,8 +115,7 @@ void Refinement::save(SolverState& state) const {
 }
 
 void Refinement::restore(const SolverState& state) {
-  const auto saved = state.numbers.find("refinements");
-  steps_ = saved == state.numbers.end() ? 0 : static_cast<int>(saved->second);
+  steps_ = static_cast<int>(state.number_or("refinements", 0));
   copy(state.fields.at(active() ? "correction" : "u"), system_.u, level_.tile());
   system_.u_is_zero = false;
   if (!active()) return;

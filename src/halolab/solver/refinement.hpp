@@ -1,6 +1,7 @@
 #pragma once
 
 #include "halolab/solver/operator/walls.hpp"
+#include "halolab/solver/pockets.hpp"
 #include "halolab/solver/state.hpp"
 
 namespace halolab {
@@ -17,7 +18,7 @@ class Refinement {
   };
 
   // The base takes no memory until it is used, except on a GPU.
-  Refinement(Level& level, System& system, const Walls& walls);
+  Refinement(Level& level, System& system, const Walls& walls, Pockets& pockets);
 
   void reset();
   int steps() const { return steps_; }
@@ -35,7 +36,7 @@ class Refinement {
   // Only while it is active. Its halo is filled.
   const Field& base() const { return base_; }
   Iterate iterate() const;
-  // Collective. The iterate rounded to one field, and without a mean if the problem is singular.
+  // Collective. The iterate rounded to one field, and without a mean in any pocket.
   void store_answer(const Field& result) const;
 
   void save(SolverState& state) const;
@@ -46,6 +47,7 @@ class Refinement {
   Level& level_;
   System& system_;
   const Walls& walls_;
+  Pockets& pockets_;
   Field base_;
   Cells leftovers_;
   int steps_ = 0;

@@ -7,25 +7,8 @@ namespace halolab {
 namespace {
 
 template <class Stencils>
-struct ResidualAt {
-  Stencils a;
-  Cells u;
-  Cells b;
-
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
-    return residual(a(i, j), cross_at(u, i, j), b(i, j));
-  }
-};
-
-template <class Stencils>
 ResidualAt<Stencils> residual_at(const Stencils& a, const System& system) {
   return {a, system.u.cells(), system.b.cells()};
-}
-
-template <class Term>
-void store_terms(const Box& box, const Term& term, Cells out) {
-  for_each_cell(
-      "halolab::residual::store", box, KOKKOS_LAMBDA(int i, int j) { out(i, j) = term(i, j); });
 }
 
 template <class Term>

@@ -6,6 +6,17 @@
 // The residual on its own, in plain kernels. Each of these exchanges u's halo if it needs it.
 namespace halolab {
 
+template <class Stencils>
+struct ResidualAt {
+  Stencils a;
+  Cells u;
+  Cells b;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
+    return residual(a(i, j), cross_at(u, i, j), b(i, j));
+  }
+};
+
 void store_residual(Level& level, const System& system, const Field& result);
 
 // Over this rank's tile.

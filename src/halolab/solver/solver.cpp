@@ -1,5 +1,6 @@
 #include "halolab/solver/solver.hpp"
 
+#include "halolab/solver/aggregation/hierarchy.hpp"
 #include "halolab/solver/driver.hpp"
 #include "halolab/solver/guess.hpp"
 #include "halolab/solver/operator/assembly.hpp"
@@ -7,22 +8,26 @@
 namespace halolab {
 namespace {
 
-// Gives the level its operator, and makes the method that works on it.
-std::unique_ptr<Iteration> set_up(Method method, Level& level, System& system,
-                                  const Equation& equation, const Material& material,
-                                  const SolverOptions& options) {
-  level.set_operator(assemble(level, equation));
-  const MethodContext context{level, system, options, material};
+std::unique_ptr<Iteration> make_method(Method method, const MethodContext& context) {
   switch (method) {
     case Method::jacobi:
       return make_jacobi(context);
     case Method::sor:
       return make_sor(context);
     case Method::multigrid:
-      return make_multigrid(context);
+      return context.level.op().uniform() ? make_multigrid(context)
+                                          : make_steepest_descent(context);
     default:
-      return make_cg(context);
+      return context.options.preconditioner == Preconditioner::none ? make_plain_cg(context)
+                                                                    : make_flexible_cg(context);
   }
+}
+
+// Gives the level its operator. The aggregation levels are for the method, or to find the pockets.
+std::unique_ptr<aggregation::Hierarchy> set_up(Level& level, const Equation& equation,
+                                               bool aggregated) {
+  level.set_operator(assemble(level, equation));
+  return aggregated ? std::make_unique<aggregation::Hierarchy>(level) : nullptr;
 }
 
 }  // namespace
@@ -31,20 +36,25 @@ struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
         const SolverOptions& options, Field u, Field source)
       : method(chosen_method(options, equation.varying_k.has_value())),
+        material(material_of(comm, equation)),
         level(comm, finest_geometry(equation.grid, equation.boundaries), distribution,
               corners_needed(options, equation.varying_k.has_value(), distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
-        walls(level),
-        refinement(level, system, walls),
-        material(material_of(comm, equation)),
-        iteration(set_up(method, level, system, equation, material, options)),
-        driver(level, system, refinement, *iteration, options),
+        hierarchy(
+            set_up(level, equation,
+                   material.has_holes || aggregates(options, equation.varying_k.has_value()))),
+        pockets(level, material.has_holes ? hierarchy.get() : nullptr),
+        walls(level, material),
+        refinement(level, system, walls, pockets),
+        iteration(
+            make_method(method, {level, system, options, material, pockets, hierarchy.get()})),
+        driver(level, system, pockets, refinement, *iteration, options),
         fixed_count(has_fixed_count(options)) {
     finish_kernels();
   }
 
-  std::vector<Level*> levels() {
-    std::vector<Level*> all = iteration->coarse_levels();
+  std::vector<TimedLevel*> levels() {
+    std::vector<TimedLevel*> all = iteration->coarse_levels();
     all.insert(all.begin(), &level);
     return all;
   }
@@ -53,15 +63,17 @@ struct PoissonSolver::Parts {
   bool last_digits_of_b_matter() const {
     constexpr double harmless_gain = 1e4;
     const double gain = sensitivity_of(level.geometry(), material).to_integral * material.most_k;
-    return (level.geometry().singular() || walls.has_neumann_values()) && gain > harmless_gain;
+    return (level.geometry().singular() || material.has_holes || walls.has_neumann_values()) &&
+           gain > harmless_gain;
   }
 
   RightHandSide prepare(const WallValues& values) {
-    for (Level* each : levels()) each->reset_seconds();
+    for (TimedLevel* each : levels()) each->reset_seconds();
     walls.set_values(values);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
-    RightHandSide right_hand_side = turn_source_into_b(level, walls, system.b, leftovers);
-    if (level.halo() > 1 || method == Method::multigrid) level.exchange(system.b);
+    RightHandSide right_hand_side = turn_source_into_b(level, walls, pockets, system, leftovers);
+    if (level.halo() > 1 || (method == Method::multigrid && level.op().uniform()))
+      level.exchange(system.b);
     // A fixed count shows the method's own way to a level that the walls set.
     if (fixed_count && right_hand_side.scale != 0) right_hand_side.flat_answer.reset();
     return right_hand_side;
@@ -70,9 +82,10 @@ struct PoissonSolver::Parts {
   Outcome run(const RightHandSide& right_hand_side, const Observer& observer) {
     if (right_hand_side.flat_answer) {
       fill(system.u, level.tile(), *right_hand_side.flat_answer);
+      pockets.zero_idle_cells(system.u);
       system.u_is_zero = false;
     }
-    const ErrorGauge gauge(level, system, walls, refinement,
+    const ErrorGauge gauge(level, system, walls, pockets, refinement,
                            sensitivity_of(level.geometry(), material), right_hand_side);
     Outcome outcome = driver.run(right_hand_side.scale, gauge, observer);
     outcome.mean_removed = right_hand_side.mean_removed;
@@ -87,11 +100,13 @@ struct PoissonSolver::Parts {
   }
 
   Method method;
+  Material material;
   Level level;
   System system;
+  std::unique_ptr<aggregation::Hierarchy> hierarchy;
+  Pockets pockets;
   Walls walls;
   Refinement refinement;
-  Material material;
   std::unique_ptr<Iteration> iteration;
   Driver driver;
   bool fixed_count;
@@ -106,7 +121,6 @@ PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& 
 PoissonSolver::~PoissonSolver() = default;
 
 const Field& PoissonSolver::guess() const { return parts_->system.u; }
-const Field& PoissonSolver::solution() const { return parts_->driver.answer(); }
 const Field& PoissonSolver::source() const { return parts_->system.b; }
 Method PoissonSolver::method() const { return parts_->method; }
 SolverState PoissonSolver::state() const { return parts_->driver.state(); }
@@ -115,10 +129,10 @@ Outcome PoissonSolver::solve(const WallValues& walls, Guess guess, const Observe
   Parts& parts = *parts_;
   const RightHandSide right_hand_side = parts.prepare(walls);
   parts.system.u_is_zero = guess == Guess::zero;
-  if (parts.level.geometry().singular()) {
-    centre_guess(parts.level, parts.system);
-  } else if (!parts.fixed_count) {
-    move_guess_to_datum(parts.level, parts.system, parts.walls, right_hand_side.source_total);
+  centre_guess(parts.pockets, parts.system);
+  if (!parts.level.geometry().singular() && !parts.fixed_count) {
+    move_guess_to_datum(parts.level, parts.system, parts.walls, parts.pockets,
+                        right_hand_side.source_total);
   }
   parts.driver.start();
   return parts.run(right_hand_side, observer);
@@ -129,6 +143,12 @@ Outcome PoissonSolver::resume(const WallValues& walls, const SolverState& state,
   const RightHandSide right_hand_side = parts_->prepare(walls);
   parts_->driver.restore(state);
   return parts_->run(right_hand_side, observer);
+}
+
+const Field& PoissonSolver::solution() const {
+  if (!parts_->pockets.has_holes()) return parts_->driver.answer();
+  parts_->pockets.mark_holes(parts_->driver.answer(), parts_->system.spare);
+  return parts_->system.spare;
 }
 
 Field PoissonSolver::residual() {
@@ -149,11 +169,11 @@ PerEdge<double> PoissonSolver::outflow() {
 
 std::vector<OperationTime> PoissonSolver::times() const {
   constexpr int kinds = names(Work{}).size();
-  const std::vector<Level*> levels = parts_->levels();
+  const std::vector<TimedLevel*> levels = parts_->levels();
   std::vector<OperationTime> rows;
   std::vector<int> used;
   for (int depth = 0; depth < std::ssize(levels); ++depth) {
-    const Decomposition& tiles = levels[depth]->distribution().decomposition;
+    const Decomposition& tiles = levels[depth]->tiles();
     for (int kind = 0; kind < kinds; ++kind) {
       const auto work = static_cast<Work>(kind);
       rows.push_back({depth, tiles.x.cells(), tiles.y.cells(), tiles.x.tiles() * tiles.y.tiles(),

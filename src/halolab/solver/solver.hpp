@@ -57,7 +57,7 @@ class PoissonSolver {
   // During an observer's call, or after a solve that ended interrupted or not converged.
   SolverState state() const;
 
-  // Of the last solve.
+  // Of the last solve. The solution is NaN in holes, and is valid until the next call.
   const Field& solution() const;
   Field residual();
   // -k grad u on the left (bottom) face of each cell. The halo holds the right (top) face of the

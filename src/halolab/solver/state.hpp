@@ -17,6 +17,10 @@ struct SolverState {
   std::vector<Check> history;
   std::map<std::string, double> numbers;
   std::map<std::string, Field> fields;
+
+  double number_or(const std::string& key, double otherwise) const {
+    return numbers.contains(key) ? numbers.at(key) : otherwise;
+  }
 };
 
 }  // namespace halolab

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "halolab/solver/aggregation/cycle_shape.hpp"
+#include "halolab/solver/aggregation/routes.hpp"
 #include "halolab/solver/multigrid/coarse_level.hpp"
 #include "halolab/solver/needs.hpp"
 #include "halolab/solver/passes/pass.hpp"
 
 namespace halolab {
 namespace {
-
-constexpr int reductions_a_sum = 2;  // its digits, and its largest term
 
 // Counts work on one level.
 class Tally {
@@ -33,10 +33,17 @@ class Tally {
   }
 
   // Dot products, the new direction, and the step: one exchange, in four passes.
-  void conjugate_gradients() {
+  void plain_cg() {
     work_.hideable = ++work_.exchanges;
     work_.passes += 3.5;
     work_.updates += 8;
+  }
+
+  // Loops that share their trips through memory, and whose exchanges nothing hides.
+  void chains(double exchanges, double passes, double updates) {
+    work_.exchanges += exchanges;
+    work_.passes += passes;
+    work_.updates += updates;
   }
 
  private:
@@ -56,11 +63,15 @@ class Tally {
   LevelWorkload& work_;
 };
 
-void add_cycle(Geometry geometry, bool symmetric, std::vector<LevelWorkload>& levels) {
+bool has_fewer_tiles(const Decomposition& coarse, const Decomposition& fine) {
+  return coarse.x.tiles() < fine.x.tiles() || coarse.y.tiles() < fine.y.tiles();
+}
+
+void add_geometric_cycle(Geometry geometry, bool for_cg, std::vector<LevelWorkload>& levels) {
   for (int depth = 0; can_coarsen(geometry); ++depth, geometry = coarsened(geometry)) {
     Tally tally(geometry, levels.back());
-    const int half_sweeps = half_sweeps_each_way(depth, symmetric);
-    if (depth == 0 && !symmetric) {
+    const int half_sweeps = half_sweeps_each_way(depth);
+    if (depth == 0 && !for_cg) {
       tally.red_black({.prolong = true, .half_sweeps = 2 * half_sweeps, .restrict = true}, false);
     } else {
       // CG's first pass exchanges its residual, as any other pass does u.
@@ -70,12 +81,35 @@ void add_cycle(Geometry geometry, bool symmetric, std::vector<LevelWorkload>& le
 
     const Decomposition& fine = levels.back().distribution.decomposition;
     LevelWorkload coarse{coarse_distribution(geometry, levels.back().distribution)};
-    const Decomposition& tiles = coarse.distribution.decomposition;
-    coarse.regroups = tiles.x.tiles() < fine.x.tiles() || tiles.y.tiles() < fine.y.tiles();
+    coarse.agglomerates = has_fewer_tiles(coarse.distribution.decomposition, fine);
     levels.push_back(coarse);
   }
   // b on the way down, and u on the way up.
   for (std::size_t depth = 1; depth < levels.size(); ++depth) levels[depth].exchanges += 2;
+}
+
+// As if every coarse cell had one node, which is so unless k is rough.
+void add_aggregation_cycle(const Geometry& geometry, Workload& work) {
+  constexpr int exchanges_a_visit = 2 * aggregation::half_sweeps;
+  Tally(geometry, work.levels.front()).chains(exchanges_a_visit, 1, 16);
+  aggregation::KrylovLevels krylov_levels(geometry.box().cells());
+  Distribution spread = work.levels.front().distribution;
+  spread.halo = 1;
+  for (double visits = 1; spread.decomposition.box().cells() > 1;) {
+    const Decomposition fine = spread.decomposition;
+    const std::int64_t cells = std::int64_t{fine.x.halved().cells()} * fine.y.halved().cells();
+    const Decomposition& tiles = spread.decomposition = aggregation::coarse_tiles(fine, cells);
+    const bool shared = tiles.x.tiles() * tiles.y.tiles() > 1;
+    const bool krylov = krylov_levels.takes_next(cells, cells);
+    if (krylov && shared) work.reductions += 4 * visits;
+    if (krylov) visits *= 2;
+    LevelWorkload coarse{spread, Corners::without};
+    coarse.agglomerates = has_fewer_tiles(tiles, fine);
+    Tally(geometry, coarse)
+        .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits,
+                20 * visits);
+    work.levels.push_back(coarse);
+  }
 }
 
 }  // namespace
@@ -92,13 +126,17 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
   Tally finest(geometry, work.levels.front());
   if (method == Method::jacobi) finest.jacobi(interval, checks);
   if (method == Method::sor) finest.red_black({.half_sweeps = 2 * interval}, false, checks);
-  if (method != Method::multigrid) finest.residual(checks);
-  if (method == Method::cg) {
-    finest.conjugate_gradients();
-    // A singular problem's residual loses its mean, by a sum of two passes and a count.
-    work.reductions += 2 * reductions_a_sum + (geometry.singular() ? 2 * reductions_a_sum + 1 : 0);
-  }
-  if (cycles) add_cycle(geometry, /*symmetric=*/method == Method::cg, work.levels);
+  if (!cycles) finest.residual(checks);
+  const bool flexible_cg = cycles && (method == Method::cg || varying_k);
+  const bool plain_cg = !cycles && method == Method::cg;
+  if (plain_cg) finest.plain_cg();
+  if (flexible_cg) finest.chains(3, 3.5, 10);
+  // A singular problem's residual also loses its mean.
+  if (plain_cg || flexible_cg)
+    work.reductions += (plain_cg ? 2 : 1) + (geometry.singular() ? 1 : 0);
+  if (cycles)
+    varying_k ? add_aggregation_cycle(geometry, work)
+              : add_geometric_cycle(geometry, flexible_cg, work.levels);
   return work;
 }
 

@@ -13,11 +13,11 @@ struct LevelWorkload {
   Distribution distribution;
   Corners corners = Corners::with;
   double exchanges = 0.0;
-  double hideable = 0.0;     // those of them that `overlap` computes beside
-  double passes = 0.0;       // over its memory, each as dear as a Jacobi sweep's
-  double updates = 0.0;      // of each cell, each as dear as a Jacobi sweep's arithmetic
-  double extra_rings = 0.0;  // of neighbours' cells that an average update repeats
-  bool regroups = false;     // its cells come from more ranks than work on it, and go back
+  double hideable = 0.0;      // those of them that `overlap` computes beside
+  double passes = 0.0;        // over its memory, each as dear as a Jacobi sweep's
+  double updates = 0.0;       // of each cell, each as dear as a Jacobi sweep's arithmetic
+  double extra_rings = 0.0;   // of neighbours' cells that an average update repeats
+  bool agglomerates = false;  // its cells come from more ranks than work on it, and go back
 };
 
 struct Workload {

@@ -41,6 +41,14 @@ def read_samples(dataset: h5py.Dataset, rows: slice = slice(None),
     return np.array([dataset[row, across.start:across.stop:across.step] for row in down])
 
 
+def read_holes(file: h5py.File, samples: Array) -> Array:
+    """Where an output's u is NaN. Fields on faces have none."""
+    u = read_samples(file["u"]) if "u" in file and "status" in file.attrs else None
+    if u is None or u.shape != samples.shape:
+        return np.zeros(samples.shape, bool)
+    return np.array(np.isnan(u))
+
+
 def read_flux(file: h5py.File) -> tuple[Array, Array]:
     """Its components at cell centres, each the mean of two faces."""
     sides = slice(None, -1), slice(1, None)

@@ -11,12 +11,14 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from halolab_tools.plot.canvas import Panel, PlotError, line_style, literal
-from halolab_tools.plot.fields import FLUX, Array, chosen_field, read_flux, read_samples
+from halolab_tools.plot.fields import (
+    FLUX, Array, chosen_field, read_flux, read_holes, read_samples)
 
 MOST_BORDERS = 64  # more would hide the field
 MOST_ARROWS = 18  # in each direction
@@ -51,6 +53,7 @@ class Solution:
     status: str
     field: str
     samples: Array
+    holes: Array  # which of the samples
     flux: tuple[Array, Array] | None  # if so, the samples are its magnitude
     x: Axis
     y: Axis
@@ -73,18 +76,19 @@ def read(path: Path, field: str | None) -> Solution:
         field = chosen_field(file, field)
         flux = read_flux(file) if field == FLUX else None
         samples = np.hypot(*flux) if flux else read_samples(file[field])
-        return Solution(path.name, file.attrs.get("status", "checkpoint"), field, samples, flux,
+        return Solution(path.name, file.attrs.get("status", "checkpoint"), field, samples,
+                        read_holes(file, samples), flux,
                         read_axis(file, "x", 0), read_axis(file, "y", 1),
                         {name: column[:] for name, column in file["history"].items()})
 
 
 def is_smooth(samples: Array) -> bool:
     """Whether contours would help: those of noise or of a constant would not."""
-    if min(samples.shape) < 2 or samples.min() == samples.max():
+    if min(samples.shape) < 2 or not samples.min() < samples.max():
         return False
     scaled = samples / np.abs(samples).max()  # whose squares cannot overflow
-    steps = max(np.abs(np.diff(scaled, axis=axis)).mean() for axis in (0, 1))
-    return bool(steps < scaled.std() / 4)
+    steps = [np.abs(np.diff(scaled, axis=axis)).mean() for axis in (0, 1)]
+    return all(step < scaled.std() / 4 for step in steps)
 
 
 def draw_arrows(solution: Solution, flux: tuple[Array, Array], axes: Axes) -> None:
@@ -105,18 +109,21 @@ def draw_arrows(solution: Solution, flux: tuple[Array, Array], axes: Axes) -> No
 
 def draw_field(solution: Solution, marks: Marks, axes: Axes) -> None:
     x, y = solution.x, solution.y
-    off_bar = ~(np.abs(solution.samples) <= LARGEST_ON_BAR)
+    off_bar = ~(np.abs(solution.samples) <= LARGEST_ON_BAR) & ~solution.holes
+    shown = np.ma.masked_array(solution.samples, off_bar | solution.holes)
     place = {"origin": "lower", "extent": (x.lower, x.upper, y.lower, y.upper)}
     slenderness = (x.upper - x.lower) / (y.upper - y.lower)
-    image = axes.imshow(np.where(off_bar, np.nan, solution.samples), interpolation="nearest",
+    image = axes.imshow(shown.filled(np.nan), interpolation="nearest",
                         cmap=matplotlib.colormaps["viridis"].with_extremes(bad=OFF_BAR),
                         aspect="equal" if 0.25 <= slenderness <= 4 else "auto", **place)
+    if solution.holes.any():
+        axes.imshow(np.ma.masked_equal(solution.holes, False), cmap=ListedColormap(["white"]),
+                    interpolation="nearest", aspect=axes.get_aspect(), **place)
     if solution.flux:
         draw_arrows(solution, solution.flux, axes)
-    elif not off_bar.any() and is_smooth(solution.samples):
+    elif not off_bar.any() and is_smooth(shown):
         # Not white, which is no colour of the bar, and would fill a step where they crowd.
-        axes.contour(solution.samples, levels=14, colors="black", linewidths=0.4, alpha=0.45,
-                     **place)
+        axes.contour(shown, levels=14, colors="black", linewidths=0.4, alpha=0.45, **place)
     bar = axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]),
                                label="magnitude of the flux" if solution.flux else solution.field)
     axes.set(xlabel=x.label, ylabel=y.label)
@@ -129,6 +136,8 @@ def draw_field(solution: Solution, marks: Marks, axes: Axes) -> None:
             *(draw_residual_mark(solution, axes) if marks.residual else [])]
     if off_bar.any():
         keys.append(Patch(color=OFF_BAR, label="overflowed, or not a number"))
+    if solution.holes.any():
+        keys.append(Patch(facecolor="white", edgecolor="black", label="hole"))
     if keys:
         axes.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4,
                     ncols=2, frameon=False)

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "halolab/solver/level.hpp"
+#include "halolab/solver/methods/cycle.hpp"
 #include "halolab/solver/operator/material.hpp"
 #include "halolab/solver/options.hpp"
+#include "halolab/solver/pockets.hpp"
 #include "halolab/solver/residual.hpp"
 #include "halolab/solver/state.hpp"
 
@@ -39,6 +42,11 @@ class Iteration {
   // This rank's largest true residual.
   virtual mpi::Located measure() { return largest_residual(level_, system_); }
 
+  // The largest change in u that the true residual, whose largest value this is, asks of a
+  // preconditioner that sees every error. Not every method has one. It changes no bit of the solve.
+  virtual bool can_estimate_error() const { return false; }
+  virtual double largest_correction(double /*residual*/) { return INFINITY; }
+
   // A check found this residual, which is little or no better than before.
   virtual void on_stall(double /*residual*/) {}
   // The residual has long been stuck just above round-off.
@@ -50,7 +58,7 @@ class Iteration {
   virtual void save(SolverState& /*state*/) const {}
   virtual void restore(const SolverState& /*state*/) {}
 
-  virtual std::vector<Level*> coarse_levels() { return {}; }
+  virtual std::vector<TimedLevel*> coarse_levels() { return {}; }
 
  protected:
   Level& level_;
@@ -62,11 +70,16 @@ struct MethodContext {
   System& system;
   const SolverOptions& options;
   Material material;
+  Pockets& pockets;
+  Cycle* aggregation;  // if the operator is not uniform, and the method has levels
 };
 
 std::unique_ptr<Iteration> make_jacobi(const MethodContext& context);
 std::unique_ptr<Iteration> make_sor(const MethodContext& context);
 std::unique_ptr<Iteration> make_multigrid(const MethodContext& context);
-std::unique_ptr<Iteration> make_cg(const MethodContext& context);
+std::unique_ptr<Iteration> make_plain_cg(const MethodContext& context);
+std::unique_ptr<Iteration> make_flexible_cg(const MethodContext& context);
+// Cycles of aggregation multigrid, each scaled to leave the least error.
+std::unique_ptr<Iteration> make_steepest_descent(const MethodContext& context);
 
 }  // namespace halolab

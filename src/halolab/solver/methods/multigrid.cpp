@@ -1,4 +1,4 @@
-// Multigrid: a full-multigrid pass on the residual of the guess, and then V-cycles.
+// Geometric multigrid: a full-multigrid pass on the residual of the guess, and then V-cycles.
 #include <optional>
 #include <utility>
 
@@ -11,16 +11,14 @@ namespace {
 class Multigrid final : public Iteration {
  public:
   explicit Multigrid(const MethodContext& context)
-      : Iteration(context.level, context.system),
-        hierarchy_(context.level, Prolongation::linear, context.material.typical_k()),
-        uniform_(context.material.uniform()) {}
+      : Iteration(context.level, context.system), hierarchy_(context.level) {}
 
   Pace pace() const override {
-    return {.max_iterations = uniform_ ? 100 : 1000,
+    return {.max_iterations = 100,
             .check_every = 1,
             .pause_every = 1,
             .must_fall_to = 0.5,
-            .patience = uniform_ ? 5 : 25};
+            .patience = 5};
   }
 
   void reset() override {
@@ -40,11 +38,10 @@ class Multigrid final : public Iteration {
     return hierarchy_.restrict_residual(system_);
   }
 
-  std::vector<Level*> coarse_levels() override { return hierarchy_.coarse_levels(); }
+  std::vector<TimedLevel*> coarse_levels() override { return hierarchy_.coarse_levels(); }
 
  private:
   Hierarchy hierarchy_;
-  bool uniform_;
   bool restricted_ = false;
   std::optional<mpi::Located> unreported_;
 };

@@ -19,15 +19,15 @@ class WeightedSweeps : public Iteration {
         chosen_omega_(omega),
         calm_omega_(std::min(omega, calm_omega)),
         rate_(rate),
-        contrast_(context.material.contrast()) {}
+        slowdown_(context.material.slowdown()) {}
 
   Pace pace() const override {
     constexpr int sweeps_a_check = iterations_a_check(Method::jacobi, /*has_levels=*/false);
-    return {.max_iterations = iterations_for(100, rate_ / contrast_) + 8 * sweeps_a_check,
+    return {.max_iterations = iterations_for(100, rate_ / slowdown_) + 8 * sweeps_a_check,
             .check_every = sweeps_a_check,
             .pause_every = sweeps_a_check,
             .must_fall_to = 1.0,
-            .patience = iterations_for(25, rate_ / contrast_) + 4 * sweeps_a_check,
+            .patience = iterations_for(25, rate_ / slowdown_) + 4 * sweeps_a_check,
             .calm_after = iterations_for(5, rate_)};
   }
   void reset() override { omega_ = chosen_omega_; }
@@ -46,7 +46,7 @@ class WeightedSweeps : public Iteration {
   double chosen_omega_;
   double calm_omega_;
   double rate_;
-  double contrast_;
+  double slowdown_;
   double omega_ = chosen_omega_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "halolab/solver/multigrid/coarse_couplings.hpp"
-
 namespace halolab {
 namespace {
 
@@ -46,12 +44,12 @@ Distribution coarse_distribution(const Geometry& fine, const Distribution& sprea
   return coarse;
 }
 
-CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
+CoarseLevel::CoarseLevel(Level& fine, const Medium& medium)
     : fine_(fine),
       level_(fine.comm(), coarsened(fine.geometry()),
              coarse_distribution(fine.geometry(), fine.distribution()), Corners::with,
              fine.depth() + 1),
-      regrouping_(fine.comm(), spread(), level_.distribution().decomposition, level_.halo()) {
+      agglomeration_(fine.comm(), spread(), level_.distribution().decomposition, level_.halo()) {
   if (fine.tile().empty()) return;
   const int halo = level_.halo();
   const Box own = spread().tile(fine.comm().rank());
@@ -63,8 +61,7 @@ CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
     const bool halves = to.cells != from.cells;
     for (const int child : {0, 1}) {
       weights[child] = Table(range.grown(halo), [&](int parent) {
-        const bool blends = halves && prolongation == Prolongation::linear;
-        return blends ? far_weight(from, to, parent, child, k) : 0.0;
+        return halves ? far_weight(from, to, parent, child, medium.k) : 0.0;
       });
     }
     return AxisTransfer{halves, from.cells, weights[0].line(), weights[1].line()};
@@ -78,31 +75,13 @@ CoarseLevel::CoarseLevel(Level& fine, Prolongation prolongation, double k)
       parts_children(tiles.x, transfer_.x.halves) || parts_children(tiles.y, transfer_.y.halves);
   transfer_.restriction_rings = parted ? 1 : 0;
 
-  if (!fine.op().uniform()) {
-    const VaryingStencils stencils = fine.op().couplings().stencils();
-    const Field west = coarse_couplings(stencils, {1, 0});
-    level_.set_operator(Operator({west, coarse_couplings(stencils, {0, 1}),
-                                  make_field("no sinks", {tile.x.grown(halo + 1), {0, 1}}, 0)}));
-  } else if (!level_.tile().empty()) {
-    level_.set_operator({level_.geometry(), level_.tile(), halo, {k}});
-  }
+  if (!level_.tile().empty()) level_.set_operator({level_.geometry(), tile, halo, medium});
 }
 
 Decomposition CoarseLevel::spread() const {
   const Decomposition& fine = fine_.distribution().decomposition;
   return {spread_like(fine.x, level_.geometry().x), spread_like(fine.y, level_.geometry().y),
           fine.seating};
-}
-
-// An upper wall's faces belong to no cell, so they travel with the cells beside them.
-Field CoarseLevel::coarse_couplings(const VaryingStencils& fine, Offset step) {
-  const Field& lower = system_.u;
-  const Field& upper = system_.spare;
-  restrict_couplings(fine, fine_.geometry(), level_.geometry(), transfer_, step,
-                     spread().tile(fine_.comm().rank()), lower, upper);
-  collect(lower);
-  collect(upper);
-  return level_.tile().empty() ? Field{} : joined_faces(level_.geometry(), step, lower, upper);
 }
 
 Transfer CoarseLevel::transfer() const {
@@ -112,20 +91,17 @@ Transfer CoarseLevel::transfer() const {
   return current;
 }
 
-void CoarseLevel::collect(const Field& field) {
-  if (regrouping_.moves_cells()) level_.timed(Work::gather, [&] { regrouping_.gather(field); });
-  if (!level_.tile().empty()) level_.exchange(field);
-}
-
 void CoarseLevel::receive_residual() {
-  collect(system_.b);
+  if (agglomeration_.moves_cells())
+    level_.timed(Work::gather, [&] { agglomeration_.gather(system_.b); });
+  if (!level_.tile().empty()) level_.exchange(system_.b);
   system_.u_is_zero = true;
 }
 
 void CoarseLevel::return_correction() {
   if (!level_.tile().empty()) level_.exchange(system_.u);
-  if (regrouping_.moves_cells()) {
-    level_.timed(Work::gather, [&] { regrouping_.scatter(system_.u); });
+  if (agglomeration_.moves_cells()) {
+    level_.timed(Work::gather, [&] { agglomeration_.scatter(system_.u); });
   }
 }
 

@@ -3,15 +3,10 @@
 #include <array>
 
 #include "halolab/solver/level.hpp"
-#include "halolab/solver/multigrid/regrouping.hpp"
+#include "halolab/solver/multigrid/agglomeration.hpp"
 #include "halolab/solver/passes/transfer.hpp"
 
 namespace halolab {
-
-enum class Prolongation {
-  linear,    // accurate enough for multigrid on its own
-  constant,  // the transpose of restriction, which keeps a cycle symmetric, as CG needs
-};
 
 // Of the level below one with this geometry and distribution. Needs no MPI.
 Distribution coarse_distribution(const Geometry& fine, const Distribution& spread);
@@ -19,8 +14,8 @@ Distribution coarse_distribution(const Geometry& fine, const Distribution& sprea
 // The level below `fine`, and the way between the two.
 class CoarseLevel {
  public:
-  // Collective. `k` is the coefficient, or a typical value of it.
-  CoarseLevel(Level& fine, Prolongation prolongation, double k);
+  // Collective. The operator of `fine` must be uniform.
+  CoarseLevel(Level& fine, const Medium& medium);
 
   Level& level() { return level_; }
   const Level& level() const { return level_; }
@@ -34,12 +29,10 @@ class CoarseLevel {
 
  private:
   Decomposition spread() const;
-  void collect(const Field& field);
-  Field coarse_couplings(const VaryingStencils& fine, Offset step);
 
   Level& fine_;
   Level level_;
-  Regrouping regrouping_;
+  Agglomeration agglomeration_;
   System system_;  // of the spread tile on a rank that gave its tile away
   std::array<Table, 4> weights_;
   Transfer transfer_;

@@ -8,14 +8,14 @@
 
 namespace halolab {
 
-// The levels below a finest one, and the cycles through them. Each visit to a level is one call of
-// the pipeline, and so one pass over its memory if the halo is wide enough.
+// Geometric multigrid, for a uniform operator: the levels below the finest, and the cycles. Each
+// visit to a level is one call of the pipeline, and so one pass over its memory if the halo is wide
+// enough.
 class Hierarchy {
  public:
-  // Collective. `k` is the coefficient, or a typical value of it.
-  Hierarchy(Level& finest, Prolongation prolongation, double k);
+  // Collective.
+  explicit Hierarchy(Level& finest);
 
-  // Approximates the solution from zero. Symmetric if the prolongation is constant.
   void v_cycle(System& system) { v_cycle(0, system); }
 
   // Multigrid proper fuses the way up in one cycle with the way down in the next, so its cycles
@@ -23,12 +23,11 @@ class Hierarchy {
   mpi::Located restrict_residual(System& system);
   mpi::Located cycle(System& system, bool full);
 
-  std::vector<Level*> coarse_levels();
+  std::vector<TimedLevel*> coarse_levels();
 
  private:
   Level& level(int depth) { return depth == 0 ? finest_ : coarse_[depth - 1].level(); }
   bool is_coarsest(int depth) const { return depth == std::ssize(coarse_); }
-  int half_sweeps(int depth) const;
   mpi::Located visit(int depth, System& system, Stages stages);
   void solve_coarsest(int depth, System& system);
   void correct_from_below(int depth, bool full);
@@ -36,7 +35,6 @@ class Hierarchy {
   void full_cycle(int depth, System& system);
 
   Level& finest_;
-  bool symmetric_;
   std::deque<CoarseLevel> coarse_;  // which never moves them: each refers to the one before
 };
 

@@ -1,5 +1,6 @@
 #include "halolab/solver/operator/assembly.hpp"
 
+#include "halolab/error.hpp"
 #include "halolab/field/extent.hpp"
 
 namespace halolab {
@@ -16,7 +17,8 @@ Field face_couplings(const Ruler& ruler, Offset step, const Field& k, const Box&
   for_each_cell(
       "halolab::operator::harmonic_mean", between, KOKKOS_LAMBDA(int i, int j) {
         const double before = at(i - step.x, j - step.y);
-        out(i, j) = scale * before * (at(i, j) / (before + at(i, j)));
+        const double sum = before + at(i, j);
+        out(i, j) = scale * before * (at(i, j) / (sum > 0 ? sum : 1.0));
       });
 
   for (const int face : {0, ruler.cells}) {
@@ -27,7 +29,8 @@ Field face_couplings(const Ruler& ruler, Offset step, const Field& k, const Box&
     const Box beside = known.within(step.x != 0 ? Box{cell, unbounded} : Box{unbounded, cell});
     for_each_cell(
         "halolab::operator::wall", beside, KOKKOS_LAMBDA(int i, int j) {
-          out(i + inside * step.x, j + inside * step.y) = wall.conductance(at(i, j), h) / h;
+          out(i + inside * step.x, j + inside * step.y) =
+              at(i, j) > 0 ? wall.conductance(at(i, j), h) / h : 0.0;
         });
   }
   return faces;
@@ -37,8 +40,13 @@ Field face_couplings(const Ruler& ruler, Offset step, const Field& k, const Box&
 
 Material material_of(const mpi::Communicator& comm, const Equation& equation) {
   if (!equation.varying_k) return {equation.uniform_k, equation.uniform_k};
-  const Extent k = extent_of(comm, equation.varying_k->tile(), equation.varying_k->cells());
-  return {k.lowest, k.highest};
+  const Box& tile = equation.varying_k->tile();
+  const Cells k = equation.varying_k->cells();
+  const Extent all = extent_of(comm, tile, k);
+  if (all.lowest > 0) return {all.lowest, all.highest};
+  if (all.highest == 0) throw SharedError(Fault::input, "k is 0 in every cell");
+  const auto conducts = KOKKOS_LAMBDA(int i, int j) { return k(i, j) > 0; };
+  return {extent_of(comm, tile, k, 1, conducts).lowest, all.highest, /*has_holes=*/true};
 }
 
 Operator assemble(Level& level, const Equation& equation) {

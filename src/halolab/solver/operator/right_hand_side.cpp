@@ -10,23 +10,26 @@
 namespace halolab {
 namespace {
 
-void take_mean_from(const Level& level, const Field& b, Cells leftovers, RightHandSide& found) {
-  const double mean = sum(level.comm(), b) / static_cast<double>(level.geometry().box().cells());
-  if (mean == 0) return;
-  const auto less_mean = KOKKOS_LAMBDA(int, int) { return CompensatedSum{-mean}; };
+void take_means_from(const Level& level, Pockets& pockets, const Field& b, Cells leftovers,
+                     RightHandSide& found) {
+  const PocketMeans means = pockets.means_of(b);
+  const double mean = pockets.value_in_main_pocket(means);
+  if (mean == 0 && !pockets.has_holes()) return;
+  const auto less_mean = KOKKOS_LAMBDA(int i, int j) { return CompensatedSum{-means(i, j)}; };
   const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * found.mean_magnitude);
   found.rounding +=
       add_compensated(level, level.tile(), less_mean, b.cells(), leftovers, usual_loss);
   found.mean_removed += mean;
 }
 
-void make_solvable(const Level& level, const Field& b, Cells leftovers, RightHandSide& found) {
-  const auto cells = static_cast<double>(level.geometry().box().cells());
-  found.mean_magnitude = sum_of_magnitudes(level.comm(), b) / cells;
-  take_mean_from(level, b, leftovers, found);
+void make_solvable(const Level& level, Pockets& pockets, const Field& b, Cells leftovers,
+                   RightHandSide& found) {
+  const double cells = pockets.cells_of_main_pocket();
+  if (cells > 0) found.mean_magnitude = sum_of_magnitudes(level.comm(), b) / cells;
+  take_means_from(level, pockets, b, leftovers, found);
   // If b was nearly constant, the rounding of that mean is most of what is left.
   if (std::abs(found.mean_removed) > found.mean_magnitude / 2) {
-    take_mean_from(level, b, leftovers, found);
+    take_means_from(level, pockets, b, leftovers, found);
   }
   found.source_total -= found.mean_removed * cells * level.geometry().cell_area();
 }
@@ -40,8 +43,10 @@ std::optional<double> common_level(const Extent& levels) {
 
 }  // namespace
 
-RightHandSide turn_source_into_b(const Level& level, const Walls& walls, const Field& b,
-                                 Cells leftovers) {
+RightHandSide turn_source_into_b(const Level& level, const Walls& walls, Pockets& pockets,
+                                 const System& system, Cells leftovers) {
+  const Field& b = system.b;
+  pockets.close_holes(b);
   const Geometry& geometry = level.geometry();
   const Totals source = totals_of(level.comm(), b);
   RightHandSide found;
@@ -49,8 +54,12 @@ RightHandSide turn_source_into_b(const Level& level, const Walls& walls, const F
   found.source_magnitude = source.sum_of_magnitudes * geometry.cell_area();
 
   found.rounding = walls.add_neumann_values(b, leftovers);
-  if (geometry.singular()) make_solvable(level, b, leftovers, found);
-  const bool changed = walls.has_neumann_values() || geometry.singular();
+  pockets.find_sources(b);
+  if (pockets.float_freely()) {
+    pockets.require_balance(b, system.spare);
+    make_solvable(level, pockets, b, leftovers, found);
+  }
+  const bool changed = walls.has_neumann_values() || pockets.float_freely();
   found.scale = changed ? max_magnitude(level.comm(), b) : source.max_magnitude;
 
   // These values enter b as 1/h², and would hide any source if the scale held them.

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "halolab/solver/operator/walls.hpp"
+#include "halolab/solver/pockets.hpp"
 
 namespace halolab {
 
@@ -21,9 +22,9 @@ struct RightHandSide {
   std::optional<double> flat_answer;
 };
 
-// Collective. `b` brings f, and the walls must have their values. What rounding takes from b is
-// added to `leftovers`, if those have data.
-RightHandSide turn_source_into_b(const Level& level, const Walls& walls, const Field& b,
-                                 Cells leftovers);
+// Collective. The system's b brings f, and the walls must have their values. What rounding takes
+// from b is added to `leftovers`, if those have data.
+RightHandSide turn_source_into_b(const Level& level, const Walls& walls, Pockets& pockets,
+                                 const System& system, Cells leftovers);
 
 }  // namespace halolab

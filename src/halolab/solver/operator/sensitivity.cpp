@@ -38,11 +38,8 @@ Sensitivity held_by_no_wall(const Ruler& x, const Ruler& y) {
           std::pow(std::max(longest_half_wave(x), longest_half_wave(y)), 2)};
 }
 
-}  // namespace
-
-Sensitivity sensitivity_of(const Geometry& geometry, const Material& material) {
+Sensitivity held_by_best_wall(const Geometry& geometry, double k) {
   const auto& [x, y] = geometry;
-  const double k = material.least_k;
   Sensitivity best = geometry.singular() ? held_by_no_wall(x, y) : Sensitivity{INFINITY, INFINITY};
   for (const auto& [along, across] : {std::pair{x, y}, std::pair{y, x}}) {
     for (const Boundary& wall : {along.lower, along.upper}) {
@@ -53,10 +50,33 @@ Sensitivity sensitivity_of(const Geometry& geometry, const Material& material) {
               std::min(best.to_largest, one.to_largest)};
     }
   }
+  return best;
+}
+
+// With k = 1. Among holes, a current may have to take a path through every cell.
+Sensitivity held_through_a_maze(const Geometry& geometry, double k) {
+  const auto& [x, y] = geometry;
+  const auto cells = static_cast<double>(geometry.box().cells());
+  double resistance = cells * std::max(x.spacing() / y.spacing(), y.spacing() / x.spacing());
+  for (const auto& [along, across] : {std::pair{x, y}, std::pair{y, x}}) {
+    for (const Boundary& wall : {along.lower, along.upper}) {
+      if (wall.type == BoundaryType::robin) resistance += k / wall.alpha / across.spacing();
+    }
+  }
+  return {resistance, INFINITY, resistance};
+}
+
+}  // namespace
+
+Sensitivity sensitivity_of(const Geometry& geometry, const Material& material) {
+  const auto& [x, y] = geometry;
+  const double k = material.least_k;
+  const Sensitivity best =
+      material.has_holes ? held_through_a_maze(geometry, k) : held_by_best_wall(geometry, k);
   // A parabola is no bound where k varies, since it then has a source of its own.
   const double to_largest =
       material.uniform() ? best.to_largest : best.to_integral * length_of(x) * length_of(y);
-  return {best.to_integral / k, to_largest / k};
+  return {best.to_integral / k, to_largest / k, best.of_longest_path / k};
 }
 
 }  // namespace halolab

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <array>
 #include <cfloat>
 #include <cmath>
 
@@ -84,6 +85,22 @@ struct Relaxation {
   KOKKOS_FORCEINLINE_FUNCTION double at(int i, int j) const {
     if (body.x.contains(i) != body.y.contains(j)) return on_one_seam;
     return body.x.contains(i) ? omega : on_both_seams;
+  }
+
+  // Calls `use(part, omega)` on parts that cover the box.
+  template <class Use>
+  void for_each_part(const Box& box, const Use& use) const {
+    if (box.within(body) == box) return use(box, omega);
+    const auto thirds = [](const Range& inner) {
+      return std::array{Range{unbounded.begin, inner.begin}, inner,
+                        Range{inner.end, unbounded.end}};
+    };
+    for (const Range& rows : thirds(body.y)) {
+      for (const Range& columns : thirds(body.x)) {
+        const Box part = box.within({columns, rows});
+        if (!part.empty()) use(part, at(part.x.begin, part.y.begin));
+      }
+    }
   }
 };
 

@@ -122,6 +122,25 @@ WallFlow outflow_of(const Level& level, const Inflow<Stencils>& inflow, Side edg
   return {0.0 - net * level.geometry().cell_area(), gross * level.geometry().cell_area()};
 }
 
+// Of the faces that are open.
+template <class Stencils>
+Extent levels_of(const mpi::Communicator& comm, const Inflow<Stencils>& inflow) {
+  const auto level = KOKKOS_LAMBDA(int i, int j) { return inflow.value(i, j) / inflow.alpha; };
+  const auto open = KOKKOS_LAMBDA(int i, int j) { return inflow.coupling(i, j) > 0; };
+  return extent_of(comm, inflow.walled, level, 1, open);
+}
+
+// No flux enters a hole.
+template <class Stencils>
+void zero_beside_holes(const Inflow<Stencils>& inflow, const Table& values) {
+  double* const faces = values.data();
+  for_each_cell(
+      "halolab::walls::close", inflow.walled, KOKKOS_LAMBDA(int i, int j) {
+        if (inflow.a(i, j).diagonal() == 0)
+          faces[(inflow.outward.x != 0 ? j : i) - inflow.values.first] = 0.0;
+      });
+}
+
 template <class Stencils>
 double total_coupling(const mpi::Communicator& comm, const Inflow<Stencils>& inflow) {
   const auto term = KOKKOS_LAMBDA(int i, int j) { return inflow.coupling(i, j); };
@@ -136,7 +155,8 @@ double total_value(const mpi::Communicator& comm, const Inflow<Stencils>& inflow
 
 }  // namespace
 
-Walls::Walls(Level& level) : level_(level) {
+Walls::Walls(Level& level, const Material& material)
+    : level_(level), has_holes_(material.has_holes) {
   for (const Side edge : edges) {
     values_[edge] = Table(faces_x(edge) ? level.tile().y : level.tile().x);
     const Box cells = cells_along(level, edge);
@@ -156,7 +176,6 @@ void Walls::visit(const Wanted& wanted, const Use& use) const {
 }
 
 void Walls::set_values(const WallValues& values) {
-  Extent levels;
   bool neumann_values = false;
   bool misfit = false;
   for (const Side edge : edges) {
@@ -168,7 +187,6 @@ void Walls::set_values(const WallValues& values) {
     misfit |= !fits && !given.empty();
     values_[edge].assign([&](int face) {
       const double value = fits ? given[face - faces.begin] : 0.0;
-      if (wall.anchors()) levels.add(std::isnan(value) ? INFINITY : value / alpha_of(wall));
       neumann_values |= is_neumann(wall) && value != 0;
       return value;
     });
@@ -179,7 +197,13 @@ void Walls::set_values(const WallValues& values) {
     throw SharedError(Fault::input, "a wall needs one value for each face of the tile, or none");
   }
   has_neumann_values_ = found[0] != 0;
-  anchor_levels_ = levels.over(level_.comm());
+  if (has_holes_) {
+    visit(is_neumann,
+          [&](Side edge, const auto& inflow) { zero_beside_holes(inflow, values_[edge]); });
+  }
+  anchor_levels_ = {};
+  visit(&Boundary::anchors,
+        [&](Side, const auto& inflow) { anchor_levels_.join(levels_of(level_.comm(), inflow)); });
 }
 
 double Walls::add_neumann_values(const Field& b, Cells leftovers) const {

@@ -4,6 +4,7 @@
 #include "halolab/field/table.hpp"
 #include "halolab/solver/iterate.hpp"
 #include "halolab/solver/level.hpp"
+#include "halolab/solver/operator/material.hpp"
 
 namespace halolab {
 
@@ -18,7 +19,7 @@ struct WallFlow {
 // value / alpha. Whatever returns a number is collective, but for the two accessors.
 class Walls {
  public:
-  explicit Walls(Level& level);
+  Walls(Level& level, const Material& material);
 
   // Collective.
   void set_values(const WallValues& values);
@@ -50,6 +51,7 @@ class Walls {
   void visit(const Wanted& wanted, const Use& use) const;
 
   Level& level_;
+  bool has_holes_;
   PerEdge<Table> values_;
   PerEdge<Field> covered_;  // b along each anchoring wall, before the wall's values were added
   Extent anchor_levels_;

@@ -9,24 +9,24 @@ namespace halolab::testing {
 namespace {
 
 // How often multigrid moves to fewer ranks, as the rank that is left at the end sees it.
-int regroupings(const Case& problem, Distribution distribution) {
+int agglomerations(const Case& problem, Distribution distribution) {
   distribution.exchange = {};
   const Geometry geometry = finest_geometry(problem.grid, problem.boundaries);
   Level finest(world(), geometry, distribution, Corners::with);
   finest.set_operator({geometry, finest.tile(), finest.halo(), {1.0}});
-  Hierarchy hierarchy(finest, Prolongation::linear, 1.0);
+  Hierarchy hierarchy(finest);
   int count = 0;
   int tiles = world().size();
-  for (const Level* level : hierarchy.coarse_levels()) {
-    const Decomposition& coarse = level->distribution().decomposition;
+  for (const TimedLevel* level : hierarchy.coarse_levels()) {
+    const Decomposition& coarse = level->tiles();
     const int fewer = coarse.x.tiles() * coarse.y.tiles();
     count += std::exchange(tiles, fewer) > fewer ? 1 : 0;
   }
   return count;
 }
 
-// Stretched cells coarsen one direction at a time, so the directions regroup on different levels,
-// and several levels are left to the same few ranks.
+// Stretched cells coarsen one direction at a time, so the directions agglomerate on different
+// levels, and several levels are left to the same few ranks.
 Case stretched_case(Random& random, const SolverOptions& options) {
   Case problem = random_case(random, 250, 300);
   problem.grid.x = {problem.grid.x.cells, 0.0, 1.0};
@@ -40,18 +40,18 @@ Case stretched_case(Random& random, const SolverOptions& options) {
 
 class EverySafeMode : public ::testing::TestWithParam<Mode> {};
 
-TEST_P(EverySafeMode, GivesTheBitsOfOneRankWhereMultigridRegroupsTwice) {
-  if (world().size() < 4) GTEST_SKIP() << "too few ranks to regroup twice";
+TEST_P(EverySafeMode, GivesTheBitsOfOneRankWhereMultigridAgglomeratesTwice) {
+  if (world().size() < 4) GTEST_SKIP() << "too few ranks to agglomerate twice";
   Random random(100 * world().size() + static_cast<int>(GetParam()));
   for (const SolverOptions& options : every_method()) {
     Case problem;
     Distribution distribution;
     int draws = 0;
     do {
-      ASSERT_LT(++draws, 50) << "these grids hardly ever regroup twice";
+      ASSERT_LT(++draws, 50) << "these grids hardly ever agglomerate twice";
       problem = stretched_case(random, options);
       distribution = random_distribution(random, problem, world().size());
-    } while (regroupings(problem, distribution) < 2);
+    } while (agglomerations(problem, distribution) < 2);
     distribution.exchange.mode = GetParam();
     SCOPED_TRACE(fmt::format("{}; {} x {} tiles, halo {}", problem.description(),
                              distribution.decomposition.x.tiles(),
@@ -67,13 +67,28 @@ TEST_P(EverySafeMode, GivesTheBitsOfOneRankWhereMultigridRegroupsTwice) {
   }
 }
 
+TEST_P(EverySafeMode, GivesTheBitsOfOneRankOnAggregationLevels) {
+  if (world().size() == 1 || world().size() > 4) GTEST_SKIP() << "two to four ranks show it all";
+  Random random(world().size() + static_cast<int>(GetParam()));
+  Case problem = random_case(random, 100, 140);
+  problem.k = [](double x, double y) { return std::pow(1e6, noise(x, y)); };
+  problem.options.max_iterations = 2;
+  Distribution distribution = random_distribution(random, problem, world().size());
+  distribution.exchange.mode = GetParam();
+  Prepared parallel(world(), problem, distribution);
+  const Outcome outcome = parallel.solve();
+  const Solved serial(problem);
+  EXPECT_EQ(outcome.history, serial.outcome.history);
+  EXPECT_EQ(checksum(world(), parallel.solver->solution()), checksum(alone(), serial.u()));
+}
+
 std::vector<Mode> safe_modes() {
   std::vector<Mode> modes;
   std::copy_if(all_modes.begin(), all_modes.end(), std::back_inserter(modes), is_safe);
   return modes;
 }
 
-INSTANTIATE_TEST_SUITE_P(Regrouping, EverySafeMode, ::testing::ValuesIn(safe_modes()),
+INSTANTIATE_TEST_SUITE_P(Agglomeration, EverySafeMode, ::testing::ValuesIn(safe_modes()),
                          [](const auto& test) {
                            std::string text(name(test.param));
                            std::replace(text.begin(), text.end(), '-', '_');

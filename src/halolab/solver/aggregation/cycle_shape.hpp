@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "halolab/mesh/decomposition.hpp"
+#include "halolab/solver/operator/stencil.hpp"
+
+// The tuned parts of a cycle, which follow from the sizes of the levels alone.
+namespace halolab::aggregation {
+
+// On every level: red first on the way down, and in the opposite order on the way up.
+inline constexpr int half_sweeps = 4;
+
+inline constexpr double omega_of_cells = 1.15;
+inline constexpr double omega_of_nodes = 1.3;
+
+// The nodes of one cell relax from each other's old values. Such a Jacobi step converges if their
+// links count this many times in the diagonal, as in an l1 smoother: more than omega.
+inline constexpr double weight_of_inner_links = 1.5;
+
+// So do neighbours across the seam of an odd periodic ring, whose cells are damped instead.
+inline Relaxation relaxation_on(const Decomposition& tiles, double omega) {
+  const auto off_seam = [](const Partition& cut) {
+    const bool has_seam = cut.periodic() && cut.cells() % 2 == 1 && cut.cells() > 1;
+    return has_seam ? Range{1, cut.cells() - 1} : unbounded;
+  };
+  constexpr double damped = 2.0 / 3;
+  return {omega, {off_seam(tiles.x), off_seam(tiles.y)}, damped, damped};
+}
+
+// Picks the levels that take a K-cycle. Each doubles the visits to all below it, so the nodes must
+// have fallen by more than that. Where nearly every cell has one node, every second level will do.
+class KrylovLevels {
+ public:
+  explicit KrylovLevels(std::int64_t finest_cells) : nodes_at_last_(finest_cells) {}
+
+  // For each coarse level in turn.
+  bool takes_next(std::int64_t nodes, std::int64_t cells) {
+    constexpr std::int64_t fewest_nodes = 200;
+    const bool regular = 100 * nodes < 105 * cells;
+    const int least_depth = std::max(last_ + (regular ? 2 : 1), 2);
+    if (++depth_ < least_depth || 3 * nodes > nodes_at_last_ || nodes < fewest_nodes) return false;
+    last_ = depth_;
+    nodes_at_last_ = nodes;
+    return true;
+  }
+
+ private:
+  int depth_ = 0;
+  int last_ = 0;
+  std::int64_t nodes_at_last_;
+};
+
+}  // namespace halolab::aggregation

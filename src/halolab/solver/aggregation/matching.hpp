@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+namespace halolab::aggregation {
+
+// The turn of a node that has no parent.
+inline constexpr int no_turn = -1;
+
+// Of a link between groups whose diagonals add up to D1 and D2, given as 1 / D. It is the
+// reciprocal of Notay's quality measure, which bounds the condition number of a two-grid method.
+inline double strength(double coupling, double first_inverse, double second_inverse) {
+  return coupling * (first_inverse + second_inverse);
+}
+
+// Pairwise aggregation within one block: groups merge in pairs, the most strongly linked first,
+// until no link is strong enough. One of these serves a thread for many blocks.
+class Matching {
+ public:
+  explicit Matching(double least_strength) : least_strength_(least_strength) {}
+
+  double least_strength() const { return least_strength_; }
+
+  // The block's nodes count from zero. Each adds all of its own links.
+  static constexpr int outside = -1;
+  void start(int nodes);
+  void add_sink(int node, double sink) { groups_[node].diagonal += sink; }
+  void add_link(int node, int far, double coupling) {
+    groups_[node].coupled += coupling;
+    if (node < far && coupling > 0) pairs_.push_back({node, far, coupling});
+  }
+
+  // Appends each aggregate's sum of diagonals. They take turns in the order of their first nodes.
+  void merge(std::vector<double>& diagonals);
+  int turn_of(int node) const { return groups_[node].turn; }
+
+ private:
+  struct Group {
+    double coupled = 0.0;
+    double diagonal = 0.0;  // only the sink, until the merging begins
+    double inverse = 0.0;
+    int into = 0;  // itself, until it has merged
+    int turn = 0;
+    bool taken = false;
+  };
+  struct Pair {
+    int first;
+    int second;
+    double coupling;
+    double strength = 0.0;
+  };
+
+  void contract_pairs();
+  bool merge_strongest_pairs();
+
+  double least_strength_;
+  std::vector<Group> groups_;
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace halolab::aggregation

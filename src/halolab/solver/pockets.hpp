@@ -1,0 +1,77 @@
+#pragma once
+
+#include "halolab/solver/level.hpp"
+
+namespace halolab {
+
+namespace aggregation {
+class Hierarchy;
+}
+
+// The cells that a solve is about, as a kernel tests them.
+struct LiveCells {
+  Cells pocket_size{};  // without data, all are
+  bool in_pockets = false;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(int i, int j) const {
+    return pocket_size.data == nullptr || pocket_size(i, j) == 0 ||
+           (in_pockets && pocket_size(i, j) > 1);
+  }
+};
+
+// The mean of a field over the pocket of each cell, and zero in a cell that has none.
+struct PocketMeans {
+  double everywhere = 0.0;
+  Cells by_cell{};  // if it has data
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
+    return by_cell.data != nullptr ? by_cell(i, j) : everywhere;
+  }
+};
+
+// The null space of the operator. A pocket is a connected part of the grid that no wall or sink
+// holds, so that its u is fixed only up to a constant: all of a singular grid, or what holes cut
+// off. A hole is a pocket of one cell. Whatever takes a field is collective.
+class Pockets {
+ public:
+  // `levels` is null unless k is zero somewhere.
+  Pockets(const Level& level, aggregation::Hierarchy* levels);
+
+  bool has_holes() const { return levels_ != nullptr; }
+  // Whether this solve has a pocket with a source. In all others u is zero, and stays so.
+  bool float_freely() const { return float_freely_; }
+  LiveCells live_cells() const { return {sizes_.cells(), float_freely_}; }
+  LiveCells held_cells() const { return {sizes_.cells(), false}; }
+
+  // At the start of a solve: holes lose their source, and then their guess, which may be NaN.
+  void close_holes(const Field& b) const;
+  void find_sources(const Field& b);
+  void require_numbers_outside_holes(const Field& guess) const;
+  void zero_idle_cells(const Field& u) const;
+  // Copies u, with NaN in the holes.
+  void mark_holes(const Field& u, const Field& marked) const;
+
+  // Valid until the next call. Without holes it takes one reduction, if the largest magnitude is
+  // near `expected`; `largest` gets that magnitude.
+  PocketMeans means_of(const Field& field, double expected = 0.0, double* largest = nullptr);
+  // Takes those means from the field, if any pocket floats freely, and returns that magnitude.
+  double centre(const Field& field, double expected = 0.0);
+
+  // A singular grid loses the mean of its source, and with holes its largest pocket does. This
+  // throws if another pocket's source does not add up to zero. It needs a field to work in.
+  void require_balance(const Field& b, const Field& scratch);
+  double cells_of_main_pocket() const { return main_size_; }
+  double value_in_main_pocket(const PocketMeans& means) const;
+
+ private:
+  void find_main_pocket();
+
+  const Level& level_;
+  aggregation::Hierarchy* levels_;
+  bool float_freely_;
+  double main_size_ = 0.0;
+  Field sizes_;  // with holes: the cells in each cell's pocket
+  Field sums_;
+};
+
+}  // namespace halolab

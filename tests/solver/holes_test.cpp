@@ -1,0 +1,92 @@
+#include "solver/holes.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "halolab/error.hpp"
+#include "solver/direct_solution.hpp"
+#include "solver/media.hpp"
+#include "solver/one_rank.hpp"
+
+namespace halolab::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+class Holes : public OneRank {};
+
+// A ring of holes, cells 4 to 11 across, around a pocket.
+double moat(double x, double y) {
+  const double from_centre = 16 * std::max(std::abs(x - 0.5), std::abs(y - 0.5));
+  return from_centre > 3 && from_centre < 4 ? 0.0 : 1.0;
+}
+
+TEST_F(Holes, EveryMethodAgreesWithADirectSolve) {
+  Random random(15);
+  for (int trial = 0; trial < 25; ++trial) {
+    Case problem = random_case(random, 2, 14);
+    add_holes(random, problem);
+    const DirectSolution exact(problem);
+    for (const SolverOptions& options : every_method()) {
+      problem.options = options;
+      if (options.method == Method::jacobi) problem.options.omega = 0.8;
+      const Solved solved(problem);
+      EXPECT_TRUE(solved.done()) << problem.description();
+      EXPECT_LE(exact.errors_of(solved.u(), solved.solver->outflow()).worst(), 1e-6)
+          << problem.description();
+    }
+  }
+}
+
+TEST_F(Holes, ThatCutEveryPathLeaveTwoLevelsAndNoFlow) {
+  const Solved solved(flow_through(
+      64, [](double x, double y) { return std::abs(x - 0.3 - y / 3) < 0.05 ? 0 : 1 + y; }));
+  EXPECT_EQ(solved.outcome.status, Status::converged);
+  EXPECT_FALSE(solved.outcome.spoilt_by_roundoff);
+  const HostField u = to_host(solved.u());
+  EXPECT_NEAR(u.cells()(10, 32), 1.0, 1e-9);
+  EXPECT_TRUE(std::isnan(u.cells()(29, 32)));
+  EXPECT_EQ(u.cells()(50, 32), 0.0);
+  EXPECT_NEAR(solved.solver->outflow()[Side::left], 0.0, 1e-9);
+}
+
+TEST_F(Holes, APocketWithoutASourceChangesNothing) {
+  const auto at_datum = [](const Formula& k) {
+    Case problem = flow_through(16, k);
+    problem.walls[Side::left] = [](double, double) { return 6001.0; };
+    problem.walls[Side::right] = [](double, double) { return 6000.0; };
+    return Solved(problem);
+  };
+  const Solved with_pocket = at_datum(moat);
+  const Solved filled = at_datum(
+      [](double x, double y) { return std::max(std::abs(x - 0.5), std::abs(y - 0.5)) > 0.25; });
+  EXPECT_EQ(with_pocket.outcome.history, filled.outcome.history);
+  EXPECT_EQ(with_pocket.outcome.accuracy, filled.outcome.accuracy);
+  EXPECT_EQ(to_host(with_pocket.u()).cells()(8, 8), 0.0);
+}
+
+TEST(HolesOnAnyRanks, APocketWithANetSourceIsRefusedByACell) {
+  Random random(16);
+  for (const SolverOptions& options : every_method()) {
+    const Case problem{.grid = {{16}, {16}}, .k = moat, .options = options};
+    Prepared prepared(world(), problem, random_distribution(random, problem, world().size()));
+    EXPECT_THAT([&] { prepared.solve(); },
+                ThrowsMessage<SharedError>(HasSubstr("cell i = 5, j = 5")));
+  }
+}
+
+TEST_F(Holes, TheGuessMayBeNanOnlyInThem) {
+  Case problem = flow_through(16, moat);
+  problem.initial = [](double x, double y) { return moat(x, y) == 0 ? NAN : 1 - x; };
+  const Solved solved(problem);
+  EXPECT_LE(DirectSolution(problem).errors_of(solved.u(), solved.solver->outflow()).worst(), 1e-6);
+
+  problem.initial = [](double x, double) { return x > 0.9 ? NAN : 0.0; };
+  EXPECT_THAT([&] { Solved{problem}; },
+              ThrowsMessage<SharedError>(HasSubstr("NaN in cell i = 14, j = 0")));
+}
+
+}  // namespace
+}  // namespace halolab::testing
