@@ -83,12 +83,6 @@ TEST_F(Campaign, WhatIsCalledSolvedIsRightAndWarningsAreDeserved) {
     for (const std::string& row : {method_of(problem.options), std::string("all")}) {
       tallies[row].add(solved.outcome, errors);
     }
-    if (getenv("V") && problem.options.preconditioner != Preconditioner::none &&
-        problem.options.method != Method::sor && problem.options.method != Method::jacobi)
-      fmt::print("V {} {} {} {} {:.1e} {:.1e} {:.1e} {:.1e} {} {}\n", seed,
-                 name(solved.outcome.status), solved.outcome.iterations,
-                 solved.outcome.spoilt_by_roundoff, errors.u, solved.outcome.accuracy.u,
-                 errors.flow, solved.outcome.accuracy.flow, seed % 5 == 4, problem.description());
     const Accuracy& claimed = solved.outcome.accuracy;
     // The data's own last bits are worth about 1e-13, which no bound on the solve can see.
     const bool honest = errors.u <= claimed.u + 1e-12 && errors.flow <= claimed.flow + 1e-12;

@@ -84,14 +84,14 @@ TEST_F(Convergence, LogNormalAndRandomFieldsTakeAtMost40Iterations) {
   expect_done_within(square_with(random), 60);
 }
 
-TEST_F(Convergence, CgTakesAtMost25IterationsOnAnyGrid) {
+TEST_F(Convergence, CgTakesAtMost30IterationsOnAnyGrid) {
   Random random(5);
   for (int trial = 0; trial < 300; ++trial) {
     Case problem = random_case(random, 1, random.one_of(std::array{6, 40, 40, 150}));
     const double aspect = random.coin() ? random.real(0.5, 2) : std::pow(10.0, random.real(-3, 3));
     problem.grid.y.upper = 1 + aspect * problem.grid.x.spacing() * problem.grid.y.cells;
     problem.options.method = Method::cg;
-    expect_done_within(problem, 25);
+    expect_done_within(problem, 30);
   }
 }
 

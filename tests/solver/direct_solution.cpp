@@ -118,8 +118,9 @@ class Elimination {
 
 void centre(const FloodFill& parts, std::vector<Quad>& values) {
   for (const std::vector<int>& pocket : parts.pockets) {
+    const Quad first = values[pocket.front()];  // so that a constant leaves exactly nothing
     Quad sum = 0;
-    for (const int cell : pocket) sum += values[cell];
+    for (const int cell : pocket) sum += values[cell] -= first;
     for (const int cell : pocket) values[cell] -= sum / pocket.size();
   }
 }

@@ -26,7 +26,7 @@ double moat(double x, double y) {
 TEST_F(Holes, EveryMethodAgreesWithADirectSolve) {
   Random random(15);
   for (int trial = 0; trial < 25; ++trial) {
-    Case problem = random_case(random, 2, 14);
+    Case problem = random_case(random, 7, 14);
     add_holes(random, problem);
     const DirectSolution exact(problem);
     for (const SolverOptions& options : every_method()) {

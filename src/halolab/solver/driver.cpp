@@ -37,6 +37,7 @@ void Driver::start() {
   history_.clear();
   assess_below_ = INFINITY;
   bounds_.reset();
+  correction_.reset();
 }
 
 // A last check at an iteration limit is one that an unbroken solve would not have made yet, so the
@@ -71,6 +72,7 @@ void Driver::record(const mpi::Located& residual) {
   history_.push_back({iterations_, peak.value, static_cast<int>(peak.index % nx),
                       static_cast<int>(peak.index / nx)});
   bounds_.reset();
+  correction_.reset();
 }
 
 void Driver::check_again(const mpi::Located& residual) {
@@ -85,12 +87,11 @@ const ErrorBounds& Driver::bounds(const ErrorGauge& gauge, double goal) {
   return *bounds_;
 }
 
-const ErrorBounds& Driver::sharpest_bounds(const ErrorGauge& gauge, double goal) {
-  if (bounds(gauge, goal).u.relative() > goal && method_.can_estimate_error() &&
-      !bounds_->estimated) {
-    bounds_->sharpen(method_.largest_correction(history_.back().residual));
-  }
-  return *bounds_;
+ErrorBounds Driver::sharpest_bounds(const ErrorGauge& gauge, double goal) {
+  const ErrorBounds& proven = bounds(gauge, goal);
+  if (proven.u.relative() <= goal || !method_.can_estimate_error()) return proven;
+  if (!correction_) correction_ = method_.largest_correction(history_.back().residual);
+  return proven.sharpened(*correction_);
 }
 
 // An estimate costs a cycle, so it waits until the flows are accurate.
@@ -101,9 +102,11 @@ double Driver::excess(const ErrorGauge& gauge, double goal) {
 }
 
 Monitor::Verdict Driver::judge(const Monitor& monitor, const ErrorGauge& gauge) {
-  const Monitor::Evidence evidence{[&] { return roundoff_floor(level_, system_); },
-                                   [&] { return excess(gauge, monitor.goal()); },
-                                   refinement_.steps(), assess_below_};
+  const Monitor::Evidence evidence{
+      [&] { return roundoff_floor(level_, system_); },
+      [&] { return excess(gauge, monitor.goal()); },
+      [&] { return bounds(gauge, monitor.goal()).excess_over(monitor.goal()); },
+      refinement_.steps(), assess_below_};
   const Monitor::Verdict verdict = monitor.judge(history_.back(), evidence);
   if (!pockets_.float_freely() || !verdict.status || !is_finished(*verdict.status)) {
     return verdict;

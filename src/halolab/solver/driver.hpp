@@ -32,7 +32,7 @@ class Driver {
   void record(const mpi::Located& residual);
   void check_again(const mpi::Located& residual);
   const ErrorBounds& bounds(const ErrorGauge& gauge, double goal);
-  const ErrorBounds& sharpest_bounds(const ErrorGauge& gauge, double goal);
+  ErrorBounds sharpest_bounds(const ErrorGauge& gauge, double goal);
   double excess(const ErrorGauge& gauge, double goal);
   Monitor::Verdict judge(const Monitor& monitor, const ErrorGauge& gauge);
   void advance(const Monitor::Verdict& verdict);
@@ -48,7 +48,9 @@ class Driver {
   mpi::MaxLocation max_location_;
   std::int64_t iterations_ = 0;
   std::vector<Check> history_;
-  std::optional<ErrorBounds> bounds_;  // of the last check, once something has asked for them
+  // Of the last check, once something has asked for them.
+  std::optional<ErrorBounds> bounds_;
+  std::optional<double> correction_;
   double assess_below_ = 0.0;
   Field answer_;
 };

@@ -20,10 +20,11 @@ double Bound::excess_over(double goal) const {
   return reducible == 0 ? 0.0 : reducible / std::max(allowed - rounding, rounding);
 }
 
-void ErrorBounds::sharpen(double largest_correction) {
+ErrorBounds ErrorBounds::sharpened(double largest_correction) const {
   constexpr double margin = 100;
-  u.reducible = std::min(u.reducible, margin * largest_correction + unseen_in_u);
-  estimated = true;
+  ErrorBounds sharper = *this;
+  sharper.u.reducible = std::min(u.reducible, margin * largest_correction + unseen_in_u);
+  return sharper;
 }
 
 ErrorGauge::ErrorGauge(Level& level, const System& system, const Walls& walls,
@@ -79,8 +80,9 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
       .unseen_in_u = sensitivity_.to_integral * lost_for_now};
 }
 
-// With at most two cells between the walls that hold it, u can be flat by symmetry. No error is
-// small against a range of zero, so it is then held against u's distance from those walls.
+// With at most two cells between the walls that hold it, u can be flat by symmetry.
+// No error is small against a range of zero, so it is then held against u's distance from those
+// walls.
 double ErrorGauge::size_of(const Extent& values) const {
   const auto is_shallow = [](const Ruler& ruler) {
     return ruler.cells <= 2 || !(ruler.lower.anchors() || ruler.upper.anchors());

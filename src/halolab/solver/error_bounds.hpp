@@ -26,11 +26,10 @@ struct ErrorBounds {
   Bound u;                   // in any cell, against the range
   Bound flow;                // through any side, against the total flow
   double unseen_in_u = 0.0;  // the part of its reducible error that the residual does not show
-  bool estimated = false;
 
   // Where k varies widely, the bound on u is far too large. The correction that a cycle finds for
   // the residual is close to the error itself, and takes the bound's place with a wide margin.
-  void sharpen(double largest_correction);
+  ErrorBounds sharpened(double largest_correction) const;
 
   Accuracy accuracy() const { return {u.relative(), flow.relative()}; }
   double excess_over(double goal) const {

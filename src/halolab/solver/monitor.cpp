@@ -28,8 +28,9 @@ void plan_for_accuracy(double residual, double floor, bool at_floor,
   if (at_floor) {
     verdict.remedy = Remedy::refine_and_restart;
   } else if (needed < floor / 32) {
-    // A step rounds b for good, which must stay far below what is needed.
-    const double refine_below = std::min(refinement_headroom * floor, 1e-4 * needed / DBL_EPSILON);
+    // A step rounds b for good, where no estimate sees it. That must stay harmless.
+    const double harmless = 1e-4 * residual / evidence.proven_excess();
+    const double refine_below = std::min(refinement_headroom * floor, harmless / DBL_EPSILON);
     if (residual <= refine_below) {
       verdict.remedy = Remedy::refine;
     } else {

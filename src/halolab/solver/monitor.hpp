@@ -13,8 +13,9 @@ class Monitor {
  public:
   // What can be known besides the check. Each function costs a pass over the grid or two.
   struct Evidence {
-    std::function<double()> floor;   // the residual that rounding the system's u can leave
-    std::function<double()> excess;  // how many times too large the errors may be for goal()
+    std::function<double()> floor;          // the residual that rounding the system's u can leave
+    std::function<double()> excess;         // how many times too large the errors may be for goal()
+    std::function<double()> proven_excess;  // the same by the bounds alone, without an estimate
     int refinements;
     double assess_below;  // as the last verdict to have one said; at first, infinity
   };

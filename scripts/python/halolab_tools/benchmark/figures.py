@@ -1,11 +1,12 @@
 """halolab's targets, each a bound on one measurement or on the ratio of two."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 
 from halolab_tools.benchmark import exchanges
+from halolab_tools.benchmark.media import Medium
 from halolab_tools.benchmark.peers import tolerance_of
 from halolab_tools.benchmark.sides import Sample, Settings, Sides
 
@@ -33,9 +34,11 @@ class Figure:
     at_least: float | None = None
     at_most: float | None = None
     goal: float | None = None
+    averaged_with: tuple["Figure", ...] = ()  # in a geometric mean
 
     def sides(self) -> list[Side]:
-        return [quantity.side for quantity in (self.top, self.bottom) if quantity]
+        return [quantity.side for figure in (self, *self.averaged_with)
+                for quantity in (figure.top, figure.bottom) if quantity]
 
 
 def solve(cells: int, how: str = "ranks", disc: bool = False) -> Side:
@@ -70,6 +73,43 @@ def against_earlier(cells: int) -> list[Figure]:
     return [Figure(f"{cells}²: {key} over the earlier commit's", Quantity(solve(cells), key),
                    Quantity(solve(cells, "earlier"), key), at_most=bound)
             for key, bound in {"seconds": 1.03, "iterations": 1}.items()]
+
+
+def flow(medium: Medium) -> Side:
+    return Side(f"halolab {medium}", partial(Sides.flow, medium=medium))
+
+
+def media_figures(cells: int) -> list[Figure]:
+    media = [Medium(name, cells) for name in (
+        "disc", "two phases", "smooth log-normal", "rough log-normal", "random cells")]
+    ratios = [Figure(f"{medium}: hypre's time over halolab's",
+                     Quantity(Side(f"hypre {medium}", partial(Sides.hypre_flow, medium=medium))),
+                     Quantity(flow(medium)), at_least=1.5, goal=5) for medium in media]
+    mean = replace(ratios[0], title="the geometric mean of those", at_least=2.5,
+                   averaged_with=tuple(ratios[1:]))
+    # The range of u is 1, and hypre's u is not tested.
+    return [*ratios, mean, *(
+        Figure(f"{medium}: largest difference from hypre's u", Quantity(
+            Side(f"difference from hypre {medium}", partial(Sides.flow_difference, medium=medium),
+                 once=True), "largest"), at_most=1e-5) for medium in media)]
+
+
+def iteration_figures(cells: int) -> list[Figure]:
+    """1.5 times the limits that the tests set at 256²."""
+    limits = {"disc": 25, "checkerboard": 25, "layers": 25, "two phases": 25,
+              "two phases at 1e9": 25, "pores": 25, "rough log-normal": 40, "random cells": 40}
+    return [Figure(f"{medium}: iterations", Quantity(
+        Side(f"iterations on {medium}", partial(Sides.flow, medium=medium), once=True),
+        "iterations"), at_most=1.5 * limit)
+        for name, limit in limits.items() for medium in [Medium(name, cells)]]
+
+
+def media_scaling_figures(small: int, large: int) -> list[Figure]:
+    few, many = Medium("two phases", small), Medium("two phases", large)
+    memory = Side(f"peak memory {many}", partial(Sides.flow_memory, medium=many))
+    return [Figure(f"time a cell on {many} over {small}²", Quantity(flow(many), "ns a cell"),
+                   Quantity(flow(few), "ns a cell"), at_most=1.5),
+            Figure(f"{many}: bytes a cell", Quantity(memory, "bytes a cell"), at_most=150)]
 
 
 def plan_figures(ranks: int) -> list[Figure]:
@@ -188,7 +228,13 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "peak-memory": [Figure(f"{large}²: GB, against 40 bytes a cell and 60 MB a rank",
                                Quantity(peak, "GB"), at_most=(40 * large**2 + 2 * 60e6) / 1e9)],
         "memory-estimate": estimate_figures(usual),
-        "disc": against_peer("hypre", medium, 4, disc=True),
+        "disc": [*against_peer("hypre", medium, 4, disc=True),
+                 Figure(f"disc {medium}²: time over the earlier commit's",
+                        Quantity(solve(medium, disc=True)),
+                        Quantity(solve(medium, "earlier", disc=True)), at_most=1)],
+        "media": media_figures(small),
+        "iterations": iteration_figures(small),
+        "media-scaling": media_scaling_figures(small, usual),
         "plan": plan_figures(small * small),
         "exchange": exchange_figures(quick=shrink > 1),
         "textbook": textbook_figures(usual),

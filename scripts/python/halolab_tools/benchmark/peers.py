@@ -3,18 +3,20 @@
 import json
 import platform
 import shutil
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from halolab_tools.benchmark.commands import (
     ROOT, Command, Failed, Unavailable, note, report_of, run)
+from halolab_tools.benchmark.media import Medium
 
 # Huge pages, as halolab's fields have, and no idle threads of a BLAS that is linked but not used.
 ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "OPENBLAS_NUM_THREADS": "1"}
 
 # What comes out ahead in `hypre_peer --search` on smaller grids. They race again at the real size.
-Settings = dict[str, int | bool]
+Settings = dict[str, str | float]
 UNIFORM_FINALISTS: list[Settings] = [
     {"pcg": False, "relaxation": 3, "constant": True},
     {"pcg": False, "relaxation": 3, "constant": True, "sweeps_down": 0},
@@ -26,10 +28,40 @@ DISC_FINALISTS: list[Settings] = [
     {"pcg": True, "relaxation": 1, "galerkin": True, "skip": False},
     {"pcg": True, "relaxation": 2, "sweeps_down": 2, "sweeps_up": 2},
 ]
+BOOMERAMG: Settings = {"method": "boomeramg", "relaxation": 3, "coarse_first": True}
+MEDIA_FINALISTS: list[Settings] = [
+    {"relaxation": 2},
+    {"relaxation": 1},
+    {"relaxation": 1, "galerkin": True},
+    {"relaxation": 1, "galerkin": True, "sweeps_down": 2, "sweeps_up": 2},
+    {"method": "smg"},
+    BOOMERAMG,
+    {**BOOMERAMG, "aggressive_levels": 1},
+    {**BOOMERAMG, "aggressive_levels": 1, "threshold": 0.5},
+]
 
 
 def tolerance_of(disc: bool) -> float:
     return 1e-5 if disc else 1e-8
+
+
+@dataclass(frozen=True)
+class HypreCase:
+    name: str
+    flags: Command = field(compare=False)
+    finalists: list[Settings] = field(compare=False)
+
+
+def case_of_input(cells: int, disc: bool) -> HypreCase:
+    """inputs/benchmark.toml, or inputs/disc.toml."""
+    flags: Command = ["--cells", cells, "--tolerance", tolerance_of(disc), *["--disc"][:disc]]
+    return HypreCase(f"{'disc.toml' if disc else 'benchmark.toml'} {cells}²", flags,
+                     DISC_FINALISTS if disc else UNIFORM_FINALISTS)
+
+
+def case_of_medium(medium: Medium, folder: Path) -> HypreCase:
+    _, raw = medium.files_in(folder)
+    return HypreCase(str(medium), ["--cells", medium.cells, "--medium", raw], MEDIA_FINALISTS)
 
 
 class Peers:
@@ -74,39 +106,37 @@ class Peers:
     def cufft_program(self) -> Path:
         return self.built("cufft_peer", "nvcc and cuFFT")
 
-    def run_hypre(self, cells: int, disc: bool, settings: Settings, *flags: str | Path) -> Any:
-        return report_of([*self.hypre_command, "--cells", cells, *(["--disc"] if disc else []),
-                          "--tolerance", tolerance_of(disc), "--settings", json.dumps(settings),
+    def run_hypre(self, case: HypreCase, settings: Settings, *flags: str | Path) -> Any:
+        return report_of([*self.hypre_command, *case.flags, "--settings", json.dumps(settings),
                           *flags], ENVIRONMENT)
 
-    def race_hypre(self, cells: int, disc: bool, finalists: list[Settings]) -> Any:
-        note(f"finding hypre's best settings for {cells} x {cells}, once")
-        reports = [self.run_hypre(cells, disc, settings) for settings in finalists]
+    def race_hypre(self, case: HypreCase) -> Any:
+        note(f"finding hypre's best settings for {case.name}, once")
+        reports = [self.run_hypre(case, settings) for settings in case.finalists]
         reports += [
-            self.run_hypre(cells, disc, first["settings"], f"--iterations={first['iterations']}")
+            self.run_hypre(case, first["settings"], f"--iterations={first['iterations']}")
             for first in reports if first["seconds"] is not None]
         finished = [report for report in reports if report["seconds"] is not None]
         if not finished:
             raise Failed("hypre meets the tolerance with none of its settings")
         return min(finished, key=lambda report: float(report["seconds"]))
 
-    def best_hypre(self, cells: int, disc: bool) -> Any:
+    def best_hypre(self, case: HypreCase) -> Any:
         """The winner's report, which is kept for the next run on this host."""
-        finalists = DISC_FINALISTS if disc else UNIFORM_FINALISTS
         path = self.folder / "hypre-settings.json"
         known = json.loads(path.read_text()) if path.exists() else {}
-        key = json.dumps([platform.node(), str(self.hypre_root), cells, disc, finalists])
+        key = json.dumps([platform.node(), str(self.hypre_root), case.name, case.finalists])
         if key not in known:
-            known[key] = self.race_hypre(cells, disc, finalists)
+            known[key] = self.race_hypre(case)
             draft = path.with_suffix(".draft")
             draft.write_text(json.dumps(known, indent=2))
             draft.replace(path)
         return known[key]
 
-    def hypre(self, cells: int, disc: bool, *flags: str | Path) -> Any:
-        best = self.best_hypre(cells, disc)
+    def hypre(self, case: HypreCase, *flags: str | Path) -> Any:
+        best = self.best_hypre(case)
         report = self.run_hypre(
-            cells, disc, best["settings"], f"--iterations={best['iterations']}", *flags)
+            case, best["settings"], f"--iterations={best['iterations']}", *flags)
         if report["seconds"] is None:
             raise Failed(f"hypre missed the tolerance; delete {self.folder}/hypre-settings.json")
         return report

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from statistics import median
+from statistics import geometric_mean, median
 
 from halolab_tools.benchmark.commands import Failed, Unavailable, note
 from halolab_tools.benchmark.figures import Figure, Quantity, Side
@@ -60,13 +60,18 @@ def judge(name: str, figure: Figure, runs: dict[Side, Runs], full_size: bool) ->
     def values_of(quantity: Quantity) -> list[float]:
         return [sample[quantity.key] for sample in runs[quantity.side].samples]
 
+    def ratios_of(one: Figure) -> list[float]:
+        if not one.bottom:
+            return values_of(one.top)
+        return [top / bottom for top, bottom in zip(values_of(one.top), values_of(one.bottom))]
+
     for side in figure.sides():
         if trouble := runs[side].trouble:
             verdict = "skipped" if isinstance(trouble, Unavailable) else "failed"
             return Result(name, figure.title, target_of(figure), verdict, reason=str(trouble))
-    values = values_of(figure.top)
-    if figure.bottom:
-        values = [top / bottom for top, bottom in zip(values, values_of(figure.bottom))]
+    values = ratios_of(figure)
+    if figure.averaged_with:
+        values = list(map(geometric_mean, zip(values, *map(ratios_of, figure.averaged_with))))
     applies = full_size or figure.top.side.once
     return Result(name, figure.title, target_of(figure),
                   verdict_on(figure, median(values)) if applies else "measured",

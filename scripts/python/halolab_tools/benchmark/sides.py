@@ -13,7 +13,8 @@ import numpy
 
 from halolab_tools.benchmark.commands import ROOT, Command, Failed, Unavailable, report_of
 from halolab_tools.benchmark.earlier import Earlier
-from halolab_tools.benchmark.peers import Peers
+from halolab_tools.benchmark.media import Medium
+from halolab_tools.benchmark.peers import Peers, case_of_input, case_of_medium
 
 Sample = dict[str, float]
 Settings = Mapping[str, object]
@@ -58,6 +59,12 @@ def row_of(report: Any, **labels: object) -> Any:
     return rows[-1]
 
 
+def cost_of(report: Any, cells: int) -> Sample:
+    seconds = report["seconds"]["setup"] + report["seconds"]["solve"]
+    return {"seconds": seconds, "ns a cell": 1e9 * seconds / cells**2,
+            "iterations": report["iterations"]}
+
+
 @dataclass(frozen=True)
 class Sides:
     halolab: Path
@@ -77,10 +84,16 @@ class Sides:
                 "gpu": Launch(self.cuda, backend="Cuda")}[how]
 
     def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
-        report = self.launch(how).solve(cells, {}, disc)
-        seconds = report["seconds"]["setup"] + report["seconds"]["solve"]
-        return {"seconds": seconds, "ns a cell": 1e9 * seconds / cells**2,
-                "iterations": report["iterations"]}
+        return cost_of(self.launch(how).solve(cells, {}, disc), cells)
+
+    def flow(self, medium: Medium) -> Sample:
+        case, _ = medium.files_in(self.scratch)
+        return cost_of(self.launch("ranks").report("run", case), medium.cells)
+
+    def flow_memory(self, medium: Medium) -> Sample:
+        case, _ = medium.files_in(self.scratch)
+        self.under_time(self.launch("ranks")).report("run", case)
+        return {"bytes a cell": self.peak_bytes() / medium.cells**2}
 
     def jacobi(self, cells: int, how: str) -> Sample:
         report = self.launch(how).solve(cells, {**JACOBI, "solver.max_iterations": 320})
@@ -149,7 +162,11 @@ class Sides:
         return {"halolab, s": report["seconds"]["output"], "plain, s": time.perf_counter() - start}
 
     def hypre(self, cells: int, disc: bool) -> Sample:
-        report = self.peers.hypre(cells, disc)
+        report = self.peers.hypre(case_of_input(cells, disc))
+        return {"seconds": report["seconds"], "iterations": report["iterations"]}
+
+    def hypre_flow(self, medium: Medium) -> Sample:
+        report = self.peers.hypre(case_of_medium(medium, self.scratch))
         return {"seconds": report["seconds"], "iterations": report["iterations"]}
 
     def fftw(self, cells: int) -> Sample:
@@ -165,11 +182,21 @@ class Sides:
     def difference(self, peer: str, cells: int, disc: bool) -> Sample:
         """The largest difference between halolab's u and the peer's."""
         theirs = self.scratch / "peer.raw"
-        ours = self.scratch / "u.h5"
         if peer == "hypre":
-            self.peers.hypre(cells, disc, "--save", theirs)
+            self.peers.hypre(case_of_input(cells, disc), "--save", theirs)
         else:
             self.peers.fftw(cells, "--save", theirs)
-        self.launch("ranks").solve(cells, {"output.file": str(ours)}, disc)
-        with h5py.File(ours) as file:
-            return {"largest": float(abs(file["u"][...].ravel() - numpy.fromfile(theirs)).max())}
+        self.launch("ranks").solve(cells, {"output.file": str(self.scratch / "u.h5")}, disc)
+        return self.saved_difference()
+
+    def flow_difference(self, medium: Medium) -> Sample:
+        self.peers.hypre(case_of_medium(medium, self.scratch), "--save", self.scratch / "peer.raw")
+        case, _ = medium.files_in(self.scratch)
+        output = set_flags({"output.file": str(self.scratch / "u.h5")})
+        self.launch("ranks").report("run", case, *output)
+        return self.saved_difference()
+
+    def saved_difference(self) -> Sample:
+        theirs = numpy.fromfile(self.scratch / "peer.raw")
+        with h5py.File(self.scratch / "u.h5") as file:
+            return {"largest": float(abs(file["u"][...].ravel() - theirs).max())}

@@ -82,7 +82,7 @@ void add_parents_to_cells(const Box& box, BasicCells<const int> parents, const d
 CellLevel::CellLevel(Level& level)
     : level_(level),
       a_(level.op().couplings().stencils()),
-      relaxation_(relaxation_on(level.tiles(), omega_of_cells)),
+      relaxation_(relaxation_of_cells(level.tiles())),
       whole_blocks_(whole_blocks_of(level.tile(), level.geometry().box())) {
   if (!parts_blocks(level.tiles())) return;
   rims_ = make_scratch_field("rims", level.tile(), 1);

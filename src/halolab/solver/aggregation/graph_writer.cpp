@@ -16,6 +16,16 @@ double in_series(double coupling, double first_inverse, double second_inverse) {
   return coupling / std::min(1 + 4 * strength(coupling, first_inverse, second_inverse), 2.0);
 }
 
+double share_of_diagonal(const HostGraph& graph, int i, int j, Offset step, double coupling) {
+  const auto wraps_oddly = [](int cell, int cells) {
+    return (cell < 0 || cell == cells) && cells % 2 == 1;
+  };
+  const bool lagged = (step.x == 0 && step.y == 0) ||
+                      wraps_oddly(i + step.x, graph.tiles.x.cells()) ||
+                      wraps_oddly(j + step.y, graph.tiles.y.cells());
+  return lagged ? weight_of_lagged_links * coupling : coupling;
+}
+
 // The listed links of a band of rows.
 struct LinkList {
   std::vector<LinkGroup> links;
@@ -62,7 +72,7 @@ void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
       const double coupling = scaled(link.coupling, own, far);
       list.add(own, far, coupling,
                {turn, link.turn, static_cast<signed char>(x), static_cast<signed char>(y)});
-      diagonal += x == 0 && y == 0 ? weight_of_inner_links * coupling : coupling;
+      diagonal += share_of_diagonal(graph, i, j, link.step, coupling);
     };
     if (turn == 0) {
       std::for_each(aggregate.other_links.begin(), aggregate.other_links.end(), list_link);
@@ -76,14 +86,17 @@ void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
 }
 
 void finish_weights(const HostGraph& graph, const Box& band) {
-  const Relaxation relaxation = relaxation_on(graph.tiles, omega_of_nodes);
   graph.numbering.order.visit(band.y, [&](int i, int j) {
     const CellNodes nodes = graph.numbering.nodes_in(i, j);
     const Stencil a = graph.first_node_of(i, j);
-    graph.weight(nodes.first) += (a.west + a.east) + (a.south + a.north);
+    const auto share = [&](Offset step, double coupling) {
+      return share_of_diagonal(graph, i, j, step, coupling);
+    };
+    graph.weight(nodes.first) += (share({-1, 0}, a.west) + share({1, 0}, a.east)) +
+                                 (share({0, -1}, a.south) + share({0, 1}, a.north));
     for (int turn = 0; turn < nodes.size(); ++turn) {
       double& weight = graph.weight(nodes[turn]);
-      if (weight > 0) weight = relaxation.at(i, j) / weight;
+      if (weight > 0) weight = omega_of_nodes / weight;
     }
   });
 }

@@ -70,7 +70,7 @@ class FlexibleCg final : public Iteration {
             .pause_every = 1,
             .must_fall_to = 0.9,
             .patience = conjugate_ ? 100 : 250,
-            .roundoff_after = 8};  // its residual often rises on the way down
+            .roundoff_after = 3};  // its residual can rise on the way down
   }
 
   void reset() override {
