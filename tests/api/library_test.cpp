@@ -132,6 +132,25 @@ TEST(Library, TakesWallValuesAndTheCallersTiles) {
   EXPECT_EQ(cells_that_differ(u, array_of(domain, 0, [](int, int j) { return j + 0.5; }), 1e-5), 0);
 }
 
+// The upper half of the grid is all holes, so the lower half is a grid of its own, without flow
+// through its top.
+TEST(Library, LeavesNanInHolesAndAcceptsItInTheNextGuess) {
+  const Domain domain(world().get(), {{16}, {12}}, channel());
+  Solver solver(domain, array_of(domain, 0, [](int, int j) { return j < 6 ? 1.0 : 0.0; }));
+  const Array f = array_of(domain, 0, [](int, int) { return 2.0; });
+  const Array parabola = array_of(domain, 0, [&](int, int j) {
+    const Axis& y = domain.grid().y;
+    return y.centre(j) * (1 - y.centre(j)) + y.spacing() * y.spacing() / 4;
+  });
+  const auto holes = domain.tile().within({{0, 16}, {6, 12}}).cells();
+  const Array u = domain.make_array();
+  for (int solve = 0; solve < 2; ++solve) {
+    EXPECT_TRUE(solver.solve(f, u).solved());
+    EXPECT_EQ(cells_that_differ(u, u, 0), holes);
+    EXPECT_EQ(cells_that_differ(u, parabola, 1e-7), holes);
+  }
+}
+
 void expect_refused(const std::string& words, const std::function<void()>& action) {
   EXPECT_THAT(action, ::testing::ThrowsMessage<Error>(::testing::HasSubstr(words)));
 }
@@ -142,7 +161,7 @@ TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {
   const Array bad = world().is_root() ? Array("bad", 1, 99) : good;
   expect_refused("f has extents (1, 99)", [&] { (void)Solver(domain).solve(bad, good); });
   expect_refused("k must be positive", [&] {
-    Solver(domain, array_of(domain, 0, [](int i, int j) { return i + j == 22 ? 0.0 : 1.0; }));
+    Solver(domain, array_of(domain, 0, [](int i, int j) { return i + j == 22 ? -1.0 : 1.0; }));
   });
   expect_refused("one value for each face", [&] {
     WallValues walls;

@@ -93,7 +93,7 @@ def test_borders_and_the_mark_can_be_left_out(halolab, monkeypatch, flags, left)
     assert [text.split()[0] for text in legend_of(field)] == left
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf, -1.7e308])
+@pytest.mark.parametrize("value", [np.inf, -1.7e308])
 def test_a_value_off_the_colour_bar_has_a_colour_and_a_key(halolab, monkeypatch, value):
     halolab("run", halolab.write(CASE))
     with h5py.File(halolab.folder / "case.out.h5", "r+") as file:
@@ -106,6 +106,15 @@ def test_a_value_off_the_colour_bar_has_a_colour_and_a_key(halolab, monkeypatch,
     assert_allclose(np.asarray(figure.canvas.buffer_rgba())[-up, across] / 255, key.get_facecolor())
     assert key.get_facecolor() != (1, 1, 1, 1)
     assert field.images[0].get_clim() == (others.min(), others.max())
+
+
+def test_holes_are_blank(halolab, monkeypatch):
+    halolab("run", halolab.write(CASE), settings={"equation.coefficient": "x > 0"})
+    figure = picture_of(halolab, monkeypatch, "case.out.h5", "--no-mark")
+    field = figure.axes[0]
+    across, up = field.transData.transform((-0.5, 11)).astype(int)
+    assert_array_equal(np.asarray(figure.canvas.buffer_rgba())[-up, across], 255)
+    assert legend_of(field) == ["hole"]
 
 
 def test_the_flux_is_drawn_as_its_magnitude_and_direction(halolab, monkeypatch):

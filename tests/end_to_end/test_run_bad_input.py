@@ -42,7 +42,8 @@ def refused(halolab):
 
 @pytest.mark.parametrize("key, value, cause", [
     ("equation.source", stored("/holed"), "equation.source: is NaN in cell i = 6, j = 5"),
-    ("equation.coefficient", "x > 0.9 && y > 0.9 ? 0 : 1", "is 0 in cell i = 7, j = 5"),
+    ("equation.coefficient", "x > 0.9 && y > 0.9 ? -1 : 1", "is -1 in cell i = 7, j = 5"),
+    ("equation.coefficient", "0*x", "is 0 in every cell"),
     ("boundary.top.value", "sqrt(0.9 - x)", "boundary.top.value: is not finite at face i = 7"),
 ])
 def test_an_error_that_only_the_last_rank_sees(refused, key, value, cause):
