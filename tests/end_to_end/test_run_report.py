@@ -78,11 +78,13 @@ def test_a_solve_that_falls_short_says_why(halolab):
         return halolab("run", halolab.write(CASE), "--quiet", code=code, settings=settings).err
 
     assert "raise solver.max_iterations" in warnings(3, {"solver.max_iterations": 1})
-    checkerboard = "sin(7*pi*x)*sin(7*pi*y) > 0 ? 1e6 : 1"
-    assert "stopped falling" in warnings(3, {"solver.method": "multigrid",
-                                             "equation.coefficient": checkerboard})
+    # Undamped Jacobi only flips the sign of a checkerboard.
+    flipping = {"solver.method": "jacobi", "solver.omega": 1, "solver.max_iterations": 10**7,
+                "grid": "{ cells = [8, 8] }", "equation.source": "sin(8*pi*x)*sin(8*pi*y)",
+                **{f"boundary.{side}": '{ type = "periodic" }' for side in SIDES}}
+    assert "stopped falling" in warnings(3, flipping)
     # Doubles near 1e15 are 1/8 apart, so u can barely show the source.
-    high_walls = {f"boundary.{side}.value": 1e15 for side in ("left", "right", "bottom", "top")}
+    high_walls = {f"boundary.{side}.value": 1e15 for side in SIDES}
     assert "u may be inaccurate" in warnings(0, high_walls)
     assert warnings(0, {"solver.tolerance": 1e-30}) == ""
 

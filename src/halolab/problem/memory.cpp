@@ -59,7 +59,7 @@ class PhaseFootprints {
   // The fields that only the solver can work out are made while it lives.
   Footprint derived() const {
     return bare(writes(Quantity::residual)) +
-           Footprint::of_fields(writes(Quantity::flux) ? 2 * stored_values(tile_, 1) : 0);
+           Footprint::of_fields(stored_values(tile_, 1), writes(Quantity::flux) ? 2 : 0);
   }
   Footprint results() const {
     return haloed(1) + derived() + scratch_footprint(solver()) +
@@ -67,11 +67,9 @@ class PhaseFootprints {
   }
 
   Footprint haloed(int fields) const {
-    return Footprint::of_fields(fields * stored_values(tile_, shape_.halo));
+    return Footprint::of_fields(stored_values(tile_, shape_.halo), fields);
   }
-  Footprint bare(int fields) const {
-    return Footprint::of_fields(fields * stored_values(tile_, 0));
-  }
+  Footprint bare(int fields) const { return Footprint::of_fields(stored_values(tile_, 0), fields); }
   Footprint whole_if(bool wanted) const {
     const bool held = wanted && rank_ == 0 && shape_.decomposition.ranks() > 1;
     return Footprint::of_host_fields(held ? stored_values(config_.grid.box(), 0) : 0);

@@ -3,6 +3,7 @@
 #include <cfloat>
 
 #include "halolab/solver/aggregation/cell_children.hpp"
+#include "halolab/solver/aggregation/cycle_shape.hpp"
 #include "halolab/solver/needs.hpp"
 #include "halolab/solver/operator/geometry.hpp"
 
@@ -26,13 +27,14 @@ Footprint level_footprint(const SolverShape& shape, const Box& tile) {
   // With aggregation it serves to estimate the error.
   const bool spare_used =
       !sweeps_in_place(shape) || (aggregates(shape) && !has_fixed_count(shape.options));
-  const double couplings =
-      2 * (shape.varying_k ? stored_values(tile, shape.halo + 1) : width + height);
+  const Footprint couplings = Footprint::of_fields(
+      shape.varying_k ? stored_values(tile, shape.halo + 1) : width + height, 2);
   const double walls_or_weights = 2 * (width + height);
   const int columns = std::min(shape.decomposition.x.tiles() - 1, 2);
   const int rows = shape.halo > 1 ? std::min(shape.decomposition.y.tiles() - 1, 2) : 0;
   const double messages = 2 * shape.halo * (columns * height + rows * width);
-  return Footprint::of_fields(2 * field + couplings + walls_or_weights + messages) +
+  return Footprint::of_fields(field, 2) + couplings +
+         Footprint::of_fields(walls_or_weights + messages) +
          (spare_used ? spare : spare.untouched());
 }
 
@@ -74,15 +76,21 @@ Footprint geometric_levels(const SolverShape& shape, Box tile) {
   return total;
 }
 
-// As if every coarse cell had one node. Each has seven doubles and three ints, and on some levels
-// two doubles more. Each of the finest cells has an int for its parent.
-Footprint aggregation_levels(Box tile) {
-  double values = 0.5 * static_cast<double>(aggregation::covered_by_parents(tile).cells());
-  while (tile.cells() > 1) {
+// As if every coarse cell had one node, with seven doubles and three ints, and two doubles more for
+// a K-cycle. Each of the finest cells has an int for its parent. Lists run along the edges.
+Footprint aggregation_levels(const SolverShape& shape, Box tile) {
+  const auto values = [](const Box& box) { return static_cast<double>(box.cells()); };
+  Footprint total = Footprint::of_fields(values(aggregation::covered_by_parents(tile)) / 2);
+  aggregation::KrylovLevels krylov_levels(shape.grid.box().cells());
+  for (Box grid = shape.grid.box(); tile.cells() > 1;) {
+    grid = aggregation::blocks_touching(grid);
     tile = aggregation::blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    values += 9.0 * 2 * aggregation::CellOrder{tile}.pitch() * (tile.y.size() + 2.0);
+    const double places = 2.0 * aggregation::CellOrder{tile}.pitch * (tile.y.size() + 2.0);
+    const int vectors = krylov_levels.takes_next(grid.cells(), grid.cells()) ? 9 : 7;
+    total += Footprint::of_fields(places, vectors) + Footprint::of_fields(places / 2, 3) +
+             Footprint::of_fields(stored_values(Lists{tile.y.size(), tile.x.size()}.rows(), 0));
   }
-  return Footprint::of_fields(values);
+  return total;
 }
 
 }  // namespace
@@ -92,14 +100,13 @@ Footprint solver_footprint(const SolverShape& shape) {
   const Box tile = shape.decomposition.tile(shape.rank);
   const bool levels = has_levels(shape.options, shape.varying_k);
   const int krylov = method_of(shape) != Method::cg && !aggregates(shape) ? 0 : levels ? 3 : 2;
-  // k is freed after the set-up, before CG first touches its vectors.
-  const int more_fields = std::max(krylov, shape.varying_k ? 1 : 0);
+  const int more_fields = krylov + (shape.varying_k ? 1 : 0);  // k lasts until the set-up ends
   const Footprint coarse = !levels             ? Footprint{}
-                           : aggregates(shape) ? aggregation_levels(tile)
+                           : aggregates(shape) ? aggregation_levels(shape, tile)
                                                : geometric_levels(shape, tile);
   return level_footprint(shape, tile) + refinement_footprint(shape, tile) +
          scratch_footprint(shape) + coarse +
-         Footprint::of_fields(more_fields * stored_values(tile, shape.halo));
+         Footprint::of_fields(stored_values(tile, shape.halo), more_fields);
 }
 
 // A red-black pass in place keeps whole rows: of u, b and any couplings, three more than it has

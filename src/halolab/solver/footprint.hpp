@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "halolab/exchange/options.hpp"
-#include "halolab/field/field.hpp"
+#include "halolab/field/array.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/solver/boundary.hpp"
@@ -18,12 +18,13 @@ struct Footprint {
   double mapped = 0;    // of the host's address space
   double resident = 0;  // of the host's memory, where a page that is never touched takes none
 
-  // Arrays of doubles, by what they are and where they lie.
-  static Footprint of_fields(double values) {
-    return on_host ? of_host_fields(values) : Footprint{bytes(values), 0, 0};
+  // So many arrays of doubles, by what they are and where they lie.
+  static Footprint of_fields(double values, int count = 1) {
+    return on_host ? of_host_fields(values, count) : Footprint{count * bytes(values), 0, 0};
   }
-  static Footprint of_host_fields(double values) {
-    return {bytes(values), bytes(values), bytes(values)};
+  static Footprint of_host_fields(double values, int count = 1) {
+    const double with_room = count * (bytes(values) + room_around(values));
+    return {with_room, with_room, count * bytes(values)};
   }
   static Footprint of_scratch(double values) { return {0, bytes(values), bytes(values)}; }
 
@@ -35,6 +36,10 @@ struct Footprint {
 
  private:
   static double bytes(double values) { return values * sizeof(double); }
+  static double room_around(double values) {
+    const auto size = static_cast<std::size_t>(std::min(bytes(values), 0x1p60));
+    return static_cast<double>(detail::room_for_huge_pages(size));
+  }
 };
 
 // Of two that are never held at once.

@@ -7,6 +7,7 @@
 #include "halolab/mesh/box.hpp"
 #include "halolab/mesh/side.hpp"
 #include "halolab/solver/aggregation/matching.hpp"
+#include "halolab/solver/operator/stencil.hpp"
 
 namespace halolab::aggregation {
 
@@ -67,6 +68,13 @@ class Aggregates {
       each.to_first_nodes = {};
       each.other_links.clear();
     }
+  }
+
+  // For a block with one aggregate, whose links all lead to first nodes.
+  void set_only(const Stencil& a) {
+    all_[0].sink = a.sink;
+    all_[0].to_first_nodes = {leaves_block_.x * a.west, leaves_block_.x * a.east,
+                              leaves_block_.y * a.south, leaves_block_.y * a.north};
   }
 
   void add_sink(int turn, double sink) { all_[turn].sink += sink; }

@@ -55,17 +55,26 @@ class BlockRules {
             nodes_.first_node(i + 1, j + 1)};
   }
 
-  // What matching would find in most blocks, at a fraction of its cost: four nodes merge into two
-  // pairs, and those into one, if even the weakest link is strong between the largest diagonals.
+  // The outcome in most blocks, at a fraction of matching's cost: four nodes merge into two pairs,
+  // along x or along y, and those into one. Close calls are left to matching, which does better.
   bool match_as_ring(double least_strength, std::vector<double>& diagonals) const {
     const auto [a, b, c, d] = four_stencils();
-    const double weakest = std::min(std::min(a.east, a.north), std::min(d.west, d.south));
-    const double largest =
-        std::max(std::max(a.diagonal(), b.diagonal()), std::max(c.diagonal(), d.diagonal()));
-    if (!(2 * weakest > least_strength * largest)) return false;
+    const std::array own{a.diagonal(), b.diagonal(), c.diagonal(), d.diagonal()};
+    const auto joins = [&](double coupling, double first, double second) {
+      return strength(coupling, 1 / first, 1 / second) >= 1.5 * least_strength;
+    };
+    const auto along_x = [&] {
+      return joins(a.east, own[0], own[1]) && joins(c.east, own[2], own[3]) &&
+             joins(a.north + b.north, own[0] + own[1], own[2] + own[3]);
+    };
+    const auto along_y = [&] {
+      return joins(a.north, own[0], own[2]) && joins(b.north, own[1], own[3]) &&
+             joins(a.east + c.east, own[0] + own[2], own[1] + own[3]);
+    };
+    if (!along_x() && !along_y()) return false;
     for (int child = 0; child < 4; ++child)
       nodes_.parent_turn(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
-    diagonals.push_back((a.diagonal() + b.diagonal()) + (c.diagonal() + d.diagonal()));
+    diagonals.push_back((own[0] + own[1]) + (own[2] + own[3]));
     return true;
   }
 
@@ -79,11 +88,8 @@ class BlockRules {
     if ((of_rows(-1) | of_rows(0) | of_rows(1) | of_rows(2) | of_columns(-1) | of_columns(2)) != 0)
       return false;
     const auto [a, b, c, d] = four_stencils();
-    aggregates.add_sink(0, (a.sink + b.sink) + (c.sink + d.sink));
-    aggregates.add_link(0, {{-1, 0}, 0, a.west + c.west});
-    aggregates.add_link(0, {{1, 0}, 0, b.east + d.east});
-    aggregates.add_link(0, {{0, -1}, 0, a.south + b.south});
-    aggregates.add_link(0, {{0, 1}, 0, c.north + d.north});
+    aggregates.set_only({a.west + c.west, b.east + d.east, a.south + b.south, c.north + d.north,
+                         (a.sink + b.sink) + (c.sink + d.sink)});
     return true;
   }
 

@@ -25,11 +25,11 @@ Box whole_blocks_of(const Box& tile, const Box& grid) {
 
 // A first half-sweep from zero, which needs no neighbours.
 void start_cells(VaryingStencils a, double omega, const Box& box, Cells z, Cells r) {
+  store_terms(
+      box, KOKKOS_LAMBDA(int, int) { return 0.0; }, z);
   for_each_cell(
-      "halolab::aggregation::start", box, KOKKOS_LAMBDA(int i, int j) {
-        const double red = 1 - ((i + j) & 1);
-        z(i, j) = relaxation_weight(a(i, j), red * omega) * r(i, j);
-      });
+      "halolab::aggregation::start", box, Colour::red,
+      KOKKOS_LAMBDA(int i, int j) { z(i, j) = relaxation_weight(a(i, j), omega) * r(i, j); });
 }
 
 // Cells beyond the grid have no parent.
@@ -103,14 +103,14 @@ Chain CellLevel::smoothing_from_zero(const Field& z, const Field& r) const {
                    start_cells(a_, omega, part, z.cells(), r.cells());
                  });
                }}};
-  for (int n = 1; n < half_sweeps; ++n)
+  for (int n = 1; n < half_sweeps_at(0); ++n)
     chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
   return chain;
 }
 
 Chain CellLevel::smoothing(const Field& z, const Field& r) const {
   Chain chain;
-  for (int n = half_sweeps - 1; n >= 0; --n)
+  for (int n = half_sweeps_at(0) - 1; n >= 0; --n)
     chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
   return chain;
 }

@@ -9,8 +9,9 @@
 // The tuned parts of a cycle, which follow from the sizes of the levels alone.
 namespace halolab::aggregation {
 
-// On every level: red first on the way down, and in the opposite order on the way up.
-inline constexpr int half_sweeps = 4;
+// Red first on the way down, and in the opposite order on the way up. Deep levels are visited so
+// often that more sweeps would save no iteration.
+constexpr int half_sweeps_at(int depth) { return depth < 3 ? 4 : 2; }
 
 inline constexpr double omega_of_cells = 1.15;
 inline constexpr double omega_of_nodes = 1.3;

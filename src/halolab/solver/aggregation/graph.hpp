@@ -20,16 +20,13 @@ inline constexpr int nowhere = 0;
 // the number of its first node. Tiles start on even cells.
 struct CellOrder {
   Box tile;
+  int margin = tile.x.size() < 128 ? 1 : 8;  // long rows start on cache lines
+  int pitch = margin * (tile.x.size() / 2 / margin + 2);
 
-  // Long rows start on cache lines.
-  KOKKOS_FORCEINLINE_FUNCTION int margin() const { return tile.x.size() < 128 ? 1 : 8; }
-  KOKKOS_FORCEINLINE_FUNCTION int pitch() const {
-    return margin() * (tile.x.size() / 2 / margin() + 2);
-  }
-  int places() const { return 2 * pitch() * (tile.y.size() + 2); }
+  int places() const { return 2 * pitch * (tile.y.size() + 2); }
   KOKKOS_FORCEINLINE_FUNCTION int place_of(int i, int j) const {
-    return (2 * (j - tile.y.begin + 1) + ((i + j) & 1)) * pitch() + ((i - tile.x.begin) >> 1) +
-           margin();
+    return (2 * (j - tile.y.begin + 1) + ((i + j) & 1)) * pitch + ((i - tile.x.begin) >> 1) +
+           margin;
   }
 
   // Calls `visit(i, j)` for the tile's cells in some rows, in that order.
@@ -108,8 +105,7 @@ struct Graph {
   const double* south;
   // By node.
   const double* sink;
-  const double*
-      weight;  // of relaxation; zero for a node that is a whole pocket, whose u stays zero
+  const double* weight;  // of relaxation; zero for a node that is a whole pocket
   const LinkGroup* links;
 
   KOKKOS_FORCEINLINE_FUNCTION Run run_of(const Range& columns, int j, Colour colour) const {

@@ -48,8 +48,8 @@ struct LinkList {
 
 // The weights get only the sinks and the listed links, for now. A link between first nodes is
 // written by the later of them, so that both use the same bits.
-void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
-                std::span<const Aggregate> aggregates, LinkList& list) {
+[[gnu::flatten]] void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
+                                 std::span<const Aggregate> aggregates, LinkList& list) {
   if (aggregates.empty()) return;
   const Numbering& numbering = graph.numbering;
   const CellNodes nodes = numbering.nodes_in(i, j);
@@ -85,7 +85,7 @@ void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
   graph.first_link(nodes.first) = static_cast<int>(list.links.size() - before);
 }
 
-void finish_weights(const HostGraph& graph, const Box& band) {
+[[gnu::flatten]] void finish_weights(const HostGraph& graph, const Box& band) {
   graph.numbering.order.visit(band.y, [&](int i, int j) {
     const CellNodes nodes = graph.numbering.nodes_in(i, j);
     const Stencil a = graph.first_node_of(i, j);

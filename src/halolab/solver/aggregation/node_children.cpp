@@ -43,14 +43,14 @@ class NodeChildren final : public Children {
 
   const TimedLevel& level() const override { return level_; }
 
-  void match(int block_i, int block_j, Matching& matching,
-             std::vector<double>& diagonals) override {
+  [[gnu::flatten]] void match(int block_i, int block_j, Matching& matching,
+                              std::vector<double>& diagonals) override {
     BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).match(matching, diagonals);
   }
   void share_turns() override {
     nodes_.graph.numbering.share(*nodes_.graph.exchanger, nodes_.turns);
   }
-  void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
+  [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
     BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).add_up(aggregates);
   }
 

@@ -16,12 +16,11 @@ void jacobi_sweep(const Stencils& a, double omega, const Box& box, Cells u, Cell
 }
 
 template <class Stencils>
-void relax_colour(const Stencils& a, double omega, double damping, Colour colour, const Box& box,
-                  Cells u, Cells b) {
+void relax_colour(const Stencils& a, double omega, Colour colour, const Box& box, Cells u,
+                  Cells b) {
   for_each_cell(
       "halolab::reference::half_sweep", box, colour, KOKKOS_LAMBDA(int i, int j) {
-        const double weight = damping * relaxation_weight(a(i, j), omega);
-        u(i, j) = relaxed(a(i, j), weight, cross_at(u, i, j), b(i, j));
+        u(i, j) = relaxed(a(i, j), relaxation_weight(a(i, j), omega), cross_at(u, i, j), b(i, j));
       });
 }
 
@@ -52,7 +51,7 @@ void sum_into_parents(const Transfer& transfer, const Box& box, Cells r) {
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
                 Cells u, Cells b, double damping) {
   relaxation.for_each_part(box, [&](const Box& part, double omega) {
-    op.visit([&](const auto& a) { relax_colour(a, omega, damping, colour, part, u, b); });
+    op.visit([&](const auto& a) { relax_colour(a, damping * omega, colour, part, u, b); });
   });
 }
 
