@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+SIDES = "left", "right", "bottom", "top"
 CASE = 'grid.cells = [40, 24]\nequation.source = "exp(3*x + y)"\nequation.exact = "x"\n'
 
 

@@ -33,8 +33,8 @@ struct Check {
   bool operator==(const Check&) const = default;
 };
 
-// Upper bounds on an answer's errors, against the exact solution of the discrete problem.
-// Infinity stands for unknown.
+// Upper bounds on an answer's errors, against the exact solution of the discrete problem. With
+// aggregation, that of u may be an estimate with a wide margin. Infinity stands for unknown.
 struct Accuracy {
   double u = std::numeric_limits<double>::infinity();     // in any cell, over the range of u
   double flow = std::numeric_limits<double>::infinity();  // through any side, over the total flow

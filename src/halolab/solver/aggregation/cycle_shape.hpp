@@ -5,13 +5,19 @@
 
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/solver/operator/stencil.hpp"
+#include "halolab/solver/timed_level.hpp"
 
 // The tuned parts of a cycle, which follow from the sizes of the levels alone.
 namespace halolab::aggregation {
 
 // Red first on the way down, and in the opposite order on the way up. Deep levels are visited so
-// often that more sweeps would save no iteration.
-constexpr int half_sweeps_at(int depth) { return depth < 3 ? 4 : 2; }
+// often that more sweeps would save no iteration, but the last ones stand in for a direct solve.
+inline int half_sweeps_at(int depth, const Box& grid) {
+  return depth < 3 || std::min(grid.x.size(), grid.y.size()) <= 8 ? 4 : 2;
+}
+inline int half_sweeps_on(const TimedLevel& level) {
+  return half_sweeps_at(level.depth(), level.tiles().box());
+}
 
 inline constexpr double omega_of_cells = 1.15;
 inline constexpr double omega_of_nodes = 1.3;
