@@ -52,7 +52,7 @@ TEST(Statistics, OfAKnownField) {
   Random random(12);
   const Field field =
       filled_tile(some_tile(random), [](int i, int) { return i == 7 ? -3.0 : 0.0; });
-  EXPECT_EQ(sum(world(), field), -3.0 * rows);
+  EXPECT_EQ(totals_of(world(), field).sum, -3.0 * rows);
   EXPECT_EQ(sum_of_magnitudes(world(), field), 3.0 * rows);
   EXPECT_EQ(max_magnitude(world(), field), 3.0);
   EXPECT_DOUBLE_EQ(norms_of_numbers(world(), field).rms, 3 / std::sqrt(columns));
@@ -63,7 +63,7 @@ TEST(Statistics, ANotANumberIsNeverLost) {
   const Field field = filled_tile(
       some_tile(random), [](int i, int j) { return i == 100 && j == 30 ? std::nan("") : 1.0; });
   EXPECT_TRUE(std::isinf(max_magnitude(world(), field)));
-  EXPECT_FALSE(std::isfinite(sum(world(), field)));
+  EXPECT_FALSE(std::isfinite(totals_of(world(), field).sum));
 }
 
 TEST(Checksum, NoticesCellsThatTradePlaces) {

@@ -85,8 +85,8 @@ TEST_F(Answers, FluxesBalanceTheSourceInEveryCellAndOverall) {
     EXPECT_LT(largest_error(source, divergence), 1e-7);
 
     const auto [left, right, bottom, top] = solved.solver->outflow().values;
-    const double made =
-        sum(alone(), source) - solved.outcome.mean_removed * static_cast<double>(grid.cells());
+    const double made = totals_of(alone(), source).sum -
+                        solved.outcome.mean_removed * static_cast<double>(grid.cells());
     EXPECT_NEAR(left + right + bottom + top, made * grid.x.spacing() * grid.y.spacing(), 1e-7);
   }
 }

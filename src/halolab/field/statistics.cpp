@@ -28,10 +28,6 @@ double max_magnitude(const mpi::Communicator& comm, const Field& field) {
   return comm.reduced(largest("halolab::field::max", field.tile(), field.cells()).value(), MPI_MAX);
 }
 
-double sum(const mpi::Communicator& comm, const Field& field) {
-  return exact_sum("halolab::field::sum", comm, field.tile(), field.cells()).value;
-}
-
 double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field) {
   const Cells cells = field.cells();
   const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(cells(i, j)); };

@@ -9,7 +9,6 @@
 namespace halolab {
 
 double max_magnitude(const mpi::Communicator& comm, const Field& field);
-double sum(const mpi::Communicator& comm, const Field& field);
 double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field);
 
 struct Norms {

@@ -90,8 +90,8 @@ void add_geometric_cycle(Geometry geometry, bool for_cg, std::vector<LevelWorklo
 
 // As if every coarse cell had one node, which is so unless k is rough.
 void add_aggregation_cycle(const Geometry& geometry, Workload& work) {
-  Tally(geometry, work.levels.front())
-      .chains(2 * aggregation::half_sweeps_at(0, geometry.box()), 1, 16);
+  constexpr int exchanges_a_visit = 2 * aggregation::half_sweeps;
+  Tally(geometry, work.levels.front()).chains(exchanges_a_visit, 1, 16);
   aggregation::KrylovLevels krylov_levels(geometry.box().cells());
   Distribution spread = work.levels.front().distribution;
   spread.halo = 1;
@@ -105,11 +105,9 @@ void add_aggregation_cycle(const Geometry& geometry, Workload& work) {
     if (krylov) visits *= 2;
     LevelWorkload coarse{spread, Corners::without};
     coarse.agglomerates = has_fewer_tiles(tiles, fine);
-    const int half_sweeps =
-        2 * aggregation::half_sweeps_at(static_cast<int>(work.levels.size()), tiles.box());
     Tally(geometry, coarse)
-        .chains(shared ? visits * (half_sweeps + (krylov ? 1 : 0)) : 0, 3 * visits,
-                (4 + 2 * half_sweeps) * visits);
+        .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits,
+                20 * visits);
     work.levels.push_back(coarse);
   }
 }

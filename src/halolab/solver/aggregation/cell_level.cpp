@@ -103,14 +103,14 @@ Chain CellLevel::smoothing_from_zero(const Field& z, const Field& r) const {
                    start_cells(a_, omega, part, z.cells(), r.cells());
                  });
                }}};
-  for (int n = 1; n < half_sweeps_on(level_); ++n)
+  for (int n = 1; n < half_sweeps; ++n)
     chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
   return chain;
 }
 
 Chain CellLevel::smoothing(const Field& z, const Field& r) const {
   Chain chain;
-  for (int n = half_sweeps_on(level_) - 1; n >= 0; --n)
+  for (int n = half_sweeps - 1; n >= 0; --n)
     chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
   return chain;
 }

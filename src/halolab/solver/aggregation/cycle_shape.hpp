@@ -5,19 +5,13 @@
 
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/solver/operator/stencil.hpp"
-#include "halolab/solver/timed_level.hpp"
 
 // The tuned parts of a cycle, which follow from the sizes of the levels alone.
 namespace halolab::aggregation {
 
-// Red first on the way down, and in the opposite order on the way up. Deep levels are visited so
-// often that more sweeps would save no iteration, but the last ones stand in for a direct solve.
-inline int half_sweeps_at(int depth, const Box& grid) {
-  return depth < 3 || std::min(grid.x.size(), grid.y.size()) <= 8 ? 4 : 2;
-}
-inline int half_sweeps_on(const TimedLevel& level) {
-  return half_sweeps_at(level.depth(), level.tiles().box());
-}
+// On every level: red first on the way down, and in the opposite order on the way up. Half as many
+// on deep levels would do for rough media, but not for stretched cells.
+inline constexpr int half_sweeps = 4;
 
 inline constexpr double omega_of_cells = 1.15;
 inline constexpr double omega_of_nodes = 1.3;

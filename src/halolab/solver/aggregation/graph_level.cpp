@@ -133,14 +133,13 @@ Loop GraphLevel::half_sweep(Colour colour) {
 
 Chain GraphLevel::smoothing_from_zero() {
   Chain chain{{0, [this](const Box& box) { start_nodes(graph_, box, u(), b()); }}};
-  for (int n = 1; n < half_sweeps_on(*this); ++n)
-    chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
+  for (int n = 1; n < half_sweeps; ++n) chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
   return chain;
 }
 
 Chain GraphLevel::smoothing() {
   Chain chain;
-  for (int n = half_sweeps_on(*this) - 1; n >= 0; --n)
+  for (int n = half_sweeps - 1; n >= 0; --n)
     chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
   return chain;
 }
