@@ -113,7 +113,7 @@ std::string unlike_run_line(const Config& config, const Comparison& comparison,
   as_run.exchange.options.mode = best.mode;
   Choice untimed = best;
   untimed.halo = chosen_halo(as_run, best.decomposition);
-  const Method method = chosen_method(config.solver, config.varying_k());
+  const Method method = chosen_method(config.solver, config.operator_varies());
   if (method != comparison.method) {
     return fmt::format(
         "\nLeft to itself, `run` uses {0} with halo {1}, not {2}.\n"

@@ -114,9 +114,8 @@ std::string shortfall(const RunRecord& record) {
   if (record.result.stagnated)
     return "the residual has stopped falling, so try another solver.method";
   const bool small = record.relative_residual() <= record.config.solver.tolerance;
-  return fmt::format(
-      "{}raise solver.max_iterations or solver.tolerance",
-      small ? "the residual is small, but the answer is not yet proved accurate, so " : "");
+  return fmt::format("{}raise solver.max_iterations or solver.tolerance",
+                     small ? "the residual is small, but the answer is not yet accurate, so " : "");
 }
 
 // Says why, if the run fell short.

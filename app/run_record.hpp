@@ -34,9 +34,17 @@ struct RunRecord {
     return static_cast<double>(config.grid.cells()) * static_cast<double>(iterations) /
            result.seconds.solve.slowest;
   }
+  std::vector<std::pair<std::string, double>> named_flows() const {
+    std::vector<std::pair<std::string, double>> flows;
+    for (const RegionInput& region : config.regions)
+      flows.emplace_back(region.name, result.flows.regions[flows.size()]);
+    for (std::size_t n = 0; n < config.parts.size(); ++n)
+      flows.emplace_back(config.parts[n].name, result.flows.parts[n]);
+    return flows;
+  }
   Traffic traffic() const {
     const Corners with_corners =
-        corners_needed(config.solver, config.varying_k(), distribution.halo);
+        corners_needed(config.solver, config.operator_varies(), distribution.halo);
     return count_traffic({distribution.decomposition, distribution.halo, with_corners},
                          hosts.nodes);
   }

@@ -34,7 +34,11 @@ void add_answer(Json& report, const RunRecord& record) {
   report["accuracy"] = {{"u", result.outcome.accuracy.u}, {"flow", result.outcome.accuracy.flow}};
   report["source_total"] = result.outcome.source_total;
   report["mean_removed"] = result.outcome.mean_removed;
-  for (const Side side : edges) report["outflow"][std::string(name(side))] = result.outflow[side];
+  for (const Side side : edges)
+    report["outflow"][std::string(name(side))] = result.flows.outflow[side];
+  report["flows"] = Json::object();
+  for (const auto& [name, flow] : record.named_flows()) report["flows"][name] = flow;
+  report["reaction_total"] = result.flows.reaction_total;
 }
 
 void add_times(Json& report, const RunRecord& record) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "halolab/exchange/describe.hpp"
+#include "halolab/input/spelling.hpp"
 #include "halolab/io/output.hpp"
 #include "run_record.hpp"
 #include "text.hpp"
@@ -61,9 +62,22 @@ std::string residual_line(const RunRecord& record) {
 std::string outflow_line(const RunResult& result) {
   std::vector<std::string> sides;
   for (const Side side : edges) {
-    sides.push_back(fmt::format("{} {:.6g}", name(side), result.outflow[side] + 0.0));  // never -0
+    sides.push_back(
+        fmt::format("{} {:.6g}", name(side), result.flows.outflow[side] + 0.0));  // never -0
   }
   return fmt::to_string(fmt::join(sides, ", "));
+}
+
+std::string flows_line(const RunRecord& record) {
+  constexpr std::size_t most_listed = 8;
+  const auto flows = record.named_flows();
+  std::vector<std::string> listed;
+  for (std::size_t n = 0; n < std::min(flows.size(), most_listed); ++n) {
+    listed.push_back(fmt::format("{} {:.6g}", in_quotes(flows[n].first), flows[n].second + 0.0));
+  }
+  if (flows.size() > most_listed)
+    listed.push_back(fmt::format("and {} more in the report", flows.size() - most_listed));
+  return fmt::to_string(fmt::join(listed, ", "));
 }
 
 std::string seconds_line(const RunRecord& record) {
@@ -104,13 +118,18 @@ std::string run_summary(const RunRecord& record) {
     add("error", fmt::format("{:.3e} at most, {:.3e} rms, against the exact answer",
                              result.error->max, result.error->rms));
   }
-  if (is_singular(config.boundaries)) {
+  if (result.singular) {
     add("mean", fmt::format("{:.3e} taken from the source, as no side fixes u",
                             result.outcome.mean_removed));
   }
-  add("source", fmt::format("{:.6g} in all, which the outflows should add up to",
-                            result.outcome.source_total + 0.0));
+  add("source", fmt::format("{:.6g} in all, which the outflows{}{} should add up to",
+                            result.outcome.source_total + 0.0,
+                            config.regions.empty() ? "" : " and the regions' flows",
+                            config.reaction.is_zero() ? "" : " and the reaction"));
   add("outflow", outflow_line(result));
+  if (!config.regions.empty() || !config.parts.empty()) add("flows", flows_line(record));
+  if (!config.reaction.is_zero())
+    add("reaction", fmt::format("{:.6g} taken up by c u", result.flows.reaction_total + 0.0));
   add("seconds", seconds_line(record));
   add("speed", fmt::format("{:.4g} million cells a second while iterating",
                            record.cells_per_second() / 1e6));

@@ -8,6 +8,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "halolab/error.hpp"
@@ -16,6 +18,7 @@
 #include "halolab/solver/boundary.hpp"
 #include "halolab/solver/options.hpp"
 #include "halolab/solver/outcome.hpp"
+#include "halolab/solver/terms.hpp"
 
 namespace halolab {
 
@@ -66,18 +69,62 @@ class HaloExchange {
   std::unique_ptr<Parts> parts_;
 };
 
-// Solves -div(k grad u) = f: set up once, then solve for any number of sources.
+// A number, or an array with a value for each cell.
+class CellValues {
+ public:
+  CellValues(double number = 0.0) : number_(number) {}   // NOLINT(google-explicit-constructor)
+  CellValues(Array array) : array_(std::move(array)) {}  // NOLINT(google-explicit-constructor)
+
+  double number() const { return number_; }
+  const std::optional<Array>& array() const { return array_; }
+
+ private:
+  double number_ = 0.0;
+  std::optional<Array> array_;
+};
+
+// The left-hand side of -div(K grad u) + c u = f, with the names of an input file.
+struct Model {
+  CellValues coefficient = 1.0;
+  std::optional<CellValues> coefficient_y{};
+  CellValues reaction = 0.0;
+  FaceMean face_mean = FaceMean::harmonic;
+  Coordinates geometry = Coordinates::planar;
+  // The number of the region that holds each cell's u, from 1, or 0 in a free cell.
+  std::optional<Array> regions{};
+  // In place of the domain's boundary on that side: one for each face of this rank's tile.
+  PerEdge<std::vector<WallFace>> wall_faces{};
+};
+
+// -K grad u on the faces of this rank's tile: extents (rows, columns + 1) and (rows + 1, columns).
+struct Fluxes {
+  Array x;
+  Array y;
+};
+
+// Set up once, then solve for any number of sources.
 class Solver {
  public:
   explicit Solver(const Domain& domain, double k = 1.0, const SolverOptions& options = {});
   Solver(const Domain& domain, const Array& k, const SolverOptions& options = {});
+  Solver(const Domain& domain, const Model& model, const SolverOptions& options = {},
+         Mode mode = Mode::nonblocking);
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
 
+  // Sets up again. If that throws, the solver keeps its old model.
+  void update(const Model& model);
+
   // `u` brings the guess and takes the answer. `f`, and the halos of both, are left as they are.
-  // In a hole, where k = 0, the guess may be NaN, and the answer is.
-  [[nodiscard]] Outcome solve(const Array& f, const Array& u, const WallValues& walls = {});
+  // In a hole the guess may be NaN, and the answer is. `held` is read in the regions.
+  [[nodiscard]] Outcome solve(const Array& f, const Array& u, const WallValues& walls = {},
+                              const CellValues& held = {},
+                              const std::vector<PointSource>& points = {});
+
+  // Of the last solve.
+  Flows flows() const;
+  Fluxes fluxes() const;
 
  private:
   struct Parts;

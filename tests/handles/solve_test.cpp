@@ -52,7 +52,7 @@ void expect_no_handles_after_first_iteration(Method method, const ExchangeOption
   const Distribution distribution = distribution_for(exchange);
   Equation equation;
   equation.grid = {{distribution.decomposition.x.cells()}, {distribution.decomposition.y.cells()}};
-  if (method == Method::cg) equation.varying_k = uniform_field(distribution, 1.0 + world().rank());
+  if (method == Method::cg) equation.k.field = uniform_field(distribution, 1.0 + world().rank());
   SolverOptions options;
   options.method = method;
   options.tolerance = 0.0;

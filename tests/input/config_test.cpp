@@ -55,7 +55,7 @@ TEST(Config, HasDefaultsForAllButTheCells) {
   EXPECT_EQ(config.grid.x.cells, 12);
   EXPECT_EQ(config.grid.y.upper, 1.0);
   EXPECT_TRUE(config.source.is_zero() && config.initial.is_zero());
-  EXPECT_FALSE(config.varying_k() || config.exact || config.exchange.wait);
+  EXPECT_FALSE(config.operator_varies() || config.exact || config.exchange.wait);
   EXPECT_EQ(config.boundaries[Side::top].type, BoundaryType::dirichlet);
   EXPECT_EQ(config.exchange.options.mode, Mode::nonblocking);
   EXPECT_EQ(config.exchange.deadlock_after, 2.0);
@@ -143,7 +143,7 @@ TEST(Overrides, ChangeOneKeyOfATableOrReplaceItWhole) {
   EXPECT_EQ(parsed(every_table, {"boundary.left.value=3"}).boundaries[Side::left].alpha, 2.0);
   const Config replaced = parsed(every_table, {R"(boundary.left={ type = "neumann" })"});
   EXPECT_EQ(replaced.boundaries[Side::left].alpha, 0.0);
-  EXPECT_TRUE(replaced.wall_values[Side::left].is_zero());
+  EXPECT_TRUE(replaced.walls[Side::left].value.is_zero());
 }
 
 }  // namespace

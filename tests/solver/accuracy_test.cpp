@@ -34,16 +34,20 @@ Sensitivity greens_function_of(Case problem) {
   const auto& [x, y] = problem.grid;
   const int cells = x.cells * y.cells;
   problem.walls = {};
+  problem.held = [](double, double) { return 0.0; };
+  problem.points.clear();
   Sensitivity found{0.0, 0.0};
   for (int source = 0; source < cells; ++source) {
     const std::pair place{x.centre(source % x.cells), y.centre(source / x.cells)};
     problem.source = [=](double at_x, double at_y) { return std::pair{at_x, at_y} == place; };
     const DirectSolution response(problem);
+    const auto volume = static_cast<double>(volume_of(problem, source % x.cells));
+    const double weight = problem.coordinates == Coordinates::planar ? 1 : place.first / x.upper;
     double total = 0.0;
     for (int cell = 0; cell < cells; ++cell) {
       const double u = std::abs(response.at(cell % x.cells, cell / x.cells));
-      found.to_integral = std::max(found.to_integral, u / (x.spacing() * y.spacing()));
-      total += u;
+      found.to_integral = std::max(found.to_integral, u / volume);
+      total += u / weight;
     }
     found.to_largest = std::max(found.to_largest, total);
   }
@@ -52,21 +56,16 @@ Sensitivity greens_function_of(Case problem) {
 
 TEST_F(StoppingRule, TheSensitivityBoundsTheGreensFunction) {
   Random random(12);
-  for (int trial = 0; trial < 150; ++trial) {
-    Case problem = hard_case(random, 1, 7);
+  for (int trial = 0; trial < 400; ++trial) {
+    Case problem = hard_case(random, 1, 7, /*with_features=*/trial >= 150);
     if (random.coin()) problem.k = {};
     SCOPED_TRACE(problem.description());
-    Material material{INFINITY, 0.0};
-    for (int cell = 0; cell < problem.grid.cells(); ++cell) {
-      const double k = problem.k_at(cell % problem.grid.x.cells, cell / problem.grid.x.cells);
-      material = {std::min(material.least_k, k), std::max(material.most_k, k)};
-    }
     const Sensitivity bound =
-        sensitivity_of(finest_geometry(problem.grid, problem.boundaries), material);
+        Prepared(alone(), problem, plain_distribution(problem)).solver->sensitivity();
     const Sensitivity exact = greens_function_of(problem);
     EXPECT_LE(exact.to_integral, bound.to_integral * (1 + 1e-12));
     EXPECT_LE(exact.to_largest, bound.to_largest * (1 + 1e-12));
-    if (material.uniform() && exact.to_integral > 0) {
+    if (!problem.varies() && problem.uniform_c == 0 && exact.to_integral > 0) {
       EXPECT_LT(bound.to_integral, 200 * exact.to_integral) << "so loose a bound costs iterations";
     }
   }
@@ -84,8 +83,8 @@ TEST_F(StoppingRule, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {
       SCOPED_TRACE(problem.description() + " at " + std::to_string(datum));
       const Solved solved(problem);
       EXPECT_EQ(name(solved.outcome.status), "converged");
-      EXPECT_NEAR(solved.solver->outflow()[Side::left], -flow, 2e-6 * flow);
-      EXPECT_NEAR(solved.solver->outflow()[Side::right], flow, 2e-6 * flow);
+      EXPECT_NEAR(solved.solver->flows().outflow[Side::left], -flow, 2e-6 * flow);
+      EXPECT_NEAR(solved.solver->flows().outflow[Side::right], flow, 2e-6 * flow);
       return static_cast<double>(solved.outcome.iterations);
     };
     const double usual = iterations_at(0, {});
@@ -143,7 +142,7 @@ TEST_F(StoppingRule, TheLastCheckIsOfTheAnswerEvenAfterRefinement) {
 
 TEST_F(StoppingRule, FluxesKeepDigitsThatUHasNoRoomFor) {
   const Solved solved(channel(16, 100, [](double x, double) { return x < 0.5 ? 1.0 : 1e-12; }));
-  const HostField flux = to_host(solved.solver->flux_x());
+  const HostField flux = to_host(solved.solver->flux(Side::left));
   for (int i = 0; i <= 16; ++i) EXPECT_NEAR(flux.cells()(i, 7), 2e-12, 1e-16) << i;
 }
 
@@ -151,7 +150,7 @@ TEST_F(StoppingRule, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
   for (const auto& [datum, spoilt] : {std::pair{1e9, false}, std::pair{1e14, true}}) {
     const Case problem = channel(20, datum);
     const Solved solved(problem);
-    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->outflow());
+    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->flows());
     EXPECT_TRUE(solved.done());
     EXPECT_EQ(solved.outcome.spoilt_by_roundoff, spoilt);
     EXPECT_EQ(errors.u > 1e-4, spoilt);
@@ -180,7 +179,7 @@ TEST_F(StoppingRule, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
 
   for (const Case& problem : {ring, fed}) {
     const Solved solved(problem);
-    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->outflow());
+    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->flows());
     EXPECT_TRUE(solved.outcome.solved() && !solved.outcome.spoilt_by_roundoff);
     EXPECT_LE(errors.u, 1e-6) << problem.description();
   }
@@ -215,7 +214,7 @@ TEST_F(StoppingRule, TheToleranceSetsTheAccuracyAndAnAbsoluteOneIsEnoughAlone) {
     problem.options.tolerance = tolerance;
     const Solved solved(problem);
     EXPECT_LE(solved.outcome.accuracy.worst(), 100 * tolerance);
-    EXPECT_LE(exact.errors_of(solved.u(), solved.solver->outflow()).worst(), 100 * tolerance);
+    EXPECT_LE(exact.errors_of(solved.u(), solved.solver->flows()).worst(), 100 * tolerance);
     EXPECT_GT(solved.outcome.iterations, std::exchange(iterations, solved.outcome.iterations));
   }
   problem.options.absolute_tolerance = 1e4;
@@ -231,7 +230,7 @@ TEST_F(StoppingRule, TheOutflowsBalanceTheSourceTotal) {
   for (int trial = 0; trial < 40; ++trial) {
     const Case problem = random_case(random, 1, 100);
     const Solved solved(problem);
-    const auto [left, right, bottom, top] = solved.solver->outflow().values;
+    const auto [left, right, bottom, top] = solved.solver->flows().outflow.values;
     EXPECT_NEAR(left + right + bottom + top, solved.outcome.source_total, 1e-6)
         << problem.description();
   }

@@ -74,8 +74,8 @@ TEST_F(Answers, FluxesBalanceTheSourceInEveryCellAndOverall) {
     SCOPED_TRACE(problem.description());
     Solved solved(problem);
     const Grid& grid = problem.grid;
-    const HostField along_x = to_host(solved.solver->flux_x());
-    const HostField along_y = to_host(solved.solver->flux_y());
+    const HostField along_x = to_host(solved.solver->flux(Side::left));
+    const HostField along_y = to_host(solved.solver->flux(Side::bottom));
     const Field source = field_of(problem.source, grid, grid.box(), 0);
     const auto divergence = [&](int i, int j) {
       return (along_x.cells()(i + 1, j) - along_x.cells()(i, j)) / grid.x.spacing() +
@@ -84,7 +84,7 @@ TEST_F(Answers, FluxesBalanceTheSourceInEveryCellAndOverall) {
     };
     EXPECT_LT(largest_error(source, divergence), 1e-7);
 
-    const auto [left, right, bottom, top] = solved.solver->outflow().values;
+    const auto [left, right, bottom, top] = solved.solver->flows().outflow.values;
     const double made = totals_of(alone(), source).sum -
                         solved.outcome.mean_removed * static_cast<double>(grid.cells());
     EXPECT_NEAR(left + right + bottom + top, made * grid.x.spacing() * grid.y.spacing(), 1e-7);

@@ -26,10 +26,14 @@ Trial trial_of(int seed) {
   SolverOptions options = random.coin() ? SolverOptions{} : random.one_of(every_method());
   const bool slow = options.method == Method::jacobi || options.method == Method::sor ||
                     options.preconditioner == Preconditioner::none;
-  Case problem = hard_case(random, 2, slow ? 20 : random.one_of(std::array{20, 40, 72}));
+  Case problem = hard_case(random, 2, slow ? 20 : random.one_of(std::array{20, 40, 72}),
+                           /*with_features=*/seed % 2 == 1);
   if (slow) options.max_iterations = 30'000;
   problem.options = options;
-  if (seed % 5 == 4) add_holes(random, problem);
+  if (seed % 5 == 4) {
+    problem.points.clear();
+    add_holes(random, problem);
+  }
   const DirectSolution exact(problem);
   if (random.between(0, 7) == 0) {  // a warm start: the answer of a step in time ago
     const double change = std::pow(10.0, random.real(-12, -2));
@@ -79,7 +83,7 @@ TEST_F(Campaign, WhatIsCalledSolvedIsRightAndWarningsAreDeserved) {
   for (int seed = 0; seed < problems_asked_for(); ++seed) {
     const auto [problem, exact] = trial_of(seed);
     const Solved solved(problem);
-    const Accuracy errors = exact.errors_of(solved.u(), solved.solver->outflow());
+    const Accuracy errors = exact.errors_of(solved.u(), solved.solver->flows());
     for (const std::string& row : {method_of(problem.options), std::string("all")}) {
       tallies[row].add(solved.outcome, errors);
     }
@@ -111,7 +115,7 @@ TEST_F(Campaign, CatchesARuleThatTrustsTheLargestResidual) {
     problem.options.absolute_tolerance = 1e-8 * Solved(unsolved).outcome.scale;
     const Solved solved(problem);
     fooled +=
-        is_silently_wrong(solved.outcome, exact.errors_of(solved.u(), solved.solver->outflow()));
+        is_silently_wrong(solved.outcome, exact.errors_of(solved.u(), solved.solver->flows()));
   }
   EXPECT_EQ(fooled, 3);
 }

@@ -7,8 +7,22 @@
 
 namespace halolab::testing {
 
-double Case::k_at(int i, int j) const {
-  return k ? k(grid.x.centre(i), grid.y.centre(j)) : uniform_k;
+bool Case::varies() const {
+  const bool by_face =
+      std::any_of(edges.begin(), edges.end(), [&](Side edge) { return faces[edge] != nullptr; });
+  return k || k_y || c || region || by_face || coordinates != Coordinates::planar;
+}
+
+double Case::at(const Formula& formula, int i, int j, double otherwise) const {
+  return formula ? formula(grid.x.centre(i), grid.y.centre(j)) : otherwise;
+}
+
+double Case::k_at(int i, int j, Side edge) const {
+  return at(offset(edge).y != 0 && k_y ? k_y : k, i, j, uniform_k);
+}
+
+WallFace Case::wall_face(Side edge, int i, int j) const {
+  return faces[edge] ? faces[edge](grid.x.centre(i), grid.y.centre(j)) : WallFace{boundaries[edge]};
 }
 
 double Case::wall_value(Side edge, int i, int j) const {
@@ -23,7 +37,11 @@ std::string Case::description() const {
                                  grid.y.spacing(), k ? "varying" : "constant");
   for (const Side edge : edges) {
     text += fmt::format(" {} ({:.3g})", name(boundaries[edge].type), boundaries[edge].alpha);
+    if (faces[edge]) text += " by face";
   }
+  text += fmt::format(
+      ", {}, {}{}{}, {} regions, {} points", name(coordinates), name(face_mean), k_y ? ", k_y" : "",
+      c ? ", varying c" : fmt::format(", c = {:.3g}", uniform_c), regions, points.size());
   return text;
 }
 
@@ -66,7 +84,7 @@ Distribution plain_distribution(const Case& problem, int ranks) {
   const Tiling tiling = tilings(nx, ny, ranks, false, false).front();
   const Decomposition tiles{Partition::even(nx, tiling.px, periodic_x(problem.boundaries)),
                             Partition::even(ny, tiling.py, periodic_y(problem.boundaries))};
-  const int fastest = fastest_halo(problem.options, static_cast<bool>(problem.k));
+  const int fastest = fastest_halo(problem.options, problem.varies());
   return {tiles, std::min(fastest, tiles.narrowest()), {}};
 }
 
@@ -101,19 +119,37 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
                    const Distribution& distribution)
     : guess(problem.initial ? Guess::given : Guess::zero) {
   const Box tile = distribution.decomposition.tile(comm.rank());
-  for (const Side edge : edges) {
-    const Box beside = rim(problem.grid.box(), edge, 1).within(tile);
-    for (int j = beside.y.begin; j < beside.y.end; ++j) {
-      for (int i = beside.x.begin; i < beside.x.end; ++i) {
-        walls[edge].push_back(problem.wall_value(edge, i, j));
-      }
-    }
-  }
   const auto field = [&](const Formula& formula) {
     return field_of(formula, problem.grid, tile, distribution.halo);
   };
-  Equation equation{problem.grid, problem.boundaries, problem.uniform_k, std::nullopt};
-  if (problem.k) equation.varying_k = field(problem.k);
+  const auto coefficient = [&](const Formula& formula, double number) {
+    return formula ? Coefficient{.field = field(formula)} : Coefficient{number};
+  };
+  Equation equation{.grid = problem.grid,
+                    .boundaries = problem.boundaries,
+                    .k = coefficient(problem.k, problem.uniform_k),
+                    .c = coefficient(problem.c, problem.uniform_c),
+                    .face_mean = problem.face_mean,
+                    .coordinates = problem.coordinates,
+                    .region = coefficient(problem.region, 0),
+                    .regions = problem.regions,
+                    .parts = problem.parts};
+  if (problem.k_y) equation.k_y = coefficient(problem.k_y, 0);
+  for (const Side edge : edges) {
+    if (problem.faces[edge]) equation.faces[edge].emplace();
+    const Box beside = rim(problem.grid.box(), edge, 1).within(tile);
+    for (int j = beside.y.begin; j < beside.y.end; ++j) {
+      for (int i = beside.x.begin; i < beside.x.end; ++i) {
+        forcing.walls[edge].push_back(problem.wall_value(edge, i, j));
+        if (problem.faces[edge]) equation.faces[edge]->push_back(problem.wall_face(edge, i, j));
+      }
+    }
+  }
+  forcing.points = problem.points;
+  if (problem.region) {
+    forcing.held = field(
+        [&](double x, double y) { return problem.region(x, y) != 0 ? problem.held(x, y) : NAN; });
+  }
   solver = std::make_unique<PoissonSolver>(comm, distribution, equation, problem.options,
                                            field(problem.initial), field(problem.source));
 }

@@ -21,8 +21,23 @@ struct Case {
   PerEdge<Formula> walls{};
   Formula initial{};
   SolverOptions options{};
+  Formula k_y{};
+  double uniform_c = 0.0;
+  Formula c{};
+  FaceMean face_mean = FaceMean::harmonic;
+  Coordinates coordinates = Coordinates::planar;
+  Formula region{};  // a number up to `regions`
+  int regions = 0;
+  Formula held{};
+  PerEdge<std::function<WallFace(double x, double y)>> faces{};  // with up to `parts` parts
+  int parts = 0;
+  std::vector<PointSource> points{};  // at the centres of cells
 
-  double k_at(int i, int j) const;
+  bool varies() const;
+  double at(const Formula& formula, int i, int j, double otherwise = 0.0) const;
+  double k_at(int i, int j, Side edge = Side::left) const;
+  int region_at(int i, int j) const { return static_cast<int>(at(region, i, j)); }
+  WallFace wall_face(Side edge, int i, int j) const;
   // At the face of this edge beside cell (i, j).
   double wall_value(Side edge, int i, int j) const;
   std::string description() const;
@@ -44,9 +59,9 @@ Field field_of(const Formula& formula, const Grid& grid, const Box& tile, int ha
 // A case with its solver.
 struct Prepared {
   Prepared(const mpi::Communicator& comm, const Case& problem, const Distribution& distribution);
-  Outcome solve(const Observer& observer = {}) { return solver->solve(walls, guess, observer); }
+  Outcome solve(const Observer& observer = {}) { return solver->solve(forcing, guess, observer); }
 
-  WallValues walls;
+  Forcing forcing;
   Guess guess;
   std::unique_ptr<PoissonSolver> solver;
 };

@@ -10,55 +10,11 @@ namespace {
 
 Quad magnitude(Quad value) { return value < 0 ? -value : value; }
 
-// What flows out of a cell through one face is conductance * (u - far u) - supply.
-struct Face {
-  int cell;
-  int far;  // -1 beyond a wall, where u counts as zero
-  Side side;
-  bool on_edge;
-  Quad conductance = 0;
-  Quad supply = 0;
-
-  Quad outflow(const std::vector<Quad>& u) const {
-    return conductance * (u[cell] - (far < 0 ? 0 : u[far])) - supply;
-  }
-};
-
-Face face_of(const Case& problem, Quad datum, int i, int j, Side side) {
-  const auto& [x, y] = problem.grid;
-  const Boundary& wall = problem.boundaries[side];
-  const Quad h = offset(side).x != 0 ? x.spacing() : y.spacing();
-  const Quad length = offset(side).x != 0 ? y.spacing() : x.spacing();
-  const Quad k = problem.k_at(i, j);
-  const int far_i = i + offset(side).x;
-  const int far_j = j + offset(side).y;
-  Face face{j * x.cells + i, -1, side, !problem.grid.box().contains(far_i, far_j)};
-  if (!face.on_edge || wall.type == BoundaryType::periodic) {
-    const Quad far_k = problem.k_at(wrapped(far_i, x.cells), wrapped(far_j, y.cells));
-    face.far = wrapped(far_j, y.cells) * x.cells + wrapped(far_i, x.cells);
-    if (k > 0 && far_k > 0) face.conductance = 2 / (1 / k + 1 / far_k) * length / h;
-    return face;
-  }
-  if (k == 0) return face;
-  const Quad value = problem.wall_value(side, i, j);
-  if (wall.type == BoundaryType::neumann) {
-    face.supply = value * length;
-  } else if (wall.type == BoundaryType::dirichlet) {
-    face.conductance = 2 * k * length / h;
-    face.supply = face.conductance * (value - datum);
-  } else {
-    const Quad gain = length / (1 + wall.alpha * h / (2 * k));
-    face.conductance = gain * wall.alpha;
-    face.supply = gain * (value - wall.alpha * datum);
-  }
-  return face;
-}
-
 // Banded elimination that takes each pivot as the sum of its row's conductances. Nothing is ever
 // subtracted, so no contrast can spoil the factors.
 class Elimination {
  public:
-  Elimination(const Case& problem, const std::vector<Face>& faces)
+  Elimination(const Case& problem, const std::vector<Branch>& faces)
       : place_(problem.grid.cells()), pivots_(place_.size()) {
     // Taking a ring's cells from both ends in turn keeps the band narrow.
     const auto turn = [](int n, int count, bool ring) {
@@ -71,7 +27,7 @@ class Elimination {
     }
     band_ = (periodic_y(problem.boundaries) ? 2 * nx : nx) + 1;
     ties_.resize(place_.size() * band_);
-    for (const Face& face : faces) {
+    for (const Branch& face : faces) {
       const int distance = face.far < 0 ? 0 : place_[face.far] - place_[face.cell];
       if (face.far < 0 || distance > 0) {
         row(place_[face.cell])[distance] += static_cast<double>(face.conductance);
@@ -116,77 +72,111 @@ class Elimination {
   int band_ = 0;
 };
 
-void centre(const FloodFill& parts, std::vector<Quad>& values) {
+// Takes from `values` the mean over the volume of each pocket. `weighted` ones are integrals.
+void centre(const Case& problem, const FloodFill& parts, bool weighted, std::vector<Quad>& values) {
+  const auto volume = [&](int cell) { return volume_of(problem, cell % problem.grid.x.cells); };
   for (const std::vector<int>& pocket : parts.pockets) {
-    const Quad first = values[pocket.front()];  // so that a constant leaves exactly nothing
     Quad sum = 0;
-    for (const int cell : pocket) sum += values[cell] -= first;
-    for (const int cell : pocket) values[cell] -= sum / pocket.size();
+    Quad size = 0;
+    for (const int cell : pocket) {
+      sum += weighted ? values[cell] : values[cell] * volume(cell);
+      size += volume(cell);
+    }
+    for (const int cell : pocket) {
+      const Quad mean = weighted ? sum / size * volume(cell) : sum / size;
+      const bool is_all_mean = magnitude(values[cell] - mean) < 1e-30 * magnitude(mean);
+      values[cell] = is_all_mean ? 0 : values[cell] - mean;
+    }
   }
 }
 
 }  // namespace
 
 DirectSolution::DirectSolution(const Case& problem)
-    : nx_(problem.grid.x.cells), parts_(problem), u_(problem.grid.cells()) {
+    : nx_(problem.grid.x.cells),
+      parts_(problem),
+      u_(problem.grid.cells()),
+      held_(u_.size(), NAN),
+      of_parts_(problem.parts),
+      of_regions_(problem.regions) {
   const auto& [x, y] = problem.grid;
   for (const Side side : edges) {
-    if (problem.boundaries[side].type != BoundaryType::dirichlet) continue;
+    if (problem.boundaries[side].type != BoundaryType::dirichlet || problem.faces[side]) continue;
     datum_ = problem.wall_value(side, side == Side::right ? x.cells - 1 : 0,
                                 side == Side::top ? y.cells - 1 : 0);
   }
-  std::vector<Face> faces;
-  std::vector<Quad> sources;
-  for (int j = 0; j < y.cells; ++j) {
-    for (int i = 0; i < x.cells; ++i) {
-      if (parts_.is_hole(j * nx_ + i)) {
-        sources.push_back(0);
-        continue;
-      }
-      const Quad f = problem.source ? problem.source(x.centre(i), y.centre(j)) : 0.0;
-      total_flow_ += magnitude(sources.emplace_back(f * x.spacing() * y.spacing()));
-      for (const Side side : edges) faces.push_back(face_of(problem, datum_, i, j, side));
+  std::vector<Branch> branches;
+  std::vector<Quad> sources(u_.size());
+  for (int cell = 0; cell < std::ssize(u_); ++cell) {
+    const int i = cell % nx_;
+    const int j = cell / nx_;
+    if (problem.region_at(i, j) != 0) held_[cell] = problem.at(problem.held, i, j);
+    if (parts_.is_hole(cell)) continue;
+    sources[cell] = problem.at(problem.source, i, j) * volume_of(problem, i);
+    for (const PointSource& point : problem.points) {
+      if (point.x == x.centre(i) && point.y == y.centre(j)) sources[cell] += point.strength;
     }
+    total_flow_ += magnitude(sources[cell]);
+    for (const Branch& branch : branches_of(problem, cell, datum_)) branches.push_back(branch);
   }
+  solve(problem, branches, sources);
+  measure(problem, branches);
+}
 
-  Elimination elimination(problem, faces);
+void DirectSolution::solve(const Case& problem, const std::vector<Branch>& branches,
+                           const std::vector<Quad>& sources) {
+  Elimination elimination(problem, branches);
   for (int round = 0; round < 6; ++round) {
     std::vector<Quad> residual = sources;
-    for (const Face& face : faces) residual[face.cell] -= face.outflow(u_);
-    centre(parts_, residual);
+    for (const Branch& branch : branches) residual[branch.cell] -= branch.outflow(u_);
+    centre(problem, parts_, /*weighted=*/true, residual);
     elimination.add_solution(residual, u_);
-    centre(parts_, u_);
+    centre(problem, parts_, /*weighted=*/false, u_);
   }
-  // Walls that hold one level, but for its last bits, make a flat u. Its size must then serve.
+}
+
+void DirectSolution::measure(const Case& problem, const std::vector<Branch>& branches) {
+  using Kind = Branch::Kind;
   std::vector<Quad> values;
   for (int cell = 0; cell < std::ssize(u_); ++cell) {
+    if (!std::isnan(held_[cell])) values.push_back(held_[cell]);
     if (!parts_.is_hole(cell) && (parts_.pocket_of[cell] < 0 || u_[cell] != 0))
       values.push_back(value_of(cell));
   }
   if (values.empty()) values = {0};
+  // Walls that hold one level, but for its last bits, make a flat u, and so can a reaction. Its
+  // size must then serve.
   const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
   const Quad level = magnitude(*lowest);
-  const auto is_idle = [&](const Face& face) {
-    return face.far >= 0 ||
-           magnitude(face.outflow(u_)) <= 4 * DBL_EPSILON * face.conductance * level;
+  const auto is_idle = [&](const Branch& branch) {
+    return branch.far >= 0 ||
+           magnitude(branch.outflow(u_)) <= 4 * DBL_EPSILON * branch.conductance * level;
   };
-  const bool flat = total_flow_ == 0 && *highest - *lowest <= 2 * DBL_EPSILON * level &&
-                    std::all_of(faces.begin(), faces.end(), is_idle);
-  range_ = flat ? level : *highest - *lowest;
-  for (const Face& face : faces) {
-    if (face.on_edge) outflow_[face.side] += face.outflow(u_);
-    if (face.far < 0) total_flow_ += flat ? face.conductance * level : magnitude(face.outflow(u_));
-  }
-  // Holes may cut every path. Flows are then held against one that passes through every cell.
+  const bool is_level = *highest - *lowest <= 4 * DBL_EPSILON * level;
+  const bool flat =
+      is_level && total_flow_ == 0 && std::all_of(branches.begin(), branches.end(), is_idle);
+  range_ = flat || (is_level && (problem.c || problem.uniform_c > 0)) ? level : *highest - *lowest;
+
+  const bool has_source = total_flow_ > 0;
   Quad resistance = 0;
-  for (const Face& face : faces) {
-    if (parts_.has_holes && face.conductance > 0)
-      resistance = std::max(resistance, u_.size() / face.conductance);
+  for (const Branch& branch : branches) {
+    const Quad outflow = branch.outflow(u_);
+    if (branch.kind == Kind::wall || branch.kind == Kind::periodic)
+      outflow_[branch.side] += outflow;
+    if (branch.kind == Kind::wall && branch.number != 0) of_parts_[branch.number - 1] += outflow;
+    if (branch.kind == Kind::region) of_regions_[branch.number - 1] += outflow;
+    if (branch.kind == Kind::reaction) reaction_total_ += outflow;
+    if (branch.kind == Kind::wall || branch.kind == Kind::region)
+      total_flow_ += flat ? branch.conductance * level : magnitude(outflow);
+    if (parts_.has_holes && branch.conductance > 0)
+      resistance = std::max(resistance, u_.size() / branch.conductance);
   }
-  if (resistance > 0) total_flow_ = std::max(total_flow_, range_ / resistance);
+  // Holes may cut every path. Flows are then held against a trickle that passes through every cell.
+  if (resistance > 0 && !has_source)
+    total_flow_ = std::max(total_flow_, 1e-10 * range_ / resistance);
 }
 
-Accuracy DirectSolution::errors_of(const Field& u, const PerEdge<double>& outflow) const {
+Accuracy DirectSolution::errors_of(const Field& u, const Flows& flows) const {
   const auto relative = [](Quad error, Quad size) {
     const double ratio = error == 0 ? 0.0 : static_cast<double>(magnitude(error) / size);
     return std::isnan(ratio) ? INFINITY : ratio;
@@ -195,14 +185,19 @@ Accuracy DirectSolution::errors_of(const Field& u, const PerEdge<double>& outflo
   Accuracy errors{0.0, 0.0};
   for (int cell = 0; cell < std::ssize(u_); ++cell) {
     const double value = found.cells()(cell % nx_, cell / nx_);
-    if (parts_.is_hole(cell) && std::isnan(value)) continue;
+    if (parts_.is_hole(cell) &&
+        (std::isnan(held_[cell]) ? std::isnan(value) : value == held_[cell]))
+      continue;
     const Quad error = parts_.is_hole(cell) ? INFINITY : value - value_of(cell);
     errors.u = std::max<double>(errors.u, relative(error, range_));
   }
-  for (const Side side : edges) {
-    errors.flow =
-        std::max<double>(errors.flow, relative(outflow[side] - outflow_[side], total_flow_));
-  }
+  const auto compare = [&](double flow, Quad exact) {
+    errors.flow = std::max<double>(errors.flow, relative(flow - exact, total_flow_));
+  };
+  for (const Side side : edges) compare(flows.outflow[side], outflow_[side]);
+  for (std::size_t n = 0; n < of_parts_.size(); ++n) compare(flows.parts.at(n), of_parts_[n]);
+  for (std::size_t n = 0; n < of_regions_.size(); ++n) compare(flows.regions.at(n), of_regions_[n]);
+  compare(flows.reaction_total, reaction_total_);
   return errors;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/features.hpp"
+
 namespace halolab::testing {
 namespace {
 
@@ -58,12 +60,6 @@ Formula source_of(Random& random, const Grid& grid, double flow) {
       over(grid, [=](double x, double y) { return spread * (noise(x, y) - 0.4); })});
 }
 
-struct Units {
-  double k;  // somewhere between the least and the greatest
-  double drop;
-  double datum;
-};
-
 void add_walls(Random& random, const Units& units, Case& problem) {
   const Grid& grid = problem.grid;
   problem.boundaries = random_boundaries(random);
@@ -86,7 +82,7 @@ void add_walls(Random& random, const Units& units, Case& problem) {
 
 }  // namespace
 
-Case hard_case(Random& random, int fewest_cells, int most_cells) {
+Case hard_case(Random& random, int fewest_cells, int most_cells, bool with_features) {
   const int nx = random.between(fewest_cells, most_cells);
   const int ny = random.between(fewest_cells, most_cells);
   const double h = power_of_ten(random, -4, 3);
@@ -101,7 +97,8 @@ Case hard_case(Random& random, int fewest_cells, int most_cells) {
       return least_k * std::pow(contrast, shape(x, y));
     });
   }
-  Units units{least_k * std::pow(contrast, random.real(0, 1)), power_of_ten(random, -3, 5), 0.0};
+  Units units{least_k * std::pow(contrast, random.real(0, 1)), power_of_ten(random, -3, 5), 0.0,
+              3.0};
   if (random.coin()) units.datum = units.drop * std::min(power_of_ten(random, 0, 7), 1e6);
   add_walls(random, units, problem);
   problem.source = source_of(random, problem.grid, units.k * units.drop);
@@ -111,6 +108,8 @@ Case hard_case(Random& random, int fewest_cells, int most_cells) {
   const Formula far_off = [=](double x, double) { return 1e4 * units.drop * x; };
   problem.initial = random.one_of(std::array<Formula, 6>{
       nullptr, nullptr, nullptr, at_datum, over(problem.grid, rough), over(problem.grid, far_off)});
+  if (with_features) add_features(random, units, problem);
+  if (with_features && random.coin()) add_point(random, units.k * units.drop, problem);
   return problem;
 }
 

@@ -7,6 +7,6 @@ namespace halolab::testing {
 // A problem of the kinds that fool a stopping rule, in any units: contrasts in k up to 1e12,
 // floating islands, datums up to 1e6 times the drop, point sources, cells stretched up to 1e4, any
 // walls, and a guess that may be far off. The options are left at their defaults.
-Case hard_case(Random& random, int fewest_cells, int most_cells);
+Case hard_case(Random& random, int fewest_cells, int most_cells, bool with_features = false);
 
 }  // namespace halolab::testing

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "halolab/error.hpp"
+#include "halolab/field/statistics.hpp"
 #include "solver/direct_solution.hpp"
 #include "solver/media.hpp"
 #include "solver/one_rank.hpp"
@@ -34,7 +35,7 @@ TEST_F(Holes, EveryMethodAgreesWithADirectSolve) {
       if (options.method == Method::jacobi) problem.options.omega = 0.8;
       const Solved solved(problem);
       EXPECT_TRUE(solved.done()) << problem.description();
-      EXPECT_LE(exact.errors_of(solved.u(), solved.solver->outflow()).worst(), 1e-6)
+      EXPECT_LE(exact.errors_of(solved.u(), solved.solver->flows()).worst(), 1e-6)
           << problem.description();
     }
   }
@@ -49,7 +50,23 @@ TEST_F(Holes, ThatCutEveryPathLeaveTwoLevelsAndNoFlow) {
   EXPECT_NEAR(u.cells()(10, 32), 1.0, 1e-9);
   EXPECT_TRUE(std::isnan(u.cells()(29, 32)));
   EXPECT_EQ(u.cells()(50, 32), 0.0);
-  EXPECT_NEAR(solved.solver->outflow()[Side::left], 0.0, 1e-9);
+  EXPECT_NEAR(solved.solver->flows().outflow[Side::left], 0.0, 1e-9);
+}
+
+TEST_F(Holes, ASmallFlowIsRightBesideALargeStepThatDrivesNone) {
+  Case problem = flow_through(32, [](double x, double) { return std::abs(x - 0.5) > 0.05; });
+  problem.walls[Side::left] = [](double, double) { return 101325.0; };
+  problem.source = [](double, double) { return 1e-9; };
+  const Solved solved(problem);
+  const Flows flows = solved.solver->flows();
+  for (const Side side : {Side::left, Side::right})
+    EXPECT_NEAR(flows.outflow[side], 14e-9 / 32, 1e-15);
+}
+
+TEST_F(Holes, AKThatUnderflowsMakesThemToo) {
+  const Solved solved(
+      flow_through(16, [](double x, double y) { return moat(x, y) == 0 ? 1e-315 : 1.0; }));
+  EXPECT_EQ(checksum(alone(), solved.u()), checksum(alone(), Solved(flow_through(16, moat)).u()));
 }
 
 TEST_F(Holes, APocketWithoutASourceChangesNothing) {
@@ -81,7 +98,7 @@ TEST_F(Holes, TheGuessMayBeNanOnlyInThem) {
   Case problem = flow_through(16, moat);
   problem.initial = [](double x, double y) { return moat(x, y) == 0 ? NAN : 1 - x; };
   const Solved solved(problem);
-  EXPECT_LE(DirectSolution(problem).errors_of(solved.u(), solved.solver->outflow()).worst(), 1e-6);
+  EXPECT_LE(DirectSolution(problem).errors_of(solved.u(), solved.solver->flows()).worst(), 1e-6);
 
   problem.initial = [](double x, double) { return x > 0.9 ? NAN : 0.0; };
   EXPECT_THAT([&] { Solved{problem}; },

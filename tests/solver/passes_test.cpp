@@ -20,8 +20,8 @@ struct Bench {
               Corners::with),
         system{field(noise), field({}), field(problem.source)} {
     if (problem.k) {
-      Couplings couplings =
-          assemble(level, {problem.grid, problem.boundaries, 1.0, field(problem.k)}).couplings();
+      assemble(level, {problem.grid, problem.boundaries, {.field = field(problem.k)}});
+      Couplings couplings = level.op().couplings();
       couplings.sink = make_field("sink", level.tile(), level.halo() + 1);
       copy(field(noise), couplings.sink, level.tile().grown(level.halo()));
       level.set_operator(Operator(couplings));

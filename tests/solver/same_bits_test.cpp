@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
+#include "solver/features.hpp"
 #include "solver/hard_case.hpp"
 #include "solver/holes.hpp"
 #include "solver/one_rank.hpp"
@@ -39,7 +40,15 @@ void expect_same_bits(const Case& problem, const Distribution& distribution) {
   EXPECT_EQ(checksum(world(), parallel.solver->solution()), checksum(alone(), serial.u()));
   EXPECT_EQ(outcome.accuracy, serial.outcome.accuracy);
   EXPECT_EQ(outcome.source_total, serial.outcome.source_total);
-  EXPECT_EQ(parallel.solver->outflow().values, serial.solver->outflow().values);
+  const Flows flows = parallel.solver->flows();
+  const Flows expected = serial.solver->flows();
+  EXPECT_EQ(
+      std::tie(flows.outflow.values, flows.parts, flows.regions, flows.reaction_total),
+      std::tie(expected.outflow.values, expected.parts, expected.regions, expected.reaction_total));
+  for (const Side lower : {Side::left, Side::bottom}) {
+    EXPECT_EQ(checksum(world(), parallel.solver->flux(lower)),
+              checksum(alone(), serial.solver->flux(lower)));
+  }
 }
 
 TEST(SameBits, OnAnyTilesHaloModeAndPacking) {
@@ -80,11 +89,11 @@ bool expect_same_bits_across_a_stop(const Case& problem, Random& random) {
 
   Prepared after(world(), problem, distribution);
   const SolverState state = before.solver->state();
-  const Outcome outcome = after.solver->resume(after.walls, state);
+  const Outcome outcome = after.solver->resume(after.forcing, state);
   EXPECT_EQ(outcome.history, unbroken.outcome.history);
   EXPECT_EQ(outcome.accuracy, unbroken.outcome.accuracy);
   EXPECT_EQ(checksum(world(), after.solver->solution()), checksum(alone(), unbroken.u()));
-  EXPECT_EQ(after.solver->outflow().values, unbroken.solver->outflow().values);
+  EXPECT_EQ(after.solver->flows().outflow.values, unbroken.solver->flows().outflow.values);
   return state.fields.contains("base");
 }
 
@@ -109,6 +118,21 @@ TEST(SameBits, OnRoughMediaAndAmongHoles) {
     if (random.coin()) add_holes(random, problem);
     expect_same_bits(problem, random_distribution(random, problem, world().size()));
     expect_same_bits_across_a_stop(problem, random);
+  }
+}
+
+TEST(SameBits, WithRegionsPartsReactionAndAnAxis) {
+  Random random(17 + world().size());
+  for (int trial = 0; trial < 8; ++trial) {
+    for (const SolverOptions& options : every_method()) {
+      Case problem = case_with(random, options, trial % 4 == 0 ? 100 : 24);
+      problem.grid.x.lower = random.coin() ? 0.0 : 0.1;
+      add_features(random, {}, problem);
+      if (trial % 3 == 0) add_holes(random, problem);
+      add_point(random, 2.0, problem);
+      expect_same_bits(problem, random_distribution(random, problem, world().size()));
+      expect_same_bits_across_a_stop(problem, random);
+    }
   }
 }
 

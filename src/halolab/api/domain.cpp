@@ -67,8 +67,8 @@ Decomposition decomposed(const Grid& grid, const Boundaries& sides, const TileWi
 
 }  // namespace
 
-Domain::Parts::Parts(MPI_Comm parent, const Grid& whole, const Boundaries& sides,
-                     const TileWidths& widths)
+DomainParts::DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& sides,
+                         const TileWidths& widths)
     : comm(usable(parent)), grid(whole), boundaries(sides) {
   mpi::agree(comm, [&] {
     require_sound(grid, boundaries);
@@ -76,7 +76,7 @@ Domain::Parts::Parts(MPI_Comm parent, const Grid& whole, const Boundaries& sides
   });
 }
 
-Field Domain::Parts::field_of(const Array& array, std::string_view what) const {
+Field DomainParts::field_of(const Array& array, std::string_view what) const {
   const Box cells = tile();
   const int margin = array.extent_int(0) - cells.y.size();
   if (margin < 0 || margin % 2 != 0 || array.extent_int(1) != cells.x.size() + margin) {

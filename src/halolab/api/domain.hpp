@@ -14,8 +14,9 @@ inline void require(bool condition, std::string_view otherwise) {
   if (!condition) throw Error(Fault::input, std::string(otherwise));
 }
 
-struct Domain::Parts {
-  Parts(MPI_Comm parent, const Grid& whole, const Boundaries& sides, const TileWidths& widths);
+struct DomainParts {
+  DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& sides,
+              const TileWidths& widths);
 
   Box tile() const { return decomposition.tile(comm.rank()); }
   // The caller's array as a field, without a copy. Throws unless it is the tile with some halo.
@@ -25,6 +26,10 @@ struct Domain::Parts {
   Grid grid;
   Boundaries boundaries;
   Decomposition decomposition;
+};
+
+struct Domain::Parts : DomainParts {
+  using DomainParts::DomainParts;
 };
 
 }  // namespace halolab

@@ -1,13 +1,10 @@
 #include "halolab/solver/solver.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/core.h>
 
-#include "halolab/api/domain.hpp"
-#include "halolab/field/largest.hpp"
+#include "halolab/api/equation.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
@@ -21,63 +18,96 @@ void require_sound_options(const SolverOptions& options) {
   require(omega > 0 && omega < 2, "omega must lie between 0 and 2");
 }
 
-bool is_nowhere_negative(const Field& field) {
-  const Cells k = field.cells();
-  const auto unless_negative = KOKKOS_LAMBDA(int i, int j) {
-    return k(i, j) >= 0 ? k(i, j) : INFINITY;
-  };
-  return std::isfinite(largest("halolab::api::check_k", field.tile(), unless_negative).value());
+Array array_of(const Field& field, const Box& box) {
+  Array array("halolab::flux", box.y.size(), box.x.size());
+  copy(field.cells(), Cells::over(array.data(), box), box);
+  return array;
 }
 
 }  // namespace
 
 struct Solver::Parts {
-  Parts(const Domain& whole, double uniform_k, const Array* k, const SolverOptions& options)
-      : domain(whole.parts_) {
+  Parts(std::shared_ptr<const DomainParts> whole, const Model& model, const SolverOptions& chosen,
+        Mode exchange_mode)
+      : domain(std::move(whole)),
+        options(chosen),
+        mode(exchange_mode),
+        has_axis(model.geometry == Coordinates::axisymmetric && domain->grid.x.lower == 0) {
     const ProfileRegion region("setup");
+    mpi::agree(domain->comm, [&] { require_sound_options(options); });
+    const Equation equation = equation_of(*domain, model, options);
     const Box tile = domain->tile();
-    const int halo =
-        std::min(fastest_halo(options, k != nullptr), domain->decomposition.narrowest());
-    Equation equation{domain->grid, domain->boundaries, uniform_k, std::nullopt};
-    mpi::agree(domain->comm, [&] {
-      require_sound_options(options);
-      require(uniform_k > 0 && std::isfinite(uniform_k), "k must be positive and finite");
-      if (k == nullptr) return;
-      equation.varying_k = make_unset_field("k", tile, halo);
-      copy(domain->field_of(*k, "k"), *equation.varying_k, tile);
-      require(is_nowhere_negative(*equation.varying_k),
-              "k must be positive or zero, and finite, in every cell");
-    });
-    solver.emplace(domain->comm, Distribution{domain->decomposition, halo, {}}, equation, options,
-                   make_unset_field("u", tile, halo), make_unset_field("f", tile, halo));
+    const int halo = halo_for(*domain, options, equation.varies());
+    regions = equation.region.field;
+    if (regions) held = make_unset_field("held", tile, halo);
+    solver.emplace(domain->comm, Distribution{domain->decomposition, halo, {.mode = mode}},
+                   equation, options, make_unset_field("u", tile, halo),
+                   make_unset_field("f", tile, halo));
   }
 
-  std::shared_ptr<const Domain::Parts> domain;
+  PoissonSolver& solved() {
+    require(has_solved, "there is no solve to ask about");
+    return *solver;
+  }
+
+  std::shared_ptr<const DomainParts> domain;
+  SolverOptions options;
+  Mode mode;
+  bool has_axis;
+  std::optional<Field> regions;
+  Field held;
   std::optional<PoissonSolver> solver;
+  bool has_solved = false;
 };
 
 Solver::Solver(const Domain& domain, double k, const SolverOptions& options)
-    : parts_(std::make_unique<Parts>(domain, k, nullptr, options)) {}
+    : Solver(domain, Model{.coefficient = k}, options) {}
 
 Solver::Solver(const Domain& domain, const Array& k, const SolverOptions& options)
-    : parts_(std::make_unique<Parts>(domain, 1.0, &k, options)) {}
+    : Solver(domain, Model{.coefficient = k}, options) {}
+
+Solver::Solver(const Domain& domain, const Model& model, const SolverOptions& options, Mode mode)
+    : parts_(std::make_unique<Parts>(domain.parts_, model, options, mode)) {}
 
 Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
-Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls) {
+void Solver::update(const Model& model) {
+  parts_ = std::make_unique<Parts>(parts_->domain, model, parts_->options, parts_->mode);
+}
+
+Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,
+                      const CellValues& held, const std::vector<PointSource>& points) {
   const ProfileRegion region("solve");
-  const Domain::Parts& domain = *parts_->domain;
+  const DomainParts& domain = *parts_->domain;
   PoissonSolver& solver = *parts_->solver;
+  parts_->has_solved = false;
   mpi::agree(domain.comm, [&] {
+    require_sound(domain, parts_->has_axis, walls, points);
     copy(domain.field_of(f, "f"), solver.source(), domain.tile());
     copy(domain.field_of(u, "u"), solver.guess(), domain.tile());
   });
-  Outcome outcome = solver.solve(walls, Guess::given);
+  if (parts_->regions) hold_regions(domain, *parts_->regions, held, parts_->held);
+  Forcing forcing{walls, parts_->held, points};
+  for (int n = 0; n < std::ssize(points); ++n) {
+    if (points[n].name.empty()) forcing.points[n].name = fmt::format("point {}", n);
+  }
+  Outcome outcome = solver.solve(forcing, Guess::given);
   copy(solver.solution(), domain.field_of(u, "u"), domain.tile());
   finish_kernels();
+  parts_->has_solved = true;
   return outcome;
+}
+
+Flows Solver::flows() const { return parts_->solved().flows(); }
+
+Fluxes Solver::fluxes() const {
+  const auto [x, y] = parts_->domain->tile();
+  Fluxes fluxes{array_of(parts_->solved().flux(Side::left), {{x.begin, x.end + 1}, y}),
+                array_of(parts_->solved().flux(Side::bottom), {x, {y.begin, y.end + 1}})};
+  finish_kernels();
+  return fluxes;
 }
 
 }  // namespace halolab

@@ -67,7 +67,7 @@ std::vector<Arena> build_arenas(const mpi::Communicator& comm, const std::vector
     if (std::any_of(arenas.begin(), arenas.end(), is_same)) continue;
     arenas.push_back({each, spread, {}});
     const double field = stored_values(spread.decomposition.tile(comm.rank()), spread.halo);
-    kept += Footprint::of_fields((each.varying_k() ? 3 : 2) * field);
+    kept += Footprint::of_fields(field, 2 + coefficient_fields(each));
     solving =
         larger(solving, run_footprint(each, {spread.decomposition, spread.halo}, comm.rank()));
   }
@@ -97,7 +97,7 @@ ComparedRow describe_row(const mpi::Communicator& comm, const Config& config,
   ComparedRow row;
   row.choice = choice;
   const Pattern pattern{choice.decomposition, choice.halo,
-                        corners_needed(config.solver, config.varying_k(), choice.halo)};
+                        corners_needed(config.solver, config.operator_varies(), choice.halo)};
   row.traffic = count_traffic(pattern, mpi::gather_nodes(comm));
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;

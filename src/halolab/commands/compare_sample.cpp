@@ -42,7 +42,14 @@ Sample take_sample(mpi::Communicator& comm, const Arena& arena, const SampleOpti
 
   const Problem& problem = arena.problem;
   Equation equation = problem.equation;
-  if (equation.varying_k) equation.varying_k = duplicate_field("k", *equation.varying_k, halo);
+  const auto rehalo = [halo](Coefficient& coefficient) {
+    if (coefficient.field) coefficient.field = duplicate_field("k", *coefficient.field, halo);
+  };
+  rehalo(equation.k);
+  rehalo(equation.region);
+  if (equation.k_y) rehalo(*equation.k_y);
+  Forcing forcing = problem.forcing;
+  if (equation.regions > 0) forcing.held = duplicate_field("held", forcing.held, halo);
   PoissonSolver solver(comm, distribution, equation, arena.config.solver,
                        duplicate_field("u", problem.u, halo),
                        duplicate_field("source", problem.source, halo));
@@ -57,7 +64,7 @@ Sample take_sample(mpi::Communicator& comm, const Arena& arena, const SampleOpti
   if (options.trace != nullptr) options.trace->start_section();
   if (options.trace == nullptr) comm.timeline().start(0);
   sample.solve = mpi::time_once(comm, [&] {
-    const Outcome outcome = solver.solve(problem.walls, problem.guess, until_deadlock);
+    const Outcome outcome = solver.solve(forcing, problem.guess, until_deadlock);
     finish_kernels();
     comm.timeline().stop();
     sample.status = outcome.status;

@@ -11,7 +11,7 @@ namespace {
 // Three fields of this many cells stay in a core's share of the caches.
 constexpr double cells_in_cache = 1 << 18;
 // A varying k brings two more fields, and a division.
-constexpr double price_of_varying_k = 2.0;
+constexpr double price_of_varying = 2.0;
 // Of the calls themselves, beside the latency, in units of the latency within a node.
 constexpr double calls_of_a_message = 1.0;
 
@@ -78,7 +78,7 @@ class LevelModel {
     const double arithmetic = work_.updates * model_.cells.update;
     const double memory = width * height > cells_in_cache ? work_.passes * model_.cells.pass : 0.0;
     return width * height * std::max(arithmetic, memory) *
-           (model_.varying_k ? price_of_varying_k : 1);
+           (model_.varying ? price_of_varying : 1);
   }
 
   double exchange(int longest_chain) const {

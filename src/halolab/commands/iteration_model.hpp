@@ -22,7 +22,7 @@ struct IterationModel {
   Fabric fabric;  // with nodes that the ranks fill in order
   std::int64_t eager_limit = 0;
   CellCosts cells{};
-  bool varying_k = false;
+  bool varying = false;
 
   // Exchanges are played on an excerpt of the job. If the whole job has a longer chain of messages
   // on its finest level, `longest_chain` says so. The mode must not deadlock.

@@ -14,6 +14,7 @@
 #include "halolab/problem/fingerprint.hpp"
 #include "halolab/problem/input_fields.hpp"
 #include "halolab/problem/problem.hpp"
+#include "halolab/solver/operator/points.hpp"
 
 namespace halolab {
 namespace {
@@ -70,7 +71,9 @@ class RunPhases {
   void set_up() {
     solver_.emplace(comm_, distribution_, problem_.equation, config_.solver,
                     std::exchange(problem_.u, {}), std::exchange(problem_.source, {}));
-    problem_.equation.varying_k.reset();
+    problem_.equation.k = {};
+    problem_.equation.k_y.reset();
+    result_.singular = solver_->singular();
     result_.method = solver_->method();
   }
 
@@ -82,8 +85,8 @@ class RunPhases {
       return carry_on(progress);
     };
     if (controls_.trace != nullptr) controls_.trace->start_section();
-    result_.outcome = saved_ ? solver_->resume(problem_.walls, *saved_, observer)
-                             : solver_->solve(problem_.walls, problem_.guess, observer);
+    result_.outcome = saved_ ? solver_->resume(problem_.forcing, *saved_, observer)
+                             : solver_->solve(problem_.forcing, problem_.guess, observer);
     comm_.timeline().stop();
     saved_.reset();
     result_.stagnated = result_.outcome.status == Status::not_converged &&
@@ -134,7 +137,7 @@ class RunPhases {
     const bool unfinished = status == Status::interrupted || status == Status::not_converged;
     if (unfinished && checkpoint_ && !abandoned()) result_.wrote_checkpoint = last_checkpoint();
     result_.checksum = checksum(comm_, solver_->solution());
-    result_.outflow = solver_->outflow();
+    result_.flows = solver_->flows();
     if (status == Status::interrupted || status == Status::diverged) return;
 
     const io::Output output = collect_output();
@@ -152,8 +155,8 @@ class RunPhases {
     const auto wanted = [this](Quantity quantity) {
       return !config_.output.file.empty() && config_.output.has(quantity);
     };
-    io::Output output{config_.grid,    distribution_.decomposition, {}, {}, result_.outcome,
-                      config_.resolved};
+    io::Output output{config_.grid,     distribution_.decomposition, {}, {}, result_.outcome,
+                      config_.resolved, config_.coordinates};
     const auto add = [&output](Quantity quantity, const Field& field) {
       output.fields.push_back({std::string(name(quantity)), field});
     };
@@ -161,12 +164,19 @@ class RunPhases {
     add(Quantity::u, u);
     if (wanted(Quantity::residual)) add(Quantity::residual, solver_->residual());
     if (wanted(Quantity::flux)) {
-      output.fluxes = {solver_->flux_x(), solver_->flux_y()};
+      output.fluxes = {solver_->flux(Side::left), solver_->flux(Side::bottom)};
     }
+    if (const auto& numbers = problem_.equation.region.field)
+      output.fields.push_back({"regions", *numbers});
+    for (const RegionInput& region : config_.regions) output.region_names.push_back(region.name);
     solver_.reset();
     problem_ = {};
 
-    if (wanted(Quantity::source)) add(Quantity::source, build(config_.source, "f"));
+    if (wanted(Quantity::source)) {
+      add(Quantity::source, build(config_.source, "f"));
+      add_shares(shares_of(config_.points, config_.grid, config_.boundaries, config_.coordinates),
+                 output.fields.back().field);
+    }
     if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
     if (config_.exact) {
       const Field error = difference(u, build(*config_.exact, "exact"));

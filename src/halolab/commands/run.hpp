@@ -48,7 +48,8 @@ struct RunResult {
   std::optional<std::int64_t> restarted_at;  // the checkpoint's iteration
   bool stagnated = false;                    // it gave up with iterations to spare
   std::uint64_t checksum = 0;
-  PerEdge<double> outflow;
+  bool singular = false;
+  Flows flows;
   std::optional<Norms> error;
   bool wrote_output = false;
   bool wrote_checkpoint = false;  // of where the solve ended

@@ -15,7 +15,27 @@ std::optional<int> tile_count(std::string_view text) {
   return count;
 }
 
+bool any_side_goes_by_face(const Config& config) {
+  return std::any_of(edges.begin(), edges.end(),
+                     [&](Side side) { return config.goes_by_face(side); });
+}
+
 }  // namespace
+
+bool Config::goes_by_face(Side side) const {
+  return walls[side].alpha.number() == nullptr ||
+         std::any_of(parts.begin(), parts.end(),
+                     [side](const PartInput& part) { return part.side == side; });
+}
+
+bool Config::may_be_held_elsewhere() const {
+  return !reaction.is_zero() || !regions.empty() || any_side_goes_by_face(*this);
+}
+
+bool Config::operator_varies() const {
+  return coefficient.number() == nullptr || coefficient_y || reaction.number() == nullptr ||
+         coordinates != Coordinates::planar || !regions.empty() || any_side_goes_by_face(*this);
+}
 
 std::optional<TileCounts> parse_tiles(std::string_view text) {
   if (text == "auto") return TileCounts{0, 0};

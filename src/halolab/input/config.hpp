@@ -13,8 +13,8 @@
 #include "halolab/exchange/options.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/boundary.hpp"
 #include "halolab/solver/options.hpp"
+#include "halolab/solver/terms.hpp"
 
 namespace halolab {
 
@@ -34,6 +34,8 @@ struct StoredArray {
   std::filesystem::path file;
   std::string dataset;
   std::optional<AxisOrder> axes = std::nullopt;  // empty leaves it to the file
+
+  bool operator==(const StoredArray&) const = default;
 };
 
 // Where a field's or a wall's values come from.
@@ -43,6 +45,26 @@ struct FieldInput {
 
   const double* number() const { return std::get_if<double>(&from); }
   bool is_zero() const { return number() != nullptr && *number() == 0.0; }
+};
+
+// What holds on a side, or on a part of one.
+struct WallInput {
+  BoundaryType type = BoundaryType::dirichlet;
+  FieldInput value;
+  FieldInput alpha;
+};
+
+struct PartInput {
+  std::string name;
+  Side side;
+  FieldInput where;
+  WallInput wall;
+};
+
+struct RegionInput {
+  std::string name;
+  FieldInput where;
+  FieldInput value;
 };
 
 enum class Distribute { automatic, scatter, local };
@@ -106,13 +128,20 @@ struct CheckpointConfig {
 struct Config {
   std::filesystem::path file;
   Grid grid;
+  Coordinates coordinates = Coordinates::planar;
   Constants constants;
   FieldInput source;
   FieldInput coefficient;
+  std::optional<FieldInput> coefficient_y;
+  FieldInput reaction;
+  FaceMean face_mean = FaceMean::harmonic;
   std::optional<FieldInput> exact;
   FieldInput initial;
-  Boundaries boundaries;
-  PerEdge<FieldInput> wall_values;
+  Boundaries boundaries;  // without the parts, and with an alpha of 0 where that varies
+  PerEdge<WallInput> walls;
+  std::vector<PartInput> parts;
+  std::vector<RegionInput> regions;
+  std::vector<PointSource> points;
   DecompositionConfig decomposition;
   ExchangeConfig exchange;
   SolverOptions solver;
@@ -120,7 +149,12 @@ struct Config {
   CheckpointConfig checkpoint;
   std::string resolved;  // TOML that gives this Config again, from any folder
 
-  bool varying_k() const { return coefficient.number() == nullptr; }
+  // Whether the condition changes along a side.
+  bool goes_by_face(Side side) const;
+  // As Equation::varies().
+  bool operator_varies() const;
+  // Whether more than whole sides may hold u.
+  bool may_be_held_elsewhere() const;
 };
 
 }  // namespace halolab

@@ -65,6 +65,12 @@ void merge(toml::table& from, toml::table& to, std::size_t depth) {
   }
 }
 
+void add_default(toml::table& table, const std::string& path, const std::string& value) {
+  if (table.at_path(path)) return;
+  toml::table parsed = toml::parse(path + " = " + value);
+  merge(parsed, table, split(path, '.').size() - 1);
+}
+
 std::string as_toml_string(std::string_view text) {
   std::ostringstream stream;
   const toml::value<std::string> node{std::string(text)};
@@ -114,9 +120,15 @@ void apply_override(toml::table& root, std::string_view assignment) {
 
 void add_defaults(toml::table& root) {
   for (const InputKey& key : input_keys()) {
-    if (key.fallback.empty() || root.at_path(key.path)) continue;
-    toml::table parsed = toml::parse(key.path + " = " + key.fallback);
-    merge(parsed, root, split(key.path, '.').size() - 1);
+    if (key.fallback.empty()) continue;
+    const std::size_t name = key.path.find(any_name);
+    if (name == std::string::npos) {
+      add_default(root, key.path, key.fallback);
+    } else if (toml::table* named = root.at_path(key.path.substr(0, name - 1)).as_table()) {
+      for (auto&& item : *named)
+        add_default(*item.second.as_table(), key.path.substr(name + any_name.size() + 1),
+                    key.fallback);
+    }
   }
 }
 

@@ -24,6 +24,8 @@ class Entry {
   bool is_table() const { return node_ != nullptr && node_->is_table(); }
   bool is_array() const { return node_ != nullptr && node_->is_array(); }
   bool is_text() const { return node_ != nullptr && node_->is_string(); }
+  // Whether the input left it out.
+  bool is_default() const { return node_ == nullptr || !node_->source().path; }
   // In any letter case, and with any spaces around it.
   bool is_word(std::string_view word) const;
 

@@ -15,10 +15,18 @@ std::vector<InputKey> list_keys() {
       {"grid.cells", ""},
       {"grid.x", "[0.0, 1.0]"},
       {"grid.y", "[0.0, 1.0]"},
+      {"grid.geometry", R"("planar")"},
       {"constants", ""},
       {"equation.source", "0"},
       {"equation.coefficient", "1"},
+      {"equation.coefficient_y", ""},
+      {"equation.reaction", "0"},
+      {"equation.face_mean", R"("harmonic")"},
       {"equation.exact", ""},
+      {"regions.NAME.where", ""},
+      {"regions.NAME.value", "0"},
+      {"points.NAME.at", ""},
+      {"points.NAME.strength", ""},
       {"decomposition.tiles", R"("auto")"},
       {"decomposition.x_cells", ""},
       {"decomposition.y_cells", ""},
@@ -46,9 +54,13 @@ std::vector<InputKey> list_keys() {
       {"checkpoint.every_seconds", "0"},
   };
   for (const Side side : edges) {
-    keys.push_back({fmt::format("boundary.{}.type", name(side)), R"("dirichlet")"});
-    keys.push_back({fmt::format("boundary.{}.value", name(side)), "0"});
-    keys.push_back({fmt::format("boundary.{}.alpha", name(side)), ""});
+    const std::string whole = fmt::format("boundary.{}.", name(side));
+    for (const std::string& table : {whole, whole + "parts.NAME."}) {
+      keys.push_back({table + "type", R"("dirichlet")"});
+      keys.push_back({table + "value", "0"});
+      keys.push_back({table + "alpha", ""});
+    }
+    keys.push_back({whole + "parts.NAME.where", ""});
   }
   return keys;
 }

@@ -6,6 +6,9 @@
 
 namespace halolab {
 
+// Stands in a path for a name that the user chooses.
+inline constexpr std::string_view any_name = "NAME";
+
 struct InputKey {
   std::string path;      // dotted, as in "solver.tolerance"
   std::string fallback;  // the default, in TOML; empty if there is none, or it depends on others

@@ -63,7 +63,7 @@ Decomposition decompose(const Config& config, int ranks, const Nodes& nodes) {
 int wanted_halo(const Config& config) {
   if (config.decomposition.halo) return *config.decomposition.halo;
   if (!is_safe(config.exchange.options.mode)) return 1;
-  return fastest_halo(config.solver, config.varying_k());
+  return fastest_halo(config.solver, config.operator_varies());
 }
 
 int chosen_halo(const Config& config, const Decomposition& decomposition) {

@@ -32,18 +32,24 @@ std::string read_input(const std::filesystem::path& file) {
   return text;
 }
 
-void refuse_unknown_keys(const Entry& table) {
-  const std::vector<std::string> known = keys_inside(table.path());
+// `kind` is the table's path among the input keys.
+void refuse_unknown_keys(const Entry& table, const std::string& kind) {
+  const std::vector<std::string> known = keys_inside(kind);
   if (known.empty()) return;
   if (!table.is_table()) {
-    const bool is_side = table.path().starts_with("boundary.");
-    table.expect(is_side ? R"(a table such as { type = "neumann", value = 0 })" : "a table");
+    const bool is_side = kind.starts_with("boundary.") && known.front() == "type";
+    table.expect(is_side ? R"(a table such as { type = "neumann", value = 0 })"
+                 : kind.ends_with(any_name)
+                     ? "a table with a name of your own, as in [" + kind + "]"
+                     : "a table");
   }
+  const bool has_names = known.front() == any_name;
   for (const std::string& key : table.keys()) {
-    if (std::find(known.begin(), known.end(), key) == known.end()) {
-      table[key].refuse("unknown key; " + advice_on_key(table.path(), key));
+    if (!has_names && std::find(known.begin(), known.end(), key) == known.end()) {
+      table[key].refuse("unknown key; " + advice_on_key(kind, key));
     }
-    refuse_unknown_keys(table[key]);
+    refuse_unknown_keys(table[key],
+                        (kind.empty() ? "" : kind + ".") + (has_names ? known.front() : key));
   }
 }
 
@@ -63,7 +69,7 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   const std::vector<std::string> constants_in_file = root["constants"].keys();
   for (const std::string& assignment : overrides) apply_override(document, assignment);
 
-  refuse_unknown_keys(root);
+  refuse_unknown_keys(root, "");
   add_defaults(document);
   read_constants(root["constants"], config.constants);
   read_tables(root, config);

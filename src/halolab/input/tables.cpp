@@ -6,111 +6,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "halolab/input/data_format.hpp"
-#include "halolab/input/expression.hpp"
 #include "halolab/input/layout.hpp"
+#include "halolab/input/problem_tables.hpp"
 #include "halolab/input/spelling.hpp"
+#include "halolab/input/values.hpp"
 
 namespace halolab {
 namespace {
 
 constexpr std::int64_t most_iterations = 1'000'000'000'000'000;
-
-int read_count(const Entry& entry) {
-  return static_cast<int>(entry.integer(1, max_cells_per_axis));
-}
-
-std::filesystem::path read_path(const Entry& entry) {
-  const std::string text = entry.text();
-  if (text.find('\0') != std::string::npos) entry.expect("a file's name");
-  return text;
-}
-
-Axis read_axis(const Entry& cells, const Entry& extent) {
-  const auto ends = extent.elements("[0.0, 1.0]", 2);
-  const Axis axis{read_count(cells), ends[0].real(), ends[1].real()};
-  if (axis.lower >= axis.upper) {
-    extent.refuse(fmt::format("must go from low to high, not {} to {}", axis.lower, axis.upper));
-  }
-  // The operator divides by the square of the spacing.
-  if (axis.spacing() < 1e-100 || axis.spacing() > 1e100) {
-    extent.refuse(fmt::format("gives cells {:g} wide, outside 1e-100 to 1e100; use other units",
-                              axis.spacing()));
-  }
-  return axis;
-}
-
-Grid read_grid(const Entry& table) {
-  const auto cells = table["cells"].elements("[512, 256]", 2);
-  return {read_axis(cells[0], table["x"]), read_axis(cells[1], table["y"])};
-}
-
-// Asking for a dataset would not help somebody whose file has none to name.
-void refuse_other_format(const Entry& entry, const std::filesystem::path& file) {
-  if (const auto advice = conversion_advice(file)) {
-    entry.refuse(fmt::format("cannot read {}: {}", file.string(), *advice));
-  }
-}
-
-StoredArray read_stored_array(const Entry& table, const Config& config) {
-  const std::vector<std::string> known{"file", "dataset", "axes"};
-  for (const std::string& key : table.keys()) {
-    if (std::find(known.begin(), known.end(), key) == known.end()) {
-      table[key].refuse("unknown key; " + suggestion(key, known));
-    }
-  }
-  const std::filesystem::path given = read_path(table["file"]);
-  if (given.empty()) table["file"].expect("the name of an HDF5 file");
-  const std::filesystem::path file = config.file.parent_path() / given;
-  if (!table["dataset"]) refuse_other_format(table, file);
-  StoredArray array{file, table["dataset"].text()};
-  if (table["axes"]) array.axes = table["axes"].choice<AxisOrder>();
-  table.set("file", std::filesystem::absolute(array.file).string());
-  return array;
-}
-
-FieldInput read_field(const Entry& entry, const Config& config) {
-  if (entry.is_table()) return {read_stored_array(entry, config), entry.origin()};
-  const bool varies = entry.is_text() && entry.blamed_for([&] {
-    const Expression expression(entry.text(), config.constants);
-    return expression.uses_x() || expression.uses_y();
-  });
-  if (varies) return {Formula{entry.text()}, entry.origin()};
-  return {entry.real(R"(a finite number, an expression or { file = "...", dataset = "..." })"),
-          entry.origin()};
-}
-
-void read_equation(const Entry& table, Config& config) {
-  config.source = read_field(table["source"], config);
-  config.coefficient = read_field(table["coefficient"], config);
-  if (!config.varying_k()) table["coefficient"].positive();
-  if (table["exact"]) config.exact = read_field(table["exact"], config);
-}
-
-void read_side(const Entry& table, Side side, Config& config) {
-  Boundary& boundary = config.boundaries[side];
-  boundary.type = table["type"].choice<BoundaryType>();
-  config.wall_values[side] = read_field(table["value"], config);
-  if (boundary.type == BoundaryType::robin) {
-    boundary.alpha = table["alpha"].positive();
-  } else if (table["alpha"]) {
-    table["alpha"].refuse(R"(only a side with type = "robin" has an alpha)");
-  }
-  if (boundary.type == BoundaryType::periodic && !config.wall_values[side].is_zero()) {
-    table["value"].refuse("a periodic side has no value");
-  }
-}
-
-void read_boundary(const Entry& table, Config& config) {
-  for (const Side side : edges) read_side(table[name(side)], side, config);
-  for (const Side side : edges) {
-    if (config.boundaries[side].type == BoundaryType::periodic &&
-        config.boundaries[opposite(side)].type != BoundaryType::periodic) {
-      table[name(side)]["type"].refuse(
-          fmt::format("is periodic, so boundary.{} must be periodic too", name(opposite(side))));
-    }
-  }
-}
 
 TileCounts read_tiles(const Entry& entry) {
   if (entry.is_array()) {
@@ -217,9 +121,7 @@ CheckpointConfig read_checkpoint(const Entry& table, const OutputConfig& output)
 }  // namespace
 
 void read_tables(const Entry& root, Config& config) {
-  config.grid = read_grid(root["grid"]);
-  read_equation(root["equation"], config);
-  read_boundary(root["boundary"], config);
+  read_problem(root, config);
   config.decomposition = read_decomposition(root["decomposition"], config.grid);
   config.exchange = read_exchange(root["exchange"]);
   config.solver = read_solver(root["solver"]);

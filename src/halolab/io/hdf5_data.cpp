@@ -100,10 +100,29 @@ void read_attribute(hid_t place, const std::string& name, hid_t type, void* valu
   check(H5Aread(attribute.get(), type, value));
 }
 
-void write_text(hid_t place, const std::string& name, const std::string& text) {
-  const Type type(H5Tcopy(H5T_C_S1));
+namespace {
+
+Type text_type() {
+  Type type(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(type.get(), H5T_VARIABLE));
   check(H5Tset_cset(type.get(), H5T_CSET_UTF8));
+  return type;
+}
+
+}  // namespace
+
+void write_texts(hid_t place, const std::string& name, const std::vector<std::string>& texts) {
+  const Type type = text_type();
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  const Dataset dataset = create_dataset(place, name, type.get(), {texts.size()});
+  check(H5Dwrite(dataset.get(), type.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                 static_cast<const void*>(pointers.data())));
+}
+
+void write_text(hid_t place, const std::string& name, const std::string& text) {
+  const Type type = text_type();
   const char* characters = text.c_str();
   write_attribute(place, name, type.get(), static_cast<const void*>(&characters));
 }

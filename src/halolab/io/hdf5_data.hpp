@@ -84,6 +84,8 @@ void write_attribute(hid_t place, const std::string& name, hid_t type, const voi
 void read_attribute(hid_t place, const std::string& name, hid_t type, void* value);
 // UTF-8 of variable length, which h5py reads as `str`.
 void write_text(hid_t place, const std::string& name, const std::string& text);
+// The same, as a dataset.
+void write_texts(hid_t place, const std::string& name, const std::vector<std::string>& texts);
 
 template <class T>
 void write_number(hid_t place, const std::string& name, T value) {

@@ -83,6 +83,9 @@ void describe_output(const hdf5::File& file, const Output& output) {
   hdf5::write_text(file.get(), "status", std::string(name(output.outcome.status)));
   hdf5::write_number(file.get(), "iterations", output.outcome.iterations);
   hdf5::write_text(file.get(), "input", output.input);
+  hdf5::write_text(file.get(), "geometry", std::string(name(output.coordinates)));
+  if (!output.region_names.empty())
+    hdf5::write_texts(file.get(), "region_names", output.region_names);
   write_axes(file, output);
   write_tiles(file, output.decomposition);
   write_history(file, output.outcome.history);
@@ -91,7 +94,8 @@ void describe_output(const hdf5::File& file, const Output& output) {
 void write_xdmf(const std::filesystem::path& path, const Output& output) {
   std::vector<std::string> fields;
   for (const NamedField& named : output.fields) fields.push_back(named.name);
-  write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields));
+  write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields,
+                                             output.fluxes.has_value()));
 }
 
 }  // namespace

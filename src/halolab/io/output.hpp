@@ -11,6 +11,7 @@
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/outcome.hpp"
+#include "halolab/solver/terms.hpp"
 
 namespace halolab::io {
 
@@ -32,6 +33,8 @@ struct Output {
   std::optional<Fluxes> fluxes;
   Outcome outcome;
   std::string input;  // the resolved TOML
+  Coordinates coordinates = Coordinates::planar;
+  std::vector<std::string> region_names{};  // by number, from 1
 };
 
 // The XDMF file that goes with an output.

@@ -31,11 +31,34 @@ std::string data_item(const std::string& file_name, const std::string& dataset,
       dimensions, file_reference(file_name), xml_escaped(dataset));
 }
 
+// The reader itself takes the mean of each cell's two faces, so the file need not hold it.
+std::string flux_attribute(const std::string& file_name, const Grid& grid) {
+  constexpr std::string_view face = R"(
+          <DataItem ItemType="HyperSlab" Dimensions="{0} {1}">
+            <DataItem Format="XML" Dimensions="3 2">{2} {3} 1 1 {0} {1}</DataItem>
+            {4}
+          </DataItem>)";
+  constexpr std::string_view attribute = R"xml(
+      <Attribute Name="flux" AttributeType="Vector" Center="Cell">
+        <DataItem ItemType="Function" Dimensions="{} {} 3"
+                  Function="JOIN(($0 + $1) / 2, ($2 + $3) / 2, 0 * $0)">{}
+        </DataItem>
+      </Attribute>)xml";
+  const int nx = grid.x.cells;
+  const int ny = grid.y.cells;
+  const std::string flux_x = data_item(file_name, "flux_x", fmt::format("{} {}", ny, nx + 1));
+  const std::string flux_y = data_item(file_name, "flux_y", fmt::format("{} {}", ny + 1, nx));
+  return fmt::format(
+      attribute, ny, nx,
+      fmt::format(face, ny, nx, 0, 0, flux_x) + fmt::format(face, ny, nx, 0, 1, flux_x) +
+          fmt::format(face, ny, nx, 0, 0, flux_y) + fmt::format(face, ny, nx, 1, 0, flux_y));
+}
+
 }  // namespace
 
 // The mesh is given by its edges, because VTK lays one of origin and spacing in the y-z plane.
 std::string xdmf_text(const std::string& file_name, const Grid& grid,
-                      const std::vector<std::string>& fields) {
+                      const std::vector<std::string>& fields, bool has_fluxes) {
   constexpr std::string_view attribute = R"(
       <Attribute Name="{}" AttributeType="Scalar" Center="Cell">
         {}
@@ -58,6 +81,7 @@ std::string xdmf_text(const std::string& file_name, const Grid& grid,
   for (const std::string& field : fields) {
     attributes += fmt::format(attribute, xml_escaped(field), data_item(file_name, field, shape));
   }
+  if (has_fluxes) attributes += flux_attribute(file_name, grid);
   return fmt::format(document, grid.y.cells + 1, grid.x.cells + 1,
                      data_item(file_name, "x_edges", std::to_string(grid.x.cells + 1)),
                      data_item(file_name, "y_edges", std::to_string(grid.y.cells + 1)), attributes);

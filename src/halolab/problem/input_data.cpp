@@ -25,9 +25,20 @@ std::vector<DataInput> data_inputs(const Config& config) {
   const int ny = config.grid.y.cells;
   add(config.source, {ny, nx});
   add(config.coefficient, {ny, nx});
+  if (config.coefficient_y) add(*config.coefficient_y, {ny, nx});
+  add(config.reaction, {ny, nx});
   if (config.exact) add(*config.exact, {ny, nx});
   add(config.initial, {ny, nx});
-  for (const Side side : edges) add(config.wall_values[side], {offset(side).x != 0 ? ny : nx});
+  for (const RegionInput& region : config.regions) {
+    for (const FieldInput* input : {&region.where, &region.value}) add(*input, {ny, nx});
+  }
+  const auto add_along = [&](Side side, std::initializer_list<const FieldInput*> lines) {
+    for (const FieldInput* input : lines) add(*input, {offset(side).x != 0 ? ny : nx});
+  };
+  for (const Side side : edges)
+    add_along(side, {&config.walls[side].value, &config.walls[side].alpha});
+  for (const PartInput& part : config.parts)
+    add_along(part.side, {&part.where, &part.wall.value, &part.wall.alpha});
   return inputs;
 }
 

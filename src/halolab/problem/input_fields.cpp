@@ -18,22 +18,6 @@
 namespace halolab {
 namespace {
 
-// Like mpi::agree, with the input's file, line and key in front of the message.
-void agree_on_input(const mpi::Communicator& comm, const FieldInput& input,
-                    const std::function<void()>& work) {
-  try {
-    mpi::agree(comm, work);
-  } catch (const SharedError& error) {
-    throw SharedError(error.fault(), input.origin + ": " + error.what());
-  }
-}
-
-std::vector<double> centres_of(const Axis& axis, const Range& range) {
-  std::vector<double> centres(range.size());
-  for (int n = 0; n < range.size(); ++n) centres[n] = axis.centre(range.begin + n);
-  return centres;
-}
-
 // Shares the tile's rows among the host's threads. Throws what the lowest failing band threw.
 void for_each_band(const Range& rows, const std::function<void(const Range&)>& work) {
   using Host = Kokkos::DefaultHostExecutionSpace;
@@ -81,9 +65,7 @@ void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
           columns.begin + static_cast<int>(std::find_if(row, row + columns.size(), wrong) - row);
       throw Error(
           Fault::input,
-          fmt::format("is {} in cell i = {}, j = {} (x = {:g}, y = {:g}); it must be {}",
-                      std::isnan(cells(i, j)) ? "NaN" : fmt::format("{:g}", cells(i, j)), i, j,
-                      grid.x.centre(i), grid.y.centre(j),
+          fmt::format("is {} in {}; it must be {}", value_text(cells(i, j)), cell_text(grid, i, j),
                       allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite"));
     }
   });
@@ -93,45 +75,40 @@ HostField build_on_host(const Config& config, const FieldInput& input, const std
                         const Box& tile, int halo, Allowed allowed) {
   HostField field =
       on_host ? to_host(make_unset_field(label, tile, halo)) : make_host_field(label, tile, halo);
-  if (const auto* array = std::get_if<StoredArray>(&input.from)) {
-    io::read_tile(*array, config.grid.x.cells, config.grid.y.cells, field);
-  } else {
-    evaluate_on_tile({std::get<Formula>(input.from).text, config.constants}, config.grid, field);
-  }
-  check_tile(config.grid, field, allowed);
+  fill_tile(config, input, field, allowed);
   return field;
 }
 
-// The part of a side that this tile touches, which may be none.
-std::vector<double> build_wall(const Config& config, Side side, const Box& tile) {
-  const FieldInput& input = config.wall_values[side];
-  const bool upright = offset(side).x != 0;
-  const Axis& along = upright ? config.grid.y : config.grid.x;
-  const Axis& across = upright ? config.grid.x : config.grid.y;
-  const bool touches = ghosts(tile, side, 1).within(config.grid.box()).empty();
-  if (!touches || input.is_zero()) return {};
+}  // namespace
 
-  const Range part = upright ? tile.y : tile.x;
-  std::vector<double> values(part.size(), input.number() != nullptr ? *input.number() : 0.0);
-  if (const auto* array = std::get_if<StoredArray>(&input.from)) {
-    values = io::read_line(*array, along.cells, part);
-  } else if (const auto* formula = std::get_if<Formula>(&input.from)) {
-    const std::vector<double> wall{offset(side).x + offset(side).y < 0 ? across.lower
-                                                                       : across.upper};
-    const std::vector<double> faces = centres_of(along, part);
-    Expression(formula->text, config.constants)
-        .tabulate({upright ? wall : faces, upright ? faces : wall, values.data(), 1});
-  }
-  for (int n = part.begin; n < part.end; ++n) {
-    if (std::isfinite(values[n - part.begin])) continue;
-    throw Error(Fault::input,
-                fmt::format("is not finite at face {} = {} ({} = {:g})", upright ? 'j' : 'i', n,
-                            upright ? 'y' : 'x', along.centre(n)));
-  }
-  return values;
+std::vector<double> centres_of(const Axis& axis, const Range& range) {
+  std::vector<double> centres(range.size());
+  for (int n = 0; n < range.size(); ++n) centres[n] = axis.centre(range.begin + n);
+  return centres;
 }
 
-}  // namespace
+void fill_tile(const Config& config, const FieldInput& input, const HostField& field,
+               Allowed allowed) {
+  blamed_on(input, [&] {
+    if (const auto* array = std::get_if<StoredArray>(&input.from)) {
+      io::read_tile(*array, config.grid.x.cells, config.grid.y.cells, field);
+    } else if (const auto* formula = std::get_if<Formula>(&input.from)) {
+      evaluate_on_tile({formula->text, config.constants}, config.grid, field);
+    } else {
+      Kokkos::deep_copy(field.view(), *input.number());
+    }
+    if (allowed != Allowed::anything) check_tile(config.grid, field, allowed);
+  });
+}
+
+std::string cell_text(const Grid& grid, int i, int j) {
+  return fmt::format("cell i = {}, j = {} (x = {:g}, y = {:g})", i, j, grid.x.centre(i),
+                     grid.y.centre(j));
+}
+
+std::string value_text(double value) {
+  return std::isnan(value) ? "NaN" : fmt::format("{:g}", value);
+}
 
 Field build_field(const mpi::Communicator& comm, const Config& config,
                   const Decomposition& decomposition, const FieldInput& input,
@@ -139,14 +116,14 @@ Field build_field(const mpi::Communicator& comm, const Config& config,
   const Box tile = decomposition.tile(comm.rank());
   if (input.number() == nullptr && comm.size() > 1 && scatters(config)) {
     HostField whole;
-    agree_on_input(comm, input, [&] {
+    mpi::agree(comm, [&] {
       if (comm.is_root())
         whole = build_on_host(config, input, label, config.grid.box(), 0, allowed);
     });
     return scatter(comm, decomposition, whole, label, halo);
   }
   Field field;
-  agree_on_input(comm, input, [&] {
+  mpi::agree(comm, [&] {
     if (input.number() == nullptr) {
       field = to_device(build_on_host(config, input, label, tile, halo, allowed));
     } else {
@@ -155,17 +132,6 @@ Field build_field(const mpi::Communicator& comm, const Config& config,
     }
   });
   return field;
-}
-
-WallValues build_walls(const mpi::Communicator& comm, const Config& config,
-                       const Decomposition& decomposition) {
-  WallValues walls;
-  for (const Side side : edges) {
-    agree_on_input(comm, config.wall_values[side], [&] {
-      walls[side] = build_wall(config, side, decomposition.tile(comm.rank()));
-    });
-  }
-  return walls;
 }
 
 }  // namespace halolab

@@ -1,7 +1,6 @@
 #include "halolab/problem/memory.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "halolab/input/layout.hpp"
 #include "halolab/solver/needs.hpp"
@@ -17,20 +16,23 @@ class PhaseFootprints {
 
   // u is made last, so it stands beside a whole field only if it comes from one.
   Footprint reading() const {
-    return haloed(1 + config_.varying_k() + scattered(config_.initial)) +
-           whole_if(scattered(config_.source) || scattered(config_.coefficient) ||
-                    scattered(config_.initial));
+    const bool scatters_one = scattered(config_.source) || scattered(config_.coefficient) ||
+                              scattered(config_.initial) || scattered(config_.reaction) ||
+                              (config_.coefficient_y && scattered(*config_.coefficient_y));
+    return haloed(1 + coefficient_fields(config_) + scattered(config_.initial)) +
+           whole_if(scatters_one);
   }
 
   Footprint solving() const {
-    const int saved = chosen_method(config_.solver, config_.varying_k()) == Method::cg ||
-                              aggregates(config_.solver, config_.varying_k())
+    const int saved = chosen_method(config_.solver, config_.operator_varies()) == Method::cg ||
+                              aggregates(config_.solver, config_.operator_varies())
                           ? 3
                           : 1;
     const Footprint checkpoints =
         haloed(shape_.restarts ? saved : 0) +
         whole_if(config_.output.gather && config_.checkpoint.every_seconds > 0);
-    return solver_footprint(solver()) + larger(derived(), checkpoints);
+    return solver_footprint(solver()) +
+           larger(derived() + haloed(writes(Quantity::flux)), checkpoints);
   }
 
   Footprint building_again() const {
@@ -62,7 +64,7 @@ class PhaseFootprints {
            Footprint::of_fields(stored_values(tile_, 1), writes(Quantity::flux) ? 2 : 0);
   }
   Footprint results() const {
-    return haloed(1) + derived() + scratch_footprint(solver()) +
+    return haloed(1 + !config_.regions.empty()) + derived() + scratch_footprint(solver()) +
            bare(writes(Quantity::source) + writes(Quantity::coefficient));
   }
 
@@ -81,13 +83,12 @@ class PhaseFootprints {
     return !config_.output.file.empty() && config_.output.has(quantity);
   }
   SolverShape solver() const {
-    const auto& walls = config_.wall_values.values;
     return {.options = config_.solver,
-            .varying_k = config_.varying_k(),
+            .varying = config_.operator_varies(),
+            .coefficient_fields = coefficient_fields(config_),
+            .has_sinks = config_.may_be_held_elsewhere(),
+            .has_regions = !config_.regions.empty(),
             .grid = config_.grid,
-            .boundaries = config_.boundaries,
-            .has_wall_values =
-                !std::all_of(walls.begin(), walls.end(), std::mem_fn(&FieldInput::is_zero)),
             .decomposition = shape_.decomposition,
             .rank = rank_,
             .halo = shape_.halo,
@@ -102,6 +103,12 @@ class PhaseFootprints {
 };
 
 }  // namespace
+
+int coefficient_fields(const Config& config) {
+  const auto is_field = [](const FieldInput& input) { return input.number() == nullptr ? 1 : 0; };
+  return is_field(config.coefficient) + is_field(config.coefficient_y.value_or(FieldInput{})) +
+         is_field(config.reaction) + (config.regions.empty() ? 0 : 2);
+}
 
 Footprint run_footprint(const Config& config, const RunShape& shape, int rank) {
   const PhaseFootprints phases(config, shape, rank);

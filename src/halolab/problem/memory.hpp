@@ -21,4 +21,7 @@ Footprint run_footprint(const Config& config, const RunShape& shape, int rank);
 // What a rank has resident before it makes a field, under MPICH on one node.
 inline constexpr double usual_program_bytes = 32 << 20;
 
+// How many fields a Problem has besides u and f.
+int coefficient_fields(const Config& config);
+
 }  // namespace halolab

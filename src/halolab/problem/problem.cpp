@@ -6,10 +6,28 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "halolab/problem/input_fields.hpp"
+#include "halolab/problem/input_regions.hpp"
+#include "halolab/problem/input_walls.hpp"
 #include "halolab/problem/memory.hpp"
 #include "halolab/problem/memory_guard.hpp"
+#include "halolab/solver/operator/material.hpp"
+#include "halolab/solver/operator/points.hpp"
 
 namespace halolab {
+namespace {
+
+// Throws if nothing conducts.
+bool may_have_holes(const mpi::Communicator& comm, const Config& config, const Box& tile,
+                    const Equation& equation) {
+  if (!equation.varies()) return false;
+  Extent k = extent_of(comm, tile, equation.k.at());
+  if (equation.k_y) k.join(extent_of(comm, tile, equation.k_y->at()));
+  if (k.highest == 0)
+    throw SharedError(Fault::input, config.coefficient.origin + ": is 0 in every cell");
+  return k.lowest < least_open_k(config.grid) || equation.regions > 0;
+}
+
+}  // namespace
 
 Distribution distribute(const mpi::Communicator& comm, const Config& config, bool restart) {
   Distribution result;
@@ -31,21 +49,26 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
     return build_field(comm, config, distribution.decomposition, input, label, distribution.halo,
                        allowed);
   };
+  const auto coefficient = [&](const FieldInput& input, const char* label) -> Coefficient {
+    if (input.number() != nullptr) return {*input.number()};
+    return {.field = build(input, label, Allowed::not_negative)};
+  };
+  mpi::agree(comm,
+             [&] { shares_of(config.points, config.grid, config.boundaries, config.coordinates); });
+  const Box tile = distribution.decomposition.tile(comm.rank());
   Problem problem;
-  problem.equation.grid = config.grid;
-  problem.equation.boundaries = config.boundaries;
-  problem.walls = build_walls(comm, config, distribution.decomposition);
-  bool has_holes = false;
-  if (config.varying_k()) {
-    const Field k = build(config.coefficient, "k", Allowed::not_negative);
-    const Extent values = extent_of(comm, k.tile(), k.cells());
-    if (values.highest == 0)
-      throw SharedError(Fault::input, config.coefficient.origin + ": is 0 in every cell");
-    has_holes = values.lowest == 0;
-    problem.equation.varying_k = k;
-  } else {
-    problem.equation.uniform_k = *config.coefficient.number();
-  }
+  Equation& equation = problem.equation;
+  equation = {.grid = config.grid,
+              .boundaries = config.boundaries,
+              .face_mean = config.face_mean,
+              .coordinates = config.coordinates};
+  problem.forcing.points = config.points;
+  build_walls(comm, config, tile, problem);
+  build_regions(comm, config, tile, distribution.halo, problem);
+  equation.k = coefficient(config.coefficient, "k");
+  if (config.coefficient_y) equation.k_y = coefficient(*config.coefficient_y, "k_y");
+  equation.c = coefficient(config.reaction, "c");
+  const bool has_holes = may_have_holes(comm, config, tile, equation);
   problem.source = build(config.source, "f", Allowed::finite);
   problem.u = build(config.initial, "u", has_holes ? Allowed::finite_or_nan : Allowed::finite);
   problem.guess = config.initial.is_zero() ? Guess::zero : Guess::given;

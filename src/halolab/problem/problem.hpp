@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "halolab/input/config.hpp"
 #include "halolab/solver/solver.hpp"
 
@@ -12,7 +10,7 @@ struct Problem {
   Equation equation;
   Field u;
   Field source;
-  WallValues walls;
+  Forcing forcing;
   Guess guess = Guess::zero;
 };
 

@@ -42,7 +42,7 @@ double add_compensated(const Level& level, const Box& box, const Term& term, Cel
         b(i, j) = total.rounded;
         if (leftovers.data != nullptr) leftovers(i, j) += total.lost;
       });
-  return lost * level.geometry().cell_area();
+  return lost * level.geometry().cell_volume();
 }
 
 }  // namespace halolab

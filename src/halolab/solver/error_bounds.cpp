@@ -1,5 +1,6 @@
 // The error is the solution for a source r. By the maximum principle, all of that source leaves
-// through the walls and none comes in, so no flow is off by more than the integral of |r|.
+// through walls, regions and the reaction, and none comes in, so no flow is off by more than the
+// integral of |r|.
 #include "halolab/solver/error_bounds.hpp"
 
 #include <cfloat>
@@ -29,20 +30,20 @@ ErrorBounds ErrorBounds::sharpened(double largest_correction) const {
 
 ErrorGauge::ErrorGauge(Level& level, const System& system, const Walls& walls,
                        const Pockets& pockets, const Refinement& refinement,
-                       const Sensitivity& sensitivity, const RightHandSide& right_hand_side)
+                       const Material& material, const Sensitivity& sensitivity,
+                       const RightHandSide& right_hand_side)
     : level_(level),
       system_(system),
       walls_(walls),
       live_(pockets.live_cells()),
       refinement_(refinement),
+      reacts_(material.most_c > 0),
       sensitivity_(sensitivity),
       right_hand_side_(right_hand_side),
       wall_rounding_(2 * DBL_EPSILON * walls.anchor_value_flow()) {}
 
 ErrorBounds ErrorGauge::quick(double largest_residual) const {
-  const Geometry& geometry = level_.geometry();
-  const double area = static_cast<double>(geometry.box().cells()) * geometry.cell_area();
-  return from(largest_residual, largest_residual * area, rows_a_sample);
+  return from(largest_residual, largest_residual * level_.geometry().volume(), rows_a_sample);
 }
 
 ErrorBounds ErrorGauge::thorough(double largest_residual) const {
@@ -57,6 +58,7 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   double wall_flow = 0.0;
   level_.timed(Work::residual, [&] {
     values = extent_of(level_.comm(), level_.tile(), u, row_stride, live_);
+    values.join(walls_.region_levels());
     wall_flow = walls_.outflow(u).gross;
   });
   const Refinement::Losses& lost = refinement_.losses();
@@ -66,8 +68,10 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   const double lost_for_good =
       lost.in_cells + (refinement_.has_leftovers() ? 0.0 : right_hand_side_.rounding);
   const double total_flow = right_hand_side_.source_magnitude + wall_flow;
-  // It takes this much to raise such a range, unless holes cut all paths. Then nothing need flow.
-  const double least_flow = values.range() / sensitivity_.of_longest_path;
+  // Without a source, holes may cut all paths, and no error is small against no flow. It is then
+  // held to about what the last bit of u would drive along the longest path.
+  const bool must_flow = right_hand_side_.source_magnitude > 0 || walls_.has_neumann_values();
+  const double least_flow = must_flow ? 0.0 : 1e-10 * values.range() / sensitivity_.of_longest_path;
   return {
       .u = {.reducible = std::min(sensitivity_.to_integral * residual_integral,
                                   sensitivity_.to_largest * largest_residual) +
@@ -80,14 +84,15 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
       .unseen_in_u = sensitivity_.to_integral * lost_for_now};
 }
 
-// With at most two cells between the walls that hold it, u can be flat by symmetry.
-// No error is small against a range of zero, so it is then held against u's distance from those
-// walls.
+// With at most two cells between the walls that hold it, u can be flat by symmetry, and with a
+// reaction it can be anywhere. No error is small against a range of zero, so it is then held
+// against u's distance from those walls, or from the zero to which a reaction draws it.
 double ErrorGauge::size_of(const Extent& values) const {
   const auto is_shallow = [](const Ruler& ruler) {
     return ruler.cells <= 2 || !(ruler.lower.anchors() || ruler.upper.anchors());
   };
   const bool flat = values.range() <= 4 * DBL_EPSILON * values.magnitude();
+  if (flat && reacts_) return values.magnitude();
   if (flat && is_shallow(level_.geometry().x) && is_shallow(level_.geometry().y)) {
     const Extent& walls = walls_.anchor_levels();
     return std::max(values.highest, walls.highest) - std::min(values.lowest, walls.lowest);

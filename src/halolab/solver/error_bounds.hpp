@@ -41,7 +41,7 @@ struct ErrorBounds {
 class ErrorGauge {
  public:
   ErrorGauge(Level& level, const System& system, const Walls& walls, const Pockets& pockets,
-             const Refinement& refinement, const Sensitivity& sensitivity,
+             const Refinement& refinement, const Material& material, const Sensitivity& sensitivity,
              const RightHandSide& right_hand_side);
 
   // Looks only at the walls and a sample of u, and assumes the largest residual in every cell.
@@ -58,6 +58,7 @@ class ErrorGauge {
   const Walls& walls_;
   LiveCells live_;
   const Refinement& refinement_;
+  bool reacts_;
   Sensitivity sensitivity_;
   RightHandSide right_hand_side_;
   double wall_rounding_;  // the flow that may have been lost when the wall values joined b

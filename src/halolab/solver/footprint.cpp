@@ -5,14 +5,14 @@
 #include "halolab/solver/aggregation/cell_children.hpp"
 #include "halolab/solver/aggregation/cycle_shape.hpp"
 #include "halolab/solver/needs.hpp"
-#include "halolab/solver/operator/geometry.hpp"
+#include "halolab/solver/operator/outer_faces.hpp"
 
 namespace halolab {
 namespace {
 
-Method method_of(const SolverShape& shape) { return chosen_method(shape.options, shape.varying_k); }
+Method method_of(const SolverShape& shape) { return chosen_method(shape.options, shape.varying); }
 
-bool aggregates(const SolverShape& shape) { return aggregates(shape.options, shape.varying_k); }
+bool aggregates(const SolverShape& shape) { return aggregates(shape.options, shape.varying); }
 
 bool sweeps_in_place(const SolverShape& shape) {
   return on_host && shape.mode != Mode::overlap && method_of(shape) != Method::jacobi;
@@ -27,8 +27,9 @@ Footprint level_footprint(const SolverShape& shape, const Box& tile) {
   // With aggregation it serves to estimate the error.
   const bool spare_used =
       !sweeps_in_place(shape) || (aggregates(shape) && !has_fixed_count(shape.options));
-  const Footprint couplings = Footprint::of_fields(
-      shape.varying_k ? stored_values(tile, shape.halo + 1) : width + height, 2);
+  const Footprint couplings =
+      Footprint::of_fields(shape.varying ? stored_values(tile, shape.halo + 1) : width + height,
+                           shape.varying && shape.has_sinks ? 3 : 2);
   const double walls_or_weights = 2 * (width + height);
   const int columns = std::min(shape.decomposition.x.tiles() - 1, 2);
   const int rows = shape.halo > 1 ? std::min(shape.decomposition.y.tiles() - 1, 2) : 0;
@@ -43,22 +44,23 @@ Footprint level_footprint(const SolverShape& shape, const Box& tile) {
 bool will_likely_refine(const SolverShape& shape) {
   const double cells = std::max(shape.grid.x.cells, shape.grid.y.cells);
   return !has_fixed_count(shape.options) &&
-         (shape.varying_k || DBL_EPSILON * cells * cells > 100 * shape.options.tolerance);
+         (shape.varying || DBL_EPSILON * cells * cells > 100 * shape.options.tolerance);
 }
 
-// The base, and a copy of b beside each wall that holds u.
 Footprint refinement_footprint(const SolverShape& shape, const Box& tile) {
-  const auto walls = [&](Side lower, const Partition& cut) {
-    const int held =
-        shape.boundaries[lower].anchors() + shape.boundaries[opposite(lower)].anchors();
-    return std::min(held, cut.tiles() == 1 ? 2 : 1);
-  };
   const Footprint base = Footprint::of_fields(stored_values(tile, shape.halo));
-  const Footprint copies = Footprint::of_fields(
-      walls(Side::left, shape.decomposition.x) * stored_values({{0, 1}, tile.y}, 0) +
-      walls(Side::bottom, shape.decomposition.y) * stored_values({tile.x, {0, 1}}, 0));
-  return (will_likely_refine(shape) ? base : base.untouched()) +
-         (shape.has_wall_values ? copies : copies.untouched());
+  return will_likely_refine(shape) ? base : base.untouched();
+}
+
+// The faces along the walls, each with a value. Those around regions are not known, and few.
+Footprint walls_footprint(const SolverShape& shape, const Box& tile) {
+  const auto walls = [](const Partition& cut) {
+    return cut.periodic() ? 0.0 : cut.tiles() == 1 ? 2.0 : 1.0;
+  };
+  const double faces =
+      walls(shape.decomposition.x) * tile.y.size() + walls(shape.decomposition.y) * tile.x.size();
+  return Footprint::of_fields(faces * sizeof(OuterFace) / sizeof(double)) +
+         Footprint::of_fields(faces) + Footprint::of_fields(faces).untouched();
 }
 
 Range range_below(const Range& range, const Ruler& fine, const Ruler& coarse) {
@@ -98,25 +100,26 @@ Footprint aggregation_levels(const SolverShape& shape, Box tile) {
 // Coarse tiles are taken to stay with their ranks. They merge only once they are narrow.
 Footprint solver_footprint(const SolverShape& shape) {
   const Box tile = shape.decomposition.tile(shape.rank);
-  const bool levels = has_levels(shape.options, shape.varying_k);
+  const bool levels = has_levels(shape.options, shape.varying);
   const int krylov = method_of(shape) != Method::cg && !aggregates(shape) ? 0 : levels ? 3 : 2;
-  const int more_fields = krylov + (shape.varying_k ? 1 : 0);  // k lasts until the set-up ends
-  const Footprint coarse = !levels             ? Footprint{}
-                           : aggregates(shape) ? aggregation_levels(shape, tile)
-                                               : geometric_levels(shape, tile);
+  const int pockets = shape.has_regions ? 2 : 0;  // their sizes and sums
+  const int more_fields = krylov + shape.coefficient_fields + pockets;
+  const Footprint coarse = aggregates(shape) || shape.has_regions ? aggregation_levels(shape, tile)
+                           : levels                               ? geometric_levels(shape, tile)
+                                                                  : Footprint{};
   return level_footprint(shape, tile) + refinement_footprint(shape, tile) +
-         scratch_footprint(shape) + coarse +
+         walls_footprint(shape, tile) + scratch_footprint(shape) + coarse +
          Footprint::of_fields(stored_values(tile, shape.halo), more_fields);
 }
 
 // A red-black pass in place keeps whole rows: of u, b and any couplings, three more than it has
 // half-sweeps, and three for the residual.
 Footprint scratch_footprint(const SolverShape& shape) {
-  const bool levels = has_levels(shape.options, shape.varying_k);
+  const bool levels = has_levels(shape.options, shape.varying);
   if (!sweeps_in_place(shape) || aggregates(shape) || (method_of(shape) == Method::cg && !levels))
     return {};
   const int most = !levels ? max_halo : method_of(shape) == Method::cg ? 4 : 9;
-  const double rows = (shape.varying_k ? 5 : 2) * (std::min(shape.halo, most) + 3) + 3;
+  const double rows = (shape.varying ? 5 : 2) * (std::min(shape.halo, most) + 3) + 3;
   // Multigrid starts on its coarse levels, and holds their rows while it makes the finest's.
   const double growth = method_of(shape) == Method::multigrid ? 1.5 : 1.0;
   const Box tile = shape.decomposition.tile(shape.rank);

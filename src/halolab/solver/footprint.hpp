@@ -6,7 +6,6 @@
 #include "halolab/field/array.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mesh/grid.hpp"
-#include "halolab/solver/boundary.hpp"
 #include "halolab/solver/options.hpp"
 
 // How much memory a rank takes, known before it allocates any.
@@ -56,10 +55,11 @@ inline double stored_values(const Box& tile, int halo) {
 // What decides the size of one rank's solver.
 struct SolverShape {
   const SolverOptions& options;
-  bool varying_k;
+  bool varying;
+  int coefficient_fields;  // that it is given, which last at least until the set-up ends
+  bool has_sinks;
+  bool has_regions;
   const Grid& grid;
-  const Boundaries& boundaries;
-  bool has_wall_values;  // other than zero
   const Decomposition& decomposition;
   int rank;
   int halo;
@@ -67,7 +67,7 @@ struct SolverShape {
   int threads;
 };
 
-// All that a solver holds while it solves, u, f and k included.
+// All that a solver holds while it solves, the fields that it is given included.
 Footprint solver_footprint(const SolverShape& shape);
 
 // Rows of scratch memory, which outlive the solver. They count in a grid of few, long rows.

@@ -12,7 +12,7 @@ void centre_guess(Pockets& pockets, const System& system) {
 }
 
 void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
-                         const Pockets& pockets, double source_total) {
+                         const Reaction& reaction, const Pockets& pockets, double source_total) {
   const LiveCells held = pockets.held_cells();
   const Cells u = system.u.cells();
   const Extent& levels = walls.anchor_levels();
@@ -22,7 +22,9 @@ void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
   if (guess.magnitude() == 0 && levels.magnitude() == 0) return;
 
   // The constant that balances source and outflow is also the one that leaves the least error.
-  const double shift = (source_total - walls.outflow({u}).net) / walls.conductance();
+  const double reacting = guess.magnitude() == 0 ? 0.0 : reaction.total({u});
+  const double shift = (source_total - walls.outflow({u}).net - reacting) /
+                       (walls.conductance() + reaction.conductance());
   if (!(std::abs(shift) > 10 * (guess.range() + levels.range()))) return;
   for_each_cell(
       "halolab::guess::shift", level.tile(), KOKKOS_LAMBDA(int i, int j) {

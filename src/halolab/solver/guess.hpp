@@ -1,5 +1,6 @@
 #pragma once
 
+#include "halolab/solver/operator/reaction.hpp"
 #include "halolab/solver/operator/walls.hpp"
 #include "halolab/solver/pockets.hpp"
 
@@ -12,6 +13,6 @@ void centre_guess(Pockets& pockets, const System& system);
 
 // For the rest of the grid. A guess that is near the walls' datum already stays as it is.
 void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
-                         const Pockets& pockets, double source_total);
+                         const Reaction& reaction, const Pockets& pockets, double source_total);
 
 }  // namespace halolab

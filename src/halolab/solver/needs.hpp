@@ -6,15 +6,15 @@
 // What a job can know about its solver before it allocates anything.
 namespace halolab {
 
-Method chosen_method(const SolverOptions& options, bool varying_k);
-bool has_levels(const SolverOptions& options, bool varying_k);
+Method chosen_method(const SolverOptions& options, bool varying);
+bool has_levels(const SolverOptions& options, bool varying);
 // Whether those levels are made by aggregation, and not geometric.
-inline bool aggregates(const SolverOptions& options, bool varying_k) {
-  return varying_k && has_levels(options, varying_k);
+inline bool aggregates(const SolverOptions& options, bool varying) {
+  return varying && has_levels(options, varying);
 }
 // Before it is clamped to the narrowest tile.
-int fastest_halo(const SolverOptions& options, bool varying_k);
-Corners corners_needed(const SolverOptions& options, bool varying_k, int halo);
+int fastest_halo(const SolverOptions& options, bool varying);
+Corners corners_needed(const SolverOptions& options, bool varying, int halo);
 
 // With both tolerances at zero, a solve runs its iterations and judges nothing.
 inline bool has_fixed_count(const SolverOptions& options) {

@@ -25,6 +25,29 @@ mpi::Located largest_anywhere(const Level& level, const Term& term) {
       level.comm(), locate_largest("halolab::pockets::find", level.tile(), grid.x.size(), term));
 }
 
+Field weights_of_cells(const Level& level) {
+  Field weights = make_scratch_field("pocket weights", level.tile(), 0);
+  const Metric metric = level.geometry().metric;
+  store_terms(
+      level.tile(), KOKKOS_LAMBDA(int i, int) { return metric.of_cell(i); }, weights.cells());
+  return weights;
+}
+
+void divide_by_weights(const Field& sums, Cells weight) {
+  const Cells sum = sums.cells();
+  store_terms(
+      sums.tile(),
+      KOKKOS_LAMBDA(int i, int j) { return weight(i, j) > 0 ? sum(i, j) / weight(i, j) : 0.0; },
+      sum);
+}
+
+void subtract_means(const PocketMeans& means, const Metric& metric, const Field& field) {
+  const Cells value = field.cells();
+  store_terms(
+      field.tile(),
+      KOKKOS_LAMBDA(int i, int j) { return value(i, j) - metric.of_cell(i) * means(i, j); }, value);
+}
+
 std::string cell_at(const Level& level, const mpi::Located& cell) {
   const int nx = level.geometry().x.cells;
   return fmt::format("cell i = {}, j = {}", cell.index % nx, cell.index / nx);
@@ -34,15 +57,19 @@ std::string cell_at(const Level& level, const mpi::Located& cell) {
 
 Pockets::Pockets(const Level& level, aggregation::Hierarchy* levels)
     : level_(level), levels_(levels), float_freely_(level.geometry().singular()) {
+  const Geometry& geometry = level.geometry();
   if (!has_holes()) {
-    if (float_freely_) main_size_ = static_cast<double>(level.geometry().box().cells());
+    if (float_freely_) main_size_ = static_cast<double>(geometry.box().cells());
+    main_weight_ = main_size_ * geometry.mean_weight();
     return;
   }
   sizes_ = make_scratch_field("pocket sizes", level.tile(), 0);
   sums_ = make_scratch_field("pocket sums", level.tile(), 0);
   fill(sizes_, level.tile(), 1.0);
   levels_->sum_over_pockets(sizes_, sizes_);
-  if (level.geometry().singular()) find_main_pocket();
+  weights_ = geometry.metric.is_flat() ? sizes_ : weights_of_cells(level);
+  if (!geometry.metric.is_flat()) levels_->sum_over_pockets(weights_, weights_);
+  if (geometry.singular()) find_main_pocket();
 }
 
 // Of two that are equally large, neither is.
@@ -53,6 +80,23 @@ void Pockets::find_main_pocket() {
   const Sum count =
       exact_sum("halolab::pockets::count", level_.comm(), level_.tile(), is_largest, 1.0);
   if (count.value == most && most > 1) main_size_ = most;
+  main_weight_ = value_in_main_pocket({.by_cell = weights_.cells()});
+}
+
+void Pockets::require_outside_holes(const std::vector<PointShare>& shares,
+                                    const std::vector<PointSource>& points) const {
+  if (!has_holes() || shares.empty()) return;
+  const HostField sizes = to_host(sizes_);
+  const auto own = std::find_if(shares.begin(), shares.end(), [&](const PointShare& share) {
+    return sizes.tile().contains(share.i, share.j) && sizes.cells()(share.i, share.j) == 1;
+  });
+  const int first = level_.comm().reduced(static_cast<int>(own - shares.begin()), MPI_MIN);
+  if (first == std::ssize(shares)) return;
+  const PointShare& share = shares[first];
+  throw SharedError(
+      Fault::input,
+      fmt::format("{}: touches cell i = {}, j = {}, which is a hole or lies in a region",
+                  points[share.point].name, share.i, share.j));
 }
 
 void Pockets::close_holes(const Field& b) const {
@@ -97,39 +141,49 @@ void Pockets::zero_idle_cells(const Field& u) const {
       values);
 }
 
-void Pockets::mark_holes(const Field& u, const Field& marked) const {
+void Pockets::mark_holes(const Field& u, Cells held, const Field& marked) const {
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   const Cells size = sizes_.cells();
   const Cells values = u.cells();
   store_terms(
-      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return size(i, j) == 1 ? nan : values(i, j); },
+      level_.tile(),
+      KOKKOS_LAMBDA(int i, int j) {
+        return size(i, j) != 1 ? values(i, j) : held.data != nullptr ? held(i, j) : nan;
+      },
       marked.cells());
 }
 
-PocketMeans Pockets::means_of(const Field& field, double expected, double* largest) {
+template <class Term>
+PocketMeans Pockets::means_of_terms(const Term& weighted, double expected, double* largest) {
   if (!has_holes()) {
     const Sum total =
-        exact_sum("halolab::pockets::sum", level_.comm(), level_.tile(), field.cells(), expected);
+        exact_sum("halolab::pockets::sum", level_.comm(), level_.tile(), weighted, expected);
     if (largest != nullptr) *largest = total.largest_term;
-    return {total.value / main_size_};
+    return {total.value / main_weight_};
   }
-  levels_->sum_over_pockets(field, sums_);
-  const Cells size = sizes_.cells();
-  const Cells sums = sums_.cells();
-  store_terms(
-      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return sums(i, j) / fmax(size(i, j), 1.0); },
-      sums);
-  return {.by_cell = sums};
+  store_terms(level_.tile(), weighted, sums_.cells());
+  levels_->sum_over_pockets(sums_, sums_);
+  divide_by_weights(sums_, weights_.cells());
+  return {.by_cell = sums_.cells()};
 }
 
-double Pockets::centre(const Field& field, double expected) {
+PocketMeans Pockets::means_of(const Field& weighted, double expected, double* largest) {
+  return means_of_terms(weighted.cells(), expected, largest);
+}
+
+double Pockets::balance(const Field& weighted, double expected) {
   double largest = 0.0;
-  if (!float_freely_) return largest;
-  const PocketMeans means = means_of(field, expected, &largest);
-  const Cells values = field.cells();
-  store_terms(
-      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return values(i, j) - means(i, j); }, values);
+  if (float_freely_)
+    subtract_means(means_of(weighted, expected, &largest), level_.geometry().metric, weighted);
   return largest;
+}
+
+void Pockets::centre(const Field& values) {
+  if (!float_freely_) return;
+  const Metric metric = level_.geometry().metric;
+  const Cells value = values.cells();
+  const auto weighted = KOKKOS_LAMBDA(int i, int j) { return metric.of_cell(i) * value(i, j); };
+  subtract_means(means_of_terms(weighted, 0.0, nullptr), Metric{}, values);
 }
 
 void Pockets::require_balance(const Field& b, const Field& scratch) {
@@ -155,7 +209,7 @@ void Pockets::require_balance(const Field& b, const Field& scratch) {
       fmt::format("there is no steady state: {} lies in a pocket that cells with k = 0 cut off "
                   "from everything that holds u, "
                   "and its source adds up to {:.3g} in magnitude. Make the source 0 there, or k",
-                  cell_at(level_, worst), worst.value * level_.geometry().cell_area()));
+                  cell_at(level_, worst), worst.value * level_.geometry().cell_volume()));
 }
 
 double Pockets::value_in_main_pocket(const PocketMeans& means) const {

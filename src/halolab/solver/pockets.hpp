@@ -1,6 +1,7 @@
 #pragma once
 
 #include "halolab/solver/level.hpp"
+#include "halolab/solver/operator/points.hpp"
 
 namespace halolab {
 
@@ -31,10 +32,11 @@ struct PocketMeans {
 
 // The null space of the operator. A pocket is a connected part of the grid that no wall or sink
 // holds, so that its u is fixed only up to a constant: all of a singular grid, or what holes cut
-// off. A hole is a pocket of one cell. Whatever takes a field is collective.
+// off. A hole is a pocket of one cell, and so is a cell of a region. Whatever takes a field is
+// collective.
 class Pockets {
  public:
-  // `levels` is null unless k is zero somewhere.
+  // `levels` is null unless there can be holes.
   Pockets(const Level& level, aggregation::Hierarchy* levels);
 
   bool has_holes() const { return levels_ != nullptr; }
@@ -44,33 +46,42 @@ class Pockets {
   LiveCells held_cells() const { return {sizes_.cells(), false}; }
 
   // At the start of a solve: holes lose their source, and then their guess, which may be NaN.
+  void require_outside_holes(const std::vector<PointShare>& shares,
+                             const std::vector<PointSource>& points) const;
   void close_holes(const Field& b) const;
   void find_sources(const Field& b);
   void require_numbers_outside_holes(const Field& guess) const;
   void zero_idle_cells(const Field& u) const;
-  // Copies u, with NaN in the holes.
-  void mark_holes(const Field& u, const Field& marked) const;
+  // Copies u, with NaN in the holes, or what `held` has there if it has data.
+  void mark_holes(const Field& u, Cells held, const Field& marked) const;
 
-  // Valid until the next call. Without holes it takes one reduction, if the largest magnitude is
-  // near `expected`; `largest` gets that magnitude.
-  PocketMeans means_of(const Field& field, double expected = 0.0, double* largest = nullptr);
-  // Takes those means from the field, if any pocket floats freely, and returns that magnitude.
-  double centre(const Field& field, double expected = 0.0);
+  // Of the f that a weighted field such as b stands for. Valid until the next call. Without holes
+  // it takes one reduction, if the largest magnitude is near `expected`; `largest` gets that
+  // magnitude.
+  PocketMeans means_of(const Field& weighted, double expected = 0.0, double* largest = nullptr);
+  // If any pocket floats freely, the first takes those means out, and returns that magnitude. The
+  // second does the same for values that are not weighted, such as u.
+  double balance(const Field& weighted, double expected = 0.0);
+  void centre(const Field& values);
 
   // A singular grid loses the mean of its source, and with holes its largest pocket does. This
   // throws if another pocket's source does not add up to zero. It needs a field to work in.
   void require_balance(const Field& b, const Field& scratch);
-  double cells_of_main_pocket() const { return main_size_; }
+  double weight_of_main_pocket() const { return main_weight_; }
   double value_in_main_pocket(const PocketMeans& means) const;
 
  private:
   void find_main_pocket();
+  template <class Term>
+  PocketMeans means_of_terms(const Term& weighted, double expected, double* largest);
 
   const Level& level_;
   aggregation::Hierarchy* levels_;
   bool float_freely_;
   double main_size_ = 0.0;
-  Field sizes_;  // with holes: the cells in each cell's pocket
+  double main_weight_ = 0.0;
+  Field sizes_;    // with holes: the cells in each cell's pocket
+  Field weights_;  // and the sum of their weights
   Field sums_;
 };
 

@@ -1,20 +1,67 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/field.hpp"
 #include "halolab/mesh/decomposition.hpp"
-#include "halolab/solver/boundary.hpp"
+#include "halolab/solver/terms.hpp"
 
 namespace halolab {
 
-// The left-hand side of -div(k grad u) = f.
+// A coefficient as a kernel reads it.
+struct CoefficientAt {
+  double number;
+  Cells cells;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
+    return cells.data != nullptr ? cells(i, j) : number;
+  }
+};
+
+// A number, unless it has a field.
+struct Coefficient {
+  double number = 0.0;
+  std::optional<Field> field{};
+
+  CoefficientAt at() const { return {number, field ? field->cells() : Cells{}}; }
+  bool is_zero() const { return !field && number == 0; }
+};
+
+// The left-hand side of -div(K grad u) + c u = f. The solver fills the halos of its fields.
 struct Equation {
   Grid grid;
   Boundaries boundaries;
-  double uniform_k = 1.0;
-  std::optional<Field> varying_k;  // takes the place of uniform_k; the solver fills its halo
+  Coefficient k{1.0};
+  std::optional<Coefficient> k_y{};  // for the faces between rows, if k is not
+  Coefficient c{0.0};
+  FaceMean face_mean = FaceMean::harmonic;
+  Coordinates coordinates = Coordinates::planar;
+  Coefficient region{0.0};  // the number of each cell's region, from 1, or 0 in a free cell
+  int regions = 0;
+  // In place of a side's boundary, on all ranks or none: this tile's faces along that side.
+  PerEdge<std::optional<std::vector<WallFace>>> faces{};
+  int parts = 0;
+
+  const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
+  bool has_faces() const {
+    return std::any_of(edges.begin(), edges.end(),
+                       [&](Side edge) { return faces[edge].has_value(); });
+  }
+  // Whether the operator needs fields, and aggregation for its coarse levels.
+  bool varies() const {
+    return k.field || k_y || c.field || coordinates != Coordinates::planar || regions > 0 ||
+           has_faces();
+  }
+};
+
+// All that drives one solve, besides f.
+struct Forcing {
+  WallValues walls;
+  Field held{};  // with regions: their values, and NaN in free cells. The solver fills its halo
+  std::vector<PointSource> points{};
 };
 
 // How a problem is spread over the ranks. Its fields have this rank's tile and this halo.

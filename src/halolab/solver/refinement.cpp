@@ -11,13 +11,16 @@ namespace {
 // Adds the change in each cell's inflow, as the base becomes base + correction, rounded. Only the
 // small result is rounded, and not the large fluxes that cancel in it: that would leave a false
 // source, which a poor conductor around it would turn into a large error.
+// Without a base, it leaves out the walls and the regions.
 template <class Stencils>
-void add_change_of_inflow(const Box& tile, const Box& open, const Stencils& a, Cells base,
+void add_change_of_inflow(const Level& level, const Stencils& a, ReactionAt c, Cells base,
                           Cells correction, Cells leftovers, Cells b) {
-  const auto old = KOKKOS_LAMBDA(int i, int j) { return base.data != nullptr ? base(i, j) : 0.0; };
+  const bool first = base.data == nullptr;
+  const Box open = first ? level.geometry().domain() : Box{unbounded, unbounded};
+  const auto old = KOKKOS_LAMBDA(int i, int j) { return first ? 0.0 : base(i, j); };
   const auto next = KOKKOS_LAMBDA(int i, int j) { return old(i, j) + correction(i, j); };
   for_each_cell(
-      "halolab::refinement::residual", tile, KOKKOS_LAMBDA(int i, int j) {
+      "halolab::refinement::residual", level.tile(), KOKKOS_LAMBDA(int i, int j) {
         CompensatedSum total{b(i, j), leftovers.data != nullptr ? leftovers(i, j) : 0.0};
         const auto add_face = [&](double coupling, int far_i, int far_j) {
           const double change = (next(far_i, far_j) - next(i, j)) - (old(far_i, far_j) - old(i, j));
@@ -28,7 +31,7 @@ void add_change_of_inflow(const Box& tile, const Box& open, const Stencils& a, C
         add_face(faces.east, i + 1, j);
         add_face(faces.south, i, j - 1);
         add_face(faces.north, i, j + 1);
-        total.add_product(faces.sink, old(i, j) - next(i, j));
+        total.add_product(first ? c(i, j) : faces.sink, old(i, j) - next(i, j));
         b(i, j) = total.rounded + total.lost;
       });
 }
@@ -45,10 +48,12 @@ void move_into_base(const Box& tile, Cells base, Cells correction) {
 
 }  // namespace
 
-Refinement::Refinement(Level& level, System& system, const Walls& walls, Pockets& pockets)
+Refinement::Refinement(Level& level, System& system, const Walls& walls, const Reaction& reaction,
+                       Pockets& pockets)
     : level_(level),
       system_(system),
       walls_(walls),
+      reaction_(reaction),
       pockets_(pockets),
       base_(make_scratch_field("base", level.tile(), level.halo())) {}
 
@@ -72,19 +77,20 @@ void Refinement::step() {
   pockets_.centre(correction);
   level_.exchange(correction);
   level_.compute(Work::residual, [&] {
-    const Box open = first ? geometry.domain() : Box{unbounded, unbounded};
     const Cells base = first ? Cells{} : base_.cells();
     const Cells leftovers = first ? leftovers_ : Cells{};
     level_.op().visit([&](const auto& a) {
-      add_change_of_inflow(level_.tile(), open, a, base, correction.cells(), leftovers, b.cells());
+      add_change_of_inflow(level_, a, reaction_.at(), base, correction.cells(), leftovers,
+                           b.cells());
     });
     if (first) fill(base_, base_.storage(), 0.0);
     move_into_base(level_.tile(), base_.cells(), correction.cells());
     if (first) walls_.add_anchor_inflow({base_.cells()}, b);
   });
-  losses_.in_cells += 2 * DBL_EPSILON * sum_of_magnitudes(level_.comm(), b) * geometry.cell_area();
+  losses_.in_cells +=
+      2 * DBL_EPSILON * sum_of_magnitudes(level_.comm(), b) * geometry.cell_volume();
   if (first) losses_.at_walls = 4 * DBL_EPSILON * walls_.outflow({base_.cells()}).gross;
-  pockets_.centre(b);
+  pockets_.balance(b);
   level_.exchange(base_);
   level_.exchange(b);
   system_.u_is_zero = false;

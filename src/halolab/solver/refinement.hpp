@@ -1,5 +1,6 @@
 #pragma once
 
+#include "halolab/solver/operator/reaction.hpp"
 #include "halolab/solver/operator/walls.hpp"
 #include "halolab/solver/pockets.hpp"
 #include "halolab/solver/state.hpp"
@@ -18,7 +19,8 @@ class Refinement {
   };
 
   // The base takes no memory until it is used, except on a GPU.
-  Refinement(Level& level, System& system, const Walls& walls, Pockets& pockets);
+  Refinement(Level& level, System& system, const Walls& walls, const Reaction& reaction,
+             Pockets& pockets);
 
   void reset();
   int steps() const { return steps_; }
@@ -47,6 +49,7 @@ class Refinement {
   Level& level_;
   System& system_;
   const Walls& walls_;
+  const Reaction& reaction_;
   Pockets& pockets_;
   Field base_;
   Cells leftovers_;

@@ -58,7 +58,7 @@ double residual_integral(Level& level, const System& system, double largest) {
     total = level.op().visit(
         [&](const auto& a) { return summed_magnitudes(level, residual_at(a, system), largest); });
   });
-  return total * level.geometry().cell_area();
+  return total * level.geometry().cell_volume();
 }
 
 double roundoff_floor(Level& level, const System& system) {

@@ -1,9 +1,12 @@
 #include "halolab/solver/solver.hpp"
 
+#include "halolab/mpi/agree.hpp"
 #include "halolab/solver/aggregation/hierarchy.hpp"
 #include "halolab/solver/driver.hpp"
 #include "halolab/solver/guess.hpp"
 #include "halolab/solver/operator/assembly.hpp"
+#include "halolab/solver/operator/fluxes.hpp"
+#include "halolab/solver/operator/spectrum.hpp"
 
 namespace halolab {
 namespace {
@@ -23,11 +26,9 @@ std::unique_ptr<Iteration> make_method(Method method, const MethodContext& conte
   }
 }
 
-// Gives the level its operator. The aggregation levels are for the method, or to find the pockets.
-std::unique_ptr<aggregation::Hierarchy> set_up(Level& level, const Equation& equation,
-                                               bool aggregated) {
-  level.set_operator(assemble(level, equation));
-  return aggregated ? std::make_unique<aggregation::Hierarchy>(level) : nullptr;
+// For the method, or to find the pockets.
+std::unique_ptr<aggregation::Hierarchy> hierarchy_if(Level& level, bool needed) {
+  return needed ? std::make_unique<aggregation::Hierarchy>(level) : nullptr;
 }
 
 }  // namespace
@@ -35,19 +36,23 @@ std::unique_ptr<aggregation::Hierarchy> set_up(Level& level, const Equation& equ
 struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
         const SolverOptions& options, Field u, Field source)
-      : method(chosen_method(options, equation.varying_k.has_value())),
-        material(material_of(comm, equation)),
-        level(comm, finest_geometry(equation.grid, equation.boundaries), distribution,
-              corners_needed(options, equation.varying_k.has_value(), distribution.halo)),
+      : method(chosen_method(options, equation.varies())),
+        layout{equation.grid, equation.boundaries, equation.coordinates, equation.parts,
+               equation.regions},
+        material(material_of(comm, u.tile(), equation)),
+        level(comm, geometry_of(comm, equation, material), distribution,
+              corners_needed(options, equation.varies(), distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
+        walls(level, assemble(level, equation)),
+        reaction(level, equation.c),
+        sensitivity(sensitivity_of(level.geometry(), material, walls, reaction)),
         hierarchy(
-            set_up(level, equation,
-                   material.has_holes || aggregates(options, equation.varying_k.has_value()))),
-        pockets(level, material.has_holes ? hierarchy.get() : nullptr),
-        walls(level, material),
-        refinement(level, system, walls, pockets),
-        iteration(
-            make_method(method, {level, system, options, material, pockets, hierarchy.get()})),
+            hierarchy_if(level, material.has_holes() || aggregates(options, equation.varies()))),
+        pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
+        refinement(level, system, walls, reaction, pockets),
+        iteration(make_method(method, {level, system, options, material,
+                                       spectral_gap(level.geometry(), material, sensitivity),
+                                       pockets, hierarchy.get()})),
         driver(level, system, pockets, refinement, *iteration, options),
         fixed_count(has_fixed_count(options)) {
     finish_kernels();
@@ -62,16 +67,29 @@ struct PoissonSolver::Parts {
   // Behind a poor conductor, or along a thin grid, a tiny false source makes a large error.
   bool last_digits_of_b_matter() const {
     constexpr double harmless_gain = 1e4;
-    const double gain = sensitivity_of(level.geometry(), material).to_integral * material.most_k;
-    return (level.geometry().singular() || material.has_holes || walls.has_neumann_values()) &&
-           gain > harmless_gain;
+    const double gain = sensitivity.to_integral * material.most_k * level.geometry().metric.depth;
+    const bool b_is_rounded = level.geometry().singular() || material.has_closed_faces ||
+                              walls.has_neumann_values() || !level.geometry().metric.is_flat();
+    return b_is_rounded && gain > harmless_gain;
   }
 
-  RightHandSide prepare(const WallValues& values) {
+  void add_points(const std::vector<PointSource>& points) {
+    if (points.empty()) return;
+    std::vector<PointShare> shares;
+    mpi::agree(level.comm(),
+               [&] { shares = shares_of(points, layout.grid, layout.sides, layout.coordinates); });
+    pockets.require_outside_holes(shares, points);
+    add_shares(shares, system.b);
+  }
+
+  RightHandSide prepare(const Forcing& forcing) {
     for (TimedLevel* each : levels()) each->reset_seconds();
-    walls.set_values(values);
+    held = forcing.held;
+    walls.set_values(forcing);
+    add_points(forcing.points);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
-    RightHandSide right_hand_side = turn_source_into_b(level, walls, pockets, system, leftovers);
+    RightHandSide right_hand_side =
+        turn_source_into_b(level, material, walls, pockets, system, leftovers);
     if (level.halo() > 1 || (method == Method::multigrid && level.op().uniform()))
       level.exchange(system.b);
     // A fixed count shows the method's own way to a level that the walls set.
@@ -85,8 +103,8 @@ struct PoissonSolver::Parts {
       pockets.zero_idle_cells(system.u);
       system.u_is_zero = false;
     }
-    const ErrorGauge gauge(level, system, walls, pockets, refinement,
-                           sensitivity_of(level.geometry(), material), right_hand_side);
+    const ErrorGauge gauge(level, system, walls, pockets, refinement, material, sensitivity,
+                           right_hand_side);
     Outcome outcome = driver.run(right_hand_side.scale, gauge, observer);
     outcome.mean_removed = right_hand_side.mean_removed;
     outcome.mean_magnitude = right_hand_side.mean_magnitude;
@@ -99,17 +117,30 @@ struct PoissonSolver::Parts {
     return refinement.iterate();
   }
 
+  // What is kept of the equation, whose fields can go once the operator is made.
+  struct Layout {
+    Grid grid;
+    Boundaries sides;
+    Coordinates coordinates;
+    int parts;
+    int regions;
+  };
+
   Method method;
+  Layout layout;
   Material material;
   Level level;
   System system;
+  Walls walls;
+  Reaction reaction;
+  Sensitivity sensitivity;
   std::unique_ptr<aggregation::Hierarchy> hierarchy;
   Pockets pockets;
-  Walls walls;
   Refinement refinement;
   std::unique_ptr<Iteration> iteration;
   Driver driver;
   bool fixed_count;
+  Field held;
 };
 
 PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
@@ -122,32 +153,43 @@ PoissonSolver::~PoissonSolver() = default;
 
 const Field& PoissonSolver::guess() const { return parts_->system.u; }
 const Field& PoissonSolver::source() const { return parts_->system.b; }
+const Sensitivity& PoissonSolver::sensitivity() const { return parts_->sensitivity; }
+bool PoissonSolver::singular() const { return parts_->level.geometry().singular(); }
 Method PoissonSolver::method() const { return parts_->method; }
-SolverState PoissonSolver::state() const { return parts_->driver.state(); }
 
-Outcome PoissonSolver::solve(const WallValues& walls, Guess guess, const Observer& observer) {
+SolverState PoissonSolver::state() const {
+  SolverState state = parts_->driver.state();
+  if (!parts_->pockets.has_holes()) return state;
+  const Field marked = make_scratch_field("u", parts_->level.tile(), 0);
+  parts_->pockets.mark_holes(state.fields.at("u"), parts_->held.cells(), marked);
+  state.fields["u"] = marked;
+  return state;
+}
+
+Outcome PoissonSolver::solve(const Forcing& forcing, Guess guess, const Observer& observer) {
   Parts& parts = *parts_;
-  const RightHandSide right_hand_side = parts.prepare(walls);
+  const RightHandSide right_hand_side = parts.prepare(forcing);
   parts.system.u_is_zero = guess == Guess::zero;
   centre_guess(parts.pockets, parts.system);
   if (!parts.level.geometry().singular() && !parts.fixed_count) {
-    move_guess_to_datum(parts.level, parts.system, parts.walls, parts.pockets,
+    move_guess_to_datum(parts.level, parts.system, parts.walls, parts.reaction, parts.pockets,
                         right_hand_side.source_total);
   }
   parts.driver.start();
   return parts.run(right_hand_side, observer);
 }
 
-Outcome PoissonSolver::resume(const WallValues& walls, const SolverState& state,
+Outcome PoissonSolver::resume(const Forcing& forcing, const SolverState& state,
                               const Observer& observer) {
-  const RightHandSide right_hand_side = parts_->prepare(walls);
+  const RightHandSide right_hand_side = parts_->prepare(forcing);
   parts_->driver.restore(state);
+  parts_->pockets.zero_idle_cells(parts_->system.u);
   return parts_->run(right_hand_side, observer);
 }
 
 const Field& PoissonSolver::solution() const {
   if (!parts_->pockets.has_holes()) return parts_->driver.answer();
-  parts_->pockets.mark_holes(parts_->driver.answer(), parts_->system.spare);
+  parts_->pockets.mark_holes(parts_->driver.answer(), parts_->held.cells(), parts_->system.spare);
   return parts_->system.spare;
 }
 
@@ -157,14 +199,14 @@ Field PoissonSolver::residual() {
   return result;
 }
 
-Field PoissonSolver::flux_x() { return parts_->walls.flux(parts_->haloed_iterate(), Side::left); }
-Field PoissonSolver::flux_y() { return parts_->walls.flux(parts_->haloed_iterate(), Side::bottom); }
+Field PoissonSolver::flux(Side lower) {
+  return flux_of(parts_->level, parts_->walls, parts_->haloed_iterate(), lower);
+}
 
-PerEdge<double> PoissonSolver::outflow() {
-  const Iterate u = parts_->haloed_iterate();
-  PerEdge<double> flows;
-  for (const Side edge : edges) flows[edge] = parts_->walls.outflow(u, edge).net;
-  return flows;
+Flows PoissonSolver::flows() {
+  Parts& parts = *parts_;
+  return flows_of(parts.level, parts.walls, parts.reaction, parts.haloed_iterate(),
+                  parts.layout.parts, parts.layout.regions);
 }
 
 std::vector<OperationTime> PoissonSolver::times() const {

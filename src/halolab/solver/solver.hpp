@@ -14,6 +14,8 @@
 
 namespace halolab {
 
+struct Sensitivity;
+
 // Whether guess() holds a guess, or zeros, which the solver then need not read.
 enum class Guess { zero, given };
 
@@ -52,21 +54,21 @@ class PoissonSolver {
   const Field& guess() const;
   const Field& source() const;
 
-  Outcome solve(const WallValues& walls, Guess guess, const Observer& observer = {});
-  Outcome resume(const WallValues& walls, const SolverState& state, const Observer& observer = {});
+  Outcome solve(const Forcing& forcing, Guess guess, const Observer& observer = {});
+  Outcome resume(const Forcing& forcing, const SolverState& state, const Observer& observer = {});
   // During an observer's call, or after a solve that ended interrupted or not converged.
   SolverState state() const;
 
   // Of the last solve. The solution is NaN in holes, and is valid until the next call.
   const Field& solution() const;
   Field residual();
-  // -k grad u on the left (bottom) face of each cell. The halo holds the right (top) face of the
-  // tile's last cell.
-  Field flux_x();
-  Field flux_y();
-  // -k du/dn, integrated over each side.
-  PerEdge<double> outflow();
+  // -k grad u on each cell's left or bottom face. The halo holds the opposite face of the tile's
+  // last cell.
+  Field flux(Side lower);
+  Flows flows();
 
+  bool singular() const;
+  const Sensitivity& sensitivity() const;
   Method method() const;
   std::vector<OperationTime> times() const;
 

@@ -115,19 +115,19 @@ void add_aggregation_cycle(const Geometry& geometry, Workload& work) {
 }  // namespace
 
 Workload workload_of(const Geometry& geometry, const Distribution& distribution,
-                     const SolverOptions& options, bool varying_k) {
-  const Method method = chosen_method(options, varying_k);
-  const bool cycles = has_levels(options, varying_k);
+                     const SolverOptions& options, bool varying) {
+  const Method method = chosen_method(options, varying);
+  const bool cycles = has_levels(options, varying);
   const std::int64_t usual = iterations_a_check(method, cycles);
   const auto interval = static_cast<int>(std::min(options.check_every.value_or(usual), usual));
   const double checks = 1.0 / interval;
-  Workload work{{{distribution, corners_needed(options, varying_k, distribution.halo)}},
+  Workload work{{{distribution, corners_needed(options, varying, distribution.halo)}},
                 /*reductions=*/checks};
   Tally finest(geometry, work.levels.front());
   if (method == Method::jacobi) finest.jacobi(interval, checks);
   if (method == Method::sor) finest.red_black({.half_sweeps = 2 * interval}, false, checks);
   if (!cycles) finest.residual(checks);
-  const bool flexible_cg = cycles && (method == Method::cg || varying_k);
+  const bool flexible_cg = cycles && (method == Method::cg || varying);
   const bool plain_cg = !cycles && method == Method::cg;
   if (plain_cg) finest.plain_cg();
   if (flexible_cg) finest.chains(3, 3.5, 10);
@@ -135,7 +135,7 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
   if (plain_cg || flexible_cg)
     work.reductions += (plain_cg ? 2 : 1) + (geometry.singular() ? 1 : 0);
   if (cycles)
-    varying_k ? add_aggregation_cycle(geometry, work)
+    varying ? add_aggregation_cycle(geometry, work)
               : add_geometric_cycle(geometry, flexible_cg, work.levels);
   return work;
 }

@@ -26,6 +26,6 @@ struct Workload {
 };
 
 Workload workload_of(const Geometry& geometry, const Distribution& distribution,
-                     const SolverOptions& options, bool varying_k);
+                     const SolverOptions& options, bool varying);
 
 }  // namespace halolab

@@ -68,6 +68,7 @@ class CellChildren final : public Children {
     if (level.halo() > 1) return;
     fill_two_rings(tile_, exchanger_, nodes_.first_node.west);
     fill_two_rings(tile_, exchanger_, nodes_.first_node.south);
+    if (couplings_.has_sinks()) fill_two_rings(tile_, exchanger_, nodes_.first_node.sink);
   }
 
   const TimedLevel& level() const override { return level_; }

@@ -93,7 +93,7 @@ class FlexibleCg final : public Iteration {
     if (residual == 0) return 0.0;
     const Field& r = system_.spare;
     store_residual(level_, system_, r);
-    pockets_.centre(r);
+    pockets_.balance(r);
     has_begun_cycle_ = false;
     cycle_.begin({}, z_, r);
     cycle_.finish(z_, r, 1 / residual, {});

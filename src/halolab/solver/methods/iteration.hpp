@@ -70,6 +70,7 @@ struct MethodContext {
   System& system;
   const SolverOptions& options;
   Material material;
+  double spectral_gap;
   Pockets& pockets;
   Cycle* aggregation;  // if the operator is not uniform, and the method has levels
 };

@@ -32,7 +32,7 @@ class KrylovResidual {
   bool needs_centring() const { return pockets_.float_freely(); }
   void centre() {
     if (!needs_centring()) return;
-    level_.timed(Work::vectors, [&] { largest_ = pockets_.centre(r_, largest_); });
+    level_.timed(Work::vectors, [&] { largest_ = pockets_.balance(r_, largest_); });
   }
 
   // Near round-off it goes on falling while the true one does not.

@@ -42,19 +42,17 @@ class PlainCg final : public Iteration {
  public:
   explicit PlainCg(const MethodContext& context)
       : Iteration(context.level, context.system),
-        material_(context.material),
+        rate_(std::sqrt(context.spectral_gap / context.material.slowdown())),
         r_(context),
         p_(level_.new_field("p")) {}
 
   Pace pace() const override {
-    const double gap = spectral_gap(level_.geometry(), material_.typical_k());
-    const double rate = std::sqrt(gap / material_.slowdown());
     constexpr int between_checks = iterations_a_check(Method::cg, /*has_levels=*/false);
-    return {.max_iterations = iterations_for(60, rate),
+    return {.max_iterations = iterations_for(60, rate_),
             .check_every = between_checks,
             .pause_every = between_checks,
             .must_fall_to = 0.9,
-            .patience = iterations_for(10, rate),
+            .patience = iterations_for(10, rate_),
             .roundoff_after = 8};  // its residual often rises on the way down
   }
 
@@ -122,7 +120,7 @@ class PlainCg final : public Iteration {
     system_.u_is_zero = false;
   }
 
-  Material material_;
+  double rate_;  // of the slowest error
   KrylovResidual r_;
   Field p_;
   Sum rho_;        // r . r, or zero before the first step

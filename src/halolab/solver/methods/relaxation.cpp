@@ -79,14 +79,14 @@ std::unique_ptr<Iteration> make_jacobi(const MethodContext& context) {
   constexpr double damped = 0.8;
   const Geometry& geometry = context.level.geometry();
   const double omega = context.options.omega.value_or(geometry.singular() ? damped : 1.0);
-  const double rate = omega * spectral_gap(geometry, context.material.typical_k());
+  const double rate = omega * context.spectral_gap;
   zero_around_tile(context.system.spare);  // Jacobi never works in place
   return std::make_unique<Jacobi>(context, omega, damped, rate);
 }
 
 std::unique_ptr<Iteration> make_sor(const MethodContext& context) {
   // Young's theory gives the best weight, and the rate on either side of it.
-  const double gap = spectral_gap(context.level.geometry(), context.material.typical_k());
+  const double gap = context.spectral_gap;
   const double omega = context.options.omega.value_or(2 / (1 + std::sqrt(gap * (2 - gap))));
   const double rate = std::min(2 - omega, 2 * gap * omega / (2 - omega));
   return std::make_unique<Sor>(context, omega, 1.0, std::clamp(rate, 1e-16, 1.0));

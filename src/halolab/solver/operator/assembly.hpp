@@ -1,14 +1,16 @@
 #pragma once
 
-#include "halolab/solver/level.hpp"
 #include "halolab/solver/operator/material.hpp"
+#include "halolab/solver/operator/outer_faces.hpp"
 
 // From an equation to what the loops over cells see of it. Both are collective.
 namespace halolab {
 
-Material material_of(const mpi::Communicator& comm, const Equation& equation);
+// The axis, and a side whose condition changes along it, count as closed here.
+Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
+                     const Material& material);
 
-// Of the finest level.
-Operator assemble(Level& level, const Equation& equation);
+// Gives the finest level its operator.
+OuterFaces assemble(Level& level, const Equation& equation);
 
 }  // namespace halolab

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "halolab/mesh/grid.hpp"
-#include "halolab/solver/boundary.hpp"
+#include "halolab/solver/operator/metric.hpp"
 #include "halolab/solver/operator/stencil.hpp"
 
 namespace halolab {
@@ -72,17 +72,31 @@ struct Ruler {
 struct Geometry {
   Ruler x;
   Ruler y;
+  Metric metric{};
+  bool held_elsewhere = false;  // than by whole sides: by a reaction, a region or some wall faces
 
   Box box() const { return {{0, x.cells}, {0, y.cells}}; }
   Box domain() const { return {x.domain(), y.domain()}; }
-  double cell_area() const { return x.finest_spacing * y.finest_spacing; }  // of a finest cell
+  const Ruler& across(Side edge) const { return offset(edge).x != 0 ? x : y; }
+  const Boundary& side(Side edge) const {
+    return offset(edge).x + offset(edge).y < 0 ? across(edge).lower : across(edge).upper;
+  }
+  // Of a finest cell of weight 1. Sums over cells become integrals with it.
+  double cell_volume() const { return x.finest_spacing * y.finest_spacing * metric.depth; }
+  double volume() const { return static_cast<double>(box().cells()) * cell_volume(); }  // at most
+  double mean_weight() const { return metric.first + metric.step * x.cells / 2; }
   bool has_odd_ring() const { return x.is_odd_ring() || y.is_odd_ring(); }
-  bool singular() const { return is_singular({{x.lower, x.upper, y.lower, y.upper}}); }
+  bool singular() const {
+    return !held_elsewhere && is_singular({{x.lower, x.upper, y.lower, y.upper}});
+  }
 };
 
-inline Geometry finest_geometry(const Grid& grid, const Boundaries& sides) {
+inline Geometry finest_geometry(const Grid& grid, const Boundaries& sides,
+                                bool held_elsewhere = false, const Metric& metric = {}) {
   return {{grid.x.cells, grid.x.spacing(), sides[Side::left], sides[Side::right]},
-          {grid.y.cells, grid.y.spacing(), sides[Side::bottom], sides[Side::top]}};
+          {grid.y.cells, grid.y.spacing(), sides[Side::bottom], sides[Side::top]},
+          metric,
+          held_elsewhere};
 }
 
 // Smoothing works only along strong couplings, so a direction waits until the other catches up.
@@ -93,7 +107,7 @@ inline Ruler coarsened(const Ruler& ruler, const Ruler& other) {
 }
 
 inline Geometry coarsened(const Geometry& fine) {
-  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x)};
+  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x), fine.metric, fine.held_elsewhere};
 }
 
 inline bool can_coarsen(const Geometry& geometry) {

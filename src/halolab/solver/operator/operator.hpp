@@ -54,10 +54,10 @@ struct BasicCouplings {
   BasicField<Space> south;
   BasicField<Space> sink;  // or one row, which then stands for all and costs no memory traffic
 
+  bool has_sinks() const { return sink.storage() == west.storage(); }
   VaryingStencils stencils() const {
-    const bool one_row = sink.storage() != west.storage();
     return {west.cells(), south.cells(),
-            one_row ? Cells{sink.data(), 0, -sink.storage().x.begin} : sink.cells()};
+            has_sinks() ? sink.cells() : Cells{sink.data(), 0, -sink.storage().x.begin}};
   }
 };
 

@@ -15,7 +15,12 @@ void take_means_from(const Level& level, Pockets& pockets, const Field& b, Cells
   const PocketMeans means = pockets.means_of(b);
   const double mean = pockets.value_in_main_pocket(means);
   if (mean == 0 && !pockets.has_holes()) return;
-  const auto less_mean = KOKKOS_LAMBDA(int i, int j) { return CompensatedSum{-means(i, j)}; };
+  const Metric metric = level.geometry().metric;
+  const auto less_mean = KOKKOS_LAMBDA(int i, int j) {
+    CompensatedSum weighted{0.0};
+    weighted.add_product(-means(i, j), metric.of_cell(i));
+    return weighted;
+  };
   const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * found.mean_magnitude);
   found.rounding +=
       add_compensated(level, level.tile(), less_mean, b.cells(), leftovers, usual_loss);
@@ -24,14 +29,34 @@ void take_means_from(const Level& level, Pockets& pockets, const Field& b, Cells
 
 void make_solvable(const Level& level, Pockets& pockets, const Field& b, Cells leftovers,
                    RightHandSide& found) {
-  const double cells = pockets.cells_of_main_pocket();
+  const double cells = pockets.weight_of_main_pocket();
   if (cells > 0) found.mean_magnitude = sum_of_magnitudes(level.comm(), b) / cells;
   take_means_from(level, pockets, b, leftovers, found);
   // If b was nearly constant, the rounding of that mean is most of what is left.
   if (std::abs(found.mean_removed) > found.mean_magnitude / 2) {
     take_means_from(level, pockets, b, leftovers, found);
   }
-  found.source_total -= found.mean_removed * cells * level.geometry().cell_area();
+  found.source_total -= found.mean_removed * cells * level.geometry().cell_volume();
+}
+
+// Multiplies f by the metric's weights, and deals with their rounding as add_compensated() does.
+double weigh(const Level& level, Cells f, Cells leftovers) {
+  const Metric metric = level.geometry().metric;
+  if (metric.is_flat()) return 0.0;
+  const auto product = KOKKOS_LAMBDA(int i, int j) {
+    CompensatedSum weighted{0.0};
+    weighted.add_product(metric.of_cell(i), f(i, j));
+    return weighted;
+  };
+  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(product(i, j).lost); };
+  const double lost = exact_sum("halolab::b::lost", level.comm(), level.tile(), magnitude).value;
+  for_each_cell(
+      "halolab::b::weigh", level.tile(), KOKKOS_LAMBDA(int i, int j) {
+        const CompensatedSum weighted = product(i, j);
+        f(i, j) = weighted.rounded;
+        if (leftovers.data != nullptr) leftovers(i, j) += weighted.lost;
+      });
+  return lost * level.geometry().cell_volume();
 }
 
 // Robin walls that are meant to have one level differ by the rounding of value and alpha.
@@ -43,17 +68,18 @@ std::optional<double> common_level(const Extent& levels) {
 
 }  // namespace
 
-RightHandSide turn_source_into_b(const Level& level, const Walls& walls, Pockets& pockets,
-                                 const System& system, Cells leftovers) {
+RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
+                                 Pockets& pockets, const System& system, Cells leftovers) {
   const Field& b = system.b;
   pockets.close_holes(b);
   const Geometry& geometry = level.geometry();
-  const Totals source = totals_of(level.comm(), b);
   RightHandSide found;
-  found.source_total = source.sum * geometry.cell_area();
-  found.source_magnitude = source.sum_of_magnitudes * geometry.cell_area();
+  found.rounding = weigh(level, b.cells(), leftovers);
+  const Totals source = totals_of(level.comm(), b);
+  found.source_total = source.sum * geometry.cell_volume();
+  found.source_magnitude = source.sum_of_magnitudes * geometry.cell_volume();
 
-  found.rounding = walls.add_neumann_values(b, leftovers);
+  found.rounding += walls.add_neumann_values(b, leftovers);
   pockets.find_sources(b);
   if (pockets.float_freely()) {
     pockets.require_balance(b, system.spare);
@@ -66,7 +92,9 @@ RightHandSide turn_source_into_b(const Level& level, const Walls& walls, Pockets
   walls.add_anchor_values(b);
   if (found.scale == 0) {
     found.scale = max_magnitude(level.comm(), b);
-    found.flat_answer = common_level(walls.anchor_levels());
+    Extent levels = walls.anchor_levels();
+    if (material.most_c > 0) levels.add(0.0);
+    found.flat_answer = common_level(levels);
   }
   return found;
 }

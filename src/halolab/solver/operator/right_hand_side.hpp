@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "halolab/solver/operator/material.hpp"
 #include "halolab/solver/operator/walls.hpp"
 #include "halolab/solver/pockets.hpp"
 
@@ -16,7 +17,7 @@ struct RightHandSide {
   // In a singular problem: the mean that made it unsolvable, and the mean magnitude beside it.
   double mean_removed = 0.0;
   double mean_magnitude = 0.0;
-  // The integral of the magnitude of what b lost when Neumann values joined it and a mean left it.
+  // The integral of the magnitude of what b lost to weights, Neumann values and a mean.
   double rounding = 0.0;
   // The answer, if nothing drives a flow. No tolerance relative to its range could be met.
   std::optional<double> flat_answer;
@@ -24,7 +25,7 @@ struct RightHandSide {
 
 // Collective. The system's b brings f, and the walls must have their values. What rounding takes
 // from b is added to `leftovers`, if those have data.
-RightHandSide turn_source_into_b(const Level& level, const Walls& walls, Pockets& pockets,
-                                 const System& system, Cells leftovers);
+RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
+                                 Pockets& pockets, const System& system, Cells leftovers);
 
 }  // namespace halolab

@@ -39,7 +39,8 @@ Sensitivity held_by_no_wall(const Ruler& x, const Ruler& y) {
 }
 
 Sensitivity held_by_best_wall(const Geometry& geometry, double k) {
-  const auto& [x, y] = geometry;
+  const Ruler& x = geometry.x;
+  const Ruler& y = geometry.y;
   Sensitivity best = geometry.singular() ? held_by_no_wall(x, y) : Sensitivity{INFINITY, INFINITY};
   for (const auto& [along, across] : {std::pair{x, y}, std::pair{y, x}}) {
     for (const Boundary& wall : {along.lower, along.upper}) {
@@ -54,29 +55,40 @@ Sensitivity held_by_best_wall(const Geometry& geometry, double k) {
 }
 
 // With k = 1. Among holes, a current may have to take a path through every cell.
-Sensitivity held_through_a_maze(const Geometry& geometry, double k) {
-  const auto& [x, y] = geometry;
-  const auto cells = static_cast<double>(geometry.box().cells());
-  double resistance = cells * std::max(x.spacing() / y.spacing(), y.spacing() / x.spacing());
-  for (const auto& [along, across] : {std::pair{x, y}, std::pair{y, x}}) {
-    for (const Boundary& wall : {along.lower, along.upper}) {
-      if (wall.type == BoundaryType::robin) resistance += k / wall.alpha / across.spacing();
-    }
-  }
-  return {resistance, INFINITY, resistance};
+double maze_resistance(const Geometry& geometry) {
+  const double aspect = geometry.x.spacing() / geometry.y.spacing();
+  return static_cast<double>(geometry.box().cells()) * std::max(aspect, 1 / aspect);
 }
 
 }  // namespace
 
-Sensitivity sensitivity_of(const Geometry& geometry, const Material& material) {
-  const auto& [x, y] = geometry;
-  const double k = material.least_k;
-  const Sensitivity best =
-      material.has_holes ? held_through_a_maze(geometry, k) : held_by_best_wall(geometry, k);
-  // A parabola is no bound where k varies, since it then has a source of its own.
-  const double to_largest =
-      material.uniform() ? best.to_largest : best.to_integral * length_of(x) * length_of(y);
-  return {best.to_integral / k, to_largest / k, best.of_longest_path / k};
+Sensitivity sensitivity_of(const Geometry& geometry, const Material& material, const Walls& walls,
+                           const Reaction& reaction) {
+  const double k = material.least_k * material.least_weight;
+  const double per_resistance = 1 / (k * geometry.metric.depth);
+  Sensitivity best{INFINITY, INFINITY};
+  if (material.has_closed_faces) {
+    const double last_step = 1 / std::min(walls.least_conductance(), reaction.least_conductance());
+    best.to_integral = best.of_longest_path =
+        per_resistance * maze_resistance(geometry) + last_step;
+  } else {
+    const Sensitivity by_wall = held_by_best_wall(geometry, material.least_k);
+    best.to_integral = per_resistance * by_wall.to_integral;
+    // A parabola is no bound where k varies, since it then has a source of its own.
+    if (material.uniform()) best.to_largest = by_wall.to_largest / k;
+  }
+  if (geometry.held_elsewhere && !material.has_closed_faces) {
+    // The current crosses the grid, and then ends in a region, or leaves by all ways at once.
+    const double way_out =
+        material.has_regions ? 0.0 : 1 / (walls.conductance() + reaction.conductance());
+    const double across = per_resistance * held_by_no_wall(geometry.x, geometry.y).to_integral;
+    best.to_integral = std::min(best.to_integral, across + way_out);
+  }
+  // No cell can rise further than its own reaction would let it.
+  const double by_reaction = 1 / (material.least_c * material.least_weight);
+  best.to_integral = std::min(best.to_integral, by_reaction / geometry.cell_volume());
+  best.to_largest = std::min({best.to_largest, by_reaction, best.to_integral * geometry.volume()});
+  return best;
 }
 
 }  // namespace halolab

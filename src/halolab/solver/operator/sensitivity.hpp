@@ -2,8 +2,9 @@
 
 #include <cmath>
 
-#include "halolab/solver/operator/geometry.hpp"
 #include "halolab/solver/operator/material.hpp"
+#include "halolab/solver/operator/reaction.hpp"
+#include "halolab/solver/operator/walls.hpp"
 
 namespace halolab {
 
@@ -11,10 +12,12 @@ namespace halolab {
 struct Sensitivity {
   double to_integral;  // the largest error is at most this times the integral of |r|,
   double to_largest;   // and at most this times max|r|
-  double of_longest_path =
-      INFINITY;  // among holes, a bound on the resistance between any two cells
+  // Among holes, a bound on the resistance between any two cells.
+  double of_longest_path = INFINITY;
 };
 
-Sensitivity sensitivity_of(const Geometry& geometry, const Material& material);
+// Collective.
+Sensitivity sensitivity_of(const Geometry& geometry, const Material& material, const Walls& walls,
+                           const Reaction& reaction);
 
 }  // namespace halolab

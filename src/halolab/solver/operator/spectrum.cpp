@@ -33,10 +33,12 @@ double lowest_angle(const Ruler& ruler, double k) {
 
 }  // namespace
 
-double spectral_gap(const Geometry& geometry, double k) {
-  double lowest = 0.0;
+double spectral_gap(const Geometry& geometry, const Material& material,
+                    const Sensitivity& sensitivity) {
+  const double k = material.typical_k();
+  double lowest = material.least_c / k;
   double lowest_wave = std::numeric_limits<double>::infinity();
-  double diagonal = 0.0;
+  double diagonal = material.least_c / k;
   for (const Ruler& ruler : {geometry.x, geometry.y}) {
     lowest += eigenvalue(ruler, lowest_angle(ruler, k));
     if (ruler.cells > 1) {
@@ -45,6 +47,7 @@ double spectral_gap(const Geometry& geometry, double k) {
     const double walls = (ruler.coupling(0, k) + ruler.coupling(ruler.cells, k)) / k;
     diagonal += (2 * (ruler.cells - 1) / std::pow(ruler.spacing(), 2) + walls) / ruler.cells;
   }
+  if (geometry.held_elsewhere) lowest = std::max(lowest, 1 / (sensitivity.to_largest * k));
   // A singular problem's constant is no error, so its slowest mode is the first wave.
   return std::clamp((geometry.singular() ? lowest_wave : lowest) / diagonal, 1e-16, 1.0);
 }

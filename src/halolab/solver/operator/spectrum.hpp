@@ -2,13 +2,14 @@
 
 #include <cstdint>
 
-#include "halolab/solver/operator/geometry.hpp"
+#include "halolab/solver/operator/sensitivity.hpp"
 
 namespace halolab {
 
-// An estimate of the fraction of the smoothest error that one Jacobi sweep removes, for a constant
-// k. It sets the best weight for SOR, and the iterations that Jacobi, SOR and CG need.
-double spectral_gap(const Geometry& geometry, double k);
+// An estimate of the fraction of the smoothest error that one Jacobi sweep removes, were k
+// constant. It sets the best weight for SOR, and the iterations that Jacobi, SOR and CG need.
+double spectral_gap(const Geometry& geometry, const Material& material,
+                    const Sensitivity& sensitivity);
 
 // Enough iterations to shrink an error by e^folds, if each removes the fraction `rate`.
 std::int64_t iterations_for(double folds, double rate);

@@ -1,10 +1,7 @@
 #pragma once
 
 #include "halolab/field/extent.hpp"
-#include "halolab/field/table.hpp"
-#include "halolab/solver/iterate.hpp"
-#include "halolab/solver/level.hpp"
-#include "halolab/solver/operator/material.hpp"
+#include "halolab/solver/operator/outer_faces.hpp"
 
 namespace halolab {
 
@@ -14,47 +11,48 @@ struct WallFlow {
   double gross = 0.0;  // of its magnitude
 };
 
-// The boundary values on the finest level: their part of b, and the fluxes that depend on them.
-// A wall anchors if it holds u to a level: a Dirichlet wall to its value, a Robin one to
-// value / alpha. Whatever returns a number is collective, but for the two accessors.
+// The values of the walls and the regions on the finest level, and their part of b. Whatever
+// returns a number is collective, but for the accessors.
 class Walls {
  public:
-  Walls(Level& level, const Material& material);
+  Walls(Level& level, OuterFaces faces);
 
   // Collective.
-  void set_values(const WallValues& values);
+  void set_values(const Forcing& forcing);
+
+  const OuterFaces& faces() const { return faces_; }
+  const double* values() const { return values_.data(); }  // by face, on the device
+  // To which the anchoring faces hold u: all of them, and those of the regions.
   const Extent& anchor_levels() const { return anchor_levels_; }
+  const Extent& region_levels() const { return region_levels_; }
   bool has_neumann_values() const { return has_neumann_values_; }
 
   // As add_compensated() does.
   double add_neumann_values(const Field& b, Cells leftovers) const;
-  // Adds what flows in through the anchoring walls: where u is zero, or at a given u.
+  // Adds what flows in through the anchoring faces: where u is zero, or at a given u.
   void add_anchor_values(const Field& b) const;
   void add_anchor_inflow(const Iterate& u, const Field& b) const;
   // Undoes add_anchor_values() to the last bit.
   void remove_anchor_values(const Field& b) const;
 
-  // These need u's halo. `lower` is Side::left for the flux along x, and Side::bottom along y.
-  Field flux(const Iterate& u, Side lower) const;
-  WallFlow outflow(const Iterate& u, Side edge) const;
-  // Through all sides that are not periodic, which needs no halo.
+  // Through all faces. It needs no halo.
   WallFlow outflow(const Iterate& u) const;
-
-  // By how much that outflow grows if all of u rises by 1.
+  // By how much that grows if all of u rises by 1, and the least that one face adds to it.
   double conductance() const;
+  double least_conductance() const;
   // The integral of the magnitude of what add_anchor_values() adds.
   double anchor_value_flow() const;
 
  private:
-  // Calls `use(edge, inflow)` for each edge whose boundary is `wanted`.
-  template <class Wanted, class Use>
-  void visit(const Wanted& wanted, const Use& use) const;
+  void copy_values(const Forcing& forcing);
 
   Level& level_;
-  bool has_holes_;
-  PerEdge<Table> values_;
-  PerEdge<Field> covered_;  // b along each anchoring wall, before the wall's values were added
+  OuterFaces faces_;
+  HostArray<double> staged_values_;
+  DeviceArray<double> values_;
+  DeviceArray<double> covered_;  // b beside each face, before the anchors' values were added
   Extent anchor_levels_;
+  Extent region_levels_;
   bool has_neumann_values_ = false;
 };
 

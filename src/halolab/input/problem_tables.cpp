@@ -1,0 +1,172 @@
+#include "halolab/input/problem_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "halolab/input/values.hpp"
+
+namespace halolab {
+namespace {
+
+Axis read_axis(const Entry& cells, const Entry& extent) {
+  const auto ends = extent.elements("[0.0, 1.0]", 2);
+  const Axis axis{read_count(cells), ends[0].real(), ends[1].real()};
+  if (axis.lower >= axis.upper) {
+    extent.refuse(fmt::format("must go from low to high, not {} to {}", axis.lower, axis.upper));
+  }
+  // The operator divides by the square of the spacing.
+  if (axis.spacing() < 1e-100 || axis.spacing() > 1e100) {
+    extent.refuse(fmt::format("gives cells {:g} wide, outside 1e-100 to 1e100; use other units",
+                              axis.spacing()));
+  }
+  return axis;
+}
+
+void read_grid(const Entry& table, Config& config) {
+  const auto cells = table["cells"].elements("[512, 256]", 2);
+  config.grid = {read_axis(cells[0], table["x"]), read_axis(cells[1], table["y"])};
+  config.coordinates = table["geometry"].choice<Coordinates>();
+  if (config.coordinates == Coordinates::axisymmetric && config.grid.x.lower < 0) {
+    table["x"].refuse(fmt::format("is the radius of an axisymmetric grid, so it cannot start at {}",
+                                  config.grid.x.lower));
+  }
+}
+
+FieldInput read_non_negative_field(const Entry& entry, const Config& config) {
+  FieldInput field = read_field(entry, config);
+  if (field.number() != nullptr) entry.non_negative();
+  return field;
+}
+
+void read_equation(const Entry& table, Config& config) {
+  config.source = read_field(table["source"], config);
+  config.coefficient = read_non_negative_field(table["coefficient"], config);
+  if (table["coefficient_y"]) {
+    config.coefficient_y = read_non_negative_field(table["coefficient_y"], config);
+    const double* along_x = config.coefficient.number();
+    const double* along_y = config.coefficient_y->number();
+    if (along_x != nullptr && along_y != nullptr && *along_x == *along_y)
+      config.coefficient_y.reset();
+  }
+  if (config.coefficient.is_zero() && !config.coefficient_y) table["coefficient"].positive();
+  config.reaction = read_non_negative_field(table["reaction"], config);
+  config.face_mean = table["face_mean"].choice<FaceMean>();
+  if (table["exact"]) config.exact = read_field(table["exact"], config);
+}
+
+// `so_far` counts those of the same kind in other tables.
+std::vector<std::string> read_names(const Entry& table, std::size_t so_far = 0) {
+  std::vector<std::string> names = table.keys();
+  if (so_far + names.size() > most_features) {
+    table.refuse(fmt::format("there can be at most {} of these, not {}", most_features,
+                             so_far + names.size()));
+  }
+  for (const std::string& name : names) {
+    if (name.empty() || name.find('\0') != std::string::npos) table[name].refuse("needs a name");
+  }
+  return names;
+}
+
+WallInput read_wall(const Entry& table, const Config& config) {
+  WallInput wall{table["type"].choice<BoundaryType>(), read_field(table["value"], config), {}};
+  if (wall.type == BoundaryType::robin) {
+    if (!table["alpha"]) table["alpha"].positive();
+    wall.alpha = read_field(table["alpha"], config);
+    if (wall.alpha.number() != nullptr) table["alpha"].positive();
+  } else if (table["alpha"]) {
+    table["alpha"].refuse(R"(only a side with type = "robin" has an alpha)");
+  }
+  if (wall.type == BoundaryType::periodic && !wall.value.is_zero()) {
+    table["value"].refuse("a periodic side has no value");
+  }
+  return wall;
+}
+
+void read_parts(const Entry& table, Side side, Config& config) {
+  for (const std::string& name : read_names(table, config.parts.size())) {
+    const Entry part = table[name];
+    if (config.walls[side].type == BoundaryType::periodic)
+      part.refuse("a periodic side has no parts");
+    if (part["type"].is_word("periodic")) part["type"].refuse("only a whole side can be periodic");
+    config.parts.push_back(
+        {name, side, read_field(part["where"], config), read_wall(part, config)});
+  }
+}
+
+// The axis has no area, so nothing can flow through it.
+void close_axis(const Entry& left, const Config& config) {
+  if (left["type"].is_default() && left["value"].is_default()) left.set("type", "neumann");
+  if (left["type"].is_word("neumann") && read_field(left["value"], config).is_zero() &&
+      left["parts"].keys().empty())
+    return;
+  left.refuse(
+      R"(is the axis, which takes no condition but no flow; leave it out, or start grid.x above 0)");
+}
+
+void read_boundary(const Entry& table, Config& config) {
+  if (config.coordinates == Coordinates::axisymmetric) {
+    for (const char* side : {"left", "right"}) {
+      const Entry type = table[side]["type"];
+      if (type.is_word("periodic"))
+        type.refuse("the radius of an axisymmetric grid cannot be periodic");
+    }
+    if (config.grid.x.lower == 0) close_axis(table["left"], config);
+  }
+  for (const Side side : edges) {
+    const WallInput& wall = config.walls[side] = read_wall(table[name(side)], config);
+    config.boundaries[side] = {wall.type,
+                               wall.alpha.number() != nullptr ? *wall.alpha.number() : 0.0};
+    read_parts(table[name(side)]["parts"], side, config);
+  }
+  for (const Side side : edges) {
+    if (config.boundaries[side].type == BoundaryType::periodic &&
+        config.boundaries[opposite(side)].type != BoundaryType::periodic) {
+      table[name(side)]["type"].refuse(
+          fmt::format("is periodic, so boundary.{} must be periodic too", name(opposite(side))));
+    }
+  }
+}
+
+void read_regions(const Entry& table, Config& config) {
+  for (const std::string& name : read_names(table)) {
+    config.regions.push_back(
+        {name, read_field(table[name]["where"], config), read_field(table[name]["value"], config)});
+  }
+}
+
+void read_points(const Entry& table, Config& config) {
+  for (const std::string& name : read_names(table)) {
+    const Entry point = table[name];
+    const auto at = point["at"].elements("[0.3, 0.5]", 2);
+    config.points.push_back(
+        {at[0].real(), at[1].real(), point["strength"].real(), point["at"].origin()});
+  }
+}
+
+// The report lists their flows by name.
+void refuse_shared_names(const Entry& root, const Config& config) {
+  std::map<std::string, std::string> paths;
+  const auto add = [&paths](const std::string& name, const Entry& entry) {
+    const auto [first, is_new] = paths.emplace(name, entry.path());
+    if (!is_new)
+      entry.refuse("has the name of " + first->second + "; regions and parts each need their own");
+  };
+  for (const PartInput& part : config.parts)
+    add(part.name, root["boundary"][name(part.side)]["parts"][part.name]);
+  for (const RegionInput& region : config.regions) add(region.name, root["regions"][region.name]);
+}
+
+}  // namespace
+
+void read_problem(const Entry& root, Config& config) {
+  read_grid(root["grid"], config);
+  read_equation(root["equation"], config);
+  read_boundary(root["boundary"], config);
+  read_regions(root["regions"], config);
+  read_points(root["points"], config);
+  refuse_shared_names(root, config);
+}
+
+}  // namespace halolab

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "halolab/input/entry.hpp"
+
+namespace halolab {
+
+// Reads [grid], [equation], [boundary], [regions] and [points].
+void read_problem(const Entry& root, Config& config);
+
+}  // namespace halolab

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "halolab/input/entry.hpp"
+
+// The kinds of value that several tables have.
+namespace halolab {
+
+int read_count(const Entry& entry);
+std::filesystem::path read_path(const Entry& entry);
+// The config must have its file and its constants.
+FieldInput read_field(const Entry& entry, const Config& config);
+
+}  // namespace halolab

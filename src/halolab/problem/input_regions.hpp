@@ -1,0 +1,11 @@
+#pragma once
+
+#include "halolab/problem/problem.hpp"
+
+namespace halolab {
+
+// Collective. Gives the problem the number and the value of each cell's region.
+void build_regions(const mpi::Communicator& comm, const Config& config, const Box& tile, int halo,
+                   Problem& problem);
+
+}  // namespace halolab

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "halolab/problem/problem.hpp"
+
+namespace halolab {
+
+// Collective. Gives the problem its walls' values, and the faces of those whose condition changes.
+void build_walls(const mpi::Communicator& comm, const Config& config, const Box& tile,
+                 Problem& problem);
+
+}  // namespace halolab

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "halolab/field/array.hpp"
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/solver/iterate.hpp"
+#include "halolab/solver/level.hpp"
+
+namespace halolab {
+
+// An open face between a free cell and a wall or a region. What flows in through it, per volume of
+// a cell of weight 1, is gain * (value - alpha * u).
+struct OuterFace {
+  int i;
+  int j;
+  int part;    // of a wall, or 0
+  int region;  // beyond the face, or 0 at a wall
+  double alpha;
+  double gain;
+
+  // Whether it holds u to a level, which is value / alpha.
+  KOKKOS_FORCEINLINE_FUNCTION bool anchors() const { return alpha > 0; }
+  KOKKOS_FORCEINLINE_FUNCTION double coupling() const { return gain * alpha; }
+  // The difference comes first, so that a large level in u costs no accuracy.
+  KOKKOS_FORCEINLINE_FUNCTION double inflow(double value, const Iterate& u) const {
+    return (fma(-alpha, u.leading(i, j), value) - alpha * u.trailing_at(i, j)) * gain;
+  }
+};
+
+// Those of a tile's cells. Nothing else tells one kind of boundary from another in a solve.
+struct OuterFaces {
+  HostArray<OuterFace> on_host;
+  DeviceArray<OuterFace> on_device;
+  PerEdge<Range> facing;  // in each direction, where a cell has at most one
+
+  // The faces as a row of cells, for loops and sums.
+  static Box as_row(const Range& faces) { return {faces, {0, 1}}; }
+  Box all() const { return as_row({0, static_cast<int>(on_host.size())}); }
+
+  // Calls `body(n, face, outward)` on the device, in turn for the faces of any one cell.
+  template <class Body>
+  void for_each(const char* label, const Body& body) const {
+    const OuterFace* faces = on_device.data();
+    for (const Side edge : edges) {
+      const Offset outward = offset(edge);
+      for_each_cell(
+          label, as_row(facing[edge]), KOKKOS_LAMBDA(int n, int) { body(n, faces[n], outward); });
+    }
+  }
+};
+
+// The equation's regions must have their halo.
+OuterFaces outer_faces_of(const Level& level, const Equation& equation);
+
+}  // namespace halolab
