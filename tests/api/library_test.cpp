@@ -151,8 +151,96 @@ TEST(Library, LeavesNanInHolesAndAcceptsItInTheNextGuess) {
   }
 }
 
+// A region at 3 fills the last quarter, and the left wall is a Robin one of two parts. Between them
+// u is a straight line.
+TEST(Library, SolvesAModelAndGivesItsFlowsAndFluxes) {
+  Boundaries sides;
+  sides[Side::bottom] = sides[Side::top] = {BoundaryType::neumann};
+  const Domain domain(world().get(), {{16}, {12}}, sides);
+  const Box tile = domain.tile();
+  Model model{.coefficient = 2, .regions = array_of(domain, 0, [](int i, int) { return i >= 12; })};
+  for (int j = tile.y.begin; j < tile.y.end && tile.x.begin == 0; ++j) {
+    model.wall_faces[Side::left].push_back({{BoundaryType::robin, 8.0}, j < 3 ? 1 : 2});
+  }
+  const Array f = domain.make_array();
+  const Array u = domain.make_array(1);
+  Solver solver(domain, model, {}, Mode::persistent);
+  for (const double k : {2.0, 6.0}) {
+    ASSERT_TRUE(solver.solve(f, u, {}, 3.0).solved());
+    const double flow = 3 / (0.75 / k + 1 / 8.0);
+    const Flows flows = solver.flows();
+    EXPECT_THAT(flows.regions, ::testing::ElementsAre(::testing::DoubleNear(-flow, 1e-5)));
+    EXPECT_THAT(flows.parts,
+                ::testing::Pointwise(::testing::DoubleNear(1e-5), {flow / 4, 3 * flow / 4}));
+    const auto along_x =
+        Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, solver.fluxes().x);
+    for (int i = tile.x.begin; i <= tile.x.end; ++i) {
+      EXPECT_NEAR(along_x(0, i - tile.x.begin), i <= 12 ? -flow : 0.0, 1e-5);
+    }
+    model.coefficient = 6;
+    solver.update(model);
+  }
+  EXPECT_THROW(solver.update({.reaction = -1}), Error);
+  EXPECT_TRUE(solver.solve(f, u, {}, 3.0).solved());
+}
+
+// Each backward Euler step divides the lowest mode by the same factor.
+TEST(Library, TakesImplicitHeatSteps) {
+  const Domain domain(world().get(), {{32}, {24}}, channel());
+  const Axis& y = domain.grid().y;
+  constexpr double dt = 0.01;
+  const double decay = 1 + dt * std::pow(2 * std::sin(pi * y.spacing() / 2) / y.spacing(), 2);
+  const auto mode = [&](double size) {
+    return array_of(domain, 0, [&](int, int j) { return size * std::sin(pi * y.centre(j)); });
+  };
+  Solver solver(domain, Model{.reaction = 1 / dt});
+  const Array u = domain.make_array();
+  for (int step = 0; step < 3; ++step) {
+    ASSERT_TRUE(solver.solve(mode(std::pow(decay, -step) / dt), u).solved());
+    EXPECT_EQ(cells_that_differ(u, mode(std::pow(decay, -step - 1)), 1e-7), 0);
+  }
+}
+
+TEST(Library, APointOnTheAxisFlowsOutOfTheWholeRevolution) {
+  const Domain domain(world().get(), {{16}, {12}});
+  Solver solver(domain, Model{.geometry = Coordinates::axisymmetric});
+  ASSERT_TRUE(
+      solver.solve(domain.make_array(), domain.make_array(), {}, {}, {{0.0, 0.5, 4.0}}).solved());
+  const auto [axis, mantle, bottom, top] = solver.flows().outflow.values;
+  EXPECT_EQ(axis, 0.0);
+  EXPECT_NEAR(mantle + 2 * top, 4.0, 1e-5);
+  EXPECT_NEAR(bottom, top, 1e-5);
+}
+
 void expect_refused(const std::string& words, const std::function<void()>& action) {
   EXPECT_THAT(action, ::testing::ThrowsMessage<Error>(::testing::HasSubstr(words)));
+}
+
+TEST(Library, RefusesABadModelOnEveryRank) {
+  const Domain domain(world().get(), {{12}, {12}});
+  const Array zeros = domain.make_array();
+  const auto in_corner = [&](double value) {
+    return array_of(domain, 0, [=](int i, int j) { return i + j == 22 ? value : 0.0; });
+  };
+  expect_refused("reaction must be positive or zero, and finite, but is not in cell i = 11, j = 11",
+                 [&] { Solver(domain, Model{.reaction = in_corner(-1)}); });
+  expect_refused("whole number", [&] { Solver(domain, Model{.regions = in_corner(0.5)}); });
+  expect_refused("held must be finite", [&] {
+    (void)Solver(domain, Model{.regions = in_corner(1)}).solve(zeros, zeros, {}, in_corner(NAN));
+  });
+  expect_refused("one entry for each face", [&] {
+    Model model;
+    if (world().is_root()) model.wall_faces[Side::left].resize(99);
+    Solver(domain, model);
+  });
+  expect_refused("cannot be negative", [] {
+    Solver(Domain(world().get(), {{12, -1, 1}, {12}}),
+           Model{.geometry = Coordinates::axisymmetric});
+  });
+  expect_refused("point 0: [2, 0] lies outside", [&] {
+    (void)Solver(domain).solve(zeros, zeros, {}, {}, {{2, 0, 1}});
+  });
+  expect_refused("no solve", [&] { Solver(domain).flows(); });
 }
 
 TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {

@@ -13,6 +13,6 @@ arrays = grid.GetCellData()
 cells = range(grid.GetNumberOfCells())
 json.dump({
     "bounds": [grid.GetCell(cell).GetBounds() for cell in cells],
-    "fields": {arrays.GetArrayName(n): [arrays.GetArray(n).GetValue(cell) for cell in cells]
+    "fields": {arrays.GetArrayName(n): [arrays.GetArray(n).GetTuple(cell) for cell in cells]
                for n in range(arrays.GetNumberOfArrays())},
 }, sys.stdout)

@@ -88,3 +88,61 @@ def test_disc(halolab):
         residual += turn(np.diff(flux, axis=0)) * 256
     assert np.abs(residual).max() == pytest.approx(report["residual"]["max"], abs=1e-8)
     assert report["residual"]["max"] <= 1e-5
+
+
+def test_microstrip(halolab):
+    ratio, board = 2, 4.4
+    a = (1 + np.log((ratio**4 + (ratio / 52)**2) / (ratio**4 + 0.432)) / 49
+         + np.log(1 + (ratio / 18.1)**3) / 18.7)
+    b = 0.564 * ((board - 0.9) / (board + 3))**0.053
+    effective = (board + 1) / 2 + (board - 1) / 2 * (1 + 10 / ratio)**(-a * b)
+    shape = 6 + (2 * np.pi - 6) * np.exp(-(30.666 / ratio)**0.7528)
+    thin = 2 * np.pi * 8.8541878e-12 * effective / np.log(shape / ratio + np.hypot(1, 2 / ratio))
+    assert thin == pytest.approx(125.3e-12, abs=0.05e-12)
+    assert -solve(halolab, "microstrip")["flows"]["strip"] / thin == pytest.approx(1, abs=0.01)
+
+
+def test_sheet_pile(halolab):
+    flows = solve(halolab, "sheet_pile")["flows"]
+    assert 0.98 < flows["downstream"] / 2.5e-4 < 1
+    assert flows["upstream"] == pytest.approx(-flows["downstream"], rel=1e-6)
+
+
+def bessel(order, x):
+    angles = (np.arange(4000) + 0.5) * np.pi / 4000
+    return np.cos(order * angles - np.multiply.outer(x, np.sin(angles))).mean(axis=-1)
+
+
+def test_heat_sink(halolab):
+    assert solve(halolab, "heat_sink")["flows"]["chip"] == pytest.approx(-50)
+    radius, thickness, chip, k, film = 0.025, 0.005, 0.005, 390, 2000
+    zeros = np.pi * (np.arange(1, 600) + 0.25)  # of J1
+    for _ in range(4):
+        zeros -= bessel(1, zeros) / (bessel(0, zeros) - bessel(1, zeros) / zeros)
+    waves = zeros / radius
+    modes = 2 * 50 * bessel(1, waves * chip) / (np.pi * chip * k * (zeros * bessel(0, zeros))**2)
+
+    def on_axis(z):
+        ratio = (k * waves - film) / (k * waves + film)
+        echo = ratio * np.exp(-2 * waves * thickness)
+        decay = (np.exp(-waves * z) + ratio * np.exp(waves * (z - 2 * thickness))) / (1 - echo)
+        return 20 + 50 / (np.pi * radius**2) * (1 / film + (thickness - z) / k) + modes @ decay
+
+    assert on_axis(0) == pytest.approx(41.0, abs=0.05)
+    u, z = (halolab.dataset("heat_sink.out.h5", name) for name in "uy")
+    assert np.abs(u[:, 0] - [on_axis(each) for each in z]).max() < 0.005
+
+
+def test_screened_charge(halolab):
+    assert solve(halolab, "screened_charge")["reaction_total"] == pytest.approx(1, abs=1e-4)
+    u, x, y = (halolab.dataset("screened_charge.out.h5", name) for name in "uxy")
+    r = np.hypot.outer(y, x)
+    away = (0.1 < r) & (r < 0.7)
+    assert np.abs(u / (np.exp(-r / 0.08) / (4 * np.pi * r)) - 1)[away].max() < 2e-3
+
+
+def test_pumped_well(halolab):
+    assert solve(halolab, "pumped_well")["flows"]["reach"] == pytest.approx(-0.01, rel=1e-4)
+    u, x, y = (halolab.dataset("pumped_well.out.h5", name) for name in "uxy")
+    near, far = np.hypot.outer(y, x - 100), np.hypot.outer(y, x + 100)
+    assert np.abs(u - 0.02 / (2 * np.pi * 5e-3) * np.log(near / far))[near > 20].max() < 2e-4

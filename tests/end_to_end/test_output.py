@@ -100,19 +100,33 @@ def test_xarray_finds_the_axes(halolab):
         assert history.residual.dims == ("iteration",)
 
 
-@pytest.mark.parametrize("stem", ["case", " <a> & 'é' \"b\"", "at 12:30"])
-def test_vtk_puts_every_value_in_its_place(halolab, stem):
+def read_with_vtk(path):
     python = os.environ.get("HALOLAB_VTK_PYTHON")
     if not python:
         pytest.skip("set HALOLAB_VTK_PYTHON to a Python that has VTK")
-    _, path = solve_plane(halolab, f"{stem}.toml", ranks=2)
     reader = Path(__file__).with_name("read_with_vtk.py")
-    found = json.loads(subprocess.run([python, reader, path.with_suffix(".xdmf")], check=True,
-                                      stdout=subprocess.PIPE, timeout=60).stdout)
+    return json.loads(subprocess.run([python, reader, path], check=True, stdout=subprocess.PIPE,
+                                     timeout=60).stdout)
+
+
+@pytest.mark.parametrize("stem", ["case", " <a> & 'é' \"b\"", "at 12:30"])
+def test_vtk_puts_every_value_in_its_place(halolab, stem):
+    _, path = solve_plane(halolab, f"{stem}.toml", ranks=2)
+    found = read_with_vtk(path.with_suffix(".xdmf"))
     left, right, bottom, top, _, _ = np.transpose(found["bounds"])
-    assert set(found["fields"]) == {"u", "source", "coefficient", "residual", "error"}
+    assert set(found["fields"]) == {"u", "source", "coefficient", "residual", "error", "flux"}
     assert (len(left), left.min(), right.max(), bottom.min(), top.max()) == (84, -1, 2, 10, 13.5)
-    assert_allclose(found["fields"]["u"], plane((left + right) / 2, (bottom + top) / 2), atol=1e-7)
+    u = np.ravel(found["fields"]["u"])
+    assert_allclose(u, plane((left + right) / 2, (bottom + top) / 2), atol=1e-7)
+
+
+def test_vtk_finds_the_flux_as_a_vector_in_each_cell(halolab):
+    halolab("run", halolab.write('grid.cells = [7, 5]\nequation.source = "exp(x + 2*y)"\n'
+                                 'output.fields = ["flux"]'))
+    found = read_with_vtk(halolab.folder / "case.out.xdmf")
+    along_x, along_y = (halolab.dataset("case.out.h5", name) for name in ("flux_x", "flux_y"))
+    expected = [along_x[:, 1:] + along_x[:, :-1], along_y[1:] + along_y[:-1], np.zeros((5, 7))]
+    assert_allclose(found["fields"]["flux"], np.stack(expected, axis=2).reshape(-1, 3) / 2)
 
 
 @pytest.mark.parametrize("mode", ["r", "r+"])

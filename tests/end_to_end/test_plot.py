@@ -16,8 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 sys.path.insert(0, str(SCRIPTS / "python"))
 
-from halolab_tools.plot import cli, fields, solution  # noqa: E402
-from halolab_tools.plot.canvas import compose  # noqa: E402
+from halolab_tools.plot import cli, fields, solution, solution_file  # noqa: E402
+from halolab_tools.plot.canvas import compose, literal  # noqa: E402
 
 CASE = """
 grid = { cells = [24, 10], x = [-1, 2], y = [10, 12] }
@@ -48,7 +48,7 @@ def test_the_field_its_tiles_and_its_largest_residual_are_in_place(halolab):
     report = halolab.report("run", halolab.write(CASE), ranks=2,
                             settings={"decomposition.x_cells": "[8, 16]"})
     path = halolab.folder / report["output"]
-    field, convergence = compose(solution.panels([solution.read(path, None)])).axes
+    field, convergence = compose(solution.panels([solution_file.read(path, None)])).axes
     border, mark = field.lines
     assert list(field.images[0].get_extent()) == [-1, 2, 10, 12]
     assert_allclose(border.get_xdata(), 0, atol=1e-12)
@@ -106,6 +106,42 @@ def test_a_value_off_the_colour_bar_has_a_colour_and_a_key(halolab, monkeypatch,
     assert_allclose(np.asarray(figure.canvas.buffer_rgba())[-up, across] / 255, key.get_facecolor())
     assert key.get_facecolor() != (1, 1, 1, 1)
     assert field.images[0].get_clim() == (others.min(), others.max())
+
+
+def test_a_zoom_shows_every_cell_of_its_part_and_outlines_regions(halolab, monkeypatch):
+    name = r"_$\x{$"
+    strip = f"regions.'{name}' = {{ where = 'abs(x - 0.5) < 0.25 && abs(y - 11.1) < 0.1' }}"
+    halolab("run", halolab.write(CASE + strip), ranks=2)
+    zoom = "--zoom", "0", "1", "11", "99"
+    (field,) = picture_of(halolab, monkeypatch, "case.out.h5", "--plain", *zoom).axes
+    assert_allclose([*field.get_xlim(), *field.get_ylim()], [0, 1, 11, 12])
+    assert_array_equal(field.images[0].get_array(), halolab.dataset("case.out.h5", "u")[5:, 8:16])
+    assert legend_of(field) == ["region"] and not field.lines
+    corners = np.concatenate(field.collections[-1].get_segments())
+    assert_allclose([corners.min(axis=0), corners.max(axis=0)], [[0.25, 11], [0.75, 11.2]])
+    assert [text.get_text() for text in field.texts] == [literal(name)]
+    outside = plot(halolab, "case.out.h5", "--zoom", "3", "4", "10", "12")
+    assert outside.returncode == 2 and "x runs from -1 to 2" in outside.stderr
+
+
+@pytest.mark.parametrize("stored, slope", [('["flux"]', 3), ('["u"]', 1)])
+def test_lines_follow_the_flux_or_else_the_fall_of_u(halolab, monkeypatch, stored, slope):
+    walls = {f"boundary.{side}.value": "x + y" for side in ("left", "right", "bottom", "top")}
+    halolab("run", halolab.write(CASE), settings={
+        **walls, "equation": "{ coefficient_y = 3 }", "output.fields": stored})
+    field = picture_of(halolab, monkeypatch, "case.out.h5", "--lines").axes[0]
+    steps = np.concatenate([np.diff(line, axis=0) for line in field.collections[-1].get_segments()])
+    assert steps.max() <= 0 and steps.sum() < -10
+    assert_allclose(steps[:, 1], slope * steps[:, 0], atol=1e-5)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_logarithmic_colours_give_each_decade_the_same_room(halolab, monkeypatch, sign):
+    settings = {"equation.source": f"{sign}*10^(x + 1)", "output.fields": '["source"]'}
+    halolab("run", halolab.write(CASE), settings=settings)
+    figure = picture_of(halolab, monkeypatch, "case.out.h5", "--log", "--field", "source")
+    image = figure.axes[0].images[0]
+    assert_allclose(np.diff(image.norm(image.get_array()[0])), sign / 23)
 
 
 def test_holes_are_blank(halolab, monkeypatch):

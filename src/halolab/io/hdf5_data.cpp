@@ -116,7 +116,9 @@ void write_texts(hid_t place, const std::string& name, const std::vector<std::st
   std::vector<const char*> pointers;
   pointers.reserve(texts.size());
   for (const std::string& text : texts) pointers.push_back(text.c_str());
-  const Dataset dataset = create_dataset(place, name, type.get(), {texts.size()});
+  const Dataset dataset(H5Dcreate2(place, name.c_str(), type.get(),
+                                   make_space({texts.size()}).get(), H5P_DEFAULT, H5P_DEFAULT,
+                                   H5P_DEFAULT));
   check(H5Dwrite(dataset.get(), type.get(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
                  static_cast<const void*>(pointers.data())));
 }

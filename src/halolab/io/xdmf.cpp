@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "halolab/mesh/side.hpp"
+
 namespace halolab::io {
 namespace {
 
@@ -32,26 +34,34 @@ std::string data_item(const std::string& file_name, const std::string& dataset,
 }
 
 // The reader itself takes the mean of each cell's two faces, so the file need not hold it.
-std::string flux_attribute(const std::string& file_name, const Grid& grid) {
+std::string component(const std::string& file_name, const Grid& grid, const std::string& dataset,
+                      Offset step, double factor = 0.5) {
   constexpr std::string_view face = R"(
-          <DataItem ItemType="HyperSlab" Dimensions="{0} {1}">
-            <DataItem Format="XML" Dimensions="3 2">{2} {3} 1 1 {0} {1}</DataItem>
-            {4}
-          </DataItem>)";
-  constexpr std::string_view attribute = R"xml(
-      <Attribute Name="flux" AttributeType="Vector" Center="Cell">
-        <DataItem ItemType="Function" Dimensions="{} {} 3"
-                  Function="JOIN(($0 + $1) / 2, ($2 + $3) / 2, 0 * $0)">{}
-        </DataItem>
-      </Attribute>)xml";
+            <DataItem ItemType="HyperSlab" Dimensions="{0} {1}">
+              <DataItem Format="XML" Dimensions="3 2">{2} {3} 1 1 {0} {1}</DataItem>
+              {4}
+            </DataItem>)";
+  constexpr std::string_view mean = R"xml(
+          <DataItem ItemType="Function" Dimensions="{} {}" Function="{:.1f} * ($0 + $1)">{}{}
+          </DataItem>)xml";
   const int nx = grid.x.cells;
   const int ny = grid.y.cells;
-  const std::string flux_x = data_item(file_name, "flux_x", fmt::format("{} {}", ny, nx + 1));
-  const std::string flux_y = data_item(file_name, "flux_y", fmt::format("{} {}", ny + 1, nx));
-  return fmt::format(
-      attribute, ny, nx,
-      fmt::format(face, ny, nx, 0, 0, flux_x) + fmt::format(face, ny, nx, 0, 1, flux_x) +
-          fmt::format(face, ny, nx, 0, 0, flux_y) + fmt::format(face, ny, nx, 1, 0, flux_y));
+  const std::string faces =
+      data_item(file_name, dataset, fmt::format("{} {}", ny + step.y, nx + step.x));
+  return fmt::format(mean, ny, nx, factor, fmt::format(face, ny, nx, 0, 0, faces),
+                     fmt::format(face, ny, nx, step.y, step.x, faces));
+}
+
+std::string flux_attribute(const std::string& file_name, const Grid& grid) {
+  constexpr std::string_view attribute = R"xml(
+      <Attribute Name="flux" AttributeType="Vector" Center="Cell">
+        <DataItem ItemType="Function" Dimensions="{} {} 3" Function="JOIN($0, $1, $2)">{}{}{}
+        </DataItem>
+      </Attribute>)xml";
+  return fmt::format(attribute, grid.y.cells, grid.x.cells,
+                     component(file_name, grid, "flux_x", {1, 0}),
+                     component(file_name, grid, "flux_y", {0, 1}),
+                     component(file_name, grid, "flux_x", {1, 0}, /*factor=*/0.0));
 }
 
 }  // namespace

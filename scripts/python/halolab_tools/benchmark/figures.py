@@ -75,6 +75,14 @@ def against_earlier(cells: int) -> list[Figure]:
             for key, bound in {"seconds": 1.03, "iterations": 1}.items()]
 
 
+def reaction_figures(cells: int) -> list[Figure]:
+    """A reaction that reaches across the grid, and one that reaches a few cells."""
+    return [Figure(f"{cells}²: time with a reaction of {c:g} over that without",
+                   Quantity(Side(f"halolab {cells}², c = {c:g}",
+                                 partial(Sides.reacting, cells=cells, reaction=c))),
+                   Quantity(solve(cells)), at_most=1.15) for c in (1e2, 1e6)]
+
+
 def flow(medium: Medium) -> Side:
     return Side(f"halolab {medium}", partial(Sides.flow, medium=medium))
 
@@ -219,6 +227,7 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "hypre": against_peer("hypre", usual, 20, goal=50),
         "fftw": against_peer("FFTW", usual, 1, goal=2.5),
         "earlier": against_earlier(usual),
+        "reaction": reaction_figures(usual),
         "odd": [Figure(f"time at {odd}² over {usual}²", Quantity(solve(odd)),
                        Quantity(solve(usual)), at_most=1.3)],
         "small": against_peer("hypre", small, 15),

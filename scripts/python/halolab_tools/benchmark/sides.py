@@ -86,6 +86,9 @@ class Sides:
     def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
         return cost_of(self.launch(how).solve(cells, {}, disc), cells)
 
+    def reacting(self, cells: int, reaction: float) -> Sample:
+        return cost_of(self.launch("ranks").solve(cells, {"equation.reaction": reaction}), cells)
+
     def flow(self, medium: Medium) -> Sample:
         case, _ = medium.files_in(self.scratch)
         return cost_of(self.launch("ranks").report("run", case), medium.cells)

@@ -15,7 +15,8 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 
-from halolab_tools.plot import benchmarks, comparison, reports, scaling, solution, timeline
+from halolab_tools.plot import (
+    benchmarks, comparison, reports, scaling, solution, solution_file, timeline)
 from halolab_tools.plot.canvas import Panel, PlotError, Row, compose
 from halolab_tools.plot.charts import seconds_text
 
@@ -31,6 +32,12 @@ def parse() -> argparse.Namespace:
     parser.add_argument("-o", "--output", metavar="PICTURE", type=Path,
                         help="a .png, .pdf or .svg (default: the first FILE, ending in .png)")
     parser.add_argument("--field", metavar="NAME", help="a dataset to draw, or flux (default: u)")
+    parser.add_argument("--lines", action="store_true", help="draw field lines or streamlines")
+    parser.add_argument("--log", action="store_true", help="use logarithmic colours")
+    parser.add_argument("--zoom", metavar=("LEFT", "RIGHT", "BOTTOM", "TOP"), type=float, nargs=4,
+                        help="draw only this part of a field")
+    parser.add_argument("--plain", action="store_true",
+                        help="draw only the field: no tiles, no mark and no convergence")
     parser.add_argument("--no-tiles", action="store_true", help="leave out the tile borders")
     parser.add_argument("--no-mark", action="store_true",
                         help="leave out the mark of the largest residual")
@@ -42,6 +49,9 @@ def parse() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.window and not arguments.window[0] < arguments.window[1] < float("inf"):
         parser.error("--window: FROM must be less than TO")
+    zoom = arguments.zoom
+    if zoom and not (zoom[0] < zoom[1] and zoom[2] < zoom[3]):
+        parser.error("--zoom: LEFT must be less than RIGHT, and BOTTOM less than TOP")
     return arguments
 
 
@@ -94,12 +104,15 @@ def all_panels(arguments: argparse.Namespace) -> list[Panel]:
     for path in arguments.files:
         with blaming(path):
             if h5py.is_hdf5(path):
-                solutions.append(solution.read(path, arguments.field))
+                solutions.append(solution_file.read(path, arguments.field, arguments.zoom))
             else:
                 panels += [of_file(panel, path, named=len(arguments.files) > 1)
                            for panel in report_panels(path, arguments.window, arguments.only)]
-    marks = solution.Marks(tiles=not arguments.no_tiles, residual=not arguments.no_mark)
-    return [*(solution.panels(solutions, marks) if solutions else []), *panels]
+    style = solution.Style(tiles=not (arguments.no_tiles or arguments.plain),
+                           residual=not (arguments.no_mark or arguments.plain),
+                           convergence=not arguments.plain, lines=arguments.lines,
+                           log=arguments.log)
+    return [*(solution.panels(solutions, style) if solutions else []), *panels]
 
 
 def draw_picture(arguments: argparse.Namespace) -> Path:

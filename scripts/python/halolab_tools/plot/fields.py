@@ -1,6 +1,7 @@
 """Reads a field of an output or a checkpoint, at no more cells than a picture can show."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import h5py
@@ -29,29 +30,52 @@ def chosen_field(file: h5py.File, asked: str | None) -> str:
     return field
 
 
-def read_samples(dataset: h5py.Dataset, rows: slice = slice(None),
-                 columns: slice = slice(None)) -> Array:
-    """Reads every n-th value of a part, so that a field far larger than memory can be drawn."""
-    def thinned(indices: range) -> range:
-        step = math.ceil(len(indices) / MOST_SAMPLES)
-        return indices[step // 2::step]
+@dataclass(frozen=True)
+class Window:
+    rows: range
+    columns: range
 
-    ny, nx = dataset.shape
-    down, across = thinned(range(ny)[rows]), thinned(range(nx)[columns])
+    def moved(self, up: int, right: int) -> "Window":
+        return Window(range(self.rows.start + up, self.rows.stop + up),
+                      range(self.columns.start + right, self.columns.stop + right))
+
+    def fitted(self, dataset: h5py.Dataset, cells: h5py.Dataset) -> "Window":
+        """With the last face too, if the dataset lies on faces."""
+        up, right = np.subtract(dataset.shape, cells.shape)
+        return Window(range(self.rows.start, self.rows.stop + up),
+                      range(self.columns.start, self.columns.stop + right))
+
+
+def step_of(indices: range) -> int:
+    return math.ceil(len(indices) / MOST_SAMPLES)
+
+
+def read_samples(dataset: h5py.Dataset, window: Window | None = None) -> Array:
+    """Reads every n-th value of a part, so that a field far larger than memory can be drawn."""
+    window = window or Window(*map(range, dataset.shape))
+    down, across = (indices[step // 2::step] for indices in (window.rows, window.columns)
+                    for step in [step_of(indices)])
     return np.array([dataset[row, across.start:across.stop:across.step] for row in down])
 
 
-def read_holes(file: h5py.File, samples: Array) -> Array:
-    """Where an output's u is NaN. Fields on faces have none."""
-    u = read_samples(file["u"]) if "u" in file and "status" in file.attrs else None
-    if u is None or u.shape != samples.shape:
-        return np.zeros(samples.shape, bool)
-    return np.array(np.isnan(u))
+def read_regions(file: h5py.File, window: Window) -> Array | None:
+    """The highest number in each block of cells, since samples would miss a thin strip."""
+    if "regions" not in file:
+        return None
+    rows, columns = window.rows, window.columns
+    starts = np.arange(0, len(columns), step_of(columns))
+    blocks = np.zeros((math.ceil(len(rows) / step_of(rows)), len(starts)))
+    for index, row in enumerate(rows):
+        highest = np.maximum.reduceat(file["regions"][row, columns.start:columns.stop], starts)
+        block = blocks[index // step_of(rows)]
+        np.maximum(block, highest, out=block)
+    return blocks
 
 
-def read_flux(file: h5py.File) -> tuple[Array, Array]:
+def read_flux(file: h5py.File, window: Window) -> tuple[Array, Array] | None:
     """Its components at cell centres, each the mean of two faces."""
-    sides = slice(None, -1), slice(1, None)
-    left, right = (read_samples(file["flux_x"], columns=side) for side in sides)
-    bottom, top = (read_samples(file["flux_y"], rows=side) for side in sides)
+    if FLUX not in field_names(file):
+        return None
+    left, right = (read_samples(file["flux_x"], window.moved(0, side)) for side in (0, 1))
+    bottom, top = (read_samples(file["flux_y"], window.moved(side, 0)) for side in (0, 1))
     return (left + right) / 2, (bottom + top) / 2

@@ -1,0 +1,99 @@
+"""What is drawn over a field. A function that returns a list gives the keys of the legend."""
+
+import math
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Affine2D
+
+from halolab_tools.plot.canvas import literal
+from halolab_tools.plot.fields import Array
+from halolab_tools.plot.solution_file import Solution
+
+MOST_BORDERS = 64  # more would hide the field
+MOST_ARROWS = 18  # in each direction
+MOST_NAMES = 12
+REGION = "#d62728"
+
+
+def arrows(solution: Solution, flux: tuple[Array, Array], axes: Axes) -> None:
+    """All of one length, since the colours give the magnitude."""
+    ny, nx = solution.samples.shape
+    rows, columns = (np.arange(step // 2, size, step)
+                     for size in (ny, nx) for step in [math.ceil(size / MOST_ARROWS)])
+    picked = np.ix_(rows, columns)
+    length = solution.samples[picked]
+    length[~(np.isfinite(length) & (length > 0))] = np.nan  # which has no arrow
+    axes.quiver(solution.x.centres_of(nx)[columns], solution.y.centres_of(ny)[rows],
+                flux[0][picked] / length, flux[1][picked] / length, angles="xy", pivot="middle",
+                units="inches", scale=7, scale_units="inches", width=0.016,
+                color="white", edgecolor="black", linewidth=0.3)
+
+
+def field_lines(solution: Solution, axes: Axes) -> list[Artist]:
+    """They follow the flux, or without one the fall of u, which differs if k is anisotropic."""
+    ny, nx = solution.u.shape
+    if min(nx, ny) < 2:
+        return []
+    xs, ys = solution.x.centres_of(nx), solution.y.centres_of(ny)
+    along_x, along_y = solution.flux or np.gradient(-solution.u, ys, xs)[::-1]
+    length = np.hypot(along_x, along_y)
+    stopped = np.isnan(solution.u) | ~(np.isfinite(length) & (length > 0))
+    if solution.regions is not None and solution.regions.shape == stopped.shape:
+        stopped |= solution.regions > 0
+    length[stopped] = np.nan
+    # From zero, because matplotlib holds coordinates to even steps more closely than they are.
+    place = Affine2D().translate(xs[0], ys[0]) + axes.transData
+    axes.streamplot(np.linspace(0, xs[-1] - xs[0], nx), np.linspace(0, ys[-1] - ys[0], ny),
+                    along_x / length, along_y / length, density=1.1, color="white", linewidth=0.7,
+                    arrowsize=0.7, transform=place)
+    label = "line of the flux" if solution.flux else "line of steepest descent"
+    return [Line2D([], [], color="grey", linewidth=0.7, label=label)]
+
+
+def regions(solution: Solution, axes: Axes) -> list[Artist]:
+    numbers = solution.regions
+    if numbers is None or not numbers.any():
+        return []
+    ny, nx = numbers.shape
+    xs, ys = solution.x.edges_of(nx), solution.y.edges_of(ny)
+    framed = np.pad(numbers, 1)
+    j, i = np.nonzero(np.diff(framed[1:-1], axis=1))
+    upright = np.stack([xs[i], ys[j], xs[i], ys[j + 1]], axis=1)
+    j, i = np.nonzero(np.diff(framed[:, 1:-1], axis=0))
+    level = np.stack([xs[i], ys[j], xs[i + 1], ys[j]], axis=1)
+    outline = LineCollection(np.concatenate([upright, level]).reshape(-1, 2, 2), colors=REGION,
+                             linewidths=1.2, capstyle="projecting", label="region", zorder=2.5)
+    axes.add_collection(outline, autolim=False)
+    present = np.unique(numbers[numbers > 0])
+    for number in present if len(present) <= MOST_NAMES else []:
+        rows, columns = np.nonzero(numbers == number)
+        top = columns[rows == rows[-1]]
+        axes.annotate(literal(solution.region_names[int(number) - 1]),
+                      (xs[top[len(top) // 2]], ys[rows[-1] + 1]), (0, 3), ha="center", color=REGION,
+                      textcoords="offset points", in_layout=False,
+                      path_effects=[withStroke(linewidth=2.5, foreground="white")])
+    return [outline]
+
+
+def borders(solution: Solution, axes: Axes) -> list[Artist]:
+    outlined = {"color": "white", "path_effects": [withStroke(linewidth=2.2, foreground="black")]}
+    return [line(axis.at(cut), linewidth=1, label="tile border", **outlined)
+            for axis, line in [(solution.x, axes.axvline), (solution.y, axes.axhline)]
+            for cuts in [[cut for cut in axis.cuts if cut in axis.shown]]
+            if len(cuts) <= MOST_BORDERS for cut in cuts][:1]
+
+
+def residual_mark(solution: Solution, axes: Axes) -> list[Artist]:
+    if not solution.history["i"].size:
+        return []
+    i, j = solution.history["i"][-1], solution.history["j"][-1]
+    if int(i) not in solution.x.shown or int(j) not in solution.y.shown:
+        return []
+    return list(axes.plot(solution.x.at(i + 0.5), solution.y.at(j + 0.5), "X", markersize=9,
+                          color="white", markeredgecolor="black", clip_on=False, zorder=3,
+                          label=f"largest residual, cell ({i}, {j})"))
