@@ -14,6 +14,13 @@ bool is_finished(Status status) {
   return status == Status::converged || status == Status::roundoff || status == Status::completed;
 }
 
+// If it goes on as it last did.
+bool next_falls_below(const std::vector<Check>& history, double residual) {
+  if (history.size() < 2) return false;
+  const double last = history.back().residual;
+  return last * (last / history[history.size() - 2].residual) < residual;
+}
+
 }  // namespace
 
 Driver::Driver(Level& level, System& system, Pockets& pockets, Refinement& refinement,
@@ -171,6 +178,8 @@ Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& obser
     const Progress progress{iterations_, pace_.max_iterations,
                             std::min(monitor.target(), assess_below_), history_};
     if (observer && !observer(progress)) break;
+    if (next_falls_below(history_, verdict.assess_below.value_or(progress.target)))
+      method_.expect_end();
     advance(std::exchange(verdict, {}));
     checked = check_if_due();
   }

@@ -76,11 +76,13 @@ def against_earlier(cells: int) -> list[Figure]:
 
 
 def reaction_figures(cells: int) -> list[Figure]:
-    """A reaction that reaches across the grid, and one that reaches a few cells."""
-    return [Figure(f"{cells}²: time with a reaction of {c:g} over that without",
-                   Quantity(Side(f"halolab {cells}², c = {c:g}",
-                                 partial(Sides.reacting, cells=cells, reaction=c))),
-                   Quantity(solve(cells)), at_most=1.15) for c in (1e2, 1e6)]
+    """With the same source, a strong reaction leaves a layer a few cells thick along the walls."""
+    return [Figure(f"{cells}²: time with {case} over that without",
+                   Quantity(Side(f"halolab {cells}², {case}",
+                                 partial(Sides.reacting, cells=cells, reaction=c, same_u=same_u))),
+                   Quantity(solve(cells)), at_most=1.15)
+            for c, same_u in [(1e2, False), (1e6, True), (1e6, False)]
+            for case in [f"c = {c:g} and the same {'u' if same_u else 'source'}"]]
 
 
 def flow(medium: Medium) -> Side:

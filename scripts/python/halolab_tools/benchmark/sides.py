@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -86,8 +87,11 @@ class Sides:
     def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
         return cost_of(self.launch(how).solve(cells, {}, disc), cells)
 
-    def reacting(self, cells: int, reaction: float) -> Sample:
-        return cost_of(self.launch("ranks").solve(cells, {"equation.reaction": reaction}), cells)
+    def reacting(self, cells: int, reaction: float, same_u: bool) -> Sample:
+        equation = tomllib.loads((ROOT / "inputs/benchmark.toml").read_text())["equation"]
+        more = f" + {reaction}*({equation['exact']})" if same_u else ""
+        settings = {"equation.reaction": reaction, "equation.source": equation["source"] + more}
+        return cost_of(self.launch("ranks").solve(cells, settings), cells)
 
     def flow(self, medium: Medium) -> Sample:
         case, _ = medium.files_in(self.scratch)

@@ -101,6 +101,8 @@ class FlexibleCg final : public Iteration {
     return max_magnitude(level_.comm(), z_);
   }
 
+  void expect_end() override { expects_end_ = true; }
+
   void on_stall(double residual) override {
     if (under_way() && r_.has_left_behind(residual)) reset();
   }
@@ -172,7 +174,7 @@ class FlexibleCg final : public Iteration {
       level_.exchange(system_.u);
     };
     const Chain chain{{0, move}, {1, update, exchange}};
-    has_begun_cycle_ = !r_.needs_centring();
+    has_begun_cycle_ = !std::exchange(expects_end_, false) && !r_.needs_centring();
     has_begun_cycle_ ? cycle_.begin(chain, z_, r_.field())
                      : run_chain(level_, Work::vectors, chain);
     system_.u_is_zero = false;
@@ -206,6 +208,7 @@ class FlexibleCg final : public Iteration {
   double curvature_ = 0.0;     // p . A p, or zero before the first step
   double largest_term_ = 0.0;  // of the last dot products
   bool has_begun_cycle_ = false;
+  bool expects_end_ = false;
   std::optional<mpi::Located> unreported_;
 };
 

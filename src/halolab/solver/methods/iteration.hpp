@@ -47,6 +47,8 @@ class Iteration {
   virtual bool can_estimate_error() const { return false; }
   virtual double largest_correction(double /*residual*/) { return INFINITY; }
 
+  // The next check may well be the last, so work that is done ahead may be wasted.
+  virtual void expect_end() {}
   // A check found this residual, which is little or no better than before.
   virtual void on_stall(double /*residual*/) {}
   // The residual has long been stuck just above round-off.
