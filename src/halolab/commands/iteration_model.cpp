@@ -77,8 +77,7 @@ class LevelModel {
     const double height = tiles_.y.widest() + neighbours_along(tiles_.y) * work_.extra_rings;
     const double arithmetic = work_.updates * model_.cells.update;
     const double memory = width * height > cells_in_cache ? work_.passes * model_.cells.pass : 0.0;
-    return width * height * std::max(arithmetic, memory) *
-           (model_.varying ? price_of_varying : 1);
+    return width * height * std::max(arithmetic, memory) * (model_.varying ? price_of_varying : 1);
   }
 
   double exchange(int longest_chain) const {

@@ -28,8 +28,7 @@ int fastest_halo(const SolverOptions& options, bool varying) {
 }
 
 Corners corners_needed(const SolverOptions& options, bool varying, int halo) {
-  return halo > 1 || (has_levels(options, varying) && !varying) ? Corners::with
-                                                                    : Corners::without;
+  return halo > 1 || (has_levels(options, varying) && !varying) ? Corners::with : Corners::without;
 }
 
 }  // namespace halolab

@@ -136,7 +136,7 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
     work.reductions += (plain_cg ? 2 : 1) + (geometry.singular() ? 1 : 0);
   if (cycles)
     varying ? add_aggregation_cycle(geometry, work)
-              : add_geometric_cycle(geometry, flexible_cg, work.levels);
+            : add_geometric_cycle(geometry, flexible_cg, work.levels);
   return work;
 }
 

@@ -32,9 +32,13 @@ file = ""
 def noise(cells: int, width: float) -> Array:
     """Under a Gaussian `width` cells wide, with a mean of 0 and a variance of 1."""
     white = np.fft.rfft2(np.random.default_rng(1).normal(size=(cells, cells)))
-    waves = np.hypot.outer(np.fft.fftfreq(cells), np.fft.rfftfreq(cells))
+    waves = np.hypot.outer(np.fft.fftfreq(cells, 1), np.fft.rfftfreq(cells, 1))
     smooth = np.fft.irfft2(white * np.exp(-2 * (np.pi * width * waves) ** 2), (cells, cells))
     return np.array(smooth / smooth.std())
+
+
+def log_normal(cells: int, deviation: float, width: float) -> Array:
+    return np.array(np.exp(deviation * noise(cells, width)))
 
 
 def centres(cells: int) -> Array:
@@ -56,8 +60,8 @@ FIELDS: dict[str, Callable[[int], Array]] = {
     "two phases": lambda n: np.where(noise(n, 4) > 0, 1e4, 1.0),
     "two phases at 1e9": lambda n: np.where(noise(n, 4) > 0, 1e9, 1.0),
     "pores": lambda n: np.where(noise(n, 4) > -0.3, 1.0, 0.0),
-    "smooth log-normal": lambda n: np.exp(2 * noise(n, 8)),
-    "rough log-normal": lambda n: np.exp(3 * noise(n, 1.5)),
+    "smooth log-normal": lambda n: log_normal(n, 2, 8),
+    "rough log-normal": lambda n: log_normal(n, 3, 1.5),
     "random cells": lambda n: 10 ** np.random.default_rng(1).uniform(-3, 3, (n, n)),
 }
 

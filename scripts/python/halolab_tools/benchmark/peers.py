@@ -1,4 +1,4 @@
-"""hypre, FFTW and cuFFT: installing them, building scripts/peers, and finding their best settings."""
+"""hypre, FFTW and cuFFT: installing them, building their drivers, and tuning them."""
 
 import json
 import platform

@@ -32,23 +32,24 @@ class Style:
     log: bool = False
 
 
-def is_smooth(samples: Array) -> bool:
+def is_smooth(shown: Array) -> bool:
     """Whether contours would help: those of noise or of a constant would not."""
-    if min(samples.shape) < 2 or not samples.min() < samples.max():
+    values = shown[~np.isnan(shown)]
+    if not values.size or not values.min() < values.max():
         return False
-    scaled = samples / np.abs(samples).max()  # whose squares cannot overflow
-    steps = [np.abs(np.diff(scaled, axis=axis)).mean() for axis in (0, 1)]
-    return all(step < scaled.std() / 4 for step in steps)
+    scaled = shown / np.abs(values).max()  # whose squares cannot overflow
+    steps = [step[~np.isnan(step)] for step in (np.abs(np.diff(scaled, axis=n)) for n in (0, 1))]
+    return all(step.size and step.mean() < np.nanstd(scaled) / 4 for step in steps)
 
 
-def logarithmic(shown: Array) -> Normalize | None:
+def logarithmic(values: Array) -> Normalize | None:
     """Values of both signs, or negative ones, get a bar that is linear around zero."""
-    if not np.ma.count(shown) or not shown.min() < shown.max():
+    if not values.size or not values.min() < values.max():
         return None
-    least = np.abs(shown).max() / LOG_RANGE
-    if shown.min() > -least:
-        return LogNorm(max(shown.min(), least), shown.max(), clip=True)
-    return SymLogNorm(max(np.abs(shown).min(), least), vmin=shown.min(), vmax=shown.max())
+    least = np.abs(values).max() / LOG_RANGE
+    if values.min() > -least:
+        return LogNorm(max(values.min(), least), values.max(), clip=True)
+    return SymLogNorm(max(np.abs(values).min(), least), vmin=values.min(), vmax=values.max())
 
 
 def draw_overlays(solution: Solution, style: Style, axes: Axes) -> list[Artist]:
@@ -64,15 +65,15 @@ def draw_overlays(solution: Solution, style: Style, axes: Axes) -> list[Artist]:
 def draw_field(solution: Solution, style: Style, axes: Axes) -> None:
     (left, right), (bottom, top) = solution.x.ends(), solution.y.ends()
     off_bar = ~(np.abs(solution.samples) <= LARGEST_ON_BAR) & ~solution.holes
-    shown = np.ma.masked_array(solution.samples, off_bar | solution.holes)
+    shown = np.where(off_bar | solution.holes, np.nan, solution.samples)
     place = {"origin": "lower", "extent": (left, right, bottom, top)}
     slenderness = (right - left) / (top - bottom)
-    norm = logarithmic(shown) if style.log else None
-    image = axes.imshow(shown.filled(np.nan), interpolation="nearest", norm=norm,
+    norm = logarithmic(shown[~np.isnan(shown)]) if style.log else None
+    image = axes.imshow(shown, interpolation="nearest", norm=norm,
                         cmap=matplotlib.colormaps["viridis"].with_extremes(bad=OFF_BAR),
                         aspect="equal" if 0.25 <= slenderness <= 4 else "auto", **place)
     if solution.holes.any():
-        axes.imshow(np.ma.masked_equal(solution.holes, False), cmap=ListedColormap(["white"]),
+        axes.imshow(np.where(solution.holes, 1, np.nan), cmap=ListedColormap(["white"]),
                     interpolation="nearest", aspect=axes.get_aspect(), **place)
     if solution.field != FLUX and not off_bar.any() and is_smooth(shown):
         # Not white, which is no colour of the bar, and would fill a step where they crowd.

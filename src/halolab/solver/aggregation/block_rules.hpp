@@ -63,15 +63,11 @@ class BlockRules {
     const auto joins = [&](double coupling, double first, double second) {
       return strength(coupling, 1 / first, 1 / second) >= 1.5 * least_strength;
     };
-    const auto along_x = [&] {
-      return joins(a.east, own[0], own[1]) && joins(c.east, own[2], own[3]) &&
-             joins(a.north + b.north, own[0] + own[1], own[2] + own[3]);
-    };
-    const auto along_y = [&] {
-      return joins(a.north, own[0], own[2]) && joins(b.north, own[1], own[3]) &&
-             joins(a.east + c.east, own[0] + own[2], own[1] + own[3]);
-    };
-    if (!along_x() && !along_y()) return false;
+    const bool merges = (joins(a.east, own[0], own[1]) && joins(c.east, own[2], own[3]) &&
+                         joins(a.north + b.north, own[0] + own[1], own[2] + own[3])) ||
+                        (joins(a.north, own[0], own[2]) && joins(b.north, own[1], own[3]) &&
+                         joins(a.east + c.east, own[0] + own[2], own[1] + own[3]));
+    if (!merges) return false;
     for (int child = 0; child < 4; ++child)
       nodes_.parent_turn(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
     diagonals.push_back((own[0] + own[1]) + (own[2] + own[3]));

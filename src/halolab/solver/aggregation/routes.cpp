@@ -60,8 +60,8 @@ Decomposition coarse_tiles(const Decomposition& fine, std::int64_t nodes) {
   const Partition x = fine.x.halved().with_whole_pairs();
   const Partition y = fine.y.halved().with_whole_pairs();
   const double nodes_a_cell = static_cast<double>(nodes) / x.cells() / y.cells();
-  const int width =
-      std::max(static_cast<int>(narrowest_tile / std::sqrt(std::max(nodes_a_cell, 1.0)) + 0.5), 2);
+  const int width = std::max(
+      static_cast<int>(std::lround(narrowest_tile / std::sqrt(std::max(nodes_a_cell, 1.0)))), 2);
   return {x.merged(width), y.merged(width), fine.seating};
 }
 
