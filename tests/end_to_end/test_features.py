@@ -152,3 +152,43 @@ CORNER = 'where = "x > 0.9 && y > 0.9"'
 def test_bad_input_names_the_key_and_the_cell(halolab, text, words):
     assert words in halolab.refused("run", halolab.write(PLAIN + text), ranks=2)
     assert [path.name for path in halolab.folder.iterdir()] == ["case.toml"]
+
+
+def test_fields_may_be_anything_inside_a_region(halolab):
+    coaxial = """
+        grid = { cells = [129, 129], x = [-1, 1], y = [-1, 1] }
+        equation.exact = "ln(x^2 + y^2)/ln(0.04)"
+        equation.source = "0/sqrt(x^2 + y^2 - 0.01)"
+        equation.coefficient = "x^2 + y^2 < 0.01 ? -1 : 1"
+        regions.core = { where = "x^2 + y^2 < 0.04", value = 1 }
+        regions.shield.where = "x^2 + y^2 > 1"
+        """
+    assert halolab.report("run", halolab.write(coaxial), ranks=2)["error"]["max"] < 0.03
+
+
+def test_k_0_closes_faces_whatever_coefficient_y_says(halolab):
+    text = PLAIN + """
+        equation = { coefficient = "abs(y - 0.5) > 0.1", coefficient_y = 0.1 }
+        boundary = { left.type = "neumann", right.type = "neumann", top.value = 1 }
+        """
+    assert halolab.report("run", halolab.write(text))["outflow"]["bottom"] == 0
+    assert np.isnan(halolab.dataset("case.out.h5", "u")[3:5]).all()
+
+
+def test_the_tail_of_a_gaussian_alpha_counts_as_zero(halolab):
+    def flow(alpha):
+        top = f'{{ type = "robin", alpha = "{alpha}", value = "20*({alpha})" }}'
+        settings = {"grid.cells": "[129, 20]", "boundary.top": top}
+        return halolab.report("run", halolab.write(PLAIN), settings=settings)["outflow"]["top"]
+
+    gaussian = "100*exp(-(x - 0.5)^2/1e-4)"
+    assert flow(gaussian) == pytest.approx(flow(f"abs(x - 0.5) < 0.1 ? {gaussian} : 0"), rel=1e-6)
+
+
+def test_sor_finds_a_good_weight_beside_a_sheet_pile(halolab):
+    def sweeps(omega):
+        settings = {"grid.cells": "[101, 32]", "solver.method": "sor", "solver.omega": omega}
+        return halolab.report("run", halolab.inputs / "sheet_pile.toml",
+                              settings=settings)["iterations"]
+
+    assert sweeps("auto") < 5 * sweeps(1.95)

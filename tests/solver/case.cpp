@@ -18,7 +18,8 @@ double Case::at(const Formula& formula, int i, int j, double otherwise) const {
 }
 
 double Case::k_at(int i, int j, Side edge) const {
-  return at(offset(edge).y != 0 && k_y ? k_y : k, i, j, uniform_k);
+  const double along_x = at(k, i, j, uniform_k);
+  return offset(edge).y != 0 && along_x > 0 ? at(k_y, i, j, along_x) : along_x;
 }
 
 WallFace Case::wall_face(Side edge, int i, int j) const {

@@ -60,12 +60,6 @@ void add_holes(Random& random, Case& problem) {
     return cell > 0 && noise(column, row + share) < share ? 0.0 : k ? k(x, y) : uniform;
   };
 
-  if (problem.k_y) {
-    problem.k_y = [k = problem.k, k_y = problem.k_y](double x, double y) {
-      return k(x, y) == 0 ? 0.0 : k_y(x, y);
-    };
-  }
-
   const auto parts = std::make_shared<FloodFill>(problem);
   std::vector<std::size_t> sizes{0, 0};
   for (const auto& pocket : parts->pockets) sizes.push_back(pocket.size());

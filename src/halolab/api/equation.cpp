@@ -124,7 +124,7 @@ Equation equation_of(const DomainParts& domain, const Model& model, const Solver
     equation.k = coefficient_of(domain, model.coefficient, "k", halo);
     if (model.coefficient_y)
       equation.k_y = coefficient_of(domain, *model.coefficient_y, "coefficient_y", halo);
-    require(equation.k_y || !equation.k.is_zero(), "k must be positive");
+    require(!equation.k.is_zero(), "k must be positive");
     equation.c = coefficient_of(domain, model.reaction, "reaction", halo);
     if (model.regions) equation.region.field = region_numbers(domain, *model.regions, halo);
   });

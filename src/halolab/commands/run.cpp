@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "halolab/error.hpp"
@@ -47,8 +48,9 @@ class RunPhases {
     });
   }
 
-  Field build(const FieldInput& input, const char* label) const {
-    return build_field(comm_, config_, distribution_.decomposition, input, label, 0);
+  Field build(const FieldInput& input, const char* label, double in_regions = 0.0) const {
+    return build_free_field(comm_, config_, distribution_.decomposition, input, label, 0,
+                            Allowed::finite, regions_, in_regions);
   }
   io::Writing writing() const {
     return config_.output.gather ? io::Writing::gather : io::Writing::parallel;
@@ -56,9 +58,10 @@ class RunPhases {
   bool abandoned() const { return comm_.any(controls_.abandoned()); }
 
   void read_input() {
+    problem_ = build_problem(comm_, config_, distribution_);
+    regions_ = problem_.equation.region;
     // Checked now, so that a mistake in it costs no solve, and built again later, to save memory.
     if (config_.exact) build(*config_.exact, "exact");
-    problem_ = build_problem(comm_, config_, distribution_);
     if (!config_.checkpoint.file.empty()) {
       checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
                           fingerprint_of(comm_, config_, problem_));
@@ -166,8 +169,7 @@ class RunPhases {
     if (wanted(Quantity::flux)) {
       output.fluxes = {solver_->flux(Side::left), solver_->flux(Side::bottom)};
     }
-    if (const auto& numbers = problem_.equation.region.field)
-      output.fields.push_back({"regions", *numbers});
+    if (regions_.field) output.fields.push_back({"regions", *regions_.field});
     for (const RegionInput& region : config_.regions) output.region_names.push_back(region.name);
     solver_.reset();
     problem_ = {};
@@ -179,7 +181,7 @@ class RunPhases {
     }
     if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
     if (config_.exact) {
-      const Field error = difference(u, build(*config_.exact, "exact"));
+      const Field error = difference(u, build(*config_.exact, "exact", NAN));
       result_.error = norms_of_numbers(comm_, error);
       if (wanted(Quantity::error)) add(Quantity::error, error);
     }
@@ -191,6 +193,7 @@ class RunPhases {
   const Distribution& distribution_;
   const RunControls& controls_;
   Problem problem_;
+  Coefficient regions_;
   std::optional<io::Checkpoint> checkpoint_;
   std::optional<SolverState> saved_;
   std::optional<PoissonSolver> solver_;

@@ -50,7 +50,7 @@ void read_equation(const Entry& table, Config& config) {
     if (along_x != nullptr && along_y != nullptr && *along_x == *along_y)
       config.coefficient_y.reset();
   }
-  if (config.coefficient.is_zero() && !config.coefficient_y) table["coefficient"].positive();
+  if (config.coefficient.is_zero()) table["coefficient"].positive();
   config.reaction = read_non_negative_field(table["reaction"], config);
   config.face_mean = table["face_mean"].choice<FaceMean>();
   if (table["exact"]) config.exact = read_field(table["exact"], config);

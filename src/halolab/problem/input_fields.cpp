@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "halolab/error.hpp"
+#include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/scatter.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/layout.hpp"
@@ -79,6 +80,13 @@ HostField build_on_host(const Config& config, const FieldInput& input, const std
   return field;
 }
 
+void fill_regions(const Field& field, CoefficientAt region, double value) {
+  const Cells cells = field.cells();
+  store_terms(
+      field.tile(), KOKKOS_LAMBDA(int i, int j) { return region(i, j) != 0 ? value : cells(i, j); },
+      cells);
+}
+
 }  // namespace
 
 std::vector<double> centres_of(const Axis& axis, const Range& range) {
@@ -131,6 +139,20 @@ Field build_field(const mpi::Communicator& comm, const Config& config,
       fill(field, tile, *input.number());
     }
   });
+  return field;
+}
+
+Field build_free_field(const mpi::Communicator& comm, const Config& config,
+                       const Decomposition& decomposition, const FieldInput& input,
+                       const std::string& label, int halo, Allowed allowed,
+                       const Coefficient& regions, double in_regions) {
+  if (regions.is_zero())
+    return build_field(comm, config, decomposition, input, label, halo, allowed);
+  Field field = build_field(comm, config, decomposition, input, label, halo, Allowed::anything);
+  fill_regions(field, regions.at(), 0.0);
+  mpi::agree(comm,
+             [&] { blamed_on(input, [&] { check_tile(config.grid, to_host(field), allowed); }); });
+  if (in_regions != 0) fill_regions(field, regions.at(), in_regions);
   return field;
 }
 

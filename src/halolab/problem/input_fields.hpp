@@ -19,6 +19,12 @@ Field build_field(const mpi::Communicator& comm, const Config& config,
                   const Decomposition& decomposition, const FieldInput& input,
                   const std::string& label, int halo, Allowed allowed = Allowed::finite);
 
+// The same, but whatever the input has in a region, the field has `in_regions`.
+Field build_free_field(const mpi::Communicator& comm, const Config& config,
+                       const Decomposition& decomposition, const FieldInput& input,
+                       const std::string& label, int halo, Allowed allowed,
+                       const Coefficient& regions, double in_regions = 0.0);
+
 // On this rank alone.
 void fill_tile(const Config& config, const FieldInput& input, const HostField& field,
                Allowed allowed);

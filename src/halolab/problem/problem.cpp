@@ -21,9 +21,9 @@ bool may_have_holes(const mpi::Communicator& comm, const Config& config, const B
                     const Equation& equation) {
   if (!equation.varies()) return false;
   Extent k = extent_of(comm, tile, equation.k.at());
-  if (equation.k_y) k.join(extent_of(comm, tile, equation.k_y->at()));
-  if (k.highest == 0)
+  if (k.highest == 0 && equation.regions == 0)
     throw SharedError(Fault::input, config.coefficient.origin + ": is 0 in every cell");
+  if (equation.k_y) k.join(extent_of(comm, tile, equation.k_y->at()));
   return k.lowest < least_open_k(config.grid) || equation.regions > 0;
 }
 
@@ -45,9 +45,11 @@ Distribution distribute(const mpi::Communicator& comm, const Config& config, boo
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution) {
+  Problem problem;
+  Equation& equation = problem.equation;
   const auto build = [&](const FieldInput& input, const char* label, Allowed allowed) {
-    return build_field(comm, config, distribution.decomposition, input, label, distribution.halo,
-                       allowed);
+    return build_free_field(comm, config, distribution.decomposition, input, label,
+                            distribution.halo, allowed, equation.region);
   };
   const auto coefficient = [&](const FieldInput& input, const char* label) -> Coefficient {
     if (input.number() != nullptr) return {*input.number()};
@@ -56,8 +58,6 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   mpi::agree(comm,
              [&] { shares_of(config.points, config.grid, config.boundaries, config.coordinates); });
   const Box tile = distribution.decomposition.tile(comm.rank());
-  Problem problem;
-  Equation& equation = problem.equation;
   equation = {.grid = config.grid,
               .boundaries = config.boundaries,
               .face_mean = config.face_mean,

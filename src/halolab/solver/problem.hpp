@@ -11,6 +11,9 @@
 
 namespace halolab {
 
+// In a field, anything smaller counts as zero: doubles could not hold the flows that it lets pass.
+inline constexpr double least_coefficient = 1e-280;
+
 // A coefficient as a kernel reads it.
 struct CoefficientAt {
   double number;
@@ -35,7 +38,7 @@ struct Equation {
   Grid grid;
   Boundaries boundaries;
   Coefficient k{1.0};
-  std::optional<Coefficient> k_y{};  // for the faces between rows, if k is not
+  std::optional<Coefficient> k_y{};  // for the faces between rows, unless k = 0 closes them
   Coefficient c{0.0};
   FaceMean face_mean = FaceMean::harmonic;
   Coordinates coordinates = Coordinates::planar;

@@ -50,12 +50,18 @@ struct PoissonSolver::Parts {
             hierarchy_if(level, material.has_holes() || aggregates(options, equation.varies()))),
         pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
         refinement(level, system, walls, reaction, pockets),
-        iteration(make_method(method, {level, system, options, material,
-                                       spectral_gap(level.geometry(), material, sensitivity),
-                                       pockets, hierarchy.get()})),
+        iteration(make_method(method,
+                              {level, system, options, material, gap(), pockets, hierarchy.get()})),
         driver(level, system, pockets, refinement, *iteration, options),
         fixed_count(has_fixed_count(options)) {
     finish_kernels();
+  }
+
+  double gap() const {
+    const Geometry& geometry = level.geometry();
+    return spectral_gap(
+        geometry, material,
+        geometry.held_elsewhere ? walls.conductance() + reaction.conductance() : 0.0);
   }
 
   std::vector<TimedLevel*> levels() {

@@ -52,13 +52,12 @@ def field_lines(solution: Solution, axes: Axes) -> list[Artist]:
                     along_x / length, along_y / length, density=1.1, color="white", linewidth=0.7,
                     arrowsize=0.7, transform=place)
     label = "line of the flux" if solution.flux else "line of steepest descent"
-    return [Line2D([], [], color="grey", linewidth=0.7, label=label)]
+    return [Line2D([], [], color="white", linewidth=1, label=label,
+                   path_effects=[withStroke(linewidth=3, foreground="grey")])]
 
 
-def regions(solution: Solution, axes: Axes) -> list[Artist]:
-    numbers = solution.regions
-    if numbers is None or not numbers.any():
-        return []
+def outline(solution: Solution, numbers: Array) -> Array:
+    """The faces between samples whose numbers differ, each by its two ends."""
     ny, nx = numbers.shape
     xs, ys = solution.x.edges_of(nx), solution.y.edges_of(ny)
     framed = np.pad(numbers, 1)
@@ -66,9 +65,25 @@ def regions(solution: Solution, axes: Axes) -> list[Artist]:
     upright = np.stack([xs[i], ys[j], xs[i], ys[j + 1]], axis=1)
     j, i = np.nonzero(np.diff(framed[:, 1:-1], axis=0))
     level = np.stack([xs[i], ys[j], xs[i + 1], ys[j]], axis=1)
-    outline = LineCollection(np.concatenate([upright, level]).reshape(-1, 2, 2), colors=REGION,
-                             linewidths=1.2, capstyle="projecting", label="region", zorder=2.5)
-    axes.add_collection(outline, autolim=False)
+    return np.reshape(np.vstack([upright, level]), (-1, 2, 2))
+
+
+def holes(solution: Solution, axes: Axes) -> None:
+    """A thin barrier would be lost without an outline, and a porous medium hidden by one."""
+    faces = outline(solution, solution.holes)
+    if 0 < len(faces) <= 4 * sum(solution.holes.shape):
+        axes.add_collection(LineCollection(faces, colors="black", linewidths=0.8, zorder=2.5,
+                                           capstyle="projecting"), autolim=False)
+
+
+def regions(solution: Solution, axes: Axes) -> list[Artist]:
+    numbers = solution.regions
+    if numbers is None or not numbers.any():
+        return []
+    lines = LineCollection(outline(solution, numbers), colors=REGION, linewidths=1.2,
+                           capstyle="projecting", label="region", zorder=2.5)
+    axes.add_collection(lines, autolim=False)
+    xs, ys = solution.x.edges_of(numbers.shape[1]), solution.y.edges_of(numbers.shape[0])
     present = np.unique(numbers[numbers > 0])
     for number in present if len(present) <= MOST_NAMES else []:
         rows, columns = np.nonzero(numbers == number)
@@ -77,7 +92,7 @@ def regions(solution: Solution, axes: Axes) -> list[Artist]:
                       (xs[top[len(top) // 2]], ys[rows[-1] + 1]), (0, 3), ha="center", color=REGION,
                       textcoords="offset points", in_layout=False,
                       path_effects=[withStroke(linewidth=2.5, foreground="white")])
-    return [outline]
+    return [lines]
 
 
 def borders(solution: Solution, axes: Axes) -> list[Artist]:

@@ -57,6 +57,7 @@ def draw_overlays(solution: Solution, style: Style, axes: Axes) -> list[Artist]:
     keys = overlays.field_lines(solution, axes) if style.lines else []
     if solution.flux and solution.field == FLUX and not style.lines:
         overlays.arrows(solution, solution.flux, axes)
+    overlays.holes(solution, axes)
     return [*keys, *overlays.regions(solution, axes),
             *(overlays.borders(solution, axes) if style.tiles else []),
             *(overlays.residual_mark(solution, axes) if style.residual else [])]

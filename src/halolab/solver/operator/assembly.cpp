@@ -17,7 +17,10 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
   const Cells out = faces.cells();
   const CoefficientAt given = equation.k_across(lower).at();
   const CoefficientAt region = equation.region.at();
-  const auto k = KOKKOS_LAMBDA(int i, int j) { return region(i, j) == 0 ? given(i, j) : 0.0; };
+  const CoefficientAt open = equation.k.at();
+  const auto k = KOKKOS_LAMBDA(int i, int j) {
+    return region(i, j) == 0 && open(i, j) > 0 ? given(i, j) : 0.0;
+  };
   const Metric metric = geometry.metric;
   const double h = ruler.finest_spacing;
   const double scale = ruler.cells == 1 ? 0.0 : 2 / (h * h);
@@ -75,7 +78,7 @@ Field sinks_of(Level& level, const Equation& equation, const OuterFaces& faces) 
 bool has_anchoring_face(const Equation& equation) {
   for (const auto& side : equation.faces.values) {
     for (const auto& [wall, part] : side.value_or(std::vector<WallFace>{})) {
-      if (wall.type == BoundaryType::dirichlet || (wall.anchors() && wall.alpha > 0)) return true;
+      if (alpha_of(wall) > 0) return true;
     }
   }
   return false;

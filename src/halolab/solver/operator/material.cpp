@@ -34,7 +34,7 @@ void zero_below(double least, const Coefficient& k) {
 
 double least_open_k(const Grid& grid) {
   const double h = std::max(grid.x.spacing(), grid.y.spacing());
-  return 1e-280 * std::max(h * h, 1.0);
+  return least_coefficient * std::max(h * h, 1.0);
 }
 
 Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation) {
@@ -50,7 +50,10 @@ Material material_of(const mpi::Communicator& comm, const Box& tile, const Equat
     k = k_above(-1);
   }
   if (k.empty()) throw SharedError(Fault::input, "the regions leave no cell to solve for");
-  if (k.highest == 0) throw SharedError(Fault::input, "k is 0 in every cell that is not held");
+  if (k.highest == 0 ||
+      (equation.k_y && extent_above(0, comm, tile, equation.k, equation.region).empty()))
+    throw SharedError(Fault::input, "k is 0 in every cell that is not held");
+  zero_below(least_coefficient, equation.c);
   const Extent c = extent_above(-1, comm, tile, equation.c, equation.region);
   return {.least_k = k.lowest > 0 ? k.lowest : k_above(0).lowest,
           .most_k = k.highest,

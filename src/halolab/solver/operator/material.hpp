@@ -30,7 +30,7 @@ struct Material {
   }
 };
 
-// A k below this counts as zero, since doubles could not hold the flows through its faces.
+// A k below this counts as zero.
 double least_open_k(const Grid& grid);
 
 // Collective. Makes that so in the equation's fields, and throws if there is nothing to solve.

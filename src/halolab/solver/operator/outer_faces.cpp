@@ -27,6 +27,7 @@ class FaceFinder {
       : geometry_(level.geometry()),
         tile_(level.tile()),
         k_(equation.k_across(edge)),
+        open_(equation.k),
         region_(region),
         edge_(edge),
         found_(found) {}
@@ -56,10 +57,10 @@ class FaceFinder {
  private:
   void add(int i, int j, const WallFace& face, int region) {
     const double weight = geometry_.metric.of_face(i, offset(edge_));
-    if (region_(i, j) != 0 || k_(i, j) == 0 || weight == 0) return;
+    if (region_(i, j) != 0 || k_(i, j) == 0 || open_(i, j) == 0 || weight == 0) return;
     const Boundary& wall = face.condition;
     const double h = geometry_.across(edge_).finest_spacing;
-    const double alpha = wall.type == BoundaryType::robin ? wall.alpha : wall.anchors() ? 1 : 0;
+    const double alpha = alpha_of(wall);
     const double gain = alpha > 0 ? wall.conductance(k_(i, j), h) / h * (1 / alpha) : 1 / h;
     found_.push_back({i, j, face.part, region, alpha, weight * gain});
   }
@@ -67,6 +68,7 @@ class FaceFinder {
   const Geometry& geometry_;
   Box tile_;
   OnHost k_;
+  OnHost open_;
   const OnHost& region_;
   Side edge_;
   std::vector<OuterFace>& found_;

@@ -7,6 +7,12 @@
 
 namespace halolab {
 
+// The factor of u in a wall's condition. The tail of a Gaussian alpha has no reciprocal.
+inline double alpha_of(const Boundary& wall) {
+  if (wall.type != BoundaryType::robin) return wall.anchors() ? 1.0 : 0.0;
+  return wall.alpha < least_coefficient ? 0.0 : wall.alpha;
+}
+
 // An open face between a free cell and a wall or a region. What flows in through it, per volume of
 // a cell of weight 1, is gain * (value - alpha * u).
 struct OuterFace {

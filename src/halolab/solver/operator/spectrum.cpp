@@ -31,10 +31,18 @@ double lowest_angle(const Ruler& ruler, double k) {
   return low;
 }
 
+// Wherever that is, the mode has to cross the grid, gather at it, and pass through it.
+double eigenvalue_of_small_anchor(const Geometry& geometry, double conductance) {
+  const Ruler& x = geometry.x;
+  const Ruler& y = geometry.y;
+  const double length = std::max(x.cells * x.spacing(), y.cells * y.spacing());
+  const double gathering = std::log(std::min(x.cells, y.cells)) / (2 * pi * geometry.metric.depth);
+  return 1 / (std::pow(2 * length / pi, 2) + geometry.volume() * (gathering + 1 / conductance));
+}
+
 }  // namespace
 
-double spectral_gap(const Geometry& geometry, const Material& material,
-                    const Sensitivity& sensitivity) {
+double spectral_gap(const Geometry& geometry, const Material& material, double conductance) {
   const double k = material.typical_k();
   double lowest = material.least_c / k;
   double lowest_wave = std::numeric_limits<double>::infinity();
@@ -47,7 +55,8 @@ double spectral_gap(const Geometry& geometry, const Material& material,
     const double walls = (ruler.coupling(0, k) + ruler.coupling(ruler.cells, k)) / k;
     diagonal += (2 * (ruler.cells - 1) / std::pow(ruler.spacing(), 2) + walls) / ruler.cells;
   }
-  if (geometry.held_elsewhere) lowest = std::max(lowest, 1 / (sensitivity.to_largest * k));
+  if (geometry.held_elsewhere)
+    lowest = std::max(lowest, eigenvalue_of_small_anchor(geometry, conductance / k));
   // A singular problem's constant is no error, so its slowest mode is the first wave.
   return std::clamp((geometry.singular() ? lowest_wave : lowest) / diagonal, 1e-16, 1.0);
 }
