@@ -39,7 +39,14 @@ TEST(Manual, HasExactlyTheRealKeysAndDefaults) {
 // A key that is listed and never read would take anything.
 TEST(Manual, HasNoKeyThatIsIgnored) {
   for (const InputKey& key : input_keys()) {
-    EXPECT_THAT(refusal([&] { parsed("", {key.path + "=1999-12-31"}); }),
+    const std::string table = key.path.substr(0, key.path.rfind('.'));
+    Overrides overrides;
+    if (table.ends_with(any_name)) {
+      overrides = {table +
+                   (table.starts_with("points") ? "={ at = [0, 0], strength = 1 }" : ".where=1")};
+    }
+    overrides.push_back(key.path + "=1999-12-31");
+    EXPECT_THAT(refusal([&] { parsed("", overrides); }),
                 ::testing::StartsWith("--set: " + key.path + ": "));
   }
 }

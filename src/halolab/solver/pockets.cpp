@@ -25,6 +25,11 @@ mpi::Located largest_anywhere(const Level& level, const Term& term) {
       level.comm(), locate_largest("halolab::pockets::find", level.tile(), grid.x.size(), term));
 }
 
+double cells_in_pockets_of(const Level& level, Cells sizes, double size) {
+  const auto has_it = KOKKOS_LAMBDA(int i, int j) { return sizes(i, j) == size ? 1.0 : 0.0; };
+  return exact_sum("halolab::pockets::count", level.comm(), level.tile(), has_it, 1.0).value;
+}
+
 Field weights_of_cells(const Level& level) {
   Field weights = make_scratch_field("pocket weights", level.tile(), 0);
   const Metric metric = level.geometry().metric;
@@ -74,12 +79,8 @@ Pockets::Pockets(const Level& level, aggregation::Hierarchy* levels)
 
 // Of two that are equally large, neither is.
 void Pockets::find_main_pocket() {
-  const Cells size = sizes_.cells();
   const double most = max_magnitude(level_.comm(), sizes_);
-  const auto is_largest = KOKKOS_LAMBDA(int i, int j) { return size(i, j) == most ? 1.0 : 0.0; };
-  const Sum count =
-      exact_sum("halolab::pockets::count", level_.comm(), level_.tile(), is_largest, 1.0);
-  if (count.value == most && most > 1) main_size_ = most;
+  if (most > 1 && cells_in_pockets_of(level_, sizes_.cells(), most) == most) main_size_ = most;
   main_weight_ = value_in_main_pocket({.by_cell = weights_.cells()});
 }
 
