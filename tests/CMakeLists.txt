@@ -11,6 +11,11 @@ target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rap
 
 add_custom_target(unit_tests)
 
+set(time_limit 180)
+if(HALOLAB_SANITIZE)
+  set(time_limit 600)
+endif()
+
 # One program for a folder of tests, and one CTest entry for each rank count.
 function(halolab_add_tests folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "RANKS")
@@ -25,7 +30,7 @@ function(halolab_add_tests folder)
   foreach(ranks IN LISTS arg_RANKS)
     add_test(NAME ${folder}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
       ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${folder}>)
-    set_tests_properties(${folder}.${ranks} PROPERTIES TIMEOUT 180 PROCESSORS ${ranks}
+    set_tests_properties(${folder}.${ranks} PROPERTIES TIMEOUT ${time_limit} PROCESSORS ${ranks}
       LABELS unit ENVIRONMENT "UCX_TLS=self,sm;RC_PARAMS=seed=1")
   endforeach()
 endfunction()

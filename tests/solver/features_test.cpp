@@ -145,6 +145,8 @@ TEST_F(Features, AReactionThatLeavesUFlatIsSolvedWithoutAWarning) {
   }
 }
 
+class ConvergenceWithFeatures : public OneRank {};
+
 constexpr int fine = 512;
 
 Case sealed_box() {
@@ -166,7 +168,7 @@ void expect_at_most(std::int64_t iterations, const Case& problem) {
   EXPECT_LE(solved.outcome.iterations, iterations) << problem.description();
 }
 
-TEST_F(Features, ElectrodesAndASheetPileTakeAtMost20Iterations) {
+TEST_F(ConvergenceWithFeatures, ElectrodesAndASheetPileTakeAtMost20Iterations) {
   const Formula coaxial = [](double x, double y) {
     const double radius = std::hypot(x - 0.5, y - 0.5);
     return radius < 0.1 ? 2 : radius > 0.45 ? 1 : 0;
@@ -192,7 +194,7 @@ TEST_F(Features, ElectrodesAndASheetPileTakeAtMost20Iterations) {
   expect_at_most(20, pile);
 }
 
-TEST_F(Features, AnAnisotropyOf100ThatTurnsHalfwayTakesAtMost30Iterations) {
+TEST_F(ConvergenceWithFeatures, AnAnisotropyOf100ThatTurnsHalfwayTakesAtMost30Iterations) {
   expect_at_most(30, {.grid = {{fine}, {fine}},
                       .k = [](double x, double) { return x < 0.5 ? 100 : 1; },
                       .k_y = [](double x, double) { return x < 0.5 ? 1 : 100; }});
