@@ -63,8 +63,7 @@ Stages random_stages(Random& random, const Case& problem) {
   return {.prolong = !problem.k && random.coin(),
           .half_sweeps = random.between(0, 8),
           .first = random.coin() ? Colour::red : Colour::black,
-          .omega = 1.15,
-          .last_damping = 0.5,
+          .omegas = {1.15, 0.9, 1.4, 1.0, 0.5, 1.2},
           .seam = random.one_of(std::array{Seam::lagged, Seam::skipped, Seam::alone}),
           .measure = true,
           .restrict = !problem.k && random.coin()};
@@ -108,11 +107,12 @@ TEST(Passes, InAChainGiveTheBitsOfTheReferenceOnAnyDecomposition) {
     SCOPED_TRACE(problem.description());
     Bench plain(alone(), problem, textbook_distribution(problem));
     Bench fast(world(), problem, random_distribution(random, problem, world().size()));
-    const Stages stages{.half_sweeps = random.between(1, 8), .omega = 1.15};
+    const Stages stages{.half_sweeps = random.between(1, 8), .omegas = {1.15, 0.9}};
     Chain chain;
     for (int n = 0; n < stages.half_sweeps; ++n) {
       const auto half_sweep = [&, n](const Box& box) {
-        reference::half_sweep(fast.level.op(), relaxation_on(fast.level.geometry(), stages),
+        reference::half_sweep(fast.level.op(),
+                              stages.relaxation_of(n, stages.body_of(fast.level.geometry())),
                               static_cast<Colour>(stages.colour_of(n)), box, fast.system.u.cells(),
                               fast.system.b.cells());
       };
@@ -161,8 +161,8 @@ TEST(Passes, OfAGpuGiveTheBitsOfTheReferenceOnEveryBackEnd) {
 
     reference::run_stages(plain.level, plain.system, stages, plain.transfer());
     run_in_parts(random, fast, [&](const PassFields& fields, const Box& part) {
-      const Relaxation relaxation = relaxation_on(fast.level.geometry(), stages);
-      red_black_teams(fast.level.op(), {fields, stages, false, relaxation, fast.transfer()}, part);
+      const Box body = stages.body_of(fast.level.geometry());
+      red_black_teams(fast.level.op(), {fields, stages, false, body, fast.transfer()}, part);
     });
     EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));
 

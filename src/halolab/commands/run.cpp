@@ -61,7 +61,8 @@ class RunPhases {
     problem_ = build_problem(comm_, config_, distribution_);
     regions_ = problem_.equation.region;
     // Checked now, so that a mistake in it costs no solve, and built again later, to save memory.
-    if (config_.exact) build(*config_.exact, "exact");
+    if (config_.exact)
+      check_free_field(comm_, config_, distribution_.decomposition, *config_.exact, regions_);
     if (!config_.checkpoint.file.empty()) {
       checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
                           fingerprint_of(comm_, config_, problem_));
@@ -181,7 +182,8 @@ class RunPhases {
     }
     if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
     if (config_.exact) {
-      const Field error = difference(u, build(*config_.exact, "exact", NAN));
+      const Field error = build(*config_.exact, "exact", NAN);
+      subtract_from(u, error);
       result_.error = norms_of_numbers(comm_, error);
       if (wanted(Quantity::error)) add(Quantity::error, error);
     }

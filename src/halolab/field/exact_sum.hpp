@@ -81,6 +81,9 @@ inline int shift_to(int bits, double magnitude) {
 
 }  // namespace detail
 
+// What to expect of terms whose largest is known, to have all 62 bits from one pass.
+inline double for_all_digits(double largest) { return largest / 128; }
+
 // Reproducible summation: the sums of the `count` values of `terms(i, j)` over all ranks' cells,
 // with the same bits on any decomposition. If the largest term is near `expected`, one pass and one
 // reduction give 40 bits or more of it. Otherwise, and without an expectation, a second gives 62.

@@ -22,6 +22,13 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t scrambled(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
+// Or else zero. A mask, since GCC does not vectorise a choice that is followed by arithmetic.
+KOKKOS_FORCEINLINE_FUNCTION double unless_nan(double tested, double value) {
+  const std::int64_t bits = bits_of(value) & -std::int64_t{tested == tested};
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 }  // namespace
 
 double max_magnitude(const mpi::Communicator& comm, const Field& field) {
@@ -36,16 +43,14 @@ double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field) {
 
 Norms norms_of_numbers(const mpi::Communicator& comm, const Field& field) {
   const Cells cells = field.cells();
-  const auto number = KOKKOS_LAMBDA(int i, int j) {
-    return cells(i, j) == cells(i, j) ? cells(i, j) : 0.0;
-  };
+  const auto number = KOKKOS_LAMBDA(int i, int j) { return unless_nan(cells(i, j), cells(i, j)); };
   const double most =
       comm.reduced(largest("halolab::field::max", field.tile(), number).value(), MPI_MAX);
   if (most == 0 || std::isinf(most)) return {most, most};
   // Squares of values relative to the largest can neither overflow nor all vanish.
   const auto terms = KOKKOS_LAMBDA(int i, int j) {
     const double relative = number(i, j) / most;
-    return Kokkos::Array<double, 2>{relative * relative, cells(i, j) == cells(i, j) ? 1.0 : 0.0};
+    return Kokkos::Array<double, 2>{relative * relative, unless_nan(cells(i, j), 1.0)};
   };
   const auto [squares, count] =
       exact_sums<2>("halolab::field::rms", comm, field.tile(), terms, 1.0).values;
@@ -73,15 +78,11 @@ std::uint64_t checksum(const mpi::Communicator& comm, const Field& field) {
   return comm.reduced(mine.value, MPI_SUM);
 }
 
-Field difference(const Field& a, const Field& b) {
-  Field result = make_unset_field("difference", a.tile(), 0);
+void subtract_from(const Field& a, const Field& b) {
   const Cells first = a.cells();
   const Cells second = b.cells();
-  const Cells out = result.cells();
-  for_each_cell(
-      "halolab::field::difference", a.tile(),
-      KOKKOS_LAMBDA(int i, int j) { out(i, j) = first(i, j) - second(i, j); });
-  return result;
+  store_terms(
+      a.tile(), KOKKOS_LAMBDA(int i, int j) { return first(i, j) - second(i, j); }, second);
 }
 
 }  // namespace halolab

@@ -31,7 +31,7 @@ Totals totals_of(const mpi::Communicator& comm, const Field& field);
 // A hash of every cell's bits and position.
 std::uint64_t checksum(const mpi::Communicator& comm, const Field& field);
 
-// A new field without a halo. Not collective.
-Field difference(const Field& a, const Field& b);
+// b becomes a - b. Not collective.
+void subtract_from(const Field& a, const Field& b);
 
 }  // namespace halolab

@@ -3,6 +3,7 @@
 #include <muParser.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <functional>
@@ -16,9 +17,11 @@ namespace {
 // One operation of a formula, and its results along a strip of one row.
 struct Term {
   const mu::SToken* token = nullptr;
-  std::vector<const double*> operands;
+  std::vector<const double*> operands{};
+  std::array<bool, 2> varies{};  // along the row, of the first two operands
   bool uses_x = false;
   bool uses_y = false;
+  bool read_along_row = true;  // or else its first value stands for all
   std::vector<double> values;
 };
 
@@ -40,12 +43,15 @@ std::vector<Term> terms_of(const mu::ParserByteCode& code, const double* x) {
   std::vector<std::size_t> stack;
   for (const mu::SToken* token = code.GetBase(); token->Cmd != mu::cmEND; ++token) {
     if (token->Cmd == mu::cmIF || token->Cmd == mu::cmELSE) continue;
-    Term term{token, {}, false, false, std::vector<double>(strip_width)};
+    Term term{.token = token, .values = std::vector<double>(strip_width)};
     if (reads_variable(*token)) (token->Val.ptr == x ? term.uses_x : term.uses_y) = true;
     const std::size_t first = stack.size() - operand_count(*token);
     for (std::size_t n = first; n < stack.size(); ++n) {
-      const Term& operand = terms[stack.at(n)];
+      Term& operand = terms[stack.at(n)];
+      operand.read_along_row =
+          operand.uses_x || token->Cmd == mu::cmFUNC || token->Cmd == mu::cmENDIF;
       term.operands.push_back(operand.values.data());
+      if (n - first < term.varies.size()) term.varies[n - first] = operand.uses_x;
       term.uses_x |= operand.uses_x;
       term.uses_y |= operand.uses_y;
     }
@@ -56,30 +62,39 @@ std::vector<Term> terms_of(const mu::ParserByteCode& code, const double* x) {
   return terms;
 }
 
-void call_function(Term& term, std::size_t count) {
+void call_function(const Term& term, double* out, std::size_t count) {
   const auto& function = term.token->Fun;
-  std::vector<double> arguments(term.operands.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t n = 0; n < arguments.size(); ++n) arguments[n] = term.operands[n][i];
-    if (function.argc == 1) {
-      term.values[i] = function.cb.call_fun<1>(arguments[0]);
-    } else if (function.argc == 2) {
-      term.values[i] = function.cb.call_fun<2>(arguments[0], arguments[1]);
-    } else if (function.argc < 0) {
-      term.values[i] = function.cb.call_multfun(arguments.data(), -function.argc);
-    } else {
-      throw Error(Fault::input, "a function must depend on its arguments alone");
+  const auto& in = term.operands;
+  if (function.argc == 1) {
+    std::transform(in[0], in[0] + count, out, [&](double a) { return function.cb.call_fun<1>(a); });
+  } else if (function.argc == 2) {
+    std::transform(in[0], in[0] + count, in[1], out,
+                   [&](double a, double b) { return function.cb.call_fun<2>(a, b); });
+  } else if (function.argc < 0) {
+    std::vector<double> arguments(in.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t n = 0; n < in.size(); ++n) arguments[n] = in[n][i];
+      out[i] = function.cb.call_multfun(arguments.data(), -function.argc);
     }
+  } else {
+    throw Error(Fault::input, "a function must depend on its arguments alone");
   }
 }
 
 // `variable` holds x or y, for a term that reads one.
-void evaluate(Term& term, const double* variable, std::size_t count) {
+void evaluate(const Term& term, const double* variable, double* out, std::size_t count) {
   const auto& constant = term.token->Val;
   const auto& in = term.operands;
-  double* const out = term.values.data();
   const auto unary = [&](auto f) { std::transform(variable, variable + count, out, f); };
-  const auto binary = [&](auto f) { std::transform(in[0], in[0] + count, in[1], out, f); };
+  const auto binary = [&](auto f) {
+    if (!term.varies[0]) {
+      std::transform(in[1], in[1] + count, out, [f, a = *in[0]](double b) { return f(a, b); });
+    } else if (!term.varies[1]) {
+      std::transform(in[0], in[0] + count, out, [f, b = *in[1]](double a) { return f(a, b); });
+    } else {
+      std::transform(in[0], in[0] + count, in[1], out, f);
+    }
+  };
   // clang-format off
   switch (term.token->Cmd) {
     case mu::cmVAL:     return void(std::fill_n(out, count, constant.data2));
@@ -101,7 +116,7 @@ void evaluate(Term& term, const double* variable, std::size_t count) {
     case mu::cmNEQ:     return binary(std::not_equal_to{});
     case mu::cmLAND:    return binary([](double a, double b) { return a != 0 && b != 0; });
     case mu::cmLOR:     return binary([](double a, double b) { return a != 0 || b != 0; });
-    case mu::cmFUNC:    return call_function(term, count);
+    case mu::cmFUNC:    return call_function(term, out, count);
     case mu::cmENDIF:
       for (std::size_t i = 0; i < count; ++i) out[i] = in[0][i] != 0 ? in[1][i] : in[2][i];
       return;
@@ -110,12 +125,14 @@ void evaluate(Term& term, const double* variable, std::size_t count) {
   // clang-format on
 }
 
-void evaluate_row(std::vector<Term>& terms, double y, std::size_t width) {
+void evaluate_row(std::vector<Term>& terms, double y, double* row, std::size_t width) {
   for (Term& term : terms) {
     if (!term.uses_y) continue;
-    evaluate(term, &y, term.uses_x ? width : 1);
-    if (!term.uses_x) std::fill_n(term.values.begin() + 1, width - 1, term.values[0]);
+    double* const out = &term == &terms.back() ? row : term.values.data();
+    evaluate(term, &y, out, term.uses_x ? width : 1);
+    if (!term.uses_x && term.read_along_row) std::fill_n(out + 1, width - 1, *out);
   }
+  if (!terms.back().uses_y) std::copy_n(terms.back().values.data(), width, row);
 }
 
 }  // namespace
@@ -125,11 +142,10 @@ void tabulate(const mu::ParserByteCode& code, const double* x, const Lattice& la
   for (std::size_t first = 0; first < lattice.xs.size(); first += strip_width) {
     const std::size_t width = std::min(strip_width, lattice.xs.size() - first);
     for (Term& term : terms) {
-      if (!term.uses_y) evaluate(term, &lattice.xs[first], width);
+      if (!term.uses_y) evaluate(term, &lattice.xs[first], term.values.data(), width);
     }
     for (std::size_t j = 0; j < lattice.ys.size(); ++j) {
-      evaluate_row(terms, lattice.ys[j], width);
-      std::copy_n(terms.back().values.data(), width, lattice.values + j * lattice.pitch + first);
+      evaluate_row(terms, lattice.ys[j], lattice.values + j * lattice.pitch + first, width);
     }
   }
 }

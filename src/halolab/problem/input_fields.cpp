@@ -6,6 +6,7 @@
 #include <cmath>
 #include <exception>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include "halolab/error.hpp"
@@ -19,56 +20,70 @@
 namespace halolab {
 namespace {
 
-// Shares the tile's rows among the host's threads. Throws what the lowest failing band threw.
-void for_each_band(const Range& rows, const std::function<void(const Range&)>& work) {
+// Shares the tile among the host's threads, in bands of rows that stay in cache from one use to the
+// next. Throws what the lowest failing band threw.
+void for_each_band(const Box& tile, const std::function<void(const Box&)>& work) {
   using Host = Kokkos::DefaultHostExecutionSpace;
-  const int bands = std::min(Host().concurrency(), rows.size());
-  std::vector<std::exception_ptr> errors(bands);
-  Kokkos::parallel_for("halolab::input::bands", Kokkos::RangePolicy<Host>(0, bands), [&](int band) {
-    try {
-      work(share(rows, bands, band));
-    } catch (...) {
-      errors[band] = std::current_exception();
-    }
-  });
+  // What depends only on x is worked out again for each band.
+  const int rows_a_band = std::max((1 << 17) / std::max(tile.x.size(), 1), 32);
+  const int threads = std::min(Host().concurrency(), tile.y.size());
+  std::vector<std::exception_ptr> errors(threads);
+  Kokkos::parallel_for("halolab::input::bands", Kokkos::RangePolicy<Host>(0, threads),
+                       [&](int thread) {
+                         try {
+                           const Range rows = share(tile.y, threads, thread);
+                           for (int j = rows.begin; j < rows.end; j += rows_a_band)
+                             work({tile.x, rows.within({j, j + rows_a_band})});
+                         } catch (...) {
+                           errors[thread] = std::current_exception();
+                         }
+                       });
   Host().fence();
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }
 }
 
-void evaluate_on_tile(const Expression& expression, const Grid& grid, const HostField& field) {
-  const Cells cells = field.cells();
-  const Range columns = field.tile().x;
-  const std::vector<double> xs = centres_of(grid.x, columns);
-  for_each_band(field.tile().y, [&](const Range& rows) {
-    const std::vector<double> ys = centres_of(grid.y, rows);
-    expression.tabulate({xs, ys, &cells(columns.begin, rows.begin), cells.pitch});
-  });
-}
-
-void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
-  const Cells cells = field.cells();
-  const Range columns = field.tile().x;
+void check_cells(const Grid& grid, const Box& box, const Cells& cells, Allowed allowed) {
+  if (allowed == Allowed::anything) return;
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const double least =
       allowed == Allowed::not_negative ? 0.0 : std::numeric_limits<double>::lowest();
-  const bool nan_is_wrong = allowed != Allowed::finite_or_nan;
+  const auto plain = [=](double value) { return (value >= least) & (value < infinity); };
   const auto wrong = [=](double value) {
-    return (value < least) | (value == infinity) | (nan_is_wrong & (value != value));
+    return !plain(value) && !(allowed == Allowed::finite_or_nan && std::isnan(value));
   };
-  for_each_band(field.tile().y, [&](const Range& rows) {
-    for (int j = rows.begin; j < rows.end; ++j) {
-      const double* const row = &cells(columns.begin, j);
-      // Counting vectorises, and searching does not.
-      if (std::count_if(row, row + columns.size(), wrong) == 0) continue;
-      const int i =
-          columns.begin + static_cast<int>(std::find_if(row, row + columns.size(), wrong) - row);
-      throw Error(
-          Fault::input,
-          fmt::format("is {} in {}; it must be {}", value_text(cells(i, j)), cell_text(grid, i, j),
-                      allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite"));
-    }
+  for (int j = box.y.begin; j < box.y.end; ++j) {
+    const double* const row = &cells(box.x.begin, j);
+    const double* const end = row + box.x.size();
+    // Counting vectorises, and searching does not.
+    if (std::count_if(row, end, plain) == end - row) continue;
+    const int i = box.x.begin + static_cast<int>(std::find_if(row, end, wrong) - row);
+    if (i == box.x.end) continue;
+    throw Error(
+        Fault::input,
+        fmt::format("is {} in {}; it must be {}", value_text(cells(i, j)), cell_text(grid, i, j),
+                    allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite"));
+  }
+}
+
+void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
+  for_each_band(field.tile(),
+                [&](const Box& band) { check_cells(grid, band, field.cells(), allowed); });
+}
+
+// Without data in `field`, the values are only checked.
+void evaluate_on(const Box& tile, const Config& config, const Formula& formula, Allowed allowed,
+                 const Cells& field) {
+  const Expression expression(formula.text, config.constants);
+  const std::vector<double> xs = centres_of(config.grid.x, tile.x);
+  for_each_band(tile, [&](const Box& band) {
+    const bool keeps = field.data != nullptr;
+    const auto scratch = std::make_unique_for_overwrite<double[]>(keeps ? 0 : band.cells());
+    const Cells cells = keeps ? field : Cells::over(scratch.get(), band);
+    expression.tabulate(
+        {xs, centres_of(config.grid.y, band.y), &cells(band.x.begin, band.y.begin), cells.pitch});
+    check_cells(config.grid, band, cells, allowed);
   });
 }
 
@@ -98,14 +113,15 @@ std::vector<double> centres_of(const Axis& axis, const Range& range) {
 void fill_tile(const Config& config, const FieldInput& input, const HostField& field,
                Allowed allowed) {
   blamed_on(input, [&] {
+    if (const auto* formula = std::get_if<Formula>(&input.from)) {
+      return evaluate_on(field.tile(), config, *formula, allowed, field.cells());
+    }
     if (const auto* array = std::get_if<StoredArray>(&input.from)) {
       io::read_tile(*array, config.grid.x.cells, config.grid.y.cells, field);
-    } else if (const auto* formula = std::get_if<Formula>(&input.from)) {
-      evaluate_on_tile({formula->text, config.constants}, config.grid, field);
     } else {
       Kokkos::deep_copy(field.view(), *input.number());
     }
-    if (allowed != Allowed::anything) check_tile(config.grid, field, allowed);
+    check_tile(config.grid, field, allowed);
   });
 }
 
@@ -154,6 +170,21 @@ Field build_free_field(const mpi::Communicator& comm, const Config& config,
              [&] { blamed_on(input, [&] { check_tile(config.grid, to_host(field), allowed); }); });
   if (in_regions != 0) fill_regions(field, regions.at(), in_regions);
   return field;
+}
+
+void check_free_field(const mpi::Communicator& comm, const Config& config,
+                      const Decomposition& decomposition, const FieldInput& input,
+                      const Coefficient& regions) {
+  const auto* formula = std::get_if<Formula>(&input.from);
+  if (formula == nullptr || !regions.is_zero()) {
+    build_free_field(comm, config, decomposition, input, "checked", 0, Allowed::finite, regions);
+    return;
+  }
+  mpi::agree(comm, [&] {
+    blamed_on(input, [&] {
+      evaluate_on(decomposition.tile(comm.rank()), config, *formula, Allowed::finite, {});
+    });
+  });
 }
 
 }  // namespace halolab

@@ -25,6 +25,11 @@ Field build_free_field(const mpi::Communicator& comm, const Config& config,
                        const std::string& label, int halo, Allowed allowed,
                        const Coefficient& regions, double in_regions = 0.0);
 
+// Throws what building it with finite values would, and where it can, without the field's memory.
+void check_free_field(const mpi::Communicator& comm, const Config& config,
+                      const Decomposition& decomposition, const FieldInput& input,
+                      const Coefficient& regions);
+
 // On this rank alone.
 void fill_tile(const Config& config, const FieldInput& input, const HostField& field,
                Allowed allowed);

@@ -40,7 +40,7 @@ class PhaseFootprints {
     const bool scatters_one = (writes(Quantity::source) && scattered(config_.source)) ||
                               (writes(Quantity::coefficient) && scattered(config_.coefficient)) ||
                               (config_.exact && scattered(*config_.exact));
-    return results() + bare(exact) + larger(bare(exact), whole_if(scatters_one));
+    return results() + bare(exact) + whole_if(scatters_one);
   }
 
   // Rows go out in pieces. Rank 0 first has the coordinates, in the file's image and in a copy.

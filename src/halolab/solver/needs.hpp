@@ -27,8 +27,4 @@ constexpr int iterations_a_check(Method method, bool has_levels) {
   return method == Method::cg ? 16 : 128;
 }
 
-// Of a geometric cycle, on the way down through a level and again on the way up. Extra sweeps save
-// whole cycles, and cost little on small levels.
-constexpr int half_sweeps_each_way(int depth) { return depth > 1 ? 6 : 4; }
-
 }  // namespace halolab

@@ -184,7 +184,8 @@ void Pockets::centre(const Field& values) {
   const Metric metric = level_.geometry().metric;
   const Cells value = values.cells();
   const auto weighted = KOKKOS_LAMBDA(int i, int j) { return metric.of_cell(i) * value(i, j); };
-  subtract_means(means_of_terms(weighted, 0.0, nullptr), Metric{}, values);
+  const Extent sample = extent_of(level_.comm(), level_.tile(), weighted, rows_a_sample);
+  subtract_means(means_of_terms(weighted, sample.magnitude() / 16, nullptr), Metric{}, values);
 }
 
 void Pockets::require_balance(const Field& b, const Field& scratch) {

@@ -7,8 +7,8 @@
 #include "halolab/solver/aggregation/cycle_shape.hpp"
 #include "halolab/solver/aggregation/routes.hpp"
 #include "halolab/solver/multigrid/coarse_level.hpp"
+#include "halolab/solver/multigrid/visits.hpp"
 #include "halolab/solver/needs.hpp"
-#include "halolab/solver/passes/pass.hpp"
 
 namespace halolab {
 namespace {
@@ -24,7 +24,7 @@ class Tally {
   // Rows are split by colour on their way into a pass and joined on their way out, which costs as
   // much as several sweeps.
   void red_black(const Stages& stages, bool from_zero, double times = 1.0) {
-    const int halo = geometry_.has_odd_ring() ? 1 : work_.distribution.halo;
+    const int halo = !on_host && geometry_.has_odd_ring() ? 1 : work_.distribution.halo;
     const int rings = stages.half_sweeps + (stages.needs_residual() ? 1 : 0);
     const int transfers = (stages.prolong ? 1 : 0) + (stages.needs_residual() ? 1 : 0);
     add(rings, halo, 0.5 * stages.half_sweeps + 1.5 * transfers, 2.5, times);
@@ -70,13 +70,12 @@ bool has_fewer_tiles(const Decomposition& coarse, const Decomposition& fine) {
 void add_geometric_cycle(Geometry geometry, bool for_cg, std::vector<LevelWorkload>& levels) {
   for (int depth = 0; can_coarsen(geometry); ++depth, geometry = coarsened(geometry)) {
     Tally tally(geometry, levels.back());
-    const int half_sweeps = half_sweeps_each_way(depth);
     if (depth == 0 && !for_cg) {
-      tally.red_black({.prolong = true, .half_sweeps = 2 * half_sweeps, .restrict = true}, false);
+      tally.red_black(stages_of(Visit::finest, geometry, {}), false);
     } else {
       // CG's first pass exchanges its residual, as any other pass does u.
-      tally.red_black({.half_sweeps = half_sweeps, .restrict = true}, /*from_zero=*/depth > 0);
-      tally.red_black({.prolong = true, .half_sweeps = half_sweeps}, false);
+      tally.red_black(stages_of(Visit::down, geometry, {}), /*from_zero=*/depth > 0);
+      tally.red_black(stages_of(Visit::up, geometry, {}), false);
     }
 
     const Decomposition& fine = levels.back().distribution.decomposition;
@@ -125,7 +124,11 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
                 /*reductions=*/checks};
   Tally finest(geometry, work.levels.front());
   if (method == Method::jacobi) finest.jacobi(interval, checks);
-  if (method == Method::sor) finest.red_black({.half_sweeps = 2 * interval}, false, checks);
+  // The seam of an odd ring has half-sweeps of its own.
+  if (method == Method::sor && geometry.has_odd_ring())
+    finest.red_black({.half_sweeps = 2}, false, 2);
+  if (method == Method::sor && !geometry.has_odd_ring())
+    finest.red_black({.half_sweeps = 2 * interval}, false, checks);
   if (!cycles) finest.residual(checks);
   const bool flexible_cg = cycles && (method == Method::cg || varying);
   const bool plain_cg = !cycles && method == Method::cg;

@@ -7,7 +7,7 @@ from itertools import product
 
 from halolab_tools.benchmark import exchanges
 from halolab_tools.benchmark.media import Medium
-from halolab_tools.benchmark.peers import tolerance_of
+from halolab_tools.benchmark.peers import example_of, tolerance_of
 from halolab_tools.benchmark.sides import Sample, Settings, Sides
 
 
@@ -41,22 +41,22 @@ class Figure:
                 for quantity in (figure.top, figure.bottom) if quantity]
 
 
-def solve(cells: int, how: str = "ranks", disc: bool = False) -> Side:
-    return Side(f"halolab {'disc ' if disc else ''}{cells}² ({how})",
-                partial(Sides.solve, cells=cells, how=how, disc=disc))
+def solve(cells: int, how: str = "ranks", example: str = "benchmark") -> Side:
+    return Side(f"halolab {example} {cells}² ({how})",
+                partial(Sides.solve, cells=cells, how=how, example=example))
 
 
 def against_peer(peer: str, cells: int, at_least: float, goal: float | None = None,
                  disc: bool = False) -> list[Figure]:
     problem = f"{'disc ' if disc else ''}{cells}²"
     timed = (partial(Sides.hypre, cells=cells, disc=disc) if peer == "hypre"
-             else partial(Sides.fftw, cells=cells))
+             else partial(Sides.fftw, cells=cells, peer=peer))
     compared = Side(f"difference from {peer} {problem}",
                     partial(Sides.difference, peer=peer, cells=cells, disc=disc), once=True)
     # Each u is within max|r| / 8 of the discrete answer, and max|f| is below 4.
     return [Figure(f"{problem}: {peer}'s time over halolab's",
-                   Quantity(Side(f"{peer} {problem}", timed)), Quantity(solve(cells, disc=disc)),
-                   at_least=at_least, goal=goal),
+                   Quantity(Side(f"{peer} {problem}", timed)),
+                   Quantity(solve(cells, example=example_of(disc))), at_least=at_least, goal=goal),
             Figure(f"{problem}: largest difference from {peer}'s u", Quantity(compared, "largest"),
                    at_most=tolerance_of(disc))]
 
@@ -70,9 +70,21 @@ def against_triad(cells: int, how: str, halo: str, at_least: float | None,
 
 
 def against_earlier(cells: int) -> list[Figure]:
-    return [Figure(f"{cells}²: {key} over the earlier commit's", Quantity(solve(cells), key),
-                   Quantity(solve(cells, "earlier"), key), at_most=bound)
-            for key, bound in {"seconds": 1.03, "iterations": 1}.items()]
+    earlier, now = (Side(f"whole run {cells}² ({how})",
+                         partial(Sides.whole_run, cells=cells, how=how))
+                    for how in ("earlier", "ranks"))
+    return [*(Figure(f"{example} {cells}²: the earlier commit's time over this one's",
+                     Quantity(solve(cells, "earlier", example)),
+                     Quantity(solve(cells, example=example)), at_least=1.5)
+              for example in ("benchmark", "charges", "self_gravity")),
+            Figure("the same for a whole run of the benchmark, output included",
+                   Quantity(earlier), Quantity(now), at_least=1.3)]
+
+
+def odd_figures(odd: int, even: int) -> list[Figure]:
+    return [Figure(f"{example}: time at {odd}² over {even}²", Quantity(solve(odd, example=example)),
+                   Quantity(solve(even, example=example)), at_most=bound)
+            for example, bound in {"benchmark": 1.3, "self_gravity": 1.5}.items()]
 
 
 def reaction_figures(cells: int) -> list[Figure]:
@@ -228,10 +240,11 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
                            Quantity(Side("8 ranks on 2 cores", Sides.crowded)), at_most=2)],
         "hypre": against_peer("hypre", usual, 20, goal=50),
         "fftw": against_peer("FFTW", usual, 1, goal=2.5),
+        "direct": [*against_peer("the direct solver", usual, 0.75, goal=1),
+                   *against_peer("the direct solver", odd, 2)],
         "earlier": against_earlier(usual),
         "reaction": reaction_figures(usual),
-        "odd": [Figure(f"time at {odd}² over {usual}²", Quantity(solve(odd)),
-                       Quantity(solve(usual)), at_most=1.3)],
+        "odd": odd_figures(odd, usual),
         "small": against_peer("hypre", small, 15),
         "scaling": [Figure(f"time a cell at {large}² over {medium}²",
                            Quantity(solve(large), "ns a cell"),
@@ -241,8 +254,8 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "memory-estimate": estimate_figures(usual),
         "disc": [*against_peer("hypre", medium, 4, disc=True),
                  Figure(f"disc {medium}²: time over the earlier commit's",
-                        Quantity(solve(medium, disc=True)),
-                        Quantity(solve(medium, "earlier", disc=True)), at_most=1)],
+                        Quantity(solve(medium, example="disc")),
+                        Quantity(solve(medium, "earlier", "disc")), at_most=1)],
         "media": media_figures(small),
         "iterations": iteration_figures(small),
         "media-scaling": media_scaling_figures(small, usual),

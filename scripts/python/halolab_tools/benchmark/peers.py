@@ -39,6 +39,11 @@ MEDIA_FINALISTS: list[Settings] = [
     {**BOOMERAMG, "aggressive_levels": 1},
     {**BOOMERAMG, "aggressive_levels": 1, "threshold": 0.5},
 ]
+FFTW_FLAGS = {"FFTW": [], "the direct solver": ["--tridiagonal"]}
+
+
+def example_of(disc: bool) -> str:
+    return "disc" if disc else "benchmark"
 
 
 def tolerance_of(disc: bool) -> float:
@@ -55,7 +60,7 @@ class HypreCase:
 def case_of_input(cells: int, disc: bool) -> HypreCase:
     """inputs/benchmark.toml, or inputs/disc.toml."""
     flags: Command = ["--cells", cells, "--tolerance", tolerance_of(disc), *["--disc"][:disc]]
-    return HypreCase(f"{'disc.toml' if disc else 'benchmark.toml'} {cells}²", flags,
+    return HypreCase(f"{example_of(disc)}.toml {cells}²", flags,
                      DISC_FINALISTS if disc else UNIFORM_FINALISTS)
 
 

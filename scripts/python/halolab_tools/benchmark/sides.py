@@ -15,7 +15,8 @@ import numpy
 from halolab_tools.benchmark.commands import ROOT, Command, Failed, Unavailable, report_of
 from halolab_tools.benchmark.earlier import Earlier
 from halolab_tools.benchmark.media import Medium
-from halolab_tools.benchmark.peers import Peers, case_of_input, case_of_medium
+from halolab_tools.benchmark.peers import (
+    FFTW_FLAGS, Peers, case_of_input, case_of_medium, example_of)
 
 Sample = dict[str, float]
 Settings = Mapping[str, object]
@@ -45,11 +46,10 @@ class Launch:
             raise Failed(f"{self.program} was built without Kokkos's {self.backend} back end")
         return report
 
-    def solve(self, cells: int, settings: Settings, disc: bool = False) -> Any:
+    def solve(self, cells: int, settings: Settings, example: str = "benchmark") -> Any:
         """A solve that does not converge exits with an error, and so gives no report."""
         every: Settings = {"grid.cells": [cells, cells], "output.file": "", **settings}
-        return self.report("run", ROOT / f"inputs/{'disc' if disc else 'benchmark'}.toml",
-                           *set_flags(every))
+        return self.report("run", ROOT / f"inputs/{example}.toml", *set_flags(every))
 
 
 def row_of(report: Any, **labels: object) -> Any:
@@ -84,8 +84,14 @@ class Sides:
                 "threads": Launch(self.openmp, env=threads, backend="OpenMP"),
                 "gpu": Launch(self.cuda, backend="Cuda")}[how]
 
-    def solve(self, cells: int, how: str = "ranks", disc: bool = False) -> Sample:
-        return cost_of(self.launch(how).solve(cells, {}, disc), cells)
+    def solve(self, cells: int, how: str = "ranks", example: str = "benchmark") -> Sample:
+        return cost_of(self.launch(how).solve(cells, {}, example), cells)
+
+    def whole_run(self, cells: int, how: str) -> Sample:
+        output = self.scratch / "u.h5"
+        output.unlink(missing_ok=True)
+        report = self.launch(how).solve(cells, {"output.file": str(output)})
+        return {"seconds": report["seconds"]["total"]}
 
     def reacting(self, cells: int, reaction: float, same_u: bool) -> Sample:
         equation = tomllib.loads((ROOT / "inputs/benchmark.toml").read_text())["equation"]
@@ -158,7 +164,7 @@ class Sides:
         output.unlink(missing_ok=True)
         # This input has no exact answer, whose evaluation would count as output.
         only_u = {"output.file": str(output), "output.fields": ["u"], "equation.coefficient": 1}
-        report = self.launch("ranks").solve(cells, only_u, disc=True)
+        report = self.launch("ranks").solve(cells, only_u, "disc")
         data = output.read_bytes()
         output.unlink()
         start = time.perf_counter()
@@ -176,8 +182,8 @@ class Sides:
         report = self.peers.hypre(case_of_medium(medium, self.scratch))
         return {"seconds": report["seconds"], "iterations": report["iterations"]}
 
-    def fftw(self, cells: int) -> Sample:
-        return {"seconds": self.peers.fftw(cells)["seconds"]}
+    def fftw(self, cells: int, peer: str) -> Sample:
+        return {"seconds": self.peers.fftw(cells, *FFTW_FLAGS[peer])["seconds"]}
 
     def cufft(self, cells: int) -> Sample:
         ours = self.launch("gpu").solve(cells, {})["error"]["max"]
@@ -192,8 +198,9 @@ class Sides:
         if peer == "hypre":
             self.peers.hypre(case_of_input(cells, disc), "--save", theirs)
         else:
-            self.peers.fftw(cells, "--save", theirs)
-        self.launch("ranks").solve(cells, {"output.file": str(self.scratch / "u.h5")}, disc)
+            self.peers.fftw(cells, *FFTW_FLAGS[peer], "--save", theirs)
+        self.launch("ranks").solve(cells, {"output.file": str(self.scratch / "u.h5")},
+                                   example_of(disc))
         return self.saved_difference()
 
     def flow_difference(self, medium: Medium) -> Sample:

@@ -1,4 +1,4 @@
-// Geometric multigrid: a full-multigrid pass on the residual of the guess, and then V-cycles.
+// Geometric multigrid: full-multigrid cycles (F-cycles) on the residual, and then V-cycles.
 #include <optional>
 #include <utility>
 
@@ -7,6 +7,10 @@
 
 namespace halolab {
 namespace {
+
+// The first errors are smooth, and a full cycle removes a hundred times more of those than a
+// V-cycle. What two of them leave is rough, and for that the cheaper cycle is as good.
+constexpr int full_cycles = 2;
 
 class Multigrid final : public Iteration {
  public:
@@ -28,7 +32,7 @@ class Multigrid final : public Iteration {
 
   void advance(std::int64_t done, int count) override {
     if (!restricted_) measure();
-    for (int n = 0; n < count; ++n) unreported_ = hierarchy_.cycle(system_, done + n == 0);
+    for (int n = 0; n < count; ++n) unreported_ = hierarchy_.cycle(system_, done + n < full_cycles);
   }
 
   // A cycle measures the residual on its way, so the first check after it is free.

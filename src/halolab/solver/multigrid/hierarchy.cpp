@@ -1,6 +1,6 @@
 #include "halolab/solver/multigrid/hierarchy.hpp"
 
-#include "halolab/solver/needs.hpp"
+#include "halolab/solver/passes/pipeline.hpp"
 
 namespace halolab {
 
@@ -16,17 +16,12 @@ std::vector<TimedLevel*> Hierarchy::coarse_levels() {
   return levels;
 }
 
-mpi::Located Hierarchy::visit(int depth, System& system, Stages stages) {
-  const Transfer transfer = coarse_[depth].transfer();
-  if (transfer.x.halves && transfer.y.halves) {
-    stages.omega = 1.14;
-  } else if (stages.restrict && stages.half_sweeps > 0) {
-    // Sweeps leave the residual on one colour, which is off centre in a pair of children. Half a
-    // step more shares it with the other colour, and so turns the sum into full weighting.
-    ++stages.half_sweeps;
-    stages.last_damping = 0.5;
-  }
-  return run_stages(level(depth), system, stages, transfer);
+mpi::Located Hierarchy::run(int depth, System& system, const Stages& stages) {
+  return run_stages(level(depth), system, stages, coarse_[depth].transfer());
+}
+
+mpi::Located Hierarchy::visit(int depth, System& system, Visit kind) {
+  return run(depth, system, stages_of(kind, level(depth).geometry(), finest_.op().medium()));
 }
 
 // It has one cell, or up to four in a singular problem.
@@ -46,25 +41,24 @@ void Hierarchy::correct_from_below(int depth, bool full) {
 
 void Hierarchy::v_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
-  visit(depth, system, {.half_sweeps = half_sweeps_each_way(depth), .restrict = true});
+  visit(depth, system, Visit::down);
   correct_from_below(depth, /*full=*/false);
-  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps_each_way(depth)});
+  visit(depth, system, Visit::up);
 }
 
 // A V-cycle that starts from the solution one level down.
 void Hierarchy::full_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
-  visit(depth, system, {.restrict = true});
+  run(depth, system, {.restrict = true});
   correct_from_below(depth, /*full=*/true);
-  visit(depth, system,
-        {.prolong = true, .half_sweeps = half_sweeps_each_way(depth), .restrict = true});
+  visit(depth, system, Visit::turn);
   correct_from_below(depth, /*full=*/false);
-  visit(depth, system, {.prolong = true, .half_sweeps = half_sweeps_each_way(depth)});
+  visit(depth, system, Visit::up);
 }
 
 mpi::Located Hierarchy::restrict_residual(System& system) {
   if (is_coarsest(0)) return run_stages(finest_, system, {.measure = true});
-  return visit(0, system, {.measure = true, .restrict = true});
+  return run(0, system, {.measure = true, .restrict = true});
 }
 
 mpi::Located Hierarchy::cycle(System& system, bool full) {
@@ -73,11 +67,7 @@ mpi::Located Hierarchy::cycle(System& system, bool full) {
     return restrict_residual(system);
   }
   correct_from_below(0, full);
-  return visit(0, system,
-               {.prolong = true,
-                .half_sweeps = 2 * half_sweeps_each_way(0),
-                .measure = true,
-                .restrict = true});
+  return visit(0, system, Visit::finest);
 }
 
 }  // namespace halolab

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "halolab/solver/multigrid/coarse_level.hpp"
-#include "halolab/solver/passes/pipeline.hpp"
+#include "halolab/solver/multigrid/visits.hpp"
 
 namespace halolab {
 
@@ -28,7 +28,8 @@ class Hierarchy {
  private:
   Level& level(int depth) { return depth == 0 ? finest_ : coarse_[depth - 1].level(); }
   bool is_coarsest(int depth) const { return depth == std::ssize(coarse_); }
-  mpi::Located visit(int depth, System& system, Stages stages);
+  mpi::Located run(int depth, System& system, const Stages& stages);
+  mpi::Located visit(int depth, System& system, Visit kind);
   void solve_coarsest(int depth, System& system);
   void correct_from_below(int depth, bool full);
   void v_cycle(int depth, System& system);

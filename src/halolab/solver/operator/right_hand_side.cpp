@@ -10,33 +10,41 @@
 namespace halolab {
 namespace {
 
-void take_means_from(const Level& level, Pockets& pockets, const Field& b, Cells leftovers,
-                     RightHandSide& found) {
-  const PocketMeans means = pockets.means_of(b);
+void take_means_from(const Level& level, Pockets& pockets, const Field& b, double largest,
+                     Cells leftovers, RightHandSide& found) {
+  const PocketMeans means = pockets.means_of(b, for_all_digits(largest));
   const double mean = pockets.value_in_main_pocket(means);
   if (mean == 0 && !pockets.has_holes()) return;
   const Metric metric = level.geometry().metric;
-  const auto less_mean = KOKKOS_LAMBDA(int i, int j) {
+  const auto less_means = KOKKOS_LAMBDA(int i, int j) {
     CompensatedSum weighted{0.0};
     weighted.add_product(-means(i, j), metric.of_cell(i));
     return weighted;
   };
-  const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * found.mean_magnitude);
-  found.rounding +=
-      add_compensated(level, level.tile(), less_mean, b.cells(), leftovers, usual_loss);
+  // The usual case, in which the loops vectorise.
+  const auto less_mean = KOKKOS_LAMBDA(int, int) { return CompensatedSum{-mean}; };
+  const auto add = [&](const auto& term) {
+    const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * found.mean_magnitude);
+    found.rounding += add_compensated(level, level.tile(), term, b.cells(), leftovers, usual_loss);
+  };
+  metric.is_flat() && !pockets.has_holes() ? add(less_mean) : add(less_means);
   found.mean_removed += mean;
 }
 
-void make_solvable(const Level& level, Pockets& pockets, const Field& b, Cells leftovers,
-                   RightHandSide& found) {
+// Returns the largest magnitude that is left in b.
+double make_solvable(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
+                     Cells leftovers, RightHandSide& found) {
   const double cells = pockets.weight_of_main_pocket();
-  if (cells > 0) found.mean_magnitude = sum_of_magnitudes(level.comm(), b) / cells;
-  take_means_from(level, pockets, b, leftovers, found);
+  if (cells > 0) found.mean_magnitude = totals.sum_of_magnitudes / cells;
+  take_means_from(level, pockets, b, totals.max_magnitude, leftovers, found);
+  Totals left = totals_of(level.comm(), b);
   // If b was nearly constant, the rounding of that mean is most of what is left.
-  if (std::abs(found.mean_removed) > found.mean_magnitude / 2) {
-    take_means_from(level, pockets, b, leftovers, found);
+  if (left.sum_of_magnitudes < cells * std::abs(found.mean_removed) / 8) {
+    take_means_from(level, pockets, b, left.max_magnitude, leftovers, found);
+    left.max_magnitude = max_magnitude(level.comm(), b);
   }
   found.source_total -= found.mean_removed * cells * level.geometry().cell_volume();
+  return left.max_magnitude;
 }
 
 // Multiplies f by the metric's weights, and deals with their rounding as add_compensated() does.
@@ -81,12 +89,12 @@ RightHandSide turn_source_into_b(const Level& level, const Material& material, c
 
   found.rounding += walls.add_neumann_values(b, leftovers);
   pockets.find_sources(b);
+  const Totals totals = walls.has_neumann_values() ? totals_of(level.comm(), b) : source;
+  found.scale = totals.max_magnitude;
   if (pockets.float_freely()) {
     pockets.require_balance(b, system.spare);
-    make_solvable(level, pockets, b, leftovers, found);
+    found.scale = make_solvable(level, pockets, b, totals, leftovers, found);
   }
-  const bool changed = walls.has_neumann_values() || pockets.float_freely();
-  found.scale = changed ? max_magnitude(level.comm(), b) : source.max_magnitude;
 
   // These values enter b as 1/h², and would hide any source if the scale held them.
   walls.add_anchor_values(b);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/mpi/max_location.hpp"
 #include "halolab/solver/operator/operator.hpp"
@@ -9,9 +11,32 @@ namespace halolab {
 
 // What half-sweeps do about the seam of an odd periodic ring, where neighbours share a colour.
 enum class Seam {
-  lagged,   // both sides relax from old values, plainly, since over-relaxing those diverges
+  lagged,   // both sides relax from old values, which diverges with the weights of SOR
   skipped,  // the ring's last row or column waits...
   alone,    // ...for half-sweeps of its own
+};
+
+// The relaxation weight of each half-sweep in turn. The last one holds for all that follow.
+class Omegas {
+ public:
+  constexpr Omegas(std::initializer_list<double> given) {
+    for (const double omega : given) append(omega);
+  }
+
+  constexpr int size() const { return size_; }
+  constexpr void append(double omega) { each_[size_++] = omega; }
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int n) const {
+    return each_[n < size_ ? n : size_ - 1];
+  }
+  Omegas from(int first) const {
+    Omegas rest{(*this)(first)};
+    for (int n = first + 1; n < size_; ++n) rest.append(each_[n]);
+    return rest;
+  }
+
+ private:
+  double each_[9]{};
+  int size_ = 0;
 };
 
 // Red-black stages, in the order in which they run.
@@ -19,35 +44,34 @@ struct Stages {
   bool prolong = false;  // add the coarser level's correction to u
   int half_sweeps = 0;
   Colour first = Colour::red;
-  double omega = 1.0;
-  double last_damping = 1.0;  // of the last half-sweep
+  Omegas omegas{1.0};
   Seam seam = Seam::lagged;
   bool measure = false;   // find the largest residual
   bool restrict = false;  // sum the residual into the coarser level's b
 
   KOKKOS_FORCEINLINE_FUNCTION bool changes_u() const { return prolong || half_sweeps > 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool needs_residual() const { return measure || restrict; }
-  KOKKOS_FORCEINLINE_FUNCTION double damping_of(int half_sweep) const {
-    return half_sweep == half_sweeps - 1 ? last_damping : 1.0;
-  }
   // 0 for red.
   KOKKOS_FORCEINLINE_FUNCTION int colour_of(int half_sweep) const {
     return (static_cast<int>(first) + half_sweep) & 1;
   }
-};
 
-inline Relaxation relaxation_on(const Geometry& geometry, const Stages& stages) {
-  const auto off_seam = [&](const Ruler& ruler) {
-    if (!ruler.is_odd_ring() || ruler.cells == 1) return unbounded;
-    return Range{stages.seam == Seam::lagged ? 1 : 0, ruler.cells - 1};
-  };
-  const Box body{off_seam(geometry.x), off_seam(geometry.y)};
-  const double omega = stages.omega;
-  if (stages.seam == Seam::lagged) return {omega, body, 1.0, 1.0};
-  // The cell on both seams touches only cells on one, so it can go with the body.
-  return stages.seam == Seam::skipped ? Relaxation{omega, body, 0.0, omega}
-                                      : Relaxation{0.0, body, omega, 0.0};
-}
+  // The cells that wait for no others.
+  Box body_of(const Geometry& geometry) const {
+    const auto off_seam = [&](const Ruler& ruler) {
+      const bool waits = seam != Seam::lagged && ruler.is_odd_ring() && ruler.cells > 1;
+      return waits ? Range{0, ruler.cells - 1} : unbounded;
+    };
+    return {off_seam(geometry.x), off_seam(geometry.y)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep, const Box& body) const {
+    const double omega = omegas(half_sweep);
+    if (seam == Seam::lagged) return {omega};
+    // The cell on both seams touches only cells on one, so it can go with the body.
+    return seam == Seam::skipped ? Relaxation{omega, body, 0.0, omega}
+                                 : Relaxation{0.0, body, omega, 0.0};
+  }
+};
 
 // What one trip through memory reads and writes.
 struct PassFields {
@@ -63,11 +87,14 @@ struct PassFields {
 struct RedBlackPass : PassFields {
   Stages stages;
   bool u_is_zero = false;
-  Relaxation relaxation;
+  Box body;
   Transfer transfer;
   int nx = 0;
   bool in_place = false;  // u takes the new u, and the spare keeps old rows that threads share
 
+  KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep) const {
+    return stages.relaxation_of(half_sweep, body);
+  }
   // A block restricts to the parents of its first children, so it may need one cell more.
   KOKKOS_FORCEINLINE_FUNCTION Box residual_box(const Box& block) const {
     if (!stages.restrict) return block;
@@ -83,6 +110,9 @@ struct RedBlackPass : PassFields {
 
 // For CPUs: a wavefront over rows that stay in cache. Returns the largest residual, if measured.
 mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part);
+// The same on a level with an odd ring, for stages that change u.
+mpi::Located red_black_across_seams(const Operator& op, const Geometry& geometry,
+                                    const RedBlackPass& pass, const Box& part);
 void jacobi_wavefront(const Operator& op, const PassFields& pass, int sweeps, double omega,
                       const Box& part);
 

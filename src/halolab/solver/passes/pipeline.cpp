@@ -14,9 +14,9 @@ int rings_used(const Stages& stages, const Transfer& transfer) {
 }
 
 // Across the seam of an odd ring, neighbours share a colour and must see each other's old values.
-// Ghost cells hold exactly those, so long as no stage recomputes them.
+// Ghost cells hold exactly those, so long as no stage recomputes them, which a GPU's would.
 int rings_allowed(const Level& level, const Stages& stages, const Transfer& transfer) {
-  if (level.geometry().has_odd_ring()) return stages.prolong ? 0 : 1;
+  if (!on_host && level.geometry().has_odd_ring()) return stages.prolong ? 0 : 1;
   const int rings = on_host ? level.halo() : std::min(level.halo(), team_rings);
   return stages.prolong ? std::min(rings, transfer.prolongation_rings) : rings;
 }
@@ -40,14 +40,16 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
     const RedBlackPass pass{fields_of(level, system, readable),
                             stages,
                             system.u_is_zero,
-                            relaxation_on(level.geometry(), stages),
+                            stages.body_of(level.geometry()),
                             transfer,
                             level.geometry().x.cells,
                             in_place};
-    if constexpr (on_host) {
-      peak.join(red_black_wavefront(level.op(), pass, part));
-    } else {
+    if constexpr (!on_host) {
       red_black_teams(level.op(), pass, part);
+    } else if (stages.changes_u() && level.geometry().has_odd_ring()) {
+      peak.join(red_black_across_seams(level.op(), level.geometry(), pass, part));
+    } else {
+      peak.join(red_black_wavefront(level.op(), pass, part));
     }
   };
   const int rings = rings_used(stages, transfer);
@@ -88,11 +90,11 @@ mpi::Located run_passes(Level& level, System& system, Stages rest, const Transfe
 
     Stages head = rest;
     head.half_sweeps = std::min(rest.half_sweeps, allowed);
-    head.last_damping = rest.damping_of(head.half_sweeps - 1);
     head.measure = head.restrict = false;
     run_pass(level, system, head, transfer, work);
     rest.prolong = false;
     rest.first = static_cast<Colour>(rest.colour_of(head.half_sweeps));
+    rest.omegas = rest.omegas.from(head.half_sweeps);
     rest.half_sweeps -= head.half_sweeps;
   }
   return rest.needs_residual() ? run_residual(level, system, rest, transfer, work) : mpi::Located{};

@@ -30,7 +30,8 @@ void add_correction(const Transfer& transfer, const Box& box, Cells u) {
       KOKKOS_LAMBDA(int i, int j) { u(i, j) += transfer.prolonged(i, j); });
 }
 
-// A coarse cell gets the sum of its children's residuals, one row of them at a time.
+}  // namespace
+
 void sum_into_parents(const Transfer& transfer, const Box& box, Cells r) {
   const Box parents{transfer.x.parents(box.x), transfer.y.parents(box.y)};
   for_each_cell(
@@ -46,12 +47,10 @@ void sum_into_parents(const Transfer& transfer, const Box& box, Cells r) {
       });
 }
 
-}  // namespace
-
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
-                Cells u, Cells b, double damping) {
+                Cells u, Cells b) {
   relaxation.for_each_part(box, [&](const Box& part, double omega) {
-    op.visit([&](const auto& a) { relax_colour(a, damping * omega, colour, part, u, b); });
+    op.visit([&](const auto& a) { relax_colour(a, omega, colour, part, u, b); });
   });
 }
 
@@ -61,9 +60,8 @@ mpi::Located run_stages(Level& level, System& system, const Stages& stages,
   if (stages.prolong) add_correction(transfer, tile, system.u.cells());
   for (int n = 0; n < stages.half_sweeps; ++n) {
     level.exchange(system.u);
-    half_sweep(level.op(), relaxation_on(level.geometry(), stages),
-               static_cast<Colour>(stages.colour_of(n)), tile, system.u.cells(), system.b.cells(),
-               stages.damping_of(n));
+    half_sweep(level.op(), stages.relaxation_of(n, stages.body_of(level.geometry())),
+               static_cast<Colour>(stages.colour_of(n)), tile, system.u.cells(), system.b.cells());
   }
   if (!stages.needs_residual()) return {};
 

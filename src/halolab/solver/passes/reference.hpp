@@ -9,7 +9,10 @@ namespace halolab::reference {
 
 // Relaxes the cells of one colour in place. They read only cells of the other.
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
-                Cells u, Cells b, double damping = 1.0);
+                Cells u, Cells b);
+
+// A coarse cell gets the sum of its children's residuals, one row of them at a time.
+void sum_into_parents(const Transfer& transfer, const Box& box, Cells r);
 
 // As in pipeline.hpp, for a system whose flags are not set.
 mpi::Located run_stages(Level& level, System& system, const Stages& stages,

@@ -18,6 +18,7 @@ struct AxisTransfer {
   Line second_weight;
 
   KOKKOS_FORCEINLINE_FUNCTION int parent(int fine) const { return halves ? fine >> 1 : fine; }
+  bool is_second_child(int fine) const { return halves && (fine & 1) != 0; }
   KOKKOS_FORCEINLINE_FUNCTION int far(int fine) const {
     return halves ? (fine >> 1) + 2 * (fine & 1) - 1 : fine;
   }

@@ -14,6 +14,31 @@ namespace {
 // Two rows a sweep, and one of b, stay in a level-2 cache.
 constexpr int widest_jacobi_strip = 512;
 
+// Asks for rows a little at a time, between stages, so that memory works while the core does.
+// GCC drops a call that does nothing but prefetch, so every such call is inlined.
+class Prefetcher {
+ public:
+  Prefetcher(const Range& columns, int instalments)
+      : columns_(columns),
+        instalment_(rounded_up_to_lines(columns.size() / std::max(instalments, 1) + 1)) {}
+
+  [[gnu::always_inline]] void fetch(const Cells& field, int j, int instalment) const {
+    const int begin = columns_.begin + instalment * instalment_;
+    const int end = std::min(begin + instalment_, columns_.end);
+    for (int i = begin; i < end; i += doubles_a_line) __builtin_prefetch(&field(i, j), 0, 2);
+  }
+  void fetch(const UniformStencils&, int, int) const {}
+  [[gnu::always_inline]] void fetch(const VaryingStencils& a, int j, int instalment) const {
+    fetch(a.west, j, instalment);
+    fetch(a.south, j, instalment);
+    fetch(a.sink, j, instalment);
+  }
+
+ private:
+  Range columns_;
+  int instalment_;
+};
+
 template <class Stencils>
 class JacobiWavefront {
  public:
@@ -25,14 +50,14 @@ class JacobiWavefront {
         sweeps_(sweeps),
         block_(block),
         origin_(block.x.begin - rounded_up_to_lines(sweeps)),
-        last_cells_(origin_, block.x, a, relaxation_) {
+        last_cells_(origin_, block.x, a, relaxation_.body) {
     if (sweeps == 1) return;
     // All sweeps but the last take the same whole lines, though only ever fewer cells are valid.
     const Range columns = block.x.grown(rounded_up_to_lines(sweeps - 1))
                               .within(pass.readable.x.grown(-1))
                               .within(pass.domain.x)
                               .within({origin_, unbounded.end});
-    early_cells_ = {origin_, columns, a, relaxation_};
+    early_cells_ = {origin_, columns, a, relaxation_.body};
     ScratchRows scratch(2 * sweeps + 1, columns.end - origin_ + 2 * doubles_a_line);
     zeros_ = scratch.take() + doubles_a_line;
     for (int n = 0; n < 2 * sweeps; ++n) ring_[n] = scratch.take() + doubles_a_line;

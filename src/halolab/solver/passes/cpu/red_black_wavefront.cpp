@@ -1,23 +1,31 @@
 // All red-black stages in one trip through memory. A row enters at the front, where it is split
 // and corrected; each half-sweep works one row behind the one before it; and the last row is
 // stored, and its residual measured and restricted.
-#include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/bands.hpp"
-#include "halolab/field/largest.hpp"
-#include "halolab/solver/passes/cpu/split_row.hpp"
-#include "halolab/solver/passes/pass.hpp"
+#include "halolab/solver/passes/cpu/entrance.hpp"
+#include "halolab/solver/passes/cpu/residual_rows.hpp"
 
 namespace halolab {
 namespace {
 
-// A row of u and of b for each stage stays in a level-2 cache. A pass that overwrites what it reads
-// takes whole rows instead, since a strip would spoil the next one. So does one without sweeps,
-// which has little to keep and streams best that way.
-constexpr int widest_red_black_strip = 1024;
+// Narrower strips would keep their rows in a nearer cache, but lose more than that gains to their
+// margins and short loops. A pass in place takes whole rows, since a strip would spoil the next
+// one.
+constexpr int widest_red_black_strip = 4096;
+
+// All half-sweeps take the same whole lines, though only ever fewer cells are valid.
+Range in_whole_lines(const Range& columns, int half_sweeps) {
+  const int start = columns.begin & ~1;
+  const int margin = 2 * rounded_up_to_lines((half_sweeps + 3) / 2);
+  return {start - margin, start + rounded_up_to_lines(columns.size()) + margin};
+}
+
+int half_row_length(const Range& columns) { return columns.size() / 2 + 1 + 2 * doubles_a_line; }
 
 template <class Stencils>
 class RedBlackWavefront {
@@ -29,42 +37,39 @@ class RedBlackWavefront {
         stages_(pass.stages),
         block_(block),
         overwritten_(overwritten),
-        residuals_(pass.residual_box(block)),
-        only_b_(pass.u_is_zero && !stages_.changes_u()),
-        needed_(only_b_ ? residuals_ : pass.needed_after(0, block)),
-        depth_(stages_.half_sweeps + 3) {
-    // All half-sweeps take the same whole lines, though only ever fewer cells are valid.
-    const int start = block.x.begin & ~1;
-    const int margin = 2 * rounded_up_to_lines((stages_.half_sweeps + 3) / 2);
-    const Range wide{start - margin, start + rounded_up_to_lines(block.x.size()) + margin};
-    const Range relaxed_columns = wide.within(pass.readable.x.grown(-1)).within(pass.domain.x);
-    loaded_ = needed_.x.within(pass.domain.x);
-    origin_ = wide.begin;
-    for (const int p : {0, 1}) {
-      relaxed_[p] = {origin_ + p, relaxed_columns, a, pass.relaxation};
-      measured_[p] = {origin_ + p, residuals_.x, a, pass.relaxation};
+        needed_(pass.needed_after(0, block)),
+        wide_(in_whole_lines(block.x, stages_.half_sweeps)),
+        depth_(stages_.half_sweeps + 3),
+        scratch_((varying ? 10 : 4) * depth_ + ResidualRows::scratch_rows + 4,
+                 half_row_length(wide_)),
+        residuals_(pass, block, wide_.begin, scratch_),
+        entrance_{needed_.x.within(pass.domain.x), stages_.prolong ? &pass.transfer : nullptr,
+                  scratch_.take(2)},
+        unstored_(scratch_.take(2)) {
+    const Range relaxed_columns = wide_.within(pass.readable.x.grown(-1)).within(pass.domain.x);
+    for (const int p : {0, 1}) relaxed_[p] = {wide_.begin + p, relaxed_columns, a, pass.body};
+    const auto split_row = [&] { return SplitRow::in(scratch_, wide_.begin); };
+    const auto if_varying = [&] { return varying ? split_row() : SplitRow{}; };
+    for (int lag = 0; lag < depth_; ++lag) {
+      ring_[lag] = {split_row(), split_row(), if_varying(), if_varying(), if_varying()};
     }
-    allocate_rows(wide.size() / 2 + 1);
   }
 
   mpi::Located run() {
     const int sweeps = stages_.half_sweeps;
-    const Prefetcher ahead(loaded_, sweeps);
+    const Range residual_rows = stages_.needs_residual() ? pass_.residual_box(block_).y : Range{};
     for (int front = needed_.y.begin; front < needed_.y.end; ++front) {
       newest_ = (newest_ == 0 ? depth_ : newest_) - 1;
       enter(front);
       for (int sweep = 0; sweep < sweeps; ++sweep) {
-        prefetch(ahead, front + 1, sweep);
         const int j = front - sweep - 1;
         if (j > needed_.y.begin + sweep && pass_.domain.y.contains(j)) relax(sweep, j);
       }
-      if (stages_.changes_u() && block_.y.contains(front - sweeps)) {
-        behind(sweeps).u.store(pass_.in_place ? pass_.u : pass_.spare, block_.x, front - sweeps);
-      }
-      const int lag = only_b_ ? 0 : sweeps + 1;
-      if (stages_.needs_residual() && residuals_.y.contains(front - lag)) leave(lag, front - lag);
+      if (residual_rows.contains(front - sweeps - 1)) leave(sweeps + 1, front - sweeps - 1);
+      if (residual_rows.empty() && block_.y.contains(front - sweeps))
+        behind(sweeps).u.store(new_u(), block_.x, front - sweeps);
     }
-    return located_peak();
+    return residuals_.peak();
   }
 
  private:
@@ -82,47 +87,22 @@ class RedBlackWavefront {
   const Row& behind(int lag) const {
     return ring_[newest_ + lag - (newest_ + lag < depth_ ? 0 : depth_)];
   }
-
-  void allocate_rows(int length) {
-    ScratchRows scratch((varying ? 10 : 4) * depth_ + 6, length + 2 * doubles_a_line);
-    const auto split_row = [&] {
-      return SplitRow{origin_, {scratch.take() + doubles_a_line, scratch.take() + doubles_a_line}};
-    };
-    const auto if_varying = [&] { return varying ? split_row() : SplitRow{}; };
-    for (int lag = 0; lag < depth_; ++lag) {
-      ring_[lag] = {split_row(), split_row(), if_varying(), if_varying(), if_varying()};
-    }
-    residual_ = split_row();
-    peak_residual_ = split_row();
-    coarse_row_ = scratch.take();  // and the row after it
-  }
-
-  [[gnu::always_inline]] void prefetch(const Prefetcher& ahead, int j, int instalment) const {
-    if (j >= needed_.y.end) return;
-    if (!pass_.u_is_zero) ahead.fetch(pass_.u, j, instalment);
-    ahead.fetch(pass_.b, j, instalment);
-    ahead.fetch(a_, j, instalment);
-    const int stored = j - stages_.half_sweeps;
-    if (!pass_.in_place && block_.y.contains(stored)) ahead.fetch(pass_.spare, stored, instalment);
-  }
+  const Cells& new_u() const { return pass_.in_place ? pass_.u : pass_.spare; }
 
   void enter(int j) {
     const Row& row = behind(0);
-    const bool inside = pass_.domain.y.contains(j);
-    if (inside) row.b.load(pass_.b, loaded_, j);
-    if (only_b_) return;
+    const Range& columns = entrance_.columns;
     if constexpr (varying) {
-      row.west.load(a_.west, {loaded_.begin, loaded_.end + 1}, j);
-      row.south.load(a_.south, loaded_, j);
-      row.sink.load(a_.sink, loaded_, j);
+      row.west.load(a_.west, {columns.begin, columns.end + 1}, j);
+      row.south.load(a_.south, columns, j);
+      row.sink.load(a_.sink, columns, j);
     }
-    if (inside && !pass_.u_is_zero) {
-      const bool saved = overwritten_.contains(j) && !block_.y.contains(j);
-      row.u.load(saved ? pass_.spare : pass_.u, loaded_, j);
-    } else {
-      row.u.clear(loaded_);
-    }
-    if (inside && stages_.prolong) row.u.add_prolonged(pass_.transfer, loaded_, j, coarse_row_);
+    if (!pass_.domain.y.contains(j)) return row.u.clear(columns);
+    const bool saved = overwritten_.contains(j) && !block_.y.contains(j);
+    entrance_.take(pass_.u_is_zero ? Cells{}
+                   : saved         ? pass_.spare
+                                   : pass_.u,
+                   pass_.b, j, row.u, row.b);
   }
 
   CrossRows crosses(int lag, int p) const {
@@ -147,61 +127,33 @@ class RedBlackWavefront {
     CrossRows u = crosses(lag, p);
     const double* b = behind(lag).b.half[p];
     double* out = behind(lag).u.half[p];
-    const double damping = stages_.damping_of(sweep);
-    relaxed_[p].visit(a_, stencils_along(lag, p, j), pass_.relaxation, j,
+    relaxed_[p].visit(a_, stencils_along(lag, p, j), pass_.relaxation_of(sweep), j,
                       [=](int n, const Stencil& stencil, double weight) {
-                        out[n] = relaxed(stencil, damping * weight, u[n], b[n]);
+                        out[n] = relaxed(stencil, weight, u[n], b[n]);
                       });
   }
 
-  void compute_residual(int lag, int j) {
-    for (const int p : {0, 1}) {
-      CrossRows u = crosses(lag, p);
-      const double* b = behind(lag).b.half[p];
-      double* out = residual_.half[p];
-      measured_[p].visit(
-          a_, stencils_along(lag, p, j), pass_.relaxation, j,
-          [=](int n, const Stencil& stencil, double) { out[n] = residual(stencil, u[n], b[n]); });
-    }
-  }
-
+  // The loop that takes the residuals also stores u, so that memory works while the core does.
   void leave(int lag, int j) {
-    if (only_b_) {
-      std::swap(residual_, ring_[newest_].b);
-    } else {
-      compute_residual(lag, j);
-    }
-    const Transfer& transfer = pass_.transfer;
-    if (stages_.restrict && transfer.y.children(transfer.y.parents(block_.y)).contains(j)) {
-      residual_.restrict_to(transfer, transfer.x.children(transfer.x.parents(block_.x)), j);
-    }
-    if (stages_.measure && block_.y.contains(j)) measure(j);
-  }
-
-  // Only the row with the largest residual is kept, to be searched once at the end.
-  void measure(int j) {
-    Largest evens = Largest::of_row(j);
-    Largest odds = Largest::of_row(j);
-    Largest ends = Largest::of_row(j);
-    residual_.in_pairs(
-        block_.x,
-        [&, even = residual_.half[0], odd = residual_.half[1]](int n, int) {
-          evens.add(even[n]);
-          odds.add(odd[n]);
-        },
-        [&](int i) { ends.add(residual_[i]); });
-    evens.join(odds);
-    evens.join(ends);
-    if (!evens.beats(peak_)) return;
-    peak_ = evens;
-    std::swap(residual_, peak_residual_);
-  }
-
-  mpi::Located located_peak() const {
-    if (!stages_.measure) return {};
-    int i = block_.x.begin;
-    while (!peak_.is_reached_by(peak_residual_[i])) ++i;
-    return {peak_.value(), std::int64_t{peak_.row} * pass_.nx + i};
+    const Row& row = behind(lag);
+    const bool stores = stages_.changes_u() && block_.y.contains(j);
+    double* const out = stores ? &new_u()(wide_.begin, j) : unstored_;
+    const auto of_evens = stencils_along(lag, 0, j);
+    const auto of_odds = varying ? stencils_along(lag, 1, j) : of_evens;
+    // By halves, which takes fewer registers than two sets of crosses.
+    auto pair = [out, a0 = of_evens, a1 = of_odds, b = row.b.half, u = row.u.half,
+                 south = behind(lag + 1).u.half, north = behind(lag - 1).u.half](int n, int) {
+      const Cross even{u[0][n], u[1][n - 1], u[1][n], south[0][n], north[0][n]};
+      const Cross odd{u[1][n], u[0][n], u[0][n + 1], south[1][n], north[1][n]};
+      out[2 * n] = even.centre;
+      out[2 * n + 1] = odd.centre;
+      return std::pair{residual(a0[n], even, b[0][n]), residual(a1[n], odd, b[1][n])};
+    };
+    const auto single = [&](int i) {
+      if (block_.x.contains(i)) out[i - wide_.begin] = row.u[i];
+      return residual(a_(i, j), crosses(lag, i & 1)[(i - wide_.begin) >> 1], row.b[i]);
+    };
+    residuals_.take(j, regular_columns(a_), pair, single);
   }
 
   const Stencils a_;
@@ -209,21 +161,35 @@ class RedBlackWavefront {
   const Stages stages_;
   const Box block_;
   const Range overwritten_;  // by this block or another
-  const Box residuals_;
-  const bool only_b_;  // the residual of zero is b itself
   const Box needed_;
+  const Range wide_;
   const int depth_;
-  Range loaded_;
-  int origin_ = 0;
+  ScratchRows scratch_;
+  ResidualRows residuals_;
+  const Entrance entrance_;
+  double* const unstored_;
   std::array<RowCells<2>, 2> relaxed_;
-  std::array<RowCells<2>, 2> measured_;
   std::array<Row, max_halo + 3> ring_;
   int newest_ = 0;
-  SplitRow residual_;
-  SplitRow peak_residual_;
-  double* coarse_row_ = nullptr;
-  Largest peak_;
 };
+
+// The residual of zero is b itself.
+mpi::Located take_b_as_residual(const RedBlackPass& pass, const Box& block) {
+  const Range wide = in_whole_lines(block.x, 0);
+  ScratchRows scratch(ResidualRows::scratch_rows, half_row_length(wide));
+  ResidualRows residuals(pass, block, wide.begin, scratch);
+  const Range rows = pass.residual_box(block).y;
+  for (int j = rows.begin; j < rows.end; ++j) {
+    const double* const b = &pass.b(0, j);
+    residuals.take(
+        j, unbounded,
+        [b](int, int i) {
+          return std::pair{b[i], b[i + 1]};
+        },
+        [b](int i) { return b[i]; });
+  }
+  return residuals.peak();
+}
 
 // Saves the rows that each band needs from the others, before any band overwrites them.
 void save_shared_rows(const RedBlackPass& pass, const Box& part) {
@@ -243,15 +209,15 @@ void save_shared_rows(const RedBlackPass& pass, const Box& part) {
 mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part) {
   const bool overwrites = pass.in_place && pass.stages.changes_u() && !pass.u_is_zero;
   if (overwrites) save_shared_rows(pass, part);
-  const bool whole_rows = overwrites || !pass.stages.changes_u();
-  const int widest = whole_rows ? part.x.size() : widest_red_black_strip;
   const Range overwritten = overwrites ? part.y : Range{};
   const auto run_band = [&](const Box& band) {
+    if (pass.u_is_zero && !pass.stages.changes_u()) return take_b_as_residual(pass, band);
     mpi::Located peak;
-    for_each_strip(band, widest, [&](const Box& block) {
-      peak.join(op.visit(
-          [&](const auto& a) { return RedBlackWavefront(a, pass, block, overwritten).run(); }));
-    });
+    for_each_strip(
+        band, overwrites ? part.x.size() : widest_red_black_strip, [&](const Box& block) {
+          peak.join(op.visit(
+              [&](const auto& a) { return RedBlackWavefront(a, pass, block, overwritten).run(); }));
+        });
     return peak;
   };
   return join_over_bands<mpi::Located>("halolab::red_black::wavefront", part, run_band);

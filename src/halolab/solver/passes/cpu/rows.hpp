@@ -38,36 +38,12 @@ class ScratchRows {
     std::size_t space = memory.size() * sizeof(double);
     next_ = static_cast<double*>(std::align(doubles_a_line * sizeof(double), 1, start, space));
   }
-  double* take() { return std::exchange(next_, next_ + pitch_); }
+  // Several rows make one longer one.
+  double* take(std::ptrdiff_t rows = 1) { return std::exchange(next_, next_ + rows * pitch_); }
 
  private:
   int pitch_;
   double* next_;
-};
-
-// Asks for rows a little at a time, between stages, so that memory works while the core does.
-// GCC drops a call that does nothing but prefetch, so every such call is inlined.
-class Prefetcher {
- public:
-  Prefetcher(const Range& columns, int instalments)
-      : columns_(columns),
-        instalment_(rounded_up_to_lines(columns.size() / std::max(instalments, 1) + 1)) {}
-
-  [[gnu::always_inline]] void fetch(const Cells& field, int j, int instalment) const {
-    const int begin = columns_.begin + instalment * instalment_;
-    const int end = std::min(begin + instalment_, columns_.end);
-    for (int i = begin; i < end; i += doubles_a_line) __builtin_prefetch(&field(i, j), 0, 2);
-  }
-  void fetch(const UniformStencils&, int, int) const {}
-  [[gnu::always_inline]] void fetch(const VaryingStencils& a, int j, int instalment) const {
-    fetch(a.west, j, instalment);
-    fetch(a.south, j, instalment);
-    fetch(a.sink, j, instalment);
-  }
-
- private:
-  Range columns_;
-  int instalment_;
 };
 
 // Five rows that hold the crosses of a row's cells at equal positions.
@@ -115,9 +91,9 @@ class RowCells {
  public:
   RowCells() = default;
   template <class Stencils>
-  RowCells(int origin, const Range& columns, const Stencils& a, const Relaxation& relaxation)
+  RowCells(int origin, const Range& columns, const Stencils& a, const Box& body)
       : origin_(origin), all_(positions(columns)) {
-    regular_ = positions(columns.within(regular_columns(a)).within(relaxation.body.x));
+    regular_ = positions(columns.within(regular_columns(a)).within(body.x));
     if (regular_.empty()) regular_ = {all_.end, all_.end};
   }
 

@@ -15,6 +15,11 @@ struct SplitRow {
   int origin = 0;
   std::array<double*, 2> half{};
 
+  // Takes two rows, which must have a line to spare at each end.
+  static SplitRow in(ScratchRows& scratch, int origin) {
+    return {origin, {scratch.take() + doubles_a_line, scratch.take() + doubles_a_line}};
+  }
+
   double& operator[](int i) const { return half[i & 1][(i - origin) >> 1]; }
 
   // Calls `pair(n, i)` where cells i and i + 1 are both in `columns`, and `single(i)` for the rest.
@@ -56,41 +61,10 @@ struct SplitRow {
         [&](int i) { out[i] = (*this)[i]; });
   }
 
-  // `coarse` is room for the coarse cells above these, and one more at each end.
-  void add_prolonged(const Transfer& transfer, const Range& columns, int j, double* coarse) const {
-    AxisTransfer x = transfer.x;
-    const Range parents{std::min(x.parent(columns.begin), x.far(columns.begin)),
-                        std::max(x.parent(columns.end - 1), x.far(columns.end - 1)) + 1};
-    const double* near = &transfer.correction(parents.begin, transfer.y.parent(j));
-    const double* far = &transfer.correction(parents.begin, transfer.y.far(j));
-    const double far_weight = transfer.y.far_weight(j);
-    const int count = parents.size();
-    HALOLAB_INDEPENDENT
-    for (int n = 0; n < count; ++n) coarse[n] = blend(near[n], far[n], far_weight);
-
-    Line above{coarse, parents.begin};
-    auto single = [&](int i) {
-      (*this)[i] += blend(above(x.parent(i)), above(x.far(i)), x.far_weight(i));
-    };
-    double* even = half[0];
-    double* odd = half[1];
-    const int shift = origin >> 1;
-    auto children = [=](int n, int) {
-      const int parent = n + shift;
-      even[n] += blend(above(parent), above(parent - 1), x.first_weight(parent));
-      odd[n] += blend(above(parent), above(parent + 1), x.second_weight(parent));
-    };
-    auto twins = [=](int n, int i) {
-      even[n] += above(i);
-      odd[n] += above(i + 1);
-    };
-    x.halves ? in_pairs(columns, children, single) : in_pairs(columns, twins, single);
-  }
-
   // Sums the children in `columns` into their parents, on top of the row below if that is theirs.
   void restrict_to(const Transfer& transfer, const Range& columns, int j) const {
     double* out = &transfer.coarse_b(0, transfer.y.parent(j));
-    const bool on_top = transfer.y.halves && (j & 1) != 0;
+    const bool on_top = transfer.y.is_second_child(j);
     auto put = [=](int parent, double sum) { out[parent] = on_top ? out[parent] + sum : sum; };
     auto single = [&](int i) { put(transfer.x.parent(i), (*this)[i]); };
     const double* even = half[0];

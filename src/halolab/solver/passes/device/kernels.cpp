@@ -12,12 +12,14 @@ namespace {
 template <class Stencils>
 struct CellOperator {
   Stencils a;
-  Relaxation relaxation;
+  Relaxation relaxation{};
 
-  KOKKOS_FORCEINLINE_FUNCTION double relax(int i, int j, const Cross& u, double b,
-                                           double damping = 1.0) const {
+  KOKKOS_FORCEINLINE_FUNCTION CellOperator with(const Relaxation& other) const {
+    return {a, other};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION double relax(int i, int j, const Cross& u, double b) const {
     const Stencil stencil = a(i, j);
-    return relaxed(stencil, damping * relaxation_weight(stencil, relaxation.at(i, j)), u, b);
+    return relaxed(stencil, relaxation_weight(stencil, relaxation.at(i, j)), u, b);
   }
   KOKKOS_FORCEINLINE_FUNCTION double residual_of(int i, int j, const Cross& u, double b) const {
     return residual(a(i, j), u, b);
@@ -26,11 +28,13 @@ struct CellOperator {
 
 struct RegularOperator {
   Stencil stencil;
-  double weight;
+  double weight = 0.0;
 
-  KOKKOS_FORCEINLINE_FUNCTION double relax(int, int, const Cross& u, double b,
-                                           double damping = 1.0) const {
-    return relaxed(stencil, damping * weight, u, b);
+  KOKKOS_FORCEINLINE_FUNCTION RegularOperator with(const Relaxation& relaxation) const {
+    return {stencil, relaxation_weight(stencil, relaxation.omega)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION double relax(int, int, const Cross& u, double b) const {
+    return relaxed(stencil, weight, u, b);
   }
   KOKKOS_FORCEINLINE_FUNCTION double residual_of(int, int, const Cross& u, double b) const {
     return residual(stencil, u, b);
@@ -44,8 +48,7 @@ struct Shortcut {
 };
 
 Shortcut shortcut_of(const UniformStencils& a, const Relaxation& relaxation) {
-  return {a.regular.within(relaxation.body),
-          {a.typical, relaxation_weight(a.typical, relaxation.omega)}};
+  return {a.regular.within(relaxation.body), RegularOperator{a.typical}.with(relaxation)};
 }
 Shortcut shortcut_of(const VaryingStencils&, const Relaxation&) { return {}; }
 
@@ -134,10 +137,10 @@ struct RedBlackTeams {
     for (int sweep = 0; sweep < stages.half_sweeps; ++sweep) {
       const Box box = needed.grown(-1 - sweep).within(pass.domain);
       const int colour = stages.colour_of(sweep);
-      const double damping = stages.damping_of(sweep);
+      const Op weighted = op.with(pass.relaxation_of(sweep));
       for_pairs(team, u, box.y, [&](int even, int j) {
         const int i = even + ((colour + j) & 1);
-        if (box.x.contains(i)) u(i, j) = op.relax(i, j, cross_at(u, i, j), pass.b(i, j), damping);
+        if (box.x.contains(i)) u(i, j) = weighted.relax(i, j, cross_at(u, i, j), pass.b(i, j));
       });
     }
     if (stages.changes_u()) {
@@ -170,8 +173,8 @@ void launch_teams(const Stencils& a, const RedBlackPass& pass, const Box& part) 
   const Offset block{ScratchBlock::width - margins, ScratchBlock::height - margins};
   const int across = (part.x.end - (part.x.begin & ~1) - 1) / block.x + 1;
   const int down = (part.y.end - (part.y.begin & ~1) - 1) / block.y + 1;
-  const RedBlackTeams<Stencils> kernel{
-      pass, {a, pass.relaxation}, shortcut_of(a, pass.relaxation), part, block, across};
+  const RedBlackTeams<Stencils> kernel{pass, {a},   shortcut_of(a, pass.relaxation_of(0)),
+                                       part, block, across};
   const auto teams_of = [&](int threads) {
     Teams teams(across * down, threads);
     teams.set_scratch_size(0, Kokkos::PerTeam(ScratchBlock::bytes));
