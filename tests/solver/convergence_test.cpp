@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <tuple>
 
 #include "solver/media.hpp"
@@ -30,6 +31,17 @@ TEST_F(Convergence, MultigridTakesAtMost12CyclesOnAnyGrid) {
   }
   expect_done_within({.grid = {{2000}, {3}}}, 12);
   expect_done_within({.grid = {{509}, {1021}}}, 6);
+}
+
+// The full cycles leave an error of fourth order, so the finer the grid, the fewer are needed.
+TEST_F(Convergence, MultigridTakesTwoOrThreeCyclesOnASmoothSource) {
+  constexpr double turn = 2 * std::numbers::pi;
+  const Formula waves = [](double x, double y) { return std::cos(turn * x) * std::sin(turn * y); };
+  for (const auto& [cells, cycles] : {std::pair{1024, 2}, std::pair{256, 3}, std::pair{1021, 4}}) {
+    Case problem{.grid = {{cells}, {cells}}, .source = waves};
+    problem.boundaries.values.fill({BoundaryType::periodic});
+    expect_done_within(problem, cycles);
+  }
 }
 
 Case square_with(const Formula& k) { return {.grid = {{256}, {256}}, .k = k}; }

@@ -140,14 +140,22 @@ class RunPhases {
     const Status status = result_.outcome.status;
     const bool unfinished = status == Status::interrupted || status == Status::not_converged;
     if (unfinished && checkpoint_ && !abandoned()) result_.wrote_checkpoint = last_checkpoint();
-    result_.checksum = checksum(comm_, solver_->solution());
     result_.flows = solver_->flows();
-    if (status == Status::interrupted || status == Status::diverged) return;
+    if (status == Status::interrupted || status == Status::diverged) {
+      result_.checksum = checksum(comm_, solver_->solution());
+      return;
+    }
 
     const io::Output output = collect_output();
-    if (abandoned()) return;
-    if (!config_.output.file.empty()) {
-      io::write_output(comm_, config_.output.file, output, writing());
+    const auto sum_up = [&, &u = output.fields.front().field] {
+      result_.checksum = checksum(comm_, u);
+      if (config_.exact && !result_.error) measure_error(u);
+    };
+    if (abandoned()) return sum_up();
+    if (config_.output.file.empty()) {
+      sum_up();
+    } else {
+      io::write_output(comm_, config_.output.file, output, writing(), sum_up);
       result_.wrote_output = true;
     }
     // Only now is the answer safe without it.
@@ -181,13 +189,15 @@ class RunPhases {
                  output.fields.back().field);
     }
     if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
-    if (config_.exact) {
-      const Field error = build(*config_.exact, "exact", NAN);
-      subtract_from(u, error);
-      result_.error = norms_of_numbers(comm_, error);
-      if (wanted(Quantity::error)) add(Quantity::error, error);
-    }
+    if (config_.exact && wanted(Quantity::error)) add(Quantity::error, measure_error(u));
     return output;
+  }
+
+  Field measure_error(const Field& u) {
+    Field error = build(*config_.exact, "exact", NAN);
+    subtract_from(u, error);
+    result_.error = norms_of_numbers(comm_, error);
+    return error;
   }
 
   const mpi::Communicator& comm_;

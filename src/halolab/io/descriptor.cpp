@@ -69,11 +69,11 @@ void Descriptor::reserve(std::int64_t bytes) const {
   check_system_call(::ftruncate(descriptor_, bytes));
 }
 
-// Waiting for the earlier ones first leaves the final sync little to do, however large the file.
-void Descriptor::start_sync() const {
+void Descriptor::start_sync(bool after_earlier_ones) const {
 #ifdef __linux__
-  const int result =
-      ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
+  const int result = ::sync_file_range(
+      descriptor_, 0, 0,
+      (after_earlier_ones ? SYNC_FILE_RANGE_WAIT_BEFORE : 0) | SYNC_FILE_RANGE_WRITE);
   // A failed write is reported only once.
   if (result != 0 && (errno == EIO || errno == ENOSPC)) check_system_call(result);
 #endif

@@ -31,7 +31,7 @@ class Descriptor {
   // Grows the file to this size, taking the room on the disk now where the file system can.
   void reserve(std::int64_t bytes) const;
   // Sets the disk to work on what has been written so far, without waiting for it.
-  void start_sync() const;
+  void start_sync(bool after_earlier_ones) const;
   void sync() const;
 
   // A claim tells other processes that the file is in use. It ends with this object, or with the

@@ -22,6 +22,8 @@ using Datasets = std::vector<TiledDataset>;
 // Far below the 2 GiB at which transfers fail in some versions of MPI-IO, and small enough for the
 // disk to work on one piece while the next is copied.
 constexpr int cells_per_piece = 1 << 20;
+// This bounds what the final sync has left to do, however large the file.
+constexpr int pieces_ahead_of_disk = 10;
 
 void lay_out(const Draft& draft, const Datasets& datasets, const Describe& describe) {
   constexpr std::int64_t padding = 4096;  // HDF5 hands out room for small datasets in blocks
@@ -71,7 +73,7 @@ class CellWriter {
     const mpi::InCall in_call("H5Dwrite");
     hdf5::check(H5Dwrite(target.get(), H5T_NATIVE_DOUBLE, hdf5::select(piece, piece).get(),
                          hdf5::select(whole, piece).get(), transfer_.get(), packed_.data()));
-    descriptor_.start_sync();
+    descriptor_.start_sync(/*after_earlier_ones=*/++pieces_ % pieces_ahead_of_disk == 0);
   }
 
  private:
@@ -79,6 +81,7 @@ class CellWriter {
   hid_t file_;
   hdf5::Properties transfer_;
   std::vector<double> packed_;
+  int pieces_ = 0;
 };
 
 void close_file(hdf5::File& file) {
@@ -195,7 +198,10 @@ void write_cells(const mpi::Communicator& comm, const std::string& path, const D
   } else {
     write_in_turn(comm, path, datasets);
   }
-  // Each host has a cache of its own.
+}
+
+// Each host has a cache of its own.
+void sync_cells(const mpi::Communicator& comm, const std::string& path, Writing writing) {
   mpi::agree(comm, [&] {
     const bool host_wrote = writing == Writing::gather ? comm.is_root() : comm.node().rank == 0;
     if (host_wrote) Descriptor(path, O_WRONLY).sync();
@@ -206,7 +212,8 @@ void write_cells(const mpi::Communicator& comm, const std::string& path, const D
 
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const Datasets& datasets, const Describe& describe, Writing writing,
-                      const std::function<void()>& write_companion) {
+                      const std::function<void()>& write_companion,
+                      const std::function<void()>& meanwhile) {
   const mpi::Saving saving;
   std::optional<Draft> draft;
   mpi::agree(comm, [&] {
@@ -220,6 +227,8 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   std::string path = draft ? draft->path().string() : "";
   comm.broadcast(path);
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
+  if (meanwhile) meanwhile();
+  while_writing(target, [&] { sync_cells(comm, path, writing); });
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
     const auto publish = [&] { while_writing(target, [&] { draft->publish(); }); };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,8 +42,9 @@ struct Output {
 std::filesystem::path xdmf_path(const std::filesystem::path& output);
 
 // Writes the HDF5 file and its XDMF, each whole or not at all. Of several jobs with one path, the
-// same job's pair stays. Collective; throws SharedError.
+// same job's pair stays. Collective; throws SharedError. `meanwhile` runs while the disk is busy.
 void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
-                  const Output& output, Writing writing);
+                  const Output& output, Writing writing,
+                  const std::function<void()>& meanwhile = {});
 
 }  // namespace halolab::io

@@ -2,6 +2,7 @@
 // next sweep makes one from them, so only the first sweep reads u and only the last one writes it.
 #include <algorithm>
 #include <array>
+#include <concepts>
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/bands.hpp"
@@ -93,7 +94,7 @@ class JacobiWavefront {
     return ring_[front_ - j + sweep];
   }
 
-  EqualStencils stencils_along(const UniformStencils& a, int j) const {
+  auto stencils_along(const std::derived_from<UniformStencils> auto& a, int j) const {
     return regular_stencils(a, j);
   }
   StencilRows stencils_along(const VaryingStencils& a, int j) const {
@@ -108,7 +109,7 @@ class JacobiWavefront {
     double* out = row(sweep, j);
     (sweep == sweeps_ - 1 ? last_cells_ : early_cells_)
         .visit(a_, stencils_along(a_, j), relaxation_, j,
-               [=](int n, const Stencil& stencil, double weight) {
+               [=](int n, const auto& stencil, double weight) {
                  out[n] = relaxed(stencil, weight, u[n], b[n]);
                });
   }
@@ -132,7 +133,7 @@ void jacobi_wavefront(const Operator& op, const PassFields& pass, int sweeps, do
                       const Box& part) {
   // A single sweep has nothing to keep in cache, and streams best along whole rows.
   const int widest = sweeps == 1 ? part.x.size() : widest_jacobi_strip;
-  op.visit([&](const auto& a) {
+  visit_rows_of(op, [&](const auto& a) {
     for_each_band("halolab::jacobi::wavefront", part, [&](const Box& band) {
       for_each_strip(band, widest, [&](const Box& block) {
         JacobiWavefront(a, pass, sweeps, omega, block).run();

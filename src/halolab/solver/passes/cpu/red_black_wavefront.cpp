@@ -128,7 +128,7 @@ class RedBlackWavefront {
     const double* b = behind(lag).b.half[p];
     double* out = behind(lag).u.half[p];
     relaxed_[p].visit(a_, stencils_along(lag, p, j), pass_.relaxation_of(sweep), j,
-                      [=](int n, const Stencil& stencil, double weight) {
+                      [=](int n, const auto& stencil, double weight) {
                         out[n] = relaxed(stencil, weight, u[n], b[n]);
                       });
   }
@@ -213,11 +213,12 @@ mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, c
   const auto run_band = [&](const Box& band) {
     if (pass.u_is_zero && !pass.stages.changes_u()) return take_b_as_residual(pass, band);
     mpi::Located peak;
-    for_each_strip(
-        band, overwrites ? part.x.size() : widest_red_black_strip, [&](const Box& block) {
-          peak.join(op.visit(
-              [&](const auto& a) { return RedBlackWavefront(a, pass, block, overwritten).run(); }));
-        });
+    for_each_strip(band, overwrites ? part.x.size() : widest_red_black_strip,
+                   [&](const Box& block) {
+                     peak.join(visit_rows_of(op, [&](const auto& a) {
+                       return RedBlackWavefront(a, pass, block, overwritten).run();
+                     }));
+                   });
     return peak;
   };
   return join_over_bands<mpi::Located>("halolab::red_black::wavefront", part, run_band);

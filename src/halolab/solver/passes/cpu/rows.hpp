@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -61,10 +62,11 @@ inline Range regular_columns(const UniformStencils& a) { return a.regular.x; }
 inline Range regular_columns(const VaryingStencils&) { return unbounded; }
 
 // The stencils along a row, by position: the same all along, or from rows of couplings and sinks.
+template <class AnyStencil>
 struct EqualStencils {
-  Stencil stencil;
+  AnyStencil stencil;
 
-  Stencil operator[](int) const { return stencil; }
+  AnyStencil operator[](int) const { return stencil; }
 };
 
 struct StencilRows {
@@ -78,11 +80,28 @@ struct StencilRows {
 };
 
 // Of row j's regular columns.
-inline EqualStencils regular_stencils(const UniformStencils& a, int j) {
+inline EqualStencils<Stencil> regular_stencils(const UniformStencils& a, int j) {
   if (a.regular.y.contains(j)) return {a.typical};
   const double across_x = a.typical_coupling_x * a.height(j);
   return {{across_x, across_x, a.coupling_y(j) * a.typical_width,
            a.coupling_y(j + 1) * a.typical_width, a.c * a.typical_width * a.height(j)}};
+}
+
+struct SinklessStencils : UniformStencils {};
+
+inline EqualStencils<SinklessStencil> regular_stencils(const SinklessStencils& a, int j) {
+  return {{regular_stencils(static_cast<const UniformStencils&>(a), j).stencil}};
+}
+
+// As Operator::visit(), with a third kind.
+template <class Use>
+auto visit_rows_of(const Operator& op, const Use& use) {
+  return op.visit([&]<class Stencils>(const Stencils& a) {
+    if constexpr (std::is_same_v<Stencils, UniformStencils>) {
+      if (a.c == 0) return use(SinklessStencils{a});
+    }
+    return use(a);
+  });
 }
 
 // The cells origin + stride * n of a row that lie in some columns.
@@ -110,7 +129,7 @@ class RowCells {
                                     const Relaxation& relaxation, int j, Cell cell) const {
     const double omega = relaxation.at(origin_ + stride * regular_.begin, j);
     const auto regular_cell = [&](int n) {
-      Stencil stencil = regular[n];
+      auto stencil = regular[n];
       cell(n, stencil, relaxation_weight(stencil, omega));
     };
     const auto irregular_cell = [&](int n) {
