@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import geometric_mean, median
 
+import numpy
+
 from halolab_tools.benchmark.commands import Failed, Unavailable, note
 from halolab_tools.benchmark.figures import Figure, Quantity, Side
 from halolab_tools.benchmark.sides import Sample, Sides
@@ -27,6 +29,11 @@ class Result:
     reason: str | None = None
 
 
+def warm_memory() -> None:
+    """A virtual machine gives idle memory back to its host, and its next user pays for that."""
+    numpy.ones(1 << 27)
+
+
 def run_in_turns(wanted: Iterable[Side], sides: Sides, repeats: int) -> dict[Side, Runs]:
     all_runs = {side: Runs() for side in wanted}
     for turn in range(repeats):
@@ -34,6 +41,7 @@ def run_in_turns(wanted: Iterable[Side], sides: Sides, repeats: int) -> dict[Sid
             if runs.trouble or (side.once and runs.samples):
                 continue
             note(f"turn {turn + 1} of {repeats}: {side.name}")
+            warm_memory()
             try:
                 runs.samples.append(side.run(sides))
             except (Unavailable, Failed) as trouble:
