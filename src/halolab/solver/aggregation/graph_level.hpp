@@ -38,7 +38,7 @@ class GraphLevel : public TimedLevel {
   void keep_b_of_pockets() const;
 
  private:
-  Loop half_sweep(Colour colour);
+  Loop half_sweep(int n);
   void exchange_u();
 
   Box rows_;

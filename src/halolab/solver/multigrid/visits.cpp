@@ -35,7 +35,7 @@ Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium) {
   const Geometry coarse = coarsened(geometry);
   const bool halves_both = coarse.x.cells < geometry.x.cells && coarse.y.cells < geometry.y.cells;
   // The weights suit diffusion on a level that coarsens both ways. Anywhere else, 1 is better.
-  const double trust = halves_both ? std::pow(share_of_diffusion(geometry, medium), 1.5) : 0.0;
+  const double trust = halves_both ? share_of_diffusion(geometry, medium) : 0.0;
   const Omegas tuned = tuned_omegas(visit);
   Stages stages{.prolong = visit != Visit::down,
                 .omegas = {},

@@ -13,7 +13,7 @@ namespace halolab {
 namespace {
 
 // Two rows a sweep, and one of b, stay in a level-2 cache.
-constexpr int widest_jacobi_strip = 512;
+constexpr int widest_jacobi_strip = 1024;
 
 // Asks for rows a little at a time, between stages, so that memory works while the core does.
 // GCC drops a call that does nothing but prefetch, so every such call is inlined.
