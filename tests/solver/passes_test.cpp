@@ -69,11 +69,20 @@ Stages random_stages(Random& random, const Case& problem) {
           .restrict = !problem.k && random.coin()};
 }
 
+// At least one of them is odd, and a CPU fuses stages across its seam.
+void give_long_rings(Random& random, Case& problem) {
+  problem.boundaries.values.fill({BoundaryType::periodic});
+  problem.grid.x.cells = 2 * random.between(32, 50) + 1;
+  problem.grid.y.cells = random.between(64, 100);
+  if (random.coin()) std::swap(problem.grid.x.cells, problem.grid.y.cells);
+}
+
 // These are the wavefronts on a CPU, and the team kernels on a GPU or in a rehearsal of one.
 TEST(Passes, GiveTheBitsOfTheReferenceOnAnyDecomposition) {
   Random random(9 + world().size());
   for (int trial = 0; trial < 40; ++trial) {
-    const Case problem = random_case(random, 8, trial % 4 == 0 ? 170 : 30);
+    Case problem = random_case(random, 8, trial % 4 == 0 ? 170 : 30);
+    if (trial % 4 == 1) give_long_rings(random, problem);
     SCOPED_TRACE(problem.description());
     Bench plain(alone(), problem, textbook_distribution(problem));
     Bench fast(world(), problem, random_distribution(random, problem, world().size()));

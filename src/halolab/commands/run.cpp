@@ -55,6 +55,9 @@ class RunPhases {
   io::Writing writing() const {
     return config_.output.gather ? io::Writing::gather : io::Writing::parallel;
   }
+  bool wanted(Quantity quantity) const {
+    return !config_.output.file.empty() && config_.output.has(quantity);
+  }
   bool abandoned() const { return comm_.any(controls_.abandoned()); }
 
   void read_input() {
@@ -149,7 +152,7 @@ class RunPhases {
     const io::Output output = collect_output();
     const auto sum_up = [&, &u = output.fields.front().field] {
       result_.checksum = checksum(comm_, u);
-      if (config_.exact && !result_.error) measure_error(u);
+      if (config_.exact && !wanted(Quantity::error)) measure_error(u);
     };
     if (abandoned()) return sum_up();
     if (config_.output.file.empty()) {
@@ -164,9 +167,6 @@ class RunPhases {
 
   // Ends the solver, whose memory then serves the fields that are built again.
   io::Output collect_output() {
-    const auto wanted = [this](Quantity quantity) {
-      return !config_.output.file.empty() && config_.output.has(quantity);
-    };
     io::Output output{config_.grid,     distribution_.decomposition, {}, {}, result_.outcome,
                       config_.resolved, config_.coordinates};
     const auto add = [&output](Quantity quantity, const Field& field) {
@@ -195,7 +195,7 @@ class RunPhases {
 
   Field measure_error(const Field& u) {
     Field error = build(*config_.exact, "exact", NAN);
-    subtract_from(u, error);
+    store_difference(u, error, error);
     result_.error = norms_of_numbers(comm_, error);
     return error;
   }

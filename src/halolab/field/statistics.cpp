@@ -78,11 +78,11 @@ std::uint64_t checksum(const mpi::Communicator& comm, const Field& field) {
   return comm.reduced(mine.value, MPI_SUM);
 }
 
-void subtract_from(const Field& a, const Field& b) {
+void store_difference(const Field& a, const Field& b, const Field& result) {
   const Cells first = a.cells();
   const Cells second = b.cells();
   store_terms(
-      a.tile(), KOKKOS_LAMBDA(int i, int j) { return first(i, j) - second(i, j); }, second);
+      a.tile(), KOKKOS_LAMBDA(int i, int j) { return first(i, j) - second(i, j); }, result.cells());
 }
 
 }  // namespace halolab

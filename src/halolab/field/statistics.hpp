@@ -31,7 +31,7 @@ Totals totals_of(const mpi::Communicator& comm, const Field& field);
 // A hash of every cell's bits and position.
 std::uint64_t checksum(const mpi::Communicator& comm, const Field& field);
 
-// b becomes a - b. Not collective.
-void subtract_from(const Field& a, const Field& b);
+// a - b, into a field that may be one of them. Not collective.
+void store_difference(const Field& a, const Field& b, const Field& result);
 
 }  // namespace halolab

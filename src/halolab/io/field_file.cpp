@@ -212,8 +212,7 @@ void sync_cells(const mpi::Communicator& comm, const std::string& path, Writing 
 
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const Datasets& datasets, const Describe& describe, Writing writing,
-                      const std::function<void()>& write_companion,
-                      const std::function<void()>& meanwhile) {
+                      const WriteHooks& hooks) {
   const mpi::Saving saving;
   std::optional<Draft> draft;
   mpi::agree(comm, [&] {
@@ -227,15 +226,15 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   std::string path = draft ? draft->path().string() : "";
   comm.broadcast(path);
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
-  if (meanwhile) meanwhile();
+  if (hooks.meanwhile) hooks.meanwhile();
   while_writing(target, [&] { sync_cells(comm, path, writing); });
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
     const auto publish = [&] { while_writing(target, [&] { draft->publish(); }); };
-    if (!write_companion) return publish();
+    if (!hooks.write_companion) return publish();
     in_turn_at(target, [&] {
       publish();
-      write_companion();
+      hooks.write_companion();
     });
   });
 }

@@ -23,17 +23,21 @@ struct TiledDataset {
 // Adds all that is small to a file in which the tiled datasets exist already. Only rank 0 calls it.
 using Describe = std::function<void(const hdf5::File&)>;
 
-// Writes an HDF5 file whole or not at all. Collective; throws SharedError. Once the file is in
-// place, rank 0 calls any `write_companion`, before another job can put its own file there. All
-// ranks call any `meanwhile` while the disk is still busy.
+struct WriteHooks {
+  // For all ranks, while the disk is still busy.
+  std::function<void()> meanwhile{};
+  // For rank 0, once the file is in place, and before another job can put its own there.
+  std::function<void()> write_companion{};
+};
+
+// Writes an HDF5 file whole or not at all. Collective; throws SharedError.
 //
 // HDF5 does not recover from a write that fails for lack of room, so it is not given the chance:
 // rank 0 builds the file's structure in memory, writes that with plain calls, and reserves the room
 // for the cells. Then the ranks fill them in.
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const std::vector<TiledDataset>& datasets, const Describe& describe,
-                      Writing writing, const std::function<void()>& write_companion = {},
-                      const std::function<void()>& meanwhile = {});
+                      Writing writing, const WriteHooks& hooks = {});
 
 // A tile in pieces of at most `cells` cells, in the order of the file.
 std::vector<Box> pieces(const Box& tile, int cells);

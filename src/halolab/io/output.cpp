@@ -107,9 +107,8 @@ std::filesystem::path xdmf_path(const std::filesystem::path& output) {
 void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
                   const Output& output, Writing writing, const std::function<void()>& meanwhile) {
   const auto describe = [&](const hdf5::File& file) { describe_output(file, output); };
-  write_field_file(
-      comm, path, datasets_of(output), describe, writing, [&] { write_xdmf(path, output); },
-      meanwhile);
+  write_field_file(comm, path, datasets_of(output), describe, writing,
+                   {.meanwhile = meanwhile, .write_companion = [&] { write_xdmf(path, output); }});
 }
 
 }  // namespace halolab::io

@@ -7,6 +7,7 @@
 #include <exception>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "halolab/error.hpp"
@@ -72,15 +73,14 @@ void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
                 [&](const Box& band) { check_cells(grid, band, field.cells(), allowed); });
 }
 
-// Without data in `field`, the values are only checked.
+// Without a field, the values are only checked.
 void evaluate_on(const Box& tile, const Config& config, const Formula& formula, Allowed allowed,
-                 const Cells& field) {
+                 std::optional<Cells> field) {
   const Expression expression(formula.text, config.constants);
   const std::vector<double> xs = centres_of(config.grid.x, tile.x);
   for_each_band(tile, [&](const Box& band) {
-    const bool keeps = field.data != nullptr;
-    const auto scratch = std::make_unique_for_overwrite<double[]>(keeps ? 0 : band.cells());
-    const Cells cells = keeps ? field : Cells::over(scratch.get(), band);
+    const auto scratch = std::make_unique_for_overwrite<double[]>(field ? 0 : band.cells());
+    const Cells cells = field.value_or(Cells::over(scratch.get(), band));
     expression.tabulate(
         {xs, centres_of(config.grid.y, band.y), &cells(band.x.begin, band.y.begin), cells.pitch});
     check_cells(config.grid, band, cells, allowed);
@@ -176,13 +176,13 @@ void check_free_field(const mpi::Communicator& comm, const Config& config,
                       const Decomposition& decomposition, const FieldInput& input,
                       const Coefficient& regions) {
   const auto* formula = std::get_if<Formula>(&input.from);
-  if (formula == nullptr || !regions.is_zero()) {
+  if (formula == nullptr || !regions.is_zero() || scatters(config)) {
     build_free_field(comm, config, decomposition, input, "checked", 0, Allowed::finite, regions);
     return;
   }
   mpi::agree(comm, [&] {
     blamed_on(input, [&] {
-      evaluate_on(decomposition.tile(comm.rank()), config, *formula, Allowed::finite, {});
+      evaluate_on(decomposition.tile(comm.rank()), config, *formula, Allowed::finite, std::nullopt);
     });
   });
 }

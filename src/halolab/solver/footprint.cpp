@@ -6,6 +6,7 @@
 #include "halolab/solver/aggregation/cycle_shape.hpp"
 #include "halolab/solver/needs.hpp"
 #include "halolab/solver/operator/outer_faces.hpp"
+#include "halolab/solver/passes/pass.hpp"
 
 namespace halolab {
 namespace {
@@ -63,6 +64,21 @@ Footprint walls_footprint(const SolverShape& shape, const Box& tile) {
          Footprint::of_fields(faces) + Footprint::of_fields(faces).untouched();
 }
 
+// At each end of an odd ring, two copies of a block with its margins.
+Footprint seams_footprint(const SolverShape& shape, const Box& tile) {
+  const Method method = method_of(shape);
+  if (method != Method::sor && (!has_levels(shape.options, shape.varying) || aggregates(shape)))
+    return {};
+  const int width = 3 * std::min(shape.halo, method == Method::sor ? 3 : 10);
+  const auto ends = [](const Partition& cut) {
+    const bool fused = cut.periodic() && cut.cells() % 2 == 1 && can_fuse_seam(cut.cells());
+    return !fused ? 0.0 : cut.tiles() == 1 ? 2.0 : 1.0;
+  };
+  return Footprint::of_scratch(
+      2 * width *
+      (ends(shape.decomposition.x) * tile.y.size() + ends(shape.decomposition.y) * tile.x.size()));
+}
+
 Range range_below(const Range& range, const Ruler& fine, const Ruler& coarse) {
   return {0, fine.cells == coarse.cells ? range.size() : (range.size() + 1) / 2};
 }
@@ -108,8 +124,8 @@ Footprint solver_footprint(const SolverShape& shape) {
                            : levels                               ? geometric_levels(shape, tile)
                                                                   : Footprint{};
   return level_footprint(shape, tile) + refinement_footprint(shape, tile) +
-         walls_footprint(shape, tile) + scratch_footprint(shape) + coarse +
-         Footprint::of_fields(stored_values(tile, shape.halo), more_fields);
+         walls_footprint(shape, tile) + seams_footprint(shape, tile) + scratch_footprint(shape) +
+         coarse + Footprint::of_fields(stored_values(tile, shape.halo), more_fields);
 }
 
 // A red-black pass in place keeps whole rows: of u, b and any couplings, three more than it has

@@ -24,7 +24,7 @@ class Tally {
   // Rows are split by colour on their way into a pass and joined on their way out, which costs as
   // much as several sweeps.
   void red_black(const Stages& stages, bool from_zero, double times = 1.0) {
-    const int halo = !on_host && geometry_.has_odd_ring() ? 1 : work_.distribution.halo;
+    const int halo = has_unfused_seam(geometry_) ? 1 : work_.distribution.halo;
     const int rings = stages.half_sweeps + (stages.needs_residual() ? 1 : 0);
     const int transfers = (stages.prolong ? 1 : 0) + (stages.needs_residual() ? 1 : 0);
     add(rings, halo, 0.5 * stages.half_sweeps + 1.5 * transfers, 2.5, times);
@@ -124,11 +124,11 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
                 /*reductions=*/checks};
   Tally finest(geometry, work.levels.front());
   if (method == Method::jacobi) finest.jacobi(interval, checks);
-  // The seam of an odd ring has half-sweeps of its own.
-  if (method == Method::sor && geometry.has_odd_ring())
-    finest.red_black({.half_sweeps = 2}, false, 2);
-  if (method == Method::sor && !geometry.has_odd_ring())
-    finest.red_black({.half_sweeps = 2 * interval}, false, checks);
+  if (method == Method::sor) {
+    // The seam of an odd ring has half-sweeps of its own.
+    geometry.has_odd_ring() ? finest.red_black({.half_sweeps = 2}, false, 2)
+                            : finest.red_black({.half_sweeps = 2 * interval}, false, checks);
+  }
   if (!cycles) finest.residual(checks);
   const bool flexible_cg = cycles && (method == Method::cg || varying);
   const bool plain_cg = !cycles && method == Method::cg;

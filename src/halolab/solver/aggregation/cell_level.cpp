@@ -82,6 +82,7 @@ void add_parents_to_cells(const Box& box, BasicCells<const int> parents, const d
 CellLevel::CellLevel(Level& level)
     : level_(level),
       a_(level.op().couplings().stencils()),
+      relaxation_(relaxation_of_cells(level.tiles())),
       whole_blocks_(whole_blocks_of(level.tile(), level.geometry().box())) {
   if (!parts_blocks(level.tiles())) return;
   rims_ = make_scratch_field("rims", level.tile(), 1);
@@ -89,29 +90,28 @@ CellLevel::CellLevel(Level& level)
                                               level.distribution().exchange);
 }
 
-Loop CellLevel::half_sweep(int n, const Field& z, const Field& r) const {
-  const auto run = [this, n, relaxation = relaxation_of_cells(level_.tiles(), n), &z,
-                    &r](const Box& box) {
-    reference::half_sweep(level_.op(), relaxation, colour_of(n), box, z.cells(), r.cells());
+Loop CellLevel::half_sweep(Colour colour, const Field& z, const Field& r) const {
+  const auto run = [this, colour, &z, &r](const Box& box) {
+    reference::half_sweep(level_.op(), relaxation_, colour, box, z.cells(), r.cells());
   };
   return {1, run, [this, &z] { level_.exchange(z); }};
 }
 
 Chain CellLevel::smoothing_from_zero(const Field& z, const Field& r) const {
-  const auto start = [this, relaxation = relaxation_of_cells(level_.tiles(), 0), &z,
-                      &r](const Box& box) {
-    relaxation.for_each_part(box, [&](const Box& part, double omega) {
-      start_cells(a_, omega, part, z.cells(), r.cells());
-    });
-  };
-  Chain chain{{0, start}};
-  for (int n = 1; n < half_sweeps; ++n) chain.push_back(half_sweep(n, z, r));
+  Chain chain{{0, [this, &z, &r](const Box& box) {
+                 relaxation_.for_each_part(box, [&](const Box& part, double omega) {
+                   start_cells(a_, omega, part, z.cells(), r.cells());
+                 });
+               }}};
+  for (int n = 1; n < half_sweeps; ++n)
+    chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
   return chain;
 }
 
 Chain CellLevel::smoothing(const Field& z, const Field& r) const {
   Chain chain;
-  for (int n = half_sweeps; n < 2 * half_sweeps; ++n) chain.push_back(half_sweep(n, z, r));
+  for (int n = half_sweeps - 1; n >= 0; --n)
+    chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
   return chain;
 }
 

@@ -26,12 +26,13 @@ class CellLevel {
   void keep_values_of_holes(const Field& values, const Field& kept) const;
 
  private:
-  Loop half_sweep(int n, const Field& z, const Field& r) const;
+  Loop half_sweep(Colour colour, const Field& z, const Field& r) const;
   template <class Term>
   void restrict_from_rims(const GraphLevel& below, const Term& term) const;
 
   Level& level_;
   VaryingStencils a_;
+  Relaxation relaxation_;
   Box whole_blocks_;
   // Only if tiles part blocks. Most of the field is never touched.
   Field rims_;

@@ -105,7 +105,7 @@ struct Graph {
   const double* south;
   // By node.
   const double* sink;
-  const double* weight;  // 1 / diagonal; zero for a node that is a whole pocket
+  const double* weight;  // of relaxation; zero for a node that is a whole pocket
   const LinkGroup* links;
 
   KOKKOS_FORCEINLINE_FUNCTION Run run_of(const Range& columns, int j, Colour colour) const {

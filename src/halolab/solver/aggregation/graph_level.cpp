@@ -24,10 +24,9 @@ DeviceArray<double> zeros_for(std::size_t nodes) {
 // A first half-sweep from zero, which needs no neighbours.
 void start_nodes(Graph graph, const Box& box, double* u, const double* b) {
   const double* weight = graph.weight;
-  const double omega = omegas_of_nodes[0];
   for_each_run(
       "halolab::aggregation::start", graph, box, Colour::red, KOKKOS_LAMBDA(const Run& run) {
-        run.for_each_node([=](int n) { u[n] = omega * weight[n] * b[n]; });
+        run.for_each_node([=](int n) { u[n] = weight[n] * b[n]; });
       });
   for_each_run(
       "halolab::aggregation::start", graph, box, Colour::black,
@@ -35,19 +34,18 @@ void start_nodes(Graph graph, const Box& box, double* u, const double* b) {
 }
 
 // All nodes of a cell relax from the same values. Without lists, that takes only one loop.
-void relax_nodes(Graph graph, const Box& box, Colour colour, double omega, double* u,
-                 const double* b, double* r) {
+void relax_nodes(Graph graph, const Box& box, Colour colour, double* u, const double* b,
+                 double* r) {
   for_each_run(
       "halolab::aggregation::relax", graph, box, colour, KOKKOS_LAMBDA(Run run) {
         if (run.links.empty() && run.further_nodes.empty()) {
           return Run::for_each_in(run.first_nodes, [=](int n) {
-            u[n] = multiply_add(omega * graph.weight[n], graph.first_node_residual(run, n, u, b[n]),
-                                u[n]);
+            u[n] = multiply_add(graph.weight[n], graph.first_node_residual(run, n, u, b[n]), u[n]);
           });
         }
         graph.store_residual(
             run, u, [=](int n) { return b[n]; }, r);
-        run.for_each_node([=](int n) { u[n] = multiply_add(omega * graph.weight[n], r[n], u[n]); });
+        run.for_each_node([=](int n) { u[n] = multiply_add(graph.weight[n], r[n], u[n]); });
       });
 }
 
@@ -128,23 +126,21 @@ void GraphLevel::exchange_u() {
   timed(Work::exchange, [&] { traffic_.fill_ghosts(u()); });
 }
 
-Loop GraphLevel::half_sweep(int n) {
-  return {1,
-          [this, n](const Box& box) {
-            relax_nodes(graph_, box, colour_of(n), omegas_of_nodes[n], u(), b(), r());
-          },
+Loop GraphLevel::half_sweep(Colour colour) {
+  return {1, [this, colour](const Box& box) { relax_nodes(graph_, box, colour, u(), b(), r()); },
           [this] { exchange_u(); }};
 }
 
 Chain GraphLevel::smoothing_from_zero() {
   Chain chain{{0, [this](const Box& box) { start_nodes(graph_, box, u(), b()); }}};
-  for (int n = 1; n < half_sweeps; ++n) chain.push_back(half_sweep(n));
+  for (int n = 1; n < half_sweeps; ++n) chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
   return chain;
 }
 
 Chain GraphLevel::smoothing() {
   Chain chain;
-  for (int n = half_sweeps; n < 2 * half_sweeps; ++n) chain.push_back(half_sweep(n));
+  for (int n = half_sweeps - 1; n >= 0; --n)
+    chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
   return chain;
 }
 

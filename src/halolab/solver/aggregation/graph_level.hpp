@@ -38,7 +38,7 @@ class GraphLevel : public TimedLevel {
   void keep_b_of_pockets() const;
 
  private:
-  Loop half_sweep(int n);
+  Loop half_sweep(Colour colour);
   void exchange_u();
 
   Box rows_;

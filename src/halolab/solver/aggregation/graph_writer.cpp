@@ -96,7 +96,7 @@ struct LinkList {
                                  (share({0, -1}, a.south) + share({0, 1}, a.north));
     for (int turn = 0; turn < nodes.size(); ++turn) {
       double& weight = graph.weight(nodes[turn]);
-      if (weight > 0) weight = 1 / weight;
+      if (weight > 0) weight = omega_of_nodes / weight;
     }
   });
 }

@@ -16,9 +16,10 @@ Omegas tuned_omegas(Visit visit) {
       return {1.52, 1.63, 1.25, 0.92};
     case Visit::turn:
       return {1.61, 0.93, 0.69, 1.34};
-    default:
-      return {1.23, 0.99, 1.24, 1.47, 1.20, 1.43, 0.99, 0.96};
+    case Visit::finest:
+      break;
   }
+  return {1.23, 0.99, 1.24, 1.47, 1.20, 1.43, 0.99, 0.96};
 }
 
 // From 1 without a reaction to 0 where it dominates, and plain sweeps all but solve the level.
@@ -34,14 +35,12 @@ double share_of_diffusion(const Geometry& geometry, const Medium& medium) {
 Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium) {
   const Geometry coarse = coarsened(geometry);
   const bool halves_both = coarse.x.cells < geometry.x.cells && coarse.y.cells < geometry.y.cells;
-  // The weights suit diffusion on a level that coarsens both ways. Anywhere else, 1 is better.
-  const double trust = halves_both ? share_of_diffusion(geometry, medium) : 0.0;
-  const Omegas tuned = tuned_omegas(visit);
   Stages stages{.prolong = visit != Visit::down,
-                .omegas = {},
+                .omegas = tuned_omegas(visit),
                 .measure = visit == Visit::finest,
                 .restrict = visit != Visit::up};
-  for (int n = 0; n < tuned.size(); ++n) stages.omegas.append(1 + trust * (tuned(n) - 1));
+  // The weights suit diffusion on a level that coarsens both ways. Anywhere else, 1 is better.
+  stages.omegas.temper(halves_both ? share_of_diffusion(geometry, medium) : 0.0);
   // Sweeps leave the residual on one colour, which is off centre in a pair of children. Half a
   // step more shares it with the other colour, and so turns the sum into full weighting.
   if (!halves_both && stages.restrict) stages.omegas.append(0.5);

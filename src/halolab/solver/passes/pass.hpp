@@ -1,6 +1,6 @@
 #pragma once
 
-#include <initializer_list>
+#include <array>
 
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/mpi/max_location.hpp"
@@ -11,7 +11,7 @@ namespace halolab {
 
 // What half-sweeps do about the seam of an odd periodic ring, where neighbours share a colour.
 enum class Seam {
-  lagged,   // both sides relax from old values, which diverges with the weights of SOR
+  lagged,   // both sides relax from old values: fine in a smoother, but omega near 2 diverges
   skipped,  // the ring's last row or column waits...
   alone,    // ...for half-sweeps of its own
 };
@@ -19,12 +19,16 @@ enum class Seam {
 // The relaxation weight of each half-sweep in turn. The last one holds for all that follow.
 class Omegas {
  public:
-  constexpr Omegas(std::initializer_list<double> given) {
-    for (const double omega : given) append(omega);
-  }
+  template <class... More>
+  constexpr Omegas(double first, More... more)
+      : each_{first, more...}, size_(1 + sizeof...(more)) {}  // NOLINT(google-explicit-constructor)
 
   constexpr int size() const { return size_; }
-  constexpr void append(double omega) { each_[size_++] = omega; }
+  void append(double omega) { each_.at(size_++) = omega; }
+  // Multiplies each one's distance from 1.
+  void temper(double factor) {
+    for (double& omega : each_) omega = 1 + factor * (omega - 1);
+  }
   KOKKOS_FORCEINLINE_FUNCTION double operator()(int n) const {
     return each_[n < size_ ? n : size_ - 1];
   }
@@ -35,8 +39,8 @@ class Omegas {
   }
 
  private:
-  double each_[9]{};
-  int size_ = 0;
+  std::array<double, 9> each_;  // as many as any visit of a cycle has
+  int size_;
 };
 
 // Red-black stages, in the order in which they run.
@@ -108,9 +112,20 @@ struct RedBlackPass : PassFields {
   }
 };
 
+// Across the seam of an odd ring, neighbours share a colour and must see each other's old values.
+// Ghost cells hold exactly those, so long as no stage recomputes them. To fuse stages all the same,
+// a CPU works on copies of the cells along the seam, which pays if those are few.
+inline bool can_fuse_seam(int cells_of_ring) { return on_host && cells_of_ring >= 64; }
+inline bool has_unfused_seam(const Geometry& geometry) {
+  const auto along = [](const Ruler& ruler) {
+    return ruler.is_odd_ring() && !can_fuse_seam(ruler.cells);
+  };
+  return along(geometry.x) || along(geometry.y);
+}
+
 // For CPUs: a wavefront over rows that stay in cache. Returns the largest residual, if measured.
 mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, const Box& part);
-// The same on a level with an odd ring, for stages that change u.
+// The same on a level whose seams can be fused, for stages that change u.
 mpi::Located red_black_across_seams(const Operator& op, const Geometry& geometry,
                                     const RedBlackPass& pass, const Box& part);
 void jacobi_wavefront(const Operator& op, const PassFields& pass, int sweeps, double omega,

@@ -13,10 +13,8 @@ int rings_used(const Stages& stages, const Transfer& transfer) {
          (stages.restrict ? transfer.restriction_rings : 0);
 }
 
-// Across the seam of an odd ring, neighbours share a colour and must see each other's old values.
-// Ghost cells hold exactly those, so long as no stage recomputes them, which a GPU's would.
 int rings_allowed(const Level& level, const Stages& stages, const Transfer& transfer) {
-  if (!on_host && level.geometry().has_odd_ring()) return stages.prolong ? 0 : 1;
+  if (has_unfused_seam(level.geometry())) return stages.prolong ? 0 : 1;
   const int rings = on_host ? level.halo() : std::min(level.halo(), team_rings);
   return stages.prolong ? std::min(rings, transfer.prolongation_rings) : rings;
 }
@@ -35,6 +33,7 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
                       Work work) {
   mpi::Located peak;
   bool in_place = false;
+  const bool fuses_seams = level.geometry().has_odd_ring() && !has_unfused_seam(level.geometry());
   const auto kernels = [&](const Box& part, const Box& readable) {
     in_place = level.works_in_place(part);
     const RedBlackPass pass{fields_of(level, system, readable),
@@ -46,7 +45,7 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
                             in_place};
     if constexpr (!on_host) {
       red_black_teams(level.op(), pass, part);
-    } else if (stages.changes_u() && level.geometry().has_odd_ring()) {
+    } else if (stages.changes_u() && fuses_seams) {
       peak.join(red_black_across_seams(level.op(), level.geometry(), pass, part));
     } else {
       peak.join(red_black_wavefront(level.op(), pass, part));

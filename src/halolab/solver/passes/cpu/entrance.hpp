@@ -36,13 +36,12 @@ struct Entrance {
   const Transfer* transfer = nullptr;  // if the pass prolongs...
   double* coarse = nullptr;  // ...room for the coarse cells above the columns, and two more
 
-  // Without data, `old_u` is zero.
-  void take(const Cells& old_u, const Cells& old_b, int j, const SplitRow& u,
+  // From rows of the fields. A u that is zero has none.
+  void take(int j, const double* old_u, const double* old_b, const SplitRow& u,
             const SplitRow& b) const {
     const auto with = [&](const auto& correction) {
-      if (old_u.data == nullptr)
-        return split([](int) { return 0.0; }, correction, &old_b(0, j), u, b);
-      split([row = &old_u(0, j)](int i) { return row[i]; }, correction, &old_b(0, j), u, b);
+      if (old_u == nullptr) return split([](int) { return 0.0; }, correction, old_b, u, b);
+      split([old_u](int i) { return old_u[i]; }, correction, old_b, u, b);
     };
     if (transfer == nullptr) return with(NoCorrection{});
     const AxisTransfer& x = transfer->x;

@@ -13,9 +13,8 @@
 namespace halolab {
 namespace {
 
-// Narrower strips would keep their rows in a nearer cache, but lose more than that gains to their
-// margins and short loops. A pass in place takes whole rows, since a strip would spoil the next
-// one.
+// Narrower strips would stay in a nearer cache, but lose more to their margins and short loops.
+// A pass in place takes whole rows, since a strip would spoil the next one.
 constexpr int widest_red_black_strip = 4096;
 
 // All half-sweeps take the same whole lines, though only ever fewer cells are valid.
@@ -99,10 +98,8 @@ class RedBlackWavefront {
     }
     if (!pass_.domain.y.contains(j)) return row.u.clear(columns);
     const bool saved = overwritten_.contains(j) && !block_.y.contains(j);
-    entrance_.take(pass_.u_is_zero ? Cells{}
-                   : saved         ? pass_.spare
-                                   : pass_.u,
-                   pass_.b, j, row.u, row.b);
+    const double* const old_u = pass_.u_is_zero ? nullptr : &(saved ? pass_.spare : pass_.u)(0, j);
+    entrance_.take(j, old_u, &pass_.b(0, j), row.u, row.b);
   }
 
   CrossRows crosses(int lag, int p) const {
@@ -210,15 +207,14 @@ mpi::Located red_black_wavefront(const Operator& op, const RedBlackPass& pass, c
   const bool overwrites = pass.in_place && pass.stages.changes_u() && !pass.u_is_zero;
   if (overwrites) save_shared_rows(pass, part);
   const Range overwritten = overwrites ? part.y : Range{};
+  const int widest = overwrites ? part.x.size() : widest_red_black_strip;
   const auto run_band = [&](const Box& band) {
     if (pass.u_is_zero && !pass.stages.changes_u()) return take_b_as_residual(pass, band);
     mpi::Located peak;
-    for_each_strip(band, overwrites ? part.x.size() : widest_red_black_strip,
-                   [&](const Box& block) {
-                     peak.join(visit_rows_of(op, [&](const auto& a) {
-                       return RedBlackWavefront(a, pass, block, overwritten).run();
-                     }));
-                   });
+    for_each_strip(band, widest, [&](const Box& block) {
+      peak.join(visit_rows_of(
+          op, [&](const auto& a) { return RedBlackWavefront(a, pass, block, overwritten).run(); }));
+    });
     return peak;
   };
   return join_over_bands<mpi::Located>("halolab::red_black::wavefront", part, run_band);

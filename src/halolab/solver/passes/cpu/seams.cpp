@@ -11,8 +11,7 @@
 namespace halolab {
 namespace {
 
-// One of the periodic copies of the grid: cell (i, j) of the grid is its (i + shift.x, j +
-// shift.y).
+// One of the periodic copies of the grid, whose indices are the grid's own plus `shift`.
 struct Image {
   Box cells;
   Offset shift;
@@ -96,10 +95,9 @@ class SeamBlock {
                     static_cast<Colour>(colour), body);
     };
     for (const Image& image : images_) {
-      const Offset shift = image.shift;
       in_colour(
           image, KOKKOS_LAMBDA(int i, int j) {
-            const double omega = relaxation.at(i - shift.x, j - shift.y);
+            const double omega = relaxation.at(i - image.shift.x, j - image.shift.y);
             next(i, j) =
                 relaxed(a(i, j), relaxation_weight(a(i, j), omega), cross_at(u, i, j), b(i, j));
           });
