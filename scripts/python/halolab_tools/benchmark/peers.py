@@ -39,7 +39,7 @@ MEDIA_FINALISTS: list[Settings] = [
     {**BOOMERAMG, "aggressive_levels": 1},
     {**BOOMERAMG, "aggressive_levels": 1, "threshold": 0.5},
 ]
-FFTW_FLAGS = {"FFTW": [], "the direct solver": ["--tridiagonal"]}
+FFTW_FLAGS: dict[str, list[str]] = {"FFTW": [], "the direct solver": ["--tridiagonal"]}
 
 
 def example_of(disc: bool) -> str:
