@@ -30,7 +30,8 @@ class Descriptor {
   void write(std::string_view bytes) const;
   // Grows the file to this size, taking the room on the disk now where the file system can.
   void reserve(std::int64_t bytes) const;
-  // Sets the disk to work on what has been written so far, without waiting for it.
+  // Sets the disk to work on what has been written so far. It waits for none of that, but may
+  // first wait for what earlier calls started.
   void start_sync(bool after_earlier_ones) const;
   void sync() const;
 

@@ -46,8 +46,8 @@ struct LinkList {
   }
 };
 
-// The weights get only the sinks and the listed links, for now. A link between first nodes is
-// written by the later of them, so that both use the same bits.
+// The weights get the sinks and the listed links, and finish_weights() adds the rest. A link
+// between first nodes is written by the later of them, so that both use the same bits.
 [[gnu::flatten]] void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
                                  std::span<const Aggregate> aggregates, LinkList& list) {
   if (aggregates.empty()) return;

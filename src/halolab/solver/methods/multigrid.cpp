@@ -8,8 +8,8 @@
 namespace halolab {
 namespace {
 
-// The first errors are smooth, and a full cycle removes a hundred times more of those than a
-// V-cycle. What two of them leave is rough, and for that the cheaper cycle is as good.
+// The first errors are smooth, and a full cycle leaves far less of those than a V-cycle. What two
+// of them leave is rough, and for that the cheaper cycle is as good.
 constexpr int full_cycles = 2;
 
 class Multigrid final : public Iteration {
