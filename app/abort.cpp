@@ -1,14 +1,17 @@
 #include "abort.hpp"
 
 #include <mpi.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <string_view>
 #include <thread>
 
 namespace halolab::app {
@@ -39,6 +42,17 @@ void let_launcher_relay_output() {
   }
 }
 
+// What MPI_Finalize would say last, in PMI's words. Without it, MPICH's launcher takes the exit for
+// a crash, and kills the ranks that are slower to leave.
+void take_leave_of_launcher() {
+  const char* const descriptor = std::getenv("PMI_FD");
+  if (descriptor == nullptr) return;
+  pollfd launcher{std::atoi(descriptor), POLLIN, 0};
+  constexpr std::string_view farewell = "cmd=finalize\n";
+  if (send(launcher.fd, farewell.data(), farewell.size(), MSG_NOSIGNAL) > 0)
+    poll(&launcher, 1, /*milliseconds=*/1000);  // for its answer, which must find the socket open
+}
+
 }  // namespace
 
 void abort_job(Exit exit) {
@@ -59,6 +73,7 @@ void abort_stuck_job(Exit exit) {
 // rank that has gone. So all stand still before any leaves.
 void leave_stuck_finalize(Exit exit) {
   interrupt_main_thread(freeze_on_signal);
+  take_leave_of_launcher();
   std::_Exit(static_cast<int>(exit));
 }
 

@@ -35,9 +35,9 @@ BLOCK = {"exchange.wait": "block"}
 
 @pytest.fixture
 def start(halolab):
-    """Starts CASE on two ranks, with a fault as tests/faulty_mpi/faulty_rank.cpp reads it."""
-    def started(fault, *flags, settings=None):
-        return halolab.start("run", halolab.write(CASE), *flags, ranks=2, settings=settings,
+    """Starts CASE, with a fault as tests/faulty_mpi/faulty_rank.cpp reads it."""
+    def started(fault, *flags, ranks=2, settings=None):
+        return halolab.start("run", halolab.write(CASE), *flags, ranks=ranks, settings=settings,
                              env=preloading(halolab, "faulty_rank", RANK_FAULT=fault))
     return started
 
@@ -80,7 +80,7 @@ def test_a_failure_on_one_rank_ends_the_job(halolab, start, mode, phase):
 @pytest.mark.parametrize("fault", ["MPI_Comm_dup 1", "MPI_Allreduce 2 MPI_File_open",
                                    "MPI_File_write_at_all 1"])
 def test_a_failure_beside_a_collective_ends_the_job(halolab, start, fault):
-    job = start(f"1 fail {fault}", settings=BLOCK)
+    job = start(f"1 fail {fault}", "--grace-time", 1, settings=BLOCK)
     assert "error: rank 1: " in only_error(halolab.finish(job, code=1, timeout=15))
     assert not (halolab.folder / "case.out.h5").exists()
 
@@ -150,8 +150,10 @@ def test_sigusr1_while_mpi_starts_gives_a_checkpoint(halolab):
 def test_a_hang_in_finalize_ends_with_the_code_of_the_work(halolab, start, code, settings):
     if code == 0 and "Open MPI" in halolab("--version").out:
         code = 1  # its launcher's verdict on a rank that left without finalizing
-    job = start("1 hang MPI_Finalize 1", "--grace-time", 0.5, settings=settings)
+    # Of so many ranks, some are slower to leave than others.
+    job = start("1 hang MPI_Finalize 1", "--grace-time", 0.5, ranks=8, settings=settings)
     result = halolab.finish(job, code=code, timeout=15)
+    assert "BAD TERMINATION" not in result.out
     assert len(re.findall("rank 1 .* in MPI_Finalize for 0.5 s. The work is done", result.err)) == 1
     assert halolab.dataset("case.out.h5", "u").shape == (256, 256)
 
