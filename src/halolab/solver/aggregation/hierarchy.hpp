@@ -3,13 +3,13 @@
 #include <deque>
 
 #include "halolab/solver/aggregation/cell_level.hpp"
-#include "halolab/solver/methods/cycle.hpp"
+#include "halolab/solver/methods/multigrid_cycle.hpp"
 
 namespace halolab::aggregation {
 
 // Aggregation multigrid, for any operator that is not uniform. The levels go on until no node needs
 // a parent, so none needs a direct solver.
-class Hierarchy final : public Cycle {
+class Hierarchy final : public MultigridCycle {
  public:
   // Collective, like all of its functions.
   explicit Hierarchy(Level& finest);

@@ -201,7 +201,7 @@ class FlexibleCg final : public Iteration {
   Pockets& pockets_;
   bool conjugate_;
   std::optional<VCycle> geometric_;
-  Cycle& cycle_;
+  MultigridCycle& cycle_;
   KrylovResidual r_;
   Field p_;
   Field z_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "halolab/solver/level.hpp"
-#include "halolab/solver/methods/cycle.hpp"
+#include "halolab/solver/methods/multigrid_cycle.hpp"
 #include "halolab/solver/operator/material.hpp"
 #include "halolab/solver/options.hpp"
 #include "halolab/solver/pockets.hpp"
@@ -74,7 +74,7 @@ struct MethodContext {
   Material material;
   double spectral_gap;
   Pockets& pockets;
-  Cycle* aggregation;  // if the operator is not uniform, and the method has levels
+  MultigridCycle* aggregation;  // if the operator is not uniform, and the method has levels
 };
 
 std::unique_ptr<Iteration> make_jacobi(const MethodContext& context);

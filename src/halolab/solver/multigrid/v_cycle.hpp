@@ -1,12 +1,12 @@
 #pragma once
 
-#include "halolab/solver/methods/cycle.hpp"
+#include "halolab/solver/methods/multigrid_cycle.hpp"
 #include "halolab/solver/multigrid/hierarchy.hpp"
 
 namespace halolab {
 
 // Geometric multigrid as a preconditioner. Its passes have wide halos, and share no trip.
-class VCycle final : public Cycle {
+class VCycle final : public MultigridCycle {
  public:
   // Collective. It borrows the system's spare.
   VCycle(Level& level, System& system) : level_(level), system_(system), hierarchy_(level) {}

@@ -8,12 +8,12 @@ namespace halolab {
 
 // A multigrid cycle as a preconditioner: it approximates the z of A z = r, from zero. It comes in
 // two halves, each of which can share its trip through the finest level with the caller's loops.
-class Cycle {
+class MultigridCycle {
  public:
-  Cycle() = default;
-  Cycle(const Cycle&) = delete;
-  Cycle& operator=(const Cycle&) = delete;
-  virtual ~Cycle() = default;
+  MultigridCycle() = default;
+  MultigridCycle(const MultigridCycle&) = delete;
+  MultigridCycle& operator=(const MultigridCycle&) = delete;
+  virtual ~MultigridCycle() = default;
 
   // The loops `before` may still read the old z, and write r.
   virtual void begin(const Chain& before, Field& z, const Field& r) = 0;
