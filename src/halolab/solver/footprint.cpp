@@ -104,32 +104,46 @@ double stretch_of(const Grid& grid) {
   return std::min(std::max(aspect, 1 / aspect), static_cast<double>(cells_to_merge));
 }
 
-// This takes k to be smooth. A cell's first node has seven doubles and three ints, and a further
-// one five doubles and an int. A K-cycle adds two doubles, and further nodes give every node a
-// group of links. Each of the finest cells has an int for its parent. Lists run along the edges.
-Footprint aggregation_levels(const SolverShape& shape, Box tile) {
-  const auto values = [](const Box& box) { return static_cast<double>(box.cells()); };
-  Footprint total = Footprint::of_fields(values(aggregation::covered_by_parents(tile)) / 2);
-  aggregation::KrylovLevels krylov_levels(shape.grid.box().cells());
-  double nodes = values(tile);
-  double stretch = stretch_of(shape.grid);
-  // Set-up also lists the ends of the first level's links.
+double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
+
+// A cell's first node has seven doubles and three ints, and a further one five doubles and an int.
+// A K-cycle adds two doubles, and further nodes give every node a group of links. Lists run along
+// the edges.
+Footprint graph_level_footprint(const Box& tile, double nodes, bool has_k_cycle) {
+  constexpr double int_size = 0.5;  // in doubles
+  constexpr double group_size = 1.0 * sizeof(aggregation::LinkGroup) / sizeof(double);
+  const double firsts = 2.0 * aggregation::CellOrder{tile}.pitch * (tile.y.size() + 2.0);
+  const double further = nodes - cells_in(tile);
+  const Footprint of_firsts =
+      Footprint::of_fields(firsts, 2) + Footprint::of_fields(firsts * int_size, 2);
+  const Footprint of_all = Footprint::of_fields(firsts + further, has_k_cycle ? 7 : 5) +
+                           Footprint::of_fields((firsts + further) * int_size);
+  return of_firsts + of_all + Footprint::of_fields(further > 0 ? nodes * group_size : 0) +
+         Footprint::of_fields(stored_values(Lists{tile.y.size(), tile.x.size()}.rows(), 0));
+}
+
+// Each of the finest cells has an int for its parent. Where cells merge in pairs, set-up also lists
+// the ends of the first level's links.
+Footprint parents_footprint(const Box& tile, double stretch) {
   constexpr double ends_of_a_group = aggregation::LinkGroup::size * sizeof(aggregation::LinkEnds);
-  if (stretch >= 2 && std::min(tile.x.size(), tile.y.size()) > 1)
-    total += Footprint::of_scratch(nodes / 2 * ends_of_a_group / sizeof(double));
+  const Footprint parents =
+      Footprint::of_fields(cells_in(aggregation::covered_by_parents(tile)) / 2);
+  if (stretch < 2 || std::min(tile.x.size(), tile.y.size()) <= 1) return parents;
+  return parents + Footprint::of_scratch(cells_in(tile) / 2 * ends_of_a_group / sizeof(double));
+}
+
+// This takes k to be smooth.
+Footprint aggregation_levels(const SolverShape& shape, Box tile) {
+  aggregation::KrylovLevels krylov_levels(shape.grid.box().cells());
+  double nodes = cells_in(tile);
+  double stretch = stretch_of(shape.grid);
+  Footprint total = parents_footprint(tile, stretch);
   for (Box grid = shape.grid.box(); tile.cells() > 1; stretch /= 2) {
     grid = aggregation::blocks_touching(grid);
     tile = aggregation::blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    nodes = std::max(nodes / (stretch >= 2 ? 2 : 4), values(tile));
-    const auto all_nodes = static_cast<std::int64_t>(values(grid) * (nodes / values(tile)));
-    const int krylov = krylov_levels.takes_next(all_nodes, grid.cells()) ? 2 : 0;
-    const double places = 2.0 * aggregation::CellOrder{tile}.pitch * (tile.y.size() + 2.0);
-    const double further = nodes - values(tile);
-    total += Footprint::of_fields(places, 2) + Footprint::of_fields(places + further, 5 + krylov) +
-             Footprint::of_fields(places / 2, 2) + Footprint::of_fields((places + further) / 2) +
-             Footprint::of_fields(
-                 further > 0 ? nodes * sizeof(aggregation::LinkGroup) / sizeof(double) : 0) +
-             Footprint::of_fields(stored_values(Lists{tile.y.size(), tile.x.size()}.rows(), 0));
+    nodes = std::max(nodes / (stretch >= 2 ? 2 : 4), cells_in(tile));
+    const auto all_nodes = static_cast<std::int64_t>(cells_in(grid) * (nodes / cells_in(tile)));
+    total += graph_level_footprint(tile, nodes, krylov_levels.takes_next(all_nodes, grid.cells()));
   }
   return total;
 }
