@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <regex>
 #include <string_view>
 
 #include "halolab/input/spelling.hpp"
@@ -39,6 +38,14 @@ bool is_image(std::string_view head) {
                      [head](std::string_view signature) { return head.starts_with(signature); });
 }
 
+bool has_outside_comments(std::string_view text, char wanted) {
+  bool in_comment = false;
+  return std::any_of(text.begin(), text.end(), [&](char c) {
+    in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
+    return c == wanted && !in_comment;
+  });
+}
+
 bool is_text(std::string_view head) {
   return !head.empty() && head.find('\0') == std::string_view::npos;
 }
@@ -66,8 +73,7 @@ std::optional<Format> format_of(std::string_view head, const std::string& extens
   }
   const std::array tables{".csv", ".tsv", ".txt", ".dat"};
   if (is_text(head) && std::find(tables.begin(), tables.end(), extension) != tables.end()) {
-    const std::string numbers = std::regex_replace(std::string(head), std::regex("#.*"), "");
-    const auto has = [&numbers](char c) { return numbers.find(c) != std::string::npos; };
+    const auto has = [head](char c) { return has_outside_comments(head, c); };
     const char* delimiter = has(';') ? R"(";")" : has(',') ? R"(",")" : "None";
     return Format{"a table of text",
                   python_saving_one("numpy", fmt::format("numpy.loadtxt(sys.argv[1], delimiter={}, "
