@@ -23,20 +23,17 @@ AnyArray checked(const halolab_array* array) {
     throw Error(Fault::input, fmt::format("has {} rows of {} cells", array->ny, array->nx));
   // An empty one is refused later, for its shape and on all ranks.
   if (array->nx == 0 || array->ny == 0) return {nullptr, sizeof(double), 0, 0, 0};
-  if (array->data == nullptr) throw Error(Fault::input, "has a null pointer for its data");
+  if (array->row_bytes < 0)
+    throw Error(Fault::input,
+                fmt::format("must have rows that follow each other, but has row_bytes = {}",
+                            array->row_bytes));
   const std::size_t columns = array->nx;
   const std::size_t row_bytes =
       array->row_bytes != 0 ? array->row_bytes : columns * array->cell_bytes;
-  if (array->cell_bytes == 0)
-    throw Error(Fault::input, "has cells without a size, or with gaps between them");
-  if (array->row_bytes < 0 || row_bytes / array->cell_bytes < columns) {
-    throw Error(
-        Fault::input,
-        fmt::format("must have rows that follow each other, but has cell_bytes = {}, nx = {} "
-                    "and row_bytes = {}",
-                    array->cell_bytes, array->nx, array->row_bytes));
-  }
-  return {array->data, array->cell_bytes, static_cast<std::size_t>(array->ny), columns, row_bytes};
+  AnyArray cells{array->data, array->cell_bytes, static_cast<std::size_t>(array->ny), columns,
+                 row_bytes};
+  if (const auto fault = cells.fault_in_layout()) throw Error(Fault::input, *fault);
+  return cells;
 }
 
 AnyArray copy_of(const AnyArray& array) {

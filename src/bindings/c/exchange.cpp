@@ -14,6 +14,14 @@ ExchangeOptions options_of(const Input& input, const Config& config) {
   return options;
 }
 
+AnyArray checked_as(std::size_t number, const halolab_array& array) {
+  try {
+    return checked(&array);
+  } catch (const Error& error) {
+    throw Error(error.fault(), fmt::format("array {} of the exchange: {}", number, error.what()));
+  }
+}
+
 template <class Space>
 Kokkos::View<char*, Space> bytes_of(const AnyArray& array) {
   return Kokkos::View<char*, Space>(static_cast<char*>(array.data), array.rows * array.row_bytes);
@@ -37,16 +45,15 @@ void copy_back(const AnyArray& from_device, const AnyArray& to) {
 }  // namespace
 
 Exchange::Exchange(const Input& input, const Config& config)
-    : input_(input),
-      exchanger_(input.comm(), decompose(input.comm(), config),
-                 config.decomposition.halo.value_or(1), options_of(input, config)) {}
+    : comm_(input.shared_comm()),
+      exchanger_(*comm_, decompose(*comm_, config), config.decomposition.halo.value_or(1),
+                 options_of(input, config)) {}
 
 void Exchange::start(std::span<const halolab_array> given) {
   std::vector<AnyArray> arrays;
   std::vector<AnyArray> copies;
   for (const halolab_array& array : given) {
-    const std::string name = fmt::format("array {} of the exchange", arrays.size() + 1);
-    arrays.push_back(blamed_on(name, [&] { return checked(&array); }));
+    arrays.push_back(checked_as(arrays.size() + 1, array));
     if (!on_host) copies.push_back(device_copy_of(arrays.back()));
   }
   exchanger_.start(on_host ? arrays : copies);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -21,7 +22,7 @@ class Exchange {
  private:
   Exchange(const Input& input, const Config& config);
 
-  Input input_;  // which keeps the communicator
+  std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;
   std::vector<AnyArray> on_host_;
   std::vector<AnyArray> on_device_;

@@ -8,6 +8,7 @@
 
 #include "exchange.hpp"
 #include "halolab/input/spelling.hpp"
+#include "halolab/mpi/lifetime.hpp"
 #include "runtime.hpp"
 #include "solver.hpp"
 
@@ -128,7 +129,7 @@ int halolab_input_create(MPI_Comm comm, halolab_input** input) {
 
 int halolab_input_create_fortran(MPI_Fint comm, halolab_input** input) {
   return create<Input>(input, [&] {
-    Runtime::require_mpi();
+    mpi::require_running();
     return runtime().join(MPI_Comm_f2c(comm));
   });
 }

@@ -26,6 +26,7 @@ class Input {
   bool has_only_forcing() const;
 
   const mpi::Communicator& comm() const { return *comm_; }
+  std::shared_ptr<const mpi::Communicator> shared_comm() const { return comm_; }
   const ArrayReader& arrays() const { return arrays_; }
   // Collective.
   Config config() const;

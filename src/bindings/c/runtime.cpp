@@ -3,6 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdlib>
 
+#include "halolab/mpi/lifetime.hpp"
+
 namespace halolab::bindings {
 namespace {
 
@@ -13,24 +15,12 @@ constexpr bool is_tied_to_a_thread = KOKKOS_VERSION < 40000;
 constexpr bool is_tied_to_a_thread = false;
 #endif
 
-bool mpi_says(int (*question)(int*)) {
-  int answer = 0;
-  question(&answer);
-  return answer != 0;
-}
-
 }  // namespace
 
 // It is never destroyed, since MPI may end after the program's static objects have.
 Runtime& Runtime::instance() {
   static auto* const runtime = new Runtime;
   return *runtime;
-}
-
-void Runtime::require_mpi() {
-  if (!mpi_says(MPI_Initialized) || mpi_says(MPI_Finalized))
-    throw Error(Fault::input,
-                "MPI must be initialised, and not yet finalised, for a communicator to be used");
 }
 
 void Runtime::require_usable() const {
@@ -42,8 +32,7 @@ void Runtime::require_usable() const {
 
 std::shared_ptr<const mpi::Communicator> Runtime::join(MPI_Comm comm) {
   require_usable();
-  require_mpi();
-  if (comm == MPI_COMM_NULL) throw Error(Fault::input, "the communicator is MPI_COMM_NULL");
+  mpi::require_usable(comm);
   auto ranks = std::make_shared<const mpi::Communicator>(comm);
   if (!first_thread_) {
     if (!Kokkos::is_initialized()) kokkos_.emplace(*ranks, std::vector<std::string>{});
@@ -54,30 +43,25 @@ std::shared_ptr<const mpi::Communicator> Runtime::join(MPI_Comm comm) {
 }
 
 std::shared_ptr<const mpi::Communicator> Runtime::alone() {
-  if (mpi_says(MPI_Initialized)) return join(MPI_COMM_SELF);
+  if (mpi::has_started()) return join(MPI_COMM_SELF);
   int provided = 0;
   // As much as mpi4py asks for, which may yet be imported.
   mpi::check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided));
   auto self = join(MPI_COMM_SELF);
   // Only now, so that it runs before the exit handlers of Kokkos and of a GPU's driver.
   std::atexit([] {
-    if (!mpi_says(MPI_Finalized)) MPI_Finalize();
+    if (!mpi::has_ended()) MPI_Finalize();
   });
   return self;
 }
 
-// MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
 void Runtime::watch_for_the_end() {
   Kokkos::push_finalize_hook([this] { destroy_all(); });
-  const auto on_finalize = [](MPI_Comm, int, void*, void*) {
+  mpi::at_finalize([](MPI_Comm, int, void*, void*) {
     instance().destroy_all();
     instance().kokkos_.reset();
     return MPI_SUCCESS;
-  };
-  int key = MPI_KEYVAL_INVALID;
-  mpi::check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr));
-  mpi::check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
-  mpi::check(MPI_Comm_free_keyval(&key));
+  });
 }
 
 // The oldest first, which is the same order on all ranks.

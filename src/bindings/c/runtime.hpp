@@ -22,7 +22,6 @@ class Runtime {
   // Both start Kokkos. The first is collective; the second also starts MPI.
   std::shared_ptr<const mpi::Communicator> join(MPI_Comm comm);
   std::shared_ptr<const mpi::Communicator> alone();
-  static void require_mpi();
 
   // A handle is a serial number, so one that was destroyed never comes to mean another object.
   template <class Handle, class Object>

@@ -49,32 +49,36 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
 
 }  // namespace
 
-Solver::Solver(const Input& input) : input_(input) { adopt(input, /*same_operator=*/false); }
+Solver::Solver(const Input& input) : input_(input) { set_up(input); }
 
 void Solver::update(const Input& changes) {
   require_idle();
   Input changed = input_;
   changed.set_all(changes);
-  adopt(changed, !input_.comm().any(!changes.has_only_forcing()));
+  input_.comm().any(!changes.has_only_forcing()) ? set_up(changed) : change_forcing(changed);
+  input_ = std::move(changed);
+  report_.reset();
 }
 
-// Nothing changes until all that can throw is done.
-void Solver::adopt(const Input& input, bool same_operator) {
+// Here and in change_forcing, nothing changes until all that can throw is done.
+void Solver::set_up(const Input& input) {
   const mpi::Communicator& comm = input.comm();
   Config config = input.config();
-  Distribution distribution = same_operator ? distribution_ : distribute(comm, config);
+  Distribution distribution = distribute(comm, config);
   Problem problem = build_problem(comm, config, distribution, input.arrays());
-  if (!same_operator) {
-    solver_ = std::make_unique<PoissonSolver>(comm, distribution, problem.equation, config.solver,
-                                              std::move(problem.u), std::move(problem.source));
-  }
-  input_ = input;
+  solver_ = std::make_unique<PoissonSolver>(comm, distribution, problem.equation, config.solver,
+                                            std::move(problem.u), std::move(problem.source));
   config_ = std::move(config);
   distribution_ = std::move(distribution);
   forcing_ = std::move(problem.forcing);
   regions_ = problem.equation.region;
   in_guess_ = problem.in_guess;
-  report_.reset();
+}
+
+void Solver::change_forcing(const Input& input) {
+  Config config = input.config();
+  forcing_ = build_forcing(input.comm(), config, distribution_, input.arrays());
+  config_ = std::move(config);
 }
 
 void Solver::require_idle() const {

@@ -35,7 +35,8 @@ class Solver {
   std::function<bool()> stop = [] { return false; };
 
  private:
-  void adopt(const Input& input, bool same_operator);
+  void set_up(const Input& input);
+  void change_forcing(const Input& input);
   void require_idle() const;
 
   Input input_;

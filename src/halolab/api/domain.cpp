@@ -6,19 +6,14 @@
 
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/lifetime.hpp"
 
 namespace halolab {
 namespace {
 
-// MPI and Kokkos would each abort the caller's program over these.
 MPI_Comm usable(MPI_Comm comm) {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  require(started != 0 && ended == 0, "MPI must be initialised before halolab is used");
+  mpi::require_usable(comm);
   require(Kokkos::is_initialized(), "Kokkos must be initialised before halolab is used");
-  require(comm != MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
   return comm;
 }
 

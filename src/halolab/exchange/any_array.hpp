@@ -3,6 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <string>
 #include <type_traits>
 
 #include "halolab/error.hpp"
@@ -17,6 +19,9 @@ struct AnyArray {
   std::size_t columns;
   std::size_t row_bytes;                // from the start of one row to the start of the next
   std::shared_ptr<const void> owner{};  // keeps the cells alive while they are exchanged
+
+  // Why its rows cannot be read, if they cannot, as a phrase that follows its name.
+  std::optional<std::string> fault_in_layout() const;
 
   // Of a view that is indexed (row, column), and whose rows may be padded.
   template <class... Traits>

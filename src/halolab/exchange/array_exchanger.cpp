@@ -37,11 +37,7 @@ void ArrayExchanger::require_fit(const AnyArray& array, std::size_t number) cons
         fmt::format("has {} rows of {} cells, but the tile with its halo of {} has {} rows of {}",
                     array.rows, array.columns, halo_, haloed.y.size(), haloed.x.size()));
   }
-  if (array.data == nullptr) refuse("has no data");
-  if (array.cell_bytes == 0 || array.row_bytes / array.cell_bytes < array.columns) {
-    refuse(fmt::format("has rows of {} bytes, which cannot hold {} cells of {} bytes",
-                       array.row_bytes, array.columns, array.cell_bytes));
-  }
+  if (const auto fault = array.fault_in_layout()) refuse(*fault);
 }
 
 ArrayExchanger::Bundles& ArrayExchanger::bundles_for(std::size_t cell_bytes) {

@@ -97,6 +97,7 @@ void close_axis(const Entry& left, const Config& config) {
 
 void read_boundary(const Entry& root, Config& config) {
   const Entry table = root["boundary"];
+  // The types come first, since a wrong pair of them would explain any other fault of a side.
   for (const Side side : edges)
     config.boundaries[side].type = table[name(side)]["type"].choice<BoundaryType>();
   root.enforce(rule_on_radius(config.grid, config.boundaries, config.coordinates));

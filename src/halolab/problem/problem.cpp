@@ -26,6 +26,22 @@ bool may_have_holes(const mpi::Communicator& comm, const Config& config, const B
   return k.lowest < least_open_k(config.grid) || equation.regions > 0;
 }
 
+// Its forcing is complete. It has no coefficients, source or guess yet.
+Problem with_walls_and_features(const FieldBuilder& builder, int halo) {
+  const Config& config = builder.config;
+  mpi::agree(builder.comm,
+             [&] { shares_of(config.points, config.grid, config.boundaries, config.coordinates); });
+  Problem problem;
+  problem.equation = {.grid = config.grid,
+                      .boundaries = config.boundaries,
+                      .face_mean = config.face_mean,
+                      .coordinates = config.coordinates};
+  problem.forcing.points = config.points;
+  build_walls(builder, problem);
+  build_regions(builder, halo, problem);
+  return problem;
+}
+
 }  // namespace
 
 Decomposition decompose(const mpi::Communicator& comm, const Config& config) {
@@ -48,10 +64,16 @@ Distribution distribute(const mpi::Communicator& comm, const Config& config, boo
   return result;
 }
 
+Forcing build_forcing(const mpi::Communicator& comm, const Config& config,
+                      const Distribution& distribution, const ArrayReader& arrays) {
+  const FieldBuilder builder{comm, config, distribution.decomposition, arrays};
+  return with_walls_and_features(builder, distribution.halo).forcing;
+}
+
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays) {
   const FieldBuilder builder{comm, config, distribution.decomposition, arrays};
-  Problem problem;
+  Problem problem = with_walls_and_features(builder, distribution.halo);
   Equation& equation = problem.equation;
   const auto build = [&](const FieldInput& input, const char* label, Allowed allowed) {
     return builder.build(input, label, distribution.halo, allowed, equation.region);
@@ -60,15 +82,6 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
     if (input.number() != nullptr) return {*input.number()};
     return {.field = build(input, label, Allowed::not_negative)};
   };
-  mpi::agree(comm,
-             [&] { shares_of(config.points, config.grid, config.boundaries, config.coordinates); });
-  equation = {.grid = config.grid,
-              .boundaries = config.boundaries,
-              .face_mean = config.face_mean,
-              .coordinates = config.coordinates};
-  problem.forcing.points = config.points;
-  build_walls(builder, problem);
-  build_regions(builder, distribution.halo, problem);
   equation.k = coefficient(config.coefficient, "k");
   if (config.coefficient_y) equation.k_y = coefficient(*config.coefficient_y, "k_y");
   equation.c = coefficient(config.reaction, "c");

@@ -24,5 +24,8 @@ Distribution distribute(const mpi::Communicator& comm, const Config& config, boo
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays);
+// Only the values on the walls, in the regions and at the points.
+Forcing build_forcing(const mpi::Communicator& comm, const Config& config,
+                      const Distribution& distribution, const ArrayReader& arrays);
 
 }  // namespace halolab
