@@ -65,6 +65,6 @@ def time_curves(axes: Axes, series: Mapping[str, Sequence[Row]], x: str, x_label
     # Whole decades, so that a flat curve looks flat and the axis has labels.
     low, high = (math.log10(limit) for limit in axes.get_ylim())
     axes.set_ylim(10.0 ** math.floor(low), 10.0 ** math.ceil(high))
-    axes.tick_params(which="minor", labelbottom=False, labelleft=False)
+    axes.minorticks_off()  # on a dozen charts, they take longer to lay out than all the rest
     axes.grid(alpha=0.3)
     axes.legend()
