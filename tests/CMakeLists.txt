@@ -3,11 +3,16 @@ find_package(rapidcheck REQUIRED)
 
 # Optimising GoogleTest's macros takes far longer than running them. The library keeps its own level.
 add_compile_options($<$<CONFIG:Release>:-O0>)
+if(Kokkos_ENABLE_CUDA)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)  # which nvcc does not have
+endif()
 
-add_library(halolab_test_main STATIC support/main.cpp)
+add_library(halolab_test_main OBJECT support/main.cpp support/yield_when_idle.cpp)
 halolab_compile_options(halolab_test_main)
 target_include_directories(halolab_test_main PUBLIC .)
-target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rapidcheck)
+target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rapidcheck
+  ${CMAKE_DL_LIBS})
+target_precompile_headers(halolab_test_main PRIVATE <Kokkos_Core.hpp> <fmt/format.h> <gmock/gmock.h>)
 
 add_custom_target(unit_tests)
 
@@ -27,6 +32,7 @@ function(halolab_add_tests folder)
   add_dependencies(unit_tests test_${folder})
   halolab_compile_options(test_${folder})
   target_link_libraries(test_${folder} PRIVATE halolab_test_main ${arg_LIBRARY})
+  target_precompile_headers(test_${folder} REUSE_FROM halolab_test_main)
   foreach(ranks IN LISTS arg_RANKS)
     add_test(NAME ${folder}.${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
       ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_${folder}>)
@@ -43,10 +49,17 @@ halolab_add_tests(exchange RANKS 1 2 3 4 5 6 7 8 9)
 # Ranks that share cores are slow, so these counts only hold the simulator to real exchanges.
 set_property(TEST exchange.5 exchange.7 exchange.8 exchange.9 APPEND PROPERTY
   ENVIRONMENT GTEST_FILTER=*SimulatorAgrees*)
-halolab_add_tests(solver RANKS 1 2 3 4 6 8)
+# The solvers' problems and direct solutions, which are worth optimising.
+file(GLOB sources CONFIGURE_DEPENDS solver/support/*.cpp)
+add_library(solver_support STATIC ${sources})
+halolab_compile_options(solver_support)
+target_compile_options(solver_support PRIVATE -O2)
+target_include_directories(solver_support PRIVATE .)
+target_link_libraries(solver_support PRIVATE halolab fmt::fmt)
+halolab_add_tests(solver RANKS 1 2 3 4 6 8 LIBRARY solver_support)
 if(halolab_nvcc_flags)
   # Otherwise nvcc takes a std::vector of the direct solver's quadruple precision for device code.
-  target_compile_options(test_solver PRIVATE "SHELL:-Xcudafe --no_host_device_initializer_list")
+  target_compile_options(solver_support PUBLIC "SHELL:-Xcudafe --no_host_device_initializer_list")
 endif()
 halolab_add_tests(api RANKS 1 3 4)
 if(HALOLAB_BUILD_BINDINGS)
@@ -67,3 +80,7 @@ foreach(faults faulty_mpi faulty_rank)
   target_link_libraries(${faults} PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
   add_dependencies(unit_tests ${faults})
 endforeach()
+
+# They load this one where ranks share cores.
+add_library(yield_when_idle MODULE support/yield_when_idle.cpp)
+target_link_libraries(yield_when_idle PRIVATE ${CMAKE_DL_LIBS})

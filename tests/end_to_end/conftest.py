@@ -10,6 +10,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from faults import loading
 
 ROOT = Path(__file__).resolve().parents[2]
 MPIEXEC = os.environ.get("MPIEXEC", "mpiexec")
@@ -36,6 +37,7 @@ class Halolab:
         self.folder = folder
         self.launcher = launcher
         self.program = str(Path(os.environ.get("HALOLAB", ROOT / "build/bin/halolab")).resolve())
+        self.libraries = Path(self.program).parents[1] / "tests"
         self.started = []
 
     def write(self, text, name="case.toml"):
@@ -44,14 +46,20 @@ class Halolab:
         path.write_text(text)
         return path
 
+    def to_share_cores(self, ranks):
+        """An environment that only saves time: see tests/support/yield_when_idle.cpp."""
+        library = self.libraries / "libyield_when_idle.so"
+        return loading(library) if ranks > os.cpu_count() and library.exists() else {}
+
     def start(self, *arguments, ranks=1, settings=None, env=None):
         """Starts a job in its own process group. One rank runs without a launcher."""
         launcher = [*self.launcher, "-n", str(ranks)]
         command = [*(launcher if ranks > 1 else []), self.program, *map(str, arguments)]
         for key, value in (settings or {}).items():
             command += ["--set", f"{key}={value}"]
+        env = {**os.environ, "UCX_TLS": "self,sm", **self.to_share_cores(ranks), **(env or {})}
         process = subprocess.Popen(
-            command, cwd=self.folder, env={**os.environ, "UCX_TLS": "self,sm", **(env or {})},
+            command, cwd=self.folder, env=env,
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             text=True, errors="replace", start_new_session=True)
         self.started.append(process)
@@ -97,7 +105,9 @@ def halolab(tmp_path):
 @pytest.fixture(scope="session")
 def two_hosts_launcher():
     launcher = [str(ROOT / "scripts/two-hosts"), "--mpiexec", MPIEXEC]
-    trial = subprocess.run([*launcher, "-n", "2", "true"], stdin=subprocess.DEVNULL,
+    # MPICH's launcher dies of SIGPIPE if rank 0 has gone before the end of its input is passed on.
+    read_input = ["sh", "-c", '[ "$PMI_RANK" != 0 ] || cat']
+    trial = subprocess.run([*launcher, "-n", "2", *read_input], stdin=subprocess.DEVNULL,
                            capture_output=True, text=True, timeout=60)
     if trial.returncode != 0:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip

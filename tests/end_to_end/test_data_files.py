@@ -12,6 +12,8 @@ import scipy.io
 import xarray
 from numpy.testing import assert_array_equal
 
+pytestmark = pytest.mark.side_by_side
+
 N = 8
 CASE = """[grid]
 cells = [8, 8]

@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 
 def solve(halolab, name, **settings):
     return halolab.report("run", halolab.inputs / f"{name}.toml", ranks=2, settings=settings)

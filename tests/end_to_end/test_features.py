@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+pytestmark = pytest.mark.side_by_side
+
 PLAIN = "grid.cells = [10, 8]\n"
 ODD_NAME = 'a.b "$x^{" <é>\n'
 EVERYTHING = r"""

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 CASE = """grid.cells = [8, 8]
 equation.source = "x"
 solver = { tolerance = 0, max_iterations = 2 }

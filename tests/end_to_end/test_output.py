@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+pytestmark = pytest.mark.side_by_side
+
 # The scheme is exact for a plane.
 PLANE = """
 [grid]

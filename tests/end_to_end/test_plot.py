@@ -19,6 +19,8 @@ sys.path.insert(0, str(SCRIPTS / "python"))
 from halolab_tools.plot import cli, fields, solution, solution_file  # noqa: E402
 from halolab_tools.plot.canvas import compose, literal  # noqa: E402
 
+pytestmark = pytest.mark.side_by_side
+
 CASE = """
 grid = { cells = [24, 10], x = [-1, 2], y = [10, 12] }
 equation.source = "x + y"

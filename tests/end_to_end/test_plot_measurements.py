@@ -12,6 +12,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts/python"))
 from halolab_tools.plot import cli  # noqa: E402
 from halolab_tools.plot.canvas import PlotError, compose  # noqa: E402
 
+pytestmark = pytest.mark.side_by_side
+
 MODES = ["blocking", "ssend", "chain", "even-odd", "sendrecv", "irecv-send", "nonblocking",
          "overlap", "persistent", "neighbor", "rma", "shared"]
 CHOICES = [{"mode": mode, "tiles": tiles, "halo": halo, "packing": packing}

@@ -9,6 +9,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 ROOT = Path(__file__).resolve().parents[2]
 STORED = ROOT / "tests/released/0.1.0"
 
@@ -119,7 +121,7 @@ def test_every_kind_of_file_is_drawn(halolab):
     outputs = sorted(path.name for path in STORED.glob("*.h5") if path.name != "data.h5")
     reports = ["plate.run", "plate.trace", "compare", "plan", "check-mpi", "bench.scatter",
                "bench.exchange", "plate.sweep/sweep"]
-    for files in outputs, *([f"{name}.json"] for name in reports):
+    for files in outputs, [f"{name}.json" for name in reports]:
         tool(halolab, "halolab-plot", *files, "-o", "picture.png")
         assert (halolab.folder / "picture.png").read_bytes().startswith(b"\x89PNG")
         (halolab.folder / "picture.png").unlink()

@@ -4,6 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 # u = exp(x) cos(2y) + xy on [0.5, 2] x [-1, 0], with its derivatives.
 U = "exp(x)*cos(2*y) + x*y"
 UX = "(exp(x)*cos(2*y) + y)"

@@ -4,6 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 CASE = """[grid]
 cells = [8, 6]
 [equation]

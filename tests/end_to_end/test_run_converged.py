@@ -6,6 +6,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 
 def layers(cells, length, k, left, right):
     """Flow from left to right, between sealed sides."""

@@ -9,6 +9,8 @@ from pathlib import Path
 import h5py
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 SWEEP = Path(__file__).resolve().parents[2] / "scripts/halolab-sweep"
 CASE = '[grid]\ncells = [24, 16]\n[equation]\nsource = "x + y"\n'
 

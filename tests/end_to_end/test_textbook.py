@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE = ROOT / "app/textbook"
 NX, NY, SWEEPS = 36, 24, 14  # the sweeps end half way through a wide halo

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(
+pytestmark = [pytest.mark.side_by_side, pytest.mark.skipif(
     not all(Path("/usr/bin", name).exists() for name in ("h5cc", "h5pcc.mpich")),
-    reason="needs Debian's libhdf5-dev and libhdf5-mpich-dev")
+    reason="needs Debian's libhdf5-dev and libhdf5-mpich-dev")]
 
 
 @pytest.fixture
 def configure(build, tmp_path):
     def run(*options, path="/usr/bin", succeeds=True):
         return build.run(build.cached("CMAKE_COMMAND"), "-S", build.source, "-B",
-                         tmp_path / "build", *options, env={"PATH": path}, succeeds=succeeds)
+                         tmp_path / "build", "-DHALOLAB_BUILD_BINDINGS=OFF", *options,
+                         env={"PATH": path}, succeeds=succeeds)
     return run
 
 

@@ -5,6 +5,10 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.side_by_side
+
 EXAMPLE = Path(__file__).parent
 
 
@@ -71,4 +75,4 @@ def test_the_example_works_with_fetch_content_and_needs_no_hdf5(build, repositor
     compile_and_run_example(
         build, tmp_path / "build", f"-DHALOLAB_GIT={repository.as_uri()}",
         *build.same("MPI_CXX_COMPILER", "Kokkos_DIR"), "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON",
-        "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=32")
+        "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")

@@ -8,6 +8,8 @@ import h5py
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 SAME_BITS = Path(__file__).parent / "same_bits"
 IN_PYTHON = """
 import halolab, numpy as np
@@ -67,10 +69,11 @@ def test_the_cavity_in_fortran(build, prefix, make, tmp_path):
 
 def test_pip_installs_from_a_git_url(build, extra_python, repository, bits_of_the_program,
                                      tmp_path):
-    # Optimising would take a minute more, and changes no bit.
+    # Optimising would take a minute more, and changes no bit. Nor do fewer units to compile.
     build.run(extra_python, "-m", "pip", "install", "--no-build-isolation", "--no-deps",
               "--no-index", "--no-cache-dir", "--target", tmp_path / "site",
-              "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0", f"git+{repository.as_uri()}")
+              "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0",
+              "-Ccmake.define.CMAKE_UNITY_BUILD_BATCH_SIZE=0", f"git+{repository.as_uri()}")
     shutil.rmtree(repository)
     build.run(extra_python, "-c", IN_PYTHON, cwd=tmp_path,
               env={"PYTHONPATH": str(tmp_path / "site")})

@@ -7,6 +7,8 @@ import halolab
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.side_by_side
+
 ONES = np.ones((6, 8))
 ONE_NAN = np.where(np.arange(48).reshape(6, 8) == 19, np.nan, 1)
 

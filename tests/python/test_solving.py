@@ -6,6 +6,8 @@ import pytest
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 
+pytestmark = pytest.mark.side_by_side
+
 CHANNEL = {"bottom": {"type": "neumann"}, "top": {"type": "neumann"}}
 
 

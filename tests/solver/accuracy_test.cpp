@@ -6,9 +6,9 @@
 
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/operator/sensitivity.hpp"
-#include "solver/direct_solution.hpp"
-#include "solver/hard_case.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/direct_solution.hpp"
+#include "solver/support/hard_case.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/multigrid/hierarchy.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

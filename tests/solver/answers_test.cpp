@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
-#include "solver/direct_solution.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/direct_solution.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

@@ -6,8 +6,8 @@
 #include <numbers>
 #include <tuple>
 
-#include "solver/media.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/media.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

@@ -1,10 +1,10 @@
-#include "solver/features.hpp"
+#include "solver/support/features.hpp"
 
 #include <cmath>
 #include <numeric>
 
-#include "solver/direct_solution.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/direct_solution.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

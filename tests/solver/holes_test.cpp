@@ -1,4 +1,4 @@
-#include "solver/holes.hpp"
+#include "solver/support/holes.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,9 +6,9 @@
 
 #include "halolab/error.hpp"
 #include "halolab/field/statistics.hpp"
-#include "solver/direct_solution.hpp"
-#include "solver/media.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/direct_solution.hpp"
+#include "solver/support/media.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

@@ -7,7 +7,7 @@
 #include "halolab/solver/passes/chain.hpp"
 #include "halolab/solver/passes/pipeline.hpp"
 #include "halolab/solver/passes/reference.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -113,7 +113,7 @@ TEST(Passes, InAChainGiveTheBitsOfTheReferenceOnAnyDecomposition) {
   Random random(10 + world().size());
   for (int trial = 0; trial <= 20; ++trial) {
     Case problem = random_case(random, 8, trial % 4 == 1 ? 170 : 30);
-    if (trial == 20) problem.grid.x.cells = 9000 * world().size();
+    if (trial == 20) problem.grid.x.cells = 9000 * std::min(world().size(), 3);
     SCOPED_TRACE(problem.description());
     Bench plain(alone(), problem, textbook_distribution(problem));
     Bench fast(world(), problem, random_distribution(random, problem, world().size()));

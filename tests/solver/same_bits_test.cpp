@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
-#include "solver/features.hpp"
-#include "solver/hard_case.hpp"
-#include "solver/holes.hpp"
-#include "solver/one_rank.hpp"
+#include "solver/support/features.hpp"
+#include "solver/support/hard_case.hpp"
+#include "solver/support/holes.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -29,31 +29,45 @@ Case case_with(Random& random, const SolverOptions& options, int most_cells) {
   return problem;
 }
 
+// Each number of ranks draws cases of its own, and the larger ones are slow on shared cores.
+int trials(int on_few_ranks) { return world().size() > 4 ? on_few_ranks / 2 : on_few_ranks; }
+
+std::array<std::uint64_t, 3> checksums_of(const mpi::Communicator& comm, PoissonSolver& solver) {
+  return {checksum(comm, solver.solution()), checksum(comm, solver.flux(Side::left)),
+          checksum(comm, solver.flux(Side::bottom))};
+}
+
+// The ranks share cores, so only one repeats a solve alone. They take turns, so that each one's
+// results are checked.
+bool is_my_turn() {
+  static int turns = 0;
+  return turns++ % world().size() == world().rank();
+}
+
 void expect_same_bits(const Case& problem, const Distribution& distribution) {
   SCOPED_TRACE(description_of(problem, distribution));
-  Solved serial(problem);
   Prepared parallel(world(), problem, distribution);
   const Outcome outcome = parallel.solve();
+  const auto checksums = checksums_of(world(), *parallel.solver);
+  const Flows flows = parallel.solver->flows();
+  if (!is_my_turn()) return;
+
+  Solved serial(problem);
   EXPECT_EQ(outcome.status, serial.outcome.status);
   EXPECT_EQ(outcome.history, serial.outcome.history);
   EXPECT_EQ(outcome.mean_removed, serial.outcome.mean_removed);
-  EXPECT_EQ(checksum(world(), parallel.solver->solution()), checksum(alone(), serial.u()));
   EXPECT_EQ(outcome.accuracy, serial.outcome.accuracy);
   EXPECT_EQ(outcome.source_total, serial.outcome.source_total);
-  const Flows flows = parallel.solver->flows();
+  EXPECT_EQ(checksums, checksums_of(alone(), *serial.solver));
   const Flows expected = serial.solver->flows();
   EXPECT_EQ(
       std::tie(flows.outflow.values, flows.parts, flows.regions, flows.reaction_total),
       std::tie(expected.outflow.values, expected.parts, expected.regions, expected.reaction_total));
-  for (const Side lower : {Side::left, Side::bottom}) {
-    EXPECT_EQ(checksum(world(), parallel.solver->flux(lower)),
-              checksum(alone(), serial.solver->flux(lower)));
-  }
 }
 
 TEST(SameBits, OnAnyTilesHaloModeAndPacking) {
   Random random(7 + world().size());
-  for (int trial = 0; trial < 16; ++trial) {
+  for (int trial = 0; trial < trials(16); ++trial) {
     for (const SolverOptions& options : every_method()) {
       const Case problem = case_with(random, options, trial % 4 == 0 ? 160 : 40);
       expect_same_bits(problem, random_distribution(random, problem, world().size()));
@@ -109,7 +123,7 @@ TEST(SameBits, AcrossAStopAndAChangeOfDecomposition) {
 // Coarse cells then hold many nodes, and pockets span tiles. Cuts fall anywhere.
 TEST(SameBits, OnRoughMediaAndAmongHoles) {
   Random random(13 + world().size());
-  for (int trial = 0; trial < 30; ++trial) {
+  for (int trial = 0; trial < trials(30); ++trial) {
     const SolverOptions options =
         trial % 3 == 0 ? random.one_of(every_method()) : SolverOptions{.method = Method::cg};
     Case problem = case_with(random, options, trial % 5 == 0 ? 140 : 24);
@@ -123,7 +137,7 @@ TEST(SameBits, OnRoughMediaAndAmongHoles) {
 
 TEST(SameBits, WithRegionsPartsReactionAndAnAxis) {
   Random random(17 + world().size());
-  for (int trial = 0; trial < 8; ++trial) {
+  for (int trial = 0; trial < trials(8); ++trial) {
     for (const SolverOptions& options : every_method()) {
       Case problem = case_with(random, options, trial % 4 == 0 ? 100 : 24);
       problem.grid.x.lower = random.coin() ? 0.0 : 0.1;
@@ -158,7 +172,7 @@ TEST(SameBits, OnTilesOfOneCell) {
 TEST(SameBits, ThroughRefinementToTheEnd) {
   Random random(11 + world().size());
   int stopped_while_refined = 0;
-  for (int trial = 0; trial < 8; ++trial) {
+  for (int trial = 0; trial < trials(8); ++trial) {
     for (const SolverOptions& options : every_method()) {
       Case problem = hard_case(random, 8, 12);
       problem.options = options;

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "solver/one_rank.hpp"
+#include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
 namespace {

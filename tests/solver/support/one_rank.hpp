@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "solver/case.hpp"
+#include "solver/support/case.hpp"
 #include "support/world.hpp"
 
 namespace halolab::testing {

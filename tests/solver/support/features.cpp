@@ -1,8 +1,8 @@
-#include "solver/features.hpp"
+#include "solver/support/features.hpp"
 
 #include <cmath>
 
-#include "solver/holes.hpp"
+#include "solver/support/holes.hpp"
 
 namespace halolab::testing {
 namespace {

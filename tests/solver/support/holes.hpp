@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solver/case.hpp"
+#include "solver/support/case.hpp"
 
 namespace halolab::testing {
 

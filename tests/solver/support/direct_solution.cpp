@@ -1,4 +1,4 @@
-#include "solver/direct_solution.hpp"
+#include "solver/support/direct_solution.hpp"
 
 #include <algorithm>
 #include <cfloat>

@@ -1,4 +1,4 @@
-#include "solver/case.hpp"
+#include "solver/support/case.hpp"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "solver/holes.hpp"
-#include "solver/network.hpp"
+#include "solver/support/holes.hpp"
+#include "solver/support/network.hpp"
 
 namespace halolab::testing {
 

@@ -1,4 +1,4 @@
-#include "solver/media.hpp"
+#include "solver/support/media.hpp"
 
 #include <cmath>
 #include <memory>

@@ -1,10 +1,10 @@
-#include "solver/holes.hpp"
+#include "solver/support/holes.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <memory>
 
-#include "solver/network.hpp"
+#include "solver/support/network.hpp"
 
 namespace halolab::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "solver/network.hpp"
+#include "solver/support/network.hpp"
 
 #include <numbers>
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solver/case.hpp"
+#include "solver/support/case.hpp"
 
 // A problem as a network of conductances, from the fluxes as the manual defines them. It shares no
 // arithmetic with the solvers. Cells count x fastest.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/case.hpp"
+#include "solver/support/case.hpp"
 
 // Coefficients on the unit square, for grids of `cells` along a side.
 namespace halolab::testing {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/case.hpp"
+#include "solver/support/case.hpp"
 
 namespace halolab::testing {
 

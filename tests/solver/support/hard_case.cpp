@@ -1,9 +1,9 @@
-#include "solver/hard_case.hpp"
+#include "solver/support/hard_case.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "solver/features.hpp"
+#include "solver/support/features.hpp"
 
 namespace halolab::testing {
 namespace {
