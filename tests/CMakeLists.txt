@@ -1,14 +1,14 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-# Optimising GoogleTest's macros takes far longer than running them. The library keeps its own level.
-add_compile_options($<$<CONFIG:Release>:-O0>)
 if(Kokkos_ENABLE_CUDA)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)  # which nvcc does not have
 endif()
 
 add_library(halolab_test_main OBJECT support/main.cpp support/yield_when_idle.cpp)
 halolab_compile_options(halolab_test_main)
+# Optimising GoogleTest's macros takes far longer than running them. All tests inherit this.
+target_compile_options(halolab_test_main PUBLIC -O0)
 target_include_directories(halolab_test_main PUBLIC .)
 target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rapidcheck
   ${CMAKE_DL_LIBS})
@@ -53,7 +53,6 @@ set_property(TEST exchange.5 exchange.7 exchange.8 exchange.9 APPEND PROPERTY
 file(GLOB sources CONFIGURE_DEPENDS solver/support/*.cpp)
 add_library(solver_support STATIC ${sources})
 halolab_compile_options(solver_support)
-target_compile_options(solver_support PRIVATE -O2)
 target_include_directories(solver_support PRIVATE .)
 target_link_libraries(solver_support PRIVATE halolab fmt::fmt)
 halolab_add_tests(solver RANKS 1 2 3 4 6 8 LIBRARY solver_support)
