@@ -42,8 +42,8 @@ struct Entrance {
   const Transfer* transfer = nullptr;  // if the pass prolongs
 
   // From rows of the fields. A u that is zero has none.
-  void take(int j, const double* old_u, const double* old_b, const SplitRow& u,
-            const SplitRow& b) const {
+  [[gnu::flatten, gnu::noinline]] void take(int j, const double* old_u, const double* old_b,
+                                            const SplitRow& u, const SplitRow& b) const {
     const auto with = [&](const auto& correction) {
       if (old_u == nullptr) return split([](int) { return 0.0; }, correction, old_b, u, b);
       split([old_u](int i) { return old_u[i]; }, correction, old_b, u, b);

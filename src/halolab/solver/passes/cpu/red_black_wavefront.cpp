@@ -39,11 +39,11 @@ class RedBlackWavefront {
         needed_(pass.needed_after(0, block)),
         wide_(in_whole_lines(block.x, stages_.half_sweeps)),
         depth_(stages_.half_sweeps + 3),
-        scratch_((varying ? 10 : 4) * depth_ + ResidualRows::scratch_rows + 2,
+        scratch_(halves_in_a_row * depth_ + ResidualRows::scratch_rows + halves_unstored,
                  half_row_length(wide_)),
         residuals_(pass, block, wide_.begin, scratch_),
         entrance_{needed_.x.within(pass.domain.x), stages_.prolong ? &pass.transfer : nullptr},
-        unstored_(scratch_.take(2)) {
+        unstored_(scratch_.take(halves_unstored)) {
     const Range relaxed_columns = wide_.within(pass.readable.x.grown(-1)).within(pass.domain.x);
     for (const int p : {0, 1}) relaxed_[p] = {wide_.begin + p, relaxed_columns, a, pass.body};
     const auto split_row = [&] { return SplitRow::in(scratch_, wide_.begin); };
@@ -69,6 +69,9 @@ class RedBlackWavefront {
 
  private:
   static constexpr bool varying = std::is_same_v<Stencils, VaryingStencils>;
+  // A row of scratch memory holds one colour of one field.
+  static constexpr int halves_in_a_row = 2 * (varying ? 5 : 2);
+  static constexpr int halves_unstored = 2;
 
   struct Row {
     SplitRow u;

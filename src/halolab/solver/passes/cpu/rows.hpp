@@ -29,7 +29,9 @@ void for_each_strip(const Box& band, int widest, const Work& work) {
   }
 }
 
-// Zeroed rows that start on cache lines, in memory that the calling thread keeps between passes.
+// Zeroed rows that start on cache lines, in memory that the calling thread keeps between passes. So
+// a thread has one at a time. The pitch is an odd number of lines, which spreads rows over the
+// cache.
 class ScratchRows {
  public:
   ScratchRows(int rows, int length) : pitch_(rounded_up_to_lines(length) | doubles_a_line) {
