@@ -49,8 +49,11 @@ void take_leave_of_launcher() {
   if (descriptor == nullptr) return;
   pollfd launcher{std::atoi(descriptor), POLLIN, 0};
   constexpr std::string_view farewell = "cmd=finalize\n";
-  if (send(launcher.fd, farewell.data(), farewell.size(), MSG_NOSIGNAL) > 0)
-    poll(&launcher, 1, /*milliseconds=*/1000);  // for its answer, which must find the socket open
+  if (send(launcher.fd, farewell.data(), farewell.size(), MSG_NOSIGNAL) < 0) return;
+  // The answer must find the socket open. The launcher then closes its end.
+  char answer = 0;
+  while (poll(&launcher, 1, /*milliseconds=*/500) > 0 && recv(launcher.fd, &answer, 1, 0) > 0) {
+  }
 }
 
 }  // namespace

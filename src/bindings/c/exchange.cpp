@@ -14,6 +14,7 @@ ExchangeOptions options_of(const Input& input, const Config& config) {
   return options;
 }
 
+// Unlike blamed_on, it spends no time on the name unless the array is refused.
 AnyArray checked_as(std::size_t number, const halolab_array& array) {
   try {
     return checked(&array);

@@ -57,11 +57,11 @@ std::shared_ptr<const mpi::Communicator> Runtime::alone() {
 
 void Runtime::watch_for_the_end() {
   Kokkos::push_finalize_hook([this] { destroy_all(); });
-  mpi::at_finalize([](MPI_Comm, int, void*, void*) {
+  mpi::check(mpi::at_finalize([](MPI_Comm, int, void*, void*) {
     instance().destroy_all();
     instance().kokkos_.reset();
     return MPI_SUCCESS;
-  });
+  }));
 }
 
 // The oldest first, which is the same order on all ranks.

@@ -27,11 +27,13 @@ void require_usable(MPI_Comm comm) {
 }
 
 // MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF.
-void at_finalize(MPI_Comm_delete_attr_function* action, void* state) noexcept {
+int at_finalize(MPI_Comm_delete_attr_function* action, void* state) noexcept {
   int key = MPI_KEYVAL_INVALID;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, action, &key, nullptr);
-  MPI_Comm_set_attr(MPI_COMM_SELF, key, state);
+  int status = MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, action, &key, nullptr);
+  if (status != MPI_SUCCESS) return status;
+  status = MPI_Comm_set_attr(MPI_COMM_SELF, key, state);
   MPI_Comm_free_keyval(&key);
+  return status;
 }
 
 }  // namespace halolab::mpi

@@ -13,7 +13,7 @@ void require_running();
 void require_usable(MPI_Comm comm);
 
 // MPI_Finalize calls `action` while MPI still works, with `state` as its third argument. The last
-// action to be added comes first.
-void at_finalize(MPI_Comm_delete_attr_function* action, void* state = nullptr) noexcept;
+// action to be added comes first. Returns MPI's status.
+int at_finalize(MPI_Comm_delete_attr_function* action, void* state = nullptr) noexcept;
 
 }  // namespace halolab::mpi
