@@ -8,7 +8,8 @@ endif()
 add_library(halolab_test_main OBJECT support/main.cpp support/yield_when_idle.cpp)
 halolab_compile_options(halolab_test_main)
 # Optimising GoogleTest's macros takes far longer than running them. All tests inherit this.
-target_compile_options(halolab_test_main PUBLIC -O0)
+# A test whose libraries add definitions may have to do without the precompiled header.
+target_compile_options(halolab_test_main PUBLIC -O0 $<$<CXX_COMPILER_ID:GNU>:-Wno-error=invalid-pch>)
 target_include_directories(halolab_test_main PUBLIC .)
 target_link_libraries(halolab_test_main PUBLIC halolab fmt::fmt GTest::gmock rapidcheck
   ${CMAKE_DL_LIBS})

@@ -3,6 +3,11 @@ import os
 import pytest
 
 
+def pytest_collection_modifyitems(items):
+    """Those that compile come first, so that short tests fill the end of a parallel run."""
+    items.sort(key=lambda item: "package" not in item.nodeid and "textbook" not in item.nodeid)
+
+
 @pytest.fixture(scope="session")
 def extra_python():
     """A Python with mpi4py for this MPI, and with pip and scikit-build-core."""

@@ -29,6 +29,9 @@ build() {
 # The processors that this process may use. GNU's nproc would answer with OMP_NUM_THREADS.
 cores() { env -u OMP_NUM_THREADS nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
+# How many to keep busy with tests. More ranks at once could fill a container's shared memory.
+test_cores() { echo $(($(cores) < 4 ? $(cores) : 4)); }
+
 # mpiexec_of PRESET: the launcher that belongs to the MPI of that build.
 mpiexec_of() { sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$root/build/$1/CMakeCache.txt"; }
 

@@ -46,10 +46,14 @@ class Halolab:
         path.write_text(text)
         return path
 
-    def to_share_cores(self, ranks):
-        """An environment that only saves time: see tests/support/yield_when_idle.cpp."""
-        library = self.libraries / "libyield_when_idle.so"
-        return loading(library) if ranks > os.cpu_count() and library.exists() else {}
+    def environment(self, ranks, more):
+        env = {**os.environ, "UCX_TLS": "self,sm", **more}
+        jobs = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+        # It only saves time: see tests/support/yield_when_idle.cpp.
+        yielding = self.libraries / "libyield_when_idle.so"
+        if jobs * ranks > len(os.sched_getaffinity(0)) and yielding.exists():
+            env |= loading(yielding, *env.get("LD_PRELOAD", "").split())
+        return env
 
     def start(self, *arguments, ranks=1, settings=None, env=None):
         """Starts a job in its own process group. One rank runs without a launcher."""
@@ -57,9 +61,8 @@ class Halolab:
         command = [*(launcher if ranks > 1 else []), self.program, *map(str, arguments)]
         for key, value in (settings or {}).items():
             command += ["--set", f"{key}={value}"]
-        env = {**os.environ, "UCX_TLS": "self,sm", **self.to_share_cores(ranks), **(env or {})}
         process = subprocess.Popen(
-            command, cwd=self.folder, env=env,
+            command, cwd=self.folder, env=self.environment(ranks, env or {}),
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
             text=True, errors="replace", start_new_session=True)
         self.started.append(process)

@@ -5,10 +5,10 @@ import os
 import pytest
 
 
-def loading(library):
+def loading(*libraries):
     # AddressSanitizer objects to a library that is loaded before its own.
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer}
+    return {"LD_PRELOAD": " ".join(map(str, libraries)), "ASAN_OPTIONS": sanitizer}
 
 
 def preloading(halolab, name, **variables):

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from faults import preloading
 
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 EXAMPLES = SCRIPTS.parent / "inputs"
@@ -227,6 +228,15 @@ def test_plain_srun_is_refused_with_the_plugin_to_use(halolab, slurm):
     assert result.stderr.count("halolab: error:") == 1
     assert all(f"--mpi={plugin}" in result.stderr for plugin in ["pmi2", "pmix", "cray_shasta"])
     assert not list(halolab.folder.glob("*.h5"))
+
+
+def test_a_hang_in_finalize_under_srun_ends_with_the_code_of_the_work(halolab, slurm):
+    if slurm.open_mpi:
+        pytest.skip("its launcher fails a rank that left without finalizing")
+    fault = preloading(halolab, "faulty_rank", RANK_FAULT="1 hang MPI_Finalize 1")
+    result = slurm("srun", "--mpi=pmi2", *BOTH_NODES, "env", *map("=".join, fault.items()),
+                   halolab.program, "run", "case.toml", "--grace-time", "0.5")
+    assert "The work is done" in result.stderr
 
 
 def solution(path):

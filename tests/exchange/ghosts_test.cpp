@@ -53,7 +53,7 @@ void check_random_exchange(Random& random, Mode mode, Packing packing) {
   }
 }
 
-// Calls that spin cost a time slice each when ranks share cores, so those get fewer cases.
+// Blocking calls are slow when ranks share cores, so those get fewer cases.
 int cases_for(Mode mode) {
   const bool spins = world().waiting() == mpi::Waiting::block || has_collective_setup(mode);
   return spins && world().oversubscribed() ? 3 : 30;

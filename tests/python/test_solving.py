@@ -62,6 +62,20 @@ def test_an_update_keeps_the_other_keys_and_a_bad_one_changes_nothing():
     assert solver.solve(0).source_total == pytest.approx(2.5) and solver.shape == (8, 4)
 
 
+def test_an_update_of_values_alone_gives_the_bits_of_a_new_solver():
+    def features(held, strength):
+        return {"regions": {"disc": {"where": "(x - 0.3)^2 + (y - 0.5)^2 < 0.02", "value": held}},
+                "points": {"well": {"at": (0.8, 0.4), "strength": strength}}}
+
+    solver = halolab.Solver(cells=(24, 16), coefficient="1 + x", **features(1, 2))
+    solver.update(regions={"disc": {"value": "5 * y"}})
+    solver.update(points={"well": {"strength": -3}})
+    with pytest.raises(ValueError, match="regions.disc.value"):
+        solver.update(regions={"disc": {"value": "sqrt(-x)"}}, points={"well": {"strength": 7}})
+    fresh = halolab.Solver(cells=(24, 16), coefficient="1 + x", **features("5 * y", -3))
+    assert_array_equal(solver.solve(1).u, fresh.solve(1).u)
+
+
 def test_a_constant_reaches_the_operator_whatever_its_name():
     solver = halolab.Solver(cells=(16, 16), constants={"value": 1}, coefficient="value")
     before = solver.solve(1).u

@@ -78,33 +78,54 @@ void give_long_rings(Random& random, Case& problem) {
 }
 
 // These are the wavefronts on a CPU, and the team kernels on a GPU or in a rehearsal of one.
+void expect_bits_of_the_reference(Random& random, const Case& problem,
+                                  const Distribution& distribution, bool from_zero) {
+  SCOPED_TRACE(problem.description());
+  Bench plain(alone(), problem, textbook_distribution(problem));
+  Bench fast(world(), problem, distribution);
+  const Stages stages = random_stages(random, problem);
+  if (from_zero) {
+    for (const Bench* each : {&plain, &fast}) fill(each->system.u, each->system.u.storage(), 0.0);
+    fast.system.u_is_zero = true;
+  }
+  const mpi::MaxLocation over(problem.grid.cells());
+  const mpi::Located wanted =
+      reference::run_stages(plain.level, plain.system, stages, plain.transfer());
+  const mpi::Located found =
+      over(world(), run_stages(fast.level, fast.system, stages, fast.transfer()));
+  EXPECT_EQ(std::pair(found.value, found.index), std::pair(wanted.value, wanted.index));
+  EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));
+
+  const int sweeps = random.between(1, 20);
+  zero_around_tile(fast.system.spare);
+  reference::run_jacobi(plain.level, plain.system, sweeps, 0.8);
+  run_jacobi(fast.level, fast.system, sweeps, 0.8);
+  EXPECT_EQ(fast.checksums(), plain.checksums());
+}
+
 TEST(Passes, GiveTheBitsOfTheReferenceOnAnyDecomposition) {
   Random random(9 + world().size());
   for (int trial = 0; trial < 40; ++trial) {
     Case problem = random_case(random, 8, trial % 4 == 0 ? 170 : 30);
     if (trial % 4 == 1) give_long_rings(random, problem);
     if (trial % 8 == 2) problem.grid.x.cells = 700 * world().size();  // measured in stretches
-    SCOPED_TRACE(problem.description());
-    Bench plain(alone(), problem, textbook_distribution(problem));
-    Bench fast(world(), problem, random_distribution(random, problem, world().size()));
-    const Stages stages = random_stages(random, problem);
-    if (random.coin()) {
-      for (const Bench* each : {&plain, &fast}) fill(each->system.u, each->system.u.storage(), 0.0);
-      fast.system.u_is_zero = true;
-    }
-    const mpi::MaxLocation over(problem.grid.cells());
-    const mpi::Located wanted =
-        reference::run_stages(plain.level, plain.system, stages, plain.transfer());
-    const mpi::Located found =
-        over(world(), run_stages(fast.level, fast.system, stages, fast.transfer()));
-    EXPECT_EQ(std::pair(found.value, found.index), std::pair(wanted.value, wanted.index));
-    EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));
+    const Distribution distribution = random_distribution(random, problem, world().size());
+    expect_bits_of_the_reference(random, problem, distribution, random.coin());
+  }
+}
 
-    const int sweeps = random.between(1, 20);
-    zero_around_tile(fast.system.spare);
-    reference::run_jacobi(plain.level, plain.system, sweeps, 0.8);
-    run_jacobi(fast.level, fast.system, sweeps, 0.8);
-    EXPECT_EQ(fast.checksums(), plain.checksums());
+// A pass takes strips only if it does not overwrite u: from zero, or with overlap.
+TEST(Passes, InSeveralStripsGiveTheBitsOfTheReference) {
+  if (world().size() > 2) GTEST_SKIP() << "more ranks would only make the tiles narrower";
+  Random random(world().size());
+  for (int trial = 0; trial < 12; ++trial) {
+    Case problem = random_case(random, 8, 14);
+    problem.grid.x.cells = random.between(4100, 8400) * world().size();
+    Distribution distribution = plain_distribution(problem, world().size());
+    distribution.halo = std::min(distribution.decomposition.narrowest(), 10);
+    const bool from_zero = trial % 2 == 0;
+    distribution.exchange.mode = from_zero ? Mode::nonblocking : Mode::overlap;
+    expect_bits_of_the_reference(random, problem, distribution, from_zero);
   }
 }
 

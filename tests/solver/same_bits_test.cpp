@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -37,8 +37,18 @@ std::array<std::uint64_t, 3> checksums_of(const mpi::Communicator& comm, Poisson
           checksum(comm, solver.flux(Side::bottom))};
 }
 
-// The ranks share cores, so only one repeats a solve alone. They take turns, so that each one's
-// results are checked.
+void expect_as_on_the_root(const Outcome& outcome, const Flows& flows) {
+  const std::string mine =
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", name(outcome.status), outcome.iterations,
+                  outcome.history.back().residual, outcome.mean_removed, outcome.accuracy.u,
+                  outcome.accuracy.flow, outcome.source_total, flows.outflow.values, flows.parts,
+                  flows.regions, flows.reaction_total);
+  std::string of_root = mine;
+  world().broadcast(of_root);
+  EXPECT_EQ(mine, of_root);
+}
+
+// The ranks share cores, so only one of them repeats each solve alone.
 bool is_my_turn() {
   static int turns = 0;
   return turns++ % world().size() == world().rank();
@@ -50,6 +60,7 @@ void expect_same_bits(const Case& problem, const Distribution& distribution) {
   const Outcome outcome = parallel.solve();
   const auto checksums = checksums_of(world(), *parallel.solver);
   const Flows flows = parallel.solver->flows();
+  expect_as_on_the_root(outcome, flows);
   if (!is_my_turn()) return;
 
   Solved serial(problem);
@@ -75,7 +86,7 @@ TEST(SameBits, OnAnyTilesHaloModeAndPacking) {
   }
 }
 
-// Wide enough for several strips, and for coarse levels to gather in more than one step.
+// Wide enough for several strips of Jacobi, and for coarse levels to gather in more than one step.
 TEST(SameBits, OnALongGrid) {
   Random random(8);
   for (const SolverOptions& options : every_method()) {

@@ -6,8 +6,8 @@
 #include <thread>
 
 extern "C" unsigned ucp_worker_progress(void* worker) {
-  static const auto of_ucx =
-      reinterpret_cast<unsigned (*)(void*)>(dlsym(RTLD_NEXT, "ucp_worker_progress"));
+  static const auto of_ucx = reinterpret_cast<unsigned (*)(void*)>(
+      dlsym(dlopen("libucp.so.0", RTLD_LAZY), "ucp_worker_progress"));
   const unsigned events = of_ucx(worker);
   if (events == 0) std::this_thread::yield();
   return events;

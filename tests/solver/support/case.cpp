@@ -94,7 +94,7 @@ Distribution random_distribution(Random& random, const Case& problem, int ranks)
       random.decomposition(problem.grid.x.cells, problem.grid.y.cells, ranks,
                            periodic_x(problem.boundaries), periodic_y(problem.boundaries));
   const int halo = random.one_of(std::array{1, 2, 3, 4, 7, 10, 16, max_halo});
-  // The other safe modes make blocking collective calls to set up, which crawl on shared cores.
+  // The other safe modes make blocking collective calls to set up, which are slow on shared cores.
   const Mode mode = random.one_of(std::array{Mode::nonblocking, Mode::overlap, Mode::overlap,
                                              Mode::even_odd, Mode::sendrecv, Mode::persistent});
   const Packing packing = random.coin() ? Packing::datatype : Packing::buffer;
