@@ -15,6 +15,7 @@ ENDLESS = """
 
 def test_another_thread_runs_during_a_solve_and_ctrl_c_ends_it(python):
     done = python(ENDLESS + """
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:
         endless.solve(1)

@@ -183,7 +183,7 @@ TEST(SameBits, OnTilesOfOneCell) {
 TEST(SameBits, ThroughRefinementToTheEnd) {
   Random random(11 + world().size());
   int stopped_while_refined = 0;
-  for (int trial = 0; trial < trials(8); ++trial) {
+  for (int trial = 0; trial < 8; ++trial) {
     for (const SolverOptions& options : every_method()) {
       Case problem = hard_case(random, 8, 12);
       problem.options = options;
