@@ -144,13 +144,15 @@ class RedBlackWavefront {
         north = out[n] = rule(n, is_regular, cross, b[n]);
       };
     };
-    relaxed_[p].visit([top = crosses(first + 1, p), step = half_sweep(first),
-                       ... later_step = half_sweep(later)](int n, auto is_regular) {
-      double centre = top.centre[n];
-      double north = top.north[n];
-      step(n, is_regular, centre, north);
-      (later_step(n, is_regular, centre, north), ...);
-    });
+    // The steps come as arguments, since nvcc cannot initialise a pack of captures.
+    const auto in_one_loop = [&](auto... steps) {
+      relaxed_[p].visit([top = crosses(first + 1, p), steps...](int n, auto is_regular) {
+        double centre = top.centre[n];
+        double north = top.north[n];
+        (steps(n, is_regular, centre, north), ...);
+      });
+    };
+    in_one_loop(half_sweep(first), half_sweep(later)...);
   }
 
   // The loop that takes the residuals also stores u, so that memory works while the core does.
