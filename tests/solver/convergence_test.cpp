@@ -34,10 +34,12 @@ TEST_F(Convergence, MultigridTakesAtMost12CyclesOnAnyGrid) {
 }
 
 // The full cycles leave an error of fourth order, so the finer the grid, the fewer are needed.
-TEST_F(Convergence, MultigridTakesTwoOrThreeCyclesOnASmoothSource) {
+// One more than a power of two has a seam on every level.
+TEST_F(Convergence, MultigridTakesTwoToFourCyclesOnASmoothSource) {
   constexpr double turn = 2 * std::numbers::pi;
   const Formula waves = [](double x, double y) { return std::cos(turn * x) * std::sin(turn * y); };
-  for (const auto& [cells, cycles] : {std::pair{1024, 2}, std::pair{256, 3}, std::pair{1021, 4}}) {
+  for (const auto& [cells, cycles] :
+       {std::pair{1024, 2}, {256, 3}, {1021, 4}, {1025, 3}, {257, 4}}) {
     Case problem{.grid = {{cells}, {cells}}, .source = waves};
     problem.boundaries.values.fill({BoundaryType::periodic});
     expect_done_within(problem, cycles);

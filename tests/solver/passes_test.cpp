@@ -64,7 +64,6 @@ Stages random_stages(Random& random, const Case& problem) {
           .half_sweeps = random.between(0, 8),
           .first = random.coin() ? Colour::red : Colour::black,
           .omegas = {1.15, 0.9, 1.4, 1.0, 0.5, 1.2},
-          .seam = random.one_of(std::array{Seam::lagged, Seam::skipped, Seam::alone}),
           .measure = true,
           .restrict = !problem.k && random.coin()};
 }
@@ -141,13 +140,15 @@ TEST(Passes, InAChainGiveTheBitsOfTheReferenceOnAnyDecomposition) {
     const Stages stages{.half_sweeps = random.between(1, 8), .omegas = {1.15, 0.9}};
     Chain chain;
     for (int n = 0; n < stages.half_sweeps; ++n) {
-      const auto half_sweep = [&, n](const Box& box) {
-        reference::half_sweep(fast.level.op(),
-                              stages.relaxation_of(n, stages.body_of(fast.level.geometry())),
-                              static_cast<Colour>(stages.colour_of(n)), box, fast.system.u.cells(),
-                              fast.system.b.cells());
-      };
-      chain.push_back({1, half_sweep, [&] { fast.level.exchange(fast.system.u); }});
+      for (const Turn turn : {Turn::body, Turn::seams}) {
+        const auto half_sweep = [&, n, turn](const Box& box) {
+          reference::half_sweep(fast.level.op(),
+                                stages.relaxation_of(n, fast.level.geometry().off_seams(), turn),
+                                static_cast<Colour>(stages.colour_of(n)), box,
+                                fast.system.u.cells(), fast.system.b.cells());
+        };
+        chain.push_back({1, half_sweep, [&] { fast.level.exchange(fast.system.u); }});
+      }
     }
     reference::run_stages(plain.level, plain.system, stages, {});
     run_chain(fast.level, Work::smooth, chain);
@@ -192,7 +193,7 @@ TEST(Passes, OfAGpuGiveTheBitsOfTheReferenceOnEveryBackEnd) {
 
     reference::run_stages(plain.level, plain.system, stages, plain.transfer());
     run_in_parts(random, fast, [&](const PassFields& fields, const Box& part) {
-      const Box body = stages.body_of(fast.level.geometry());
+      const Box body = fast.level.geometry().off_seams();
       red_black_teams(fast.level.op(), {fields, stages, false, body, fast.transfer()}, part);
     });
     EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));

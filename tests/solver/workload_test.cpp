@@ -68,6 +68,16 @@ TEST(Workload, HasTheExchangesAndReductionsOfARealIteration) {
   }
 }
 
+TEST(Workload, HasTheExchangesThatTheSeamsOfOddRingsAdd) {
+  if (world().size() != 2) GTEST_SKIP();
+  for (const Method method : {Method::sor, Method::multigrid}) {
+    Case problem = fixed_count_case({.method = method});
+    problem.grid = {{257}, {191}};
+    problem.boundaries.values.fill({BoundaryType::periodic});
+    for (const int halo : {1, 4, 10}) expect_counts_of_a_real_iteration(problem, halo);
+  }
+}
+
 // So small a grid has no coarse level that is shared.
 TEST(Workload, CgTakesAtMostThreeReductionsAnIterationOnTheFinestLevel) {
   for (const BoundaryType type : {BoundaryType::dirichlet, BoundaryType::neumann}) {

@@ -66,18 +66,18 @@ Footprint walls_footprint(const SolverShape& shape, const Box& tile) {
          Footprint::of_fields(faces, 2) + Footprint::of_fields(faces).untouched();
 }
 
-// At each end of an odd ring, two copies of a block with its margins.
+// At each end of an odd ring, a block of u between two margins as wide, and its residual.
 Footprint seams_footprint(const SolverShape& shape, const Box& tile) {
   const Method method = method_of(shape);
   if (method != Method::sor && (!has_levels(shape.options, shape.varying) || aggregates(shape)))
     return {};
-  const int width = 3 * std::min(shape.halo, method == Method::sor ? 3 : 10);
+  const int width = std::min(shape.halo, method == Method::sor ? max_halo : 10);
   const auto ends = [](const Partition& cut) {
     const bool fused = cut.periodic() && cut.cells() % 2 == 1 && can_fuse_seam(cut.cells());
     return !fused ? 0.0 : cut.tiles() == 1 ? 2.0 : 1.0;
   };
   return Footprint::of_scratch(
-      2 * width *
+      4 * width *
       (ends(shape.decomposition.x) * tile.y.size() + ends(shape.decomposition.y) * tile.x.size()));
 }
 

@@ -27,14 +27,16 @@ class Tally {
     const int halo = has_unfused_seam(geometry_) ? 1 : work_.distribution.halo;
     const int rings = stages.half_sweeps + (stages.needs_residual() ? 1 : 0);
     const int transfers = (stages.prolong ? 1 : 0) + (stages.needs_residual() ? 1 : 0);
-    add(rings, halo, 0.5 * stages.half_sweeps + 1.5 * transfers, 2.5, times);
+    add(rings, half_sweeps_within(halo, geometry_), 0.5 * stages.half_sweeps + 1.5 * transfers, 2.5,
+        times);
     if (stages.prolong && halo == 1) add_passes(1, 2.5, times);
-    if (from_zero) work_.hideable = work_.exchanges -= times;
+    if (geometry_.has_seam() && halo == 1) work_.exchanges += times * stages.half_sweeps;
+    if (from_zero) add_hideable_exchanges(-times);
   }
 
   // Dot products, the new direction, and the step: one exchange, in four passes.
   void plain_cg() {
-    work_.hideable = ++work_.exchanges;
+    add_hideable_exchanges(1);
     work_.passes += 3.5;
     work_.updates += 8;
   }
@@ -50,9 +52,13 @@ class Tally {
   void add(int rings, int halo, double updates, double updates_a_pass, double times) {
     const double passes = std::ceil(static_cast<double>(rings) / halo);
     add_passes(passes, updates_a_pass, times);
-    work_.hideable = work_.exchanges += times * passes;
+    add_hideable_exchanges(times * passes);
     work_.updates += times * updates;
     work_.extra_rings = std::max(work_.extra_rings, (rings / passes - 1) / 2);
+  }
+  void add_hideable_exchanges(double count) {
+    work_.exchanges += count;
+    work_.hideable += count;
   }
   void add_passes(double passes, double updates_a_pass, double times) {
     work_.passes += times * passes;
@@ -83,6 +89,7 @@ void add_geometric_cycle(Geometry geometry, bool for_cg, std::vector<LevelWorklo
     coarse.agglomerates = has_fewer_tiles(coarse.distribution.decomposition, fine);
     levels.push_back(coarse);
   }
+  Tally(geometry, levels.back()).red_black(stages_of_coarsest(geometry), /*from_zero=*/true);
   // b on the way down, and u on the way up.
   for (std::size_t depth = 1; depth < levels.size(); ++depth) levels[depth].exchanges += 2;
 }
@@ -124,11 +131,7 @@ Workload workload_of(const Geometry& geometry, const Distribution& distribution,
                 /*reductions=*/checks};
   Tally finest(geometry, work.levels.front());
   if (method == Method::jacobi) finest.jacobi(interval, checks);
-  if (method == Method::sor) {
-    // The seam of an odd ring has half-sweeps of its own.
-    geometry.has_odd_ring() ? finest.red_black({.half_sweeps = 2}, false, 2)
-                            : finest.red_black({.half_sweeps = 2 * interval}, false, checks);
-  }
+  if (method == Method::sor) finest.red_black({.half_sweeps = 2 * interval}, false, checks);
   if (!cycles) finest.residual(checks);
   const bool flexible_cg = cycles && (method == Method::cg || varying);
   const bool plain_cg = !cycles && method == Method::cg;

@@ -60,15 +60,7 @@ class Sor final : public WeightedSweeps {
  public:
   using WeightedSweeps::WeightedSweeps;
   void advance(std::int64_t, int count) override {
-    if (!level_.geometry().has_odd_ring()) {
-      run_stages(level_, system_, {.half_sweeps = 2 * count, .omegas = {omega()}});
-      return;
-    }
-    for (int sweep = 0; sweep < count; ++sweep) {
-      for (const Seam seam : {Seam::skipped, Seam::alone}) {
-        run_stages(level_, system_, {.half_sweeps = 2, .omegas = {omega()}, .seam = seam});
-      }
-    }
+    run_stages(level_, system_, {.half_sweeps = 2 * count, .omegas = {omega()}});
   }
 };
 

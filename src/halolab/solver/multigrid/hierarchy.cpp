@@ -24,10 +24,8 @@ mpi::Located Hierarchy::visit(int depth, System& system, Visit kind) {
   return run(depth, system, stages_of(kind, level(depth).geometry(), finest_.op().medium()));
 }
 
-// It has one cell, or up to four in a singular problem.
 void Hierarchy::solve_coarsest(int depth, System& system) {
-  const bool one_cell = level(depth).geometry().box().cells() == 1;
-  run_stages(level(depth), system, {.half_sweeps = one_cell ? 1 : 7});
+  run_stages(level(depth), system, stages_of_coarsest(level(depth).geometry()));
 }
 
 void Hierarchy::correct_from_below(int depth, bool full) {

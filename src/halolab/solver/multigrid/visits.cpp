@@ -48,4 +48,8 @@ Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium) {
   return stages;
 }
 
+Stages stages_of_coarsest(const Geometry& geometry) {
+  return {.half_sweeps = geometry.box().cells() == 1 ? 1 : 7};
+}
+
 }  // namespace halolab

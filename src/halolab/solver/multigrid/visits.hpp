@@ -14,5 +14,7 @@ enum class Visit {
 
 // For a level that can coarsen.
 Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium);
+// For the one that cannot. It has one cell, or up to four in a singular problem.
+Stages stages_of_coarsest(const Geometry& geometry);
 
 }  // namespace halolab

@@ -9,12 +9,9 @@
 
 namespace halolab {
 
-// What half-sweeps do about the seam of an odd periodic ring, where neighbours share a colour.
-enum class Seam {
-  lagged,   // both sides relax from old values: fine in a smoother, but omega near 2 diverges
-  skipped,  // the ring's last row or column waits...
-  alone,    // ...for half-sweeps of its own
-};
+// On an odd periodic ring, the seam has the colour of its neighbour across the ring's ends. So a
+// half-sweep takes two turns, and no cell relaxes at the same time as one that it reads.
+enum class Turn { body, seams };
 
 // The relaxation weight of each half-sweep in turn. The last one holds for all that follow.
 class Omegas {
@@ -49,9 +46,9 @@ struct Stages {
   int half_sweeps = 0;
   Colour first = Colour::red;
   Omegas omegas{1.0};
-  Seam seam = Seam::lagged;
-  bool measure = false;   // find the largest residual
-  bool restrict = false;  // sum the residual into the coarser level's b
+  bool leaves_seams = false;  // their turn follows the pass, which has only one half-sweep
+  bool measure = false;       // find the largest residual
+  bool restrict = false;      // sum the residual into the coarser level's b
 
   KOKKOS_FORCEINLINE_FUNCTION bool changes_u() const { return prolong || half_sweeps > 0; }
   KOKKOS_FORCEINLINE_FUNCTION bool needs_residual() const { return measure || restrict; }
@@ -60,20 +57,12 @@ struct Stages {
     return (static_cast<int>(first) + half_sweep) & 1;
   }
 
-  // The cells that wait for no others.
-  Box body_of(const Geometry& geometry) const {
-    const auto off_seam = [&](const LevelAxis& axis) {
-      const bool waits = seam != Seam::lagged && axis.is_odd_ring() && axis.cells > 1;
-      return waits ? Range{0, axis.cells - 1} : unbounded;
-    };
-    return {off_seam(geometry.x), off_seam(geometry.y)};
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep, const Box& body) const {
+  // The cell on both seams touches only cells on one, so it can go with the body.
+  KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep, const Box& body,
+                                                       Turn turn) const {
     const double omega = omegas(half_sweep);
-    if (seam == Seam::lagged) return {omega};
-    // The cell on both seams touches only cells on one, so it can go with the body.
-    return seam == Seam::skipped ? Relaxation{omega, body, 0.0, omega}
-                                 : Relaxation{0.0, body, omega, 0.0};
+    return turn == Turn::body ? Relaxation{omega, body, 0.0, omega}
+                              : Relaxation{0.0, body, omega, 0.0};
   }
 };
 
@@ -97,7 +86,7 @@ struct RedBlackPass : PassFields {
   bool in_place = false;  // u takes the new u, and the spare keeps old rows that threads share
 
   KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep) const {
-    return stages.relaxation_of(half_sweep, body);
+    return stages.relaxation_of(half_sweep, body, Turn::body);
   }
   // A block restricts to the parents of its first children, so it may need one cell more.
   KOKKOS_FORCEINLINE_FUNCTION Box residual_box(const Box& block) const {
@@ -112,15 +101,20 @@ struct RedBlackPass : PassFields {
   }
 };
 
-// Across the seam of an odd ring, neighbours share a colour and must see each other's old values.
-// Ghost cells hold exactly those, so long as no stage recomputes them. To fuse stages all the same,
-// a CPU works on copies of the cells along the seam, which pays if those are few.
+// The wavefront and the teams cannot follow the colours across the ends of an odd ring, so they
+// take one half-sweep a pass, and only its first turn. To fuse stages all the same, a CPU works on
+// copies of the cells along the seam, which pays if those are few.
 inline bool can_fuse_seam(int cells_of_ring) { return on_host && cells_of_ring >= 64; }
 inline bool has_unfused_seam(const Geometry& geometry) {
   const auto along = [](const LevelAxis& axis) {
     return axis.is_odd_ring() && !can_fuse_seam(axis.cells);
   };
   return along(geometry.x) || along(geometry.y);
+}
+
+// In one pass. The seams' turns need a ring, or else an exchange of their own.
+inline int half_sweeps_within(int rings, const Geometry& geometry) {
+  return geometry.has_seam() && rings > 1 ? rings - 1 : rings;
 }
 
 // For CPUs: a wavefront over rows that stay in cache. Returns the largest residual, if measured.

@@ -3,14 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "halolab/solver/passes/reference.hpp"
 #include "halolab/solver/residual.hpp"
 
 namespace halolab {
 namespace {
 
-int rings_used(const Stages& stages, const Transfer& transfer) {
+// The seams' turn reaches one ring further. The ring for restriction can serve: a tile needs that
+// one only towards a neighbour, whose cells then fill the halo and leave no room for a seam.
+int rings_used(const Level& level, const Stages& stages, const Transfer& transfer) {
+  const bool takes_seams =
+      level.geometry().has_seam() && stages.half_sweeps > 0 && !stages.leaves_seams;
   return stages.half_sweeps + (stages.needs_residual() ? 1 : 0) +
-         (stages.restrict ? transfer.restriction_rings : 0);
+         std::max(takes_seams ? 1 : 0, stages.restrict ? transfer.restriction_rings : 0);
 }
 
 int rings_allowed(const Level& level, const Stages& stages, const Transfer& transfer) {
@@ -39,7 +44,7 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
     const RedBlackPass pass{fields_of(level, system, readable),
                             stages,
                             system.u_is_zero,
-                            stages.body_of(level.geometry()),
+                            level.geometry().off_seams(),
                             transfer,
                             level.geometry().x.cells,
                             in_place};
@@ -51,7 +56,7 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
       peak.join(red_black_wavefront(level.op(), pass, part));
     }
   };
-  const int rings = rings_used(stages, transfer);
+  const int rings = rings_used(level, stages, transfer);
   // One ring more, since a part can end between two children.
   const Reach reach{rings + (stages.restrict ? 1 : 0), stages.changes_u() && !system.u_is_zero};
   if (std::exchange(system.b_lacks_halo, false)) {
@@ -71,7 +76,7 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
 // The residual and its restriction, on their own.
 mpi::Located run_residual(Level& level, System& system, const Stages& stages,
                           const Transfer& transfer, Work work) {
-  if (system.u_is_zero || rings_used(stages, transfer) <= level.halo()) {
+  if (system.u_is_zero || rings_used(level, stages, transfer) <= level.halo()) {
     return run_pass(level, system, stages, transfer, work);
   }
   // The halo is too narrow to compute a neighbour's residual, so it is exchanged instead.
@@ -85,12 +90,15 @@ mpi::Located run_passes(Level& level, System& system, Stages rest, const Transfe
   const Work work = work_of(rest);
   while (rest.changes_u()) {
     const int allowed = rings_allowed(level, rest, transfer);
-    if (rings_used(rest, transfer) <= allowed) return run_pass(level, system, rest, transfer, work);
+    if (rings_used(level, rest, transfer) <= allowed)
+      return run_pass(level, system, rest, transfer, work);
 
     Stages head = rest;
-    head.half_sweeps = std::min(rest.half_sweeps, allowed);
+    head.half_sweeps = std::min(rest.half_sweeps, half_sweeps_within(allowed, level.geometry()));
     head.measure = head.restrict = false;
+    head.leaves_seams = rings_used(level, head, transfer) > allowed;
     run_pass(level, system, head, transfer, work);
+    if (head.leaves_seams) reference::take_turn(level, system, head, 0, Turn::seams);
     rest.prolong = false;
     rest.first = static_cast<Colour>(rest.colour_of(head.half_sweeps));
     rest.omegas = rest.omegas.from(head.half_sweeps);

@@ -50,7 +50,16 @@ void sum_into_parents(const Transfer& transfer, const Box& box, Cells r) {
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
                 Cells u, Cells b) {
   relaxation.for_each_part(box, [&](const Box& part, double omega) {
-    op.visit([&](const auto& a) { relax_colour(a, omega, colour, part, u, b); });
+    if (omega != 0) op.visit([&](const auto& a) { relax_colour(a, omega, colour, part, u, b); });
+  });
+}
+
+void take_turn(Level& level, System& system, const Stages& stages, int n, Turn turn) {
+  level.exchange(system.u);
+  level.compute(Work::smooth, [&] {
+    half_sweep(level.op(), stages.relaxation_of(n, level.geometry().off_seams(), turn),
+               static_cast<Colour>(stages.colour_of(n)), level.tile(), system.u.cells(),
+               system.b.cells());
   });
 }
 
@@ -59,9 +68,8 @@ mpi::Located run_stages(Level& level, System& system, const Stages& stages,
   const Box& tile = level.tile();
   if (stages.prolong) add_correction(transfer, tile, system.u.cells());
   for (int n = 0; n < stages.half_sweeps; ++n) {
-    level.exchange(system.u);
-    half_sweep(level.op(), stages.relaxation_of(n, stages.body_of(level.geometry())),
-               static_cast<Colour>(stages.colour_of(n)), tile, system.u.cells(), system.b.cells());
+    take_turn(level, system, stages, n, Turn::body);
+    if (level.geometry().has_seam()) take_turn(level, system, stages, n, Turn::seams);
   }
   if (!stages.needs_residual()) return {};
 

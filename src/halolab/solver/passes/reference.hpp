@@ -7,9 +7,12 @@
 // first. The passes in cpu/ and device/ are faster, and are tested to give the same bits.
 namespace halolab::reference {
 
-// Relaxes the cells of one colour in place. They read only cells of the other.
+// Relaxes the cells of one colour in place, but for those whose weight is zero.
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
                 Cells u, Cells b);
+
+// One turn of the n-th half-sweep, after an exchange.
+void take_turn(Level& level, System& system, const Stages& stages, int n, Turn turn);
 
 // A coarse cell gets the sum of its children's residuals, one row of them at a time.
 void sum_into_parents(const Transfer& transfer, const Box& box, Cells r);

@@ -1,7 +1,6 @@
 // Beyond the seam of an odd ring, ghost cells have the other colour than their index suggests, and
 // other parents. A wavefront knows nothing of that, so it keeps away from the seam, and plain loops
 // take the thin blocks along it, on copies.
-#include <type_traits>
 #include <vector>
 
 #include "halolab/field/largest.hpp"
@@ -18,6 +17,10 @@ struct Image {
   Transfer transfer;  // by the grid's own indices
 };
 
+Box moved(const Box& box, Offset by) {
+  return {{box.x.begin + by.x, box.x.end + by.x}, {box.y.begin + by.y, box.y.end + by.y}};
+}
+
 // Returns the shift of the coarse cells.
 int move_weights(AxisTransfer& axis, int turns) {
   const int shift = turns * axis.parents({0, axis.fine_cells}).size();
@@ -31,44 +34,59 @@ std::vector<Image> images_in(const Box& box, const Box& grid, const Transfer& tr
   for (const int up : {-1, 0, 1}) {
     for (const int right : {-1, 0, 1}) {
       const Offset shift{right * grid.x.end, up * grid.y.end};
-      Image image{box.within({{shift.x, shift.x + grid.x.end}, {shift.y, shift.y + grid.y.end}}),
-                  shift, transfer};
+      Image image{box.within(moved(grid, shift)), shift, transfer};
       if (image.cells.empty()) continue;
-      Transfer& moved = image.transfer;
-      moved.correction.origin +=
-          move_weights(moved.x, right) + move_weights(moved.y, up) * moved.correction.pitch;
+      Transfer& own = image.transfer;
+      own.correction.origin +=
+          move_weights(own.x, right) + move_weights(own.y, up) * own.correction.pitch;
       images.push_back(image);
     }
   }
   return images;
 }
 
+// A change crosses the ends of an odd ring within one half-sweep, and so gains a cell.
+Range with_seam_ring(const Range& needed, const LevelAxis& axis) {
+  if (!axis.is_odd_ring()) return needed;
+  return {needed.begin - (needed.begin < 0 ? 1 : 0),
+          needed.end + (needed.end > axis.cells ? 1 : 0)};
+}
+
+Box cells_needed(const Geometry& geometry, const RedBlackPass& pass, const Box& block) {
+  const Box needed = pass.needed_after(0, block);
+  if (pass.stages.half_sweeps == 0 || pass.stages.leaves_seams) return needed;
+  return {with_seam_ring(needed.x, geometry.x), with_seam_ring(needed.y, geometry.y)};
+}
+
 class SeamBlock {
  public:
   // Runs all stages, and leaves the pass's u as it is.
-  SeamBlock(const Operator& op, const RedBlackPass& pass, const Box& grid, const Box& block)
+  SeamBlock(const Operator& op, const Geometry& geometry, const RedBlackPass& pass,
+            const Box& block)
       : pass_(pass),
         block_(block),
-        u_(make_field("seam", pass.needed_after(0, block), 0)),
-        work_(make_scratch_field("seam", u_.tile(), 0)),
-        images_(images_in(u_.tile().within(pass.domain), grid, pass.transfer)) {
+        u_(make_field("seam", cells_needed(geometry, pass, block), 0)),
+        r_(make_scratch_field("seam", pass.residual_box(block), 0)),
+        images_(images_in(u_.tile().within(pass.domain), geometry.box(), pass.transfer)) {
     enter();
-    op.visit([&](const auto& a) {
-      for (int sweep = 0; sweep < pass.stages.half_sweeps; ++sweep) relax(a, sweep);
-      if (pass.stages.needs_residual())
-        store_terms(pass.residual_box(block),
-                    ResidualAt<std::decay_t<decltype(a)>>{a, u_.cells(), pass.b}, work_.cells());
+    for (int sweep = 0; sweep < pass.stages.half_sweeps; ++sweep) {
+      relax(op, sweep, Turn::body);
+      if (!pass.stages.leaves_seams) relax(op, sweep, Turn::seams);
+    }
+    if (!pass.stages.needs_residual()) return;
+    op.visit([&]<class Stencils>(const Stencils& a) {
+      store_terms(r_.tile(), ResidualAt<Stencils>{a, u_.cells(), pass.b}, r_.cells());
     });
   }
 
   mpi::Located finish() const {
     copy(u_.cells(), pass_.in_place ? pass_.u : pass_.spare, block_);
-    if (pass_.stages.restrict) reference::sum_into_parents(pass_.transfer, block_, work_.cells());
+    if (pass_.stages.restrict) reference::sum_into_parents(pass_.transfer, block_, r_.cells());
     if (!pass_.stages.measure) return {};
-    return locate_largest("halolab::seam::measure", block_, pass_.nx, work_.cells());
+    return locate_largest("halolab::seam::measure", block_, pass_.nx, r_.cells());
   }
 
-  // These two are public because nvcc allows no kernel in a private function.
+  // Public, because nvcc allows no kernel in a private function.
   void enter() const {
     const Cells u = u_.cells();
     for (const Image& image : images_) {
@@ -81,37 +99,20 @@ class SeamBlock {
     }
   }
 
-  // No new value is stored before all are known, since neighbours across the seam share a colour.
-  template <class Stencils>
-  void relax(const Stencils& a, int sweep) const {
-    const Cells u = u_.cells();
-    const Cells next = work_.cells();
-    const Cells b = pass_.b;
-    const Relaxation relaxation = pass_.relaxation_of(sweep);
-    const auto in_colour = [&](const Image& image, const auto& body) {
-      const int colour = (pass_.stages.colour_of(sweep) + image.shift.x + image.shift.y) & 1;
-      for_each_cell("halolab::seam::relax",
-                    image.cells.within(pass_.needed_after(sweep + 1, block_)),
-                    static_cast<Colour>(colour), body);
-    };
-    for (const Image& image : images_) {
-      in_colour(
-          image, KOKKOS_LAMBDA(int i, int j) {
-            const double omega = relaxation.at(i - image.shift.x, j - image.shift.y);
-            next(i, j) =
-                relaxed(a(i, j), relaxation_weight(a(i, j), omega), cross_at(u, i, j), b(i, j));
-          });
+ private:
+  void relax(const Operator& op, int sweep, Turn turn) const {
+    const Box valid = u_.tile().grown(-1 - sweep);
+    for (const auto& [cells, shift, transfer] : images_) {
+      const int colour = (pass_.stages.colour_of(sweep) + shift.x + shift.y) & 1;
+      reference::half_sweep(op, pass_.stages.relaxation_of(sweep, moved(pass_.body, shift), turn),
+                            static_cast<Colour>(colour), cells.within(valid), u_.cells(), pass_.b);
     }
-    for (const Image& image : images_)
-      in_colour(
-          image, KOKKOS_LAMBDA(int i, int j) { u(i, j) = next(i, j); });
   }
 
- private:
   const RedBlackPass& pass_;
   Box block_;
   Field u_;
-  Field work_;  // new values of u, and at last the residual
+  Field r_;
   std::vector<Image> images_;
 };
 
@@ -119,14 +120,14 @@ class SeamBlock {
 
 mpi::Located red_black_across_seams(const Operator& op, const Geometry& geometry,
                                     const RedBlackPass& pass, const Box& part) {
-  const auto off_seam = [&](const LevelAxis& axis) {
+  const auto clear_of_seam = [&](const LevelAxis& axis) {
     return axis.is_odd_ring() ? Range{0, axis.cells}.grown(-pass.stages.half_sweeps - 2)
                               : unbounded;
   };
-  const Box inner = part.within({off_seam(geometry.x), off_seam(geometry.y)});
+  const Box inner = part.within({clear_of_seam(geometry.x), clear_of_seam(geometry.y)});
   std::vector<SeamBlock> blocks;
   for (const Box& block : frame(part, inner)) {
-    if (!block.empty()) blocks.emplace_back(op, pass, geometry.box(), block);
+    if (!block.empty()) blocks.emplace_back(op, geometry, pass, block);
   }
   mpi::Located peak = inner.empty() ? mpi::Located{} : red_black_wavefront(op, pass, inner);
   for (const SeamBlock& block : blocks) peak.join(block.finish());
