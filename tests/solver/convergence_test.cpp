@@ -38,8 +38,8 @@ TEST_F(Convergence, MultigridTakesAtMost12CyclesOnAnyGrid) {
 TEST_F(Convergence, MultigridTakesTwoToFourCyclesOnASmoothSource) {
   constexpr double turn = 2 * std::numbers::pi;
   const Formula waves = [](double x, double y) { return std::cos(turn * x) * std::sin(turn * y); };
-  for (const auto& [cells, cycles] :
-       {std::pair{1024, 2}, {256, 3}, {1021, 4}, {1025, 3}, {257, 4}}) {
+  for (const auto& [cells, cycles] : {std::pair{1024, 2}, std::pair{256, 3}, std::pair{1021, 4},
+                                      std::pair{1025, 3}, std::pair{257, 4}}) {
     Case problem{.grid = {{cells}, {cells}}, .source = waves};
     problem.boundaries.values.fill({BoundaryType::periodic});
     expect_done_within(problem, cycles);

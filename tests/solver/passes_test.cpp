@@ -78,11 +78,11 @@ void give_long_rings(Random& random, Case& problem) {
 
 // These are the wavefronts on a CPU, and the team kernels on a GPU or in a rehearsal of one.
 void expect_bits_of_the_reference(Random& random, const Case& problem,
-                                  const Distribution& distribution, bool from_zero) {
+                                  const Distribution& distribution, const Stages& stages,
+                                  bool from_zero) {
   SCOPED_TRACE(problem.description());
   Bench plain(alone(), problem, textbook_distribution(problem));
   Bench fast(world(), problem, distribution);
-  const Stages stages = random_stages(random, problem);
   if (from_zero) {
     for (const Bench* each : {&plain, &fast}) fill(each->system.u, each->system.u.storage(), 0.0);
     fast.system.u_is_zero = true;
@@ -92,7 +92,9 @@ void expect_bits_of_the_reference(Random& random, const Case& problem,
       reference::run_stages(plain.level, plain.system, stages, plain.transfer());
   const mpi::Located found =
       over(world(), run_stages(fast.level, fast.system, stages, fast.transfer()));
-  EXPECT_EQ(std::pair(found.value, found.index), std::pair(wanted.value, wanted.index));
+  if (stages.measure) {
+    EXPECT_EQ(std::pair(found.value, found.index), std::pair(wanted.value, wanted.index));
+  }
   EXPECT_EQ(fast.checksums(stages), plain.checksums(stages));
 
   const int sweeps = random.between(1, 20);
@@ -109,7 +111,32 @@ TEST(Passes, GiveTheBitsOfTheReferenceOnAnyDecomposition) {
     if (trial % 4 == 1) give_long_rings(random, problem);
     if (trial % 8 == 2) problem.grid.x.cells = 700 * world().size();  // measured in stretches
     const Distribution distribution = random_distribution(random, problem, world().size());
-    expect_bits_of_the_reference(random, problem, distribution, random.coin());
+    const Stages stages = random_stages(random, problem);
+    expect_bits_of_the_reference(random, problem, distribution, stages, random.coin());
+  }
+}
+
+// The last tile is as narrow as the halo, and with an even halo it starts between two children.
+TEST(Passes, ThatFillTheHaloOfAnOddRingGiveTheBitsOfTheReference) {
+  if (world().size() != 2) GTEST_SKIP();
+  Random random(2);
+  Case problem{.grid = {{65}, {65}}, .source = noise};
+  problem.boundaries.values.fill({BoundaryType::periodic});
+  const Partition whole = Partition::even(65, 1, true);
+  for (int halo = 2; halo <= 11; ++halo) {
+    const Partition cut = Partition::of_widths({65 - halo, halo}, true);
+    for (int half_sweeps = halo - 2; half_sweeps <= halo; ++half_sweeps) {
+      for (const bool takes_residual : {false, true}) {
+        const Decomposition tiles =
+            random.coin() ? Decomposition{cut, whole} : Decomposition{whole, cut};
+        const Stages stages{.prolong = true,
+                            .half_sweeps = half_sweeps,
+                            .measure = takes_residual,
+                            .restrict = takes_residual};
+        expect_bits_of_the_reference(random, problem, {tiles, halo, {}}, stages,
+                                     /*from_zero=*/false);
+      }
+    }
   }
 }
 
@@ -124,7 +151,8 @@ TEST(Passes, InSeveralStripsGiveTheBitsOfTheReference) {
     distribution.halo = std::min(distribution.decomposition.narrowest(), 10);
     const bool from_zero = trial % 2 == 0;
     distribution.exchange.mode = from_zero ? Mode::nonblocking : Mode::overlap;
-    expect_bits_of_the_reference(random, problem, distribution, from_zero);
+    expect_bits_of_the_reference(random, problem, distribution, random_stages(random, problem),
+                                 from_zero);
   }
 }
 

@@ -66,19 +66,20 @@ Footprint walls_footprint(const SolverShape& shape, const Box& tile) {
          Footprint::of_fields(faces, 2) + Footprint::of_fields(faces).untouched();
 }
 
-// At each end of an odd ring, a block of u between two margins as wide, and its residual.
+// At each end of an odd ring, a block of u between two margins as wide, and for multigrid the
+// block's residual. In a narrow tile, the blocks are one.
 Footprint seams_footprint(const SolverShape& shape, const Box& tile) {
-  const Method method = method_of(shape);
-  if (method != Method::sor && (!has_levels(shape.options, shape.varying) || aggregates(shape)))
-    return {};
-  const int width = std::min(shape.halo, method == Method::sor ? max_halo : 10);
-  const auto ends = [](const Partition& cut) {
-    const bool fused = cut.periodic() && cut.cells() % 2 == 1 && can_fuse_seam(cut.cells());
-    return !fused ? 0.0 : cut.tiles() == 1 ? 2.0 : 1.0;
+  const bool sor = method_of(shape) == Method::sor;
+  if (!sor && (!has_levels(shape.options, shape.varying) || aggregates(shape))) return {};
+  const int width = sor ? shape.halo : std::min(shape.halo, 10);
+  const auto lines = [&](const Partition& cut, const Range& own) {
+    if (!cut.periodic() || cut.cells() % 2 == 0 || !can_fuse_seam(cut.cells())) return 0.0;
+    const int blocks = cut.tiles() == 1 && own.size() > 2 * (width + 1) ? 2 : 1;
+    const int covered = cut.tiles() == 1 && blocks == 1 ? own.size() : blocks * width;
+    return 2.0 * width * blocks + (sor ? 1 : 2) * covered;
   };
-  return Footprint::of_scratch(
-      4 * width *
-      (ends(shape.decomposition.x) * tile.y.size() + ends(shape.decomposition.y) * tile.x.size()));
+  return Footprint::of_scratch(lines(shape.decomposition.x, tile.x) * tile.y.size() +
+                               lines(shape.decomposition.y, tile.y) * tile.x.size());
 }
 
 Range range_below(const Range& range, const LevelAxis& fine, const LevelAxis& coarse) {

@@ -16,19 +16,19 @@ inline constexpr int half_sweeps = 4;
 inline constexpr double omega_of_cells = 1.15;
 inline constexpr double omega_of_nodes = 1.3;
 
-// Linked nodes of one colour relax from each other's old values: those of one cell, and those on
-// the two sides of the seam of an odd periodic ring. Such a Jacobi step converges if their links
+// Linked nodes of one colour relax from each other's old values: those of one cell, and those at
+// the two ends of an odd periodic ring. Such a Jacobi step converges if their links
 // count this many times in the diagonal, as in an l1 smoother: more than omega.
 inline constexpr double weight_of_lagged_links = 1.5;
 
-// The finest level has no room for weights of its own, so it damps the cells along a seam.
+// The finest level has no room for weights of its own, so it damps the cells at those ends.
 inline Relaxation relaxation_of_cells(const Decomposition& tiles) {
-  const auto off_seam = [](const Partition& cut) {
-    const bool has_seam = cut.periodic() && cut.cells() % 2 == 1 && cut.cells() > 1;
-    return has_seam ? Range{1, cut.cells() - 1} : unbounded;
+  const auto between_ends = [](const Partition& cut) {
+    const bool is_odd_ring = cut.periodic() && cut.cells() % 2 == 1 && cut.cells() > 1;
+    return is_odd_ring ? Range{1, cut.cells() - 1} : unbounded;
   };
   constexpr double damped = 2.0 / 3;
-  return {omega_of_cells, {off_seam(tiles.x), off_seam(tiles.y)}, damped, damped};
+  return {omega_of_cells, {between_ends(tiles.x), between_ends(tiles.y)}, damped, damped};
 }
 
 // Picks the levels that take a K-cycle. Each doubles the visits to all below it, so the nodes must

@@ -101,9 +101,9 @@ struct RedBlackPass : PassFields {
   }
 };
 
-// The wavefront and the teams cannot follow the colours across the ends of an odd ring, so they
-// take one half-sweep a pass, and only its first turn. To fuse stages all the same, a CPU works on
-// copies of the cells along the seam, which pays if those are few.
+// Neither the wavefront nor the teams can follow the colours across the ends of an odd ring. A CPU
+// fuses stages all the same, on copies of the cells along the seam, which pays if those are few.
+// Otherwise a pass takes only the first turn of one half-sweep, even on a ring of one cell.
 inline bool can_fuse_seam(int cells_of_ring) { return on_host && cells_of_ring >= 64; }
 inline bool has_unfused_seam(const Geometry& geometry) {
   const auto along = [](const LevelAxis& axis) {

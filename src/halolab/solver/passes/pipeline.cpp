@@ -9,8 +9,8 @@
 namespace halolab {
 namespace {
 
-// The seams' turn reaches one ring further. The ring for restriction can serve: a tile needs that
-// one only towards a neighbour, whose cells then fill the halo and leave no room for a seam.
+// The seams' turn reaches one ring further, across the ring's ends. Restriction's ring can serve: a
+// tile needs that only towards a next tile, which is a halo wide, so that side crosses no end.
 int rings_used(const Level& level, const Stages& stages, const Transfer& transfer) {
   const bool takes_seams =
       level.geometry().has_seam() && stages.half_sweeps > 0 && !stages.leaves_seams;
@@ -98,7 +98,7 @@ mpi::Located run_passes(Level& level, System& system, Stages rest, const Transfe
     head.measure = head.restrict = false;
     head.leaves_seams = rings_used(level, head, transfer) > allowed;
     run_pass(level, system, head, transfer, work);
-    if (head.leaves_seams) reference::take_turn(level, system, head, 0, Turn::seams);
+    if (head.leaves_seams) reference::take_turn(level, system, head, 0, Turn::seams, work);
     rest.prolong = false;
     rest.first = static_cast<Colour>(rest.colour_of(head.half_sweeps));
     rest.omegas = rest.omegas.from(head.half_sweeps);

@@ -3,8 +3,9 @@
 #include "halolab/solver/level.hpp"
 #include "halolab/solver/passes/pass.hpp"
 
-// The smoothers as a textbook has them: one exchange and one plain loop for each stage. Read these
-// first. The passes in cpu/ and device/ are faster, and are tested to give the same bits.
+// The smoothers as a textbook has them: an exchange, then a plain loop. Read these first. The
+// passes in cpu/ and device/ are faster, and are tested to give the same bits; seams come back to
+// these.
 namespace halolab::reference {
 
 // Relaxes the cells of one colour in place, but for those whose weight is zero.
@@ -12,7 +13,7 @@ void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour,
                 Cells u, Cells b);
 
 // One turn of the n-th half-sweep, after an exchange.
-void take_turn(Level& level, System& system, const Stages& stages, int n, Turn turn);
+void take_turn(Level& level, System& system, const Stages& stages, int n, Turn turn, Work work);
 
 // A coarse cell gets the sum of its children's residuals, one row of them at a time.
 void sum_into_parents(const Transfer& transfer, const Box& box, Cells r);

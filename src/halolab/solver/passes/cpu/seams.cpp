@@ -66,7 +66,8 @@ class SeamBlock {
       : pass_(pass),
         block_(block),
         u_(make_field("seam", cells_needed(geometry, pass, block), 0)),
-        r_(make_scratch_field("seam", pass.residual_box(block), 0)),
+        r_(make_scratch_field("seam",
+                              pass.stages.needs_residual() ? pass.residual_box(block) : Box{}, 0)),
         images_(images_in(u_.tile().within(pass.domain), geometry.box(), pass.transfer)) {
     enter();
     for (int sweep = 0; sweep < pass.stages.half_sweeps; ++sweep) {
