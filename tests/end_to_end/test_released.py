@@ -1,18 +1,15 @@
-"""What users stored with a release still opens, whole. The files are in tests/released/."""
+"""What users stored with commit 8f286cb still opens, whole."""
 
 import json
 import shutil
-import subprocess
-from pathlib import Path
 
 import h5py
-import numpy as np
 import pytest
+from released import RELEASED, assert_same_fields, lost_keys, tool
 
 pytestmark = pytest.mark.side_by_side
 
-ROOT = Path(__file__).resolve().parents[2]
-STORED = ROOT / "tests/released/0.1.0"
+STORED = RELEASED / "0.1.0"
 
 
 @pytest.fixture(autouse=True)
@@ -24,34 +21,6 @@ def stored_report(name):
     return json.loads((STORED / f"{name}.json").read_text())
 
 
-def tool(halolab, name, *arguments):
-    done = subprocess.run([ROOT / "scripts" / name, *arguments], cwd=halolab.folder, text=True,
-                          capture_output=True, timeout=60, check=False)
-    assert done.returncode == 0, done.stderr
-    return done
-
-
-def lost_keys(old, new, path=""):
-    """The keys of the old report that the new one lacks, or has as another kind of value."""
-    if old is None or new is None:
-        return []
-    if isinstance(old, dict) and isinstance(new, dict):
-        return [lost for key in old for lost in (
-            lost_keys(old[key], new[key], f"{path}/{key}") if key in new else [f"{path}/{key}"])]
-    if isinstance(old, list) and isinstance(new, list):
-        return lost_keys(old[0], new[0], path) if old and new else []
-    numbers = all(type(value) in (int, float) for value in (old, new))
-    return [] if numbers or type(old) is type(new) else [path]
-
-
-def assert_same_fields(path, stored_name):
-    with h5py.File(path) as new, h5py.File(STORED / stored_name) as old:
-        assert set(old.attrs) <= set(new.attrs)
-        assert set(old["history"]) <= set(new["history"])
-        for name in set(old) - {"history", "residual", "tiles"}:
-            np.testing.assert_allclose(new[name], old[name], rtol=0, atol=1e-7, err_msg=name)
-
-
 @pytest.mark.parametrize("case, ranks", [("plate", 2), ("ring", 2), ("data", 1)])
 def test_an_input_gives_the_answer_and_the_report_that_it_gave(halolab, case, ranks):
     old = stored_report(f"{case}.run")
@@ -61,7 +30,7 @@ def test_an_input_gives_the_answer_and_the_report_that_it_gave(halolab, case, ra
     assert new["outflow"] == pytest.approx(old["outflow"], abs=1e-7)
     assert new["mean_removed"] == pytest.approx(old["mean_removed"])
     if old["output"]:
-        assert_same_fields(halolab.folder / old["output"], old["output"])
+        assert_same_fields(halolab.folder / old["output"], STORED / old["output"])
 
 
 def test_an_output_serves_as_an_input_and_as_data(halolab):
@@ -88,7 +57,7 @@ def test_a_checkpoint_of_each_method_restarts(halolab, name, iteration, settings
     settings = {**settings, "checkpoint.file": f"plate.{name}.checkpoint.h5"}
     report = halolab.report("run", "plate.toml", "--restart", ranks=2, settings=settings)
     assert (report["status"], report["restarted_at"]) == ("converged", iteration)
-    assert_same_fields(halolab.folder / "plate.out.h5", "plate.out.h5")
+    assert_same_fields(halolab.folder / "plate.out.h5", STORED / "plate.out.h5")
     with h5py.File(STORED / settings["checkpoint.file"]) as file:
         before = file["history/residual"][:-1]  # the last check was only for the limit
     assert list(halolab.dataset("plate.out.h5", "history/residual")[:len(before)]) == list(before)
@@ -96,7 +65,7 @@ def test_a_checkpoint_of_each_method_restarts(halolab, name, iteration, settings
 
 def test_the_checkpoint_of_a_singular_problem_restarts(halolab):
     assert halolab.report("run", "ring.toml", "--restart", ranks=2)["restarted_at"] == 2
-    assert_same_fields(halolab.folder / "ring.out.h5", "ring.out.h5")
+    assert_same_fields(halolab.folder / "ring.out.h5", STORED / "ring.out.h5")
 
 
 @pytest.mark.parametrize("name, ranks, arguments", [

@@ -11,6 +11,7 @@ import pytest
 pytestmark = pytest.mark.side_by_side
 
 SAME_BITS = Path(__file__).parent / "same_bits"
+RELEASED = Path(__file__).parents[1] / "released/0.1.0-d05fd69"
 IN_PYTHON = """
 import halolab, numpy as np
 j, i = np.indices((24, 37))
@@ -51,6 +52,17 @@ def test_python_has_the_programs_bits(build, prefix, bits_of_the_program, tmp_pa
     build.run(sys.executable, "-c", IN_PYTHON, cwd=tmp_path,
               env={"PYTHONPATH": str(prefix / "lib/python3/dist-packages")})
     assert (tmp_path / "u.raw").read_bytes() == bits_of_the_program.tobytes()
+
+
+@pytest.mark.parametrize("language, source", [("C", "program.c"), ("Fortran", "program.f90")])
+def test_a_program_written_against_the_release_still_works(build, make, tmp_path, language, source):
+    make(RELEASED, f"-DLANGUAGE={language}", f"-DSOURCE={source}")
+    assert build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", tmp_path / "program") == ""
+
+
+def test_a_script_written_against_the_release_still_works(build, prefix, tmp_path):
+    assert build.run(sys.executable, RELEASED / "program.py", cwd=tmp_path,
+                     env={"PYTHONPATH": str(prefix / "lib/python3/dist-packages")}) == ""
 
 
 def test_the_exchange_in_c(build, prefix, make, tmp_path):
