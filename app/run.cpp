@@ -119,7 +119,6 @@ Exit conclude(const Job& job, const RunRecord& record) {
                            config.solver.omega ? "; try a smaller solver.omega" : ""));
       return Exit::unsolved;
     default:
-      if (const auto warning = roundoff_warning(result.outcome)) job.warn(*warning);
       return Exit::done;
   }
 }
@@ -161,7 +160,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   }
   if (job.is_root()) job.print(run_summary(record));
   if (flags.timings) job.print(timing_table(result));
-  if (const auto warning = imbalance_warning(config, result.outcome)) job.warn(*warning);
+  for (const std::string& warning : warnings_about(config, result.outcome)) job.warn(warning);
   job.report(run_report(record));
   return conclude(job, record);
 }

@@ -115,6 +115,9 @@ struct Model {
   std::optional<Array> regions{};
   // In place of the domain's boundary on that side: one for each face of this rank's tile.
   PerEdge<std::vector<WallFace>> wall_faces{};
+  // Of region n at n - 1. Regions beyond its end are held at their faces.
+  std::vector<HeldAt> held_at{};
+  RemoveMean remove_mean = RemoveMean::automatic;
 };
 
 // -K grad u on the faces of this rank's tile: extents (rows, columns + 1) and (rows + 1, columns).

@@ -1,6 +1,6 @@
 #include "solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -23,9 +23,7 @@ std::string warning_about(const Config& config, const Outcome& outcome) {
     return fmt::format("the solve ended as {} after {} iterations, with {}", name(outcome.status),
                        outcome.iterations, accuracy_text(outcome.accuracy));
   }
-  const auto imbalance = imbalance_warning(config, outcome);
-  const auto roundoff = roundoff_warning(outcome);
-  return imbalance.value_or("") + (imbalance && roundoff ? "\n" : "") + roundoff.value_or("");
+  return fmt::format("{}", fmt::join(warnings_about(config, outcome), "\n"));
 }
 
 Report report_of(const Config& config, const Outcome& outcome, Method method, const Flows& flows) {

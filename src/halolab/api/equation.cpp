@@ -90,7 +90,8 @@ Equation outline_of(const DomainParts& domain, const Model& model) {
   Equation equation{.grid = domain.grid,
                     .boundaries = domain.boundaries,
                     .face_mean = model.face_mean,
-                    .coordinates = model.geometry};
+                    .coordinates = model.geometry,
+                    .remove_mean = model.remove_mean};
   for (const Side side : edges) {
     if (domain.comm.any(!model.wall_faces[side].empty()))
       equation.faces[side] = model.wall_faces[side];

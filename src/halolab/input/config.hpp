@@ -65,6 +65,7 @@ struct RegionInput {
   std::string name;
   FieldInput where;
   FieldInput value;
+  HeldAt held_at = HeldAt::faces;
 };
 
 enum class Distribute { automatic, scatter, local };
@@ -135,6 +136,7 @@ struct Config {
   std::optional<FieldInput> coefficient_y;
   FieldInput reaction;
   FaceMean face_mean = FaceMean::harmonic;
+  RemoveMean remove_mean = RemoveMean::automatic;
   std::optional<FieldInput> exact;
   FieldInput initial;
   Boundaries boundaries;  // without the parts, and with an alpha of 0 where that varies

@@ -42,6 +42,8 @@ void read_equation(const Entry& table, Config& config) {
   if (config.coefficient.is_zero()) table["coefficient"].positive();
   config.reaction = read_non_negative_field(table["reaction"], config);
   config.face_mean = table["face_mean"].choice<FaceMean>();
+  if (const auto removes = table["remove_mean"].boolean_or_auto())
+    config.remove_mean = *removes ? RemoveMean::always : RemoveMean::never;
   if (table["exact"]) config.exact = read_field(table["exact"], config);
 }
 
@@ -114,8 +116,10 @@ void read_boundary(const Entry& root, Config& config) {
 
 void read_regions(const Entry& table, Config& config) {
   for (const std::string& name : read_names(table)) {
-    config.regions.push_back(
-        {name, read_field(table[name]["where"], config), read_field(table[name]["value"], config)});
+    const Entry region = table[name];
+    config.regions.push_back({name, read_field(region["where"], config),
+                              read_field(region["value"], config),
+                              region["held_at"].choice<HeldAt>()});
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,7 +16,6 @@ std::vector<std::pair<std::string, double>> named_flows(const Config& config, co
 std::string accuracy_text(const Accuracy& accuracy);
 
 // What a user should know although the status does not show it.
-std::optional<std::string> imbalance_warning(const Config& config, const Outcome& outcome);
-std::optional<std::string> roundoff_warning(const Outcome& outcome);
+std::vector<std::string> warnings_about(const Config& config, const Outcome& outcome);
 
 }  // namespace halolab

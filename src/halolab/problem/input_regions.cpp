@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "halolab/field/array.hpp"
+#include "halolab/field/for_each_cell.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
@@ -97,6 +99,8 @@ void build_regions(const FieldBuilder& builder, int halo, Problem& problem) {
     problem.forcing.held = to_device(held);
   });
   problem.equation.regions = static_cast<int>(counts.size());
+  for (const RegionInput& region : config.regions)
+    problem.equation.held_at.push_back(region.held_at);
   comm.allreduce(counts.data(), problem.equation.regions, MPI_INT64_T, MPI_SUM);
   const auto empty = std::find(counts.begin(), counts.end(), 0);
   if (empty == counts.end()) return;
@@ -104,6 +108,24 @@ void build_regions(const FieldBuilder& builder, int halo, Problem& problem) {
                                               "is empty; the cells are {:g} by {:g}",
                                               config.regions[empty - counts.begin()].where.origin,
                                               config.grid.x.spacing(), config.grid.y.spacing()));
+}
+
+Coefficient regions_without_k(const Equation& equation) {
+  const std::vector<HeldAt>& held_at = equation.held_at;
+  if (std::count(held_at.begin(), held_at.end(), HeldAt::centres) == 0) return equation.region;
+  const DeviceArray<HeldAt> places = to_device(make_array("held at", held_at));
+  const HeldAt* place = places.data();
+  const Cells region = equation.region.field->cells();
+  const Field marks = make_unset_field("without k", equation.region.field->tile(), 0);
+  store_terms(
+      marks.tile(),
+      KOKKOS_LAMBDA(int i, int j) {
+        const auto number = static_cast<int>(region(i, j));
+        return number != 0 && place[number - 1] == HeldAt::faces ? 1.0 : 0.0;
+      },
+      marks.cells());
+  finish_kernels();
+  return {.field = marks};
 }
 
 }  // namespace halolab

@@ -35,7 +35,8 @@ Problem with_walls_and_features(const FieldBuilder& builder, int halo) {
   problem.equation = {.grid = config.grid,
                       .boundaries = config.boundaries,
                       .face_mean = config.face_mean,
-                      .coordinates = config.coordinates};
+                      .coordinates = config.coordinates,
+                      .remove_mean = config.remove_mean};
   problem.forcing.points = config.points;
   build_walls(builder, problem);
   build_regions(builder, halo, problem);
@@ -78,13 +79,15 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   const auto build = [&](const FieldInput& input, const char* label, Allowed allowed) {
     return builder.build(input, label, distribution.halo, allowed, equation.region);
   };
-  const auto coefficient = [&](const FieldInput& input, const char* label) -> Coefficient {
+  const auto coefficient = [&](const FieldInput& input, const char* label,
+                               const Coefficient& unused) -> Coefficient {
     if (input.number() != nullptr) return {*input.number()};
-    return {.field = build(input, label, Allowed::not_negative)};
+    return {.field = builder.build(input, label, distribution.halo, Allowed::not_negative, unused)};
   };
-  equation.k = coefficient(config.coefficient, "k");
-  if (config.coefficient_y) equation.k_y = coefficient(*config.coefficient_y, "k_y");
-  equation.c = coefficient(config.reaction, "c");
+  const Coefficient without_k = regions_without_k(equation);
+  equation.k = coefficient(config.coefficient, "k", without_k);
+  if (config.coefficient_y) equation.k_y = coefficient(*config.coefficient_y, "k_y", without_k);
+  equation.c = coefficient(config.reaction, "c", equation.region);
   if (may_have_holes(comm, config, builder.tile(), equation))
     problem.in_guess = Allowed::finite_or_nan;
   problem.source = build(config.source, "f", Allowed::finite);

@@ -44,9 +44,11 @@ struct Equation {
   Coordinates coordinates = Coordinates::planar;
   Coefficient region{0.0};  // the number of each cell's region, from 1, or 0 in a free cell
   int regions = 0;
+  std::vector<HeldAt> held_at{};  // of region n at n - 1
   // In place of a side's boundary, on all ranks or none: this tile's faces along that side.
   PerEdge<std::optional<std::vector<WallFace>>> faces{};
   int parts = 0;
+  RemoveMean remove_mean = RemoveMean::automatic;
 
   const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
   bool has_faces() const {

@@ -22,6 +22,18 @@ enum class FaceMean { harmonic, arithmetic };
 
 constexpr auto names(FaceMean) { return std::array{"harmonic", "arithmetic"}; }
 
+// What becomes of a source that does not add up to zero where nothing holds u.
+enum class RemoveMean {
+  automatic,  // a singular problem loses its mean, and a pocket only what rounding explains
+  always,
+  never,  // any imbalance beyond rounding is refused
+};
+
+// Where a region's value stands: on the faces of its cells, or in ordinary cells of known u.
+enum class HeldAt { faces, centres };
+
+constexpr auto names(HeldAt) { return std::array{"faces", "centres"}; }
+
 // One face of a wall whose condition changes along it.
 struct WallFace {
   Boundary condition;  // not periodic. A Robin face whose alpha is 0 is a Neumann face

@@ -32,6 +32,7 @@ class Equation(TypedDict, total=False):
     coefficient_y: ArrayLike | None
     reaction: ArrayLike
     face_mean: str
+    remove_mean: bool | str | None
 
 
 class Solving(TypedDict, total=False):
@@ -73,6 +74,7 @@ class Keywords(Grid, Equation, Solving, Decomposition, Exchange, WholeTables, to
 PREFIXES = {keyword: prefix for prefix, table in {
     "grid.": Grid, "equation.": Equation, "solver.": Solving, "decomposition.": Decomposition,
     "exchange.": Exchange, "": WholeTables}.items() for keyword in table.__annotations__}
+YES_OR_NO = ("exchange.gpu_aware", "equation.remove_mean")
 
 
 def doubles(name: str, values: ArrayLike) -> Doubles:
@@ -95,7 +97,7 @@ def set_key(handle: int, key: str, value: Any) -> None:
             if key in ("boundary", "regions", "points") and not is_table:
                 raise ValueError(f"{key}.{inner}: must be a dict of that table's keys")
             set_key(handle, f"{key}.{inner}", item)
-    elif isinstance(value, str) or key == "exchange.gpu_aware" and value is not None:
+    elif isinstance(value, str) or key in YES_OR_NO and value is not None:
         _native.set_text(handle, key, str(value))
     elif value is not None:
         array = doubles(key, value)
