@@ -83,7 +83,7 @@ TEST_F(Datasets, EachKindOfWrongFileIsNamedAndNothingIsPrinted) {
   ::testing::internal::CaptureStderr();
   EXPECT_THAT(reason(), EndsWith("data.h5: No such file or directory"));
   testing::save(path_.file, "1,2,3\n");
-  EXPECT_THAT(reason(), EndsWith("it is not an HDF5 file"));
+  EXPECT_THAT(reason(), HasSubstr("it is not an HDF5 file"));
   store(H5T_C_S1, {5, 7});
   EXPECT_THAT(reason(), HasSubstr("does not hold integers or real numbers"));
   store(H5T_NATIVE_DOUBLE, {7, 5});

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "halolab/error.hpp"
-#include "halolab/io/dataset.hpp"
 
 namespace halolab {
 namespace {
@@ -12,28 +11,28 @@ namespace {
 struct DataInput {
   const StoredArray& array;
   const std::string& origin;
-  std::vector<int> lengths;
+  labels::Target target;
 };
 
 std::vector<DataInput> data_inputs(const Config& config) {
   std::vector<DataInput> inputs;
-  const auto add = [&inputs](const FieldInput& input, const std::vector<int>& lengths) {
+  const auto add = [&inputs](const FieldInput& input, const labels::Target& target) {
     const auto* array = std::get_if<StoredArray>(&input.from);
-    if (array != nullptr) inputs.push_back({*array, input.origin, lengths});
+    if (array != nullptr) inputs.push_back({*array, input.origin, target});
   };
-  const int nx = config.grid.x.cells;
-  const int ny = config.grid.y.cells;
-  add(config.source, {ny, nx});
-  add(config.coefficient, {ny, nx});
-  if (config.coefficient_y) add(*config.coefficient_y, {ny, nx});
-  add(config.reaction, {ny, nx});
-  if (config.exact) add(*config.exact, {ny, nx});
-  add(config.initial, {ny, nx});
+  const labels::Target cells = target_of(config);
+  for (const auto& item : config.data) add(item.second, cells);
+  add(config.source, cells);
+  add(config.coefficient, cells);
+  if (config.coefficient_y) add(*config.coefficient_y, cells);
+  add(config.reaction, cells);
+  if (config.exact) add(*config.exact, cells);
+  add(config.initial, cells);
   for (const RegionInput& region : config.regions) {
-    for (const FieldInput* input : {&region.where, &region.value}) add(*input, {ny, nx});
+    for (const FieldInput* input : {&region.where, &region.value}) add(*input, cells);
   }
   const auto add_along = [&](Side side, std::initializer_list<const FieldInput*> lines) {
-    for (const FieldInput* input : lines) add(*input, {offset(side).x != 0 ? ny : nx});
+    for (const FieldInput* input : lines) add(*input, target_of(config, side));
   };
   for (const Side side : edges)
     add_along(side, {&config.walls[side].value, &config.walls[side].alpha});
@@ -51,6 +50,10 @@ class Datasets final : public ArrayReader {
                                 const Range& part) const override {
     return io::read_line(array, length, part);
   }
+  std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
+                                         int i, int j) const override {
+    return io::why_missing(array, target, i, j);
+  }
 };
 
 }  // namespace
@@ -65,7 +68,7 @@ io::Remarks inspect_data(const Config& config) {
   for (const DataInput& input : data_inputs(config)) {
     const std::string prefix = input.origin + ": ";
     try {
-      const io::Remarks remarks = io::inspect(input.array, input.lengths);
+      const io::Remarks remarks = io::inspect(input.array, input.target);
       for (const std::string& note : remarks.notes) all.notes.push_back(prefix + note);
       for (const std::string& warning : remarks.warnings) all.warnings.push_back(prefix + warning);
     } catch (const Error& error) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "halolab/input/config.hpp"
-#include "halolab/io/data/remarks.hpp"
+#include "halolab/io/dataset.hpp"
 #include "halolab/problem/array_reader.hpp"
 
 // An input's data files. Nothing here is collective.

@@ -22,6 +22,18 @@ bool any_side_goes_by_face(const Config& config) {
 
 }  // namespace
 
+std::string StoredArray::title() const {
+  return "the dataset \"" + dataset + "\" of " + file.string();
+}
+
+labels::Target target_of(const Config& config) {
+  return {{'y', config.grid.y, config.has_default_y}, {'x', config.grid.x, config.has_default_x}};
+}
+
+labels::Target target_of(const Config& config, Side side) {
+  return {target_of(config)[offset(side).x != 0 ? 0 : 1]};
+}
+
 bool Config::goes_by_face(Side side) const {
   return walls[side].alpha.number() == nullptr ||
          std::any_of(parts.begin(), parts.end(),

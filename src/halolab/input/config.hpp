@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "halolab/exchange/options.hpp"
+#include "halolab/input/labels/orientation.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/options.hpp"
@@ -20,22 +21,21 @@ namespace halolab {
 
 using Constants = std::map<std::string, double>;
 
-// An expression that is known to parse and to use x or y.
+// An expression that is known to parse, and to use x, y or data.
 struct Formula {
   std::string text;
+  std::vector<std::string> data{};  // the names under [data] that it uses
 };
-
-// The order of a dataset's dimensions, the slowest first.
-enum class AxisOrder { yx, xy };
-
-constexpr auto names(AxisOrder) { return std::array{"yx", "xy"}; }
 
 struct StoredArray {
   std::filesystem::path file;  // empty if a caller gave the array, under the name `dataset`
   std::string dataset;
-  std::optional<AxisOrder> axes = std::nullopt;  // empty leaves it to the file
+  labels::Options options{};
+  std::optional<double> missing{};  // stands in for missing values
 
   bool operator==(const StoredArray&) const = default;
+  // As in `the dataset "k" of rock.nc`.
+  std::string title() const;
 };
 
 // Where a field's or a wall's values come from.
@@ -129,8 +129,11 @@ struct CheckpointConfig {
 struct Config {
   std::filesystem::path file;  // empty if a caller set the keys
   Grid grid;
+  bool has_default_x = true;  // the input leaves out grid.x
+  bool has_default_y = true;
   Coordinates coordinates = Coordinates::planar;
   Constants constants;
+  std::map<std::string, FieldInput> data;  // each is a StoredArray
   FieldInput source;
   FieldInput coefficient;
   std::optional<FieldInput> coefficient_y;
@@ -158,5 +161,9 @@ struct Config {
   // Whether more than whole sides may hold u.
   bool may_be_held_elsewhere() const;
 };
+
+// What an array must fit: the grid's cells, or the faces of one side.
+labels::Target target_of(const Config& config);
+labels::Target target_of(const Config& config, Side side);
 
 }  // namespace halolab

@@ -17,11 +17,7 @@ void define_constant(const Entry& table, const std::string& key, std::set<std::s
                      Constants& constants) {
   if (constants.contains(key)) return;
   const Entry entry = table[key];
-  if (!can_name_a_constant(key)) {
-    entry.refuse(
-        "a constant's name is a letter and then letters, digits or _, and is not x, y, pi or a "
-        "function");
-  }
+  if (!is_free_name(key)) entry.refuse(fmt::format("a constant's name {}", rule_on_names));
   if (!begun.insert(key).second) entry.refuse("is defined in terms of itself");
   if (entry.is_text()) {
     for (const std::string& used : entry.blamed_for([&] { return free_names(entry.text()); })) {
@@ -57,13 +53,20 @@ void read_constants(const Entry& table, Constants& constants) {
   for (const std::string& key : keys) define_constant(table, key, begun, constants);
 }
 
-void refuse_idle_constants(const Entry& root, const std::vector<std::string>& in_file) {
+void refuse_idle_names(const Entry& root, std::string_view table,
+                       const std::vector<std::string>& in_file) {
   std::set<std::string> known(in_file.begin(), in_file.end());
-  collect_words(root, known);
-  for (const std::string& key : root["constants"].keys()) {
+  for (const std::string& key : root.keys()) {
+    if (key != "data") collect_words(root[key], known);
+  }
+  for (const std::string& key : root["data"].keys()) {
+    for (const char* number : {"select", "missing"})
+      collect_words(root["data"][key][number], known);
+  }
+  for (const std::string& key : root[table].keys()) {
     if (known.contains(key)) continue;
-    root["constants"][key].refuse("is not in the file, and no expression uses it" +
-                                  (in_file.empty() ? "" : "; " + suggestion(key, in_file)));
+    root[table][key].refuse("is not in the file, and no expression uses it" +
+                            (in_file.empty() ? "" : "; " + suggestion(key, in_file)));
   }
 }
 

@@ -27,7 +27,7 @@ std::string described(const toml::node& node) {
 }  // namespace
 
 Entry::Entry(toml::table& root, const std::string& file, const Constants& constants)
-    : node_(&root), place_(file), file_(&file), constants_(&constants) {}
+    : root_(&root), node_(&root), place_(file), file_(&file), constants_(&constants) {}
 
 Entry Entry::child(toml::node* node, std::string path) const {
   Entry entry = *this;
@@ -72,11 +72,24 @@ std::string Entry::text() const {
   return node_->as_string()->get();
 }
 
+std::vector<std::string> Entry::data_names() const {
+  std::vector<std::string> names;
+  if (const auto* data = root_->get_as<toml::table>("data")) {
+    for (const auto& item : *data) names.emplace_back(item.first.str());
+  }
+  return names;
+}
+
 double Entry::real(std::string_view wanted) const {
   double value = NAN;
   if (is_text()) {
     try {
-      Expression expression(text(), *constants_);
+      Expression expression(text(), *constants_, data_names());
+      if (!expression.data().empty()) {
+        throw Error(Fault::input, fmt::format("data.{} has a value in each cell, so only a field "
+                                              "can use it",
+                                              expression.data().front()));
+      }
       if (!expression.uses_x() && !expression.uses_y()) value = expression(0.0, 0.0);
     } catch (const Error& error) {
       refuse(fmt::format("must be {}; {}", wanted, error.what()));

@@ -75,8 +75,10 @@ class Entry {
 
  private:
   Entry child(toml::node* node, std::string path) const;
+  std::vector<std::string> data_names() const;
   std::int64_t whole(std::int64_t low, std::int64_t high, std::string_view otherwise) const;
 
+  const toml::table* root_;
   toml::node* node_;
   std::string path_;
   std::string place_;  // "case.toml:12" or "--set"; the parent's for a default

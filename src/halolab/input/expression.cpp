@@ -83,12 +83,14 @@ double first_by(const double* values, int count) {
   return nan != end ? *nan : *std::min_element(values, end, Before{});
 }
 
-// muparser has formulas of its own for these, which lose digits, overflow or drop a NaN.
-void replace_functions(mu::Parser& parser) {
+// muparser lacks these, or has formulas of its own, which lose digits, overflow or drop a NaN.
+void define_functions(mu::Parser& parser) {
   // clang-format off
   parser.DefineFun("asinh", +[](double v) { return std::asinh(v); });
   parser.DefineFun("acosh", +[](double v) { return std::acosh(v); });
   parser.DefineFun("atanh", +[](double v) { return std::atanh(v); });
+  parser.DefineFun("erf",   +[](double v) { return std::erf(v); });
+  parser.DefineFun("erfc",  +[](double v) { return std::erfc(v); });
   parser.DefineFun("log2",  +[](double v) { return std::log2(v); });
   parser.DefineFun("rint",  +[](double v) { return std::rint(v); });
   parser.DefineFun("abs",   +[](double v) { return std::abs(v); });
@@ -103,7 +105,7 @@ void prepare(mu::Parser& parser, const std::string& text) {
   parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
   parser.DefineConst("pi", std::numbers::pi);
   parser.DefineConst("_pi", std::numbers::pi);  // muparser's own has only 13 digits
-  replace_functions(parser);
+  define_functions(parser);
 }
 
 std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& text) {
@@ -124,14 +126,15 @@ std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& te
 }
 
 [[noreturn]] void refuse_name(const std::string& text, const std::string& unknown,
-                              const Constants& constants) {
+                              const Constants& constants, const std::vector<std::string>& data) {
   if (unknown == "u") {
     refuse_formula(text,
-                   "u is the solution, and an expression cannot depend on it; only x, y and "
-                   "constants are known before the solve");
+                   "u is the solution, and an expression cannot depend on it; only x, y, "
+                   "constants and data are known before the solve");
   }
   std::vector<std::string> known{"x", "y", "pi"};
   for (const auto& constant : constants) known.push_back(constant.first);
+  known.insert(known.end(), data.begin(), data.end());
   const std::string advice =
       closest(unknown, known) ? suggestion(unknown, known) : "define it under [constants]";
   refuse_formula(text, fmt::format("unknown name {}; {}", in_quotes(unknown), advice));
@@ -141,27 +144,34 @@ std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& te
 
 struct Expression::Parts {
   mu::Parser parser;
-  double x = 0.0;
-  double y = 0.0;
+  std::vector<double> variables;  // x, y, and then the data
+  std::vector<std::string> data;
   bool uses_x = false;
   bool uses_y = false;
 };
 
-Expression::Expression(const std::string& text, const Constants& constants)
+Expression::Expression(const std::string& text, const Constants& constants,
+                       const std::vector<std::string>& data)
     : parts_(std::make_unique<Parts>()) {
   mu::Parser& parser = parts_->parser;
   try {
-    for (const std::string& used : free_names_in(parser, text)) {
+    const std::vector<std::string> names = free_names_in(parser, text);
+    std::vector<double>& variables = parts_->variables;
+    variables.resize(first_data_variable + names.size());
+    for (const std::string& used : names) {
       if (used == "x") {
         parts_->uses_x = true;
-        parser.DefineVar(used, &parts_->x);
+        parser.DefineVar(used, &variables[x_variable]);
       } else if (used == "y") {
         parts_->uses_y = true;
-        parser.DefineVar(used, &parts_->y);
+        parser.DefineVar(used, &variables[y_variable]);
       } else if (constants.contains(used)) {
         parser.DefineConst(used, constants.at(used));
+      } else if (std::find(data.begin(), data.end(), used) != data.end()) {
+        parser.DefineVar(used, &variables[first_data_variable + parts_->data.size()]);
+        parts_->data.push_back(used);
       } else {
-        refuse_name(text, used, constants);
+        refuse_name(text, used, constants, data);
       }
     }
     parser.Eval();  // compiles it
@@ -178,15 +188,16 @@ Expression::~Expression() = default;
 
 bool Expression::uses_x() const { return parts_->uses_x; }
 bool Expression::uses_y() const { return parts_->uses_y; }
+const std::vector<std::string>& Expression::data() const { return parts_->data; }
 
 double Expression::operator()(double x, double y) {
-  parts_->x = x;
-  parts_->y = y;
+  parts_->variables[x_variable] = x;
+  parts_->variables[y_variable] = y;
   return parts_->parser.Eval();
 }
 
 void Expression::tabulate(const Lattice& lattice) const {
-  halolab::tabulate(parts_->parser.GetByteCode(), &parts_->x, lattice);
+  halolab::tabulate(parts_->parser.GetByteCode(), parts_->variables.data(), lattice);
 }
 
 std::vector<std::string> free_names(const std::string& text) {
@@ -196,12 +207,14 @@ std::vector<std::string> free_names(const std::string& text) {
 
 bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
-bool can_name_a_constant(const std::string& name) {
+bool is_free_name(const std::string& name) {
+  mu::Parser parser;
+  define_functions(parser);
   constexpr std::size_t longest_name = 64;
   return !name.empty() && name.size() <= longest_name &&
          std::isalpha(static_cast<unsigned char>(name.front())) != 0 &&
          std::all_of(name.begin(), name.end(), is_name_character) && name != "x" && name != "y" &&
-         name != "pi" && !mu::Parser().GetFunDef().contains(name);
+         name != "pi" && !parser.GetFunDef().contains(name);
 }
 
 }  // namespace halolab

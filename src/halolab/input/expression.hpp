@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "halolab/input/config.hpp"
@@ -13,15 +14,20 @@ namespace halolab {
 inline constexpr std::size_t max_expression_length = 10'000;
 inline constexpr std::size_t max_constants = 1000;
 
-// A formula in x and y. Parts that use neither are worked out once.
+// A formula in x, y and data. Parts that use none of them are worked out once.
 class Expression {
  public:
-  // Throws an Error that says what is wrong with the text.
-  Expression(const std::string& text, const Constants& constants);
+  // `data` are the names that it may use for datasets. Throws an Error that says what is wrong with
+  // the text.
+  Expression(const std::string& text, const Constants& constants,
+             const std::vector<std::string>& data = {});
   ~Expression();
 
   bool uses_x() const;
   bool uses_y() const;
+  // Those that it does use, in the order that a Lattice must have them in.
+  const std::vector<std::string>& data() const;
+  // Only for one without data.
   double operator()(double x, double y);
   // Far faster than point by point, and threads may share it.
   void tabulate(const Lattice& lattice) const;
@@ -37,6 +43,8 @@ std::vector<std::string> free_names(const std::string& text);
 bool is_name_character(unsigned char c);
 
 // Whether formulas can spell this name, and give it no meaning of their own.
-bool can_name_a_constant(const std::string& name);
+bool is_free_name(const std::string& name);
+inline constexpr std::string_view rule_on_names =
+    "is a letter and then letters, digits or _, and is not x, y, pi or a function";
 
 }  // namespace halolab

@@ -17,6 +17,7 @@ std::vector<InputKey> list_keys() {
       {"grid.y", "[0.0, 1.0]"},
       {"grid.geometry", R"("planar")"},
       {"constants", ""},
+      {"data", ""},
       {"equation.source", "0"},
       {"equation.coefficient", "1"},
       {"equation.coefficient_y", ""},
@@ -88,7 +89,10 @@ std::vector<std::string> keys_inside(std::string_view table) {
 
 std::string advice_on_key(std::string_view table, std::string_view key) {
   const std::vector<std::string> here = keys_inside(table);
-  if (!closest(key, here)) {
+  if (table == "regions.NAME" && (normalised(key) == "type" || normalised(key) == "alpha"))
+    return "a region always holds u at its value, so it has only where, value and held_at. Heat "
+           "one with equation.source, or insulate it with an equation.coefficient of 0";
+  if (!closest(key, here) && !table.ends_with(any_name)) {
     // Perhaps the key is right, and under the wrong table.
     const std::string ending = "." + normalised(key);
     for (const InputKey& other : input_keys()) {

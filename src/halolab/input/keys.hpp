@@ -14,7 +14,7 @@ struct InputKey {
   std::string fallback;  // the default, in TOML; empty if there is none, or it depends on others
 };
 
-// Every key of an input file, but for the names under [constants].
+// Every key of an input file, but for the names under [constants] and [data].
 const std::vector<InputKey>& input_keys();
 
 // The keys and tables directly inside a table; "" is the whole file. None if `table` is no table.

@@ -67,13 +67,15 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   config.file = file;
   const Entry root(document, file_name, config.constants);
   const std::vector<std::string> constants_in_file = root["constants"].keys();
+  const std::vector<std::string> data_in_file = root["data"].keys();
   for (const std::string& assignment : overrides) apply_override(document, assignment);
 
   refuse_unknown_keys(root, "");
   add_defaults(document);
   read_constants(root["constants"], config.constants);
   read_tables(root, config);
-  refuse_idle_constants(root, constants_in_file);
+  refuse_idle_names(root, "constants", constants_in_file);
+  refuse_idle_names(root, "data", data_in_file);
   config.resolved = to_text(document);
   return config;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "halolab/input/expression.hpp"
 #include "halolab/input/values.hpp"
 
 namespace halolab {
@@ -20,6 +21,8 @@ Axis read_axis(const Entry& cells, const Entry& extent) {
 void read_grid(const Entry& table, Config& config) {
   const auto cells = table["cells"].elements("[512, 256]", 2);
   config.grid = {read_axis(cells[0], table["x"]), read_axis(cells[1], table["y"])};
+  config.has_default_x = table["x"].is_default();
+  config.has_default_y = table["y"].is_default();
   config.coordinates = table["geometry"].choice<Coordinates>();
 }
 
@@ -58,6 +61,20 @@ std::vector<std::string> read_names(const Entry& table, std::size_t so_far = 0) 
     if (name.empty() || name.find('\0') != std::string::npos) table[name].refuse("needs a name");
   }
   return names;
+}
+
+void read_data(const Entry& table, Config& config) {
+  for (const std::string& name : read_names(table)) {
+    const Entry entry = table[name];
+    if (!is_free_name(name)) entry.refuse(fmt::format("a dataset's name here {}", rule_on_names));
+    if (config.constants.contains(name))
+      entry.refuse("has the name of a constant, so expressions could mean either; rename one");
+    if (!entry.is_table()) {
+      entry.expect(config.file.empty() ? "an array of shape (ny, nx)"
+                                       : R"({ file = "...", dataset = "..." })");
+    }
+    config.data[name] = read_field(entry, config);
+  }
 }
 
 WallInput read_wall(const Entry& table, const Config& config) {
@@ -149,6 +166,7 @@ void refuse_shared_names(const Entry& root, const Config& config) {
 
 void read_problem(const Entry& root, Config& config) {
   read_grid(root["grid"], config);
+  read_data(root["data"], config);
   read_equation(root["equation"], config);
   read_boundary(root, config);
   read_regions(root["regions"], config);

@@ -4,7 +4,7 @@
 
 namespace halolab {
 
-// Reads [grid], [equation], [boundary], [regions] and [points].
+// Reads [grid], [data], [equation], [boundary], [regions] and [points].
 void read_problem(const Entry& root, Config& config);
 
 }  // namespace halolab

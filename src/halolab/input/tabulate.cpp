@@ -21,7 +21,9 @@ struct Term {
   std::array<bool, 2> varies{};  // along the row, of the first two operands
   bool uses_x = false;
   bool uses_y = false;
-  bool read_along_row = true;  // or else its first value stands for all
+  bool uses_data = false;
+  const LatticeData* data = nullptr;  // for a term that reads a dataset
+  bool read_along_row = true;         // or else its first value stands for all
   std::vector<double> values;
 };
 
@@ -38,13 +40,20 @@ int operand_count(const mu::SToken& token) {
 }
 
 // Operands come before their users. Both branches of `a ? b : c` are evaluated, and one is kept.
-std::vector<Term> terms_of(const mu::ParserByteCode& code, const double* x) {
+std::vector<Term> terms_of(const mu::ParserByteCode& code, const double* variables,
+                           const Lattice& lattice) {
   std::vector<Term> terms;
   std::vector<std::size_t> stack;
   for (const mu::SToken* token = code.GetBase(); token->Cmd != mu::cmEND; ++token) {
     if (token->Cmd == mu::cmIF || token->Cmd == mu::cmELSE) continue;
     Term term{.token = token, .values = std::vector<double>(strip_width)};
-    if (reads_variable(*token)) (token->Val.ptr == x ? term.uses_x : term.uses_y) = true;
+    if (reads_variable(*token)) {
+      const std::ptrdiff_t variable = token->Val.ptr - variables;
+      term.uses_x = variable != y_variable;
+      term.uses_y = variable != x_variable;
+      term.uses_data = variable >= first_data_variable;
+      if (term.uses_data) term.data = &lattice.data.at(variable - first_data_variable);
+    }
     const std::size_t first = stack.size() - operand_count(*token);
     for (std::size_t n = first; n < stack.size(); ++n) {
       Term& operand = terms[stack.at(n)];
@@ -54,6 +63,7 @@ std::vector<Term> terms_of(const mu::ParserByteCode& code, const double* x) {
       if (n - first < term.varies.size()) term.varies[n - first] = operand.uses_x;
       term.uses_x |= operand.uses_x;
       term.uses_y |= operand.uses_y;
+      term.uses_data |= operand.uses_data;
     }
     stack.resize(first);
     stack.push_back(terms.size());
@@ -81,7 +91,7 @@ void call_function(const Term& term, double* out, std::size_t count) {
   }
 }
 
-// `variable` holds x or y, for a term that reads one.
+// `variable` holds x, y or data, for a term that reads one.
 void evaluate(const Term& term, const double* variable, double* out, std::size_t count) {
   const auto& constant = term.token->Val;
   const auto& in = term.operands;
@@ -125,11 +135,36 @@ void evaluate(const Term& term, const double* variable, double* out, std::size_t
   // clang-format on
 }
 
-void evaluate_row(std::vector<Term>& terms, double y, double* row, std::size_t width) {
+// A condition would take a missing value for an ordinary one, and give a number. Its result is
+// missing too, unless the other operand of && or || settles it.
+void pass_on_missing(const Term& term, double* out, std::size_t count) {
+  const mu::ECmdCode operation = term.token->Cmd;
+  const bool is_choice = operation == mu::cmENDIF;
+  const bool is_logic = operation == mu::cmLAND || operation == mu::cmLOR;
+  constexpr std::array comparisons{mu::cmLT, mu::cmLE, mu::cmGT, mu::cmGE, mu::cmEQ, mu::cmNEQ};
+  if (!is_choice && !is_logic && std::count(comparisons.begin(), comparisons.end(), operation) == 0)
+    return;
+  const auto settles = [&](double operand) {
+    return is_logic && !std::isnan(operand) && (operand != 0) == (operation == mu::cmLOR);
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    const double a = term.operands[0][term.varies[0] ? i : 0];
+    const double b = is_choice ? a : term.operands[1][term.varies[1] ? i : 0];
+    if (std::isunordered(a, b) && !settles(a) && !settles(b)) out[i] = NAN;
+  }
+}
+
+// The `width` points of row j, from column `first`.
+void evaluate_row(std::vector<Term>& terms, const Lattice& lattice, std::size_t first,
+                  std::size_t j, std::size_t width) {
+  double* const row = lattice.values + j * lattice.pitch + first;
   for (Term& term : terms) {
     if (!term.uses_y) continue;
     double* const out = &term == &terms.back() ? row : term.values.data();
-    evaluate(term, &y, out, term.uses_x ? width : 1);
+    const double* const variable =
+        term.data != nullptr ? term.data->values + j * term.data->pitch + first : &lattice.ys[j];
+    evaluate(term, variable, out, term.uses_x ? width : 1);
+    if (term.uses_data) pass_on_missing(term, out, width);
     if (!term.uses_x && term.read_along_row) std::fill_n(out + 1, width - 1, *out);
   }
   if (!terms.back().uses_y) std::copy_n(terms.back().values.data(), width, row);
@@ -137,15 +172,15 @@ void evaluate_row(std::vector<Term>& terms, double y, double* row, std::size_t w
 
 }  // namespace
 
-void tabulate(const mu::ParserByteCode& code, const double* x, const Lattice& lattice) {
-  std::vector<Term> terms = terms_of(code, x);
+void tabulate(const mu::ParserByteCode& code, const double* variables, const Lattice& lattice) {
+  std::vector<Term> terms = terms_of(code, variables, lattice);
   for (std::size_t first = 0; first < lattice.xs.size(); first += strip_width) {
     const std::size_t width = std::min(strip_width, lattice.xs.size() - first);
     for (Term& term : terms) {
       if (!term.uses_y) evaluate(term, &lattice.xs[first], term.values.data(), width);
     }
     for (std::size_t j = 0; j < lattice.ys.size(); ++j) {
-      evaluate_row(terms, lattice.ys[j], lattice.values + j * lattice.pitch + first, width);
+      evaluate_row(terms, lattice, first, j, width);
     }
   }
 }

@@ -4,39 +4,61 @@
 
 #include <algorithm>
 
-#include "halolab/input/data_format.hpp"
 #include "halolab/input/expression.hpp"
+#include "halolab/input/other_formats.hpp"
 #include "halolab/input/spelling.hpp"
 
 namespace halolab {
 namespace {
 
-// Asking for a dataset would not help somebody whose file has none to name.
-void refuse_other_format(const Entry& entry, const std::filesystem::path& file) {
-  if (const auto advice = conversion_advice(file)) {
-    entry.refuse(fmt::format("cannot read {}: {}", file.string(), *advice));
-  }
+labels::Options read_array_options(const Entry& table) {
+  labels::Options options;
+  if (table["axes"]) options.axes = table["axes"].choice<labels::AxisOrder>();
+  if (table["coordinates"])
+    options.checks_coordinates = table["coordinates"].choice({"check", "ignore"}) == 0;
+  const Entry select = table["select"];
+  if (select && !select.is_table()) select.expect("a table of indices such as { time = 0 }");
+  for (const std::string& key : select.keys())
+    options.select[key] = select[key].integer(-max_cells_per_axis, max_cells_per_axis);
+  return options;
 }
 
 StoredArray read_stored_array(const Entry& table, const Config& config) {
-  const std::vector<std::string> known{"file", "dataset", "axes"};
+  const std::vector<std::string> known{"file",   "dataset", "axes",
+                                       "select", "missing", "coordinates"};
   for (const std::string& key : table.keys()) {
     if (std::find(known.begin(), known.end(), key) == known.end()) {
       table[key].refuse("unknown key; " + suggestion(key, known));
     }
   }
-  if (config.file.empty()) {
-    if (table["file"]) table.refuse("only the program reads data files; give the array itself");
-    return {{}, table["dataset"].text()};
+  StoredArray array;
+  if (!config.file.empty()) {
+    const std::filesystem::path given = read_path(table["file"]);
+    if (given.empty()) table["file"].expect("the name of an HDF5 file");
+    array.file = config.file.parent_path() / given;
+    table.set("file", std::filesystem::absolute(array.file).string());
+  } else if (table["file"]) {
+    table.refuse("only the program reads data files; give the array itself");
   }
-  const std::filesystem::path given = read_path(table["file"]);
-  if (given.empty()) table["file"].expect("the name of an HDF5 file");
-  const std::filesystem::path file = config.file.parent_path() / given;
-  if (!table["dataset"]) refuse_other_format(table, file);
-  StoredArray array{file, table["dataset"].text()};
-  if (table["axes"]) array.axes = table["axes"].choice<AxisOrder>();
-  table.set("file", std::filesystem::absolute(array.file).string());
+  if (!table["dataset"]) {
+    table["dataset"].expect(
+        fmt::format("the name of a dataset in the file; {}", advice_on_other_formats));
+  }
+  array.dataset = table["dataset"].text();
+  array.options = read_array_options(table);
+  if (table["missing"]) array.missing = table["missing"].real("a finite number");
   return array;
+}
+
+// Empty for an expression that is one number.
+std::optional<Formula> read_formula(const Entry& entry, const Config& config) {
+  std::vector<std::string> names;
+  names.reserve(config.data.size());
+  for (const auto& item : config.data) names.push_back(item.first);
+  const Expression expression(entry.text(), config.constants, names);
+  if (!expression.uses_x() && !expression.uses_y() && expression.data().empty())
+    return std::nullopt;
+  return Formula{entry.text(), expression.data()};
 }
 
 }  // namespace
@@ -53,11 +75,10 @@ std::filesystem::path read_path(const Entry& entry) {
 
 FieldInput read_field(const Entry& entry, const Config& config) {
   if (entry.is_table()) return {read_stored_array(entry, config), entry.origin()};
-  const bool varies = entry.is_text() && entry.blamed_for([&] {
-    const Expression expression(entry.text(), config.constants);
-    return expression.uses_x() || expression.uses_y();
-  });
-  if (varies) return {Formula{entry.text()}, entry.origin()};
+  if (entry.is_text()) {
+    const auto formula = entry.blamed_for([&] { return read_formula(entry, config); });
+    if (formula) return {*formula, entry.origin()};
+  }
   const std::string_view wanted =
       config.file.empty()
           ? "a finite number, an expression or an array of shape (ny, nx)"

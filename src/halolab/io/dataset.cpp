@@ -9,8 +9,8 @@
 
 #include "halolab/error.hpp"
 #include "halolab/io/data/cell_reader.hpp"
-#include "halolab/io/data/encoding.hpp"
-#include "halolab/io/data/orientation.hpp"
+#include "halolab/io/data/dataset_encoding.hpp"
+#include "halolab/io/data/dataset_labels.hpp"
 #include "halolab/io/data/sources.hpp"
 #include "halolab/io/data/written.hpp"
 #include "halolab/io/hdf5_attributes.hpp"
@@ -45,22 +45,49 @@ void require_filters(const hdf5::Dataset& dataset) {
 }
 
 // A virtual dataset passes on its sources' stored numbers without their attributes.
-void inspect_sources(const FoundDataset& found, const Encoding& encoding, Remarks& remarks) {
+void inspect_sources(const FoundDataset& found, const labels::Encoding& encoding,
+                     Remarks& remarks) {
+  const labels::Encoding own = own_encoding(found.dataset);
+  bool inherits = false;
   bool overlooks_gaps = false;
   for_each_source(found, [&](const FoundDataset& source, const std::optional<hdf5::Space>& used) {
-    require_written(source.dataset, used);
-    const Encoding original(source.dataset);
-    if (original.changes_numbers() && !encoding.unpacks_like(original)) {
+    const labels::Encoding original = own_encoding(source.dataset);
+    require_written(source.dataset, used, gaps_are_missing(source.dataset, original));
+    if (original.changes_numbers() && !own.unpacks_like(original)) {
       throw Error(Fault::input,
-                  "that is packed, so the virtual dataset needs the same scale_factor, add_offset "
-                  "and _Unsigned");
+                  "that is packed, so the virtual dataset needs the same scale_factor, add_offset, "
+                  "unitSI and _Unsigned");
     }
+    inherits |= !own.misses_all_of(original);
     overlooks_gaps |= !encoding.misses_all_of(original);
   });
-  if (!overlooks_gaps) return;
-  remarks.warnings.emplace_back(
-      "it is virtual, and lacks a source's _FillValue, missing_value or valid range, so any gap "
-      "there is read as a number; copy those attributes to it");
+  if (overlooks_gaps) {
+    remarks.warnings.emplace_back(
+        "it is virtual, and its sources' valid ranges differ, so only a value outside all of them "
+        "counts as missing");
+  } else if (inherits) {
+    remarks.notes.emplace_back(
+        "it is virtual and lacks a source's _FillValue, missing_value or valid range, so that of "
+        "the source applies");
+  }
+}
+
+// The part of the dataset that is selected, unless that is the whole.
+std::optional<hdf5::Space> part_selected(const hdf5::Dataset& dataset,
+                                         const labels::Orientation& orientation) {
+  const Block block = block_of(orientation, {{0, orientation.x.length}, {0, orientation.y.length}});
+  const hdf5::Shape shape = hdf5::shape_of(dataset);
+  if (block.count == shape) return std::nullopt;
+  hdf5::Space part = hdf5::make_space(shape);
+  hdf5::select_block(part, block.start, block.count);
+  return part;
+}
+
+// Without the remarks, which inspect() has made.
+labels::Orientation orientation_of(const FoundDataset& found, const StoredArray& array,
+                                   const labels::Target& target) {
+  Remarks ignored;
+  return labels::orient(labels_of(found.dataset), target, array.options, ignored);
 }
 
 // What HDF5 says of a file that is half written, such as "bad object header", helps nobody.
@@ -72,10 +99,6 @@ std::string likely_cause(const std::filesystem::path& file, const Error& error) 
   return fmt::format("the file is damaged, or its writer has not closed it ({})", error.what());
 }
 
-std::string title_of(const StoredArray& array) {
-  return fmt::format("the dataset \"{}\" of {}", array.dataset, array.file.string());
-}
-
 void with_dataset(const StoredArray& array, const std::function<void(const FoundDataset&)>& use) {
   try {
     const FoundDataset found = find_dataset(array.file, array.dataset);
@@ -83,35 +106,38 @@ void with_dataset(const StoredArray& array, const std::function<void(const Found
     require_filters(found.dataset);
     use(found);
   } catch (const Error& error) {
-    throw Error(Fault::input, fmt::format("cannot read {}: {}", title_of(array),
-                                          likely_cause(array.file, error)));
+    throw Error(Fault::input,
+                fmt::format("cannot read {}: {}", array.title(), likely_cause(array.file, error)));
   }
 }
 
 }  // namespace
 
-Remarks inspect(const StoredArray& array, const std::vector<int>& lengths) {
+Remarks inspect(const StoredArray& array, const labels::Target& target) {
   Remarks remarks;
   with_dataset(array, [&](const FoundDataset& found) {
-    const Encoding encoding(found.dataset);
+    const labels::Encoding encoding = encoding_of(found);
     encoding.describe(remarks);
     inspect_sources(found, encoding, remarks);
-    describe_orientation(found.dataset, {lengths.begin(), lengths.end()}, array.axes, remarks);
-    require_written(found.dataset, std::nullopt);
+    const labels::Orientation orientation =
+        labels::orient(labels_of(found.dataset), target, array.options, remarks);
+    require_written(found.dataset, part_selected(found.dataset, orientation),
+                    gaps_are_missing(found.dataset, encoding));
     if (hdf5::has_writer(found.files.back())) {
       remarks.warnings.push_back(fmt::format("{}, so its last changes may be missing", still_open));
     }
   });
   if (!remarks.notes.empty()) {
-    remarks.notes = {fmt::format("{}: {}", title_of(array), fmt::join(remarks.notes, "; "))};
+    remarks.notes = {fmt::format("{}: {}", array.title(), fmt::join(remarks.notes, "; "))};
   }
-  for (std::string& warning : remarks.warnings) warning.insert(0, title_of(array) + ": ");
+  for (std::string& warning : remarks.warnings) warning.insert(0, array.title() + ": ");
   return remarks;
 }
 
 void read_tile(const StoredArray& array, int nx, int ny, const HostField& field) {
   with_dataset(array, [&](const FoundDataset& found) {
-    read_cells(found.dataset, hdf5::shape_of(Box{{0, nx}, {0, ny}}), array.axes, field.tile(),
+    read_cells(found.dataset, encoding_of(found),
+               orientation_of(found, array, {{'y', {ny}}, {'x', {nx}}}), field.tile(),
                field.cells());
   });
 }
@@ -119,10 +145,25 @@ void read_tile(const StoredArray& array, int nx, int ny, const HostField& field)
 std::vector<double> read_line(const StoredArray& array, int length, const Range& part) {
   std::vector<double> values(part.size());
   with_dataset(array, [&](const FoundDataset& found) {
-    read_cells(found.dataset, {static_cast<hsize_t>(length)}, array.axes, {part, {0, 1}},
-               {values.data(), 0, -part.begin});
+    read_cells(found.dataset, encoding_of(found), orientation_of(found, array, {{'x', {length}}}),
+               {part, {0, 1}}, {values.data(), 0, -part.begin});
   });
   return values;
+}
+
+std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
+                                       int i, int j) {
+  std::optional<std::string> reason;
+  with_dataset(array, [&](const FoundDataset& found) {
+    const Block cell = block_of(orientation_of(found, array, target), {{i, i + 1}, {j, j + 1}});
+    std::vector<double> stored;
+    hdf5::read_block(found.dataset, cell.start, cell.count, stored);
+    const labels::Encoding encoding = encoding_of(found);
+    if (!encoding.is_missing(stored[0])) return;
+    reason = fmt::format("its element [{}] is {}", fmt::join(cell.start, ", "),
+                         encoding.why_missing(stored[0]));
+  });
+  return reason;
 }
 
 std::vector<std::filesystem::path> files_behind(const StoredArray& array) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "halolab/field/field.hpp"
@@ -8,7 +10,7 @@
 namespace halolab {
 
 // Gets at the arrays that an input names: datasets for the program, and a caller's own for the
-// bindings. Nothing here is collective.
+// bindings. A missing value is read as NaN. Nothing here is collective.
 class ArrayReader {
  public:
   virtual ~ArrayReader() = default;
@@ -18,6 +20,11 @@ class ArrayReader {
   // A part of the `length` values along a side.
   virtual std::vector<double> read_line(const StoredArray& array, int length,
                                         const Range& part) const = 0;
+  // The marker that made cell (i, j) NaN, if one did. A side's faces count as a row of cells.
+  virtual std::optional<std::string> why_missing(const StoredArray&, const labels::Target&,
+                                                 int /*i*/, int /*j*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace halolab

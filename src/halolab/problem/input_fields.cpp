@@ -16,73 +16,82 @@
 #include "halolab/input/expression.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/problem/missing_values.hpp"
 
 namespace halolab {
 namespace {
 
+using WrongCell = std::optional<CellValue>;
+
 // Shares the tile among the host's threads, in bands of rows that stay in cache from one use to the
-// next. Throws what the lowest failing band threw.
-void for_each_band(const Box& tile, const std::function<void(const Box&)>& work) {
+// next. Returns the wrong cell that the lowest band found, or throws what that threw.
+WrongCell for_each_band(const Box& tile, const std::function<WrongCell(const Box&)>& work) {
   using Host = Kokkos::DefaultHostExecutionSpace;
   // What depends only on x is worked out again for each band.
   const int rows_a_band = std::max((1 << 17) / std::max(tile.x.size(), 1), 32);
   const int threads = std::min(Host().concurrency(), tile.y.size());
   std::vector<std::exception_ptr> errors(threads);
-  Kokkos::parallel_for("halolab::input::bands", Kokkos::RangePolicy<Host>(0, threads),
-                       [&](int thread) {
-                         try {
-                           const Range rows = share(tile.y, threads, thread);
-                           for (int j = rows.begin; j < rows.end; j += rows_a_band)
-                             work({tile.x, rows.within({j, j + rows_a_band})});
-                         } catch (...) {
-                           errors[thread] = std::current_exception();
-                         }
-                       });
+  std::vector<WrongCell> wrong(threads);
+  Kokkos::parallel_for(
+      "halolab::input::bands", Kokkos::RangePolicy<Host>(0, threads), [&](int thread) {
+        try {
+          const Range rows = share(tile.y, threads, thread);
+          for (int j = rows.begin; j < rows.end && !wrong[thread]; j += rows_a_band)
+            wrong[thread] = work({tile.x, rows.within({j, j + rows_a_band})});
+        } catch (...) {
+          errors[thread] = std::current_exception();
+        }
+      });
   Host().fence();
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
+  for (int thread = 0; thread < threads; ++thread) {
+    if (errors[thread]) std::rethrow_exception(errors[thread]);
+    if (wrong[thread]) return wrong[thread];
   }
+  return std::nullopt;
 }
 
-void check_cells(const Grid& grid, const Box& box, const Cells& cells, Allowed allowed) {
-  if (allowed == Allowed::anything) return;
+// In a hole, a value that is not allowed becomes 0 instead.
+WrongCell check_cells(const Box& box, const Cells& cells, Allowed allowed, const CellSet& holes) {
+  if (allowed == Allowed::anything) return std::nullopt;
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const double least =
       allowed == Allowed::not_negative ? 0.0 : std::numeric_limits<double>::lowest();
   const auto plain = [=](double value) { return (value >= least) & (value < infinity); };
-  const auto wrong = [=](double value) {
-    return !plain(value) && !(allowed == Allowed::finite_or_nan && std::isnan(value));
-  };
   for (int j = box.y.begin; j < box.y.end; ++j) {
     const double* const row = &cells(box.x.begin, j);
-    const double* const end = row + box.x.size();
     // Counting vectorises, and searching does not.
-    if (std::count_if(row, end, plain) == end - row) continue;
-    const int i = box.x.begin + static_cast<int>(std::find_if(row, end, wrong) - row);
-    if (i == box.x.end) continue;
-    throw Error(
-        Fault::input,
-        fmt::format("is {} in {}; it must be {}", value_text(cells(i, j)), cell_text(grid, i, j),
-                    allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite"));
+    if (std::count_if(row, row + box.x.size(), plain) == box.x.size()) continue;
+    for (int i = box.x.begin; i < box.x.end; ++i) {
+      double& value = cells(i, j);
+      if (plain(value) || (allowed == Allowed::finite_or_nan && std::isnan(value))) continue;
+      if (!holes.contains(i, j)) return CellValue{i, j, value};
+      value = 0.0;
+    }
   }
+  return std::nullopt;
 }
 
-void check_tile(const Grid& grid, const HostField& field, Allowed allowed) {
-  for_each_band(field.tile(),
-                [&](const Box& band) { check_cells(grid, band, field.cells(), allowed); });
+WrongCell check_tile(const HostField& field, Allowed allowed, const CellSet& holes) {
+  return for_each_band(field.tile(), [&](const Box& band) {
+    return check_cells(band, field.cells(), allowed, holes);
+  });
 }
 
 // Without a field, the values are only checked.
-void evaluate_on(const Box& tile, const Config& config, const Formula& formula, Allowed allowed,
-                 std::optional<Cells> field) {
-  const Expression expression(formula.text, config.constants);
+WrongCell evaluate_on(const FieldBuilder& builder, const Box& tile, const Formula& formula,
+                      Allowed allowed, std::optional<Cells> field) {
+  const Config& config = builder.config;
+  const Expression expression(formula.text, config.constants, formula.data);
+  DataTiles own(config, builder.arrays, tile);
+  const bool shares = builder.data != nullptr && tile == builder.tile();
+  const std::vector<Cells> data = (shares ? *builder.data : own).of(formula);
   const std::vector<double> xs = centres_of(config.grid.x, tile.x);
-  for_each_band(tile, [&](const Box& band) {
+  return for_each_band(tile, [&](const Box& band) {
     const auto scratch = std::make_unique_for_overwrite<double[]>(field ? 0 : band.cells());
     const Cells cells = field.value_or(Cells::over(scratch.get(), band));
-    expression.tabulate(
-        {xs, centres_of(config.grid.y, band.y), &cells(band.x.begin, band.y.begin), cells.pitch});
-    check_cells(config.grid, band, cells, allowed);
+    expression.tabulate({xs, centres_of(config.grid.y, band.y), &cells(band.x.begin, band.y.begin),
+                         cells.pitch, starting_at(data, band.x.begin, band.y.begin)});
+    return check_cells(band, cells, allowed, {});
   });
 }
 
@@ -124,11 +133,16 @@ void fill_regions(const Field& field, CoefficientAt region, double value) {
       cells);
 }
 
-void check_free_cells(const FieldBuilder& builder, const Field& field, const FieldInput& input,
-                      Allowed allowed, const Coefficient& regions) {
-  fill_regions(field, regions.at(), 0.0);
+bool has_any(const UnusedCells& unused) { return !unused.regions.is_zero() || unused.holes; }
+
+void check_used_cells(const FieldBuilder& builder, const Field& field, const FieldInput& input,
+                      Allowed allowed, const UnusedCells& unused) {
+  if (!unused.regions.is_zero()) fill_regions(field, unused.regions.at(), 0.0);
   mpi::agree(builder.comm, [&] {
-    blamed_on(input.origin, [&] { check_tile(builder.config.grid, to_host(field), allowed); });
+    const HostField staged = to_host(field);
+    if (const WrongCell wrong = check_tile(staged, allowed, unused.holes))
+      builder.refuse_cell(input, *wrong, allowed);
+    if (unused.holes) Kokkos::deep_copy(field.view(), staged.view());
   });
 }
 
@@ -142,17 +156,28 @@ std::vector<double> centres_of(const Axis& axis, const Range& range) {
 
 void FieldBuilder::fill_tile(const HostField& field, const FieldInput& input,
                              Allowed allowed) const {
-  blamed_on(input.origin, [&] {
+  const WrongCell wrong = blamed_on(input.origin, [&] {
     if (const auto* formula = std::get_if<Formula>(&input.from)) {
-      return evaluate_on(field.tile(), config, *formula, allowed, field.cells());
+      return evaluate_on(*this, field.tile(), *formula, allowed, field.cells());
     }
     if (const auto* array = std::get_if<StoredArray>(&input.from)) {
       arrays.read_tile(*array, config.grid, field);
+      if (array->missing) replace_missing(field.cells(), field.tile(), *array->missing);
     } else {
       Kokkos::deep_copy(field.view(), *input.number());
     }
-    check_tile(config.grid, field, allowed);
+    return check_tile(field, allowed, {});
   });
+  if (wrong) refuse_cell(input, *wrong, allowed);
+}
+
+void FieldBuilder::refuse_cell(const FieldInput& input, const CellValue& cell,
+                               Allowed allowed) const {
+  std::string fault = fmt::format(
+      "is {} in {}; it must be {}", value_text(cell.value), cell_text(config.grid, cell.i, cell.j),
+      allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite");
+  if (!std::isfinite(cell.value)) fault = with_cause(fault, *this, input, cell.i, cell.j);
+  throw Error(Fault::input, input.origin + ": " + fault);
 }
 
 std::string cell_text(const Grid& grid, int i, int j) {
@@ -165,34 +190,36 @@ std::string value_text(double value) {
 }
 
 Field FieldBuilder::build(const FieldInput& input, const std::string& label, int halo,
-                          Allowed allowed, const Coefficient& regions, double in_regions) const {
-  if (regions.is_zero()) return build_everywhere(*this, input, label, halo, allowed);
+                          Allowed allowed, const UnusedCells& unused, double in_regions) const {
+  if (!has_any(unused)) return build_everywhere(*this, input, label, halo, allowed);
   Field field = build_everywhere(*this, input, label, halo, Allowed::anything);
-  check_free_cells(*this, field, input, allowed, regions);
-  if (in_regions != 0) fill_regions(field, regions.at(), in_regions);
+  check_used_cells(*this, field, input, allowed, unused);
+  if (in_regions != 0) fill_regions(field, unused.regions.at(), in_regions);
   return field;
 }
 
 void FieldBuilder::refill(const Field& field, const FieldInput& input, Allowed allowed,
-                          const Coefficient& regions) const {
+                          const UnusedCells& unused) const {
   mpi::agree(comm, [&] {
     if (input.number() != nullptr) return fill(field, tile(), *input.number());
     const HostField staged = to_host(field);
-    fill_tile(staged, input, regions.is_zero() ? allowed : Allowed::anything);
+    fill_tile(staged, input, has_any(unused) ? Allowed::anything : allowed);
     Kokkos::deep_copy(field.view(), staged.view());
   });
-  if (!regions.is_zero()) check_free_cells(*this, field, input, allowed, regions);
+  if (has_any(unused)) check_used_cells(*this, field, input, allowed, unused);
 }
 
-void FieldBuilder::check(const FieldInput& input, const Coefficient& regions) const {
+void FieldBuilder::check(const FieldInput& input, const UnusedCells& unused) const {
   const auto* formula = std::get_if<Formula>(&input.from);
-  if (formula == nullptr || !regions.is_zero() || scatters(config)) {
-    build(input, "checked", 0, Allowed::finite, regions);
+  if (formula == nullptr || has_any(unused) || scatters(config)) {
+    build(input, "checked", 0, Allowed::finite, unused);
     return;
   }
   mpi::agree(comm, [&] {
-    blamed_on(input.origin,
-              [&] { evaluate_on(tile(), config, *formula, Allowed::finite, std::nullopt); });
+    const WrongCell wrong = blamed_on(input.origin, [&] {
+      return evaluate_on(*this, tile(), *formula, Allowed::finite, std::nullopt);
+    });
+    if (wrong) refuse_cell(input, *wrong, Allowed::finite);
   });
 }
 

@@ -7,7 +7,8 @@
 #include "halolab/input/config.hpp"
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/problem/array_reader.hpp"
-#include "halolab/solver/problem.hpp"
+#include "halolab/problem/data_tiles.hpp"
+#include "halolab/problem/unused_cells.hpp"
 
 // Numbers, expressions and arrays as values on this rank's tile. An error names the input's file,
 // line and key, and the first cell whose value is not allowed.
@@ -15,26 +16,36 @@ namespace halolab {
 
 enum class Allowed { finite, not_negative, finite_or_nan, anything };
 
+struct CellValue {
+  int i;
+  int j;
+  double value;
+};
+
 // It refers to its arguments. A field's halo is zero.
 struct FieldBuilder {
   const mpi::Communicator& comm;
   const Config& config;
   const Decomposition& decomposition;
   const ArrayReader& arrays;
+  DataTiles* data = nullptr;  // of this rank's tile, where many fields are to share their reading
 
   Box tile() const { return decomposition.tile(comm.rank()); }
 
-  // These three are collective. What the input has in `regions` is neither checked nor used.
+  // These three are collective. The input may be anything where it is `unused`: the field is
+  // `in_regions` in those, and 0 in a hole whose value is not allowed.
   Field build(const FieldInput& input, const std::string& label, int halo, Allowed allowed,
-              const Coefficient& regions, double in_regions = 0.0) const;
+              const UnusedCells& unused, double in_regions = 0.0) const;
   // Each rank fills its own tile.
   void refill(const Field& field, const FieldInput& input, Allowed allowed,
-              const Coefficient& regions) const;
+              const UnusedCells& unused) const;
   // Throws what building it with finite values would, and where it can, without the field's memory.
-  void check(const FieldInput& input, const Coefficient& regions) const;
+  void check(const FieldInput& input, const UnusedCells& unused) const;
 
   // On this rank alone.
   void fill_tile(const HostField& field, const FieldInput& input, Allowed allowed) const;
+  [[noreturn]] void refuse_cell(const FieldInput& input, const CellValue& cell,
+                                Allowed allowed) const;
 };
 
 std::vector<double> centres_of(const Axis& axis, const Range& range);

@@ -1,6 +1,8 @@
 #include "halolab/problem/memory.hpp"
 
 #include <algorithm>
+#include <set>
+#include <string>
 
 #include "halolab/input/layout.hpp"
 #include "halolab/solver/needs.hpp"
@@ -14,6 +16,29 @@ int conductivity_fields(const Config& config) {
   return fields_of(config.coefficient) + fields_of(config.coefficient_y.value_or(FieldInput{}));
 }
 
+// How many of the datasets under [data] these inputs use.
+int data_used_by(const std::vector<const FieldInput*>& inputs) {
+  std::set<std::string> names;
+  for (const FieldInput* input : inputs) {
+    if (const auto* formula = std::get_if<Formula>(&input->from))
+      names.insert(formula->data.begin(), formula->data.end());
+  }
+  return static_cast<int>(names.size());
+}
+
+// Each rank reads these for its own tile, and keeps them from one region or wall to the next.
+int data_of_regions_and_walls(const Config& config) {
+  std::vector<const FieldInput*> of_regions;
+  for (const RegionInput& region : config.regions)
+    of_regions.insert(of_regions.end(), {&region.where, &region.value});
+  std::vector<const FieldInput*> of_walls;
+  for (const WallInput& wall : config.walls.values)
+    of_walls.insert(of_walls.end(), {&wall.value, &wall.alpha});
+  for (const PartInput& part : config.parts)
+    of_walls.insert(of_walls.end(), {&part.where, &part.wall.value, &part.wall.alpha});
+  return std::max(data_used_by(of_regions), data_used_by(of_walls));
+}
+
 // What one rank holds in each phase of a run.
 class PhaseFootprints {
  public:
@@ -25,8 +50,13 @@ class PhaseFootprints {
     const bool scatters_one = scattered(config_.source) || scattered(config_.coefficient) ||
                               scattered(config_.initial) || scattered(config_.reaction) ||
                               (config_.coefficient_y && scattered(*config_.coefficient_y));
+    Footprint data = bare(data_of_regions_and_walls(config_));
+    for (const FieldInput& input :
+         {config_.source, config_.coefficient, config_.coefficient_y.value_or(FieldInput{}),
+          config_.reaction, config_.initial, config_.exact.value_or(FieldInput{})})
+      data = larger(data, data_of(input));
     return haloed(1 + coefficient_fields(config_) + scattered(config_.initial)) +
-           whole_if(scatters_one);
+           whole_if(scatters_one) + data;
   }
 
   Footprint solving() const {
@@ -46,7 +76,10 @@ class PhaseFootprints {
     const bool scatters_one = (writes(Quantity::source) && scattered(config_.source)) ||
                               (writes(Quantity::coefficient) && scattered(config_.coefficient)) ||
                               (config_.exact && scattered(*config_.exact));
-    return results() + bare(exact) + whole_if(scatters_one);
+    Footprint data = data_of(config_.exact.value_or(FieldInput{}));
+    if (writes(Quantity::source)) data = larger(data, data_of(config_.source));
+    if (writes(Quantity::coefficient)) data = larger(data, data_of(config_.coefficient));
+    return results() + bare(exact) + whole_if(scatters_one) + data;
   }
 
   // Rows go out in pieces. Rank 0 first has the coordinates, in the file's image and in a copy.
@@ -81,6 +114,12 @@ class PhaseFootprints {
   Footprint whole_if(bool wanted) const {
     const bool held = wanted && rank_ == 0 && shape_.decomposition.ranks() > 1;
     return Footprint::of_host_fields(held ? stored_values(config_.grid.box(), 0) : 0);
+  }
+  // An expression's data are held while its field is built.
+  Footprint data_of(const FieldInput& input) const {
+    const bool is_whole = scattered(input);
+    const double values = stored_values(is_whole ? config_.grid.box() : tile_, 0);
+    return Footprint::of_host_fields(values, is_whole && rank_ != 0 ? 0 : data_used_by({&input}));
   }
   bool scattered(const FieldInput& input) const {
     return scatters(config_) && input.number() == nullptr;

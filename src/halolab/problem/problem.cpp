@@ -26,8 +26,8 @@ bool may_have_holes(const mpi::Communicator& comm, const Config& config, const B
   return k.lowest < least_open_k(config.grid) || equation.regions > 0;
 }
 
-// Its forcing is complete. It has no coefficients, source or guess yet.
-Problem with_walls_and_features(const FieldBuilder& builder, int halo) {
+// It has no walls, coefficients, source or guess yet.
+Problem with_points_and_regions(const FieldBuilder& builder, int halo) {
   const Config& config = builder.config;
   mpi::agree(builder.comm,
              [&] { shares_of(config.points, config.grid, config.boundaries, config.coordinates); });
@@ -38,9 +38,26 @@ Problem with_walls_and_features(const FieldBuilder& builder, int halo) {
                       .coordinates = config.coordinates,
                       .remove_mean = config.remove_mean};
   problem.forcing.points = config.points;
-  build_walls(builder, problem);
-  build_regions(builder, halo, problem);
+  // A thousand regions may be the labels of one map.
+  DataTiles data(config, builder.arrays, builder.tile());
+  build_regions({builder.comm, config, builder.decomposition, builder.arrays, &data}, halo,
+                problem);
   return problem;
+}
+
+// A cell whose k is 0 needs no k_y, and is a hole if its reaction is missing.
+void build_coefficients(const FieldBuilder& builder, int halo, Equation& equation) {
+  const Config& config = builder.config;
+  const auto coefficient = [&](const FieldInput& input, const char* label,
+                               const Coefficient& regions) -> Coefficient {
+    if (input.number() != nullptr) return {*input.number()};
+    const UnusedCells unused(regions, closed_cells(equation));
+    return {.field = builder.build(input, label, halo, Allowed::not_negative, unused)};
+  };
+  const Coefficient without_k = regions_without_k(equation);
+  equation.k = coefficient(config.coefficient, "k", without_k);
+  if (config.coefficient_y) equation.k_y = coefficient(*config.coefficient_y, "k_y", without_k);
+  equation.c = coefficient(config.reaction, "c", equation.region);
 }
 
 }  // namespace
@@ -66,32 +83,34 @@ Distribution distribute(const mpi::Communicator& comm, const Config& config, boo
 }
 
 Forcing build_forcing(const mpi::Communicator& comm, const Config& config,
-                      const Distribution& distribution, const ArrayReader& arrays) {
+                      const Distribution& distribution, const ArrayReader& arrays,
+                      const UnusedCells& unused) {
   const FieldBuilder builder{comm, config, distribution.decomposition, arrays};
-  return with_walls_and_features(builder, distribution.halo).forcing;
+  Problem problem = with_points_and_regions(builder, distribution.halo);
+  build_wall_faces(builder, unused.closed_walls, problem.equation);
+  problem.forcing.walls = build_wall_values(builder, unused.closed_walls, problem.equation);
+  return problem.forcing;
 }
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays) {
   const FieldBuilder builder{comm, config, distribution.decomposition, arrays};
-  Problem problem = with_walls_and_features(builder, distribution.halo);
+  const int halo = distribution.halo;
+  Problem problem = with_points_and_regions(builder, halo);
   Equation& equation = problem.equation;
-  const auto build = [&](const FieldInput& input, const char* label, Allowed allowed) {
-    return builder.build(input, label, distribution.halo, allowed, equation.region);
-  };
-  const auto coefficient = [&](const FieldInput& input, const char* label,
-                               const Coefficient& unused) -> Coefficient {
-    if (input.number() != nullptr) return {*input.number()};
-    return {.field = builder.build(input, label, distribution.halo, Allowed::not_negative, unused)};
-  };
-  const Coefficient without_k = regions_without_k(equation);
-  equation.k = coefficient(config.coefficient, "k", without_k);
-  if (config.coefficient_y) equation.k_y = coefficient(*config.coefficient_y, "k_y", without_k);
-  equation.c = coefficient(config.reaction, "c", equation.region);
-  if (may_have_holes(comm, config, builder.tile(), equation))
+  UnusedCells& unused = problem.unused;
+  build_coefficients(builder, halo, equation);
+  // Holes depend on the walls' conditions, and decide which of the walls' values are used.
+  const bool has_closed_faces = may_have_holes(comm, config, builder.tile(), equation);
+  if (has_closed_faces) unused.closed_walls = closed_walls(equation, builder.tile());
+  build_wall_faces(builder, unused.closed_walls, equation);
+  if (has_closed_faces) {
+    unused = unused_cells(comm, distribution, equation);
     problem.in_guess = Allowed::finite_or_nan;
-  problem.source = build(config.source, "f", Allowed::finite);
-  problem.u = build(config.initial, "u", problem.in_guess);
+  }
+  problem.forcing.walls = build_wall_values(builder, unused.closed_walls, equation);
+  problem.source = builder.build(config.source, "f", halo, Allowed::finite, unused);
+  problem.u = builder.build(config.initial, "u", halo, problem.in_guess, unused);
   problem.guess = config.initial.is_zero() ? Guess::zero : Guess::given;
   return problem;
 }

@@ -12,6 +12,7 @@ struct Problem {
   Field u;
   Field source;
   Forcing forcing;
+  UnusedCells unused;
   Guess guess = Guess::zero;
   Allowed in_guess = Allowed::finite;  // NaN too, if there may be holes
 };
@@ -24,8 +25,9 @@ Distribution distribute(const mpi::Communicator& comm, const Config& config, boo
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays);
-// Only the values on the walls, in the regions and at the points.
+// Only the values on the walls, in the regions and at the points. `unused` is the problem's.
 Forcing build_forcing(const mpi::Communicator& comm, const Config& config,
-                      const Distribution& distribution, const ArrayReader& arrays);
+                      const Distribution& distribution, const ArrayReader& arrays,
+                      const UnusedCells& unused = {});
 
 }  // namespace halolab

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "halolab/error.hpp"
-#include "halolab/input/data_format.hpp"
+#include "halolab/input/other_formats.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 
@@ -36,10 +36,13 @@ hdf5::File open_data_file(const fs::path& file) {
   try {
     return hdf5::open_to_read(file);
   } catch (const Error&) {
-    if (const auto advice = conversion_advice(file)) throw Error(Fault::input, *advice);
-    if (std::error_code absent; file_size(file, absent) == 0) {
+    std::error_code absent;
+    if (!is_regular_file(file, absent)) throw;
+    if (file_size(file, absent) == 0) {
       throw Error(Fault::input, "the file is empty, as when its writer has not closed it");
     }
+    if (H5Fis_hdf5(file.c_str()) == 0)
+      throw Error(Fault::input, fmt::format("it is not an HDF5 file; {}", advice_on_other_formats));
     throw;
   }
 }

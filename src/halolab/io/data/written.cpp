@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "halolab/error.hpp"
-#include "halolab/io/data/encoding.hpp"
+#include "halolab/io/data/dataset_encoding.hpp"
 #include "halolab/io/data/sources.hpp"
 #include "halolab/io/hdf5_data.hpp"
 
@@ -92,7 +92,7 @@ void require_whole(const RawFile& file) {
 
 }  // namespace
 
-void require_written(const hdf5::Dataset& dataset, const Used& used) {
+void require_written(const hdf5::Dataset& dataset, const Used& used, bool gaps_are_missing) {
   if (used) require_within(hdf5::shape_of(dataset), *used);
   if (const std::vector<RawFile> files = raw_files(dataset); !files.empty()) {
     std::for_each(files.begin(), files.end(), require_whole);
@@ -105,7 +105,7 @@ void require_written(const hdf5::Dataset& dataset, const Used& used) {
   }
   if (has_background(dataset)) return;
   if (layout == H5D_VIRTUAL) require_mapped(dataset, creation, used);
-  if (layout == H5D_CHUNKED) require_chunks(dataset, used);
+  if (layout == H5D_CHUNKED && !gaps_are_missing) require_chunks(dataset, used);
 }
 
 }  // namespace halolab::io

@@ -3,7 +3,9 @@
 #include <string>
 #include <vector>
 
-namespace halolab::io {
+// The rules of docs/data.md, for a labelled array wherever it comes from. The program describes
+// datasets to them, and the bindings describe a caller's arrays. They need neither HDF5 nor MPI.
+namespace halolab::labels {
 
 // What a user should be told about the reading of data.
 struct Remarks {
@@ -11,4 +13,4 @@ struct Remarks {
   std::vector<std::string> warnings;  // where they may be meant otherwise than they are read
 };
 
-}  // namespace halolab::io
+}  // namespace halolab::labels

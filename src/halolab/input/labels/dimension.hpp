@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace halolab::labels {
+
+// A variable that gives the positions along one dimension. An absent attribute is empty.
+struct Coordinate {
+  std::string name{};
+  std::vector<double> values{};  // unpacked; none unless they are numbers
+  bool single_precision = false;
+  std::string axis{};
+  std::string standard_name{};
+  std::string units{};
+  std::string positive{};
+};
+
+struct Dimension {
+  std::string name{};  // empty if it has none
+  std::int64_t length = 1;
+  Coordinate coordinate{};
+  std::vector<Coordinate> auxiliary{};  // the array's other coordinates along this dimension alone
+};
+
+enum class Direction { unknown, x, y, vertical };
+
+// The dimension's own coordinate. If that has no values, it is the one auxiliary coordinate that
+// has a direction, where there is exactly one.
+const Coordinate& coordinate_of(const Dimension& dimension);
+
+// By chapter 4 of the CF conventions, and failing that by name.
+Direction direction_of(const Dimension& dimension);
+
+// As a depth or a pressure does.
+bool counts_downward(const Coordinate& coordinate);
+// Why that may not be what the writer meant.
+std::optional<std::string> doubt_about_sign(const Coordinate& coordinate);
+
+// Whether it is a name of the writer's own, and not one that a library made up.
+bool has_name(const Dimension& dimension);
+
+}  // namespace halolab::labels

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "halolab/input/labels/dimension.hpp"
+#include "halolab/io/hdf5_handle.hpp"
+
+namespace halolab::io {
+
+// If the dataset is a mesh of openPMD's, or a component of one, this gives names and coordinates to
+// those of its dimensions that lack a name. `group` is the path of the group that holds it.
+void add_openpmd_labels(const hdf5::Dataset& dataset, const std::string& group,
+                        std::vector<labels::Dimension>& dimensions);
+
+}  // namespace halolab::io

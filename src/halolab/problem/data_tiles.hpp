@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "halolab/input/tabulate.hpp"
+#include "halolab/problem/array_reader.hpp"
+
+namespace halolab {
+
+// The datasets under [data], on one tile. Each is read when it is first wanted, and then kept.
+class DataTiles {
+ public:
+  DataTiles(const Config& config, const ArrayReader& arrays, const Box& tile)
+      : config_(config), arrays_(arrays), tile_(tile) {}
+
+  // A value is NaN where it is missing.
+  std::vector<Cells> of(const Formula& formula);
+
+ private:
+  const Config& config_;
+  const ArrayReader& arrays_;
+  Box tile_;
+  std::map<std::string, HostField> fields_;
+};
+
+// For a lattice whose first point belongs to cell (i, j).
+std::vector<LatticeData> starting_at(const std::vector<Cells>& data, int i, int j);
+
+}  // namespace halolab
