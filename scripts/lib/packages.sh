@@ -30,7 +30,7 @@ packages_for() {
     plot) echo python3 python3-h5py python3-matplotlib python3-numpy ;;
     test) echo git libgtest-dev libgmock-dev librapidcheck-dev libhdf5-dev python3-pytest \
       python3-pytest-xdist python3-xarray python3-netcdf4 python3-h5netcdf python3-pil \
-      python3-scipy netcdf-bin time util-linux patch ;;
+      python3-scipy gdal-bin netcdf-bin time util-linux patch ;;
     lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
     slurm) echo slurmctld slurmd slurm-client munge ;;
     hosts) echo iproute2 hostname mount util-linux ;;
