@@ -3,7 +3,9 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -19,9 +21,9 @@ CASE = '[grid]\ncells = [24, 16]\n[equation]\nsource = "x + y"\n'
 def sweep(halolab):
     halolab.write(CASE)
 
-    def run(*arguments, code=0):
+    def run(*arguments, code=0, env=None):
         env = {**os.environ, "UCX_TLS": "self,sm", "HALOLAB": halolab.program,
-               "HALOLAB_LAUNCHER": os.environ.get("MPIEXEC", "mpiexec")}
+               "HALOLAB_LAUNCHER": os.environ.get("MPIEXEC", "mpiexec"), **(env or {})}
         result = subprocess.run([SWEEP, *arguments], cwd=halolab.folder, env=env,
                                 capture_output=True, text=True, timeout=120)
         assert result.returncode == code, result.stdout + result.stderr
@@ -72,6 +74,7 @@ def test_it_goes_on_past_bad_points_and_repeats_only_the_failed(sweep, tmp_path)
 
     assert "3 points, 1 to run" in sweep(*arguments, code=1).stderr
     assert rows_in(tmp_path / "case.sweep") == rows
+    assert (tmp_path / "case.sweep" / rows[1]["folder"] / "try-1/log.txt").exists()
 
     (tmp_path / "case.toml").write_text(CASE.replace("x + y", "x - y"))
     assert "3 points, 3 to run" in sweep(*arguments, "--dry-run").stderr
@@ -159,9 +162,10 @@ def test_a_table_does_not_replace_a_varied_key(halolab, sweep, tmp_path, argumen
             "equation.source": 5, "boundary.left.value": value})["checksum"] for value in (1, 2)]
 
 
-def test_a_point_whose_report_is_empty_is_run_again(sweep, tmp_path):
+@pytest.mark.parametrize("report", ["", '{"status": "converged", "errors": ["the disk is full"]}'])
+def test_a_point_whose_report_is_empty_or_has_errors_is_run_again(sweep, tmp_path, report):
     sweep("case.toml", "--ranks", "1")
-    next(tmp_path.glob("case.sweep/*/report.json")).write_text("")
+    next(tmp_path.glob("case.sweep/*/report.json")).write_text(report)
     assert "1 points, 1 to run" in sweep("case.toml", "--ranks", "1").stderr
     assert rows_in(tmp_path / "case.sweep")[0]["status"] == "converged"
 
@@ -193,3 +197,32 @@ def test_a_dry_run_prints_the_commands_and_writes_nothing(sweep, tmp_path):
 def test_a_bad_command_line_is_refused_before_anything_runs(sweep, tmp_path, arguments, cause):
     assert cause in sweep(*arguments, code=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["case.toml"]
+
+
+# As Slurm 22.05 words them. The private Slurm can neither limit memory nor lose a node at once.
+@pytest.mark.parametrize("log, line, status", [
+    ("slurm.txt", "*** JOB 7 ON n1 CANCELLED AT 2024-05-01T10:00:00 ***", "cancelled"),
+    ("slurm.txt", "*** JOB 7 ON n1 CANCELLED AT 2024-05-01T10:00:00 DUE TO PREEMPTION ***",
+     "preempted"),
+    ("slurm.txt", "*** JOB 7 ON n1 CANCELLED AT 2024-05-01T10:00:00 DUE TO NODE FAILURE, SEE "
+     "SLURMCTLD LOG FOR DETAILS ***", "node-failure"),
+    ("log.txt", "Detected 1 oom-kill event(s) in StepId=7.0.", "out-of-memory"),
+    ("log.txt", "something else", "interrupted")])
+def test_a_job_that_slurm_stopped_is_named_and_left_alone(sweep, tmp_path, log, line, status):
+    arguments = ["case.toml", "--ranks", "1"]
+    sweep(*arguments, "--launcher", "false", code=1)
+    (point,) = tmp_path.glob("case.sweep/1-*")
+    (point / "report.json").write_text('{"status": "interrupted"}')
+    (point / "slurm.txt").touch()
+    (point / log).write_text(f"slurmstepd: error: {line}\n")
+    said = sweep(*arguments, "--launcher", sys.executable, code=1,
+                 env={"PATH": path_without_slurm(tmp_path)}).stderr
+    assert "0 to run" in said and line in said
+    assert rows_in(tmp_path / "case.sweep")[0]["status"] == status
+
+
+def path_without_slurm(folder):
+    (folder / "bin").mkdir()
+    (folder / "bin/python3").symlink_to(sys.executable)
+    (folder / "bin/cksum").symlink_to(shutil.which("cksum"))
+    return str(folder / "bin")

@@ -1,22 +1,104 @@
-"""The repeats of a sweep, on the Slurm that test_slurm.py starts."""
+"""Sweeps that wait in the queue or are stopped, on the Slurm that test_slurm.py starts."""
 
 import json
 
-from test_slurm import SCRIPTS, cluster_environment, slurm  # noqa: F401
+import pytest
+from test_sweep_files import write_field
+from test_slurm import CASE, SCRIPTS, cluster_environment, slurm, wait_until  # noqa: F401
+
+SWEEP = [SCRIPTS / "halolab-sweep", "case.toml", "--ranks", "2"]
+HELD = ["--slurm", "--no-wait", "--sbatch=--hold"]
 
 
-def test_each_repeat_is_a_job_and_none_is_submitted_twice(halolab, slurm):  # noqa: F811
-    def rows():
-        return json.loads((halolab.folder / "case.sweep/sweep.json").read_text())["results"]
-
-    sweep = [SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--ranks", "1,2", "--repeats"]
+@pytest.fixture
+def cluster(slurm):  # noqa: F811
     slurm.env.update(slurm.choose())
-    slurm(*sweep, "2", "--no-wait", "--sbatch=--hold")
-    assert "2 to run" in slurm(*sweep, "3", "--no-wait", "--sbatch=--hold").stderr
-    queue = slurm("squeue", "--noheader", "--sort=i", "--format=%i %C").stdout.split()
+    return slurm
+
+
+@pytest.fixture
+def rows(halolab):
+    return lambda: json.loads((halolab.folder / "case.sweep/sweep.json").read_text())["results"]
+
+
+def queued_jobs(cluster):
+    return cluster("squeue", "--noheader", "--sort=i", "--format=%i").stdout.split()
+
+
+def release(cluster):
+    cluster("scontrol", "release", ",".join(queued_jobs(cluster)))
+    wait_until(lambda: not queued_jobs(cluster))
+
+
+def test_each_repeat_is_a_job_and_none_is_submitted_twice(cluster, rows):
+    sweep = [SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--ranks", "1,2", "--repeats"]
+    cluster(*sweep, "2", "--no-wait", "--sbatch=--hold")
+    assert "2 to run" in cluster(*sweep, "3", "--no-wait", "--sbatch=--hold").stderr
+    queue = cluster("squeue", "--noheader", "--sort=i", "--format=%i %C").stdout.split()
     assert queue[1::2] == ["1", "2"] * 3
     assert [row["status"] for row in rows()] == ["queued"] * 2
 
-    slurm("scontrol", "release", ",".join(queue[::2]))
-    assert "0 to run" in slurm(*sweep, "3").stderr
+    cluster("scontrol", "release", ",".join(queue[::2]))
+    assert "0 to run" in cluster(*sweep, "3").stderr
     assert [(row["status"], row["samples"]) for row in rows()] == [("converged", 3)] * 2
+
+
+def test_an_input_that_is_edited_while_its_sweep_is_queued_changes_no_point(halolab, cluster, rows):
+    original = CASE + '[decomposition]\ntiles = "2x1"\n'
+    expected = halolab.report("run", halolab.write(original), ranks=2)
+    cluster(*SWEEP, *HELD)
+    halolab.write(original.replace("2x1", "1x2").replace("96, 80", "24, 20"))
+    release(cluster)
+
+    halolab.write(original)
+    assert "0 to run" in cluster(*SWEEP, "--slurm").stderr
+    assert [(row["tiles"], row["checksum"]) for row in rows()] == [("2x1", expected["checksum"])]
+
+
+@pytest.mark.parametrize("changed", ["f.h5", "probe"])
+def test_a_queued_job_does_not_run_with_other_data_or_another_program(
+        halolab, cluster, rows, changed):
+    write_field(halolab.folder / "f.h5", 1, shape=(80, 96))
+    cluster.probe(f'exec {halolab.program} "$@"')
+    sweep = [*SWEEP, "--set", 'equation.source={ file = "f.h5", dataset = "f" }']
+    cluster(*sweep, *HELD)
+    with open(halolab.folder / changed, "a") as file:
+        file.write("\n")
+    release(cluster)
+
+    assert f"{changed} has changed" in cluster(*sweep, "--slurm", code=1).stderr
+    assert [(row["status"], row["checksum"]) for row in rows()] == [("changed", None)]
+    cluster(*sweep, "--slurm", "--retry")
+    assert rows()[0]["status"] == "converged"
+
+
+def test_a_point_that_meets_its_time_limit_says_so_until_it_is_retried(halolab, cluster, rows):
+    cluster.probe(f'[ -e {halolab.folder}/hurry ] || sleep 600; exec {halolab.program} "$@"')
+    cluster(*SWEEP, "--slurm", "--no-wait", "--sbatch=--time=1")
+    (job,) = queued_jobs(cluster)
+    point = halolab.folder / "case.sweep" / rows()[0]["folder"]
+    wait_until((point / "log.txt").exists)
+    # A limit is at least a minute, unless it is cut. Slurm looks at limits every 30 seconds.
+    cluster("scontrol", "update", f"JobId={job}", "EndTime=now+2seconds")
+    cluster.wait(job, "TIMEOUT")
+
+    logs = {name: (point / name).read_text() for name in ("log.txt", "slurm.txt")}
+    for flags in ["--slurm"], []:
+        said = cluster(*SWEEP, *flags, code=1).stderr
+        assert "0 to run" in said and "--retry" in said and not queued_jobs(cluster)
+        assert rows()[0]["status"] == "time-limit"
+    assert logs == {name: (point / name).read_text() for name in logs}
+
+    (halolab.folder / "hurry").touch()
+    cluster(*SWEEP, "--slurm", "--retry")
+    assert rows()[0]["status"] == "converged"
+    assert logs == {name: (point / "try-1" / name).read_text() for name in logs}
+
+
+def test_a_queued_point_is_never_run_here_and_a_cancelled_one_stays_so(cluster, rows):
+    cluster(*SWEEP, *HELD)
+    assert "0 to run" in cluster(*SWEEP, "--retry").stderr
+    assert rows()[0]["status"] == "queued"
+    cluster("scancel", *queued_jobs(cluster))
+    assert "0 to run" in cluster(*SWEEP, "--slurm", code=1).stderr
+    assert rows()[0]["status"] == "cancelled"

@@ -65,6 +65,8 @@ def parse() -> argparse.Namespace:
     add("--sbatch", action="append", default=[], metavar="OPTION",
         help="an option for sbatch, as in --sbatch=--time=10; repeatable")
     add("--no-wait", action="store_true", help="submit and return; run again to collect")
+    add("--retry", action="store_true",
+        help="submit again the jobs that ended without a result, as at their time limit")
     add("--launcher", type=shlex.split, default=os.environ.get("HALOLAB_LAUNCHER"),
         metavar="COMMAND",
         help="default: $HALOLAB_LAUNCHER, else 'mpiexec', or with --slurm 'srun --mpi=pmi2'")

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from halolab_tools.sweep import results, slurm
 from halolab_tools.sweep.arguments import parse
+from halolab_tools.sweep.changes import Changes, changes_since
+from halolab_tools.sweep.input_file import InputFile
 from halolab_tools.sweep.job import Job, Repeats, Sweep, dead_end, set_flags, unfinished
 from halolab_tools.sweep.points import TILES, Pair, Settings, SweepError, combine, grown
 
@@ -35,13 +37,14 @@ def sweep_of(arguments: argparse.Namespace) -> Sweep:
     if not arguments.dry_run:
         launcher = [str(locate(launcher[0])), *launcher[1:]]
     folder = arguments.folder or Path(f"{arguments.input.stem}.sweep")
-    return Sweep(program, arguments.input.absolute(), folder.resolve(), launcher, arguments.threads)
+    source = InputFile(arguments.input.absolute(), arguments.input.read_bytes())
+    return Sweep(program, source, folder.resolve(), launcher, arguments.threads)
 
 
 def grid_cells(sweep: Sweep, settings: Settings) -> Pair:
     """Asks halolab, so that the input is read in one way only."""
     plan = subprocess.run(
-        [str(sweep.program), "plan", str(sweep.input), "--ranks", "1", "--json", "-",
+        [str(sweep.program), "plan", str(sweep.input.path), "--ranks", "1", "--json", "-",
          *set_flags({**settings, TILES: "auto"})], stdout=subprocess.PIPE, check=False)
     if plan.returncode != 0:
         raise SweepError("weak scaling needs the input's grid, which halolab could not read")
@@ -78,11 +81,22 @@ def start(job: Job, arguments: argparse.Namespace) -> None:
     note(f"{name} {job.point.series}".rstrip() + f": {outcome}")
 
 
-def start_missing(points: Sequence[Repeats], waiting: Sequence[Job],
+def in_queue(jobs: Sequence[Job], arguments: argparse.Namespace) -> list[Job]:
+    """A sweep that was submitted may also be collected without --slurm, and away from Slurm."""
+    submitted = any(job.submitted() and not job.finished() for job in jobs)
+    ask = (arguments.slurm and not arguments.dry_run) or (submitted and shutil.which("squeue"))
+    return slurm.in_queue(jobs) if ask else []
+
+
+def start_missing(points: Sequence[Repeats], queued: Sequence[Job], changes: Changes,
                   arguments: argparse.Namespace) -> None:
+    def is_due(job: Job) -> bool:
+        # A job costs its allocation each time, and would meet the same limit again.
+        return job not in queued and (arguments.retry or not job.submitted())
+
     # Two points can come to the same run, as rows and columns do on one rank.
     to_do = {job.folder: (job, repeats) for repeats in points for job in unfinished(repeats)
-             if job not in waiting}
+             if is_due(job) and not changes.bar_new_runs()}
     each = f" of {arguments.repeats} repeats" if arguments.repeats > 1 else ""
     note(f"{len(points)} points{each}, {len(to_do)} to run")
     # The points take turns, so that a machine whose speed drifts treats them alike.
@@ -95,28 +109,34 @@ def run(arguments: argparse.Namespace) -> int:
     sweep = sweep_of(arguments)
     points = jobs_of(sweep, arguments)
     jobs = [job for repeats in points for job in repeats]
+    queued = in_queue(jobs, arguments)
+    changes = changes_since([job for job in jobs if job.finished() or job in queued])
+    start_missing(points, queued, changes, arguments)
+    complete = True
+    if not arguments.dry_run:
+        if arguments.slurm and not arguments.no_wait:
+            note("waiting for Slurm; after Ctrl-C the jobs go on, and the same command "
+                 "collects them")
+            slurm.wait_for(jobs)
+        complete = summarise(points, in_queue(jobs, arguments), arguments.scaling, sweep.folder)
+    if changes.bar_new_runs():
+        note(f"{'error' if changes.files else 'note'}: {changes.advice()}")
+    return 0 if complete and not changes.files else 1
 
-    def queued() -> list[Job]:
-        return slurm.in_queue(jobs) if arguments.slurm and not arguments.dry_run else []
 
-    start_missing(points, queued(), arguments)
-    if arguments.dry_run:
-        return 0
-    if arguments.slurm and not arguments.no_wait:
-        note("waiting for Slurm; after Ctrl-C the jobs go on, and the same command collects them")
-        slurm.wait_for(jobs)
-    return summarise(points, queued(), arguments.scaling, sweep.folder)
-
-
-def summarise(points: Sequence[Repeats], queued: Sequence[Job], scaling: str, folder: Path) -> int:
+def summarise(points: Sequence[Repeats], queued: Sequence[Job], scaling: str, folder: Path) -> bool:
+    """Whether every point is finished or queued."""
     rows = results.collect(points, queued, scaling)
     path = results.write(rows, scaling, folder)
     print(f"{results.table(rows)}\nwrote {path}")
-    failures = [[job for job in unfinished(repeats) if job not in queued] for repeats in points]
-    for job, *_ in filter(None, failures):
+    missing = [[job for job in unfinished(repeats) if job not in queued] for repeats in points]
+    failures = [jobs[0] for jobs in missing if jobs and jobs[0].status() != "pending"]
+    for job in failures:
         cause = "".join(f"\n  {line}" for line in job.errors()[:1])
-        note(f"a point did not finish; its log is in {job.folder}{cause}")
-    return 1 if any(failures) else 0
+        note(f"a point did not finish ({job.status()}); its log is in {job.folder}{cause}")
+    if any(job.submitted() for job in failures):
+        note("--retry submits such points again; --sbatch can give them more time or memory")
+    return not any(missing)
 
 
 def main() -> int:

@@ -24,7 +24,7 @@ def telling_run(repeats: Repeats, queued: Collection[Job]) -> Job:
 def row_of(repeats: Repeats, queued: Collection[Job]) -> Row:
     job = telling_run(repeats, queued)
     report = job.report()
-    status = "queued" if job in queued and not report else job.status()
+    status = "queued" if job in queued and not job.finished() else job.status()
     row = {
         "series": job.point.series, "ranks": job.point.ranks, "threads": job.sweep.threads,
         **job.point.varied,

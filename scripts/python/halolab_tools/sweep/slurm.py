@@ -1,4 +1,4 @@
-"""Runs as Slurm jobs. A job's name comes from its folder, so the queue is the only record."""
+"""Runs as Slurm jobs. A job's name comes from its folder, by which it is found in the queue."""
 
 import getpass
 import subprocess
@@ -22,7 +22,7 @@ def literal(path: Path) -> str:
 
 
 def sbatch_command(job: Job, options: Sequence[str]) -> list[str]:
-    return ["sbatch", f"--output={literal(job.folder / 'slurm.txt')}", *options,
+    return ["sbatch", f"--output={literal(job.slurm_log)}", *options,
             f"--job-name={job_name(job)}", f"--ntasks={job.point.ranks}",
             f"--cpus-per-task={job.sweep.threads}", str(job.script)]
 
@@ -30,7 +30,9 @@ def sbatch_command(job: Job, options: Sequence[str]) -> list[str]:
 def submit(job: Job, options: Sequence[str]) -> bool:
     """Whether Slurm took the job. If not, the job's log says why."""
     answer = subprocess.run(sbatch_command(job, options), capture_output=True, check=False)
-    if answer.returncode != 0:
+    if answer.returncode == 0:
+        job.receipt.write_bytes(answer.stdout)
+    else:
         job.log.write_bytes(answer.stderr)
     return answer.returncode == 0
 
