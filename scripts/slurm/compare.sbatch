@@ -5,6 +5,7 @@
 #
 # Flags before the script override those below. $HALOLAB is the program, if it is not on PATH.
 # $HALOLAB_LAUNCHER replaces "srun --mpi=pmi2", for example by "mpiexec" or "srun --mpi=pmix".
+# In a job array, %a in an argument is the task's index.
 #
 #SBATCH --job-name=halolab-compare
 #SBATCH --nodes=2
@@ -38,4 +39,5 @@ if ((threads > 1)); then
     export OMP_PLACES=cores OMP_PROC_BIND=close; exec "$@"' sh)
 fi
 
+[[ -z $SLURM_ARRAY_TASK_ID ]] || set -- "${@//%a/$SLURM_ARRAY_TASK_ID}"
 "${launcher[@]}" "${HALOLAB:-halolab}" compare "$@"

@@ -6,6 +6,7 @@
 #
 # Flags before the script override those below. $HALOLAB is the program, if it is not on PATH.
 # $HALOLAB_LAUNCHER replaces "srun --mpi=pmi2", for example by "mpiexec" or "srun --mpi=pmix".
+# In a job array, %a in an argument is the task's index.
 #
 #SBATCH --job-name=halolab-solve
 #SBATCH --mincpus=4
@@ -39,6 +40,18 @@ if ((threads > 1)); then
   # shellcheck disable=SC2016
   launcher+=(sh -c '[ "$(env -u OMP_NUM_THREADS nproc)" -gt "$OMP_NUM_THREADS" ] ||
     export OMP_PLACES=cores OMP_PROC_BIND=close; exec "$@"' sh)
+fi
+
+# One task of an array has the array's own id, which scontrol would take for all its tasks.
+job=$SLURM_JOB_ID
+if [[ $SLURM_ARRAY_TASK_ID ]]; then
+  job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+  # An output is named after its input, so tasks that vary anything else would share one.
+  input=${1##*/}
+  if [[ $* == *%a* && $input != *%a* ]]; then
+    set -- --set "output.file=${input%.*}-%a.out.h5" "$@"
+  fi
+  set -- "${@//%a/$SLURM_ARRAY_TASK_ID}"
 fi
 
 # The run's report says how it ended. mpiexec's exit code may not, once it has had a signal.
@@ -76,9 +89,14 @@ wait $!
 code=$?
 
 latest=$(read_report)
-[[ $latest != "$earlier" ]] || latest=
+# Neither an earlier turn's report counts, nor one that another job wrote under the same name.
+[[ $latest != "$earlier" && $latest == *"\"job_id\": \"$SLURM_JOB_ID\""* ]] || latest=
 reported() { grep -qE "^  \"$1\": $2" <<<"$latest"; }
-if reported status '"interrupted"'; then
+if reported status '"interrupted"' && ! reported checkpoint null; then
+  code=75
+elif reported errors '\[$'; then  # the list is not empty
+  code=1
+elif reported status '"interrupted"'; then
   code=75
 elif reported status '"(not-converged|diverged)"'; then
   code=3
@@ -89,6 +107,10 @@ fi
 
 # Without a checkpoint, every turn would start afresh.
 if ((code == 75)) && ! $cancelled && ! reported checkpoint null; then
-  scontrol requeue "$SLURM_JOB_ID"
+  if reported restarted_at "$(sed -n 's/^  "iterations": //p' <<<"$latest")\$"; then
+    echo "solve.sbatch: this turn made no iteration, so it is not requeued; raise --time" >&2
+  else
+    scontrol requeue "$job"
+  fi
 fi
 exit $code

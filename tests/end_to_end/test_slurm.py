@@ -21,7 +21,7 @@ from faults import preloading
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 EXAMPLES = SCRIPTS.parent / "inputs"
 
-# The two nodes share this machine's cores, which the ranks cannot know, so they are told to poll.
+# Jobs run side by side on this machine's cores, which their ranks cannot know, so they poll.
 CASE = """
 [grid]
 cells = [96, 80]
@@ -189,6 +189,14 @@ def test_two_ranks_get_two_cpus(slurm, script, nodes, launcher):
     assert "waiting for a core" not in slurm.log(job), (first, second)
 
 
+def test_the_ranks_of_a_job_notice_that_its_nodes_share_cores(slurm):
+    if len(os.sched_getaffinity(0)) >= 8:
+        pytest.skip("every rank has a CPU")
+    slurm.wait(slurm.submit("solve.sbatch", "case.toml", "--set", "exchange.wait=auto",
+                            "--json", "report.json", flags=["--ntasks=8"]))
+    assert slurm.report()["wait"] == "poll"
+
+
 @pytest.mark.parametrize("cpus_of_rank, places", [(2, "cores"), (64, "")])
 def test_only_a_rank_that_is_bound_binds_its_threads(halolab, slurm, cpus_of_rank, places):
     halolab.write(f"#!/bin/sh\necho {cpus_of_rank}\n", "nproc").chmod(0o755)
@@ -252,10 +260,10 @@ def start_solving(slurm, launcher, *flags):
     return job
 
 
-def assert_as_if_uninterrupted(halolab):
+def assert_as_if_uninterrupted(halolab, stem="case"):
     halolab("run", "case.toml", *JACOBI, settings={"output.file": "straight.h5"})
-    assert solution(halolab.folder / "case.out.h5") == solution(halolab.folder / "straight.h5")
-    assert not (halolab.folder / "case.out.checkpoint.h5").exists()
+    assert solution(halolab.folder / f"{stem}.out.h5") == solution(halolab.folder / "straight.h5")
+    assert not (halolab.folder / f"{stem}.out.checkpoint.h5").exists()
 
 
 def warn_of_the_time_limit(slurm, job):
@@ -280,6 +288,49 @@ def test_a_signalled_job_requeues_itself_and_ends_as_if_uninterrupted(
     assert slurm.show(job)["Restarts"] == "1"
     assert "continuing" in slurm.log(job).lower()
     assert_as_if_uninterrupted(halolab)
+
+
+def test_a_signalled_task_of_an_array_requeues_only_itself(halolab, slurm):
+    # Task 1 ends at once. Task 2 is slow, and as the last it has the array's own id.
+    array = slurm.submit(
+        "solve.sbatch", "case.toml", *JACOBI, *SLOWLY, "--set", "solver.max_iterations=400^(%a-1)",
+        flags=["--array=1-2", "--ntasks=2"])
+    quick, slow = f"{array}_1", f"{array}_2"
+    wait_until(lambda: "Starting afresh" in slurm.log(array))
+    slurm("scancel", "--batch", "--signal=USR1", slow)
+    slurm.wait(slow)
+    slurm.wait(quick)
+    assert [slurm.show(task)["Restarts"] for task in (quick, slow)] == ["0", "1"]
+    assert slurm.log(slurm.show(quick)["JobId"]).count("Starting afresh") == 1
+    assert solution(halolab.folder / "case-1.out.h5")[2] == 1
+    assert_as_if_uninterrupted(halolab, "case-2")
+
+
+@pytest.mark.parametrize("script", ["solve.sbatch", "compare.sbatch"])
+def test_each_task_of_an_array_has_its_own_input_and_log(slurm, script):
+    slurm.probe('echo "$@"')
+    array = slurm.submit(script, "case-%a.toml", flags=["--array=3,7", "--nodes=1", "--ntasks=1"])
+    for index in 3, 7:
+        slurm.wait(f"{array}_{index}")
+        log = slurm.log(slurm.show(f"{array}_{index}")["JobId"])
+        assert re.findall(r"case-\S+", log) == [f"case-{index}.toml"]
+
+
+STOPPED = {"status": "interrupted", "iterations": 20, "restarted_at": 2, "checkpoint": "c.h5",
+           "errors": [], "slurm": {"job_id": "JOB"}}
+
+
+@pytest.mark.parametrize("differences, code", [
+    ({"slurm": {"job_id": "0"}}, 0), ({"restarted_at": 20}, 75),
+    ({"checkpoint": None, "errors": ["disk full"]}, 1),
+    ({"status": "converged", "errors": ["disk full"]}, 1)],
+    ids=["of another job", "no progress", "no checkpoint", "no output"])
+def test_these_reports_requeue_nothing(halolab, slurm, differences, code):
+    halolab.write(json.dumps({**STOPPED, **differences}, indent=2), "template.json")
+    slurm.probe('sed "s/JOB/$SLURM_JOB_ID/" template.json >report.json')
+    job = slurm.submit("solve.sbatch", "case.toml", "--json", "report.json", flags=["--ntasks=1"])
+    slurm.wait(job, "FAILED" if code else "COMPLETED")
+    assert (slurm.show(job)["ExitCode"], slurm.show(job)["Restarts"]) == (f"{code}:0", "0")
 
 
 def test_a_report_on_standard_output_requeues_too(slurm):
