@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -173,15 +174,26 @@ def test_a_name_that_starts_with_an_underscore_keeps_its_legend(halolab, monkeyp
     assert entry.endswith("_old.out.h5: converged")
 
 
-def test_a_large_field_is_read_strided(tmp_path):
+def test_a_large_field_is_read_in_pieces(tmp_path):
     with h5py.File(tmp_path / "large.h5", "w") as file:
-        never_written = file.create_dataset("u", (20_480, 10_240), dtype="f8", fillvalue=3)
+        never_written = file.create_dataset("u", (8, 4_096_000), dtype="f8", fillvalue=3)
         tracemalloc.start()
-        samples = fields.read_samples(never_written)
+        blocks = fields.read_blocks(partial(fields.cells_of, never_written),
+                                    fields.Window(*map(range, never_written.shape)))
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-    assert_array_equal(samples, np.full((1024, 1024), 3))
+    assert_array_equal(blocks.shown(), np.full((8, 1024), 3))
+    assert_array_equal(blocks.count, 4000)
     assert peak < 30e6
+
+
+@pytest.mark.parametrize("version, code", [(1, 0), (2, 0), (3, 2)])
+def test_only_a_newer_format_of_output_is_refused(halolab, monkeypatch, version, code):
+    halolab("run", halolab.write(CASE))
+    with h5py.File(halolab.folder / "case.out.h5", "r+") as file:
+        file.attrs["format_version"] = version
+    monkeypatch.setattr(sys, "argv", ["halolab-plot", str(halolab.folder / "case.out.h5")])
+    assert cli.main() == code
 
 
 @pytest.mark.parametrize("command, panels", [

@@ -1,19 +1,16 @@
-"""Reads a field of an output or a checkpoint, at no more cells than a picture can show."""
+"""Reads a field of an output or a checkpoint, in no more blocks than a picture can show."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 
+from halolab_tools.plot.blocks import Array, Blocks, pieces, step_of
 from halolab_tools.plot.canvas import PlotError
 
-Array = NDArray[Any]
-
-MOST_SAMPLES = 1024  # in each direction
 FLUX = "flux"  # as output.fields calls the pair flux_x and flux_y
+LARGEST_ON_BAR = 1e300  # matplotlib's own arithmetic overflows not far beyond
 
 
 def field_names(file: h5py.File) -> list[str]:
@@ -46,36 +43,50 @@ class Window:
                       range(self.columns.start, self.columns.stop + right))
 
 
-def step_of(indices: range) -> int:
-    return math.ceil(len(indices) / MOST_SAMPLES)
+Reader = Callable[[Window], Array]  # gives a value for each cell of a window
 
 
-def read_samples(dataset: h5py.Dataset, window: Window | None = None) -> Array:
-    """Reads every n-th value of a part, so that a field far larger than memory can be drawn."""
-    window = window or Window(*map(range, dataset.shape))
-    down, across = (indices[step // 2::step] for indices in (window.rows, window.columns)
-                    for step in [step_of(indices)])
-    return np.array([dataset[row, across.start:across.stop:across.step] for row in down])
-
-
-def read_regions(file: h5py.File, window: Window) -> Array | None:
-    """The highest number in each block of cells, since samples would miss a thin strip."""
-    if "regions" not in file:
-        return None
+def cells_of(dataset: h5py.Dataset, window: Window) -> Array:
     rows, columns = window.rows, window.columns
-    starts = np.arange(0, len(columns), step_of(columns))
-    blocks = np.zeros((math.ceil(len(rows) / step_of(rows)), len(starts)))
-    for index, row in enumerate(rows):
-        highest = np.maximum.reduceat(file["regions"][row, columns.start:columns.stop], starts)
-        block = blocks[index // step_of(rows)]
-        np.maximum(block, highest, out=block)
+    return np.asarray(dataset[rows.start:rows.stop, columns.start:columns.stop], dtype=float)
+
+
+def read_blocks(read: Reader, window: Window) -> Blocks:
+    """Reads every cell, a piece at a time, so that a field far larger than memory can be drawn."""
+    size = len(window.rows), len(window.columns)
+    blocks = Blocks.empty(*size)
+    for rows, columns in pieces(*size):
+        piece = Window(rows, columns).moved(window.rows.start, window.columns.start)
+        blocks.add(read(piece), *(np.arange(part.start, part.stop) // step_of(cells)
+                                  for part, cells in zip((rows, columns), size)))
     return blocks
 
 
-def read_flux(file: h5py.File, window: Window) -> tuple[Array, Array] | None:
-    """Its components at cell centres, each the mean of two faces."""
-    if FLUX not in field_names(file):
-        return None
-    left, right = (read_samples(file["flux_x"], window.moved(0, side)) for side in (0, 1))
-    bottom, top = (read_samples(file["flux_y"], window.moved(side, 0)) for side in (0, 1))
-    return (left + right) / 2, (bottom + top) / 2
+def flux_along(file: h5py.File, axis: str, window: Window) -> Array:
+    """At cell centres, each the mean of two faces."""
+    beyond = window.moved(0, 1) if axis == "x" else window.moved(1, 0)
+    faces = file[f"flux_{axis}"]
+    return np.asarray((cells_of(faces, window) + cells_of(faces, beyond)) / 2)
+
+
+def holes_in(file: h5py.File, window: Window) -> Array:
+    return np.asarray(np.isnan(cells_of(file["u"], window)))
+
+
+def lies_on_cells(file: h5py.File, field: str) -> bool:
+    return field == FLUX or bool(file[field].shape == file["u"].shape)
+
+
+def values_of(file: h5py.File, field: str, window: Window) -> Array:
+    """NaN in a hole, and infinite wherever else a colour bar has no place for the value."""
+    values = (np.hypot(flux_along(file, "x", window), flux_along(file, "y", window))
+              if field == FLUX else cells_of(file[field], window))
+    values[~(np.abs(values) <= LARGEST_ON_BAR)] = np.inf
+    if lies_on_cells(file, field):
+        values[holes_in(file, window)] = np.nan
+    return values
+
+
+def region_numbers(blocks: Blocks) -> Array:
+    """Each block's highest, unless a lower one is the thin feature, like a gap between regions."""
+    return np.where(blocks.shown() == blocks.low, blocks.low, blocks.high)

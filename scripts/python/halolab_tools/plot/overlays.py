@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D
 
+from halolab_tools.plot.blocks import Array
 from halolab_tools.plot.canvas import literal
-from halolab_tools.plot.fields import Array
 from halolab_tools.plot.solution_file import Solution
 
 MOST_BORDERS = 64  # more would hide the field
@@ -22,12 +22,13 @@ REGION = "#d62728"
 
 def arrows(solution: Solution, flux: tuple[Array, Array], axes: Axes) -> None:
     """All of one length, since the colours give the magnitude."""
-    ny, nx = solution.samples.shape
+    ny, nx = solution.u.shape
     rows, columns = (np.arange(step // 2, size, step)
                      for size in (ny, nx) for step in [math.ceil(size / MOST_ARROWS)])
     picked = np.ix_(rows, columns)
-    length = solution.samples[picked]
-    length[~(np.isfinite(length) & (length > 0))] = np.nan  # which has no arrow
+    length = np.hypot(flux[0][picked], flux[1][picked])
+    has_arrow = np.isfinite(length) & (length > 0) & ~np.isnan(solution.u[picked])
+    length[~has_arrow] = np.nan
     axes.quiver(solution.x.centres_of(nx)[columns], solution.y.centres_of(ny)[rows],
                 flux[0][picked] / length, flux[1][picked] / length, angles="xy", pivot="middle",
                 units="inches", scale=7, scale_units="inches", width=0.016,
@@ -57,7 +58,7 @@ def field_lines(solution: Solution, axes: Axes) -> list[Artist]:
 
 
 def outline(solution: Solution, numbers: Array) -> Array:
-    """The faces between samples whose numbers differ, each by its two ends."""
+    """The faces between blocks whose numbers differ, each by its two ends."""
     ny, nx = numbers.shape
     xs, ys = solution.x.edges_of(nx), solution.y.edges_of(ny)
     framed = np.pad(numbers, 1)
@@ -70,8 +71,10 @@ def outline(solution: Solution, numbers: Array) -> Array:
 
 def holes(solution: Solution, axes: Axes) -> None:
     """A thin barrier would be lost without an outline, and a porous medium hidden by one."""
-    faces = outline(solution, solution.holes)
-    if 0 < len(faces) <= 4 * sum(solution.holes.shape):
+    if solution.holes is None:
+        return
+    faces = outline(solution, solution.holes.shown() > 0.5)
+    if 0 < len(faces) <= 4 * sum(solution.u.shape):
         axes.add_collection(LineCollection(faces, colors="black", linewidths=0.8, zorder=2.5,
                                            capstyle="projecting"), autolim=False)
 

@@ -8,18 +8,20 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, LogNorm, Normalize, SymLogNorm
+from matplotlib.colors import LogNorm, Normalize, SymLogNorm
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from halolab_tools.plot import overlays
+from halolab_tools.plot.block_image import BlockImage
+from halolab_tools.plot.blocks import Array, Blocks, ridges
 from halolab_tools.plot.canvas import Panel, line_style, literal
-from halolab_tools.plot.fields import FLUX, Array
+from halolab_tools.plot.fields import FLUX
 from halolab_tools.plot.solution_file import Solution
 
-LARGEST_ON_BAR = 1e300  # matplotlib's own arithmetic overflows not far beyond
 PLAIN_POWERS = (-2, 4)  # of ten, between which labels are written out
 OFF_BAR = "#e7298a"  # unlike any colour of the bar
+CONTOURS = 14
 LOG_RANGE = 1e6  # what lies further below the largest value is within the default accuracy
 
 
@@ -63,23 +65,42 @@ def draw_overlays(solution: Solution, style: Style, axes: Axes) -> list[Artist]:
             *(overlays.residual_mark(solution, axes) if style.residual else [])]
 
 
+def draw_contours(means: Array, norm: Normalize | None, extent: Sequence[float],
+                  axes: Axes) -> None:
+    if not is_smooth(means):
+        return
+    heights = norm(means).filled(np.nan) if norm else means
+    # Contours would cover a thin feature, and hide its colour.
+    interval = (np.nanmax(heights) - np.nanmin(heights)) / CONTOURS
+    beside_features = np.where(ridges(heights) + ridges(-heights) > interval, np.nan, heights)
+    if is_smooth(beside_features):
+        # Not white, which is no colour of the bar, and would fill a step where they crowd.
+        axes.contour(beside_features, levels=CONTOURS, colors="black", linewidths=0.4, alpha=0.45,
+                     origin="lower", extent=extent)
+
+
+def white_where_set(mask: Blocks) -> Array:
+    """Colours with opacity, so that holes too many to be told apart make a block paler."""
+    share = mask.shown()
+    return np.dstack([np.ones((*share.shape, 3)), share])
+
+
 def draw_field(solution: Solution, style: Style, axes: Axes) -> None:
     (left, right), (bottom, top) = solution.x.ends(), solution.y.ends()
-    off_bar = ~(np.abs(solution.samples) <= LARGEST_ON_BAR) & ~solution.holes
-    shown = np.where(off_bar | solution.holes, np.nan, solution.samples)
-    place = {"origin": "lower", "extent": (left, right, bottom, top)}
+    extent = left, right, bottom, top
     slenderness = (right - left) / (top - bottom)
-    norm = logarithmic(shown[~np.isnan(shown)]) if style.log else None
-    image = axes.imshow(shown, interpolation="nearest", norm=norm,
-                        cmap=matplotlib.colormaps["viridis"].with_extremes(bad=OFF_BAR),
-                        aspect="equal" if 0.25 <= slenderness <= 4 else "auto", **place)
-    if solution.holes.any():
-        axes.imshow(np.where(solution.holes, 1, np.nan), cmap=ListedColormap(["white"]),
-                    interpolation="nearest", aspect=axes.get_aspect(), **place)
-    if solution.field != FLUX and not off_bar.any() and is_smooth(shown):
-        # Not white, which is no colour of the bar, and would fill a step where they crowd.
-        axes.contour(norm(shown) if norm else shown, levels=14, colors="black", linewidths=0.4,
-                     alpha=0.45, **place)
+    axes.set_aspect("equal" if 0.25 <= slenderness <= 4 else "auto")
+    extremes = np.ravel([solution.values.low, solution.values.high])
+    off_bar = np.isinf(extremes).any()
+    on_bar = extremes[np.isfinite(extremes)]
+    norm = logarithmic(on_bar) if style.log else None
+    linear = Normalize(on_bar.min(), on_bar.max()) if on_bar.size else Normalize(0, 1)
+    image = BlockImage(axes, solution.values, Blocks.shown, extent=extent, norm=norm or linear,
+                       cmap=matplotlib.colormaps["viridis"].with_extremes(bad=OFF_BAR))
+    if solution.holes:
+        BlockImage(axes, solution.holes, white_where_set, extent=extent)
+    if solution.field != FLUX and not off_bar:
+        draw_contours(solution.values.mean(), norm, extent, axes)
     label = "magnitude of the flux" if solution.field == FLUX else solution.field
     bar = axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]), label=label)
     keys = draw_overlays(solution, style, axes)
@@ -91,9 +112,9 @@ def draw_field(solution: Solution, style: Style, axes: Axes) -> None:
     if norm is None:
         bar.ax.ticklabel_format(axis="y", scilimits=PLAIN_POWERS)
     axes.set_title(axes.get_title(), fontsize=10, pad=15)  # above those powers
-    if off_bar.any():
+    if off_bar:
         keys.append(Patch(color=OFF_BAR, label="overflowed, or not a number"))
-    if solution.holes.any():
+    if solution.holes:
         keys.append(Patch(facecolor="white", edgecolor="black", label="hole"))
     if keys:
         axes.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4,

@@ -2,14 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import h5py
 import numpy as np
 
+from halolab_tools.plot import fields
+from halolab_tools.plot.blocks import Array, Blocks
 from halolab_tools.plot.canvas import PlotError
-from halolab_tools.plot.fields import (
-    FLUX, Array, Window, chosen_field, read_flux, read_regions, read_samples)
+from halolab_tools.plot.fields import FLUX, Window, read_blocks
+
+FORMAT_VERSION = 2  # of outputs and checkpoints
 
 Zoom = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -29,11 +33,11 @@ class Axis:
     def ends(self) -> tuple[float, float]:
         return self.at(self.shown.start), self.at(self.shown.stop)
 
-    def edges_of(self, samples: int) -> Array:
-        return np.linspace(*self.ends(), samples + 1)
+    def edges_of(self, blocks: int) -> Array:
+        return np.linspace(*self.ends(), blocks + 1)
 
-    def centres_of(self, samples: int) -> Array:
-        edges = self.edges_of(samples)
+    def centres_of(self, blocks: int) -> Array:
+        edges = self.edges_of(blocks)
         return np.array((edges[1:] + edges[:-1]) / 2)
 
 
@@ -42,8 +46,9 @@ class Solution:
     name: str
     status: str
     field: str
-    samples: Array
-    holes: Array  # which of the samples
+    values: Blocks
+    holes: Blocks | None  # 1 in a hole and 0 elsewhere, if there is one
+    # These have one value for each block of cells.
     flux: tuple[Array, Array] | None  # if the file has it
     u: Array
     regions: Array | None  # their numbers, from 1
@@ -70,21 +75,42 @@ def read_axis(file: h5py.File, name: str, column: int, ends: tuple[float, ...] |
     return Axis(label, lower, upper, cells, cuts, shown)
 
 
+def read_flux(file: h5py.File, window: Window) -> tuple[Array, Array] | None:
+    if FLUX not in fields.field_names(file):
+        return None
+    x, y = (read_blocks(partial(fields.flux_along, file, axis), window).mean() for axis in "xy")
+    return x, y
+
+
+def read_holes(file: h5py.File, window: Window) -> Blocks:
+    return read_blocks(lambda piece: fields.holes_in(file, piece).astype(float), window)
+
+
+def read_regions(file: h5py.File, window: Window) -> Array | None:
+    if "regions" not in file:
+        return None
+    return fields.region_numbers(read_blocks(partial(fields.cells_of, file["regions"]), window))
+
+
 def read(path: Path, field: str | None, zoom: Zoom | None = None) -> Solution:
     with h5py.File(path, "r", locking=False) as file:
         if "halolab_version" not in file.attrs:
             raise PlotError("it was not written by halolab")
-        field = chosen_field(file, field)
+        if file.attrs["format_version"] > FORMAT_VERSION:
+            raise PlotError(f"it has the newer format {file.attrs['format_version']}")
+        field = fields.chosen_field(file, field)
         x = read_axis(file, "x", 0, zoom and zoom[:2])
         y = read_axis(file, "y", 1, zoom and zoom[2:])
         window = Window(y.shown, x.shown)
-        u = read_samples(file["u"], window)
-        flux = read_flux(file, window)
-        samples = (np.hypot(*flux) if flux and field == FLUX
-                   else read_samples(file[field], window.fitted(file[field], file["u"])))
+        u = read_blocks(partial(fields.values_of, file, "u"), window)
+        on_cells = fields.lies_on_cells(file, field)
+        values = u if field == "u" else read_blocks(
+            partial(fields.values_of, file, field),
+            window if on_cells else window.fitted(file[field], file["u"]))
         # Fields on faces have no holes.
-        holes = np.isnan(u) if u.shape == samples.shape else np.zeros(samples.shape, bool)
+        has_holes = on_cells and u.count.sum() < len(y.shown) * len(x.shown)
         names = list(file["region_names"].asstr()) if "region_names" in file else []
-        return Solution(path.name, file.attrs.get("status", "checkpoint"), field, samples,
-                        holes, flux, u, read_regions(file, window), names, x, y,
+        return Solution(path.name, file.attrs.get("status", "checkpoint"), field, values,
+                        read_holes(file, window) if has_holes else None, read_flux(file, window),
+                        u.mean(), read_regions(file, window), names, x, y,
                         {name: column[:] for name, column in file["history"].items()})
