@@ -24,6 +24,12 @@ class Build:
         """Options that give another build this one's values."""
         return [f"-D{name}={self.cached(name)}" for name in names]
 
+    def told_to_find_libraries(self):
+        """Only what this build was told, so that on Debian another finds MPI and HDF5 by itself."""
+        cache = (self.folder / "CMakeCache.txt").read_text()
+        told = re.findall("^(?:MPI_HOME|MPI_ROOT|HDF5_ROOT):.*", cache, re.MULTILINE)
+        return [*self.same("CMAKE_CXX_COMPILER", "Kokkos_DIR"), *(f"-D{entry}" for entry in told)]
+
     @staticmethod
     def run(*command, succeeds=True, cwd=None, env=None):
         """What a command printed, with CMake's line wrapping undone."""

@@ -21,6 +21,24 @@ def compile_and_run_example(build, folder, *options, source=EXAMPLE):
     build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", folder / "example")
 
 
+def test_scripts_run_builds_all_that_is_installed(build):
+    if build.cached("CMAKE_GENERATOR") != "Ninja":
+        pytest.skip("only Ninja tells what a target builds")
+    script = (build.source / "scripts/run").read_text()
+    targets = re.search("^build release (.*)", script, re.MULTILINE)[1].split()
+
+    def built_by(*names):
+        graph = build.run(build.cached("CMAKE_MAKE_PROGRAM"), "-C", build.folder, "-t", "graph",
+                          *names)
+        return set(re.findall('label="([^"]+)"', graph))
+
+    rules = (build.folder / "cmake_install.cmake").read_text()
+    folder = re.escape(build.cached("CMAKE_CACHEFILE_DIR"))
+    installed = set(re.findall(f'"{folder}/([^"]+)"', rules)) & built_by("all")
+    assert "bin/halolab" in installed
+    assert installed - built_by(*targets) == set()
+
+
 def test_the_installed_programs_solve_an_example_and_draw_it(build, prefix, tmp_path):
     example = prefix / "share/halolab/inputs/benchmark.toml"
     build.run(prefix / "bin/halolab", "run", example,
@@ -35,11 +53,7 @@ def test_the_installed_programs_solve_an_example_and_draw_it(build, prefix, tmp_
 
 def test_the_installed_textbook_builds_on_its_own(build, prefix, tmp_path):
     lab = shutil.copytree(prefix / "share/halolab/textbook", tmp_path / "lab")
-    # Only what this build was told, so that on Debian it finds MPI and HDF5 by itself.
-    cache = (build.folder / "CMakeCache.txt").read_text()
-    told = re.findall("^(?:MPI_HOME|MPI_ROOT|HDF5_ROOT):.*", cache, re.MULTILINE)
-    printed = build.run("cmake", "-B", "build", *build.same("CMAKE_CXX_COMPILER", "Kokkos_DIR"),
-                        *(f"-D{entry}" for entry in told), cwd=lab)
+    printed = build.run("cmake", "-B", "build", *build.told_to_find_libraries(), cwd=lab)
     assert "CMake Warning" not in printed
     build.run("cmake", "--build", "build", cwd=lab)
     assert sorted(os.listdir(lab / "answers")) == sorted(
