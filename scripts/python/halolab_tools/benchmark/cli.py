@@ -10,7 +10,7 @@ from pathlib import Path
 
 from halolab_tools.benchmark import results
 from halolab_tools.benchmark.commands import ROOT, Failed, build_helper, note
-from halolab_tools.benchmark.earlier import FIRST_RELEASE, Earlier
+from halolab_tools.benchmark.earlier import LAST_RELEASE, Earlier
 from halolab_tools.benchmark.figures import all_figures
 from halolab_tools.benchmark.peers import Peers
 from halolab_tools.benchmark.sides import Sides
@@ -35,7 +35,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--openmp", type=existing, default=ROOT / "build/openmp/bin/halolab")
     parser.add_argument("--cuda", type=existing, default=ROOT / "build/cuda/bin/halolab")
     parser.add_argument("--mpiexec", type=shlex.split)
-    parser.add_argument("--earlier", default=FIRST_RELEASE)
+    parser.add_argument("--earlier", default=LAST_RELEASE)
     parser.add_argument("--hypre", type=existing)
     parser.add_argument("--peers", type=absolute, default=ROOT / "build/peers")
     parser.add_argument("--shrink", type=int, default=1)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from halolab_tools.benchmark.commands import ROOT, Failed, Unavailable, note, run
 
-FIRST_RELEASE = "8f286cb"
+LAST_RELEASE = "d05fd69"
 
 
 @dataclass(frozen=True)

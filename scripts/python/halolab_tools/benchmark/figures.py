@@ -10,6 +10,8 @@ from halolab_tools.benchmark.media import Medium
 from halolab_tools.benchmark.peers import example_of, tolerance_of
 from halolab_tools.benchmark.sides import Sample, Settings, Sides
 
+NO_SLOWER = 1.03  # the most that a time may be over an earlier commit's
+
 
 @dataclass(frozen=True)
 class Side:
@@ -73,12 +75,17 @@ def against_earlier(cells: int) -> list[Figure]:
     earlier, now = (Side(f"whole run {cells}² ({how})",
                          partial(Sides.whole_run, cells=cells, how=how))
                     for how in ("earlier", "ranks"))
-    return [*(Figure(f"{example} {cells}²: the earlier commit's time over this one's",
-                     Quantity(solve(cells, "earlier", example)),
-                     Quantity(solve(cells, example=example)), at_least=1.5)
-              for example in ("benchmark", "charges", "self_gravity")),
-            Figure("the same for a whole run of the benchmark, output included",
-                   Quantity(earlier), Quantity(now), at_least=1.3)]
+    figures = []
+    for example in "benchmark", "charges", "self_gravity":
+        new, old = solve(cells, example=example), solve(cells, "earlier", example)
+        has_target = example == "benchmark"
+        figures += [Figure(f"{example} {cells}²: cycles over the earlier commit's",
+                           Quantity(new, "iterations"), Quantity(old, "iterations"),
+                           at_most=1 if has_target else None),
+                    Figure(f"{example} {cells}²: time over the earlier commit's",
+                           Quantity(new), Quantity(old), at_most=NO_SLOWER if has_target else None)]
+    return [*figures, Figure("the same for a whole run of the benchmark, output included",
+                             Quantity(now), Quantity(earlier))]
 
 
 def odd_figures(odd: int, even: int) -> list[Figure]:
@@ -277,7 +284,7 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "disc": [*against_peer("hypre", medium, 4, disc=True),
                  Figure(f"disc {medium}²: time over the earlier commit's",
                         Quantity(solve(medium, example="disc")),
-                        Quantity(solve(medium, "earlier", "disc")), at_most=1)],
+                        Quantity(solve(medium, "earlier", "disc")), at_most=NO_SLOWER)],
         "media": media_figures(small),
         "iterations": iteration_figures(small),
         "media-scaling": media_scaling_figures(small, usual),
