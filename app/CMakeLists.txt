@@ -26,3 +26,11 @@ halolab_compile_options(halolab_solve_loop)
 target_link_libraries(halolab_solve_loop PRIVATE halolab)
 set_target_properties(halolab_solve_loop PROPERTIES
   OUTPUT_NAME solve_loop RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# For scripts/tune-smoother, which builds it, and for its test.
+add_executable(halolab_tune_smoother ../scripts/tuner/problems.cpp ../scripts/tuner/tune_smoother.cpp)
+halolab_compile_options(halolab_tune_smoother)
+target_link_libraries(halolab_tune_smoother PRIVATE halolab fmt::fmt)
+set_target_properties(halolab_tune_smoother PROPERTIES
+  EXCLUDE_FROM_ALL $<NOT:$<BOOL:${HALOLAB_BUILD_TESTS}>>
+  OUTPUT_NAME tune_smoother RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -5,21 +5,19 @@
 namespace halolab {
 namespace {
 
-// A smoother whose weight changes from one half-sweep to the next is a polynomial, and can damp
-// more kinds of error than any single weight. These are the result of a numerical search, which
-// docs/numerics.md describes. They act together: change one, and the others need tuning again.
-Omegas tuned_omegas(Visit visit) {
+Omegas omegas_of(Visit visit) {
+  const SmootherWeights& weights = smoother_weights();
   switch (visit) {
     case Visit::down:
-      return {1.39, 1.20, 0.87, 1.02};
+      return weights.down;
     case Visit::up:
-      return {1.52, 1.63, 1.25, 0.92};
+      return weights.up;
     case Visit::turn:
-      return {1.61, 0.93, 0.69, 1.34};
+      return weights.turn;
     case Visit::finest:
       break;
   }
-  return {1.23, 0.99, 1.24, 1.47, 1.20, 1.43, 0.99, 0.96};
+  return weights.finest;
 }
 
 // From 1 without a reaction to 0 where it dominates, and plain sweeps all but solve the level.
@@ -32,11 +30,14 @@ double share_of_diffusion(const Geometry& geometry, const Medium& medium) {
 
 }  // namespace
 
+// Weak, so that the tuner can link this very library with weights of its own.
+[[gnu::weak]] const SmootherWeights& smoother_weights() { return tuned_weights; }
+
 Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium) {
   const Geometry coarse = coarsened(geometry);
   const bool halves_both = coarse.x.cells < geometry.x.cells && coarse.y.cells < geometry.y.cells;
   Stages stages{.prolong = visit != Visit::down,
-                .omegas = tuned_omegas(visit),
+                .omegas = omegas_of(visit),
                 .measure = visit == Visit::finest,
                 .restrict = visit != Visit::up};
   // The weights suit diffusion on a level that coarsens both ways. Anywhere else, 1 is better.
