@@ -139,6 +139,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
   const auto shared_cores = mpi::shared_cores_warning(placement);
   comm.set_waiting(waiting_for(config.exchange, comm.any(shared_cores.has_value())));
 
+  distribution.exchange.may_hang = !config.exchange.deadlock_after;
   std::optional<DeadlockWatch> watch;
   if (const auto patience = config.exchange.deadlock_after) {
     distribution.exchange.watch =

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -140,6 +141,82 @@ TEST(PublicExchange, RefusesWhatItCannotExchangeAndThenGoesOn) {
   EXPECT_THAT([&] { halos.start(good.view()); }, refuses("never finished"));
   halos.finish();
   EXPECT_EQ(good.wrong_cells(), 0);
+}
+
+using Arrays = std::vector<AnyArray>;
+
+template <class... Cells>
+Arrays arrays_of(const Domain& domain) {
+  return {AnyArray::of(Labelled<Cells>(domain, {}, 1).view())...};
+}
+
+// On a doubly periodic grid of at most 4 tiles, every rank is a neighbour of rank 0.
+void expect_mismatch(Mode mode, const Domain& domain, const std::vector<Arrays>& earlier,
+                     const Arrays& on_root, const Arrays& elsewhere, const char* words) {
+  SCOPED_TRACE(std::string(name(mode)) + ": " + words);
+  HaloExchange halos(domain, 1, mode);
+  for (const Arrays& arrays : earlier) halos.exchange(arrays);
+  EXPECT_THAT([&] { halos.exchange(world().is_root() ? on_root : elsewhere); },
+              ThrowsMessage<Error>(HasSubstr(words)));
+  if (earlier.empty()) return;
+  EXPECT_THAT([&] { halos.exchange(elsewhere); },
+              ThrowsMessage<Error>(HasSubstr("cannot be used again")));
+}
+
+TEST(PublicExchange, ThrowsWhereNeighboursGiveDifferentArrays) {
+  if (world().size() == 1) GTEST_SKIP() << "it takes two to differ";
+  const TileWidths square = world().size() == 4 ? TileWidths{{6, 6}, {6, 6}} : TileWidths{};
+  const Domain domain(world().get(), {{12}, {12}}, sides_of(true, true), square);
+  const Arrays one = arrays_of<double>(domain);
+  const Arrays two = arrays_of<double, double>(domain);
+  const Arrays single = arrays_of<float>(domain);
+  const Arrays mixed = arrays_of<float, double>(domain);
+  for (const Mode mode : all_modes) {
+    if (mode == Mode::ssend) continue;  // which always deadlocks
+    expect_mismatch(mode, domain, {}, one, single, "4 bytes a cell on one rank and 8");
+    expect_mismatch(mode, domain, {one}, one, single, "1 array with 4 bytes");
+    expect_mismatch(mode, domain, {one}, two, single, "2 arrays with 16 bytes");
+    expect_mismatch(mode, domain, {one, two}, one, two, "2 arrays with 16 bytes");
+    expect_mismatch(mode, domain, {one}, one, arrays_of<float, float>(domain), "2 arrays with 8");
+    expect_mismatch(mode, domain, {mixed}, mixed, arrays_of<double, float>(domain),
+                    "another order");
+  }
+}
+
+TEST(PublicExchange, FillsTheGhostsWhicheverTypesComeNext) {
+  const Boundaries sides = sides_of(true, false);
+  const Domain domain(world().get(), {{12}, {12}}, sides);
+  for (const Mode mode : all_modes) {
+    if (mode == Mode::ssend) continue;
+    HaloExchange halos(domain, 1, mode);
+    for (const char kind : std::string_view("ddfdbffbd")) {
+      const Labelled<double> doubles(domain, sides, 1);
+      const Labelled<float> floats(domain, sides, 1);
+      Arrays arrays;
+      if (kind != 'f') arrays.push_back(AnyArray::of(doubles.view()));
+      if (kind != 'd') arrays.push_back(AnyArray::of(floats.view()));
+      halos.exchange(arrays);
+      EXPECT_TRUE(kind == 'f' || doubles.wrong_cells() == 0) << name(mode);
+      EXPECT_TRUE(kind == 'd' || floats.wrong_cells() == 0) << name(mode);
+    }
+  }
+}
+
+// Only the first two of four ranks share an edge that is too long for MPI to buffer.
+TEST(PublicExchange, ExplainsADeadlockOnAllRanksAndThenGoesOn) {
+  if (world().size() != 4) GTEST_SKIP() << "each deadlock takes a second to find";
+  constexpr int tall = 1 << 15;
+  const Domain domain(world().get(), {{8}, {tall + 4}}, {}, {{4, 4}, {tall, 4}});
+  const auto explains = [](const char* call) {
+    return ThrowsMessage<Error>(::testing::AllOf(HasSubstr("each of these 2 ranks waits"),
+                                                 HasSubstr(call), HasSubstr("mode nonblocking")));
+  };
+  const Labelled<double> cells(domain, {}, 1);
+  EXPECT_THAT([&] { HaloExchange(domain, 1, Mode::blocking).exchange(cells.view()); },
+              explains("MPI_Send"));
+  EXPECT_THAT([&] { Solver(domain, Model{}, {}, Mode::ssend); }, explains("MPI_Ssend"));
+  HaloExchange(domain, 1, Mode::chain).exchange(cells.view());
+  EXPECT_EQ(cells.wrong_cells(), 0);
 }
 
 // The ranks unwind one after another, so none may wait for the rest. The windows that they leave

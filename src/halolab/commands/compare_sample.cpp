@@ -38,6 +38,7 @@ Sample take_sample(mpi::Communicator& comm, const Arena& arena, const SampleOpti
   distribution.exchange.mode = options.choice.mode;
   distribution.exchange.packing = options.choice.packing;
   distribution.exchange.watch = watch ? &*watch : nullptr;
+  distribution.exchange.may_hang = !watch;
   distribution.exchange.count = &exchanges;
 
   const Problem& problem = arena.problem;

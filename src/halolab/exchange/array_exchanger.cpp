@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <utility>
 
@@ -10,6 +11,11 @@
 #include "halolab/field/for_each_cell.hpp"
 
 namespace halolab {
+namespace {
+
+constexpr Box one_cell{{0, 1}, {0, 1}};
+
+}  // namespace
 
 ArrayExchanger::ArrayExchanger(const mpi::Communicator& comm, Decomposition decomposition, int halo,
                                const ExchangeOptions& options)
@@ -17,8 +23,9 @@ ArrayExchanger::ArrayExchanger(const mpi::Communicator& comm, Decomposition deco
       decomposition_(std::move(decomposition)),
       tile_(decomposition_.tile(comm.rank())),
       halo_(halo),
-      options_(options) {
-  bundles_for(sizeof(double));  // checks the halo, and spares the commonest exchange a wait
+      options_(options),
+      stamps_(all_sides.size(), /*beside_fields=*/false) {
+  require_halo_fits(decomposition_, halo_);
   const Links links({decomposition_, halo_, Corners::with}, comm_.rank());
   for (const Side side : all_sides) {
     if (links.on(side) != nullptr || links.wraps(side)) sides_.push_back(side);
@@ -74,6 +81,37 @@ ArrayExchanger::Bundles& ArrayExchanger::bundles_for(std::size_t cell_bytes) {
   return bundles_.emplace(cell_bytes, std::move(bundles)).first->second;
 }
 
+void ArrayExchanger::compare_with_neighbours(Bundles& predicted, const Stamp& stamp) {
+  put_stamp(predicted, stamp);
+  predicted.exchanger.exchange(predicted.rows);
+  check_stamps(predicted);
+}
+
+void ArrayExchanger::put_stamp(Bundles& bundles, const Stamp& stamp) const {
+  if (std::exchange(bundles.stamp, stamp) == stamp) return;
+  *stamps_.data() = std::bit_cast<double>(stamp);
+  Patches patches;
+  for (const Side side : sides_) patches.add({stamps_.data()}, {bundles.outgoing[side]}, one_cell);
+  patches.copy();
+}
+
+// Waits for all kernels.
+void ArrayExchanger::check_stamps(const Bundles& bundles) {
+  Patches patches;
+  for (std::size_t n = 0; n < sides_.size(); ++n) {
+    patches.add({bundles.incoming[sides_[n]]}, {stamps_.data() + n}, one_cell);
+  }
+  patches.copy();
+  finish_kernels();
+  for (std::size_t n = 0; n < sides_.size(); ++n) {
+    const auto theirs = std::bit_cast<Stamp>(stamps_.data()[n]);
+    if (theirs == bundles.stamp) continue;
+    const Links links({decomposition_, halo_, Corners::with}, comm_.rank());
+    mismatch_ = mismatch_text(comm_.rank(), bundles.stamp, links.on(sides_[n])->peer, theirs);
+    throw Error(Fault::input, *mismatch_);
+  }
+}
+
 // In a bundle, one array's cells follow another's.
 template <class Word>
 void ArrayExchanger::copy_array(Way way, const AnyArray& array, std::size_t bytes_before) const {
@@ -90,9 +128,9 @@ void ArrayExchanger::copy_array(Way way, const AnyArray& array, std::size_t byte
                                        (part.y.begin - haloed.y.begin) * pitch +
                                        (part.x.begin - haloed.x.begin) * words(array.cell_bytes),
                                    pitch};
-    double* const bundle = (way == Way::out ? in_use_->outgoing : in_use_->incoming)[side];
+    double* const after_stamp = (way == Way::out ? in_use_->outgoing : in_use_->incoming)[side] + 1;
     const BasicRows<Word> in_bundle{
-        reinterpret_cast<Word*>(bundle) + part.cells() * words(bytes_before), shape.x.size()};
+        reinterpret_cast<Word*>(after_stamp) + part.cells() * words(bytes_before), shape.x.size()};
     way == Way::out ? patches.add(in_array, in_bundle, shape)
                     : patches.add(in_bundle, in_array, shape);
   }
@@ -117,6 +155,9 @@ void ArrayExchanger::copy_arrays(Way way) const {
 }
 
 void ArrayExchanger::start(std::span<const AnyArray> arrays) {
+  // Ranks further off have gone on, so the ranks no longer have a common past.
+  if (mismatch_)
+    throw Error(Fault::input, "this exchange cannot be used again, since " + *mismatch_);
   if (pending_) throw Error(Fault::input, "the previous halo exchange was never finished");
   if (arrays.empty()) throw Error(Fault::input, "an exchange needs at least one array");
   std::size_t cell_bytes = 0;
@@ -124,7 +165,13 @@ void ArrayExchanger::start(std::span<const AnyArray> arrays) {
     require_fit(arrays[n], n + 1);
     cell_bytes += arrays[n].cell_bytes;
   }
+  const Stamp stamp = Stamp::of(arrays);
+  const std::size_t predicted = predictor_.next();
+  if (predicted != 0 && predicted != cell_bytes)
+    compare_with_neighbours(bundles_.at(predicted), stamp);
   Bundles& bundles = bundles_for(cell_bytes);
+  predictor_.record(cell_bytes);
+  put_stamp(bundles, stamp);
   in_use_ = &bundles;
   arrays_.assign(arrays.begin(), arrays.end());
   copy_arrays(Way::out);
@@ -138,7 +185,8 @@ void ArrayExchanger::finish() {
   pending_->finish();
   pending_.reset();
   copy_arrays(Way::in);
-  finish_kernels();  // the caller may read the ghosts on another stream, or through MPI
+  // Its wait also lets the caller read the ghosts on another stream, or through MPI.
+  check_stamps(*in_use_);
   arrays_.clear();
 }
 

@@ -4,23 +4,33 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "halolab/exchange/any_array.hpp"
+#include "halolab/exchange/buffer.hpp"
 #include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/size_predictor.hpp"
+#include "halolab/exchange/stamp.hpp"
 
 namespace halolab {
 
 // Fills the halos of a caller's arrays, corners included. What all the arrays send to one side is
 // packed into a bundle, so their number does not change the number of messages.
+//
+// Bundles of each size have an exchanger of their own, and ranks that chose different ones would
+// wait for each other for ever. So all ranks begin with the size that their common past predicts,
+// and stamp the bundles with what they were really given. If the prediction was right, that is the
+// exchange. If not, it has shown whether the neighbours agree, and the real one follows.
 class ArrayExchanger {
  public:
   // Collective, as is destruction.
   ArrayExchanger(const mpi::Communicator& comm, Decomposition decomposition, int halo,
                  const ExchangeOptions& options);
 
-  // All ranks give arrays of the same types, in the same order. The first exchange with a new
-  // number of bytes a cell sets up its messages, and waits for all ranks.
+  // The first exchange with a new number of bytes a cell sets up its messages, and waits for all
+  // ranks. If a neighbour gives other types, one of these calls throws, as does every later
+  // `start`.
   void start(std::span<const AnyArray> arrays);
   bool progress();
   void finish();
@@ -29,14 +39,18 @@ class ArrayExchanger {
   // The messages for one number of bytes a cell.
   struct Bundles {
     Field rows;
-    PerSide<double*> outgoing;
+    PerSide<double*> outgoing;  // each at its stamp, which the cells follow
     PerSide<double*> incoming;
     Exchanger exchanger;
+    Stamp stamp{};  // on the outgoing ones
   };
   enum class Way { out, in };
 
   void require_fit(const AnyArray& array, std::size_t number) const;
   Bundles& bundles_for(std::size_t cell_bytes);
+  void compare_with_neighbours(Bundles& predicted, const Stamp& stamp);
+  void put_stamp(Bundles& bundles, const Stamp& stamp) const;
+  void check_stamps(const Bundles& bundles);
   void copy_arrays(Way way) const;
   template <class Word>
   void copy_array(Way way, const AnyArray& array, std::size_t bytes_before) const;
@@ -48,6 +62,9 @@ class ArrayExchanger {
   ExchangeOptions options_;
   std::vector<Side> sides_;  // with a neighbour, which may be this tile
   std::map<std::size_t, Bundles> bundles_;
+  SizePredictor predictor_;
+  MessageBuffer stamps_;  // one for each of `sides_`, where the host and kernels both reach it
+  std::optional<std::string> mismatch_;
 
   // Of the exchange under way.
   std::vector<AnyArray> arrays_;

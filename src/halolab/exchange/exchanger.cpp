@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "halolab/error.hpp"
+#include "halolab/exchange/deadlock_trial.hpp"
 #include "halolab/exchange/deadlock_watch.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/mpi/abandon.hpp"
@@ -14,21 +15,14 @@
 namespace halolab {
 namespace {
 
-void require_halo_fits(const Partition& partition, int halo) {
-  const bool has_neighbours = partition.tiles() > 1 || partition.periodic();
-  if (halo < 1) throw Error(Fault::input, "a halo must be at least one cell wide");
-  if (has_neighbours && halo > partition.narrowest()) {
-    throw Error(Fault::input, fmt::format("a halo of {} cells is wider than a tile of {}", halo,
-                                          partition.narrowest()));
-  }
-}
-
 std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const Pattern& pattern,
                                           const ExchangeOptions& options) {
   const Decomposition& tiles = pattern.decomposition;
-  require_halo_fits(tiles.x, pattern.halo);
-  require_halo_fits(tiles.y, pattern.halo);
+  require_halo_fits(tiles, pattern.halo);
   const bool has_messages = tiles.x.tiles() > 1 || tiles.y.tiles() > 1;
+  if (has_messages && !is_safe(options.mode) && options.watch == nullptr && !options.may_hang) {
+    refuse_if_it_deadlocks(comm, pattern, options);
+  }
   if (has_messages && options.mode == Mode::neighbor) {
     return make_neighbor_transport(comm, pattern, options);
   }
@@ -42,6 +36,16 @@ std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const P
 }
 
 }  // namespace
+
+void require_halo_fits(const Decomposition& tiles, int halo) {
+  if (halo < 1) throw Error(Fault::input, "a halo must be at least one cell wide");
+  for (const Partition* partition : {&tiles.x, &tiles.y}) {
+    const bool has_neighbours = partition->tiles() > 1 || partition->periodic();
+    if (!has_neighbours || halo <= partition->narrowest()) continue;
+    throw Error(Fault::input, fmt::format("a halo of {} cells is wider than a tile of {}", halo,
+                                          partition->narrowest()));
+  }
+}
 
 struct Exchanger::Parts {
   Parts(const mpi::Communicator& ranks, const Pattern& pattern, const ExchangeOptions& chosen)

@@ -11,6 +11,9 @@
 
 namespace halolab {
 
+// Throws if the halo is wider than the narrowest tile in a direction that has neighbours.
+void require_halo_fits(const Decomposition& tiles, int halo);
+
 // Fills the halos of any field with this rank's tile and the given width. Ghost cells beyond a side
 // that is not periodic are left alone.
 class Exchanger {
@@ -34,7 +37,6 @@ class Exchanger {
   };
 
   // Collective, as is destruction. Ranks without a tile take part in these two and nothing else.
-  // The halo must not exceed the narrowest tile in any direction that has neighbours.
   Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
             Corners with_corners, const ExchangeOptions& options);
   Exchanger(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options);

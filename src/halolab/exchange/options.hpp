@@ -76,6 +76,8 @@ struct ExchangeOptions {
   std::int64_t* count = nullptr;    // goes up by one with each exchange
   std::optional<bool> gpu_aware{};  // whether MPI gets device memory; if empty, MPI is asked
   SimulatedLatency latency{};
+  // Without this or a watch, an unsafe mode is tried out first, and refused if it deadlocks.
+  bool may_hang = false;
 };
 
 }  // namespace halolab

@@ -9,7 +9,8 @@ Box in_row(int row, const Range& columns) { return {columns, {row, row + 1}}; }
 Range place_of_bundle(const Pattern& pattern, const Box& tile, Side wanted) {
   Range place;
   for (const Side side : all_sides) {
-    const std::int64_t bytes = rim(tile, side, pattern.halo).cells() * pattern.bundled_bytes;
+    const std::int64_t bytes =
+        pattern.stamp_bytes() + rim(tile, side, pattern.halo).cells() * pattern.bundled_bytes;
     place = {place.end,
              place.end + static_cast<int>((bytes + sizeof(double) - 1) / sizeof(double))};
     if (side == wanted) break;

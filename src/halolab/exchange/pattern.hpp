@@ -41,9 +41,12 @@ struct Pattern {
   int halo = 1;
   Corners corners = Corners::without;
   std::optional<Lists> lists{};
-  // A bundle has so many bytes for each cell of a rim. Bundles lie end to end in a field of their
-  // own, with a row for those that go and a row for those that come.
+  // A bundle has a stamp, and then so many bytes for each cell of a rim. Bundles lie end to end in
+  // a field of their own, with a row for those that go and a row for those that come.
   std::int64_t bundled_bytes = 0;
+
+  // The bytes of a message that hold no cells.
+  std::int64_t stamp_bytes() const { return bundled_bytes > 0 ? std::int64_t{sizeof(double)} : 0; }
 
   // Where a message lies in the field that this tile exchanges.
   Box sent(const Box& tile, Side side) const;

@@ -46,7 +46,8 @@ Links links_by(Route route, const mpi::NodeRanks& node, const Pattern& pattern, 
   const Links all(pattern, rank);
   PerSide<bool> kept;
   for (const Link& link : all) {
-    const bool boxed = link.bytes() <= largest_shared_bytes && node.translate(link.peer);
+    const bool is_short = link.bytes() - pattern.stamp_bytes() <= largest_shared_bytes;
+    const bool boxed = is_short && node.translate(link.peer);
     kept[link.side] = boxed == (route == Route::outbox);
   }
   return all.only(kept);
