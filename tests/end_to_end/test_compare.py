@@ -4,6 +4,7 @@ import json
 import tomllib
 
 import pytest
+from faults import preloading
 from test_check_mpi import with_fault
 
 CASE = """
@@ -64,7 +65,9 @@ def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
 
 def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, case):
     text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,8",
-                   "--latency", 0.002, "--iterations", 32, "--json", "report.json", ranks=2).out
+                   "--latency", 0.002, "--iterations", 32, "--json", "report.json", ranks=2,
+                   settings={"exchange.wait": "block", "exchange.deadlock_after": "never"},
+                   env=preloading(halolab, "ticking_clock")).out
     report = json.loads((halolab.folder / "report.json").read_text())
     best = report["recommendation"]
     assert best == {"mode": "nonblocking", "tiles": [2, 1], "uneven": False, "halo": 8,
@@ -81,6 +84,13 @@ def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, 
     assert tomllib.loads(pasted.read_text())["exchange"]["packing"] == best["packing"]
     run = halolab.report("run", pasted, ranks=2)
     assert all(run[key] == best[key] for key in ("mode", "tiles", "halo"))
+
+
+def test_a_trace_that_cannot_be_written_does_not_cost_the_report(halolab, case):
+    result = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, "--json", "-",
+                     "--trace", "/dev/full", code=1)
+    assert "error: cannot write /dev/full" in result.err
+    assert [row["status"] for row in result.report["results"]] == ["ok"]
 
 
 def test_every_combination_is_one_row(halolab, case):

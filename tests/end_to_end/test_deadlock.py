@@ -53,14 +53,18 @@ def test_the_report_has_the_cycle_that_plan_predicts(halolab, case):
 
 
 @pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg"])
-def test_every_solver_stops_in_time_and_leaves_no_process(halolab, case, method):
+def test_every_solver_stops_at_its_first_chance_and_leaves_no_process(halolab, case, method):
     settings = {"exchange.mode": "ssend", "exchange.deadlock_after": 0.2, "solver.method": method,
                 "equation.coefficient": "1+x", "solver.max_iterations": 10**9,
-                "grid.cells": "[32,32]"}
+                "solver.check_every": 1, "grid.cells": "[32,32]"}
     report = halolab.report("run", case, ranks=4, settings=settings, code=4)
-    seconds = report["seconds"]
-    assert 0.2 < seconds["setup"] + seconds["solve"] + seconds["output"] < 0.2 + 2
+    assert report["iterations"] <= 1
     assert ranks_in(halolab) == []
+
+
+def test_ranks_wait_as_long_as_they_are_told_before_they_look(halolab, case):
+    settings = {"exchange.mode": "ssend", "exchange.deadlock_after": 2.5}  # above the default
+    assert halolab.report("run", case, ranks=2, settings=settings, code=4)["seconds"]["total"] > 2.5
 
 
 def test_the_watchdog_ends_a_real_blocking_send(halolab, case):

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <chrono>
+#include <limits>
 #include <string>
 #include <thread>
 #include <vector>
@@ -66,10 +67,23 @@ TEST(Timing, SlowWorkGetsFewerSamplesAndIsCalledNoisy) {
   EXPECT_TRUE(timing.slowest.noisy());
 }
 
+TEST(Timing, WorkIsCalledOftenEnoughToFillASample) {
+  if (world().size() > 1) GTEST_SKIP() << "one rank is enough";
+  constexpr double never_full = std::numeric_limits<double>::infinity();
+  int calls = 0;
+  time_repeatedly(world(), [&] { ++calls; }, {1, never_full});
+  EXPECT_GT(calls, 1'000'000);
+}
+
+// By its own clock, the last rank would fill a sample with far fewer calls than the others.
 TEST(Timing, AllRanksCallShortWorkEquallyOften) {
   int calls = 0;
-  time_repeatedly(world(), [&] { ++calls; }, {3, 1e-3});
-  EXPECT_GT(calls, 10);
+  const Work work = [&] {
+    ++calls;
+    if (world().rank() == world().size() - 1)
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+  };
+  time_repeatedly(world(), work, {3, 1e-3});
   EXPECT_EQ(world().reduced(calls, MPI_MAX), calls);
 }
 

@@ -221,7 +221,11 @@ Comparison compare(mpi::Communicator& comm, const Config& input, const CompareRe
       config.solver.method, config.exchange.wait.value_or(usual), {}, mpi::gather_hosts(comm)};
   comm.set_waiting(result.waiting);
   race(comm, contenders, request.repeats, listener);
-  if (!request.trace.empty()) trace_rows(comm, contenders, request, listener);
+  try {
+    if (!request.trace.empty()) trace_rows(comm, contenders, request, listener);
+  } catch (const SharedError& error) {
+    result.trace_failure = error.what();
+  }
   for (Contender& entry : contenders) {
     if (entry.completes()) entry.row.measured = measurement_of(entry.samples);
     result.rows.push_back(std::move(entry.row));

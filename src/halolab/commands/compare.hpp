@@ -84,6 +84,7 @@ struct Comparison {
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
   std::vector<ComparedRow> rows;               // by place, and deadlocks last
   mpi::Hosts hosts{};
+  std::string trace_failure{};  // why the trace could not be written, which must not cost the times
 
   bool bits_agree() const;
   bool diverged() const;
