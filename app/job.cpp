@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
@@ -22,6 +23,10 @@ namespace halolab::app {
 namespace {
 
 constexpr int report_format_version = 1;
+
+// This rank's, each followed by a null character. A watchdog's thread warns too.
+std::string past_warnings;
+std::mutex past_warnings_mutex;
 
 // One write, so that the lines of several processes do not mix.
 bool put_line(std::FILE* stream, std::string_view prefix, std::string_view text) {
@@ -130,6 +135,23 @@ Json latency_json(const Config& config) {
 }
 
 void print_error(std::string_view text) { put_line(stderr, "halolab: error: ", text); }
-void print_warning(std::string_view text) { put_line(stderr, "halolab: warning: ", text); }
+
+void print_warning(std::string_view text) {
+  put_line(stderr, "halolab: warning: ", text);
+  const std::lock_guard lock(past_warnings_mutex);
+  past_warnings.append(text).push_back('\0');
+}
+
+std::vector<std::string> warnings_printed(const mpi::Communicator& comm) {
+  std::unique_lock lock(past_warnings_mutex);
+  const std::string own = past_warnings;
+  lock.unlock();
+  std::vector<std::string> warnings;
+  for (const std::string& of_rank : comm.gather(own)) {
+    std::istringstream stream(of_rank);
+    for (std::string text; std::getline(stream, text, '\0');) warnings.push_back(text);
+  }
+  return warnings;
+}
 
 }  // namespace halolab::app

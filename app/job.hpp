@@ -85,4 +85,7 @@ Json latency_json(const Config& config);
 void print_error(std::string_view text);
 void print_warning(std::string_view text);
 
+// Collective. On rank 0, the warnings that all ranks have printed, rank by rank.
+std::vector<std::string> warnings_printed(const mpi::Communicator& comm);
+
 }  // namespace halolab::app

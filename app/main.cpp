@@ -100,6 +100,8 @@ int main(int argc, char** argv) {
   using namespace halolab::app;
   // A reader that has left, as `head` does, is no reason to lose a solve and its files.
   std::signal(SIGPIPE, SIG_IGN);
+  // Nor is a file that passes `ulimit -f`, whose write then fails as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   Request request = parse_command_line({argv + 1, argv + argc}, commands);
   request.flags.command_line = {argv, argv + argc};
   const bool alone = request.needs == Needs::nothing;

@@ -1,7 +1,8 @@
 #include "halolab/commands/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -35,15 +36,18 @@ void check_run_files(const Job& job, const Config& config, const RunFlags& flags
   job.check_targets(targets, config);
 }
 
-void note_restart(const Job& job, const std::filesystem::path& checkpoint, bool asked,
-                  std::optional<std::int64_t> iteration) {
-  if (iteration) {
-    job.note(fmt::format("Continuing from iteration {} of {}", *iteration, checkpoint.string()));
-  } else if (asked) {
+void note_start(const Job& job, const Config& config, bool restart, const RunStart& start) {
+  if (start.iteration) {
+    job.note(fmt::format("Continuing from iteration {} of {}", *start.iteration,
+                         start.checkpoint.string()));
+  } else if (!start.other_problem.empty()) {
+    job.warn(fmt::format("starting afresh, as {}. That file is left alone", start.other_problem));
+  } else if (restart) {
+    const std::filesystem::path& file = config.checkpoint.file;
     job.note(fmt::format("Starting afresh, as there is no {}",
-                         checkpoint.empty() ? "checkpoint.file" : checkpoint.string()));
-  } else if (std::error_code ignored; job.is_root() && exists(checkpoint, ignored)) {
-    job.note(fmt::format("Starting afresh; only --restart reads {}", checkpoint.string()));
+                         file.empty() ? "checkpoint.file" : file.string()));
+  } else if (!start.checkpoint.empty()) {
+    job.note(fmt::format("Starting afresh; only --restart reads {}", start.checkpoint.string()));
   }
 }
 
@@ -65,31 +69,35 @@ RunResult run_with_progress(const Job& job, const Config& config, const Distribu
   Trace trace(job.comm());
   RunControls controls;
   controls.restart = flags.restart;
+  controls.command =
+      fmt::format("{}\n{}", flags.input.file, fmt::join(flags.input.overrides, "\n"));
   controls.trace = flags.trace.file.empty() ? nullptr : &trace;
   controls.stop_requested = stop_signalled;
   controls.abandoned = [watch = distribution.exchange.watch] {
     return watch != nullptr && watch->alarmed();
   };
-  controls.on_start = [&](std::optional<std::int64_t> iteration) {
+  controls.on_start = [&](const RunStart& start) {
     if (shared_cores) job.warn(*shared_cores);
-    note_restart(job, config.checkpoint.file, flags.restart, iteration);
+    note_start(job, config, flags.restart, start);
   };
   controls.on_progress = [&](const Progress& now) {
     if (!controls.abandoned()) progress.update(now);
   };
-  controls.on_checkpoint_failure = [&](const std::string& cause) {
-    job.warn(cause + "; going on without this checkpoint");
-  };
+  controls.on_warning = [&](const std::string& text) { job.warn(text); };
   RunResult result = run(job.comm(), config, distribution, controls);
-  if (controls.trace != nullptr)
-    trace.write(flags.trace.file, distribution.exchange.latency.seconds);
+  try {
+    if (controls.trace != nullptr)
+      trace.write(flags.trace.file, distribution.exchange.latency.seconds);
+  } catch (const SharedError& error) {
+    result.errors.emplace_back(error.what());
+  }
   return result;
 }
 
-std::string way_on(const std::filesystem::path& checkpoint, bool written) {
-  if (checkpoint.empty()) return "there is no checkpoint.file to continue from";
-  return written ? "--restart continues from " + checkpoint.string()
-                 : "the checkpoint of this iteration could not be written";
+std::string way_on(const Config& config, const RunResult& result) {
+  if (config.checkpoint.file.empty()) return "there is no checkpoint.file to continue from";
+  return result.checkpoint.empty() ? "the checkpoint of this iteration could not be written"
+                                   : "--restart continues from " + result.checkpoint.string();
 }
 
 std::string shortfall(const RunRecord& record) {
@@ -100,11 +108,11 @@ std::string shortfall(const RunRecord& record) {
                      small ? "the residual is small, but the answer is not yet accurate, so " : "");
 }
 
-// Says why, if the run fell short.
-Exit conclude(const Job& job, const RunRecord& record) {
+// Says why, if the solve fell short.
+Exit judge_solve(const Job& job, const RunRecord& record) {
   const Config& config = record.config;
   const RunResult& result = record.result;
-  const std::string next = way_on(config.checkpoint.file, result.wrote_checkpoint);
+  const std::string next = way_on(config, result);
   const std::int64_t iterations = result.outcome.iterations;
   switch (result.outcome.status) {
     case Status::interrupted:
@@ -121,6 +129,20 @@ Exit conclude(const Job& job, const RunRecord& record) {
     default:
       return Exit::done;
   }
+}
+
+Exit sum_up(const Job& job, const RunRecord& record, const RunFlags& flags) {
+  const RunResult& result = record.result;
+  if (job.is_root()) job.print(run_summary(record));
+  if (flags.timings) job.print(timing_table(result));
+  for (const std::string& warning : warnings_about(record.config, result.outcome))
+    job.warn(warning);
+  if (result.output.gave_way) {
+    job.warn(fmt::format("a job with another input wrote {} during this run, so this output is {}",
+                         record.config.output.file.string(), result.output.file.string()));
+  }
+  const Exit exit = judge_solve(job, record);
+  return result.errors.empty() ? exit : Exit::failure;
 }
 
 Exit run_command(Job& job, const RunFlags& flags) {
@@ -155,15 +177,10 @@ Exit run_command(Job& job, const RunFlags& flags) {
                          mpi::over_ranks(comm, total.seconds()),
                          mpi::summed_over_ranks(comm, process_cpu_time() - cpu_at_start),
                          watch ? watch->finish() : Cycle{}};
-  if (!record.deadlock.empty()) {
-    job.report(run_report(record));
-    return Exit::deadlock;
-  }
-  if (job.is_root()) job.print(run_summary(record));
-  if (flags.timings) job.print(timing_table(result));
-  for (const std::string& warning : warnings_about(config, result.outcome)) job.warn(warning);
-  job.report(run_report(record));
-  return conclude(job, record);
+  const Exit exit = record.deadlock.empty() ? sum_up(job, record, flags) : Exit::deadlock;
+  if (job.is_root()) std::for_each(result.errors.begin(), result.errors.end(), print_error);
+  job.report(run_report(record, warnings_printed(comm)));
+  return exit;
 }
 
 }  // namespace
@@ -174,7 +191,7 @@ Action define_run(CLI::App& command) {
   command.add_flag("--restart", flags->restart, "Continue from the checkpoint, if there is one");
   command.add_flag("--timings", flags->timings, "Print the seconds by level and operation");
   add_trace_flags(command, flags->trace);
-  command.final_callback(catch_checkpoint_signal);
+  command.final_callback(catch_checkpoint_signals);
   return [flags](Job& job) { return run_command(job, *flags); };
 }
 

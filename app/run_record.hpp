@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "halolab/commands/run.hpp"
 #include "halolab/exchange/deadlock.hpp"
@@ -46,7 +47,7 @@ struct RunRecord {
   }
 };
 
-Json run_report(const RunRecord& record);
+Json run_report(const RunRecord& record, const std::vector<std::string>& warnings);
 std::string run_summary(const RunRecord& record);
 // Seconds by level and operation.
 std::string timing_table(const RunResult& result);

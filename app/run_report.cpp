@@ -32,6 +32,7 @@ void add_answer(Json& report, const RunRecord& record) {
   report["residual"] = residual_json(record);
   if (result.error) report["error"] = {{"max", result.error->max}, {"rms", result.error->rms}};
   report["accuracy"] = {{"u", result.outcome.accuracy.u}, {"flow", result.outcome.accuracy.flow}};
+  report["spoilt_by_roundoff"] = result.outcome.spoilt_by_roundoff;
   report["source_total"] = result.outcome.source_total;
   report["mean_removed"] = result.outcome.mean_removed;
   for (const Side side : edges)
@@ -66,7 +67,7 @@ void add_times(Json& report, const RunRecord& record) {
 
 }  // namespace
 
-Json run_report(const RunRecord& record) {
+Json run_report(const RunRecord& record, const std::vector<std::string>& warnings) {
   const Config& config = record.config;
   const RunResult& result = record.result;
   const Decomposition& decomposition = record.distribution.decomposition;
@@ -96,8 +97,10 @@ Json run_report(const RunRecord& record) {
     report["deadlock"] = deadlock_json(record.deadlock, decomposition, record.hosts);
   }
   report["input"] = config.file.string();
-  report["output"] = value_if(result.wrote_output, config.output.file.string());
-  report["checkpoint"] = value_if(result.wrote_checkpoint, config.checkpoint.file.string());
+  report["output"] = value_if(!result.output.file.empty(), result.output.file.string());
+  report["checkpoint"] = value_if(!result.checkpoint.empty(), result.checkpoint.string());
+  report["warnings"] = warnings;
+  report["errors"] = result.errors;
   add_times(report, record);
   report["placement"] = record.placement;
   return report;

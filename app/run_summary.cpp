@@ -124,9 +124,9 @@ std::string run_summary(const RunRecord& record) {
   add("seconds", seconds_line(record));
   add("speed", fmt::format("{:.4g} million cells a second while iterating",
                            record.cells_per_second() / 1e6));
-  if (result.wrote_output) {
-    add("wrote", fmt::format("{}, and {} for ParaView", config.output.file.string(),
-                             io::xdmf_path(config.output.file).string()));
+  if (const std::filesystem::path& file = result.output.file; !file.empty()) {
+    const std::string xdmf = fmt::format(", and {} for ParaView", io::xdmf_path(file).string());
+    add("wrote", file.string() + (result.output.has_xdmf ? xdmf : ""));
   }
   return text;
 }

@@ -2,15 +2,17 @@
 
 namespace halolab::app {
 
-// SIGUSR1 alone, for before MPI_Init: a large job may be asked for a checkpoint while it starts.
-void catch_checkpoint_signal();
+// SIGUSR1, SIGUSR2 and SIGXCPU, which only ask a run to stop. For before MPI_Init: a large job may
+// be asked for a checkpoint while it starts.
+void catch_checkpoint_signals();
 
-// From here to the end of the process SIGUSR1, SIGTERM and SIGINT only set a flag, so that a second
-// one cannot cut a checkpoint short. Call it after MPI_Init, which takes SIGUSR1 for itself.
+// From here to the end of the process those, SIGTERM, SIGINT and SIGHUP only set a flag, so that a
+// second one cannot cut a checkpoint short. Under nohup, SIGHUP is ignored. Call it after MPI_Init,
+// which takes SIGUSR1 for itself.
 void catch_stop_signals();
 
 bool stop_signalled();
-// Whether it was SIGTERM or SIGINT, which start the grace time. SIGUSR1 only asks.
+// Whether it was SIGTERM, SIGINT or SIGHUP, which start the grace time.
 bool end_signalled();
 
 }  // namespace halolab::app

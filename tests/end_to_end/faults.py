@@ -1,6 +1,7 @@
 """Environments that load a library of the tests in front of the program's own."""
 
 import os
+from contextlib import contextmanager
 
 import pytest
 
@@ -17,3 +18,17 @@ def preloading(halolab, name, **variables):
     if not library.exists():
         pytest.skip(f"{library} is built with the tests, beside a program that is not installed")
     return {**loading(library), **variables}
+
+
+@contextmanager
+def held_in_first_write(halolab, *arguments, **launch):
+    """Starts a job, which stands still in its first write of a field until the block ends."""
+    env = preloading(halolab, "faulty_rank", RANK_FAULT="0 wait pwrite 1")
+    job = halolab.start(*arguments, env=env, **launch)
+    line = b""
+    while not line.endswith(b"the fault strikes\n"):  # unbuffered, to leave the rest in the pipe
+        byte = os.read(job.stderr.fileno(), 1)
+        assert byte, line
+        line += byte
+    yield job
+    (halolab.folder / "go").touch()

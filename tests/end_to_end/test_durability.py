@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import random
+import re
 import shlex
 import signal
 import subprocess
@@ -144,7 +145,8 @@ def on_a_small_disk(folder, script):
     mount = "mount -t tmpfs -o size=1m halolab disk && cd disk || exit 1"
     return subprocess.run(["sh", "-c", 'exec unshare --map-root-user --mount sh -c "$0"',
                            f"{mount}\n{script}"], cwd=folder, capture_output=True, text=True,
-                          env={**os.environ, "UCX_TLS": "self,sm"}, timeout=60, check=False)
+                          env={**os.environ, "UCX_TLS": "self,sm", "TMPDIR": str(folder)},
+                          timeout=60, check=False)
 
 
 @pytest.fixture
@@ -167,15 +169,38 @@ def test_a_full_disk_is_named_and_earlier_files_are_intact(halolab, run_command,
     result = on_a_small_disk(halolab.folder, f"""
         {run_command} --set grid.cells=[32,32] --set solver.tolerance=1e-8 2>/dev/null
         cp -R . ../before
-        {run_command} --set grid.cells=[512,512] --set {settings}
+        {run_command} --set grid.cells=[512,512] --set {settings} --json ../report.json
         echo $?
         cp -R . ../after""")
     assert result.stdout == "1\n"
-    assert messages(result) == [f"halolab: error: cannot write {blamed}: No space left on device"]
+    report = json.loads((halolab.folder / "report.json").read_text())
+    [error] = report["errors"]
+    assert re.match(rf"cannot write {blamed[:-3]}(\.\w+)?\.h5: No space left on device", error)
+    assert messages(result)[-1] == f"halolab: error: {error}"
+    assert report["checkpoint"] is None
+    if blamed == OUTPUT:  # it went to the folder for temporary files
+        assert Path(report["output"]).parents[1] == halolab.folder and report["output"] in error
+        halolab("run", "case.toml", settings={"grid.cells": "[512,512]"})
+        assert_array_equal(halolab.dataset(report["output"], "u"), halolab.dataset(OUTPUT, "u"))
     before, after = ({path.name: path.read_bytes() for path in (halolab.folder / copy).iterdir()}
                      for copy in ["before", "after"])
     assert {OUTPUT, CHECKPOINT} <= set(before)
     assert after == before
+
+
+def test_u_alone_is_written_where_the_other_fields_do_not_fit(halolab, run_command):
+    result = on_a_small_disk(halolab.folder, f"""
+        {run_command} --json report.json
+        echo $?
+        cp -R . ../after""")
+    assert result.stdout == "1\n"
+    assert messages(result)[-1].endswith(f"u was saved in {OUTPUT}, without residual, flux")
+    after = halolab.folder / "after"
+    assert json.loads((after / "report.json").read_text())["output"] == OUTPUT
+    shown = ElementTree.parse(after / "case.out.xdmf").findall(".//Attribute")
+    assert [field.get("Name") for field in shown] == ["u"]
+    halolab("run", "case.toml")
+    assert_array_equal(halolab.dataset(after / OUTPUT, "u"), halolab.dataset(OUTPUT, "u"))
 
 
 @pytest.mark.parametrize("tolerance, code, fault", [

@@ -59,7 +59,7 @@ def test_tiles_a_restart_and_the_resolved_input_change_no_bit(halolab, method):
     for key, value in {"points.well.strength": 1, "equation.reaction": 0, "regions": "{}",
                        "boundary.top.parts.lid.where": "x < 0.6"}.items():
         changed = {**settings, key: value}
-        assert "different problem" in halolab.refused("run", path, "--restart", settings=changed)
+        assert "different problem" in halolab("run", path, "--restart", settings=changed).err
     resumed = halolab.report("run", path, "--restart", ranks=3, settings=settings)
     assert resumed["restarted_at"] == 3 and answer(resumed) == answer(whole)
     with h5py.File(halolab.folder / "whole.h5") as file:

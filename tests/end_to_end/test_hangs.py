@@ -71,7 +71,7 @@ def only_error(result):
 def test_a_failure_on_one_rank_ends_the_job(halolab, start, mode, phase):
     fault = {"set-up": "1 fail malloc 3 MPI_Comm_idup",  # after u and f, once the exchange exists
              "solve": f"1 fail {SENDS[mode]} {1 if mode == 'ssend' else 5}",
-             "write": "0 fail pwrite 1"}[phase]
+             "write": "0 lack pwrite 1"}[phase]
     job = start(fault, settings={"exchange.mode": mode, "output.write": "gather"})
     assert STRUCK in only_error(halolab.finish(job, code=1, timeout=15))
     assert [file.name for file in halolab.folder.iterdir()] == ["case.toml"]

@@ -66,7 +66,7 @@ def test_h5py_reads_every_part(halolab, ranks, write):
         last = {name: column[-1] for name, column in file["history"].items()}
         assert last == {"iteration": report["iterations"], "residual": report["residual"]["max"],
                         "i": report["residual"]["i"], "j": report["residual"]["j"]}
-        assert file.attrs["format_version"] == 1
+        assert file.attrs["format_version"] == 2
         assert file.attrs["status"] == report["status"]
         assert file.attrs["iterations"] == report["iterations"]
         assert file.attrs["halolab_version"] in halolab("--version").out
@@ -159,3 +159,11 @@ def test_a_compression_that_only_h5py_has_is_named(halolab):
         data.create_dataset("rho", data=np.zeros((7, 12)), compression="lzf")
     source = {"equation.source": '{ file = "rho.h5", dataset = "/rho" }'}
     assert 'compressed with "lzf"' in halolab.refused("run", halolab.write(PLANE), settings=source)
+
+
+@pytest.mark.parametrize("held_at, k_inside", [("faces", 0), ("centres", 5)])
+def test_the_coefficient_shows_the_k_that_a_region_keeps(halolab, held_at, k_inside):
+    region = f'{{ where = "abs(x - 0.5) < 0.5", value = 1, held_at = "{held_at}" }}'
+    _, path = solve_plane(halolab, settings={"regions.well": region})
+    expected = np.where(abs(X - 0.5) < 0.5, k_inside, 5)
+    assert_array_equal(halolab.dataset(path, "coefficient"), np.tile(expected, (7, 1)))

@@ -6,6 +6,7 @@ import time
 
 import h5py
 import pytest
+from faults import held_in_first_write
 from processes import ranks_of
 
 CASE = """
@@ -94,15 +95,77 @@ def test_a_higher_limit_continues_a_solve_that_did_not_converge(halolab, unfinis
     assert answer(halolab, afresh.report) == found
 
 
-def test_the_checkpoint_of_another_problem_is_refused_and_kept(halolab, unfinished):
+def test_another_commands_checkpoint_is_kept_with_a_warning(halolab, unfinished):
     before = unfinished.read_bytes()
     for key, value in [("grid.cells", [33, 21]), ("grid.y", [0, 2]), ("equation.source", "x"),
                        ("equation.coefficient", 2), ("boundary.top.alpha", 2),
                        ("boundary.top.value", "1 - x"), ("solver.method", "sor")]:
-        message = halolab.refused("run", "case.toml", "--restart", settings={key: value})
-        assert CHECKPOINT in message and key in message
-    halolab("run", "case.toml", settings={"equation.source": 1})
+        report = halolab.report("run", "case.toml", "--restart", settings={key: value})
+        [warning] = report["warnings"]
+        assert report["restarted_at"] is None and CHECKPOINT in warning and key in warning
     assert unfinished.read_bytes() == before
+
+
+@pytest.mark.parametrize("path_is_taken", [False, True])
+def test_a_restart_after_an_edit_of_the_input_is_refused(halolab, path_is_taken):
+    command = "run", halolab.write(CASE), "--restart", "--set", "solver.max_iterations=2"
+    if path_is_taken:
+        halolab(*command, "--set", "equation.source=1", code=3)
+    checkpoint = halolab.report(*command, code=3)["checkpoint"]
+    halolab.write(CASE.replace("5*y", "6*y"))
+    message = halolab.refused(*command)
+    assert checkpoint in message and "equation.source was" in message
+    halolab.write(CASE)
+    assert halolab.report(*command, code=3)["restarted_at"] == 2
+
+
+def test_jobs_at_once_keep_their_checkpoints_apart_and_find_them_again(halolab):
+    path = halolab.write(CASE)
+
+    def problem(number):
+        return {"equation.source": number, "checkpoint.every_seconds": 1e-6, "output.file": "",
+                "checkpoint.file": CHECKPOINT}
+
+    def first_leg(number):
+        settings = {**problem(number), "solver.max_iterations": number}
+        return held_in_first_write(halolab, "run", path, "--restart", "--json", "-",
+                                   settings=settings)
+
+    # Each has seen that there is no checkpoint yet.
+    with first_leg(1) as one, first_leg(2) as two, first_leg(3) as three:
+        pass
+    files = {}
+    for number, job in enumerate([one, two, three], 1):
+        result = halolab.finish(job, code=3)
+        files[number] = result.report["checkpoint"]
+        assert f"--restart continues from {files[number]}" in result.err
+    assert sorted(file.name for file in halolab.folder.glob("*.h5")) == sorted(files.values())
+    # The one with the plain name ends first, and removes its own.
+    for number in sorted(files, key=lambda number: files[number] != CHECKPOINT):
+        resumed = halolab.report("run", path, "--restart", ranks=2, settings=problem(number))
+        whole = halolab.report("run", path, settings={"equation.source": number, "output.file": ""})
+        assert (resumed["restarted_at"], resumed["checksum"]) == (number, whole["checksum"])
+    assert not list(halolab.folder.glob("*.h5"))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGUSR2, signal.SIGXCPU])
+def test_the_rarer_signals_leave_a_checkpoint_too(halolab, stop):
+    with held_in_first_write(halolab, "run", halolab.write(CASE), "--json", "-", ranks=2,
+                             settings={"checkpoint.every_seconds": 1e-6}) as job:
+        os.kill(ranks_of(job.pid, halolab.program)[-1], stop)
+    stopped = halolab.finish(job, code=75).report
+    assert halolab.report("run", "case.toml", "--restart")["restarted_at"] == stopped["iterations"]
+
+
+def test_under_nohup_a_solve_ignores_sighup(halolab):
+    usual = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        with held_in_first_write(halolab, "run", halolab.write(CASE), "--json", "-",
+                                 settings={"checkpoint.every_seconds": 1e-6}) as job:
+            job.send_signal(signal.SIGHUP)
+    finally:
+        signal.signal(signal.SIGHUP, usual)
+    assert halolab.finish(job).report["status"] == "converged"
 
 
 def flip_a_cell(path):
@@ -112,7 +175,7 @@ def flip_a_cell(path):
 
 def raise_the_format(path):
     with h5py.File(path, "r+") as file:
-        file.attrs.modify("format_version", 2)
+        file.attrs.modify("format_version", 3)
 
 
 def cut_short(path):

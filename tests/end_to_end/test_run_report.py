@@ -5,6 +5,7 @@ import os
 import re
 from datetime import UTC, datetime, timedelta
 
+import h5py
 import numpy as np
 import pytest
 
@@ -88,6 +89,29 @@ def test_a_solve_that_falls_short_says_why(halolab):
     high_walls = {f"boundary.{side}.value": 1e15 for side in SIDES}
     assert "u may be inaccurate" in warnings(0, high_walls)
     assert warnings(0, {"solver.tolerance": 1e-30}) == ""
+
+
+@pytest.mark.parametrize("level, spoilt", [(0, False), (1e15, True)])
+def test_the_report_and_the_file_say_whether_round_off_spoilt_the_answer(halolab, level, spoilt):
+    report = halolab.report("run", halolab.write(CASE),
+                            settings={f"boundary.{side}.value": level for side in SIDES})
+    assert report["spoilt_by_roundoff"] is spoilt
+    assert len(report["warnings"]) == spoilt
+    with h5py.File(halolab.folder / report["output"]) as file:
+        assert file.attrs["spoilt_by_roundoff"] == spoilt
+
+
+def test_the_report_has_every_warning_of_every_rank(halolab):
+    settings = {"solver.method": "jacobi", "solver.max_iterations": 1}
+    result = halolab("run", halolab.write(CASE), "--json", "-", "--delay", "0:0.7",
+                     "--stall-warning", 0.3, ranks=2, settings=settings, code=3)
+    warnings = result.report["warnings"]
+    printed = re.findall("halolab: warning: (.*)", result.err)
+    assert [text for text in warnings if text not in printed] == []
+    # A busy machine may stall again once the report is written.
+    assert [text for text in printed if text not in warnings and "still waiting" not in text] == []
+    for start in "not converged after", "rank 1 on":
+        assert any(text.startswith(start) for text in warnings)
 
 
 def test_version_and_help_come_from_one_rank(halolab):

@@ -5,6 +5,7 @@
 //   fail   return an error without making the call
 //   lack   fail this call and all later ones
 //   hang   never return
+//   wait   make the call once the working folder has a file named "go"
 //   slow   make this call and all later ones half a second late
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -50,6 +51,7 @@ bool fails(std::string_view call) {
   if (call != plan.call || !plan.after.empty() || --plan.countdown > 0) return false;
   if (plan.countdown == 0) std::fputs("the fault strikes\n", stderr);
   if (plan.what == "slow") usleep(500'000);
+  while (plan.what == "wait" && access("go", F_OK) != 0) usleep(1000);
   while (plan.what == "hang") pause();
   return plan.what == "lack" || (plan.what == "fail" && plan.countdown == 0);
 }

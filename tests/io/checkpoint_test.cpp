@@ -106,13 +106,37 @@ TEST_F(SavedCheckpoint, GivesWayToALaterStateOfItsProblemButNotToAnEarlierOne) {
   EXPECT_EQ(left_after_writing(saved + 1), saved + 1);
 }
 
+TEST_F(SavedCheckpoint, IsNotReplacedByAnotherProblemsWhichFindsItsOwn) {
+  const std::string before = contents(path_);
+  const Checkpoint other = of({{"grid.cells", "[13, 9]"}});
+  SolverState state = state_on(whole_.box());
+  const std::filesystem::path beside = other.write(state, Writing::parallel);
+  EXPECT_EQ(contents(path_), before);
+  EXPECT_EQ(of(plate()).file(), path_);
+
+  of(plate()).remove_up_to(state.iterations);
+  ++state.iterations;
+  EXPECT_EQ(other.write(state, Writing::parallel), beside);
+  EXPECT_THAT(folder_.listing(), ::testing::ElementsAre(beside.filename()));
+  EXPECT_EQ(other.read(1).value_or(SolverState{}).iterations, state.iterations);
+  other.remove_up_to(state.iterations);
+  EXPECT_THAT(folder_.listing(), ::testing::IsEmpty());
+}
+
+TEST_F(SavedCheckpoint, NeverReplacesAFileThatItCannotRead) {
+  testing::save(path_, "perhaps a later format");
+  of(plate()).write(state_on(whole_.box()), Writing::parallel);
+  EXPECT_EQ(contents(path_), "perhaps a later format");
+  EXPECT_TRUE(is_that_state(of(plate()).read(1).value_or(SolverState{})));
+}
+
 TEST_F(SavedCheckpoint, OfANewerFormatIsRefused) {
   {
     const hdf5::File file = hdf5::open_to_write(path_);
     H5Adelete(file.get(), "format_version");
-    hdf5::write_number(file.get(), "format_version", std::int64_t{2});
+    hdf5::write_number(file.get(), "format_version", std::int64_t{3});
   }
-  EXPECT_THAT(reason(plate()), HasSubstr("newer format 2"));
+  EXPECT_THAT(reason(plate()), HasSubstr("newer format 3"));
 }
 
 TEST_F(SavedCheckpoint, CutShortIsRefused) {

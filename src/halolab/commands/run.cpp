@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "halolab/commands/fingerprint.hpp"
 #include "halolab/commands/input_data.hpp"
+#include "halolab/commands/rebuilt_fields.hpp"
 #include "halolab/error.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
@@ -15,10 +15,15 @@
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/problem/problem.hpp"
-#include "halolab/solver/operator/points.hpp"
 
 namespace halolab {
 namespace {
+
+// Where u may go if its own folder will not take it. Only rank 0's list counts.
+std::vector<std::filesystem::path> refuges_of(const Config& config) {
+  std::error_code unusable;  // which gives an empty path, and so the working folder
+  return {config.checkpoint.file.parent_path(), {}, std::filesystem::temp_directory_path(unusable)};
+}
 
 // One run: its phases in order, and what each leaves for the next.
 class RunPhases {
@@ -48,9 +53,6 @@ class RunPhases {
     });
   }
 
-  Field build(const FieldInput& input, const char* label, double in_regions = 0.0) const {
-    return builder_.build(input, label, 0, Allowed::finite, regions_, in_regions);
-  }
   io::Writing writing() const {
     return config_.output.gather ? io::Writing::gather : io::Writing::parallel;
   }
@@ -61,16 +63,17 @@ class RunPhases {
 
   void read_input() {
     problem_ = build_problem(comm_, config_, distribution_, datasets());
-    regions_ = problem_.equation.region;
-    // Checked now, so that a mistake in it costs no solve, and built again later, to save memory.
-    if (config_.exact) builder_.check(*config_.exact, regions_);
-    if (!config_.checkpoint.file.empty()) {
-      checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
-                          fingerprint_of(comm_, config_, problem_));
-    }
-    if (controls_.restart && checkpoint_) saved_ = checkpoint_->read(distribution_.halo);
+    rebuilt_.emplace(builder_, problem_);
+    controls_.on_start(config_.checkpoint.file.empty() ? RunStart{} : find_checkpoint());
+  }
+
+  RunStart find_checkpoint() {
+    checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
+                        fingerprint_of(comm_, config_, problem_), controls_.command);
+    if (controls_.restart) saved_ = checkpoint_->read(distribution_.halo);
     if (saved_) result_.restarted_at = saved_->iterations;
-    controls_.on_start(result_.restarted_at);
+    return {checkpoint_->file(), result_.restarted_at,
+            controls_.restart && !saved_ ? checkpoint_->other_problem() : ""};
   }
 
   void set_up() {
@@ -110,28 +113,41 @@ class RunPhases {
     return stop == 0;
   }
 
-  void write_checkpoint() { checkpoint_->write(solver_->state(), writing()); }
-
-  // A checkpoint that cannot be written must cost neither the solve nor its output.
-  bool try_checkpoint() {
+  // A checkpoint that cannot be written must cost neither the solve nor its output. Returns its
+  // file, which is then empty. The warning is not repeated until one has been written.
+  std::filesystem::path try_checkpoint() {
+    std::filesystem::path file;
     try {
-      write_checkpoint();
-      checkpoint_failed_ = false;
+      file = checkpoint_->write(solver_->state(), writing());
     } catch (const SharedError& error) {
-      if (!std::exchange(checkpoint_failed_, true)) controls_.on_checkpoint_failure(error.what());
+      if (!checkpoint_failed_)
+        controls_.on_warning(error.what() + std::string("; going on without this checkpoint"));
     }
+    checkpoint_failed_ = file.empty();
     since_checkpoint_ = {};
-    return !checkpoint_failed_;
+    return file;
   }
 
   // Where no output follows, the checkpoint is all that the run leaves, and its failure is an
   // error.
-  bool last_checkpoint() {
+  std::filesystem::path last_checkpoint() {
     const bool output_follows =
         result_.outcome.status != Status::interrupted && !config_.output.file.empty();
     if (output_follows) return try_checkpoint();
-    write_checkpoint();
-    return true;
+    try {
+      return checkpoint_->write(solver_->state(), writing());
+    } catch (const SharedError& error) {
+      result_.errors.emplace_back(error.what());
+      return {};
+    }
+  }
+
+  void remove_checkpoint() {
+    try {
+      checkpoint_->remove_up_to(result_.outcome.iterations);
+    } catch (const SharedError& error) {
+      controls_.on_warning(std::string("cannot remove the checkpoint: ") + error.what());
+    }
   }
 
   void write_results() {
@@ -140,35 +156,41 @@ class RunPhases {
     }
     const Status status = result_.outcome.status;
     const bool unfinished = status == Status::interrupted || status == Status::not_converged;
-    if (unfinished && checkpoint_ && !abandoned()) result_.wrote_checkpoint = last_checkpoint();
+    if (unfinished && checkpoint_ && !abandoned()) result_.checkpoint = last_checkpoint();
     result_.flows = solver_->flows();
     if (status == Status::interrupted || status == Status::diverged) {
       result_.checksum = checksum(comm_, solver_->solution());
       return;
     }
 
-    const io::Output output = collect_output();
+    write_answer(collect_output());
+    // Only now is the answer safe without it.
+    if (!unfinished && checkpoint_ && result_.errors.empty() && !abandoned()) remove_checkpoint();
+  }
+
+  void write_answer(const io::Output& output) {
     const auto sum_up = [&, &u = output.fields.front().field] {
       result_.checksum = checksum(comm_, u);
       if (config_.exact && !wanted(Quantity::error)) measure_error(u);
     };
-    if (abandoned()) return sum_up();
-    if (config_.output.file.empty()) {
+    if (abandoned() || config_.output.file.empty()) {
       sum_up();
     } else {
-      io::write_output(comm_, config_.output.file, output, writing(), sum_up);
-      result_.wrote_output = true;
+      // A checkpoint holds u too.
+      const auto refuges =
+          result_.checkpoint.empty() ? refuges_of(config_) : std::vector<std::filesystem::path>{};
+      result_.output = save_output(comm_, target_, output, writing(), refuges, sum_up);
     }
-    // Only now is the answer safe without it.
-    if (!unfinished && checkpoint_) checkpoint_->remove_up_to(result_.outcome.iterations);
+    for (const auto& errors : {rebuilt_->errors(), result_.output.errors})
+      result_.errors.insert(result_.errors.end(), errors.begin(), errors.end());
   }
 
   // Ends the solver, whose memory then serves the fields that are built again.
   io::Output collect_output() {
     io::Output output{config_.grid,     distribution_.decomposition, {}, {}, result_.outcome,
                       config_.resolved, config_.coordinates};
-    const auto add = [&output](Quantity quantity, const Field& field) {
-      output.fields.push_back({std::string(name(quantity)), field});
+    const auto add = [&output](Quantity quantity, const std::optional<Field>& field) {
+      if (field) output.fields.push_back({std::string(name(quantity)), *field});
     };
     const Field u = solver_->solution();
     add(Quantity::u, u);
@@ -176,25 +198,23 @@ class RunPhases {
     if (wanted(Quantity::flux)) {
       output.fluxes = {solver_->flux(Side::left), solver_->flux(Side::bottom)};
     }
-    if (regions_.field) output.fields.push_back({"regions", *regions_.field});
+    if (const auto& regions = problem_.equation.region.field)
+      output.fields.push_back({"regions", *regions});
     for (const RegionInput& region : config_.regions) output.region_names.push_back(region.name);
     solver_.reset();
     problem_ = {};
 
-    if (wanted(Quantity::source)) {
-      add(Quantity::source, build(config_.source, "f"));
-      add_shares(shares_of(config_.points, config_.grid, config_.boundaries, config_.coordinates),
-                 output.fields.back().field);
-    }
-    if (wanted(Quantity::coefficient)) add(Quantity::coefficient, build(config_.coefficient, "k"));
+    if (wanted(Quantity::source)) add(Quantity::source, rebuilt_->source());
+    if (wanted(Quantity::coefficient)) add(Quantity::coefficient, rebuilt_->coefficient());
     if (config_.exact && wanted(Quantity::error)) add(Quantity::error, measure_error(u));
     return output;
   }
 
-  Field measure_error(const Field& u) {
-    Field error = build(*config_.exact, "exact", NAN);
-    store_difference(u, error, error);
-    result_.error = norms_of_numbers(comm_, error);
+  std::optional<Field> measure_error(const Field& u) {
+    std::optional<Field> error = rebuilt_->exact();
+    if (!error) return error;
+    store_difference(u, *error, *error);
+    result_.error = norms_of_numbers(comm_, *error);
     return error;
   }
 
@@ -204,7 +224,8 @@ class RunPhases {
   const RunControls& controls_;
   FieldBuilder builder_{comm_, config_, distribution_.decomposition, datasets()};
   Problem problem_;
-  Coefficient regions_;
+  std::optional<RebuiltFields> rebuilt_;
+  io::OutputTarget target_{config_.output.file};
   std::optional<io::Checkpoint> checkpoint_;
   std::optional<SolverState> saved_;
   std::optional<PoissonSolver> solver_;

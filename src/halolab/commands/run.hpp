@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "halolab/commands/save_output.hpp"
 #include "halolab/commands/trace.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/input/config.hpp"
@@ -14,19 +15,26 @@
 
 namespace halolab {
 
+// What a run found of earlier ones.
+struct RunStart {
+  std::filesystem::path checkpoint;       // of this problem, if there is one
+  std::optional<std::int64_t> iteration;  // from which it continues
+  std::string other_problem;              // whose checkpoint a restart found instead, in words
+};
+
 // How the caller steers and follows a run. Each function is called on every rank, and must be set.
 struct RunControls {
   bool restart = false;
+  std::string command;     // tells this job's checkpoints from those of others: see io::Checkpoint
   Trace* trace = nullptr;  // if given, it gets the solve as a section
   // If true on any rank, all stop at the same iteration and write a checkpoint.
   std::function<bool()> stop_requested;
   // If true on any rank, all stop and write nothing.
   std::function<bool()> abandoned;
-  // Once the input is known to be good, with the checkpoint's iteration if there was one to read.
-  std::function<void(std::optional<std::int64_t>)> on_start;
+  // Once the input is known to be good.
+  std::function<void(const RunStart&)> on_start;
   std::function<void(const Progress&)> on_progress;
-  // With the cause, when the run goes on without a checkpoint. Not again until one is written.
-  std::function<void(const std::string&)> on_checkpoint_failure;
+  std::function<void(const std::string&)> on_warning;
 };
 
 struct LevelTime {
@@ -51,8 +59,9 @@ struct RunResult {
   bool singular = false;
   Flows flows;
   std::optional<Norms> error;
-  bool wrote_output = false;
-  bool wrote_checkpoint = false;  // of where the solve ended
+  SavedOutput output;
+  std::filesystem::path checkpoint;  // of where the solve ended, if one was written
+  std::vector<std::string> errors;   // each names something that was asked for and is missing
   PhaseSeconds seconds;
   std::vector<LevelTime> levels;
 };
@@ -61,7 +70,8 @@ struct RunResult {
 std::vector<std::filesystem::path> files_written(const mpi::Communicator& comm,
                                                  const Config& config);
 
-// Builds the problem, solves it and writes its files. Collective.
+// Builds the problem, solves it and writes its files. Collective. Once the solve has begun, what
+// cannot be written is told in the result's `errors`, and not thrown.
 RunResult run(const mpi::Communicator& comm, const Config& config, const Distribution& distribution,
               const RunControls& controls);
 

@@ -13,10 +13,14 @@
 #include "halolab/io/field_file.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
+#include "halolab/io/root_text.hpp"
+#include "halolab/io/sibling.hpp"
 #include "halolab/mpi/agree.hpp"
 
 namespace halolab::io {
 namespace {
+
+using Path = std::filesystem::path;
 
 std::string quoted_part(const Fingerprint& fingerprint, const std::string& part) {
   constexpr std::size_t longest = 60;
@@ -26,7 +30,7 @@ std::string quoted_part(const Fingerprint& fingerprint, const std::string& part)
   return text.size() <= longest ? text : text.substr(0, longest) + "...";
 }
 
-void require_same_problem(const Fingerprint& stored, const Fingerprint& wanted) {
+std::string differences_between(const Fingerprint& stored, const Fingerprint& wanted) {
   Fingerprint all = stored;
   all.insert(wanted.begin(), wanted.end());
   std::vector<std::string> differences;
@@ -35,9 +39,28 @@ void require_same_problem(const Fingerprint& stored, const Fingerprint& wanted) 
     differences.push_back(fmt::format("{} was {} and is now {}", part, quoted_part(stored, part),
                                       quoted_part(wanted, part)));
   }
-  if (differences.empty()) return;
-  throw Error(Fault::input,
-              fmt::format("it is of a different problem: {}", fmt::join(differences, "; ")));
+  return fmt::format("of a different problem: {}", fmt::join(differences, "; "));
+}
+
+std::string refusal(const Path& file, const std::string& reason) {
+  return fmt::format(
+      "cannot restart from {}: {}. The file was left alone; move it away to start afresh",
+      file.string(), reason);
+}
+
+// Nothing if the file is absent, or is not a checkpoint that can be read.
+std::optional<CheckpointHeader> header_of(const Path& file) {
+  try {
+    return exists(file) ? std::optional(read_header(hdf5::open_to_read(file))) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<Path> with_siblings(const Path& path) {
+  std::vector<Path> files = siblings_of(path);
+  files.insert(files.begin(), path);
+  return files;
 }
 
 Field read_field(const hdf5::File& file, const std::string& name, const Box& whole, const Box& tile,
@@ -53,40 +76,49 @@ Field read_field(const hdf5::File& file, const std::string& name, const Box& who
 
 }  // namespace
 
-Checkpoint::Checkpoint(const mpi::Communicator& comm, std::filesystem::path path,
-                       Decomposition decomposition, Fingerprint fingerprint)
+Checkpoint::Checkpoint(const mpi::Communicator& comm, Path path, Decomposition decomposition,
+                       Fingerprint fingerprint, std::string command)
     : comm_(&comm),
       path_(std::move(path)),
       decomposition_(std::move(decomposition)),
-      fingerprint_(std::move(fingerprint)) {}
+      fingerprint_(std::move(fingerprint)),
+      command_(std::move(command)) {}
 
-void Checkpoint::write(const SolverState& state, Writing writing) const {
+Path Checkpoint::write(const SolverState& state, Writing writing) const {
   bool outdone = false;
-  mpi::agree(*comm_, [&] { outdone = comm_->is_root() && saved_iterations() > state.iterations; });
-  if (comm_->any(outdone)) return;
+  Path file = root_text(*comm_, [&] {
+    const Path furthest = furthest_file();
+    outdone = iterations_in(furthest) > state.iterations;
+    return outdone ? furthest : file_to_write();
+  });
+  if (comm_->any(outdone)) return file;
 
-  CheckpointHeader header{fingerprint_, state.iterations, state.history, state.numbers, {}};
+  CheckpointHeader header{fingerprint_, state.iterations, state.history, state.numbers,
+                          {},           command_};
   std::vector<TiledDataset> datasets;
   for (const auto& [name, field] : state.fields) {
     header.field_checksums[name] = checksum(*comm_, field);
     datasets.push_back({name, field, decomposition_});
   }
-  const auto describe = [&](const hdf5::File& file) { write_header(file, header); };
-  write_field_file(*comm_, path_, datasets, describe, writing);
+  const auto describe = [&](const hdf5::File& draft) { write_header(draft, header); };
+  Path published;
+  write_field_file(*comm_, file, datasets, describe, writing,
+                   {.publish = [&](Draft& draft) { published = publish(draft); }});
+  return root_text(*comm_, [&] { return published; });
 }
 
 std::optional<SolverState> Checkpoint::read(int halo) const {
-  bool found = false;
-  mpi::agree(*comm_, [&] { found = comm_->is_root() && exists(path_); });
-  if (!comm_->any(found)) return std::nullopt;
+  const Path path = root_text(*comm_, [&] { return file_to_read(); });
+  if (path.empty()) return std::nullopt;
 
   CheckpointHeader header;
   std::map<std::string, Field> fields;
   mpi::agree(*comm_, [&] {
     try {
-      const hdf5::File file = hdf5::open_to_read(path_);
+      const hdf5::File file = hdf5::open_to_read(path);
       header = read_header(file);
-      require_same_problem(header.fingerprint, fingerprint_);
+      if (header.fingerprint != fingerprint_)
+        throw Error(Fault::input, "it is " + differences_between(header.fingerprint, fingerprint_));
       const Box tile = decomposition_.tile(comm_->rank());
       for (const auto& [name, expected] : header.field_checksums) {
         fields[name] = read_field(file, name, decomposition_.box(), tile, halo);
@@ -94,13 +126,13 @@ std::optional<SolverState> Checkpoint::read(int halo) const {
     } catch (const Error& error) {
       // What HDF5 itself objects to is the file's structure, or the reading of it.
       const char* kind = error.fault() == Fault::system ? "it is damaged or unreadable: " : "";
-      throw Error(Fault::input, refusal(kind + std::string(error.what())));
+      throw Error(Fault::input, refusal(path, kind + std::string(error.what())));
     }
   });
   for (const auto& [name, expected] : header.field_checksums) {
     if (checksum(*comm_, fields[name]) == expected) continue;
-    throw SharedError(Fault::input,
-                      refusal("it is damaged: its field " + name + " does not match its checksum"));
+    throw SharedError(Fault::input, refusal(path, "it is damaged: its field " + name +
+                                                      " does not match its checksum"));
   }
   return SolverState{header.iterations, std::move(header.history), std::move(header.numbers),
                      std::move(fields)};
@@ -109,27 +141,70 @@ std::optional<SolverState> Checkpoint::read(int halo) const {
 void Checkpoint::remove_up_to(std::int64_t iterations) const {
   mpi::agree(*comm_, [&] {
     if (!comm_->is_root()) return;
-    remove_abandoned_drafts(path_);
-    const std::optional<std::int64_t> saved = saved_iterations();
-    if (saved && *saved <= iterations) std::filesystem::remove(real_path(path_));
+    for (const Path& file : {path_, sibling()}) {
+      remove_abandoned_drafts(file);
+      const std::optional<std::int64_t> saved = iterations_in(file);
+      if (saved && *saved <= iterations) std::filesystem::remove(real_path(file));
+    }
   });
 }
 
-std::optional<std::int64_t> Checkpoint::saved_iterations() const {
-  try {
-    if (!exists(path_)) return std::nullopt;
-    const CheckpointHeader header = read_header(hdf5::open_to_read(path_));
-    if (header.fingerprint != fingerprint_) return std::nullopt;
-    return header.iterations;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+Path Checkpoint::file() const {
+  return root_text(*comm_, [&] { return furthest_file(); });
 }
 
-std::string Checkpoint::refusal(const std::string& reason) const {
-  return fmt::format(
-      "cannot restart from {}: {}. The file was left alone; move it away to start afresh",
-      path_.string(), reason);
+std::string Checkpoint::other_problem() const {
+  return root_text(*comm_, [&]() -> std::string {
+    for (const Path& file : with_siblings(path_)) {
+      const auto header = header_of(file);
+      if (!header || header->fingerprint == fingerprint_) continue;
+      return file.string() + " is " + differences_between(header->fingerprint, fingerprint_);
+    }
+    return {};
+  });
+}
+
+Path Checkpoint::sibling() const { return sibling_of(path_, text_of(fingerprint_)); }
+
+// Nothing unless the file is a checkpoint of this problem.
+std::optional<std::int64_t> Checkpoint::iterations_in(const Path& file) const {
+  const auto header = header_of(file);
+  if (!header || header->fingerprint != fingerprint_) return std::nullopt;
+  return header->iterations;
+}
+
+Path Checkpoint::furthest_file() const {
+  const std::optional<std::int64_t> at_path = iterations_in(path_);
+  if (iterations_in(sibling()) > at_path) return sibling();
+  return at_path ? path_ : Path();
+}
+
+// This problem's checkpoint, or else a file that `read` must refuse, if there is either.
+Path Checkpoint::file_to_read() const {
+  if (Path own = furthest_file(); !own.empty()) return own;
+  for (const Path& file : {sibling(), path_}) {
+    if (exists(file) && !header_of(file) && exists(file))
+      return file;  // its job may just have ended
+  }
+  for (const Path& file : with_siblings(path_)) {
+    const auto header = header_of(file);
+    if (header && (header->command == command_ || header->command.empty())) return file;
+  }
+  return {};
+}
+
+// A problem that has moved to its sibling stays there, so that it never has two checkpoints.
+Path Checkpoint::file_to_write() const {
+  const bool is_free = !exists(path_) && !exists(sibling());
+  return is_free || iterations_in(path_) ? path_ : sibling();
+}
+
+// Another job may have taken the path while the draft was written, or take it in this instant.
+Path Checkpoint::publish(Draft& draft) const {
+  if (!exists(sibling()) && draft.publish_unless_taken(path_)) return path_;
+  Path file = iterations_in(path_) ? path_ : sibling();
+  draft.publish_as(file);
+  return file;
 }
 
 }  // namespace halolab::io

@@ -7,28 +7,25 @@
 #include "halolab/error.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/history.hpp"
+#include "halolab/io/sibling.hpp"
 
 namespace halolab::io {
 namespace {
 
-constexpr std::int64_t checkpoint_format_version = 1;
+constexpr std::int64_t checkpoint_format_version = 2;
 
 std::uint64_t bits(double value) { return std::bit_cast<std::uint64_t>(value); }
 
-// FNV-1a, of the header as text, so that it is the same on any machine.
+// Of the header as text, so that it is the same on any machine.
 std::uint64_t header_checksum(const CheckpointHeader& header) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  const auto add = [&](const std::string& line) {
-    for (const unsigned char byte : line) hash = (hash ^ byte) * 0x100000001b3;
-  };
-  for (const auto& [part, text] : header.fingerprint) add(fmt::format("{}={}\n", part, text));
-  add(fmt::format("{}\n", header.iterations));
+  std::string text = text_of(header.fingerprint) + fmt::format("{}\n", header.iterations);
   for (const Check& check : header.history) {
-    add(fmt::format("{} {} {} {}\n", check.iteration, bits(check.residual), check.i, check.j));
+    text += fmt::format("{} {} {} {}\n", check.iteration, bits(check.residual), check.i, check.j);
   }
-  for (const auto& [key, value] : header.numbers) add(fmt::format("{}={}\n", key, bits(value)));
-  for (const auto& [key, value] : header.field_checksums) add(fmt::format("{}={}\n", key, value));
-  return hash;
+  for (const auto& [key, value] : header.numbers) text += fmt::format("{}={}\n", key, bits(value));
+  for (const auto& [key, value] : header.field_checksums)
+    text += fmt::format("{}={}\n", key, value);
+  return hash_of(text + header.command);
 }
 
 // A map is a group with a small dataset for each entry.
@@ -60,7 +57,7 @@ std::map<std::string, T> read_map(const hdf5::File& file, const std::string& nam
   return entries;
 }
 
-void require_known_format(const hdf5::File& file) {
+std::int64_t known_format_of(const hdf5::File& file) {
   const auto has = [&](const char* name) { return hdf5::check(H5Aexists(file.get(), name)) > 0; };
   if (has("format_version")) {
     const auto version = hdf5::read_number<std::int64_t>(file.get(), "format_version");
@@ -69,12 +66,18 @@ void require_known_format(const hdf5::File& file) {
                   fmt::format("it has the newer format {}, and this halolab reads format {}",
                               version, checkpoint_format_version));
     }
-    if (has("header_checksum")) return;
+    if (has("header_checksum")) return version;
   }
   throw Error(Fault::input, "it is not a halolab checkpoint");
 }
 
 }  // namespace
+
+std::string text_of(const Fingerprint& fingerprint) {
+  std::string lines;
+  for (const auto& [part, text] : fingerprint) lines += fmt::format("{}={}\n", part, text);
+  return lines;
+}
 
 void write_header(const hdf5::File& file, const CheckpointHeader& header) {
   hdf5::write_number(file.get(), "format_version", checkpoint_format_version);
@@ -84,17 +87,19 @@ void write_header(const hdf5::File& file, const CheckpointHeader& header) {
   write_map(file, "problem", header.fingerprint);
   write_map(file, "numbers", header.numbers);
   write_map(file, "checksums", header.field_checksums);
+  hdf5::write_array(file.get(), "command", header.command);
   write_history(file, header.history);
 }
 
 CheckpointHeader read_header(const hdf5::File& file) {
-  require_known_format(file);
+  const std::int64_t version = known_format_of(file);
   CheckpointHeader header{
       .fingerprint = read_map<std::string>(file, "problem"),
       .iterations = hdf5::read_number<std::int64_t>(file.get(), "iterations"),
       .history = read_history(file),
       .numbers = read_map<double>(file, "numbers"),
       .field_checksums = read_map<std::uint64_t>(file, "checksums"),
+      .command = version >= 2 ? hdf5::read_array<std::string>(file.get(), "command") : "",
   };
   if (header_checksum(header) != hdf5::read_number<std::uint64_t>(file.get(), "header_checksum")) {
     throw Error(Fault::input, "it is damaged: its header does not match its checksum");

@@ -10,14 +10,17 @@
 
 namespace halolab::io {
 
-// All of a checkpoint but the cells of its fields, which are the datasets at the file's root.
+// All of a checkpoint but the cells of its fields, which `field_checksums` names.
 struct CheckpointHeader {
   Fingerprint fingerprint;
   std::int64_t iterations = 0;
   std::vector<Check> history;
   std::map<std::string, double> numbers;
   std::map<std::string, std::uint64_t> field_checksums;
+  std::string command;  // empty in format 1
 };
+
+std::string text_of(const Fingerprint& fingerprint);
 
 void write_header(const hdf5::File& file, const CheckpointHeader& header);
 

@@ -90,14 +90,26 @@ Draft::~Draft() {
   fs::remove(path_, ignored);
 }
 
-void Draft::publish() {
+void Draft::publish_as(const fs::path& name) {
+  const fs::path real = real_path(name);
   std::error_code ignored;
-  const fs::file_status old = fs::status(target_, ignored);
+  const fs::file_status old = fs::status(real, ignored);
   if (fs::exists(old)) fs::permissions(path_, old.permissions(), ignored);
   file_->sync();
-  fs::rename(path_, target_);
+  fs::rename(path_, real);
   lock_.reset();
-  sync_folder(target_.parent_path());
+  sync_folder(real.parent_path());
+}
+
+bool Draft::publish_unless_taken(const fs::path& name) {
+  const fs::path real = real_path(name);
+  file_->sync();
+  std::error_code unlinked;
+  fs::create_hard_link(path_, real, unlinked);
+  if (unlinked && fs::exists(real)) return false;
+  // Between two links to one file, renaming does nothing, and the destructor removes the draft's.
+  publish_as(real);
+  return true;
 }
 
 void remove_abandoned_drafts(const fs::path& target) {

@@ -24,7 +24,11 @@ class Draft {
   const Descriptor& file() const { return *file_; }
 
   // Syncs the draft and renames it to the target.
-  void publish();
+  void publish() { publish_as(target_); }
+  // The same, under any name in the target's folder.
+  void publish_as(const std::filesystem::path& name);
+  // False if a file has the name. With hard links, not even one that appears meanwhile is replaced.
+  bool publish_unless_taken(const std::filesystem::path& name);
 
  private:
   std::filesystem::path target_;

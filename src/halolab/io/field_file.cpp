@@ -230,12 +230,7 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   while_writing(target, [&] { sync_cells(comm, path, writing); });
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
-    const auto publish = [&] { while_writing(target, [&] { draft->publish(); }); };
-    if (!hooks.write_companion) return publish();
-    in_turn_at(target, [&] {
-      publish();
-      hooks.write_companion();
-    });
+    while_writing(target, [&] { in_turn_at(target, [&] { hooks.publish(*draft); }); });
   });
 }
 

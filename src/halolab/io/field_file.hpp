@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "halolab/field/field.hpp"
+#include "halolab/io/draft.hpp"
 #include "halolab/io/hdf5_handle.hpp"
 #include "halolab/io/writing.hpp"
 #include "halolab/mesh/decomposition.hpp"
@@ -26,8 +27,9 @@ using Describe = std::function<void(const hdf5::File&)>;
 struct WriteHooks {
   // For all ranks, while the disk is still busy.
   std::function<void()> meanwhile{};
-  // For rank 0, once the file is in place, and before another job can put its own there.
-  std::function<void()> write_companion{};
+  // For rank 0, which must publish the finished draft. No other job does so for this target
+  // meanwhile.
+  std::function<void(Draft&)> publish;
 };
 
 // Writes an HDF5 file whole or not at all. Collective; throws SharedError.
@@ -37,7 +39,7 @@ struct WriteHooks {
 // for the cells. Then the ranks fill them in.
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const std::vector<TiledDataset>& datasets, const Describe& describe,
-                      Writing writing, const WriteHooks& hooks = {});
+                      Writing writing, const WriteHooks& hooks);
 
 // A tile in pieces of at most `cells` cells, in the order of the file.
 std::vector<Box> pieces(const Box& tile, int cells);

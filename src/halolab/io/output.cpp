@@ -3,17 +3,23 @@
 #include <hdf5_hl.h>
 
 #include <cstdint>
+#include <utility>
 
+#include "halolab/error.hpp"
 #include "halolab/io/field_file.hpp"
 #include "halolab/io/files.hpp"
+#include "halolab/io/hdf5_attributes.hpp"
 #include "halolab/io/hdf5_data.hpp"
+#include "halolab/io/hdf5_file.hpp"
 #include "halolab/io/history.hpp"
+#include "halolab/io/root_text.hpp"
+#include "halolab/io/sibling.hpp"
 #include "halolab/io/xdmf.hpp"
 
 namespace halolab::io {
 namespace {
 
-constexpr std::int64_t output_format_version = 1;
+constexpr std::int64_t output_format_version = 2;
 
 // There is one more face than there are cells, and the last tile has it.
 Partition faces_of(const Partition& cells) {
@@ -82,6 +88,8 @@ void describe_output(const hdf5::File& file, const Output& output) {
   hdf5::write_text(file.get(), "halolab_version", HALOLAB_VERSION);
   hdf5::write_text(file.get(), "status", std::string(name(output.outcome.status)));
   hdf5::write_number(file.get(), "iterations", output.outcome.iterations);
+  hdf5::write_number(file.get(), "spoilt_by_roundoff",
+                     std::int64_t{output.outcome.spoilt_by_roundoff ? 1 : 0});
   hdf5::write_text(file.get(), "input", output.input);
   hdf5::write_text(file.get(), "geometry", std::string(name(output.coordinates)));
   if (!output.region_names.empty())
@@ -91,11 +99,34 @@ void describe_output(const hdf5::File& file, const Output& output) {
   write_history(file, output.outcome.history);
 }
 
-void write_xdmf(const std::filesystem::path& path, const Output& output) {
+// Returns why it failed, if it did.
+std::string write_xdmf(const std::filesystem::path& path, const Output& output) {
   std::vector<std::string> fields;
   for (const NamedField& named : output.fields) fields.push_back(named.name);
-  write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields,
-                                             output.fluxes.has_value()));
+  try {
+    write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields,
+                                               output.fluxes.has_value()));
+    return {};
+  } catch (const Error& error) {
+    // An earlier one would describe the file that has just been replaced.
+    std::error_code ignored;
+    if (is_regular_file(xdmf_path(path), ignored)) remove(xdmf_path(path), ignored);
+    return error.what();
+  }
+}
+
+std::filesystem::file_time_type time_written(const std::filesystem::path& path) {
+  std::error_code absent;  // which gives the earliest time
+  return last_write_time(path, absent);
+}
+
+bool has_other_input(const std::filesystem::path& path, const Output& output) {
+  try {
+    const std::string input = hdf5::attribute_text(hdf5::open_to_read(path).get(), "input");
+    return !input.empty() && input != output.input;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -104,11 +135,25 @@ std::filesystem::path xdmf_path(const std::filesystem::path& output) {
   return std::filesystem::path(output).replace_extension(".xdmf");
 }
 
-void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
-                  const Output& output, Writing writing, const std::function<void()>& meanwhile) {
+OutputTarget::OutputTarget(std::filesystem::path file)
+    : path(std::move(file)), last_written(time_written(path)) {}
+
+WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& target,
+                           const Output& output, Writing writing,
+                           const std::function<void()>& meanwhile) {
+  WrittenOutput written;
   const auto describe = [&](const hdf5::File& file) { describe_output(file, output); };
-  write_field_file(comm, path, datasets_of(output), describe, writing,
-                   {.meanwhile = meanwhile, .write_companion = [&] { write_xdmf(path, output); }});
+  const auto publish = [&](Draft& draft) {
+    const bool taken =
+        time_written(target.path) != target.last_written && has_other_input(target.path, output);
+    written.file = taken ? sibling_of(target.path, output.input) : target.path;
+    draft.publish_as(written.file);
+    written.xdmf_failure = write_xdmf(written.file, output);
+  };
+  write_field_file(comm, target.path, datasets_of(output), describe, writing, {meanwhile, publish});
+  written.file = root_text(comm, [&] { return written.file; });
+  comm.broadcast(written.xdmf_failure);
+  return written;
 }
 
 }  // namespace halolab::io

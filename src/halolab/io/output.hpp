@@ -41,10 +41,24 @@ struct Output {
 // The XDMF file that goes with an output.
 std::filesystem::path xdmf_path(const std::filesystem::path& output);
 
+// Where a job means to write, as the job found it when it began.
+struct OutputTarget {
+  explicit OutputTarget(std::filesystem::path file);
+
+  std::filesystem::path path;
+  std::filesystem::file_time_type last_written;
+};
+
+struct WrittenOutput {
+  // The target, or a sibling if a job with another input has written the target in the meantime.
+  std::filesystem::path file;
+  std::string xdmf_failure;  // empty if there was none
+};
+
 // Writes the HDF5 file and its XDMF, each whole or not at all. Of several jobs with one path, the
 // same job's pair stays. Collective; throws SharedError. `meanwhile` runs while the disk is busy.
-void write_output(const mpi::Communicator& comm, const std::filesystem::path& path,
-                  const Output& output, Writing writing,
-                  const std::function<void()>& meanwhile = {});
+WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& target,
+                           const Output& output, Writing writing,
+                           const std::function<void()>& meanwhile = {});
 
 }  // namespace halolab::io
