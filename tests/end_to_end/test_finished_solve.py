@@ -80,6 +80,22 @@ def test_data_that_is_written_again_with_the_same_values_is_no_loss(halolab, und
     assert_array_equal(halolab.dataset(OUTPUT, "source"), undisturbed["source"])
 
 
+def test_values_that_are_missing_in_holes_are_no_change(halolab, undisturbed):
+    for name in REBUILT:
+        with h5py.File(halolab.folder / f"{name}.h5", "r+") as file:
+            file["v"][5, 9:12] = 0 if name == "coefficient" else np.nan
+    assert np.isfinite(halolab.report("run", "case.toml", ranks=2)["error"]["max"])
+    assert not halolab.dataset(OUTPUT, "source")[5, 9:12].any()
+
+
+def test_data_behind_an_expression_is_watched_too(halolab, undisturbed):
+    settings = {"data.q": '{ file = "source.h5", dataset = "v" }', "equation.source": "2*q",
+                "equation.coefficient": 1, "equation.exact": 0}
+    with held(halolab, settings=settings) as job:
+        write_data(halolab.folder / "source.h5", seed=2)
+    assert failed_report(halolab, job)[1].startswith("the source is left out")
+
+
 @pytest.mark.parametrize("name", ["trace.json", "case.out.xdmf"])
 def test_a_lesser_file_that_cannot_be_written_costs_nothing_else(halolab, undisturbed, name):
     with held(halolab, "--trace", "trace.json", ranks=2) as job:

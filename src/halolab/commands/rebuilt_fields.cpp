@@ -23,13 +23,13 @@ bool has_data_files(const mpi::Communicator& comm, const Config& config) {
 }  // namespace
 
 RebuiltFields::RebuiltFields(const FieldBuilder& builder, const Problem& problem)
-    : builder_(builder) {
+    : builder_(builder), unused_(problem.unused) {
   const mpi::Communicator& comm = builder.comm;
   const Config& config = builder.config;
   regions_.region = problem.equation.region;
   regions_.held_at = problem.equation.held_at;
   if (!has_data_files(comm, config)) {
-    if (config.exact) builder.check(*config.exact, regions_.region);
+    if (config.exact) builder.check(*config.exact, unused_);
     return;
   }
   if (config.exact) checksums_[Quantity::error] = checksum(comm, build(Quantity::error));
@@ -60,10 +60,11 @@ std::optional<Field> RebuiltFields::exact() {
 Field RebuiltFields::build(Quantity quantity) const {
   const Config& config = builder_.config;
   if (quantity == Quantity::source)
-    return builder_.build(config.source, "f", 0, Allowed::finite, regions_.region);
+    return builder_.build(config.source, "f", 0, Allowed::finite, unused_);
   if (quantity == Quantity::coefficient)
-    return builder_.build(config.coefficient, "k", 0, Allowed::finite, regions_without_k(regions_));
-  return builder_.build(*config.exact, "exact", 0, Allowed::finite, regions_.region, NAN);
+    return builder_.build(config.coefficient, "k", 0, Allowed::finite,
+                          UnusedCells{regions_without_k(regions_)});
+  return builder_.build(*config.exact, "exact", 0, Allowed::finite, unused_, NAN);
 }
 
 std::optional<Field> RebuiltFields::unchanged(Quantity quantity, const FieldInput& input) {

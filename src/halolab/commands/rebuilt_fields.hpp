@@ -29,6 +29,7 @@ class RebuiltFields {
   std::optional<Field> unchanged(Quantity quantity, const FieldInput& input);
 
   const FieldBuilder& builder_;
+  UnusedCells unused_;
   Equation regions_;  // without the other terms, whose memory is needed
   std::map<Quantity, std::uint64_t> checksums_;
   std::vector<std::string> errors_;
