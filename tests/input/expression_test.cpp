@@ -92,6 +92,30 @@ TEST(Expression, HasFunctionsOfItsOwnThatHideNoNaN) {
   }
 }
 
+TEST(Expression, HasTheErrorFunction) {
+  EXPECT_NEAR(value("erf(x)", 1.0), 0.8427007929497149, 1e-15);
+  EXPECT_NEAR(value("erfc(x)", 10.0) / 2.088487583762545e-45, 1, 1e-14);
+}
+
+TEST(Expression, IsMissingWhereItDependsOnMissingData) {
+  const std::vector<double> xs{0.0, 1.0};
+  const std::vector<double> ys{0.0};
+  const std::vector<double> gap{NAN, NAN};
+  const auto at_both = [&](const std::string& text) {
+    std::vector<double> values(2);
+    Expression(text, {}, {"g"}).tabulate({xs, ys, values.data(), 2, {{gap.data(), 2}}});
+    for (double& each : values) each = std::isnan(each) ? -1 : each;
+    return values;
+  };
+  using Values = std::vector<double>;
+  for (const char* text : {"g < 1", "1 <= g", "g > x", "y >= g", "g == g", "g != 0", "g ? 1 : 2",
+                           "0*g", "max(g, 1)", "(g > 0) + 1", "g && g"})
+    EXPECT_EQ(at_both(text), (Values{-1, -1})) << text;
+  EXPECT_EQ(at_both("x ? g : 5"), (Values{5, -1}));
+  EXPECT_EQ(at_both("x && g > 1"), (Values{0, -1}));
+  EXPECT_EQ(at_both("g > 1 || x"), (Values{-1, 1}));
+}
+
 TEST(Expression, TabulatesWhatMuparserGivesPointByPoint) {
   Random random(1);
   // Eighths, whose products are exact however the library was compiled. A row spans two strips.

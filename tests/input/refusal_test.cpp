@@ -31,6 +31,20 @@ TEST(Refusal, NamesFileLineKeyAndRemedy) {
       {"[boundary.top]\ntype = 'periodic'", "boundary.bottom must be periodic too"},
       {"[equation]\nsource = { file = 'a.h5' }", "equation.source.dataset: is missing"},
       {"[equation]\nsource = { file = 'a.h5', dataset = 'f', axes = 'ij' }", "use one of yx, xy"},
+      {"[data]\nk = { file = 'a.h5', dataset = 'f', select = 3 }", "such as { time = 0 }"},
+      {"[data]\nk = { file = 'a.h5', dataset = 'f', select.t = 0.5 }", "select.t: must be a whole"},
+      {"[data]\nk = { file = 'a.h5', dataset = 'f', missing = nan }", "missing: must be a finite"},
+      {"[data]\nk = { file = 'a.h5', dataset = 'f', coordinates = 'no' }", "check, ignore"},
+      {"[data]\nk = 'a.h5'", "case.toml:4: data.k: must be { file"},
+      {"[data]\nerf = { file = 'a.h5', dataset = 'f' }", "is not x, y, pi or a function"},
+      {"[constants]\nk = 1\n[data]\nk = { file = 'a.h5', dataset = 'f' }",
+       "data.k: has the name of a constant"},
+      {"[constants]\nc = '2*k'\n[data]\nk = { file = 'a.h5', dataset = 'f' }",
+       "data.k has a value in each cell"},
+      {"[data]\nrock = { file = 'a.h5', dataset = 'f' }\n[equation]\nsource = 'rokc'",
+       R"(did you mean "rock"?)"},
+      {"[regions.a]\ntype = 'neumann'", "regions.a.type: unknown key; a region always holds u"},
+      {"[points.a]\nvalue = 1", "points.a.value: unknown key; use one of at, strength"},
       {"[equation]\nsource = '1 - 100*u'", "u is the solution"},
       {"[equation]\nsource = { fiel = 'a.h5' }", R"(did you mean "file"?)"},
       {"[constants]\na = 'b'\nb = 'a'", "constants.a: is defined in terms of itself"},
@@ -101,6 +115,14 @@ TEST(Refusal, OfAnOverrideThatMisspellsAConstant) {
               }),
               HasSubstr(R"(no expression uses it; did you mean "sigma"?)"));
   EXPECT_EQ(parsed(file, {"constants.n=5", "grid.cells=['2*n', 1]"}).grid.x.cells, 10);
+}
+
+TEST(Refusal, OfAnOverrideThatMisspellsData) {
+  const std::string file = "[data]\nrock = { file = 'a.h5', dataset = 'f' }";
+  EXPECT_THAT(refusal([&] { parsed(file, {"data.rokc={ file = 'b.h5', dataset = 'rokc' }"}); }),
+              HasSubstr(R"(no expression uses it; did you mean "rock"?)"));
+  const Config config = parsed(file, {"constants.step=5", "data.rock.select.time=step"});
+  EXPECT_EQ(std::get<StoredArray>(config.data.at("rock").from).options.select.at("time"), 5);
 }
 
 TEST(Limits, AreExact) {
