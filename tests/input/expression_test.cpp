@@ -93,8 +93,8 @@ TEST(Expression, HasFunctionsOfItsOwnThatHideNoNaN) {
 }
 
 TEST(Expression, HasTheErrorFunction) {
-  EXPECT_NEAR(value("erf(x)", 1.0), 0.8427007929497149, 1e-15);
-  EXPECT_NEAR(value("erfc(x)", 10.0) / 2.088487583762545e-45, 1, 1e-14);
+  EXPECT_NEAR(Expression("erf(x)", {})(1.0, 0.0), 0.8427007929497149, 1e-15);
+  EXPECT_NEAR(Expression("erfc(x)", {})(10.0, 0.0) / 2.088487583762545e-45, 1, 1e-14);
 }
 
 TEST(Expression, IsMissingWhereItDependsOnMissingData) {
