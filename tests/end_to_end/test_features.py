@@ -107,8 +107,8 @@ def test_masks_and_values_come_from_data(halolab):
 
 def wires(count):
     return "grid.cells = [100, 50]\n" + "".join(
-        f'regions.w{n} = {{ where = "rint(50*x - 0.25) == {n % 50} && rint(50*y - 0.5) == {n // 50}'
-        f'", value = {n % 7} }}\n' for n in range(count))
+        f'regions.w{n} = {{ where = "rint(100*x - 0.5) == {2 * (n % 50)} && '
+        f'rint(50*y - 0.5) == {2 * (n // 50)}", value = {n % 7} }}\n' for n in range(count))
 
 
 def test_a_thousand_regions_are_the_limit(halolab):

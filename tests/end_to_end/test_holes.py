@@ -28,9 +28,10 @@ def test_holes_are_nan_and_carry_no_flow(halolab):
 
 
 def test_an_output_with_holes_is_a_warm_start(halolab):
-    halolab("run", halolab.write(CASE), settings={"output.file": "first.h5"})
+    cold = halolab.report("run", halolab.write(CASE), settings={"output.file": "first.h5"})
     warm = {"solver.initial": '{ file = "first.h5", dataset = "u" }'}
-    assert halolab.report("run", "case.toml", ranks=2, settings=warm)["iterations"] == 0
+    iterations = halolab.report("run", "case.toml", ranks=2, settings=warm)["iterations"]
+    assert iterations <= cold["iterations"] / 2
     wider = {**warm, "equation.coefficient": "y > 0.05"}
     assert "NaN in cell i = 0, j = 1" in halolab.refused("run", "case.toml", settings=wider)
 

@@ -43,7 +43,7 @@ def test_an_output_serves_as_an_input_and_as_data(halolab):
     result = halolab("run", path, "--json", "-", settings={**settings, "output.file": "again.h5"})
     assert result.err == ""
     assert result.report["error"]["max"] < 1e-8
-    assert result.report["iterations"] < stored_report("plate.run")["iterations"] / 2
+    assert halolab.dataset("again.h5", "history/residual")[0] < 1e-8
 
 
 @pytest.mark.parametrize("name, iteration, settings", [

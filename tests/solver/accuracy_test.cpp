@@ -15,10 +15,6 @@ namespace {
 
 class StoppingRule : public OneRank {};
 
-Formula constant(double value) {
-  return [=](double, double) { return value; };
-}
-
 // A drop of 1 from left to right, between sealed sides.
 Case channel(int cells, double datum, const Formula& k = {}) {
   Case problem{.grid = {{cells}, {cells}}, .source = constant(0.0), .k = k};
@@ -192,6 +188,15 @@ TEST_F(StoppingRule, AnAnswerThatIsFlatBySymmetryGetsNoWarning) {
     EXPECT_FALSE(solved.outcome.spoilt_by_roundoff);
     EXPECT_NEAR(to_host(solved.u()).cells()(0, 0), 1.0 / (8 * cells), 1e-8);
   }
+}
+
+TEST_F(StoppingRule, FlowsThatUnderflowAreCalledSpoilt) {
+  Case problem = channel(8, 0.0);
+  problem.uniform_k = 1e-200;
+  problem.walls[Side::left] = constant(1e-200);
+  const Outcome outcome = Solved(problem).outcome;
+  EXPECT_TRUE(outcome.spoilt_by_roundoff);
+  EXPECT_GE(outcome.accuracy.u, 1);
 }
 
 TEST_F(StoppingRule, WallsAtOneLevelGiveThatLevelAtOnce) {

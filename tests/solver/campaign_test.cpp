@@ -1,5 +1,5 @@
 // The accuracy campaign: seeded problems that are hard to judge, against their exact solutions.
-// HALOLAB_CAMPAIGN is the number of problems.
+// HALOLAB_CAMPAIGN is the number of problems of each family.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -9,6 +9,7 @@
 #include "solver/support/direct_solution.hpp"
 #include "solver/support/hard_case.hpp"
 #include "solver/support/one_rank.hpp"
+#include "solver/support/reacting_case.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -20,22 +21,23 @@ struct Trial {
   DirectSolution exact;
 };
 
+bool is_slow(const SolverOptions& options) {
+  return options.method == Method::jacobi || options.method == Method::sor ||
+         options.preconditioner == Preconditioner::none;
+}
+
 // Half of them use the default method. The others would often run for days, so they have a limit.
-Trial trial_of(int seed) {
-  Random random(seed);
+SolverOptions options_of(Random& random) {
   SolverOptions options = random.coin() ? SolverOptions{} : random.one_of(every_method());
-  const bool slow = options.method == Method::jacobi || options.method == Method::sor ||
-                    options.preconditioner == Preconditioner::none;
-  Case problem = hard_case(random, 2, slow ? 20 : random.one_of(std::array{20, 40, 72}),
-                           /*with_features=*/seed % 2 == 1);
-  if (slow) options.max_iterations = 30'000;
+  if (is_slow(options)) options.max_iterations = 30'000;
+  return options;
+}
+
+// Some get a warm start: the answer of a step in time ago.
+Trial trial_of(Random& random, Case problem, const SolverOptions& options) {
   problem.options = options;
-  if (seed % 5 == 4) {
-    problem.points.clear();
-    add_holes(random, problem);
-  }
   const DirectSolution exact(problem);
-  if (random.between(0, 7) == 0) {  // a warm start: the answer of a step in time ago
+  if (random.between(0, 7) == 0) {
     const double change = std::pow(10.0, random.real(-12, -2));
     problem.initial = [=, grid = problem.grid](double x, double y) {
       const double u =
@@ -46,10 +48,35 @@ Trial trial_of(int seed) {
   return {problem, exact};
 }
 
+Trial steady_trial(int seed) {
+  Random random(seed);
+  const SolverOptions options = options_of(random);
+  Case problem = hard_case(random, 2, is_slow(options) ? 20 : random.one_of(std::array{20, 40, 72}),
+                           /*with_features=*/seed % 2 == 1);
+  if (seed % 5 == 4) {
+    problem.points.clear();
+    add_holes(random, problem);
+  }
+  return trial_of(random, problem, options);
+}
+
+// The direct solve of a wide grid takes seconds, so those are rare.
+Trial reacting_trial(int seed) {
+  Random random(seed);
+  const SolverOptions options = options_of(random);
+  const int most_cells_across = is_slow(options) ? 6 : seed % 50 == 49 ? 320 : 24;
+  return trial_of(random, reacting_case(random, most_cells_across), options);
+}
+
 bool is_silently_wrong(const Outcome& outcome, const Accuracy& errors) {
   const bool roundoff_came_first = outcome.accuracy.worst() > 1e-6;
   return outcome.solved() && !outcome.spoilt_by_roundoff &&
          errors.worst() > (roundoff_came_first ? 1e-4 : 1e-6);
+}
+
+// The data's own last bits are worth up to about 1e-12, which no bound on the solve can see.
+bool is_understated(const Accuracy& claimed, const Accuracy& errors) {
+  return !(errors.u <= claimed.u + 1e-11 && errors.flow <= claimed.flow + 1e-11);
 }
 
 struct Tally {
@@ -58,6 +85,7 @@ struct Tally {
   int warned = 0;
   int warned_but_right = 0;
   int wrong = 0;
+  int understated = 0;
 
   void add(const Outcome& outcome, const Accuracy& errors) {
     ++runs;
@@ -65,6 +93,7 @@ struct Tally {
     warned += outcome.spoilt_by_roundoff;
     warned_but_right += outcome.spoilt_by_roundoff && errors.worst() <= 1e-6;
     wrong += is_silently_wrong(outcome, errors);
+    understated += is_understated(outcome.accuracy, errors);
   }
 };
 
@@ -78,38 +107,46 @@ int problems_asked_for() {
   return asked != nullptr ? std::stoi(asked) : 100;
 }
 
-TEST_F(Campaign, WhatIsCalledSolvedIsRightAndWarningsAreDeserved) {
+void expect_right_answers_and_deserved_warnings(Trial (*trial_of_seed)(int)) {
   std::map<std::string, Tally> tallies;
   for (int seed = 0; seed < problems_asked_for(); ++seed) {
-    const auto [problem, exact] = trial_of(seed);
+    const auto [problem, exact] = trial_of_seed(seed);
     const Solved solved(problem);
     const Accuracy errors = exact.errors_of(solved.u(), solved.solver->flows());
     for (const std::string& row : {method_of(problem.options), std::string("all")}) {
       tallies[row].add(solved.outcome, errors);
     }
     const Accuracy& claimed = solved.outcome.accuracy;
-    // The data's own last bits are worth up to about 1e-12, which no bound on the solve can see.
-    const bool honest = errors.u <= claimed.u + 1e-11 && errors.flow <= claimed.flow + 1e-11;
-    EXPECT_TRUE(honest && !is_silently_wrong(solved.outcome, errors)) << fmt::format(
-        "seed {}, {}: errors of {:.1e} in u and {:.1e} in a flow, said to be within {:.1e} and "
-        "{:.1e}",
-        seed, problem.description(), errors.u, errors.flow, claimed.u, claimed.flow);
+    EXPECT_TRUE(!is_understated(claimed, errors) && !is_silently_wrong(solved.outcome, errors))
+        << fmt::format(
+               "seed {}, {}: errors of {:.1e} in u and {:.1e} in a flow, said to be within {:.1e} "
+               "and "
+               "{:.1e}",
+               seed, problem.description(), errors.u, errors.flow, claimed.u, claimed.flow);
   }
-  fmt::print("{:10} {:>6} {:>9} {:>7} {:>16} {:>6}\n", "method", "runs", "unsolved", "warned",
-             "warned but right", "wrong");
+  fmt::print("{:10} {:>6} {:>9} {:>7} {:>16} {:>6} {:>16}\n", "method", "runs", "unsolved",
+             "warned", "warned but right", "wrong", "above its bound");
   for (const auto& [row, tally] : tallies) {
-    fmt::print("{:10} {:6} {:9} {:7} {:16} {:6}\n", row, tally.runs, tally.unsolved, tally.warned,
-               tally.warned_but_right, tally.wrong);
+    fmt::print("{:10} {:6} {:9} {:7} {:16} {:6} {:16}\n", row, tally.runs, tally.unsolved,
+               tally.warned, tally.warned_but_right, tally.wrong, tally.understated);
   }
   EXPECT_LT(4 * tallies["all"].warned_but_right, std::max(tallies["all"].warned, 1));
   EXPECT_EQ(tallies["auto"].unsolved, 0);
+}
+
+TEST_F(Campaign, SteadyProblemsThatAreCalledSolvedAreRight) {
+  expect_right_answers_and_deserved_warnings(steady_trial);
+}
+
+TEST_F(Campaign, StepsInTimeThatAreCalledSolvedAreRight) {
+  expect_right_answers_and_deserved_warnings(reacting_trial);
 }
 
 // An absolute tolerance is enough alone, so it can play a rule that looks only at max|r|.
 TEST_F(Campaign, CatchesARuleThatTrustsTheLargestResidual) {
   int fooled = 0;
   for (int seed = 0; seed < 100 && fooled < 3; ++seed) {
-    auto [problem, exact] = trial_of(seed);
+    auto [problem, exact] = steady_trial(seed);
     Case unsolved = problem;
     unsolved.options.max_iterations = 0;
     problem.options.absolute_tolerance = 1e-8 * Solved(unsolved).outcome.scale;

@@ -84,14 +84,22 @@ TEST_F(Holes, APocketWithoutASourceChangesNothing) {
   EXPECT_EQ(to_host(with_pocket.u()).cells()(8, 8), 0.0);
 }
 
-TEST(HolesOnAnyRanks, APocketWithANetSourceIsRefusedByACell) {
-  Random random(16);
-  for (const SolverOptions& options : every_method()) {
-    const Case problem{.grid = {{16}, {16}}, .k = moat, .options = options};
-    Prepared prepared(world(), problem, random_distribution(random, problem, world().size()));
-    EXPECT_THAT([&] { prepared.solve(); },
-                ThrowsMessage<SharedError>(HasSubstr("cell i = 5, j = 5")));
+TEST_F(Holes, AKThatDoublesCannotHoldOnItsCellsIsRefusedUnlessItIsNegligible) {
+  const auto across = [](double width, double uniform_k, const Formula& k = {}) {
+    Case problem = flow_through(8, k);
+    problem.grid = {{8, 0, width}, {8, 0, width}};
+    problem.uniform_k = uniform_k;
+    return problem;
+  };
+  const auto layers = [](double first, double second) {
+    return [=](double x, double) { return x < 5e59 ? first : second; };
+  };
+  for (const Case& problem :
+       {across(1e60, 1e-250), across(1e-60, 1e200), across(1e60, 1, layers(1e-160, 1e-170))}) {
+    EXPECT_THAT([&] { Solved{problem}; }, ThrowsMessage<SharedError>(HasSubstr("other units")));
   }
+  EXPECT_NEAR(Solved(across(1e60, 1e-150)).solver->flows().outflow[Side::right], 1e-150, 1e-156);
+  EXPECT_TRUE(std::isnan(to_host(Solved(across(1e60, 1, layers(1, 1e-170))).u()).cells()(7, 0)));
 }
 
 TEST_F(Holes, TheGuessMayBeNanOnlyInThem) {

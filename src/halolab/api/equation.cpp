@@ -132,6 +132,8 @@ Equation equation_of(const DomainParts& domain, const Model& model, const Solver
         static_cast<int>(extent_of(domain.comm, domain.tile(), equation.region.at()).highest);
     if (equation.regions == 0) throw SharedError(Fault::input, "regions is 0 in every cell");
   }
+  equation.held_at = model.held_at;
+  equation.held_at.resize(equation.regions, HeldAt::faces);
   return equation;
 }
 

@@ -61,6 +61,10 @@ void add_further_terms(const mpi::Communicator& comm, const Config& config, cons
   if (!equation.c.is_zero())
     print["equation.reaction"] = field_print(comm, config.reaction, equation.c.field);
   if (equation.regions > 0) print["regions"] = values_print(comm, problem.forcing.held);
+  for (const RegionInput& region : config.regions) {
+    if (region.held_at != HeldAt::faces)
+      print[fmt::format("regions.{}.held_at", region.name)] = name(region.held_at);
+  }
   std::vector<double> points;
   for (const PointSource& point : config.points) {
     if (comm.is_root()) points.insert(points.end(), {point.x, point.y, point.strength});

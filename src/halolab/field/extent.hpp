@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 #include "halolab/field/largest.hpp"
 #include "halolab/mpi/communicator.hpp"
@@ -35,6 +36,14 @@ struct Extent {
     return {-ends[0], ends[1]};
   }
 };
+
+// Collective. As Extent::over for each, in one reduction.
+inline void join_over_ranks(const mpi::Communicator& comm, std::vector<Extent>& extents) {
+  std::vector<double> ends;
+  for (const Extent& extent : extents) ends.insert(ends.end(), {-extent.lowest, extent.highest});
+  comm.allreduce(ends.data(), static_cast<int>(ends.size()), MPI_DOUBLE, MPI_MAX);
+  for (std::size_t n = 0; n < extents.size(); ++n) extents[n] = {-ends[2 * n], ends[2 * n + 1]};
+}
 
 namespace detail {
 

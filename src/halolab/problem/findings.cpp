@@ -3,29 +3,8 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <optional>
 
 namespace halolab {
-namespace {
-
-std::optional<std::string> imbalance_warning(const Config& config, const Outcome& outcome) {
-  const bool all_periodic = periodic_x(config.boundaries) && periodic_y(config.boundaries);
-  if (all_periodic || std::abs(outcome.mean_removed) <= 0.01 * outcome.mean_magnitude) return {};
-  return fmt::format(
-      "no side fixes u, and the source does not balance the flow through the "
-      "sides: its mean excess of {:.6g} was removed",
-      outcome.mean_removed);
-}
-
-std::optional<std::string> roundoff_warning(const Outcome& outcome) {
-  if (!outcome.spoilt_by_roundoff) return {};
-  return fmt::format(
-      "round-off limits the answer, so u may be inaccurate ({}); look for a level of u far above "
-      "its range, or an extreme jump in k, cell shape or alpha",
-      accuracy_text(outcome.accuracy));
-}
-
-}  // namespace
 
 std::vector<std::pair<std::string, double>> named_flows(const Config& config, const Flows& flows) {
   std::vector<std::pair<std::string, double>> named;
@@ -46,10 +25,13 @@ std::string accuracy_text(const Accuracy& accuracy) {
          within(accuracy.flow, "the outflows", "the total flow");
 }
 
-std::vector<std::string> warnings_about(const Config& config, const Outcome& outcome) {
-  std::vector<std::string> warnings;
-  for (const auto& warning : {imbalance_warning(config, outcome), roundoff_warning(outcome)}) {
-    if (warning) warnings.push_back(*warning);
+std::vector<std::string> warnings_about(const Config&, const Outcome& outcome) {
+  std::vector<std::string> warnings = outcome.warnings;
+  if (outcome.spoilt_by_roundoff) {
+    warnings.push_back(fmt::format(
+        "round-off limits the answer, so u may be inaccurate ({}); look for a level of u far above "
+        "its range, or an extreme jump in k, cell shape or alpha",
+        accuracy_text(outcome.accuracy)));
   }
   return warnings;
 }

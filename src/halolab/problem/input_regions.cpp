@@ -6,12 +6,11 @@
 #include <cmath>
 #include <limits>
 
-#include "halolab/field/array.hpp"
-#include "halolab/field/for_each_cell.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/problem/input_fields.hpp"
+#include "halolab/problem/region_faces.hpp"
 
 namespace halolab {
 namespace {
@@ -24,12 +23,14 @@ class SparseValues {
   void turn_to(const FieldInput& input) {
     input_ = &input;
     expression_.reset();
-    if (const auto* formula = std::get_if<Formula>(&input.from))
+    const auto* formula = std::get_if<Formula>(&input.from);
+    if (formula != nullptr && formula->data.empty())
       expression_.emplace(formula->text, builder_.config.constants);
+    if (input.number() != nullptr || expression_) return;
     const auto* array = std::get_if<StoredArray>(&input.from);
-    if (array == nullptr || *array == array_) return;  // many regions may share one
-    if (!array_) stored_ = make_host_field("region values", builder_.tile(), 0);
-    array_ = *array;
+    if (array != nullptr && *array == array_) return;  // many regions may share one
+    if (stored_.data() == nullptr) stored_ = make_host_field("region values", builder_.tile(), 0);
+    array_ = array != nullptr ? std::optional(*array) : std::nullopt;
     builder_.fill_tile(stored_, input, Allowed::anything);
   }
 
@@ -38,9 +39,8 @@ class SparseValues {
     const double value = input_->number() != nullptr ? *input_->number()
                          : expression_ ? (*expression_)(grid.x.centre(i), grid.y.centre(j))
                                        : stored_.cells()(i, j);
-    if (std::isfinite(value)) return value;
-    throw Error(Fault::input, fmt::format("{}: is {} in {}; it must be finite", input_->origin,
-                                          value_text(value), cell_text(grid, i, j)));
+    if (!std::isfinite(value)) builder_.refuse_cell(*input_, {i, j, value}, Allowed::finite);
+    return value;
   }
 
  private:
@@ -88,6 +88,9 @@ std::vector<std::int64_t> mark_regions(const FieldBuilder& builder, Cells number
 void build_regions(const FieldBuilder& builder, int halo, Problem& problem) {
   const mpi::Communicator& comm = builder.comm;
   const Config& config = builder.config;
+  for (const PartInput& part : config.parts)
+    problem.equation.part_names.push_back(
+        fmt::format("boundary.{}.parts.{}", name(part.side), part.name));
   if (config.regions.empty()) return;
   std::vector<std::int64_t> counts;
   mpi::agree(comm, [&] {
@@ -99,8 +102,11 @@ void build_regions(const FieldBuilder& builder, int halo, Problem& problem) {
     problem.forcing.held = to_device(held);
   });
   problem.equation.regions = static_cast<int>(counts.size());
-  for (const RegionInput& region : config.regions)
+  for (const RegionInput& region : config.regions) {
     problem.equation.held_at.push_back(region.held_at);
+    problem.equation.region_names.push_back("regions." + region.name);
+  }
+  problem.forcing.on_region_face = values_on_region_faces(config);
   comm.allreduce(counts.data(), problem.equation.regions, MPI_INT64_T, MPI_SUM);
   const auto empty = std::find(counts.begin(), counts.end(), 0);
   if (empty == counts.end()) return;
@@ -108,24 +114,6 @@ void build_regions(const FieldBuilder& builder, int halo, Problem& problem) {
                                               "is empty; the cells are {:g} by {:g}",
                                               config.regions[empty - counts.begin()].where.origin,
                                               config.grid.x.spacing(), config.grid.y.spacing()));
-}
-
-Coefficient regions_without_k(const Equation& equation) {
-  const std::vector<HeldAt>& held_at = equation.held_at;
-  if (std::count(held_at.begin(), held_at.end(), HeldAt::centres) == 0) return equation.region;
-  const DeviceArray<HeldAt> places = to_device(make_array("held at", held_at));
-  const HeldAt* place = places.data();
-  const Cells region = equation.region.field->cells();
-  const Field marks = make_unset_field("without k", equation.region.field->tile(), 0);
-  store_terms(
-      marks.tile(),
-      KOKKOS_LAMBDA(int i, int j) {
-        const auto number = static_cast<int>(region(i, j));
-        return number != 0 && place[number - 1] == HeldAt::faces ? 1.0 : 0.0;
-      },
-      marks.cells());
-  finish_kernels();
-  return {.field = marks};
 }
 
 }  // namespace halolab

@@ -37,10 +37,10 @@ Driver::Driver(Level& level, System& system, Pockets& pockets, Refinement& refin
   pace_.check_every = options.check_every.value_or(pace_.check_every);
 }
 
-void Driver::start() {
+void Driver::start(std::int64_t iterations) {
   method_.reset();
   refinement_.reset();
-  iterations_ = 0;
+  iterations_ = iterations;
   history_.clear();
   assess_below_ = INFINITY;
   bounds_.reset();
@@ -50,11 +50,10 @@ void Driver::start() {
 // A last check at an iteration limit is one that an unbroken solve would not have made yet, so the
 // history loses the check at the saved iteration, and run() makes it again if it is due.
 void Driver::restore(const SolverState& state) {
-  start();
+  start(state.iterations);
   refinement_.restore(state);
   method_.restore(state);
   assess_below_ = state.number_or("assess_below", assess_below_);
-  iterations_ = state.iterations;
   history_ = state.history;
   if (!history_.empty() && history_.back().iteration == iterations_) history_.pop_back();
 }
@@ -168,15 +167,16 @@ Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& obser
     return due;
   };
   bool checked = check_if_due();
-  Monitor monitor(options_, pace_, scale, history_.front());
+  Monitor monitor(options_, pace_, scale, history_.front(), gauge.knows_answer());
   std::for_each(history_.begin(), history_.end() - (checked ? 1 : 0),
                 [&](const Check& earlier) { monitor.remember(earlier); });
 
   Monitor::Verdict verdict;
   while (!(checked && (verdict = judge(monitor, gauge)).status)) {
     if (checked) monitor.remember(history_.back());
-    const Progress progress{iterations_, pace_.max_iterations,
-                            std::min(monitor.target(), assess_below_), history_};
+    const Progress progress{
+        iterations_, pace_.max_iterations,
+        std::min({monitor.target(), monitor.target_from_guess(), assess_below_}), history_};
     if (observer && !observer(progress)) break;
     if (next_falls_below(history_, verdict.assess_below.value_or(progress.target)))
       method_.expect_end();
@@ -185,16 +185,19 @@ Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& obser
   }
 
   Outcome outcome;
-  const Status status = verdict.status.value_or(Status::interrupted);
+  Status status = verdict.status.value_or(Status::interrupted);
   if (status == Status::completed) {
     outcome.accuracy = gauge.quick(history_.back().residual).accuracy();
   } else if (verdict.status && status != Status::diverged) {
     outcome.accuracy = sharpest_bounds(gauge, monitor.goal()).accuracy();
   }
+  const bool falls_short = (status == Status::converged || status == Status::roundoff) &&
+                           !monitor.meets_absolute_tolerance(history_.back()) &&
+                           outcome.accuracy.worst() > std::max(monitor.goal(), tolerable_roundoff);
+  // Where the error is more than rounding explains, the method has failed, and not the precision.
+  if (falls_short && excess(gauge, monitor.goal()) > 1) status = Status::not_converged;
   outcome.status = settle(status, monitor);
-  outcome.spoilt_by_roundoff =
-      outcome.solved() && !monitor.meets_absolute_tolerance(history_.back()) &&
-      outcome.accuracy.worst() > std::max(monitor.goal(), tolerable_roundoff);
+  outcome.spoilt_by_roundoff = falls_short && outcome.solved();
   outcome.iterations = iterations_;
   outcome.history = history_;
   outcome.scale = scale;

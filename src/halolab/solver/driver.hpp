@@ -17,7 +17,7 @@ class Driver {
          const SolverOptions& options);
 
   // Each of these gets ready to run: from the system's u, or from a saved state.
-  void start();
+  void start(std::int64_t iterations = 0);
   void restore(const SolverState& state);
 
   Outcome run(double scale, const ErrorGauge& gauge, const Observer& observer);

@@ -11,13 +11,12 @@ namespace halolab {
 
 // The size is that of the iterate, so the exact one may be smaller by twice the error.
 double Bound::relative() const {
-  const double error = reducible + rounding;
-  if (error == 0) return 0.0;
-  return size > 2 * error ? error / (size - 2 * error) : INFINITY;
+  if (error() == 0) return 0.0;
+  return reference() > 2 * error() ? error() / (reference() - 2 * error()) : INFINITY;
 }
 
 double Bound::excess_over(double goal) const {
-  const double allowed = size / (2 + 1 / goal);
+  const double allowed = reference() / (2 + 1 / goal);
   return reducible == 0 ? 0.0 : reducible / std::max(allowed - rounding, rounding);
 }
 
@@ -52,7 +51,7 @@ ErrorBounds ErrorGauge::thorough(double largest_residual) const {
 
 ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
                              int row_stride) const {
-  if (right_hand_side_.flat_answer) return {};
+  if (knows_answer()) return {};
   const Iterate u = refinement_.iterate();
   Extent values;
   double wall_flow = 0.0;
@@ -68,36 +67,51 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   const double lost_for_good =
       lost.in_cells + (refinement_.has_leftovers() ? 0.0 : right_hand_side_.rounding);
   const double total_flow = right_hand_side_.source_magnitude + wall_flow;
-  // Without a source, holes may cut all paths, and no error is small against no flow. It is then
-  // held to about what the last bit of u would drive along the longest path.
-  const bool must_flow = right_hand_side_.source_magnitude > 0 || walls_.has_neumann_values();
-  const double least_flow = must_flow ? 0.0 : 1e-10 * values.range() / sensitivity_.of_longest_path;
-  return {
+  // Near the end of the range of doubles, a residual or its integral may have vanished unseen.
+  constexpr double underflow = 8 * DBL_TRUE_MIN;
+  const double underflow_in_all = underflow * level_.geometry().volume() + underflow;
+  ErrorBounds bounds{
       .u = {.reducible = std::min(sensitivity_.to_integral * residual_integral,
                                   sensitivity_.to_largest * largest_residual) +
                          sensitivity_.to_integral * lost_for_now,
-            .rounding = DBL_EPSILON * values.magnitude() + sensitivity_.to_integral * lost_for_good,
-            .size = size_of(values)},
+            .rounding = DBL_EPSILON * values.magnitude() +
+                        sensitivity_.to_integral * (lost_for_good + underflow_in_all) + underflow,
+            .size = values.range()},
       .flow = {.reducible = residual_integral + lost_for_now + (refined ? 0.0 : wall_rounding_),
-               .rounding = DBL_EPSILON * total_flow + lost_for_good + lost.at_walls,
-               .size = std::max(total_flow, least_flow)},
+               .rounding =
+                   DBL_EPSILON * total_flow + lost_for_good + lost.at_walls + underflow_in_all,
+               .size = std::max(total_flow, least_flow())},
       .unseen_in_u = sensitivity_.to_integral * lost_for_now};
+  // A sample can show that u varies, but never that it does not.
+  if (row_stride == 1) allow_for_constant(values, bounds.u);
+  return bounds;
 }
 
-// With at most two cells between the walls that hold it, u can be flat by symmetry, and with a
-// reaction it can be anywhere. No error is small against a range of zero, so it is then held
-// against u's distance from those walls, or from the zero to which a reaction draws it.
-double ErrorGauge::size_of(const Extent& values) const {
+// With a reaction u can be constant anywhere, and with at most two cells between the walls that
+// hold it, by symmetry. Its error is then held against its distance from the zero to which the
+// reaction draws it, or from those walls.
+void ErrorGauge::allow_for_constant(const Extent& values, Bound& of_u) const {
+  constexpr double few_roundings = 8 * DBL_EPSILON;
   const auto is_shallow = [](const LevelAxis& axis) {
     return axis.cells <= 2 || !(axis.lower.anchors() || axis.upper.anchors());
   };
-  const bool flat = values.range() <= 4 * DBL_EPSILON * values.magnitude();
-  if (flat && reacts_) return values.magnitude();
-  if (flat && is_shallow(level_.geometry().x) && is_shallow(level_.geometry().y)) {
-    const Extent& walls = walls_.anchor_levels();
-    return std::max(values.highest, walls.highest) - std::min(values.lowest, walls.lowest);
+  Extent span = values;
+  if (reacts_) {
+    span.add(0.0);
+  } else if (is_shallow(level_.geometry().x) && is_shallow(level_.geometry().y)) {
+    span.join(walls_.anchor_levels());
   }
-  return values.range();
+  of_u.as_good_as_zero = few_roundings * span.magnitude();
+  of_u.other_size = span.range();
+}
+
+// Without a source, holes may cut all paths, and no error is small against no flow. It is then held
+// against a small part of what the walls' levels would drive along the longest path.
+double ErrorGauge::least_flow() const {
+  if (right_hand_side_.source_magnitude > 0 || walls_.has_neumann_values()) return 0.0;
+  Extent levels = walls_.anchor_levels();
+  if (reacts_) levels.add(0.0);
+  return 1e-10 * levels.range() / sensitivity_.of_longest_path;
 }
 
 }  // namespace halolab

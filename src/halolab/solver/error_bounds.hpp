@@ -14,7 +14,13 @@ struct Bound {
   double reducible = 0.0;  // by iterating
   double rounding = 0.0;   // which stays
   double size = 0.0;
+  // No error is small against a size of zero. If the exact size is proven to be no more than
+  // `as_good_as_zero`, this other one takes its place.
+  double as_good_as_zero = 0.0;
+  double other_size = 0.0;
 
+  double error() const { return reducible + rounding; }
+  double reference() const { return size + 2 * error() <= as_good_as_zero ? other_size : size; }
   double relative() const;
   // How many times the reducible part must shrink for relative() to meet the goal, or to be as
   // small as rounding lets it.
@@ -44,6 +50,8 @@ class ErrorGauge {
              const Refinement& refinement, const Material& material, const Sensitivity& sensitivity,
              const RightHandSide& right_hand_side);
 
+  // Whether the solve starts from its answer, since nothing drives a flow.
+  bool knows_answer() const { return right_hand_side_.flat_answer.has_value(); }
   // Looks only at the walls and a sample of u, and assumes the largest residual in every cell.
   ErrorBounds quick(double largest_residual) const;
   // Tighter, for two passes over the grid.
@@ -51,7 +59,8 @@ class ErrorGauge {
 
  private:
   ErrorBounds from(double largest_residual, double residual_integral, int row_stride) const;
-  double size_of(const Extent& values) const;
+  void allow_for_constant(const Extent& values, Bound& of_u) const;
+  double least_flow() const;
 
   Level& level_;
   const System& system_;

@@ -11,6 +11,8 @@ namespace {
 
 // Rounding the couplings moves the answer by about as much.
 constexpr double best_accuracy = 1e-13;
+// Of the residual of the first guess.
+constexpr double least_reduction = 1e-3;
 // Two doubles a cell are full after two steps. The rest are for errors that a method finds late.
 constexpr int most_refinements = 16;
 // Refining this far above the floor barely changes the residual, and so does not upset CG.
@@ -41,11 +43,15 @@ void plan_for_accuracy(double residual, double floor, bool at_floor,
 
 }  // namespace
 
-Monitor::Monitor(const SolverOptions& options, const Pace& pace, double scale, const Check& first)
+Monitor::Monitor(const SolverOptions& options, const Pace& pace, double scale, const Check& first,
+                 bool starts_from_answer)
     : pace_(pace),
       fixed_count_(has_fixed_count(options)),
       absolute_tolerance_(options.absolute_tolerance),
       target_(std::max(options.tolerance * scale, options.absolute_tolerance)),
+      target_from_guess_(starts_from_answer
+                             ? INFINITY
+                             : std::max(least_reduction, options.tolerance) * first.residual),
       goal_(std::max(100 * options.tolerance, best_accuracy)),
       runaway_(1e20 * std::max(first.residual, scale)) {}
 
@@ -62,7 +68,9 @@ Monitor::Verdict Monitor::judge(const Check& check, const Evidence& evidence) co
   // After a refinement, only the answer's accuracy is open: its rounding will set its residual.
   const bool small = check.residual <= target_ || evidence.refinements > 0;
   const bool assessed = small && (check.residual <= evidence.assess_below || at_limit);
-  if (assessed && evidence.excess() <= 1) return {Status::converged};
+  const bool improves_on_guess =
+      check.residual <= target_from_guess_ || (at_limit && check.residual <= evidence.floor());
+  if (assessed && improves_on_guess && evidence.excess() <= 1) return {Status::converged};
   if (check.residual > runaway_) return {Status::diverged};
 
   Verdict verdict = judge_progress(check, evidence, assessed);

@@ -30,11 +30,14 @@ class Monitor {
     std::optional<double> assess_below{};
   };
 
-  // `first` is the check of the initial guess.
-  Monitor(const SolverOptions& options, const Pace& pace, double scale, const Check& first);
+  // `first` is the check of the initial guess, which may be known to be the answer.
+  Monitor(const SolverOptions& options, const Pace& pace, double scale, const Check& first,
+          bool starts_from_answer);
 
   double target() const { return target_; }  // for the largest residual
-  double goal() const { return goal_; }      // for the accuracy
+  // A guess may meet the tolerance and still lack all of a small change, such as one time step.
+  double target_from_guess() const { return target_from_guess_; }
+  double goal() const { return goal_; }  // for the accuracy
   bool meets_absolute_tolerance(const Check& check) const;
 
   Verdict judge(const Check& check, const Evidence& evidence) const;
@@ -47,6 +50,7 @@ class Monitor {
   bool fixed_count_;
   double absolute_tolerance_;
   double target_;
+  double target_from_guess_;
   double goal_;
   double runaway_;
   std::optional<Check> best_;

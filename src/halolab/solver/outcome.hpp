@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 #include "halolab/names.hpp"
@@ -47,14 +48,15 @@ struct Accuracy {
 struct Outcome {
   Status status = Status::interrupted;
   std::int64_t iterations = 0;
-  std::vector<Check> history;   // never empty; unless interrupted, the last is of the final u
-  double scale = 0.0;           // what the relative tolerance multiplies
-  double mean_removed = 0.0;    // from b, in a singular problem
-  double mean_magnitude = 0.0;  // of b before that; zero unless the problem is singular
+  std::vector<Check> history;  // never empty; unless interrupted, the last is of the final u
+  double scale = 0.0;          // what the relative tolerance multiplies
+  double mean_removed = 0.0;   // from b, in a singular problem
   Accuracy accuracy{};
   double source_total = 0.0;  // the integral of f, less the mean removed: what the outflows balance
   // Solved as far as doubles allow, yet to an accuracy worse than asked for, and than 1e-4.
   bool spoilt_by_roundoff = false;
+  // Signs that the problem is not the one that was meant, such as a wall that holds no cell.
+  std::vector<std::string> warnings{};
 
   bool solved() const { return status == Status::converged || status == Status::roundoff; }
 };

@@ -14,9 +14,6 @@
 namespace halolab {
 namespace {
 
-// A source that is meant to add up to zero does so only to its rounding.
-constexpr double tolerable_imbalance = 1e-12;
-
 // Over all ranks.
 template <class Term>
 mpi::Located largest_anywhere(const Level& level, const Term& term) {
@@ -188,30 +185,17 @@ void Pockets::centre(const Field& values) {
   subtract_means(means_of_terms(weighted, sample.magnitude() / 16, nullptr), Metric{}, values);
 }
 
-void Pockets::require_balance(const Field& b, const Field& scratch) {
-  if (!has_holes()) return;
-  const Cells source = b.cells();
-  const Cells gross = scratch.cells();
-  store_terms(
-      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return fabs(source(i, j)); }, gross);
-  levels_->sum_over_pockets(scratch, scratch);
+Imbalances Pockets::imbalances(const Field& b, const Field& magnitudes) {
+  levels_->sum_over_pockets(magnitudes, magnitudes);
   levels_->sum_over_pockets(b, sums_);
-  const Cells net = sums_.cells();
+  divide_by_weights(sums_, magnitudes.cells());
+  const Cells share = sums_.cells();
   const Cells size = sizes_.cells();
   const double main_size = main_size_;
-  const mpi::Located worst = largest_anywhere(
-      level_, KOKKOS_LAMBDA(int i, int j) {
-        const bool unbalanced =
-            size(i, j) != main_size && fabs(net(i, j)) > tolerable_imbalance * gross(i, j);
-        return unbalanced ? net(i, j) : 0.0;
-      });
-  if (worst.value == 0) return;
-  throw SharedError(
-      Fault::input,
-      fmt::format("there is no steady state: {} lies in a pocket that cells with k = 0 cut off "
-                  "from everything that holds u, "
-                  "and its source adds up to {:.3g} in magnitude. Make the source 0 there, or k",
-                  cell_at(level_, worst), worst.value * level_.geometry().cell_volume()));
+  const auto in_others = KOKKOS_LAMBDA(int i, int j) {
+    return size(i, j) != main_size ? share(i, j) : 0.0;
+  };
+  return {std::abs(value_in_main_pocket({.by_cell = share})), largest_anywhere(level_, in_others)};
 }
 
 double Pockets::value_in_main_pocket(const PocketMeans& means) const {

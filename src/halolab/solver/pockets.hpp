@@ -1,5 +1,6 @@
 #pragma once
 
+#include "halolab/mpi/max_location.hpp"
 #include "halolab/solver/level.hpp"
 #include "halolab/solver/operator/points.hpp"
 
@@ -28,6 +29,13 @@ struct PocketMeans {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
     return by_cell.data != nullptr ? by_cell(i, j) : everywhere;
   }
+};
+
+// The magnitude of a pocket's total source, over the total of its magnitudes. The main pocket is
+// all of a singular grid, or with holes the one that is larger than all others.
+struct Imbalances {
+  double of_main = 0.0;
+  mpi::Located worst_other{};
 };
 
 // The null space of the operator. A pocket is a connected part of the grid that no wall or sink
@@ -64,9 +72,8 @@ class Pockets {
   double balance(const Field& weighted, double expected = 0.0);
   void centre(const Field& values);
 
-  // A singular grid loses the mean of its source, and with holes its largest pocket does. This
-  // throws if another pocket's source does not add up to zero. It needs a field to work in.
-  void require_balance(const Field& b, const Field& scratch);
+  // Only with holes. It spoils `magnitudes`, which brings that of the source in each cell.
+  Imbalances imbalances(const Field& b, const Field& magnitudes);
   double weight_of_main_pocket() const { return main_weight_; }
   double value_in_main_pocket(const PocketMeans& means) const;
 

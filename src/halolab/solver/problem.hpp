@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "halolab/exchange/options.hpp"
@@ -33,6 +35,20 @@ struct Coefficient {
   bool is_zero() const { return !field && number == 0; }
 };
 
+// A coefficient that the host can read.
+class HostCoefficient {
+ public:
+  explicit HostCoefficient(const Coefficient& coefficient)
+      : field_(coefficient.field ? to_host(*coefficient.field) : HostField{}),
+        at_{coefficient.number, field_.cells()} {}
+
+  double operator()(int i, int j) const { return at_(i, j); }
+
+ private:
+  HostField field_;
+  CoefficientAt at_;
+};
+
 // The left-hand side of -div(K grad u) + c u = f. The solver fills the halos of its fields.
 struct Equation {
   Grid grid;
@@ -49,6 +65,9 @@ struct Equation {
   PerEdge<std::optional<std::vector<WallFace>>> faces{};
   int parts = 0;
   RemoveMean remove_mean = RemoveMean::automatic;
+  // What messages call them, if not by their numbers.
+  std::vector<std::string> region_names{};
+  std::vector<std::string> part_names{};
 
   const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
   bool has_faces() const {
@@ -62,11 +81,23 @@ struct Equation {
   }
 };
 
+// One face of a region's cell.
+struct RegionFace {
+  int region;
+  int i;
+  int j;
+  Side side;
+  double at_centre;  // the cell's value
+};
+
+using RegionFaceValues = std::function<double(const RegionFace&)>;
+
 // All that drives one solve, besides f.
 struct Forcing {
   WallValues walls;
   Field held{};  // with regions: their values, and NaN in free cells. The solver fills its halo
   std::vector<PointSource> points{};
+  RegionFaceValues on_region_face{};  // without it, a cell's value stands on its faces too
 };
 
 // How a problem is spread over the ranks. Its fields have this rank's tile and this halo.

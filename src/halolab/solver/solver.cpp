@@ -2,6 +2,7 @@
 
 #include "halolab/mpi/agree.hpp"
 #include "halolab/solver/aggregation/hierarchy.hpp"
+#include "halolab/solver/borders/border_checks.hpp"
 #include "halolab/solver/driver.hpp"
 #include "halolab/solver/guess.hpp"
 #include "halolab/solver/operator/assembly.hpp"
@@ -53,7 +54,9 @@ struct PoissonSolver::Parts {
         iteration(make_method(method,
                               {level, system, options, material, gap(), pockets, hierarchy.get()})),
         driver(level, system, pockets, refinement, *iteration, options),
-        fixed_count(has_fixed_count(options)) {
+        fixed_count(has_fixed_count(options)),
+        remove_mean(equation.remove_mean) {
+    if (material.has_holes()) checks.emplace(level, equation, walls);
     finish_kernels();
   }
 
@@ -70,13 +73,16 @@ struct PoissonSolver::Parts {
     return all;
   }
 
-  // Behind a poor conductor, or along a thin grid, a tiny false source makes a large error.
+  // Behind a poor conductor, or along a thin grid, a tiny false source makes a large error. With a
+  // reaction, f carries the datum of u, and the weights of an axis round it in every cell.
   bool last_digits_of_b_matter() const {
     constexpr double harmless_gain = 1e4;
-    const double gain = sensitivity.to_integral * material.most_k * level.geometry().metric.depth;
-    const bool b_is_rounded = level.geometry().singular() || material.has_closed_faces ||
-                              walls.has_neumann_values() || !level.geometry().metric.is_flat();
-    return b_is_rounded && gain > harmless_gain;
+    const Geometry& geometry = level.geometry();
+    const bool is_weighted = !geometry.metric.is_flat();
+    const double gain = sensitivity.to_integral * material.most_k * geometry.metric.depth;
+    const bool b_is_rounded = geometry.singular() || material.has_closed_faces ||
+                              walls.has_neumann_values() || is_weighted;
+    return (b_is_rounded && gain > harmless_gain) || (is_weighted && material.most_c > 0);
   }
 
   void add_points(const std::vector<PointSource>& points) {
@@ -92,10 +98,12 @@ struct PoissonSolver::Parts {
     for (TimedLevel* each : levels()) each->reset_seconds();
     held = forcing.held;
     walls.set_values(forcing);
+    warnings = checks ? checks->of(forcing) : std::vector<std::string>{};
     add_points(forcing.points);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
     RightHandSide right_hand_side =
-        turn_source_into_b(level, material, walls, pockets, system, leftovers);
+        turn_source_into_b(level, material, walls, remove_mean, pockets, system, leftovers);
+    if (right_hand_side.warning) warnings.push_back(*right_hand_side.warning);
     if (level.halo() > 1 || (method == Method::multigrid && level.op().uniform()))
       level.exchange(system.b);
     // A fixed count shows the method's own way to a level that the walls set.
@@ -113,7 +121,7 @@ struct PoissonSolver::Parts {
                            right_hand_side);
     Outcome outcome = driver.run(right_hand_side.scale, gauge, observer);
     outcome.mean_removed = right_hand_side.mean_removed;
-    outcome.mean_magnitude = right_hand_side.mean_magnitude;
+    outcome.warnings = warnings;
     outcome.source_total = right_hand_side.source_total;
     return outcome;
   }
@@ -146,7 +154,10 @@ struct PoissonSolver::Parts {
   std::unique_ptr<Iteration> iteration;
   Driver driver;
   bool fixed_count;
+  RemoveMean remove_mean;
+  std::optional<BorderChecks> checks;
   Field held;
+  std::vector<std::string> warnings;
 };
 
 PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
@@ -166,6 +177,7 @@ Method PoissonSolver::method() const { return parts_->method; }
 SolverState PoissonSolver::state() const {
   SolverState state = parts_->driver.state();
   if (!parts_->pockets.has_holes()) return state;
+  state.numbers["shift_to_faces"] = parts_->walls.shift_to_faces();
   const Field marked = make_scratch_field("u", parts_->level.tile(), 0);
   parts_->pockets.mark_holes(state.fields.at("u"), parts_->held.cells(), marked);
   state.fields["u"] = marked;
@@ -188,7 +200,14 @@ Outcome PoissonSolver::solve(const Forcing& forcing, Guess guess, const Observer
 Outcome PoissonSolver::resume(const Forcing& forcing, const SolverState& state,
                               const Observer& observer) {
   const RightHandSide right_hand_side = parts_->prepare(forcing);
-  parts_->driver.restore(state);
+  if (state.number_or("shift_to_faces", 0.0) == parts_->walls.shift_to_faces()) {
+    parts_->driver.restore(state);
+  } else {
+    // The regions had other values on their faces, so the saved u is no more than a good guess.
+    copy(state.fields.at("u"), parts_->system.u, parts_->level.tile());
+    parts_->system.u_is_zero = false;
+    parts_->driver.start(state.iterations);
+  }
   parts_->pockets.zero_idle_cells(parts_->system.u);
   return parts_->run(right_hand_side, observer);
 }

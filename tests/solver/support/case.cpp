@@ -22,6 +22,13 @@ double Case::k_at(int i, int j, Side edge) const {
   return offset(edge).y != 0 && along_x > 0 ? at(k_y, i, j, along_x) : along_x;
 }
 
+double Case::held_towards(Side side, int i, int j) const {
+  const bool on_face = takes_held_on_faces && !is_held_at_centres(region_at(i, j));
+  const double cells = on_face ? 0.5 : 0.0;
+  return held(grid.x.centre(i) + cells * offset(side).x * grid.x.spacing(),
+              grid.y.centre(j) + cells * offset(side).y * grid.y.spacing());
+}
+
 WallFace Case::wall_face(Side edge, int i, int j) const {
   return faces[edge] ? faces[edge](grid.x.centre(i), grid.y.centre(j)) : WallFace{boundaries[edge]};
 }
@@ -134,7 +141,10 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
                     .coordinates = problem.coordinates,
                     .region = coefficient(problem.region, 0),
                     .regions = problem.regions,
-                    .parts = problem.parts};
+                    .held_at = problem.held_at,
+                    .parts = problem.parts,
+                    .remove_mean = problem.remove_mean};
+  equation.held_at.resize(problem.regions, HeldAt::faces);
   if (problem.k_y) equation.k_y = coefficient(problem.k_y, 0);
   for (const Side edge : edges) {
     if (problem.faces[edge]) equation.faces[edge].emplace();
@@ -150,6 +160,11 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
   if (problem.region) {
     forcing.held = field(
         [&](double x, double y) { return problem.region(x, y) != 0 ? problem.held(x, y) : NAN; });
+  }
+  if (problem.takes_held_on_faces) {
+    forcing.on_region_face = [problem](const RegionFace& face) {
+      return problem.held_towards(face.side, face.i, face.j);
+    };
   }
   solver = std::make_unique<PoissonSolver>(comm, distribution, equation, problem.options,
                                            field(problem.initial), field(problem.source));

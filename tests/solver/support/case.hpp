@@ -11,6 +11,10 @@ namespace halolab::testing {
 
 using Formula = std::function<double(double x, double y)>;
 
+inline Formula constant(double value) {
+  return [=](double, double) { return value; };
+}
+
 // A problem in formulas, which any rank can evaluate anywhere.
 struct Case {
   Grid grid;
@@ -29,6 +33,9 @@ struct Case {
   Formula region{};  // a number up to `regions`
   int regions = 0;
   Formula held{};
+  std::vector<HeldAt> held_at{};     // by default, at the faces
+  bool takes_held_on_faces = false;  // as of an expression, and not of an array
+  RemoveMean remove_mean = RemoveMean::automatic;
   PerEdge<std::function<WallFace(double x, double y)>> faces{};  // with up to `parts` parts
   int parts = 0;
   std::vector<PointSource> points{};  // at the centres of cells
@@ -37,6 +44,11 @@ struct Case {
   double at(const Formula& formula, int i, int j, double otherwise = 0.0) const;
   double k_at(int i, int j, Side edge = Side::left) const;
   int region_at(int i, int j) const { return static_cast<int>(at(region, i, j)); }
+  bool is_held_at_centres(int number) const {
+    return number <= std::ssize(held_at) && held_at[number - 1] == HeldAt::centres;
+  }
+  // What the region's cell (i, j) holds towards one side.
+  double held_towards(Side side, int i, int j) const;
   WallFace wall_face(Side edge, int i, int j) const;
   // At the face of this edge beside cell (i, j).
   double wall_value(Side edge, int i, int j) const;

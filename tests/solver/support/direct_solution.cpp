@@ -152,13 +152,14 @@ void DirectSolution::measure(const Case& problem, const std::vector<Branch>& bra
     return branch.far >= 0 ||
            magnitude(branch.outflow(u_)) <= 4 * DBL_EPSILON * branch.conductance * level;
   };
-  const bool is_level = *highest - *lowest <= 4 * DBL_EPSILON * level;
+  const bool is_level = *highest - *lowest <= 8 * DBL_EPSILON * level;
   const bool flat =
       is_level && total_flow_ == 0 && std::all_of(branches.begin(), branches.end(), is_idle);
   range_ = flat || (is_level && (problem.c || problem.uniform_c > 0)) ? level : *highest - *lowest;
 
   const bool has_source = total_flow_ > 0;
   Quad resistance = 0;
+  std::vector<Quad> held_to;
   for (const Branch& branch : branches) {
     const Quad outflow = branch.outflow(u_);
     if (branch.kind == Kind::wall || branch.kind == Kind::periodic)
@@ -168,12 +169,15 @@ void DirectSolution::measure(const Case& problem, const std::vector<Branch>& bra
     if (branch.kind == Kind::reaction) reaction_total_ += outflow;
     if (branch.kind == Kind::wall || branch.kind == Kind::region)
       total_flow_ += flat ? branch.conductance * level : magnitude(outflow);
+    if (branch.far < 0 && branch.conductance > 0)
+      held_to.push_back(branch.supply / branch.conductance);
     if (parts_.has_holes && branch.conductance > 0)
       resistance = std::max(resistance, u_.size() / branch.conductance);
   }
   // Holes may cut every path. Flows are then held against a trickle that passes through every cell.
-  if (resistance > 0 && !has_source)
-    total_flow_ = std::max(total_flow_, 1e-10 * range_ / resistance);
+  if (resistance == 0 || has_source || held_to.empty()) return;
+  const auto [least, most] = std::minmax_element(held_to.begin(), held_to.end());
+  total_flow_ = std::max(total_flow_, 1e-10 * std::max(range_, *most - *least) / resistance);
 }
 
 Accuracy DirectSolution::errors_of(const Field& u, const Flows& flows) const {

@@ -1,5 +1,6 @@
 #include "solver/support/features.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "solver/support/holes.hpp"
@@ -68,17 +69,25 @@ void add_parts(Random& random, const Units& units, Side edge, Case& problem) {
   };
 }
 
-// A blob, and scattered cells. The first cell stays free.
+// A blob, and scattered cells that keep clear of it. The first cell stays free.
 void add_regions(Random& random, const Units& units, Case& problem) {
   const Grid grid = problem.grid;
   const double blob_x = random.real(0, 1);
   const double blob_y = random.real(0, 1);
   const double radius = random.real(0.1, 0.4);
   const double scattered = random.coin() ? 0.0 : random.real(0, 0.1);
+  const auto in_blob = [=](double x, double y) {
+    const auto around_ring = [](double share) { return share - std::floor(share); };
+    return std::hypot(around_ring(share_of(grid.x, x)) - blob_x,
+                      around_ring(share_of(grid.y, y)) - blob_y) < radius;
+  };
   const Formula region = [=](double x, double y) {
     if (x == grid.x.centre(0) && y == grid.y.centre(0)) return 0;
-    if (std::hypot(share_of(grid.x, x) - blob_x, share_of(grid.y, y) - blob_y) < radius) return 1;
-    return noise(x + y, x) < scattered ? 2 : 0;
+    if (in_blob(x, y)) return 1;
+    const bool touches_blob = std::any_of(edges.begin(), edges.end(), [&](Side side) {
+      return in_blob(x + offset(side).x * grid.x.spacing(), y + offset(side).y * grid.y.spacing());
+    });
+    return noise(x + y, x) < scattered && !touches_blob ? 2 : 0;
   };
   const double tilt = random.coin() ? 0.0 : random.real(-1, 1);
   for (int cell = 0; cell < grid.cells() && !problem.region; ++cell) {
@@ -86,8 +95,12 @@ void add_regions(Random& random, const Units& units, Case& problem) {
   }
   problem.regions = problem.region ? 2 : 0;
   problem.held = [=](double x, double y) {
-    return units.datum + units.drop * (region(x, y) - 1.5 + tilt * share_of(grid.x, x));
+    return units.datum + units.drop * ((in_blob(x, y) ? -0.5 : 0.5) + tilt * share_of(grid.x, x));
   };
+  const auto place = [&] { return random.between(0, 2) == 0 ? HeldAt::centres : HeldAt::faces; };
+  problem.held_at = {place(), place()};
+  problem.takes_held_on_faces = tilt != 0 && random.coin();
+  drop_flows_that_cannot_enter(problem);
 }
 
 }  // namespace

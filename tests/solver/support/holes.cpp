@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <set>
 
 #include "solver/support/network.hpp"
 
@@ -39,6 +40,28 @@ FloodFill::FloodFill(const Case& problem) : pocket_of(problem.grid.cells(), -1) 
     if (seen[cell] || flood(problem, cell, seen, part)) continue;
     for (const int member : part) pocket_of[member] = static_cast<int>(pockets.size());
     pockets.push_back(part);
+  }
+}
+
+void drop_flows_that_cannot_enter(Case& problem) {
+  const FloodFill cells(problem);
+  for (const Side edge : edges) {
+    if (!problem.walls[edge]) continue;
+    // Only a part's own faces count for it, wherever else its number is used.
+    std::set<int> entering;
+    const Box beside = rim(problem.grid.box(), edge, 1);
+    for (int j = beside.y.begin; j < beside.y.end; ++j) {
+      for (int i = beside.x.begin; i < beside.x.end; ++i) {
+        if (!cells.is_hole(j * problem.grid.x.cells + i) && problem.k_at(i, j, edge) > 0 &&
+            problem.wall_value(edge, i, j) != 0)
+          entering.insert(problem.wall_face(edge, i, j).part);
+      }
+    }
+    problem.walls[edge] = [=, value = problem.walls[edge], faces = problem.faces[edge],
+                           whole = WallFace{problem.boundaries[edge]}](double x, double y) {
+      const auto [wall, part] = faces ? faces(x, y) : whole;
+      return wall.anchors() || entering.contains(part) ? value(x, y) : 0.0;
+    };
   }
 }
 
@@ -85,6 +108,7 @@ void add_holes(Random& random, Case& problem) {
       return cut_off(x, y) ? 0.0 : flux(x, y);
     };
   }
+  drop_flows_that_cannot_enter(problem);
 }
 
 }  // namespace halolab::testing

@@ -23,4 +23,7 @@ struct FloodFill {
 // drain instead; only the largest pocket of a singular problem keeps what it had.
 void add_holes(Random& random, Case& problem);
 
+// Makes 0 the Neumann values that holes and regions stop whole, which the solver would refuse.
+void drop_flows_that_cannot_enter(Case& problem);
+
 }  // namespace halolab::testing

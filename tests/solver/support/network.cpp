@@ -23,25 +23,24 @@ Branch through_face(const Case& problem, Quad datum, int i, int j, Side side) {
   const Quad k = problem.k_at(i, j, side);
   const bool leaves = !problem.grid.box().contains(i + step.x, j + step.y);
   Branch face{leaves ? Kind::periodic : Kind::inner, j * x.cells + i, -1, side};
-  const auto hold_to = [&](Quad value) {
-    face.conductance = 2 * k * area / h;
-    face.supply = face.conductance * (value - datum);
-  };
+  const Quad to_the_face = 2 * k * area / h;
 
   if (!leaves || problem.boundaries[side].type == BoundaryType::periodic) {
     const int far_i = wrapped(i + step.x, x.cells);
     const int far_j = wrapped(j + step.y, y.cells);
     face.number = problem.region_at(far_i, far_j);
-    if (face.number != 0) {
-      face.kind = Kind::region;
-      hold_to(problem.at(problem.held, far_i, far_j));
+    const Quad far_k = problem.k_at(far_i, far_j, side);
+    if (k > 0 && far_k > 0) {
+      const bool harmonic = problem.face_mean == FaceMean::harmonic;
+      face.conductance = (harmonic ? 2 / (1 / k + 1 / far_k) : (k + far_k) / 2) * area / h;
+    }
+    if (face.number == 0) {
+      face.far = far_j * x.cells + far_i;
       return face;
     }
-    face.far = far_j * x.cells + far_i;
-    const Quad far_k = problem.k_at(far_i, far_j, side);
-    if (k == 0 || far_k == 0) return face;
-    const bool harmonic = problem.face_mean == FaceMean::harmonic;
-    face.conductance = (harmonic ? 2 / (1 / k + 1 / far_k) : (k + far_k) / 2) * area / h;
+    face.kind = Kind::region;
+    if (!problem.is_held_at_centres(face.number)) face.conductance = to_the_face;
+    face.supply = face.conductance * (problem.held_towards(opposite(side), far_i, far_j) - datum);
     return face;
   }
 
@@ -51,7 +50,8 @@ Branch through_face(const Case& problem, Quad datum, int i, int j, Side side) {
   face.number = part;
   if (k == 0) return face;
   if (wall.type == BoundaryType::dirichlet) {
-    hold_to(value);
+    face.conductance = to_the_face;
+    face.supply = to_the_face * (value - datum);
     return face;
   }
   const Quad alpha = wall.type == BoundaryType::robin ? wall.alpha : 0.0;

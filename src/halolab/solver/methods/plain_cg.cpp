@@ -66,9 +66,13 @@ class PlainCg final : public Iteration {
     if (under_way() && r_.has_left_behind(residual)) reset();
   }
 
-  // Keeping the direction keeps all that the steps so far have learnt of the operator.
+  // Keeping the direction keeps all that the steps so far have learnt of the operator. But one that
+  // was made for a far smaller residual than the true one would swamp every later direction.
   void on_refinement() override {
-    if (under_way()) r_.replace_with_true();
+    if (!under_way()) return;
+    r_.replace_with_true();
+    const Sum rho = squared_length(level_, r_.field().cells(), r_.unit(), rho_.largest_term);
+    if (rho.value > 1e4 * rho_.value) reset();
   }
 
   void save(SolverState& state) const override {

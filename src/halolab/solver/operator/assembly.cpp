@@ -24,14 +24,13 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
   const Metric metric = geometry.metric;
   const double h = axis.finest_spacing;
   const double scale = axis.cells == 1 ? 0.0 : 2 / (h * h);
-  const bool harmonic = equation.face_mean == FaceMean::harmonic;
+  const FaceMean face_mean = equation.face_mean;
   const Box between{{known.x.begin + step.x, known.x.end}, {known.y.begin + step.y, known.y.end}};
   for_each_cell(
       "halolab::operator::faces", between, KOKKOS_LAMBDA(int i, int j) {
         const double before = k(i - step.x, j - step.y);
         const double own = k(i, j);
-        const double sum = before + own;
-        const double mean = harmonic ? scale * before * (own / sum) : scale * (sum / 4);
+        const double mean = coupling_between(before, own, face_mean, scale);
         out(i, j) = before > 0 && own > 0 ? metric.of_face(i, {-step.x, 0}) * mean : 0.0;
       });
 

@@ -1,8 +1,11 @@
 #include "halolab/solver/operator/material.hpp"
 
+#include <fmt/core.h>
+
 #include "halolab/error.hpp"
 #include "halolab/field/extent.hpp"
 #include "halolab/solver/operator/metric.hpp"
+#include "halolab/solver/operator/regions.hpp"
 
 namespace halolab {
 namespace {
@@ -30,6 +33,29 @@ void zero_below(double least, const Coefficient& k) {
       KOKKOS_LAMBDA(int i, int j) { return value(i, j) < least ? 0.0 : value(i, j); }, value);
 }
 
+// The couplings, k / h², must lie well inside the range of doubles. A field may fall below that
+// range only where it is negligible beside its largest value, as in the tail of a Gaussian.
+void require_representable(const Equation& equation, const Extent& positive_k) {
+  constexpr double negligible = 1e-100;
+  const double least = least_open_k(equation.grid);
+  const double h = std::min({equation.grid.x.spacing(), equation.grid.y.spacing(), 1.0});
+  const double most = h * h / least_coefficient;
+  const auto is_tiny_number = [&](const Coefficient& k) {
+    return k.number > 0 && k.number < least;
+  };
+  const bool too_small =
+      positive_k.lowest < least &&
+      (negligible * positive_k.highest < least || is_tiny_number(equation.k_across(Side::left)) ||
+       is_tiny_number(equation.k_across(Side::top)));
+  if (!too_small && positive_k.highest <= most) return;
+  throw SharedError(
+      Fault::input,
+      fmt::format("equation.coefficient: k reaches {:g}, but on cells of {:g} by {:g} doubles can "
+                  "hold the flows only for a k from {:g} to {:g}; choose other units",
+                  too_small ? positive_k.lowest : positive_k.highest, equation.grid.x.spacing(),
+                  equation.grid.y.spacing(), least, most));
+}
+
 }  // namespace
 
 double least_open_k(const Grid& grid) {
@@ -38,24 +64,31 @@ double least_open_k(const Grid& grid) {
 }
 
 Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation) {
+  const Coefficient without_k = regions_without_k(equation);
   const auto k_above = [&](double floor) {
-    Extent k = extent_above(floor, comm, tile, equation.k, equation.region);
-    if (equation.k_y) k.join(extent_above(floor, comm, tile, *equation.k_y, equation.region));
+    Extent k = extent_above(floor, comm, tile, equation.k, without_k);
+    if (equation.k_y) k.join(extent_above(floor, comm, tile, *equation.k_y, without_k));
     return k;
   };
   Extent k = k_above(-1);
-  if (const double least = least_open_k(equation.grid); k.lowest < least) {
+  Extent positive_k = k.lowest > 0 ? k : k_above(0);
+  require_representable(equation, positive_k);
+  if (const double least = least_open_k(equation.grid); positive_k.lowest < least) {
     zero_below(least, equation.k);
     if (equation.k_y) zero_below(least, *equation.k_y);
     k = k_above(-1);
+    positive_k = k_above(0);
   }
-  if (k.empty()) throw SharedError(Fault::input, "the regions leave no cell to solve for");
-  if (k.highest == 0 ||
-      (equation.k_y && extent_above(0, comm, tile, equation.k, equation.region).empty()))
+  const bool is_all_of_k = !equation.k_y && equation.regions == 0;
+  const Extent in_free_cells =
+      is_all_of_k ? k : extent_above(-1, comm, tile, equation.k, equation.region);
+  if (in_free_cells.empty())
+    throw SharedError(Fault::input, "the regions leave no cell to solve for");
+  if (in_free_cells.highest == 0)
     throw SharedError(Fault::input, "k is 0 in every cell that is not held");
   zero_below(least_coefficient, equation.c);
   const Extent c = extent_above(-1, comm, tile, equation.c, equation.region);
-  return {.least_k = k.lowest > 0 ? k.lowest : k_above(0).lowest,
+  return {.least_k = positive_k.lowest,
           .most_k = k.highest,
           .has_closed_faces = k.lowest == 0,
           .least_c = c.lowest,

@@ -7,8 +7,8 @@
 
 namespace halolab {
 
-// The ranges of an equation's coefficients in its free cells, which set how many iterations are
-// enough, and how small a residual must be.
+// The ranges of an equation's coefficients wherever they are read, which set how many iterations
+// are enough, and how small a residual must be.
 struct Material {
   double least_k = 1.0;  // above zero, in either direction
   double most_k = 1.0;
@@ -33,7 +33,8 @@ struct Material {
 // A k below this counts as zero.
 double least_open_k(const Grid& grid);
 
-// Collective. Makes that so in the equation's fields, and throws if there is nothing to solve.
+// Collective. Makes that so in the equation's fields, and throws if there is nothing to solve, or
+// if k is beyond what doubles can hold.
 Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation);
 
 }  // namespace halolab

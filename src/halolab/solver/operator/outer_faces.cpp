@@ -5,86 +5,82 @@
 namespace halolab {
 namespace {
 
-// A coefficient that the host can read.
-class OnHost {
- public:
-  explicit OnHost(const Coefficient& coefficient)
-      : field_(coefficient.field ? to_host(*coefficient.field) : HostField{}),
-        at_{coefficient.number, field_.cells()} {}
-
-  double operator()(int i, int j) const { return at_(i, j); }
-
- private:
-  HostField field_;
-  CoefficientAt at_;
-};
-
 // Lists the faces that look towards one side.
 class FaceFinder {
  public:
-  FaceFinder(const Level& level, const Equation& equation, const OnHost& region, Side edge,
+  FaceFinder(const Level& level, const Equation& equation, const HostCoefficient& region, Side edge,
              std::vector<OuterFace>& found)
-      : geometry_(level.geometry()),
-        tile_(level.tile()),
+      : level_(level),
+        equation_(equation),
         k_(equation.k_across(edge)),
         open_(equation.k),
         region_(region),
         edge_(edge),
+        h_(level.geometry().across(edge).finest_spacing),
         found_(found) {}
 
-  void along_wall(const std::optional<std::vector<WallFace>>& faces) {
-    if (geometry_.across(edge_).periodic()) return;
-    const Box cells = rim(geometry_.box(), edge_, 1).within(tile_);
-    std::size_t along = 0;
-    for (int j = cells.y.begin; j < cells.y.end; ++j) {
-      for (int i = cells.x.begin; i < cells.x.end; ++i, ++along) {
-        add(i, j, faces ? (*faces)[along] : WallFace{geometry_.side(edge_)}, 0);
-      }
-    }
+  void along_wall() {
+    for_each_wall_face(level_, equation_, edge_,
+                       [&](int i, int j, int, const WallFace& face) { add_wall(i, j, face, 0); });
   }
 
-  // A region's value stands on its faces, as a Dirichlet wall's does.
   void around_regions() {
     const Offset outward = offset(edge_);
-    for (int j = tile_.y.begin; j < tile_.y.end; ++j) {
-      for (int i = tile_.x.begin; i < tile_.x.end; ++i) {
-        const double beyond = region_(i + outward.x, j + outward.y);
-        if (beyond != 0) add(i, j, {}, static_cast<int>(beyond));
+    const Box& tile = level_.tile();
+    for (int j = tile.y.begin; j < tile.y.end; ++j) {
+      for (int i = tile.x.begin; i < tile.x.end; ++i) {
+        const auto beyond = static_cast<int>(region_(i + outward.x, j + outward.y));
+        if (beyond == 0) continue;
+        if (equation_.held_at[beyond - 1] == HeldAt::faces) {
+          add_wall(i, j, {}, beyond);
+        } else {
+          add_held_neighbour(i, j, beyond);
+        }
       }
     }
   }
 
  private:
-  void add(int i, int j, const WallFace& face, int region) {
-    const double weight = geometry_.metric.of_face(i, offset(edge_));
-    if (region_(i, j) != 0 || k_(i, j) == 0 || open_(i, j) == 0 || weight == 0) return;
+  bool conducts(int i, int j) const { return k_(i, j) > 0 && open_(i, j) > 0; }
+  double weight_of(int i) const { return level_.geometry().metric.of_face(i, offset(edge_)); }
+
+  void add_wall(int i, int j, const WallFace& face, int region) {
+    if (region_(i, j) != 0 || !conducts(i, j) || weight_of(i) == 0) return;
     const Boundary& wall = face.condition;
-    const double h = geometry_.across(edge_).finest_spacing;
     const double alpha = alpha_of(wall);
-    const double gain = alpha > 0 ? wall.conductance(k_(i, j), h) / h * (1 / alpha) : 1 / h;
-    found_.push_back({i, j, face.part, region, alpha, weight * gain});
+    const double gain = alpha > 0 ? wall.conductance(k_(i, j), h_) / h_ * (1 / alpha) : 1 / h_;
+    found_.push_back({i, j, face.part, region, alpha, weight_of(i) * gain});
   }
 
-  const Geometry& geometry_;
-  Box tile_;
-  OnHost k_;
-  OnHost open_;
-  const OnHost& region_;
+  void add_held_neighbour(int i, int j, int region) {
+    const auto [x, y] = offset(edge_);
+    if (region_(i, j) != 0 || !conducts(i, j) || !conducts(i + x, j + y)) return;
+    const double coupling =
+        coupling_between(k_(i, j), k_(i + x, j + y), equation_.face_mean, 2 / (h_ * h_));
+    found_.push_back({i, j, 0, region, 1.0, weight_of(i) * coupling});
+  }
+
+  const Level& level_;
+  const Equation& equation_;
+  HostCoefficient k_;
+  HostCoefficient open_;
+  const HostCoefficient& region_;
   Side edge_;
+  double h_;
   std::vector<OuterFace>& found_;
 };
 
 }  // namespace
 
 OuterFaces outer_faces_of(const Level& level, const Equation& equation) {
-  const OnHost region(equation.region);
+  const HostCoefficient region(equation.region);
   std::vector<OuterFace> found;
   found.reserve(2 * (std::size_t{1} * level.tile().x.size() + level.tile().y.size()));
   OuterFaces faces;
   for (const Side edge : edges) {
     const auto before = static_cast<int>(found.size());
     FaceFinder finder(level, equation, region, edge, found);
-    finder.along_wall(equation.faces[edge]);
+    finder.along_wall();
     if (equation.regions > 0) finder.around_regions();
     faces.facing[edge] = {before, static_cast<int>(found.size())};
   }

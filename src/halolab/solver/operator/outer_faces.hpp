@@ -13,6 +13,27 @@ inline double alpha_of(const Boundary& wall) {
   return wall.alpha < least_coefficient ? 0.0 : wall.alpha;
 }
 
+// Of two cells whose k are above zero. `scale` is 2 / h².
+KOKKOS_FORCEINLINE_FUNCTION double coupling_between(double k, double other_k, FaceMean mean,
+                                                    double scale) {
+  const double sum = k + other_k;
+  return mean == FaceMean::harmonic ? scale * k * (other_k / sum) : scale * (sum / 4);
+}
+
+// Calls `body(i, j, along, face)` on the host for the tile's cells beside one wall, in order.
+template <class Body>
+void for_each_wall_face(const Level& level, const Equation& equation, Side edge, const Body& body) {
+  const Geometry& geometry = level.geometry();
+  if (geometry.across(edge).periodic()) return;
+  const Box cells = rim(geometry.box(), edge, 1).within(level.tile());
+  const auto& faces = equation.faces[edge];
+  int along = 0;
+  for (int j = cells.y.begin; j < cells.y.end; ++j) {
+    for (int i = cells.x.begin; i < cells.x.end; ++i, ++along)
+      body(i, j, along, faces ? (*faces)[along] : WallFace{geometry.side(edge)});
+  }
+}
+
 // An open face between a free cell and a wall or a region. What flows in through it, per volume of
 // a cell of weight 1, is gain * (value - alpha * u).
 struct OuterFace {

@@ -1,20 +1,23 @@
 #include "halolab/solver/operator/right_hand_side.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cfloat>
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/compensated_sum.hpp"
+#include "halolab/solver/operator/balance.hpp"
 
 namespace halolab {
 namespace {
 
-void take_means_from(const Level& level, Pockets& pockets, const Field& b, double largest,
-                     Cells leftovers, RightHandSide& found) {
-  const PocketMeans means = pockets.means_of(b, for_all_digits(largest));
+// Returns the sum of the magnitudes of what it took.
+double take_means_from(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
+                       Cells leftovers, RightHandSide& found) {
+  const PocketMeans means = pockets.means_of(b, for_all_digits(totals.max_magnitude));
   const double mean = pockets.value_in_main_pocket(means);
-  if (mean == 0 && !pockets.has_holes()) return;
+  if (mean == 0 && !pockets.has_holes()) return 0.0;
   const Metric metric = level.geometry().metric;
   const auto less_means = KOKKOS_LAMBDA(int i, int j) {
     CompensatedSum weighted{0.0};
@@ -23,28 +26,36 @@ void take_means_from(const Level& level, Pockets& pockets, const Field& b, doubl
   };
   // The usual case, in which the loops vectorise.
   const auto less_mean = KOKKOS_LAMBDA(int, int) { return CompensatedSum{-mean}; };
+  const double cells = pockets.weight_of_main_pocket();
   const auto add = [&](const auto& term) {
-    const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * found.mean_magnitude);
+    const double mean_magnitude = cells > 0 ? totals.sum_of_magnitudes / cells : 0.0;
+    const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * mean_magnitude);
     found.rounding += add_compensated(level, level.tile(), term, b.cells(), leftovers, usual_loss);
   };
   metric.is_flat() && !pockets.has_holes() ? add(less_mean) : add(less_means);
   found.mean_removed += mean;
+
+  const auto terms = KOKKOS_LAMBDA(int i, int j) {
+    const double taken = means(i, j) * metric.of_cell(i);
+    return Kokkos::Array<double, 2>{taken, fabs(taken)};
+  };
+  const auto [net, gross] =
+      pockets.has_holes()
+          ? exact_sums<2>("halolab::b::means", level.comm(), level.tile(), terms).values
+          : std::array{mean * cells, std::abs(mean) * cells};
+  found.source_total -= net * level.geometry().cell_volume();
+  return gross;
 }
 
 // Returns the largest magnitude that is left in b.
 double make_solvable(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
                      Cells leftovers, RightHandSide& found) {
-  const double cells = pockets.weight_of_main_pocket();
-  if (cells > 0) found.mean_magnitude = totals.sum_of_magnitudes / cells;
-  take_means_from(level, pockets, b, totals.max_magnitude, leftovers, found);
-  Totals left = totals_of(level.comm(), b);
-  // If b was nearly constant, the rounding of that mean is most of what is left.
-  if (left.sum_of_magnitudes < cells * std::abs(found.mean_removed) / 8) {
-    take_means_from(level, pockets, b, left.max_magnitude, leftovers, found);
-    left.max_magnitude = max_magnitude(level.comm(), b);
-  }
-  found.source_total -= found.mean_removed * cells * level.geometry().cell_volume();
-  return left.max_magnitude;
+  const double taken = take_means_from(level, pockets, b, totals, leftovers, found);
+  const Totals left = totals_of(level.comm(), b);
+  if (left.sum_of_magnitudes >= taken / 8) return left.max_magnitude;
+  // b was nearly constant, so the rounding of its mean is most of what is left.
+  take_means_from(level, pockets, b, left, leftovers, found);
+  return max_magnitude(level.comm(), b);
 }
 
 // Multiplies f by the metric's weights, and deals with their rounding as add_compensated() does.
@@ -77,7 +88,8 @@ std::optional<double> common_level(const Extent& levels) {
 }  // namespace
 
 RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
-                                 Pockets& pockets, const System& system, Cells leftovers) {
+                                 RemoveMean remove_mean, Pockets& pockets, const System& system,
+                                 Cells leftovers) {
   const Field& b = system.b;
   pockets.close_holes(b);
   const Geometry& geometry = level.geometry();
@@ -92,8 +104,9 @@ RightHandSide turn_source_into_b(const Level& level, const Material& material, c
   const Totals totals = walls.has_neumann_values() ? totals_of(level.comm(), b) : source;
   found.scale = totals.max_magnitude;
   if (pockets.have_null_space()) {
-    pockets.require_balance(b, system.spare);
+    const auto imbalance = check_balance(level, remove_mean, walls, pockets, system, totals);
     found.scale = make_solvable(level, pockets, b, totals, leftovers, found);
+    if (imbalance) found.warning = imbalance_warning(*imbalance, found.mean_removed);
   }
 
   // These values enter b as 1/h², and would hide any source if the scale held them.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "halolab/solver/operator/material.hpp"
 #include "halolab/solver/operator/walls.hpp"
@@ -14,9 +15,9 @@ struct RightHandSide {
   // The integrals of f, less any mean that was removed, and of |f|.
   double source_total = 0.0;
   double source_magnitude = 0.0;
-  // In a singular problem: the mean that made it unsolvable, and the mean magnitude beside it.
+  // In a singular problem: the mean that made it unsolvable, and a warning if that is suspicious.
   double mean_removed = 0.0;
-  double mean_magnitude = 0.0;
+  std::optional<std::string> warning;
   // The integral of the magnitude of what b lost to weights, Neumann values and a mean.
   double rounding = 0.0;
   // The answer, if nothing drives a flow. No tolerance relative to its range could be met.
@@ -26,6 +27,7 @@ struct RightHandSide {
 // Collective. The system's b brings f, and the walls must have their values. What rounding takes
 // from b is added to `leftovers`, if those have data.
 RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
-                                 Pockets& pockets, const System& system, Cells leftovers);
+                                 RemoveMean remove_mean, Pockets& pockets, const System& system,
+                                 Cells leftovers);
 
 }  // namespace halolab

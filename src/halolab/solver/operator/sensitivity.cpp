@@ -81,7 +81,8 @@ Sensitivity sensitivity_of(const Geometry& geometry, const Material& material, c
     // The current crosses the grid, and then ends in a region, or leaves by all ways at once.
     const double way_out =
         material.has_regions ? 0.0 : 1 / (walls.conductance() + reaction.conductance());
-    const double across = per_resistance * held_by_no_wall(geometry.x, geometry.y).to_integral;
+    // Spreading and gathering may use the same faces, where their currents add before the square.
+    const double across = 2 * per_resistance * held_by_no_wall(geometry.x, geometry.y).to_integral;
     best.to_integral = std::min(best.to_integral, across + way_out);
   }
   // No cell can rise further than its own reaction would let it.

@@ -6,6 +6,7 @@
 #include "halolab/error.hpp"
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/solver/compensated_sum.hpp"
+#include "halolab/solver/operator/regions.hpp"
 
 namespace halolab {
 namespace {
@@ -45,44 +46,79 @@ Walls::Walls(Level& level, OuterFaces faces)
       values_(to_device(staged_values_)),
       covered_(make_unset_array<double, Memory>("beside the walls", faces_.on_host.size())) {}
 
-void Walls::copy_values(const Forcing& forcing) {
+// Returns the values of this tile's neighbouring cells in regions.
+Extent Walls::copy_values(const Forcing& forcing) {
   const Box& tile = level_.tile();
   const bool has_regions = forcing.held.data() != nullptr;
   if (has_regions) level_.exchange(forcing.held);
   const HostField held = has_regions ? to_host(forcing.held) : HostField{};
+  Extent in_regions;
+  shift_to_faces_ = 0.0;
   for (const Side edge : edges) {
     const Offset outward = offset(edge);
     const std::vector<double>& given = forcing.walls[edge];
     for (int n = faces_.facing[edge].begin; n < faces_.facing[edge].end; ++n) {
       const OuterFace& face = faces_.on_host(n);
-      const int along = outward.x != 0 ? face.j - tile.y.begin : face.i - tile.x.begin;
-      staged_values_(n) = face.region != 0 ? held.cells()(face.i + outward.x, face.j + outward.y)
-                          : given.empty()  ? 0.0
-                                           : given[along];
+      if (face.region == 0) {
+        const int along = outward.x != 0 ? face.j - tile.y.begin : face.i - tile.x.begin;
+        staged_values_(n) = given.empty() ? 0.0 : given[along];
+        continue;
+      }
+      const int i = face.i + outward.x;
+      const int j = face.j + outward.y;
+      const double at_centre = held.cells()(i, j);
+      staged_values_(n) =
+          held_on_face(level_.geometry(), forcing, {face.region, i, j, opposite(edge), at_centre});
+      in_regions.add(at_centre);
+      shift_to_faces_ = std::max(shift_to_faces_, std::abs(staged_values_(n) - at_centre));
     }
   }
   Kokkos::deep_copy(values_, staged_values_);
+  return in_regions;
 }
 
 void Walls::set_values(const Forcing& forcing) {
   if (level_.comm().any(!fits_walls(level_, forcing.walls))) {
     throw SharedError(Fault::input, "a wall needs one value for each face of the tile, or none");
   }
-  copy_values(forcing);
+  region_levels_ = copy_values(forcing).over(level_.comm());
+  if (forcing.on_region_face) shift_to_faces_ = level_.comm().reduced(shift_to_faces_, MPI_MAX);
   Extent levels;
-  Extent of_regions;
   bool neumann_values = false;
   for (std::size_t n = 0; n < staged_values_.size(); ++n) {
     const OuterFace& face = faces_.on_host(n);
     if (face.anchors()) levels.add(staged_values_(n) / face.alpha);
-    if (face.region != 0) of_regions.add(staged_values_(n));
     neumann_values |= !face.anchors() && staged_values_(n) != 0;
     if (std::isnan(staged_values_(n))) levels = {-INFINITY, INFINITY};
   }
   anchor_levels_ = levels.over(level_.comm());
-  region_levels_ = of_regions.over(level_.comm());
   has_neumann_values_ = level_.comm().any(neumann_values);
   level_.op().visit([&](const auto& a) { zero_beside_holes(faces_, a, values_.data()); });
+}
+
+HostArray<double> Walls::values_on_host() const {
+  finish_kernels();
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, values_);
+}
+
+double Walls::gross_neumann_flow() const {
+  if (!has_neumann_values_) return 0.0;
+  const double* value = values();
+  return integral_over_faces(
+      level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace& face) {
+        return face.anchors() ? 0.0 : fabs(value[n] * face.gain);
+      });
+}
+
+void Walls::raise_to_neumann_values(const Field& magnitudes) const {
+  if (!has_neumann_values_) return;
+  const double* value = values();
+  const Cells most = magnitudes.cells();
+  faces_.for_each(
+      "halolab::walls::raise", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) {
+        if (!face.anchors())
+          most(face.i, face.j) = fmax(most(face.i, face.j), fabs(value[n] * face.gain));
+      });
 }
 
 double Walls::add_neumann_values(const Field& b, Cells leftovers) const {

@@ -22,11 +22,17 @@ class Walls {
 
   const OuterFaces& faces() const { return faces_; }
   const double* values() const { return values_.data(); }  // by face, on the device
-  // To which the anchoring faces hold u: all of them, and those of the regions.
+  HostArray<double> values_on_host() const;
+  // The levels to which the anchoring faces hold u, and those of the regions' cells behind them.
   const Extent& anchor_levels() const { return anchor_levels_; }
   const Extent& region_levels() const { return region_levels_; }
   bool has_neumann_values() const { return has_neumann_values_; }
+  // The most by which a region's value on a face differs from that in its cell.
+  double shift_to_faces() const { return shift_to_faces_; }
 
+  // The magnitude of what the Neumann values add to b: its integral, and as a least value by cell.
+  double gross_neumann_flow() const;
+  void raise_to_neumann_values(const Field& magnitudes) const;
   // As add_compensated() does.
   double add_neumann_values(const Field& b, Cells leftovers) const;
   // Adds what flows in through the anchoring faces: where u is zero, or at a given u.
@@ -44,7 +50,7 @@ class Walls {
   double anchor_value_flow() const;
 
  private:
-  void copy_values(const Forcing& forcing);
+  Extent copy_values(const Forcing& forcing);
 
   Level& level_;
   OuterFaces faces_;
@@ -53,6 +59,7 @@ class Walls {
   DeviceArray<double> covered_;  // b beside each face, before the anchors' values were added
   Extent anchor_levels_;
   Extent region_levels_;
+  double shift_to_faces_ = 0.0;
   bool has_neumann_values_ = false;
 };
 
