@@ -61,7 +61,9 @@ if(halolab_nvcc_flags)
   # Otherwise nvcc takes a std::vector of the direct solver's quadruple precision for device code.
   target_compile_options(solver_support PUBLIC "SHELL:-Xcudafe --no_host_device_initializer_list")
 endif()
-halolab_add_tests(api RANKS 1 3 4)
+halolab_add_tests(api RANKS 1 3 4 6)
+# Six ranks make the least Cartesian communicator that is neither a line nor a square.
+set_property(TEST api.6 APPEND PROPERTY ENVIRONMENT GTEST_FILTER=CallersTiles.*)
 if(HALOLAB_BUILD_BINDINGS)
   halolab_add_tests(bindings RANKS 1 3 LIBRARY halolab_c)
   add_dependencies(unit_tests halolab_bindings)

@@ -28,11 +28,14 @@ namespace halolab {
 // One rank's tile with a halo of some width h >= 0: extents (rows + 2 h, columns + 2 h), x fastest.
 using Array = Kokkos::View<double**, Kokkos::LayoutRight>;
 
-// The cells in each column and each row of tiles: rank = columns * row + column.
-// With both empty, the tiles are those with the least halo traffic.
+// The caller's own tiles. With nothing given, the tiles are those with the least halo traffic.
 struct TileWidths {
-  std::vector<int> x;
-  std::vector<int> y;
+  // The cells in each column and each row of tiles. Unless the communicator is Cartesian or there
+  // is a tile_offset, rank = columns * row + column.
+  std::vector<int> x{};
+  std::vector<int> y{};
+  // The cells before this rank's tile, along x and along y. It needs no widths.
+  std::optional<std::array<int, 2>> tile_offset{};
 };
 
 // A grid, shared out among the ranks of a communicator, which is duplicated.

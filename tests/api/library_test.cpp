@@ -4,11 +4,14 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "halolab/halolab.hpp"
+#include "support/odd_arithmetic.hpp"
 #include "support/world.hpp"
 
 namespace halolab {
@@ -60,6 +63,39 @@ TEST(Library, ExchangesTheHalosOfTheCallersArray) {
       EXPECT_EQ(cells_that_differ(array, array_of(domain, halo, label), 0), 0) << name(mode);
     }
   }
+}
+
+// The grid is large enough for Kokkos's threads, and the answer small enough to be subnormal.
+TEST(Library, GivesTheSameBitsWhateverTheCallersArithmetic) {
+  const Domain domain(world().get(), {{231, 0, 0.7}, {150}});
+  const Array k = array_of(domain, 0, [](int i, int j) { return 1.1 + (i * j) % 7; });
+  const Array f = array_of(domain, 0, [](int i, int j) { return 1e-305 * (i - 0.3 * j); });
+  const auto answer = [&] {
+    Solver solver(domain, k, {.tolerance = 0, .max_iterations = 3});
+    const Array u = domain.make_array();
+    EXPECT_EQ(solver.solve(f, u).iterations, 3);
+    return std::tuple(u, solver.fluxes().x, solver.flows().outflow[Side::top]);
+  };
+  const auto [u, flux, outflow] = answer();
+  for (const int rounding : {FE_UPWARD, FE_TOWARDZERO, FE_TONEAREST}) {
+    std::optional<testing::OddArithmetic> odd(rounding);
+    const auto [odd_u, odd_flux, odd_outflow] = answer();
+    EXPECT_THROW(Solver(domain, -1.0), Error);
+    EXPECT_TRUE(odd->holds());
+    odd.reset();
+    EXPECT_EQ(cells_that_differ(odd_u, u, 0) + cells_that_differ(odd_flux, flux, 0), 0);
+    EXPECT_EQ(odd_outflow, outflow);
+  }
+}
+
+TEST(Library, KeepsTheLastFluxesWhenItRefusesAnArray) {
+  const Domain domain(world().get(), {{23}, {9}});
+  Solver solver(domain);
+  const Array f = array_of(domain, 0, [](int i, int j) { return i - j; });
+  EXPECT_TRUE(solver.solve(f, domain.make_array()).solved());
+  const Array before = solver.fluxes().y;
+  EXPECT_THROW(std::ignore = solver.solve(f, Array("misfit", 1, 99)), Error);
+  EXPECT_EQ(cells_that_differ(solver.fluxes().y, before, 0), 0);
 }
 
 std::vector<std::string> open_regions;

@@ -1,9 +1,11 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <deque>
 
 #include "exchange/marked_field.hpp"
 #include "halolab/error.hpp"
+#include "halolab/halolab.hpp"
 #include "support/world.hpp"
 
 namespace halolab {
@@ -20,17 +22,43 @@ TEST(Handle, HoldsNothingAfterACallThatGivesNull) {
   EXPECT_EQ(none.get(), MPI_COMM_NULL);
 }
 
-TEST(Handle, RunningOutOfCommunicatorsIsAnError) {
-  std::deque<mpi::Comm> all;
-  try {
-    while (all.size() < 5000) {
-      mpi::check(MPI_Comm_dup(testing::alone().get(), all.emplace_back().out()));
-    }
-  } catch (const Error& error) {
-    EXPECT_EQ(error.fault(), Fault::system);
-    return;
+// They are this rank's own, so that it can run out alone.
+std::deque<mpi::Comm> all_spare_communicators() {
+  constexpr std::size_t most_tried = 5000;
+  std::deque<mpi::Comm> all(1);
+  mpi::check(MPI_Comm_dup(MPI_COMM_SELF, all.front().out()));
+  mpi::check(MPI_Comm_set_errhandler(all.front().get(), MPI_ERRORS_RETURN));
+  while (all.size() < most_tried) {
+    mpi::Comm next;
+    if (MPI_Comm_dup(all.front().get(), next.out()) != MPI_SUCCESS) return all;
+    all.push_back(std::move(next));
   }
-  GTEST_SKIP() << "this MPI has too many to use up";
+  return {};
+}
+
+// With one more to spare each time, every call that takes a communicator gets to fail.
+TEST(Handle, RunningOutOfCommunicatorsIsAnErrorOnAllRanks) {
+  for (const Mode mode : {Mode::nonblocking, Mode::neighbor, Mode::rma, Mode::shared}) {
+    std::deque<mpi::Comm> hoard;
+    if (world().is_root()) hoard = all_spare_communicators();
+    if (!world().any(!hoard.empty())) GTEST_SKIP() << "this MPI has too many to use up";
+    int failures = 0;
+    for (bool failed = true; failed; failures += failed ? 1 : 0) {
+      try {
+        const Solver solver(Domain(MPI_COMM_WORLD, {{24}, {24}}), {}, {}, mode);
+        failed = false;
+      } catch (const Error& error) {
+        EXPECT_EQ(error.fault(), Fault::system);
+        EXPECT_THAT(error.what(), ::testing::HasSubstr("MPICH allows 2048 a process"));
+        if (world().is_root()) hoard.pop_back();
+      }
+    }
+    EXPECT_GT(failures, 0) << name(mode);
+  }
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+  EXPECT_EQ(handler, MPI_ERRORS_ARE_FATAL);
+  MPI_Errhandler_free(&handler);
 }
 
 TEST(Neighbor, NeverPassesOneAddressAsBothBuffers) {

@@ -22,7 +22,7 @@ TEST(Ledger, SeesWhatTheLibraryCreatesAndFrees) {
   const HandleCounts before = handles_alive();
   {
     const mpi::Datatype type = mpi::subarray({{0, 4}, {0, 4}}, {{1, 2}, {0, 4}});
-    const mpi::Communicator comm(MPI_COMM_SELF);
+    const mpi::Communicator comm(world().get());
     // A communicator brings the datatype and the operation of its exact sums.
     EXPECT_EQ(handles_alive(),
               (HandleCounts{before.datatypes + 2, before.communicators + 1, before.others + 1}));

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "halolab/field/floating_point.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/callers_tiles.hpp"
 #include "halolab/mpi/lifetime.hpp"
 
 namespace halolab {
@@ -55,9 +57,14 @@ Decomposition decomposed(const Grid& grid, const Boundaries& sides, const TileWi
 DomainParts::DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& sides,
                          const TileWidths& widths)
     : comm(usable(parent)), grid(whole), boundaries(sides) {
+  const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
+  mpi::agree(comm, [&] { require_sound(grid, boundaries); });
+  TileWidths cuts = widths;
+  const auto seating = mpi::follow_tile_offsets(comm, grid, widths.tile_offset, cuts.x, cuts.y);
   mpi::agree(comm, [&] {
-    require_sound(grid, boundaries);
-    decomposition = decomposed(grid, boundaries, widths, comm.size());
+    decomposition = decomposed(grid, boundaries, cuts, comm.size());
+    if (!cuts.x.empty())
+      decomposition.seating = seating ? *seating : mpi::seating_by_topology(comm, decomposition);
   });
 }
 

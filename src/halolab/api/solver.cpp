@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "halolab/api/equation.hpp"
+#include "halolab/field/floating_point.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
 
@@ -24,6 +25,7 @@ struct Solver::Parts {
         options(chosen),
         mode(exchange_mode),
         has_axis(model.geometry == Coordinates::axisymmetric && domain->grid.x.lower == 0) {
+    const DefaultFloatingPoint arithmetic;
     const ProfileRegion region("setup");
     mpi::agree(domain->comm, [&] { require(rule_on_options(options)); });
     const Equation equation = equation_of(*domain, model, options);
@@ -70,30 +72,40 @@ void Solver::update(const Model& model) {
 
 Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,
                       const CellValues& held, const std::vector<PointSource>& points) {
+  const DefaultFloatingPoint arithmetic;
   const ProfileRegion region("solve");
   const DomainParts& domain = *parts_->domain;
   PoissonSolver& solver = *parts_->solver;
-  parts_->has_solved = false;
+  Cells source;
+  Cells iterate;
   mpi::agree(domain.comm, [&] {
     require_sound(domain, parts_->has_axis, walls, points);
-    copy(domain.cells_of(f, "f"), solver.source().cells(), domain.tile());
-    copy(domain.cells_of(u, "u"), solver.guess().cells(), domain.tile());
+    source = domain.cells_of(f, "f");
+    iterate = domain.cells_of(u, "u");
   });
   if (parts_->regions) hold_regions(domain, *parts_->regions, held, parts_->held);
+  // Up to here, a refusal leaves the last solve's flows and fluxes.
+  parts_->has_solved = false;
+  copy(source, solver.source().cells(), domain.tile());
+  copy(iterate, solver.guess().cells(), domain.tile());
   Forcing forcing{walls, parts_->held, points};
   for (int n = 0; n < std::ssize(points); ++n) {
     if (points[n].name.empty()) forcing.points[n].name = fmt::format("point {}", n);
   }
   Outcome outcome = solver.solve(forcing, Guess::given);
-  copy(solver.solution().cells(), domain.cells_of(u, "u"), domain.tile());
+  copy(solver.solution().cells(), iterate, domain.tile());
   finish_kernels();
   parts_->has_solved = true;
   return outcome;
 }
 
-Flows Solver::flows() const { return parts_->solved().flows(); }
+Flows Solver::flows() const {
+  const DefaultFloatingPoint arithmetic;
+  return parts_->solved().flows();
+}
 
 Fluxes Solver::fluxes() const {
+  const DefaultFloatingPoint arithmetic;
   const auto [x, y] = parts_->domain->tile();
   Fluxes fluxes{array_of(parts_->solved().flux(Side::left), {{x.begin, x.end + 1}, y}),
                 array_of(parts_->solved().flux(Side::bottom), {x, {y.begin, y.end + 1}})};

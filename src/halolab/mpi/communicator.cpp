@@ -15,14 +15,30 @@ void add_and_keep_larger(void* incoming, void* kept, int* count, MPI_Datatype*) 
   }
 }
 
+// A failure goes to the parent's error handler, which by default aborts the program. The duplicate
+// inherits the handler that returns instead.
+Comm duplicate_of(MPI_Comm parent) {
+  const InCall in_call("MPI_Comm_dup");
+  MPI_Errhandler callers = MPI_ERRHANDLER_NULL;
+  check(MPI_Comm_get_errhandler(parent, &callers));
+  check(MPI_Comm_set_errhandler(parent, MPI_ERRORS_RETURN));
+  Comm duplicate;
+  const int status = MPI_Comm_dup(parent, duplicate.out());
+  MPI_Comm_set_errhandler(parent, callers);
+  MPI_Errhandler_free(&callers);
+  check(status);
+  return duplicate;
+}
+
 }  // namespace
 
 Communicator::Communicator(MPI_Comm parent) {
-  {
-    const InCall in_call("MPI_Comm_dup");
-    check(MPI_Comm_dup(parent, comm_.out()));
+  if (parent == MPI_COMM_SELF) {
+    node_.cpus = static_cast<int>(allowed_cpus().size());
+    waiting_ = Waiting::block;
+    return;
   }
-  check(MPI_Comm_set_errhandler(get(), MPI_ERRORS_RETURN));
+  comm_ = duplicate_of(parent);
   check(MPI_Comm_rank(get(), &rank_));
   check(MPI_Comm_size(get(), &size_));
   node_ = find_node(get());
@@ -34,6 +50,7 @@ Communicator::Communicator(MPI_Comm parent) {
 }
 
 void Communicator::wait_all(std::span<MPI_Request> requests) const {
+  if (requests.empty()) return;
   const InCall in_call("MPI_Waitall");
   const int count = static_cast<int>(requests.size());
   if (waiting_ == Waiting::block) {
@@ -48,6 +65,7 @@ void Communicator::wait_all(std::span<MPI_Request> requests) const {
 }
 
 void Communicator::barrier() const {
+  if (!uses_mpi()) return;
   const InCall in_call("MPI_Barrier");
   if (waiting_ == Waiting::block) return check(MPI_Barrier(get()));
   MPI_Request request = MPI_REQUEST_NULL;
@@ -56,6 +74,7 @@ void Communicator::barrier() const {
 }
 
 void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const {
+  if (!uses_mpi()) return;
   const Timeline::Scope scope(timeline_, Activity::reduce);
   const InCall in_call("MPI_Allreduce");
   if (waiting_ == Waiting::block) {
@@ -72,6 +91,7 @@ void Communicator::allreduce(std::span<SumAndMax> values) const {
 }
 
 void Communicator::broadcast(void* values, int count, MPI_Datatype type, int root) const {
+  if (!uses_mpi()) return;
   const InCall in_call("MPI_Bcast");
   if (waiting_ == Waiting::block) return check(MPI_Bcast(values, count, type, root, get()));
   MPI_Request request = MPI_REQUEST_NULL;
@@ -87,6 +107,7 @@ void Communicator::broadcast(std::string& text, int root) const {
 }
 
 std::vector<std::string> Communicator::gather(const std::string& bytes) const {
+  if (!uses_mpi()) return {bytes};
   const InCall in_call("MPI_Igatherv");
   const int length = static_cast<int>(bytes.size());
   std::vector<int> lengths(is_root() ? size_ : 0);
@@ -104,6 +125,16 @@ std::vector<std::string> Communicator::gather(const std::string& bytes) const {
   std::vector<std::string> parts(lengths.size());
   for (std::size_t n = 0; n < parts.size(); ++n) parts[n] = joined.substr(starts[n], lengths[n]);
   return parts;
+}
+
+std::vector<int> Communicator::all_gather(int value) const {
+  std::vector<int> values(size_, value);
+  if (!uses_mpi()) return values;
+  const InCall in_call("MPI_Iallgather");
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Iallgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, get(), &request));
+  wait(request);
+  return values;
 }
 
 }  // namespace halolab::mpi

@@ -32,12 +32,14 @@ struct SumAndMax {
 // A private duplicate of a communicator, and the way its ranks wait for each other.
 class Communicator {
  public:
-  // Collective. It starts out polling if any node has more ranks than CPUs.
+  // Collective. It starts out polling if any node has more ranks than CPUs. MPI_COMM_SELF is not
+  // duplicated, and nothing here calls MPI for it, so MPI need not be running.
   explicit Communicator(MPI_Comm parent);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
 
-  MPI_Comm get() const { return comm_.get(); }
+  bool uses_mpi() const { return comm_.get() != MPI_COMM_NULL; }
+  MPI_Comm get() const { return uses_mpi() ? comm_.get() : MPI_COMM_SELF; }
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
@@ -69,6 +71,8 @@ class Communicator {
   void broadcast(std::string& text, int root = 0) const;
   // Every rank's bytes, by rank, on rank 0; nothing elsewhere.
   std::vector<std::string> gather(const std::string& bytes) const;
+  // Every rank's value, by rank, on every rank.
+  std::vector<int> all_gather(int value) const;
 
   template <class T>
   T reduced(T value, MPI_Op operation) const {

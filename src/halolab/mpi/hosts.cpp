@@ -7,12 +7,7 @@
 namespace halolab::mpi {
 
 Nodes gather_nodes(const Communicator& comm) {
-  std::vector<int> leaders(comm.size());
-  const InCall in_call("MPI_Iallgather");
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Iallgather(&comm.node().leader, 1, MPI_INT, leaders.data(), 1, MPI_INT, comm.get(),
-                       &request));
-  comm.wait(request);
+  const std::vector<int> leaders = comm.all_gather(comm.node().leader);
   Nodes nodes{std::vector<int>(comm.size())};
   for (int rank = 0, count = 0; rank < comm.size(); ++rank) {
     nodes.of_rank[rank] = leaders[rank] == rank ? count++ : nodes.of_rank[leaders[rank]];

@@ -19,8 +19,9 @@ void keep_larger(void* incoming, void* kept, int* count, MPI_Datatype*) {
 
 }  // namespace
 
-MaxLocation::MaxLocation(std::int64_t cells) : wide_(cells > largest_int) {
-  if (!wide_) return;
+MaxLocation::MaxLocation(std::int64_t cells) : wide_(cells > largest_int) {}
+
+void MaxLocation::define_wide_reduction() const {
   const std::array lengths{1, 1};
   const std::array<MPI_Aint, 2> offsets{offsetof(Located, value), offsetof(Located, index)};
   const std::array<MPI_Datatype, 2> types{MPI_DOUBLE, MPI_INT64_T};
@@ -32,7 +33,9 @@ MaxLocation::MaxLocation(std::int64_t cells) : wide_(cells > largest_int) {
 Located MaxLocation::operator()(const Communicator& comm, Located mine) const {
   // A comparison with NaN is false both ways, so the winner would depend on the reduction's order.
   if (std::isnan(mine.value)) mine.value = std::numeric_limits<double>::infinity();
+  if (!comm.uses_mpi()) return mine;
   if (wide_) {
+    if (wide_type_.get() == MPI_DATATYPE_NULL) define_wide_reduction();
     comm.allreduce(&mine, 1, wide_type_.get(), wide_operation_.get());
     return mine;
   }

@@ -30,9 +30,12 @@ class MaxLocation {
   Located operator()(const Communicator& comm, Located mine) const;
 
  private:
+  void define_wide_reduction() const;
+
   bool wide_;
-  Datatype wide_type_;
-  Operation wide_operation_;
+  // They are made on first use, since a process that works alone may have no MPI.
+  mutable Datatype wide_type_;
+  mutable Operation wide_operation_;
 };
 
 }  // namespace halolab::mpi

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <Kokkos_Core.hpp>
 #include <array>
@@ -85,8 +86,7 @@ struct HostLoad {
 
 std::string host_name() {
   std::array<char, MPI_MAX_PROCESSOR_NAME> text{};
-  int length = 0;
-  check(MPI_Get_processor_name(text.data(), &length));
+  gethostname(text.data(), text.size() - 1);  // since a process that works alone may have no MPI
   return text.data();
 }
 
