@@ -10,13 +10,14 @@ target_link_libraries(halolab_c PRIVATE halolab_problem INTERFACE $<BUILD_INTERF
 # All else stays inside, so that it cannot clash with the caller's own Kokkos or {fmt}.
 target_link_options(halolab_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 set_target_properties(halolab_c PROPERTIES EXPORT_NAME c INSTALL_RPATH_USE_LINK_PATH ON
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 if(NOT SKBUILD)  # a wheel cannot hold links
   set_target_properties(halolab_c PROPERTIES SOVERSION 0)
 endif()
 
 if(MPI_Fortran_HAVE_F08_MODULE)
-  add_library(halolab_fortran STATIC fortran/c_interface.f90 fortran/halolab.f90)
+  add_library(halolab_fortran STATIC fortran/c_interface.f90 fortran/arrays.f90 fortran/halolab.f90)
   add_library(halolab::fortran ALIAS halolab_fortran)
   add_dependencies(halolab_bindings halolab_fortran)
   set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
@@ -31,10 +32,12 @@ endif()
 # The package is importable from python/ in the build folder.
 if(pybind11_FOUND)
   set(package ${PROJECT_BINARY_DIR}/python/halolab)
-  pybind11_add_module(halolab_python NO_EXTRAS python/native.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS python/*.cpp)
+  pybind11_add_module(halolab_python NO_EXTRAS ${sources})
+  target_include_directories(halolab_python PRIVATE .. c)
   halolab_host_compile_options(halolab_python)
   halolab_optimise_lightly(halolab_python)
-  target_link_libraries(halolab_python PRIVATE halolab_c)
+  target_link_libraries(halolab_python PRIVATE halolab_c fmt::fmt)
   add_dependencies(halolab_bindings halolab_python)
   set_target_properties(halolab_python PROPERTIES OUTPUT_NAME _native
     LIBRARY_OUTPUT_DIRECTORY ${package})

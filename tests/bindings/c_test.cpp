@@ -1,12 +1,15 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <vector>
 
 #include "halolab/halolab.h"
 #include "halolab/halolab.hpp"
+#include "support/odd_arithmetic.hpp"
 #include "support/world.hpp"
 
 namespace halolab {
@@ -180,6 +183,75 @@ TEST_F(CInterface, TellsOfSolvesThatEndEarly) {
   if (world().is_root()) succeeds(halolab_set_interrupt(solver_, third_time, &calls));
   EXPECT_EQ(halolab_solve(solver_, &f.array, nullptr, &u.array), HALOLAB_INTERRUPTED);
   EXPECT_EQ(number("iterations"), 20);
+}
+
+TEST_F(CInterface, ComputesInItsOwnArithmeticAndCallsBackInTheCallers) {
+  const double cells[]{231, 150};
+  succeeds(halolab_set_list(input_, "grid.cells", cells, 2));
+  succeeds(halolab_set_text(input_, "equation.coefficient", "1.1 + x / 3"));
+  succeeds(halolab_input_tile(input_, &tile_));
+  const Values f(tile_, source);
+  const Values usual(tile_, zero);
+  succeeds(halolab_solver_create(input_, &solver_));
+  succeeds(halolab_solve(solver_, &f.array, nullptr, &usual.array));
+
+  struct Caller {
+    testing::OddArithmetic arithmetic{FE_DOWNWARD};
+    int calls = 0;
+  } caller;
+  const auto look = [](void* context) {
+    auto& seen = *static_cast<Caller*>(context);
+    ++seen.calls;
+    EXPECT_TRUE(seen.arithmetic.holds());
+    return 0;
+  };
+  const Values u(tile_, zero);
+  succeeds(halolab_solver_destroy(solver_));
+  succeeds(halolab_solver_create(input_, &solver_));
+  succeeds(halolab_set_interrupt(solver_, look, &caller));
+  succeeds(halolab_solve(solver_, &f.array, nullptr, &u.array));
+  EXPECT_TRUE(caller.arithmetic.holds());
+  EXPECT_GT(caller.calls, 1);
+  EXPECT_TRUE(u.cells == usual.cells);
+}
+
+TEST_F(CInterface, EvaluatesExpressionsWithItsConstantsAndData) {
+  const char* const ends[]{"0", "37 * pi"};
+  const Values rock(tile_, conductivity);
+  succeeds(halolab_set_texts(input_, "grid.x", ends, 2));
+  succeeds(halolab_set_number(input_, "constants.gain", 3));
+  succeeds(halolab_set_array(input_, "data.rock", &rock.array));
+  succeeds(halolab_solver_create(input_, &solver_));
+  const Values values(tile_, zero, 2);
+  is_refused(halolab_evaluate(solver_, "gain * rick", &values.array), "rick");
+  succeeds(halolab_evaluate(solver_, "gain * rock + x", &values.array));
+  for (int i = 0; i < tile_.nx; ++i)
+    EXPECT_NEAR(values(i, 1), 3 * rock(i, 1) + (tile_.i + i + 0.5) * std::numbers::pi, 1e-12);
+}
+
+TEST_F(CInterface, PutsEachRanksTileAtItsOffset) {
+  const int rows = 24 / world().size();
+  const int first_row = 24 - rows * (world().rank() + 1);
+  const double offset[]{0, static_cast<double>(first_row)};
+  succeeds(halolab_set_list(input_, "decomposition.tile_offset", offset, 2));
+  succeeds(halolab_solver_create(input_, &solver_));
+  succeeds(halolab_solver_tile(solver_, &tile_));
+  EXPECT_EQ((std::array{tile_.i, tile_.j, tile_.nx, tile_.ny}),
+            (std::array{0, first_row, 37, rows}));
+
+  const halolab_tile haloed{-1, first_row - 1, 39, rows + 2, 0, 0, 1, 1};
+  const auto known_in = [&](const Box& box) {
+    return Values(haloed, [&](int i, int j) { return box.contains(i, j) ? i + 100.0 * j : -1.0; });
+  };
+  const Values values = known_in({{0, 37}, {first_row, first_row + rows}});
+  halolab_exchange* exchange = nullptr;
+  succeeds(halolab_exchange_create(input_, &exchange));
+  succeeds(halolab_exchange_halos(exchange, &values.array, 1));
+  succeeds(halolab_exchange_destroy(exchange));
+  EXPECT_EQ(values.cells, known_in({{0, 37}, {0, 24}}).cells);
+
+  if (world().is_root()) succeeds(halolab_set_number(input_, "decomposition.tile_offset", 0));
+  is_refused(halolab_input_tile(input_, &tile_), "tile_offset: must be a list of two");
 }
 
 // The left and right halves of one buffer, so that each array's padding is the other's cells.

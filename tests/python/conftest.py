@@ -41,3 +41,8 @@ class Scripts:
 @pytest.fixture
 def python(tmp_path):
     return Scripts(tmp_path)
+
+
+@pytest.fixture
+def program():
+    return PROGRAM

@@ -33,6 +33,17 @@ ONE_NAN = np.where(np.arange(48).reshape(6, 8) == 19, np.nan, 1)
     ({"boundary": {"left": {"value": np.ones(8)}}}, "must be a list of 6 numbers"),
     ({"boundary": {"left": {"value": []}}}, "must be a list of 6 numbers"),
     ({"regions": {"a": {"where": ONES}, "b": {"where": ONES}}}, 'overlaps the region "a"'),
+    ({"regions": {"a": {"where": ONES > 0}, "b": {"where": "x > 0.9"}}}, 'overlaps the region "a"'),
+    ({"regions": {"a": {"where": ONE_NAN}}}, "regions.a.where: is NaN in cell i = 3, j = 2"),
+    ({"regions": {"a": {"where": ONES.T > 0}}}, "regions.a.where: has the wrong shape"),
+    ({"x": (0, "2 * pie")}, "grid.x: .*pie"),
+    ({"x": (None, "1")}, "grid.x: "),
+    ({"tile_offset": (1, 0)}, "tile_offset: .* the least must be 0"),
+    ({"reaction": halolab.Array(ONES, axes="ij")}, 'equation.reaction: axes must be "yx" or "xy"'),
+    ({"reaction": halolab.Array(ONES, coordinates=False)}, 'coordinates must be "check" or'),
+    ({"reaction": halolab.Array(ONES, missing=np.nan)}, "missing must be a finite number"),
+    ({"reaction": halolab.Array(ONES, select=0)}, "select must be a dict of indices"),
+    ({"reaction": halolab.Array(ONES * 1j)}, "equation.reaction: must be real numbers"),
     ({"comm": "world"}, "comm: must be a communicator")])
 def test_a_bad_keyword_is_named(keywords, words):
     with pytest.raises(ValueError, match=words):
@@ -42,13 +53,17 @@ def test_a_bad_keyword_is_named(keywords, words):
 @pytest.mark.parametrize("f, words", [
     (ONES.T, "has the wrong shape"), (np.ones((8, 10)), "has the wrong shape"),
     (np.ones(48), "has the wrong shape"), (np.ones((1, 6, 8)), "must be real numbers in at most"),
-    (ONE_NAN, "is NaN in cell i = 3, j = 2"), (np.inf, "is inf"), ("1", "must be real")])
-def test_a_bad_source_or_guess_leaves_the_solver_usable(f, words):
+    (ONE_NAN, "is NaN in cell i = 3, j = 2"), (np.inf, "is inf"), ("1 +", ""),
+    ("1 / (x - x)", "is inf"), ([[1, 2], [3]], "")])
+def test_a_bad_source_or_guess_leaves_the_solver_and_its_fluxes(f, words):
     solver = halolab.Solver(cells=(8, 6))
+    solver.solve("x")
+    before = solver.fluxes()
     with pytest.raises(ValueError, match=f"^f: {words}"):
         solver.solve(f)
     with pytest.raises(ValueError, match=f"^(initial|the guess): {words}"):
         solver.solve(ONES, initial=f)
+    np.testing.assert_equal(solver.fluxes(), before)
     assert solver.solve(ONES).solved
 
 

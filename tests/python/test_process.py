@@ -1,5 +1,7 @@
-"""The package as a part of a process: signals, threads, exits and MPI."""
+"""The package as a part of a process: signals, threads, forks, exits and launchers."""
 
+import os
+import platform
 import re
 import signal
 from pathlib import Path
@@ -67,36 +69,88 @@ def test_threads_take_turns(python):
     """)
 
 
-def test_three_ranks_have_the_bits_of_one_and_fail_together(python, extra_python):
+def test_a_forked_child_can_solve_and_exit(python):
     done = python("""
-    import os
-    from mpi4py import MPI
-    comm = MPI.COMM_WORLD
-    f, k = 10 ** np.random.default_rng(1).uniform(-1, 1, (2, 30, 45))
-    whole = halolab.solve(f, coefficient=k, boundary={"top": {"value": f[0]}})
-
-    tile = halolab.tile(cells=(45, 30), comm=comm)
-    solver = halolab.Solver(cells=(45, 30), coefficient=k[tile], comm=comm, mode="shared",
-                            boundary={"top": {"value": f[0][tile[1]]}})
-    result = solver.solve(f[solver.tile])
-    assert comm.allreduce(result.u.size) == f.size
-    assert (result.u == whole.u[tile]).all() and result.outflow == whole.outflow
-    try:
-        solver.solve(f if comm.rank == 1 else f[tile])
-    except ValueError as error:
-        os.write(1, f"{error}\\n".encode())
-    """, python=extra_python, ranks=3)
-    assert done.stdout.count("f: has the wrong shape") == 3 and done.stderr == ""
+    import os, sys
+    solver = halolab.Solver(cells=(120, 120))
+    expected = solver.solve(1).u
+    for solves in False, True:
+        if os.fork() == 0:
+            sys.exit(3 + (solves and (solver.solve(1).u == expected).all().item()))
+        print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+    assert (solver.solve(1).u == expected).all()
+    """)
+    assert (done.stdout, done.stderr) == ("3\n4\n", "")
 
 
-def test_a_solver_ends_with_mpi(python, extra_python):
+def test_a_fork_during_another_threads_solve_leaves_the_child_every_solver(python):
+    python(ENDLESS + """
+    import sys
+    expected = halolab.solve(1, cells=(200, 200)).u
+    threading.Thread(target=endless.solve, args=[1], daemon=True).start()
+    for _ in range(5):
+        time.sleep(0.02)
+        if os.fork() == 0:
+            endless.update(method="auto", tolerance=1e-8)
+            sys.exit(int((endless.solve(1).u != expected).any()))
+        assert os.wait()[1] == 0
+    """)
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_one_rank_of_a_launcher_can_solve_alone_and_in_a_pool(python, start):
+    done = python(f"""
+    import multiprocessing, os
+    rank = os.environ.get("PMI_RANK") or os.environ["PMIX_RANK"]
+    if __name__ == "__main__" and rank == "0":
+        sources = np.random.default_rng(1).normal(size=(3, 10, 12))
+        expected = [halolab.solve(f).u for f in sources]
+        with multiprocessing.get_context("{start}").Pool(2) as pool:
+            print(np.array_equal([each.u for each in pool.map(halolab.solve, sources)], expected))
+    """, ranks=2)
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+def test_solvers_without_a_communicator_are_not_limited_by_mpi(python):
+    python("""
+    solvers = [halolab.Solver(cells=(2, 2), memory_limit="none") for _ in range(2100)]
+    assert solvers[-1].solve(1).solved
+    """)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the modes have other numbers")
+def test_the_rounding_mode_changes_no_bit_and_holds_in_a_signal_handler(python):
+    python(ENDLESS + """
+    import ctypes
+    libm, upward = ctypes.CDLL("libm.so.6"), 0x800
+    f = np.random.default_rng(1).integers(2**60, size=(20, 30))
+    usual = halolab.solve(f, x=(0, 0.7), coefficient="1.1 + x / 3")
+    keywords = {"x": (0, 0.7), "coefficient": "1.1 + x / 3"}
+    libm.fesetround(upward)
+    odd = halolab.solve(f, **keywords)
+    assert (odd.u == usual.u).all() and (odd.x == usual.x).all() and odd.extent == usual.extent
+    assert libm.fegetround() == upward
+
+    def leave(*_):
+        raise SystemExit(0 if libm.fegetround() == upward else 1)
+    signal.signal(signal.SIGALRM, leave)
+    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    endless.solve(1)
+    """)
+
+
+def test_a_thousand_masks_take_about_the_memory_of_one(python):
     done = python("""
-    from mpi4py import MPI
-    solver = halolab.Solver(cells=(8, 8), comm=MPI.COMM_WORLD)
-    MPI.Finalize()
-    solver.solve(1)
-    """, code=1, python=extra_python)
-    assert done.stderr.endswith("has been finalised, and halolab with it\n")
+    import resource
+    stripe = np.arange(200 * 200).reshape(200, 200) % 2000 == 0
+    halolab.Solver(cells=(200, 200), regions={"one": {"where": stripe}}).close()
+    regions = {f"r{n}": {"where": np.roll(stripe, n)} for n in range(1000)}
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    solver = halolab.Solver(cells=(200, 200), regions=regions)
+    print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024)
+    """)
+    # As doubles they would take 305 MiB. The sanitizers keep what is freed.
+    assert float(done.stdout) < 30 or "asan" in os.environ.get("LD_PRELOAD", "")
 
 
 def test_the_heat_example_keeps_its_heat_and_spreads_it(python, tmp_path):

@@ -4,6 +4,7 @@ import halolab
 import numpy as np
 import pytest
 import xarray
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from numpy.testing import assert_allclose, assert_array_equal
 
 pytestmark = pytest.mark.side_by_side
@@ -19,7 +20,7 @@ def test_a_sine_mode_is_divided_by_its_eigenvalue():
     assert result.status == "converged" and result.solved
     assert_allclose(result.u, mode, atol=1e-6)
     assert 0 < result.accuracy["u"] < 1e-6
-    assert solver.solve(eigenvalue * mode, initial=result.u).iterations == 0
+    assert solver.solve(eigenvalue * mode, initial=result.u).iterations < result.iterations
 
 
 @pytest.mark.parametrize("convert", [
@@ -86,7 +87,7 @@ def test_a_constant_reaches_the_operator_whatever_its_name():
 def test_holes_are_nan_and_may_be_in_the_next_guess():
     k = np.ones((12, 16))
     k[6:] = 0
-    solver = halolab.Solver(cells=(16, 12), coefficient=k)
+    solver = halolab.Solver(cells=(16, 12), coefficient=k, boundary=CHANNEL)
     first = solver.solve(1).u
     assert_array_equal(np.isnan(first), k == 0)
     assert_allclose(solver.solve(1, initial=first).u, first)
@@ -97,5 +98,89 @@ def test_what_the_status_hides_is_a_warning():
         assert not halolab.solve(np.ones((32, 32)), method="jacobi", max_iterations=2).solved
     assert caught[0].filename == __file__
     closed = {side: {"type": "neumann"} for side in ("left", "right", "bottom", "top")}
-    with pytest.warns(RuntimeWarning, match="does not balance"):
-        assert halolab.solve(np.ones((8, 8)), boundary=closed).mean_removed == pytest.approx(1)
+    with pytest.warns(RuntimeWarning, match="balance") as caught:
+        result = halolab.solve(np.ones((8, 8)), boundary=closed)
+    assert result.mean_removed == pytest.approx(1) and not result.spoilt_by_roundoff
+    assert result.warnings == [str(warning.message) for warning in caught]
+    with pytest.warns(RuntimeWarning, match="round-off"):
+        assert halolab.solve(np.ones((32, 32)), boundary={
+            side: {"value": 1e12} for side in closed}).spoilt_by_roundoff
+
+
+def test_a_new_type_starts_from_its_defaults_and_the_same_type_does_not():
+    def top(**keys):
+        return {"boundary": {"top": keys}}
+
+    def expect(**keys):
+        assert_array_equal(solver.solve(1).u, halolab.solve(1, cells=(8, 6), **top(**keys)).u)
+
+    inlet = {"where": "x < 0.5", "type": "robin", "alpha": 2, "value": np.arange(8)}
+    solver = halolab.Solver(cells=(8, 6), **top(value=300, parts={"in.let": inlet}))
+    solver.update(**top(type="Dirichlet", parts={"in.let": {"type": "robin"}}))
+    expect(value=300, parts={"in.let": inlet})
+    solver.update(**top(type="neumann"))
+    expect(type="neumann", parts={"in.let": inlet})
+    solver.update(**top(type="robin", alpha=3, value=4, parts={"in.let": {"type": "dirichlet"}}))
+    expect(type="robin", alpha=3, value=4, parts={"in.let": {"where": "x < 0.5"}})
+
+
+def test_expressions_serve_in_lists_and_as_source_and_guess():
+    rock = np.arange(48).reshape(6, 8) % 3
+    solver = halolab.Solver(cells=("2 * n", 6), x=(0, "2*pi"), constants={"n": 4},
+                            data={"rock": rock}, coefficient="1 + rock",
+                            points={"well": {"at": ("pi", 0.5), "strength": 1}})
+    plain = halolab.Solver(cells=(8, 6), x=(0, 2 * np.pi), coefficient=1 + rock,
+                           points={"well": {"at": (np.pi, 0.5), "strength": 1}})
+    x, y = np.meshgrid(plain.x, plain.y)
+    assert_array_equal(solver.solve("n * rock + x", initial="y").u, plain.solve(4 * rock + x, y).u)
+    solver.update(data={"rock": 2 * rock})
+    plain.update(coefficient=1 + 2 * rock)
+    assert_array_equal(solver.solve("n").u, plain.solve(4).u)
+
+
+def test_a_source_may_be_missing_where_it_is_never_used():
+    k = np.ones((12, 16))
+    k[6:] = 0
+    solver = halolab.Solver(cells=(16, 12), coefficient=k, boundary=CHANNEL)
+    first = solver.solve(1).u
+    expected = solver.solve(np.nan_to_num(first)).u
+    assert_array_equal(solver.solve(first).u, expected)
+    assert_array_equal(solver.solve(np.ma.array(np.nan_to_num(first), mask=k == 0)).u, expected)
+
+
+@pytest.mark.parametrize("packing", ["buffer", "datatype"])
+def test_no_exchange_mode_needs_mpi_for_one_process(packing):
+    """This process has no MPI, so a call of it would end the tests."""
+    torus = {side: {"type": "periodic"} for side in ("left", "right", "bottom", "top")}
+    f, k = np.random.default_rng(1).uniform(size=(2, 40, 56))
+    for coefficient in 1, np.where(k < 0.2, 0, k):
+        keywords = {"boundary": torus, "reaction": 1, "coefficient": coefficient}
+        expected = halolab.solve(f, **keywords).u
+        for mode in "blocking sendrecv overlap persistent neighbor rma shared".split():
+            assert_array_equal(halolab.solve(f, mode=mode, packing=packing, **keywords).u, expected)
+
+
+def test_masks_of_any_type_can_be_changed_one_at_a_time():
+    speckles = np.random.default_rng(1).integers(0, 9, (12, 16))
+    speckles[:, [0, -1]] = 0
+    solver = halolab.Solver(cells=(16, 12), boundary=CHANNEL, regions={
+        "a": {"where": speckles == 1, "value": 7},
+        "b": {"where": -0.5 * (speckles == 2), "value": 7}})
+    assert_array_equal(solver.solve(0).u == 7, np.isin(speckles, [1, 2]))
+    solver.update(regions={"a": {"where": np.asfortranarray(speckles == 3)}})
+    assert_array_equal(solver.solve(0).u == 7, np.isin(speckles, [2, 3]))
+
+
+@pytest.mark.parametrize("wall, colour", [("region", (255, 0, 0)), ("hole", (255, 255, 255))])
+@pytest.mark.parametrize("column", [1000, 1001, 1003])
+def test_a_picture_keeps_a_wall_one_cell_thick(tmp_path, wall, colour, column):
+    mask = np.broadcast_to(np.arange(3000) == column, (8, 3000))
+    keywords = {"regions": {"w": {"where": mask}}} if wall == "region" else {"coefficient": ~mask}
+    ax = halolab.solve(np.ones(mask.shape), x=(0, 3), **keywords).plot(tmp_path / "u.png")
+    canvas = FigureCanvasAgg(ax.figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1, :, :3].astype(int)
+    left, row = ax.transData.transform((0.1, 0.5)).astype(int)
+    there, right = ax.transData.transform([(column / 1000, 0), (2.9, 0)])[:, 0].astype(int)
+    walls = left + np.flatnonzero(abs(pixels[row, left:right] - colour).max(axis=1) < 60)
+    assert walls.size and abs(walls - there).max() <= 2

@@ -53,37 +53,41 @@ void copy_rows(const AnyArray& from, const AnyArray& to) {
   }
 }
 
+void require_shape(std::size_t rows, std::size_t columns, const Box& box) {
+  if (std::cmp_equal(rows, box.y.size()) && std::cmp_equal(columns, box.x.size())) return;
+  throw Error(
+      Fault::input,
+      fmt::format("has the wrong shape: it must have ny = {} rows of nx = {} cells, not {} of {}",
+                  box.y.size(), box.x.size(), rows, columns));
+}
+
 void require_doubles(const AnyArray& array, const Box& box) {
   if (array.cell_bytes != sizeof(double))
     throw Error(Fault::input,
                 fmt::format("must hold doubles, not cells of {} bytes", array.cell_bytes));
-  if (std::cmp_not_equal(array.rows, box.y.size()) ||
-      std::cmp_not_equal(array.columns, box.x.size())) {
-    throw Error(
-        Fault::input,
-        fmt::format("has the wrong shape: it must have ny = {} rows of nx = {} cells, not {} of {}",
-                    box.y.size(), box.x.size(), array.rows, array.columns));
-  }
+  require_shape(array.rows, array.columns, box);
 }
 
-void write_box(const Field& field, const Box& box, const AnyArray& to) {
-  const HostField staged = to_host(field);
-  copy_rows(part_of(staged, box), to);
+void write_box(const HostField& field, const Box& box, const AnyArray& to) {
+  copy_rows(part_of(field, box), to);
 }
 
-const AnyArray& GivenArrays::find(const StoredArray& array) const {
+const GivenArrays::Given& GivenArrays::find(const StoredArray& array) const {
   const auto found = by_name.find(array.dataset);
   if (found == by_name.end()) throw Error(Fault::input, "names a dataset; give the array itself");
   return found->second;
 }
 
 void GivenArrays::read_tile(const StoredArray& array, const Grid&, const HostField& field) const {
-  require_doubles(find(array), field.tile());
-  copy_rows(find(array), part_of(field, field.tile()));
+  const Given& given = find(array);
+  if (const auto* mask = std::get_if<std::shared_ptr<const Mask>>(&given))
+    return (*mask)->write_to(field);
+  require_doubles(std::get<AnyArray>(given), field.tile());
+  copy_rows(std::get<AnyArray>(given), part_of(field, field.tile()));
 }
 
 std::vector<double> GivenArrays::read_line(const StoredArray& array, int, const Range& part) const {
-  const AnyArray& line = find(array);
+  const auto& line = std::get<AnyArray>(find(array));
   if (line.cell_bytes != sizeof(double) || line.rows != 1 ||
       std::cmp_not_equal(line.columns, part.size())) {
     throw Error(

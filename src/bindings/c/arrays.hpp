@@ -1,11 +1,14 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
+#include <variant>
 
 #include "halolab/exchange/any_array.hpp"
 #include "halolab/halolab.h"
 #include "halolab/problem/array_reader.hpp"
+#include "mask.hpp"
 
 // A caller's arrays, in the host's memory. What is thrown here does not name the array.
 namespace halolab::bindings {
@@ -15,20 +18,22 @@ AnyArray checked(const halolab_array* array);
 AnyArray copy_of(const AnyArray& array);
 void copy_rows(const AnyArray& from, const AnyArray& to);
 
+void require_shape(std::size_t rows, std::size_t columns, const Box& box);
 // Throws unless the array has a double for each cell of the box.
 void require_doubles(const AnyArray& array, const Box& box);
-void write_box(const Field& field, const Box& box, const AnyArray& to);
+void write_box(const HostField& field, const Box& box, const AnyArray& to);
 
 class GivenArrays final : public ArrayReader {
  public:
-  std::map<std::string, AnyArray> by_name;
+  using Given = std::variant<AnyArray, std::shared_ptr<const Mask>>;
+  std::map<std::string, Given> by_name;
 
   void read_tile(const StoredArray& array, const Grid& grid, const HostField& field) const override;
   std::vector<double> read_line(const StoredArray& array, int length,
                                 const Range& part) const override;
 
  private:
-  const AnyArray& find(const StoredArray& array) const;
+  const Given& find(const StoredArray& array) const;
 };
 
 }  // namespace halolab::bindings

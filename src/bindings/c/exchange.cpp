@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "halolab/field/array.hpp"
-#include "halolab/problem/problem.hpp"
 
 namespace halolab::bindings {
 namespace {
@@ -45,9 +44,9 @@ void copy_back(const AnyArray& from_device, const AnyArray& to) {
 
 }  // namespace
 
-Exchange::Exchange(const Input& input, const Config& config)
+Exchange::Exchange(const Input& input, Config config)
     : comm_(input.shared_comm()),
-      exchanger_(*comm_, decompose(*comm_, config), config.decomposition.halo.value_or(1),
+      exchanger_(*comm_, input.tiles(config), config.decomposition.halo.value_or(1),
                  options_of(input, config)) {}
 
 void Exchange::start(std::span<const halolab_array> given) {

@@ -19,8 +19,10 @@ class Exchange {
   bool progress() { return exchanger_.progress(); }
   void finish();
 
+  const mpi::Communicator& comm() const { return *comm_; }
+
  private:
-  Exchange(const Input& input, const Config& config);
+  Exchange(const Input& input, Config config);
 
   std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;

@@ -1,59 +1,14 @@
-// The C interface: from handles to objects, and from exceptions to codes.
+// The C interface.
 #include "halolab/halolab.h"
 
-#include <cfenv>
 #include <iterator>
-#include <mutex>
-#include <new>
 
-#include "exchange.hpp"
+#include "guarded.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/lifetime.hpp"
-#include "runtime.hpp"
-#include "solver.hpp"
 
 namespace halolab::bindings {
 namespace {
-
-thread_local std::string last_message;
-std::recursive_mutex turn;  // a solve's `stop` may call back
-
-int fail(int code, const char* message) noexcept {
-  try {
-    last_message = message;
-  } catch (const std::bad_alloc&) {
-    last_message.clear();
-  }
-  return code;
-}
-
-// The solver computes with infinities, and Fortran programs often trap or report those.
-class OwnFloatingPointFlags {
- public:
-  OwnFloatingPointFlags() { std::feholdexcept(&callers_); }
-  ~OwnFloatingPointFlags() { std::fesetenv(&callers_); }
-
- private:
-  std::fenv_t callers_{};
-};
-
-template <class Call>
-int guarded(const Call& call) noexcept {
-  try {
-    const std::lock_guard lock(turn);
-    const OwnFloatingPointFlags flags;
-    call();
-    return HALOLAB_SUCCESS;
-  } catch (const Error& error) {
-    return fail(error.fault() == Fault::input ? HALOLAB_BAD_INPUT : HALOLAB_FAILURE, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(HALOLAB_FAILURE, "out of memory");
-  } catch (const std::exception& error) {
-    return fail(HALOLAB_FAILURE, error.what());
-  } catch (...) {
-    return fail(HALOLAB_FAILURE, "an unknown exception");
-  }
-}
 
 template <class T>
 T* not_null(T* pointer, const std::string& what) {
@@ -71,11 +26,6 @@ std::span<const T> list_of(const T* first, int count) {
   if (count < 0) throw Error(Fault::input, "the count is negative");
   return {count > 0 ? not_null(first, "the list") : first, static_cast<std::size_t>(count)};
 }
-
-Runtime& runtime() { return Runtime::instance(); }
-auto find(const halolab_input* handle) { return runtime().find<Input>(handle, "input"); }
-auto find(const halolab_solver* handle) { return runtime().find<Solver>(handle, "solver"); }
-auto find(const halolab_exchange* handle) { return runtime().find<Exchange>(handle, "exchange"); }
 
 // A failure leaves a null handle, which is safe to destroy.
 template <class Object, class Handle, class Argument>
@@ -154,6 +104,14 @@ int halolab_set_list(halolab_input* input, const char* key, const double* number
   return set(input, key, [&](Input& keys) { keys.set_list(key, list_of(numbers, count)); });
 }
 
+int halolab_set_texts(halolab_input* input, const char* key, const char* const* texts, int count) {
+  return set(input, key, [&](Input& keys) {
+    std::vector<std::string> list;
+    for (const char* text : list_of(texts, count)) list.emplace_back(not_null(text, "a text"));
+    keys.set_texts(key, list);
+  });
+}
+
 int halolab_set_array(halolab_input* input, const char* key, const halolab_array* array) {
   return set(input, key, [&](Input& keys) { keys.set_array(key, checked(array)); });
 }
@@ -161,8 +119,9 @@ int halolab_set_array(halolab_input* input, const char* key, const halolab_array
 int halolab_input_tile(const halolab_input* input, halolab_tile* tile) {
   return guarded([&] {
     const mpi::Communicator& comm = find(input)->comm();
-    const Config config = find(input)->config();
-    result(tile) = described(decompose(comm, config).tile(comm.rank()), config.grid);
+    Config config = find(input)->config();
+    const Box cells = find(input)->tiles(config).tile(comm.rank());
+    result(tile) = described(cells, config.grid);
   });
 }
 
@@ -179,7 +138,13 @@ int halolab_solver_destroy(halolab_solver* solver) {
 }
 
 int halolab_solver_tile(const halolab_solver* solver, halolab_tile* tile) {
-  return guarded([&] { result(tile) = described(find(solver)->tile(), find(solver)->grid()); });
+  return guarded(
+      [&] { result(tile) = described(find(solver)->tile(), find(solver)->config().grid); });
+}
+
+int halolab_evaluate(const halolab_solver* solver, const char* expression,
+                     const halolab_array* values) {
+  return guarded([&] { find(solver)->evaluate(not_null(expression, "the expression"), values); });
 }
 
 int halolab_solve(halolab_solver* solver, const halolab_array* f, const halolab_array* guess,

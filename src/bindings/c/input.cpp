@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "halolab/input/load.hpp"
+#include "halolab/input/spelling.hpp"
 #include "halolab/input/toml_string.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/problem/problem.hpp"
 
 namespace halolab::bindings {
 namespace {
@@ -16,6 +19,8 @@ namespace {
 constexpr std::array keys_of_the_program{
     "equation.source", "equation.exact",          "solver.initial", "decomposition.distribute",
     "exchange.wait",   "exchange.deadlock_after", "output",         "checkpoint"};
+
+constexpr std::string_view tile_offset_key = "decomposition.tile_offset";
 
 // A name of the user's own may hold dots, so it reaches to the last one.
 std::string toml_key(std::string_view key) {
@@ -45,6 +50,25 @@ void require_same(const std::string& mine, const std::string& of_root, int rank)
                                         line_of(of_root), rank, line_of(mine)));
 }
 
+mpi::TileOffset tile_offset_of(const std::vector<double>& numbers) {
+  const auto is_count = [](double number) {
+    return number >= 0 && number <= max_cells_per_axis && number == std::floor(number);
+  };
+  if (numbers.size() == 2 && std::all_of(numbers.begin(), numbers.end(), is_count))
+    return {static_cast<int>(numbers[0]), static_cast<int>(numbers[1])};
+  throw Error(Fault::input, fmt::format("{}: must be a list of two whole numbers from 0, the cells "
+                                        "before this rank's tile along x and y",
+                                        tile_offset_key));
+}
+
+// Of a type in TOML's quotes.
+bool is_same_type(const std::string& one, const std::string& other) {
+  const auto word = [](const std::string& toml) {
+    return normalised(std::string_view(toml).substr(1, toml.size() - 2));
+  };
+  return word(one) == word(other);
+}
+
 }  // namespace
 
 void Input::set(const std::string& key, std::string toml) {
@@ -54,7 +78,16 @@ void Input::set(const std::string& key, std::string toml) {
           Fault::input,
           "is a key of the program alone; a solve takes its source and its guess as arguments");
   }
-  values_[key] = std::move(toml);
+  if (key == tile_offset_key) {
+    tile_offset_.emplace();  // which is no list of numbers, and will be refused on all ranks
+    return;
+  }
+  erase(key);
+  values_.emplace(key, std::move(toml));
+}
+
+void Input::erase(const std::string& key) {
+  values_.erase(key);
   arrays_.by_name.erase(key);
 }
 
@@ -67,24 +100,49 @@ void Input::set_text(const std::string& key, std::string_view text) {
 }
 
 void Input::set_list(const std::string& key, std::span<const double> numbers) {
+  if (key == tile_offset_key) {
+    tile_offset_.emplace(numbers.begin(), numbers.end());
+    return;
+  }
   if (!key.starts_with("boundary.")) return set(key, fmt::format("[{}]", fmt::join(numbers, ", ")));
   set_array(key, {const_cast<double*>(numbers.data()), sizeof(double), 1, numbers.size(),
                   numbers.size_bytes()});
 }
 
+void Input::set_texts(const std::string& key, const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted(texts.size());
+  std::transform(texts.begin(), texts.end(), quoted.begin(), as_toml_string);
+  set(key, fmt::format("[{}]", fmt::join(quoted, ", ")));
+}
+
 void Input::set_array(const std::string& key, const AnyArray& array) {
-  const AnyArray copy = copy_of(array);
+  using Given = GivenArrays::Given;
+  const bool is_mask = key.starts_with("regions.") && key.ends_with(".where");
+  const Given copy = is_mask ? Given(std::make_shared<const Mask>(array)) : Given(copy_of(array));
   set(key, fmt::format("{{ dataset = {} }}", as_toml_string(key)));
   arrays_.by_name.emplace(key, copy);
 }
 
-void Input::set_all(const Input& changes) {
-  for (const auto& [key, value] : changes.values_) set(key, value);
-  arrays_.by_name.insert(changes.arrays_.by_name.begin(), changes.arrays_.by_name.end());
+// A value means another thing under another type: a wall at 300 K is no flux of 300.
+Input Input::changed_by(const Input& changes) const {
+  Input changed = *this;
+  for (const auto& [key, type] : changes.values_) {
+    if (!key.starts_with("boundary.") || !key.ends_with(".type")) continue;
+    const std::string old_type =
+        has(key) ? values_.at(key) : as_toml_string(name(WallInput{}.type));
+    if (is_same_type(type, old_type)) continue;
+    const std::string table = key.substr(0, key.rfind('.'));
+    changed.erase(table + ".value");
+    changed.erase(table + ".alpha");
+  }
+  for (const auto& [key, value] : changes.values_) changed.set(key, value);
+  changed.arrays_.by_name.insert(changes.arrays_.by_name.begin(), changes.arrays_.by_name.end());
+  if (changes.tile_offset_) changed.tile_offset_ = changes.tile_offset_;
+  return changed;
 }
 
 bool Input::has_only_forcing() const {
-  return std::all_of(values_.begin(), values_.end(), [](const auto& item) {
+  return !tile_offset_ && std::all_of(values_.begin(), values_.end(), [](const auto& item) {
     const std::string& key = item.first;
     const bool holds_u = key.starts_with("boundary.") || key.starts_with("regions.");
     return (holds_u && key.ends_with(".value")) || key.starts_with("points.");
@@ -102,6 +160,24 @@ Config Input::config() const {
     config = parse_config(text, /*file=*/{});
   });
   return config;
+}
+
+Decomposition Input::tiles(Config& config) const {
+  DecompositionConfig& asked = config.decomposition;
+  std::optional<mpi::TileOffset> offset;
+  mpi::agree(comm(), [&] {
+    if (tile_offset_) offset = tile_offset_of(*tile_offset_);
+  });
+  const auto seating =
+      mpi::follow_tile_offsets(comm(), config.grid, offset, asked.x_cells, asked.y_cells);
+  Decomposition tiles = decompose(comm(), config);
+  const bool has_widths = !asked.x_cells.empty() || !asked.y_cells.empty();
+  if (seating) {
+    tiles.seating = *seating;
+  } else if (has_widths && asked.placement == TilePlacement::rows) {
+    mpi::agree(comm(), [&] { tiles.seating = mpi::seating_by_topology(comm(), tiles); });
+  }
+  return tiles;
 }
 
 }  // namespace halolab::bindings

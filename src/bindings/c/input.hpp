@@ -2,11 +2,14 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "arrays.hpp"
 #include "halolab/input/config.hpp"
+#include "halolab/mpi/callers_tiles.hpp"
 
 namespace halolab::bindings {
 
@@ -18,8 +21,10 @@ class Input {
   void set_number(const std::string& key, double number);
   void set_text(const std::string& key, std::string_view text);
   void set_list(const std::string& key, std::span<const double> numbers);
+  void set_texts(const std::string& key, const std::vector<std::string>& texts);
   void set_array(const std::string& key, const AnyArray& array);
-  void set_all(const Input& changes);
+  // A side or a part whose type changes starts from that type's defaults.
+  Input changed_by(const Input& changes) const;
 
   bool has(const std::string& key) const { return values_.contains(key); }
   // Whether it has only keys that leave the operator alone.
@@ -30,13 +35,17 @@ class Input {
   const ArrayReader& arrays() const { return arrays_; }
   // Collective.
   Config config() const;
+  // Collective. It adds the widths to `config` where they follow from the ranks' tile offsets.
+  Decomposition tiles(Config& config) const;
 
  private:
   void set(const std::string& key, std::string toml);
+  void erase(const std::string& key);
 
   std::shared_ptr<const mpi::Communicator> comm_;
   std::map<std::string, std::string> values_;
   GivenArrays arrays_;
+  std::optional<std::vector<double>> tile_offset_;  // the one key that differs between ranks
 };
 
 }  // namespace halolab::bindings

@@ -13,20 +13,21 @@
 
 namespace halolab::bindings {
 
-// Starts what the caller has not, and owns the objects behind all handles. It destroys those that
-// are still alive just before MPI or Kokkos ends, whoever ends it.
+// Starts Kokkos if the caller has not, and owns the objects behind all handles. It destroys those
+// that are still alive just before what they need ends, whoever ends it.
 class Runtime {
  public:
   static Runtime& instance();
 
-  // Both start Kokkos. The first is collective; the second also starts MPI.
+  // Both start Kokkos. The first is collective; the second needs no MPI.
   std::shared_ptr<const mpi::Communicator> join(MPI_Comm comm);
   std::shared_ptr<const mpi::Communicator> alone();
 
   // A handle is a serial number, so one that was destroyed never comes to mean another object.
   template <class Handle, class Object>
   Handle* add(std::shared_ptr<Object> object) {
-    objects_.emplace(++last_handle_, std::move(object));
+    const bool uses_mpi = object->comm().uses_mpi();
+    entries_.emplace(++last_handle_, Entry{std::move(object), uses_mpi});
     return reinterpret_cast<Handle*>(last_handle_);
   }
   template <class Object>
@@ -38,22 +39,37 @@ class Runtime {
   }
   template <class Object>
   void remove(const void* handle, const std::string& kind) {
-    if (handle == nullptr || has_ended_) return;
+    if (handle == nullptr || has_ended(handle)) return;
     find<Object>(handle, kind);
-    objects_.erase(reinterpret_cast<std::uintptr_t>(handle));
+    entries_.erase(reinterpret_cast<std::uintptr_t>(handle));
   }
 
  private:
-  const std::any& find_any(const void* handle, const std::string& kind) const;
-  void require_usable() const;
-  void watch_for_the_end();
-  void destroy_all();
+  struct Entry {
+    std::any object;  // empty once its MPI is gone
+    bool uses_mpi;
+  };
 
-  std::map<std::uintptr_t, std::any> objects_;
+  Runtime();
+
+  const std::any& find_any(const void* handle, const std::string& kind) const;
+  bool has_ended(const void* handle) const;
+  void require_kokkos() const;
+  void start_kokkos(const mpi::Communicator& comm);
+
+  void end_with_mpi();
+  void end_with_kokkos();
+  void end_with_process();
+  void become_child();
+
+  std::map<std::uintptr_t, Entry> entries_;
   std::uintptr_t last_handle_ = 0;
-  std::optional<KokkosRuntime> kokkos_;  // if it is ours to end
+  std::unique_ptr<KokkosRuntime> kokkos_;  // if it is ours to end
   std::optional<std::thread::id> first_thread_;
-  bool has_ended_ = false;
+  bool watches_mpi_ = false;
+  // Why each can no longer be used, if it cannot.
+  const char* mpi_is_gone_ = nullptr;
+  const char* kokkos_is_gone_ = nullptr;
 };
 
 }  // namespace halolab::bindings

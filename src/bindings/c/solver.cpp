@@ -2,13 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "halolab/input/expression.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/problem/findings.hpp"
+#include "library_call.hpp"
 
 namespace halolab::bindings {
 namespace {
+
+constexpr const char* source_name = "f";
+constexpr const char* guess_name = "the guess";
+
+// Each thread has its own list, so a forked child may use the solvers of the threads that it lacks.
+thread_local std::vector<const Solver*> waiting_for_stop;
 
 AnyArray doubles_for(const Box& box, const char* name, const halolab_array* given) {
   return blamed_on(name, [&] {
@@ -18,12 +28,27 @@ AnyArray doubles_for(const Box& box, const char* name, const halolab_array* give
   });
 }
 
-std::string warning_about(const Config& config, const Outcome& outcome) {
-  if (outcome.status == Status::not_converged || outcome.status == Status::diverged) {
-    return fmt::format("the solve ended as {} after {} iterations, with {}", name(outcome.status),
-                       outcome.iterations, accuracy_text(outcome.accuracy));
+bool is_all_finite(const AnyArray& array) {
+  const auto is_finite = [](double value) { return std::abs(value) < INFINITY; };
+  for (std::size_t row = 0; row < array.rows; ++row) {
+    const auto* const first = reinterpret_cast<const double*>(
+        static_cast<const std::byte*>(array.data) + row * array.row_bytes);
+    // Counting vectorises, and searching does not.
+    if (std::cmp_less(std::count_if(first, first + array.columns, is_finite), array.columns))
+      return false;
   }
-  return fmt::format("{}", fmt::join(warnings_about(config, outcome), "\n"));
+  return true;
+}
+
+// One on each line.
+std::string warning_about(const Config& config, const Outcome& outcome) {
+  std::vector<std::string> lines = warnings_about(config, outcome);
+  if (outcome.status == Status::not_converged || outcome.status == Status::diverged) {
+    lines.insert(lines.begin(), fmt::format("the solve ended as {} after {} iterations, with {}",
+                                            name(outcome.status), outcome.iterations,
+                                            accuracy_text(outcome.accuracy)));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
 Report report_of(const Config& config, const Outcome& outcome, Method method, const Flows& flows) {
@@ -32,6 +57,7 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
                  {"residual.max", outcome.history.back().residual},
                  {"accuracy.u", outcome.accuracy.u},
                  {"accuracy.flow", outcome.accuracy.flow},
+                 {"spoilt_by_roundoff", outcome.spoilt_by_roundoff ? 1.0 : 0.0},
                  {"source_total", outcome.source_total},
                  {"mean_removed", outcome.mean_removed},
                  {"reaction_total", flows.reaction_total}},
@@ -51,8 +77,7 @@ Solver::Solver(const Input& input) : input_(input) { set_up(input); }
 
 void Solver::update(const Input& changes) {
   require_idle();
-  Input changed = input_;
-  changed.set_all(changes);
+  Input changed = input_.changed_by(changes);
   input_.comm().any(!changes.has_only_forcing()) ? set_up(changed) : change_forcing(changed);
   input_ = std::move(changed);
   report_.reset();
@@ -60,56 +85,101 @@ void Solver::update(const Input& changes) {
 
 // Here and in change_forcing, nothing changes until all that can throw is done.
 void Solver::set_up(const Input& input) {
+  const DefaultFloatingPoint arithmetic;
   const mpi::Communicator& comm = input.comm();
   Config config = input.config();
+  const Seating seating = input.tiles(config).seating;
   Distribution distribution = distribute(comm, config);
+  distribution.decomposition.seating = seating;
   Problem problem = build_problem(comm, config, distribution, input.arrays());
   solver_ = std::make_unique<PoissonSolver>(comm, distribution, problem.equation, config.solver,
                                             std::move(problem.u), std::move(problem.source));
   config_ = std::move(config);
   distribution_ = std::move(distribution);
   forcing_ = std::move(problem.forcing);
-  regions_ = problem.equation.region;
+  unused_ = problem.unused;
   in_guess_ = problem.in_guess;
 }
 
 void Solver::change_forcing(const Input& input) {
+  const DefaultFloatingPoint arithmetic;
   Config config = input.config();
-  forcing_ = build_forcing(input.comm(), config, distribution_, input.arrays());
+  forcing_ = build_forcing(input.comm(), config, distribution_, input.arrays(), unused_);
   config_ = std::move(config);
 }
 
 void Solver::require_idle() const {
-  if (in_stop_) throw Error(Fault::input, "the solver is in the middle of a solve");
+  if (std::count(waiting_for_stop.begin(), waiting_for_stop.end(), this) > 0)
+    throw Error(Fault::input, "the solver is in the middle of a solve");
+}
+
+// The last solve's fluxes need the guess's field, but not the source's. So that is where a doubtful
+// guess is checked, and a refusal leaves them.
+void Solver::load(const GivenArrays& given) {
+  const auto named = [](const char* name) { return FieldInput{StoredArray{{}, name}, name}; };
+  const FieldBuilder builder{comm(), config_, distribution_.decomposition, given};
+  const auto guess = given.by_name.find(guess_name);
+  const bool has_guess = guess != given.by_name.end();
+  const FieldInput first = has_guess ? named(guess_name) : FieldInput{};
+  if (comm().any(has_guess && !is_all_finite(std::get<AnyArray>(guess->second))))
+    builder.refill(solver_->source(), first, in_guess_, unused_);
+  builder.refill(solver_->source(), named(source_name), Allowed::finite, unused_);
+  report_.reset();
+  builder.refill(solver_->guess(), first, in_guess_, unused_);
+}
+
+bool Solver::calls_for_stop(DefaultFloatingPoint& arithmetic) const {
+  waiting_for_stop.push_back(this);
+  arithmetic.suspend();
+  const bool wanted = LibraryCall::call_back(std::function(stop));  // a copy: it may replace itself
+  arithmetic.resume();
+  waiting_for_stop.pop_back();
+  return wanted;
 }
 
 const Report& Solver::solve(const halolab_array* f, const halolab_array* guess,
                             const halolab_array* u) {
   require_idle();
-  const mpi::Communicator& comm = input_.comm();
-  report_.reset();
+  DefaultFloatingPoint arithmetic;
   GivenArrays given;
-  mpi::agree(comm, [&] {
-    given.by_name = {{"f", doubles_for(tile(), "f", f)}, {"u", doubles_for(tile(), "u", u)}};
-    if (guess != nullptr)
-      given.by_name.emplace("the guess", doubles_for(tile(), "the guess", guess));
+  AnyArray answer{};
+  mpi::agree(comm(), [&] {
+    given.by_name.emplace(source_name, doubles_for(tile(), source_name, f));
+    answer = doubles_for(tile(), "u", u);
+    if (guess != nullptr) given.by_name.emplace(guess_name, doubles_for(tile(), guess_name, guess));
   });
-  const auto named = [](const char* name) { return FieldInput{StoredArray{{}, name}, name}; };
-  const FieldBuilder builder{comm, config_, distribution_.decomposition, given};
-  const bool has_guess = comm.any(guess != nullptr);
-  builder.refill(solver_->source(), named("f"), Allowed::finite, regions_);
-  builder.refill(solver_->guess(), guess != nullptr ? named("the guess") : FieldInput{}, in_guess_,
-                 regions_);
-
+  load(given);
   const Outcome outcome =
-      solver_->solve(forcing_, has_guess ? Guess::given : Guess::zero, [&](const Progress&) {
-        in_stop_ = true;
-        const bool wanted = std::function(stop)();  // a copy, since it may replace itself
-        in_stop_ = false;
-        return !comm.any(wanted);
-      });
-  write_box(solver_->solution(), tile(), given.by_name.at("u"));
+      solver_->solve(forcing_, comm().any(guess != nullptr) ? Guess::given : Guess::zero,
+                     [&](const Progress&) { return !comm().any(calls_for_stop(arithmetic)); });
+  write_box(to_host(solver_->solution()), tile(), answer);
   return report_.emplace(report_of(config_, outcome, solver_->method(), solver_->flows()));
+}
+
+void Solver::evaluate(const std::string& expression, const halolab_array* values) const {
+  const DefaultFloatingPoint arithmetic;
+  const AnyArray array = doubles_for(tile(), "the values", values);
+  std::vector<std::string> names;
+  names.reserve(config_.data.size());
+  for (const auto& item : config_.data) names.push_back(item.first);
+  const Formula formula{expression, Expression(expression, config_.constants, names).data()};
+  const HostField field = make_host_field("evaluated", tile(), 0);
+  const FieldBuilder builder{comm(), config_, distribution_.decomposition, input_.arrays()};
+  builder.fill_tile(field, {formula, "the expression"}, Allowed::anything);
+  write_box(field, tile(), array);
+}
+
+std::vector<std::int16_t> Solver::region_numbers() const {
+  if (config_.regions.empty()) return {};
+  const HostField regions = to_host(unused_.regions.field.value());
+  const auto [columns, rows] = tile();
+  std::vector<std::int16_t> numbers;
+  numbers.reserve(tile().cells());
+  for (int j = rows.begin; j < rows.end; ++j) {
+    for (int i = columns.begin; i < columns.end; ++i)
+      numbers.push_back(static_cast<std::int16_t>(regions.cells()(i, j)));
+  }
+  return numbers;
 }
 
 const Report& Solver::report() const {
@@ -119,11 +189,13 @@ const Report& Solver::report() const {
 
 void Solver::write_fluxes(const halolab_array* x, const halolab_array* y) {
   report();
+  const DefaultFloatingPoint arithmetic;
   const auto write = [&](Side lower, const char* name, const halolab_array* given) {
     Box faces = tile();
     ++(lower == Side::left ? faces.x : faces.y).end;
     const Field flux = solver_->flux(lower);
-    mpi::agree(input_.comm(), [&] { write_box(flux, faces, doubles_for(faces, name, given)); });
+    mpi::agree(input_.comm(),
+               [&] { write_box(to_host(flux), faces, doubles_for(faces, name, given)); });
   };
   write(Side::left, "the flux along x", x);
   write(Side::bottom, "the flux along y", y);

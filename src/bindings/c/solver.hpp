@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "halolab/field/floating_point.hpp"
 #include "halolab/problem/problem.hpp"
 #include "input.hpp"
 
@@ -28,8 +31,13 @@ class Solver {
   const Report& solve(const halolab_array* f, const halolab_array* guess, const halolab_array* u);
   void write_fluxes(const halolab_array* x, const halolab_array* y);
 
+  void evaluate(const std::string& expression, const halolab_array* values) const;
+  std::vector<std::int16_t> region_numbers() const;
   const Report& report() const;
-  const Grid& grid() const { return config_.grid; }
+  void require_idle() const;
+  const Input& input() const { return input_; }
+  const Config& config() const { return config_; }
+  const mpi::Communicator& comm() const { return input_.comm(); }
   Box tile() const { return distribution_.decomposition.tile(input_.comm().rank()); }
 
   std::function<bool()> stop = [] { return false; };
@@ -37,17 +45,17 @@ class Solver {
  private:
   void set_up(const Input& input);
   void change_forcing(const Input& input);
-  void require_idle() const;
+  void load(const GivenArrays& given);
+  bool calls_for_stop(DefaultFloatingPoint& arithmetic) const;
 
   Input input_;
   Config config_;
   Distribution distribution_;
   Forcing forcing_;
-  Coefficient regions_;
+  UnusedCells unused_;
   Allowed in_guess_ = Allowed::finite;
   std::unique_ptr<PoissonSolver> solver_;
   std::optional<Report> report_;
-  bool in_stop_ = false;
 };
 
 }  // namespace halolab::bindings

@@ -72,6 +72,15 @@ module halolab_c_interface
       integer(c_int), value :: count
     end function
 
+    integer(c_int) function c_set_texts(input, key, texts, count) &
+        bind(c, name="halolab_set_texts")
+      import
+      type(c_ptr), value :: input
+      character(kind=c_char), intent(in) :: key(*)
+      type(c_ptr), intent(in) :: texts(*)
+      integer(c_int), value :: count
+    end function
+
     integer(c_int) function c_set_array(input, key, array) &
         bind(c, name="halolab_set_array")
       import
@@ -105,6 +114,14 @@ module halolab_c_interface
         bind(c, name="halolab_solver_destroy")
       import
       type(c_ptr), value :: solver
+    end function
+
+    integer(c_int) function c_evaluate(solver, expression, values) &
+        bind(c, name="halolab_evaluate")
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: expression(*)
+      type(halolab_array), intent(in) :: values
     end function
 
     integer(c_int) function c_solve(solver, f, guess, u) &

@@ -2,6 +2,7 @@
 ! Every procedure has an optional stat, as allocate has. Without it, an error stops the program.
 module halolab
   use, intrinsic :: iso_c_binding
+  use halolab_arrays
   use halolab_c_interface
   use mpi_f08, only: MPI_Comm
   implicit none
@@ -15,9 +16,11 @@ module halolab
     type(c_ptr) :: handle = c_null_ptr  ! for C
   contains
     procedure, private :: create_alone, create_on_integer, create_on_comm
-    procedure, private :: set_real, set_integer, set_text, set_reals, set_integers, set_array
+    procedure, private :: set_real, set_integer, set_logical, set_text
+    procedure, private :: set_reals, set_integers, set_texts, set_array, set_mask
     generic :: create => create_alone, create_on_integer, create_on_comm
-    generic :: set => set_real, set_integer, set_text, set_reals, set_integers, set_array
+    generic :: set => set_real, set_integer, set_logical, set_text
+    generic :: set => set_reals, set_integers, set_texts, set_array, set_mask
     procedure :: get_tile
     procedure :: destroy => destroy_input
   end type
@@ -26,7 +29,7 @@ module halolab
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: create => create_solver
-    procedure :: update, solve, get_fluxes
+    procedure :: update, evaluate, solve, get_fluxes
     procedure, private :: get_real, get_text
     generic :: get => get_real, get_text
     procedure :: destroy => destroy_solver
@@ -42,12 +45,6 @@ module halolab
     procedure :: destroy => destroy_exchange
   end type
 
-  ! The array must outlive the use of the result. These take pointers, so that no compiler passes a
-  ! copy, and they name each type because gfortran 12 misplaces a component that is a class(*).
-  interface halolab_array_of
-    procedure :: of_real64, of_real32, of_int32, of_int64, of_complex
-  end interface
-
 contains
 
   ! Why the last unsuccessful call was so.
@@ -55,67 +52,6 @@ contains
     character(:), allocatable :: message
     message = from_c(c_message())
   end function
-
-  type(halolab_array) function of_real64(a)
-    real(c_double), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    of_real64 = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(of_real64, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
-  end function
-
-  type(halolab_array) function of_real32(a)
-    real(c_float), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    of_real32 = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(of_real32, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
-  end function
-
-  type(halolab_array) function of_int32(a)
-    integer(c_int32_t), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    of_int32 = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(of_int32, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
-  end function
-
-  type(halolab_array) function of_int64(a)
-    integer(c_int64_t), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    of_int64 = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(of_int64, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
-  end function
-
-  type(halolab_array) function of_complex(a)
-    complex(c_double_complex), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    of_complex = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(of_complex, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
-  end function
-
-  ! Also gives the first two indices along each direction, or the only one twice.
-  logical function has_cells(lower, extents, i, j)
-    integer, intent(in) :: lower(2), extents(2)
-    integer, intent(out) :: i(2), j(2)
-    has_cells = all(extents > 0)
-    i = lower(1) + [0, min(extents(1) - 1, 1)]
-    j = lower(2) + [0, min(extents(2) - 1, 1)]
-  end function
-
-  ! A section with a stride along x gets a cell size that the library refuses.
-  subroutine locate(array, first, next_in_row, next_row)
-    type(halolab_array), intent(inout) :: array
-    type(c_ptr), intent(in) :: first, next_in_row, next_row
-    integer(c_intptr_t), parameter :: address = 0
-    array%data = first
-    array%row_bytes = transfer(next_row, address) - transfer(first, address)
-    if (array%nx == 1) return
-    if (transfer(next_in_row, address) - transfer(first, address) /= array%cell_bytes) &
-      array%cell_bytes = 0
-  end subroutine
 
   function from_c(pointer) result(text)
     type(c_ptr), intent(in) :: pointer
@@ -144,7 +80,7 @@ contains
     end if
   end subroutine
 
-  ! For this process alone. It starts MPI, unless the caller has.
+  ! For this process alone. It needs no MPI.
   subroutine create_alone(self)
     class(halolab_input), intent(out) :: self
     call check(c_input_create_alone(self%handle))
@@ -180,6 +116,14 @@ contains
     call self%set(key, real(number, c_double), stat)
   end subroutine
 
+  subroutine set_logical(self, key, yes, stat)
+    class(halolab_input), intent(inout) :: self
+    character(*), intent(in) :: key
+    logical, intent(in) :: yes
+    integer, optional, intent(out) :: stat
+    call self%set(key, merge("true ", "false", yes), stat)
+  end subroutine
+
   subroutine set_text(self, key, text, stat)
     class(halolab_input), intent(inout) :: self
     character(*), intent(in) :: key, text
@@ -203,12 +147,37 @@ contains
     call self%set(key, real(numbers, c_double), stat)
   end subroutine
 
+  subroutine set_texts(self, key, texts, stat)
+    class(halolab_input), intent(inout) :: self
+    character(*), intent(in) :: key, texts(:)
+    integer, optional, intent(out) :: stat
+    character(len(texts) + 1, c_char), target :: ended(size(texts))
+    type(c_ptr) :: pointers(size(texts))
+    integer :: n
+    do n = 1, size(texts)
+      ended(n) = to_c(texts(n))
+      pointers(n) = c_loc(ended(n)(1:1))
+    end do
+    call check(c_set_texts(self%handle, to_c(key), pointers, size(texts)), stat)
+  end subroutine
+
   subroutine set_array(self, key, values, stat)
     class(halolab_input), intent(inout) :: self
     character(*), intent(in) :: key
     real(c_double), contiguous, target, intent(in) :: values(:, :)
     integer, optional, intent(out) :: stat
     call check(c_set_array(self%handle, to_c(key), halolab_array_of(values)), stat)
+  end subroutine
+
+  ! For a region's where.
+  subroutine set_mask(self, key, mask, stat)
+    class(halolab_input), intent(inout) :: self
+    character(*), intent(in) :: key
+    logical, intent(in) :: mask(:, :)
+    integer, optional, intent(out) :: stat
+    logical(c_bool), allocatable, target :: bytes(:, :)
+    allocate (bytes, source=logical(mask, c_bool))
+    call check(c_set_array(self%handle, to_c(key), halolab_array_of(bytes)), stat)
   end subroutine
 
   subroutine get_tile(self, tile, stat)
@@ -237,6 +206,14 @@ contains
     type(halolab_input), intent(in) :: changes
     integer, optional, intent(out) :: stat
     call check(c_solver_update(self%handle, changes%handle), stat)
+  end subroutine
+
+  subroutine evaluate(self, expression, values, stat)
+    class(halolab_solver), intent(in) :: self
+    character(*), intent(in) :: expression
+    real(c_double), contiguous, target, intent(inout) :: values(:, :)
+    integer, optional, intent(out) :: stat
+    call check(c_evaluate(self%handle, to_c(expression), halolab_array_of(values)), stat)
   end subroutine
 
   ! u brings the guess and takes the answer. Both are the tile alone: give u(1:nx, 1:ny).

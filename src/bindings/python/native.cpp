@@ -1,17 +1,24 @@
 // halolab._native: the C interface, call for call. Handles are integers, and codes become
 // exceptions.
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "for_python.hpp"
 #include "halolab/halolab.h"
+#include "labels.hpp"
 
 namespace {
 
 namespace py = pybind11;
+namespace bindings = halolab::bindings;
 using Handle = std::uintptr_t;
 using Clock = std::chrono::steady_clock;
 
@@ -45,12 +52,12 @@ void check_unlocked(const Call& call) {
   check(code);
 }
 
-// A 2-D, C-contiguous buffer of doubles. It cannot be freed or resized while this lives.
+// A 2-D, C-contiguous buffer. It cannot be freed or resized while this lives.
 class Array {
  public:
   explicit Array(const py::buffer& buffer) : info_(buffer.request()) {
-    array_ = {info_.ptr, sizeof(double), static_cast<int>(info_.shape.at(1)),
-              static_cast<int>(info_.shape[0]), 0};
+    array_ = {info_.ptr, static_cast<std::size_t>(info_.itemsize),
+              static_cast<int>(info_.shape.at(1)), static_cast<int>(info_.shape[0]), 0};
   }
   const halolab_array* get() const { return &array_; }
 
@@ -99,11 +106,37 @@ py::dict report(Handle solver) {
   }
 }
 
-template <class Call>
-py::tuple tile_by(const Call& call) {
-  halolab_tile tile{};
-  check_unlocked([&] { return call(&tile); });
-  return py::make_tuple(tile.i, tile.j, tile.nx, tile.ny, tile.x0, tile.y0, tile.dx, tile.dy);
+// Its y and then its x, each with what makes a TileAxis.
+py::list grid(Handle solver, Handle input) {
+  bindings::GridAndTile found;
+  check_unlocked(
+      [&] { return bindings::halolab_python_grid(as_solver(solver), as_input(input), &found); });
+  py::list directions;
+  for (const auto& [name, axis, has_default_extent] : found.grid) {
+    const halolab::Range cells = name == 'x' ? found.tile.x : found.tile.y;
+    directions.append(py::make_tuple(name, axis.cells, axis.lower, axis.upper, has_default_extent,
+                                     cells.begin, cells.end));
+  }
+  return directions;
+}
+
+py::bytes regions(Handle solver) {
+  std::vector<std::int16_t> numbers;
+  check(bindings::halolab_python_regions(as_solver(solver), &numbers));
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(std::int16_t)};
+}
+
+// numpy's conversions follow the thread's rounding mode too.
+void define_floating_point(py::module_& module) {
+  py::class_<std::fenv_t>(module, "DefaultFloatingPoint", py::module_local())
+      .def(py::init<>())
+      .def("__enter__",
+           [](std::fenv_t& callers) {
+             std::fegetenv(&callers);
+             std::fesetenv(FE_DFL_ENV);
+           })
+      .def("__exit__",
+           [](const std::fenv_t& callers, const py::args&) { std::fesetenv(&callers); });
 }
 
 template <class Object, class Call>
@@ -121,9 +154,11 @@ void define_inputs(py::module_& module) {
   module.def("input_create_alone",
              [] { return made_by<halolab_input>(halolab_input_create_alone); });
   module.def("input_destroy", [](Handle input) { check(halolab_input_destroy(as_input(input))); });
-  module.def("input_tile", [](Handle input) {
-    return tile_by([&](auto* tile) { return halolab_input_tile(as_input(input), tile); });
+  module.def("agree", [](Handle solver, Handle input, const char* error) {
+    check_unlocked(
+        [&] { return bindings::halolab_python_agree(as_solver(solver), as_input(input), error); });
   });
+  module.def("grid", grid);
   module.def("set_number", [](Handle input, const char* key, double number) {
     check(halolab_set_number(as_input(input), key, number));
   });
@@ -134,6 +169,12 @@ void define_inputs(py::module_& module) {
     const py::buffer_info info = numbers.request();
     check(halolab_set_list(as_input(input), key, static_cast<const double*>(info.ptr),
                            static_cast<int>(info.size)));
+  });
+  module.def("set_texts", [](Handle input, const char* key, const std::vector<std::string>& texts) {
+    std::vector<const char*> pointers;
+    pointers.reserve(texts.size());
+    for (const std::string& text : texts) pointers.push_back(text.c_str());
+    check(halolab_set_texts(as_input(input), key, pointers.data(), static_cast<int>(texts.size())));
   });
   module.def("set_array", [](Handle input, const char* key, const py::buffer& array) {
     check(halolab_set_array(as_input(input), key, Array(array).get()));
@@ -151,8 +192,10 @@ void define_solvers(py::module_& module) {
   module.def("solver_destroy", [](Handle solver) {
     check_unlocked([&] { return halolab_solver_destroy(as_solver(solver)); });
   });
-  module.def("solver_tile", [](Handle solver) {
-    return tile_by([&](auto* tile) { return halolab_solver_tile(as_solver(solver), tile); });
+  module.def("regions", regions);
+  module.def("evaluate", [](Handle solver, const char* expression, const py::buffer& values) {
+    const Array array(values);
+    check_unlocked([&] { return halolab_evaluate(as_solver(solver), expression, array.get()); });
   });
   module.def("solve", solve);
   module.def("report", report);
@@ -172,4 +215,6 @@ PYBIND11_MODULE(_native, module) {
   module.def("mpi_version", halolab_mpi_version);
   define_inputs(module);
   define_solvers(module);
+  define_floating_point(module);
+  bindings::define_labels(module);
 }

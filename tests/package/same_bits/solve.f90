@@ -1,5 +1,6 @@
 ! With an integer for its communicator. It also tries what the cavity does not.
 program solve
+  use, intrinsic :: ieee_arithmetic
   use mpi
   use halolab
   implicit none
@@ -7,6 +8,9 @@ program solve
   double precision, target :: f(nx, ny), k(nx, ny), u(0:nx + 1, 0:ny + 1), right
   double precision :: along_x(nx + 1, ny), along_y(nx, ny + 1)
   integer, target :: wide(2 * (nx + 2), ny + 2)
+  complex, target :: waves(nx + 2, ny + 2)
+  logical, target :: wet(nx + 2, ny + 2)
+  type(ieee_round_type) :: rounding
   type :: pair
     double precision :: first, second
   end type
@@ -19,20 +23,23 @@ program solve
   integer :: i, j, code, file
 
   call MPI_Init(code)
-  f = reshape([((i - 2 * j, i=0, nx - 1), j=0, ny - 1)], shape(f))
+  call ieee_set_rounding_mode(ieee_up)
   k = reshape([((1 + i * j, i=0, nx - 1), j=0, ny - 1)], shape(k))
   u = 0
   call input%create(MPI_COMM_WORLD)
   call input%set("grid.cells", [nx, ny])
   call input%set("grid.x", [-0.5d0, nx - 0.5d0])
-  call input%set("grid.y", [-0.5d0, ny - 0.5d0])
+  call input%set("grid.y", ["-1/2    ", "24 - 1/2"])
+  call input%set("equation.remove_mean", .false.)
   call input%set("equation.coefficient", k)
-  call input%set("boundary.top.type  ", "neumann  ")
+  call input%set("boundary.top.value", 300)
   call solver%create(input)
   call input%destroy()
   call input%create()
   call input%set("boundary.left.value", 3)
+  call input%set("boundary.top.type  ", "neumann  ")
   call solver%update(input)
+  call solver%evaluate("rint(x) - 2 * rint(y)", f)
 
   call solver%solve(f, u, code)
   if (code /= HALOLAB_BAD_INPUT .or. index(halolab_message(), "u: has the wrong") /= 1) error stop 1
@@ -44,6 +51,14 @@ program solve
   open (newunit=file, file="u.raw", access="stream", status="replace")
   write (file) u(1:nx, 1:ny)
   close (file)
+  call ieee_get_rounding_mode(rounding)
+  if (rounding /= ieee_up) error stop 7
+
+  call input%set("regions.rich.where", k > 500)
+  call input%set("regions.rich.value", 7)
+  call solver%update(input)
+  call solver%solve(f, u(1:nx, 1:ny))
+  if (any((abs(u(1:nx, 1:ny) - 7) < 1d-12) .neqv. k > 500)) error stop 8
 
   call ring%create()
   call ring%set("grid.cells", [nx, ny])
@@ -61,5 +76,10 @@ program solve
   call halos%progress(arrived)
   call halos%finish()
   if (.not. arrived .or. wide(2, 2) /= wide(nx + 2, 2) .or. wide(1, 2) /= 2 * nx + 5) error stop 5
+  waves = cmplx(wide(:nx + 2, :), 1)
+  wet = .false.
+  wet(nx + 1, 2) = .true.
+  call halos%exchange([halolab_array_of(waves), halolab_array_of(wet)])
+  if (abs(waves(1, 2) - waves(nx + 1, 2)) > 0 .or. .not. wet(1, 2)) error stop 9
   call MPI_Finalize(code)
 end program

@@ -57,7 +57,7 @@ typedef struct halolab_tile {
 
 int halolab_input_create(MPI_Comm comm, halolab_input** input);
 int halolab_input_create_fortran(MPI_Fint comm, halolab_input** input);
-/* For this process alone. It also starts MPI, unless the caller has. */
+/* For this process alone. It needs no MPI, and starts none. */
 int halolab_input_create_alone(halolab_input** input);
 int halolab_input_destroy(halolab_input* input);
 
@@ -66,7 +66,9 @@ int halolab_set_number(halolab_input* input, const char* key, double number);
 int halolab_set_text(halolab_input* input, const char* key, const char* text);
 /* Such as grid.cells, or a value for each of the tile's faces along a side. */
 int halolab_set_list(halolab_input* input, const char* key, const double* numbers, int count);
-/* A double for each cell of the tile. */
+/* A list of expressions, such as {"0", "2*pi"} for grid.x. */
+int halolab_set_texts(halolab_input* input, const char* key, const char* const* texts, int count);
+/* A double for each cell of the tile. A region's `where` may have a byte a cell instead. */
 int halolab_set_array(halolab_input* input, const char* key, const halolab_array* array);
 
 /* Collective. It follows from grid, decomposition, and which sides are periodic. */
@@ -75,11 +77,16 @@ int halolab_input_tile(const halolab_input* input, halolab_tile* tile);
 /* ---- Solvers. One keeps what it needs of its input. */
 
 int halolab_solver_create(const halolab_input* input, halolab_solver** solver);
-/* Collective. `changes` has only the keys that change. If it fails, the solver stays as it was. */
+/* Collective. `changes` has only the keys that change. A side or a part that gets another type
+ * loses its old value and alpha. If it fails, the solver stays as it was. */
 int halolab_solver_update(halolab_solver* solver, const halolab_input* changes);
 int halolab_solver_destroy(halolab_solver* solver);
 int halolab_solver_tile(const halolab_solver* solver, halolab_tile* tile);
 
+/* Fills a double for each cell of the tile with an expression of x, y, and the solver's constants
+ * and data, as for a source or a guess. */
+int halolab_evaluate(const halolab_solver* solver, const char* expression,
+                     const halolab_array* values);
 /* Collective. Each array has a double for each cell of the tile. `guess` may be `u`, or NULL to
  * start from zero. An unsolved or interrupted solve still writes `u`. */
 int halolab_solve(halolab_solver* solver, const halolab_array* f, const halolab_array* guess,

@@ -15,9 +15,10 @@ import numpy  # noqa: F401
 os.environ.setdefault("UCX_DEBUG_SIGNO", "0")
 
 from halolab import _native
+from halolab.arrays import Array
 from halolab.keywords import Keywords
 from halolab.result import Result
 from halolab.solver import Solver, solve, tile
 
-__all__ = ["Keywords", "Result", "Solver", "solve", "tile"]
+__all__ = ["Array", "Keywords", "Result", "Solver", "solve", "tile"]
 __version__ = _native.version()

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
-from halolab.keywords import Doubles
+import numpy as np
+from numpy.typing import NDArray
+
+from halolab.arrays import blamed_on, labelled_like
+from halolab.picture import outline_walls
+from halolab.tiles import Doubles, Tile
+
+RegionNumbers = NDArray[np.int16] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +43,35 @@ class Result:
     reaction_total: float
     mean_removed: float
     """From f, where nothing fixes the level of u."""
+    spoilt_by_roundoff: bool
+    """Whether round-off has kept u far from the accuracy that was asked for."""
+    warnings: list[str]
+    """The texts of this solve's RuntimeWarnings."""
+    _tile: Tile = field(repr=False)
+    _regions: RegionNumbers = field(repr=False)
 
     @property
     def solved(self) -> bool:
         """Whether u is as accurate as was asked, or as doubles allow."""
         return self.status in ("converged", "roundoff")
 
+    def to_xarray(self, like: Any = None) -> Any:
+        """A copy of u as a DataArray, with the dimensions ("y", "x") and the cells' centres.
+
+        With `like`, a DataArray or an Array of one, it has the dimensions, coordinates and
+        directions of that instead.
+        """
+        if like is not None:
+            with blamed_on("like"):
+                return labelled_like(like, self.u, self._tile).rename("u")
+        import xarray
+        return xarray.DataArray(self.u.copy(), {"y": self.y, "x": self.x}, ("y", "x"), name="u")
+
     def plot(self, file: str | PathLike[str] | None = None, ax: Any = None) -> Any:
         """Draws u with matplotlib, on `ax` or a new figure, and returns the axes.
 
-        With a `file`, it saves the figure there, and needs no display.
+        Regions are outlined in red, and holes are blank. With a `file`, it saves the figure there,
+        and needs no display.
         """
         if ax is None and file is None:
             from matplotlib import pyplot
@@ -54,6 +80,7 @@ class Result:
             from matplotlib.figure import Figure
             ax = Figure().subplots()
         image = ax.imshow(self.u, origin="lower", extent=self.extent)
+        outline_walls(ax, self.u, self._regions, self.extent)
         ax.set(xlabel="x", ylabel="y", title=f"{self.status} in {self.iterations} iterations")
         ax.figure.colorbar(image, ax=ax, label="u")
         if file is not None:
@@ -61,15 +88,20 @@ class Result:
         return ax
 
 
-def result_of(report: dict[str, Any], **cells: Any) -> Result:
+def result_of(report: dict[str, Any], u: Doubles, tile: Tile, regions: RegionNumbers,
+              warnings: list[str]) -> Result:
     def table(prefix: str) -> dict[str, float]:
         return {key.removeprefix(prefix): value for key, value in report.items()
                 if key.startswith(prefix)}
 
     return Result(
-        **cells, status=report["status"], method=report["method"],
+        u=u, x=tile.x.centres(), y=tile.y.centres(), extent=(*tile.x.ends(), *tile.y.ends()),
+        status=report["status"], method=report["method"],
         iterations=int(report["iterations"]), residual=report["residual.max"],
         accuracy={key: bound if math.isfinite(bound) else None
                   for key, bound in table("accuracy.").items()},
         outflow=table("outflow."), flows=table("flows."), source_total=report["source_total"],
-        reaction_total=report["reaction_total"], mean_removed=report["mean_removed"])
+        reaction_total=report["reaction_total"], mean_removed=report["mean_removed"],
+        spoilt_by_roundoff=bool(report["spoilt_by_roundoff"]),
+        warnings=warnings + [line for line in report["warning"].split("\n") if line],
+        _tile=tile, _regions=regions)

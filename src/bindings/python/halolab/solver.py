@@ -1,20 +1,32 @@
 """Solvers, and their turns at the library."""
 
 import atexit
+import os
 import threading
 import warnings
 import weakref
 from typing import Self, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from halolab import _native
-from halolab.keywords import Communicator, Doubles, Keywords, doubles, input_of
+from halolab.arrays import Field, blamed_on, cells_of, is_labelled, on_tile, plain
+from halolab.inputs import Remarks, input_of, together
+from halolab.keywords import Communicator, Grid, Keywords
 from halolab.result import Result, result_of
+from halolab.tiles import Doubles, Tile
 
 # The library takes one call at a time. A thread that waits here, not there, still answers Ctrl-C.
 turn = threading.RLock()
+
+
+def forget_other_threads() -> None:
+    """A forked child has none of them, so none would ever end its turn."""
+    global turn
+    turn = threading.RLock()
+
+
+os.register_at_fork(after_in_child=forget_other_threads)
 
 
 @atexit.register
@@ -30,19 +42,15 @@ def destroy(handle: int) -> None:
         _native.solver_destroy(handle)
 
 
-def slices_of(i: int, j: int, nx: int, ny: int) -> tuple[slice, slice]:
-    return slice(j, j + ny), slice(i, i + nx)
-
-
 class Solver:
     """Sets up -div(K grad u) + c u = f once, to solve it for any number of sources.
 
     The keywords are the keys of an input file, and only `cells=(nx, ny)` is needed. A field is a
-    number, an expression of x and y, or an array of shape (ny, nx), which is copied. Bad input
-    raises ValueError.
+    number, an expression of x and y, or an array of shape (ny, nx), which is copied. An xarray is
+    read by its labels, as the program reads a dataset. Bad input raises ValueError.
 
     With a communicator of mpi4py as `comm`, every method is collective, and arrays are the rank's
-    own `tile`.
+    own `tile`. An xarray may also be the whole grid's.
     """
 
     tile: tuple[slice, slice]
@@ -55,47 +63,58 @@ class Solver:
     """The centres of the tile's rows."""
 
     def __init__(self, *, comm: Communicator | None = None, **keywords: Unpack[Keywords]) -> None:
-        with turn, input_of(comm, keywords) as keys:
+        with turn, input_of(keywords, comm) as (keys, self._remarks):
             self._handle = _native.solver_create(keys)
             self._destroy = weakref.finalize(self, destroy, self._handle)
             self._destroy.atexit = False  # the library ends what is left, in one order on all ranks
             self._locate()
 
     def _locate(self) -> None:
-        i, j, nx, ny, x0, y0, dx, dy = _native.solver_tile(self._handle)
-        self.tile = slices_of(i, j, nx, ny)
-        self.shape = ny, nx
-        self.x = x0 + (np.arange(i, i + nx) + 0.5) * dx
-        self.y = y0 + (np.arange(j, j + ny) + 0.5) * dy
-        self._extent = x0 + i * dx, x0 + (i + nx) * dx, y0 + j * dy, y0 + (j + ny) * dy
+        self._tile = Tile.of(solver=self._handle)
+        self.tile, self.shape = self._tile.slices, self._tile.shape
+        self.x, self.y = self._tile.x.centres(), self._tile.y.centres()
+        numbers = np.frombuffer(_native.regions(self._handle), np.int16)
+        self._regions = numbers.reshape(self.shape) if numbers.size else None
 
     def _open_handle(self) -> int:
         if not self._handle:
             raise ValueError("the solver is closed")
         return self._handle
 
-    def _field(self, name: str, values: ArrayLike) -> Doubles:
-        array = doubles(name, values)
+    def _field(self, name: str, values: Field, remarks: Remarks) -> Doubles:
+        with blamed_on(name):
+            if isinstance(values, str):
+                array = np.empty(self.shape)
+                _native.evaluate(self._handle, values, array)
+            elif is_labelled(values):
+                array, remarks[name] = on_tile(values, self._tile)
+            else:
+                array = plain(values)
         return np.full(self.shape, array) if array.ndim == 0 else np.atleast_2d(array)
 
-    def solve(self, f: ArrayLike, initial: ArrayLike | None = None) -> Result:
+    def solve(self, f: Field, initial: Field | None = None) -> Result:
         """Solves for the source `f`, starting from `initial` or from zero.
 
-        Each is a number or an array. A solve that does not converge, or whose answer may be less
-        accurate than its status says, gives a RuntimeWarning. Other threads run meanwhile.
+        Each is a number, an expression or an array. A solve that does not converge, or whose answer
+        is in doubt, gives a RuntimeWarning. Other threads run meanwhile.
         """
         return self._solve(f, initial)
 
-    def _solve(self, f: ArrayLike, initial: ArrayLike | None) -> Result:
+    def _solve(self, f: Field, initial: Field | None) -> Result:
         with turn:
             handle = self._open_handle()
-            u = np.empty(self.shape)
-            guess = None if initial is None else self._field("initial", initial)
-            _native.solve(handle, self._field("f", f), guess, u)
-            report = _native.report(self._open_handle())
-        if report["warning"]:
-            warnings.warn(report["warning"], RuntimeWarning, stacklevel=3)
-        return result_of(report, u=u, x=self.x.copy(), y=self.y.copy(), extent=self._extent)
+            remarks = dict(self._remarks)
+            with together(solver=handle):
+                u = np.empty(self.shape)
+                source = self._field("f", f, remarks)
+                guess = None if initial is None else self._field("initial", initial, remarks)
+            _native.solve(handle, source, guess, u)
+            result = result_of(
+                _native.report(self._open_handle()), u, self._tile, self._regions,
+                [f"{key}: {text}" for key, texts in remarks.items() for text in texts])
+        for text in result.warnings:
+            warnings.warn(text, RuntimeWarning, stacklevel=3)
+        return result
 
     def fluxes(self) -> tuple[Doubles, Doubles]:
         """-K grad u of the last solve, on the faces: shapes (ny, nx + 1) and (ny + 1, nx)."""
@@ -108,11 +127,14 @@ class Solver:
     def update(self, **keywords: Unpack[Keywords]) -> None:
         """Changes these keys, and keeps all others, even within a side or a region.
 
+        A side or a part that gets another type loses its old value and alpha.
         If it raises, the solver stays as it was.
         New values of sides, regions and points are cheap. Anything else sets up again.
         """
-        with turn, input_of(None, keywords) as changes:
-            _native.solver_update(self._open_handle(), changes)
+        with turn, input_of(keywords, solver=self._open_handle()) as (changes, remarks):
+            _native.solver_update(self._handle, changes)
+            has_same_grid = keywords.keys().isdisjoint(Grid.__annotations__)
+            self._remarks = self._remarks | remarks if has_same_grid else remarks
             self._locate()
 
     def close(self) -> None:
@@ -131,15 +153,12 @@ class Solver:
         raise TypeError("a Solver cannot be copied or pickled; make one in each process")
 
 
-def solve(f: ArrayLike, initial: ArrayLike | None = None, *, comm: Communicator | None = None,
+def solve(f: Field, initial: Field | None = None, *, comm: Communicator | None = None,
           **keywords: Unpack[Keywords]) -> Result:
     """Sets up a Solver and solves once. Without a `comm`, the cells default to the shape of `f`."""
-    if "cells" not in keywords:
-        f = doubles("f", f)
-        shape = f.shape
-        if comm is not None or len(shape) != 2:
-            raise ValueError("give cells=(nx, ny), or else no comm and an f of shape (ny, nx)")
-        keywords["cells"] = shape[1], shape[0]
+    if comm is None and "cells" not in keywords:
+        with blamed_on("f"):
+            keywords["cells"] = cells_of(f)
     with Solver(comm=comm, **keywords) as solver:
         return solver._solve(f, initial)
 
@@ -149,5 +168,5 @@ def tile(*, comm: Communicator | None = None, **keywords: Unpack[Keywords]) -> t
 
     It depends on `cells`, on which sides are periodic, and on the keys of the decomposition.
     """
-    with turn, input_of(comm, keywords) as keys:
-        return slices_of(*_native.input_tile(keys)[:4])
+    with turn, input_of(keywords, comm) as (keys, _):
+        return Tile.of(keys=keys).slices

@@ -1,0 +1,40 @@
+#include "for_python.hpp"
+
+#include "guarded.hpp"
+#include "halolab/mpi/agree.hpp"
+
+namespace halolab::bindings {
+
+extern "C" {
+
+int halolab_python_agree(const halolab_solver* solver, const halolab_input* input,
+                         const char* error) {
+  return guarded([&] {
+    if (solver != nullptr) find(solver)->require_idle();
+    mpi::agree(solver != nullptr ? find(solver)->comm() : find(input)->comm(), [&] {
+      if (error != nullptr) throw Error(Fault::input, error);
+    });
+  });
+}
+
+int halolab_python_grid(const halolab_solver* solver, const halolab_input* input,
+                        GridAndTile* found) {
+  return guarded([&] {
+    if (input == nullptr) {
+      *found = {target_of(find(solver)->config()), find(solver)->tile()};
+      return;
+    }
+    const Input keys =
+        solver != nullptr ? find(solver)->input().changed_by(*find(input)) : *find(input);
+    Config config = keys.config();
+    const Box tile = keys.tiles(config).tile(keys.comm().rank());
+    *found = {target_of(config), tile};
+  });
+}
+
+int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_t>* numbers) {
+  return guarded([&] { *numbers = find(solver)->region_numbers(); });
+}
+
+}  // extern "C"
+}  // namespace halolab::bindings

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "halolab/field/floating_point.hpp"
+
+namespace halolab::bindings {
+
+// One call of the C interface. Calls from several threads take turns, and compute in the default
+// floating-point environment.
+class [[nodiscard]] LibraryCall {
+ public:
+  LibraryCall();
+  LibraryCall(const LibraryCall&) = delete;
+  LibraryCall& operator=(const LibraryCall&) = delete;
+  ~LibraryCall();
+
+  // Runs the caller's own code from within this thread's call. That code may call the library.
+  static bool call_back(const std::function<bool()>& callback);
+  // On any thread.
+  static bool is_under_way();
+
+ private:
+  DefaultFloatingPoint arithmetic_{DefaultFloatingPoint::this_thread};
+  LibraryCall* outer_;
+  bool outer_was_working_;
+};
+
+// Runs `action` once no other thread is in the library's own code. Unlike a call, it does not wait
+// for a solve to end, but only until that calls back.
+void while_at_rest(const std::function<void()>& action);
+
+// Makes a fork wait likewise, since a child inherits locks without the threads that hold them.
+// Call it once. Both actions run at rest.
+void watch_for_forks(void (*before_fork)(), void (*in_child)());
+
+}  // namespace halolab::bindings

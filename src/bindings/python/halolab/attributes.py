@@ -1,0 +1,78 @@
+"""What an xarray says of itself, in the terms of the library's rules for labelled arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from halolab import _native
+from halolab.tiles import Doubles
+
+PACKING = ("scale_factor", "add_offset")
+LIMITS = ("valid_min", "valid_max", "valid_range")
+
+
+def text_of(attributes: Mapping[str, Any], name: str) -> str:
+    text = attributes.get(name, "")
+    return text.decode(errors="replace") if isinstance(text, bytes) else str(text)
+
+
+def numbers_of(attribute: Any) -> tuple[list[float], bool]:
+    """None if it holds something else, and whether they are reals."""
+    array = np.ravel(attribute)
+    try:
+        return array.astype(float).tolist(), array.dtype.kind == "f"
+    except (TypeError, ValueError):
+        return [], False
+
+
+def decoded(stored: Any, dtype: DTypeLike, attributes: Mapping[str, Any],
+            is_netcdf: bool = False) -> Doubles:
+    numbers = np.array(stored, np.float64, order="C")
+    _native.unpack(numbers, np.dtype(dtype).kind, np.dtype(dtype).itemsize,
+                   {name: numbers_of(attributes[name]) for name in _native.numeric_attributes
+                    if name in attributes}, text_of(attributes, "_Unsigned"), is_netcdf)
+    return numbers
+
+
+def unpacked(array: Any) -> Doubles:
+    """The real numbers of an xarray, with NaN for those that are missing."""
+    attributes, encoding = dict(array.attrs), array.encoding
+    values = array.values
+    # xarray moves what it has undone to `encoding`, but leaves the limits in stored units.
+    packing = {name: encoding[name] for name in PACKING if name in encoding}
+    limits = {name: attributes.pop(name) for name in LIMITS if packing and name in attributes}
+    if limits:
+        scale, offset = packing.get("scale_factor", 1), packing.get("add_offset", 0)
+        stored = (values.astype(float) - offset) / scale
+        dtype = np.dtype(encoding.get("dtype", float))
+        checked = decoded(stored if dtype.kind == "f" else np.rint(stored), dtype,
+                          packing | limits | {"_Unsigned": encoding.get("_Unsigned", "")})
+        values = np.where(np.isnan(checked), np.nan, values)
+    return decoded(values, values.dtype, attributes, is_netcdf="source" in encoding)
+
+
+def coordinate_of(variable: Any) -> _native.Coordinate:
+    values = []
+    if variable.dtype.kind in "iuf":
+        values = unpacked(variable).tolist()
+    elif variable.dtype.kind in "mM":  # in a file, times are numbers too
+        values = (variable.values - variable.values[:1]).astype(float).tolist()
+    axis, standard_name, units, positive = (
+        text_of(variable.attrs, name) for name in ("axis", "standard_name", "units", "positive"))
+    stored = np.dtype(variable.encoding.get("dtype", variable.dtype))
+    is_single = any(dtype.kind == "f" and dtype.itemsize < 8 for dtype in (stored, variable.dtype))
+    return _native.Coordinate(str(variable.name), values, is_single, axis, standard_name, units,
+                              positive)
+
+
+def dimensions_of(array: Any) -> list[_native.Dimension]:
+    dimensions = []
+    for name, length in zip(array.dims, array.shape):
+        along = {key: coordinate_of(variable)
+                 for key, variable in getattr(array, "coords", {}).items()
+                 if variable.dims == (name,)}
+        own = along.pop(name, _native.Coordinate())
+        dimensions.append(_native.Dimension(str(name), length, own, list(along.values())))
+    return dimensions

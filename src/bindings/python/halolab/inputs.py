@@ -1,0 +1,119 @@
+"""From keywords to the keys of one of the library's inputs."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from halolab import _native
+from halolab.arrays import blamed_on, is_labelled, on_tile, plain
+from halolab.keywords import PREFIXES, Communicator
+from halolab.tiles import Tile
+
+Remarks = dict[str, list[str]]
+"""Warnings about arrays, by their keys."""
+
+YES_OR_NO = ("exchange.gpu_aware", "equation.remove_mean")
+FIELDS = re.compile(r"(equation|regions|data|boundary)\.")
+MASKS = re.compile(r"regions\..*\.where", re.DOTALL)
+
+
+@contextmanager
+def together(solver: int = 0, keys: int = 0) -> Iterator[None]:
+    """If the block raises on any rank of the solver or the input, it raises on all of them."""
+    try:
+        yield
+    except Exception as error:
+        is_bad_input = isinstance(error, ValueError)
+        message = str(error) if is_bad_input else f"another rank raised {error!r}"
+        try:
+            _native.agree(solver, keys, message.encode(errors="backslashreplace"))
+        except ValueError as shared:
+            if is_bad_input:
+                raise shared from None
+        raise
+    _native.agree(solver, keys, None)
+
+
+def flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, Mapping):
+        for inner, item in value.items():
+            is_table = item is None or isinstance(item, Mapping)
+            if key in ("boundary", "regions", "points") and not is_table:
+                raise ValueError(f"{key}.{inner}: must be a dict of that table's keys")
+            yield from flattened(f"{key}.{inner}", item)
+    elif value is not None:
+        yield key, value
+
+
+def keys_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for keyword, value in keywords.items():
+        if keyword not in PREFIXES:
+            raise ValueError(f"{keyword}: unknown keyword; use one of {', '.join(PREFIXES)}")
+        yield from flattened(PREFIXES[keyword] + keyword, value)
+
+
+def set_key(handle: int, key: str, value: Any) -> None:
+    if isinstance(value, str) or key in YES_OR_NO:
+        return _native.set_text(handle, key, str(value))
+    if isinstance(value, list | tuple) and any(isinstance(item, str) for item in value):
+        with blamed_on(key):
+            texts = [item if isinstance(item, str) else repr(float(item)) for item in value]
+        return _native.set_texts(handle, key, texts)
+    with blamed_on(key):
+        array = plain(value, is_mask=bool(MASKS.fullmatch(key)))
+    if array.ndim == 0:
+        return _native.set_number(handle, key, float(array))
+    return (_native.set_list if array.ndim == 1 else _native.set_array)(handle, key, array)
+
+
+def set_labelled(handle: int, key: str, value: Any, tile: Tile) -> list[str]:
+    axes = list(tile)
+    if key.startswith("boundary."):
+        axes = [tile.y if key.split(".")[1] in ("left", "right") else tile.x]
+    with blamed_on(key):
+        cells, warnings = on_tile(value, axes, is_mask=bool(MASKS.fullmatch(key)))
+    set_key(handle, key, cells)
+    return warnings
+
+
+def set_keys(handle: int, keywords: Mapping[str, Any], solver: int) -> Remarks:
+    """Labelled arrays come last, since they need the grid that the other keys give."""
+    labelled = {}
+    remarks: Remarks = {}
+    with together(solver, handle):
+        for key, value in keys_of(keywords):
+            remarks[key] = []
+            if FIELDS.match(key) and is_labelled(value):
+                labelled[key], value = value, np.empty((0, 0))
+            set_key(handle, key, value)
+    tile = Tile.of(solver, handle)
+    with together(solver, handle):
+        for key, value in labelled.items():
+            remarks[key] = set_labelled(handle, key, value, tile)
+    return remarks
+
+
+def fortran_handle(comm: Communicator) -> int:
+    if not hasattr(comm, "py2f"):
+        raise ValueError(f"comm: must be a communicator of mpi4py, or None, not {comm!r}")
+    from mpi4py import MPI
+    theirs, ours = (version.strip("\0").splitlines()[0]
+                    for version in (MPI.Get_library_version(), _native.mpi_version()))
+    if theirs != ours:
+        raise ValueError(f"comm: mpi4py uses {theirs!r}, but halolab was built with {ours!r}")
+    return comm.py2f()
+
+
+@contextmanager
+def input_of(keywords: Mapping[str, Any], comm: Communicator | None = None,
+             solver: int = 0) -> Iterator[tuple[int, Remarks]]:
+    """The handle of an input with these keywords, for a communicator or to update a solver."""
+    handle = (_native.input_create_alone() if comm is None
+              else _native.input_create(fortran_handle(comm)))
+    try:
+        yield handle, set_keys(handle, keywords, solver)
+    finally:
+        _native.input_destroy(handle)

@@ -1,0 +1,80 @@
+#include "labels.hpp"
+
+#include <pybind11/stl.h>
+
+#include <span>
+#include <utility>
+
+#include "halolab/error.hpp"
+#include "halolab/input/labels/encoding.hpp"
+#include "placement.hpp"
+
+namespace halolab::bindings {
+namespace {
+
+namespace py = pybind11;
+using Attributes = std::map<std::string, std::pair<std::vector<double>, bool>>;
+
+labels::NumberKind kind_of(char numpy_kind) {
+  if (numpy_kind == 'i') return labels::NumberKind::signed_integer;
+  return numpy_kind == 'u' ? labels::NumberKind::unsigned_integer : labels::NumberKind::real;
+}
+
+// `numbers` is a contiguous buffer of doubles, which were stored as that kind and size.
+void unpack(const py::buffer& numbers, char kind, int bytes, const Attributes& attributes,
+            const std::string& is_unsigned, bool is_netcdf) {
+  labels::EncodingLabels stored{
+      .kind = kind_of(kind), .bytes = bytes, .is_unsigned = is_unsigned, .is_netcdf = is_netcdf};
+  for (const auto& [name, attribute] : attributes)
+    stored.attributes[name] = {attribute.first, attribute.second};
+  const labels::Encoding encoding(stored);
+  const py::buffer_info info = numbers.request(/*writable=*/true);
+  for (double& number : std::span(static_cast<double*>(info.ptr), info.size))
+    number = encoding.value(number);
+}
+
+labels::Options options_of(const std::optional<std::string>& axes, labels::Selection select,
+                           bool checks_coordinates) {
+  labels::Options options{.select = std::move(select), .checks_coordinates = checks_coordinates};
+  if (axes) options.axes = *axes == "xy" ? labels::AxisOrder::xy : labels::AxisOrder::yx;
+  return options;
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+void raise_as_value_error(std::exception_ptr thrown) {
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
+    PyErr_SetObject(PyExc_ValueError, message.ptr());
+  }
+}
+
+}  // namespace
+
+void define_labels(py::module_& module) {
+  using std::string;
+  py::register_local_exception_translator(raise_as_value_error);
+  py::class_<labels::Coordinate>(module, "Coordinate")
+      .def(py::init<>())
+      .def(py::init<string, std::vector<double>, bool, string, string, string, string>());
+  py::class_<labels::Dimension>(module, "Dimension")
+      .def(py::init<string, std::int64_t, labels::Coordinate, std::vector<labels::Coordinate>>());
+  py::class_<labels::Options>(module, "Options").def(py::init(&options_of));
+  py::class_<TileAxis>(module, "TileAxis")
+      .def(py::init([](char name, int cells, double lower, double upper, bool has_default_extent,
+                       int begin, int end) {
+        return TileAxis{{name, {cells, lower, upper}, has_default_extent}, {begin, end}};
+      }));
+  py::class_<Placement>(module, "Placement")
+      .def_readonly("cuts", &Placement::cuts)
+      .def_readonly("reversed", &Placement::reversed)
+      .def_readonly("transposed", &Placement::transposed)
+      .def_readonly("warnings", &Placement::warnings);
+  module.def("place", place);
+  module.def("cells_of", cells_of);
+  module.def("unpack", unpack);
+  module.attr("numeric_attributes") = labels::numeric_attributes;
+}
+
+}  // namespace halolab::bindings
