@@ -80,6 +80,7 @@ def test_gaps_that_are_never_used_change_no_bit(halolab, ranks, distribute):
     ("k", (2, 3), "equation.coefficient", "cell i = 3, j = 2"),
     ("k_y", (0, 7), "equation.coefficient_y", "cell i = 7, j = 0"),
     ("c", (3, 4), "equation.reaction", "cell i = 4, j = 3"),
+    ("level", (7, 6), "regions.lake.value", "cell i = 6, j = 7"),
     ("left", 4, "boundary.left.alpha", "face 4"),
     ("inlet", 4, "boundary.left.parts.inlet.where", "face 4"),
     ("head", 2, "boundary.left.parts.inlet.value", "face 2"),

@@ -41,7 +41,8 @@ std::string random_input(std::mt19937& random) {
   text += one_of({"equation.coefficient = 'a'\n", "equation.coefficient = 'a ? 1 : 1e-300'\n", ""});
   text += one_of({"equation.coefficient_y = 'b'\n", "equation.coefficient_y = 0\n", "", ""});
   text += one_of({"equation.reaction = 'c*d'\n", ""});
-  text += one_of({"regions.r = { where = 'b && c && d' }\n", "", ""});
+  text += one_of({"regions.r = { where = 'b && c && d' }\n",
+                  "regions.r = { where = 'b && c && d', held_at = 'centres' }\n", "", ""});
   for (const auto& pair : {std::array{"left", "right"}, std::array{"bottom", "top"}}) {
     const bool is_ring = random() % 3 == 0;
     for (const char* side : pair) {

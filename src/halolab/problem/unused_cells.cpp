@@ -10,19 +10,6 @@
 namespace halolab {
 namespace {
 
-class ReadOnHost {
- public:
-  explicit ReadOnHost(const Coefficient& coefficient)
-      : field_(coefficient.field ? to_host(*coefficient.field) : HostField{}),
-        at_{coefficient.number, field_.cells()} {}
-
-  double operator()(int i, int j) const { return at_(i, j); }
-
- private:
-  HostField field_;
-  CoefficientAt at_;
-};
-
 // What a cell of the tile lets through its own faces.
 class Openings {
  public:
@@ -42,24 +29,19 @@ class Openings {
   int operator()(int i, int j) const {
     const auto region = static_cast<int>(region_(i, j));
     if (region != 0 && equation_.held_at[region - 1] == HeldAt::faces) return along_x + along_y;
-    if (!is_open(equation_.k, k_(i, j))) return 0;
-    return is_open(equation_.k_across(Side::top), k_y_(i, j)) ? along_x + along_y : along_x;
+    if (k_(i, j) < least_) return 0;
+    return k_y_(i, j) >= least_ ? along_x + along_y : along_x;
   }
   bool opens_to_wall(int i, int j, Side side) const {
     return !in_region(i, j) && ((*this)(i, j) & towards(side)) != 0;
   }
 
  private:
-  // Only in a field does a tiny k count as 0.
-  bool is_open(const Coefficient& k, double value) const {
-    return k.field ? value >= least_ : value > 0;
-  }
-
   const Equation& equation_;
   double least_;
-  ReadOnHost k_;
-  ReadOnHost k_y_;
-  ReadOnHost region_;
+  HostCoefficient k_;
+  HostCoefficient k_y_;
+  HostCoefficient region_;
 };
 
 Box cells_along(const Equation& equation, const Box& tile, Side side) {
@@ -118,7 +100,7 @@ PerEdge<CellSet> walls_behind(const Equation& equation, const Box& tile, const O
 
 CellSet closed_cells(const Equation& equation) {
   if (!equation.k.field) return {};
-  const ReadOnHost k(equation.k);
+  const HostCoefficient k(equation.k);
   const double least = least_open_k(equation.grid);
   return {equation.k.field->tile(), [&](int i, int j) { return k(i, j) < least; }};
 }
@@ -132,7 +114,7 @@ UnusedCells unused_cells(const mpi::Communicator& comm, const Distribution& dist
   const Openings openings(equation);
   const HostField around = openings_with_halo(comm, distribution, equation, openings);
   const Cells open = around.cells();
-  const ReadOnHost c(equation.c);
+  const HostCoefficient c(equation.c);
   const auto is_hole = [&](int i, int j) {
     const auto is_open_face = [&](Side side) {
       const auto beyond = static_cast<int>(open(i + offset(side).x, j + offset(side).y));
