@@ -51,7 +51,7 @@ void build_coefficients(const FieldBuilder& builder, int halo, Equation& equatio
   const auto coefficient = [&](const FieldInput& input, const char* label,
                                const Coefficient& regions) -> Coefficient {
     if (input.number() != nullptr) return {*input.number()};
-    const UnusedCells unused(regions, closed_cells(equation));
+    const UnusedCells unused{regions, closed_cells(equation)};
     return {.field = builder.build(input, label, halo, Allowed::not_negative, unused)};
   };
   const Coefficient without_k = regions_without_k(equation);

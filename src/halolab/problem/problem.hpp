@@ -28,6 +28,6 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
 // Only the values on the walls, in the regions and at the points. `unused` is the problem's.
 Forcing build_forcing(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays,
-                      const UnusedCells& unused = {});
+                      const UnusedCells& unused);
 
 }  // namespace halolab

@@ -124,7 +124,7 @@ UnusedCells unused_cells(const mpi::Communicator& comm, const Distribution& dist
     return !reacts && std::none_of(edges.begin(), edges.end(), is_open_face) &&
            !openings.in_region(i, j);
   };
-  UnusedCells unused(equation.region, CellSet(around.tile(), is_hole));
+  UnusedCells unused{equation.region, CellSet(around.tile(), is_hole)};
   unused.closed_walls = walls_behind(equation, around.tile(), openings, unused.holes);
   return unused;
 }

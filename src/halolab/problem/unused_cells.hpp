@@ -37,13 +37,10 @@ class CellSet {
 };
 
 struct UnusedCells {
-  UnusedCells(Coefficient in_regions = {}, CellSet in_holes = {})  // NOLINT(*-explicit-*)
-      : regions(std::move(in_regions)), holes(std::move(in_holes)) {}
-
-  Coefficient regions;  // other than 0 in their cells
-  CellSet holes;        // made on all ranks or on none
+  Coefficient regions{};  // other than 0 in their cells
+  CellSet holes{};        // made on all ranks or on none
   // The cells along each side whose face on it carries no flow, whatever its value.
-  PerEdge<CellSet> closed_walls;
+  PerEdge<CellSet> closed_walls{};
 };
 
 // The cells of the tile whose k closes all of their faces.
