@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(halolab VERSION 0.1.0 LANGUAGES C CXX
+project(halolab VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Halo-exchange mini-app and 2-D Poisson solver")
 
 option(HALOLAB_BUILD_PROGRAMS "Build the halolab program as well as the library" ${PROJECT_IS_TOP_LEVEL})

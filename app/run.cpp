@@ -10,6 +10,7 @@
 #include "command.hpp"
 #include "deadlock_report.hpp"
 #include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/io/sibling.hpp"
 #include "halolab/problem/problem.hpp"
 #include "progress.hpp"
 #include "run_record.hpp"
@@ -28,6 +29,12 @@ struct RunFlags {
 mpi::Waiting waiting_for(const ExchangeConfig& exchange, bool cores_shared) {
   const bool polls = cores_shared || !is_safe(exchange.options.mode);
   return exchange.wait.value_or(polls ? mpi::Waiting::poll : mpi::Waiting::block);
+}
+
+bool may_have_checkpoint(const Config& config) {
+  const std::filesystem::path& file = config.checkpoint.file;
+  std::error_code absent;
+  return !file.empty() && (exists(file, absent) || !io::siblings_of(file).empty());
 }
 
 void check_run_files(const Job& job, const Config& config, const RunFlags& flags) {
@@ -135,8 +142,7 @@ Exit sum_up(const Job& job, const RunRecord& record, const RunFlags& flags) {
   const RunResult& result = record.result;
   if (job.is_root()) job.print(run_summary(record));
   if (flags.timings) job.print(timing_table(result));
-  for (const std::string& warning : warnings_about(record.config, result.outcome))
-    job.warn(warning);
+  for (const std::string& warning : warnings_about(result.outcome)) job.warn(warning);
   if (result.output.gave_way) {
     job.warn(fmt::format("a job with another input wrote {} during this run, so this output is {}",
                          record.config.output.file.string(), result.output.file.string()));
@@ -152,7 +158,8 @@ Exit run_command(Job& job, const RunFlags& flags) {
   const Config config = job.load(flags.input, flags.trace);
   // A deadlock that is left for a debugger never reaches a checkpoint, and Ctrl-C must end it.
   if (is_safe(config.exchange.options.mode) || config.exchange.deadlock_after) catch_stop_signals();
-  Distribution distribution = distribute(comm, config, flags.restart);
+  Distribution distribution =
+      distribute(comm, config, flags.restart && may_have_checkpoint(config));
   check_run_files(job, config, flags);
   job.check_data(config);
 

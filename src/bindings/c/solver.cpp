@@ -41,8 +41,8 @@ bool is_all_finite(const AnyArray& array) {
 }
 
 // One on each line.
-std::string warning_about(const Config& config, const Outcome& outcome) {
-  std::vector<std::string> lines = warnings_about(config, outcome);
+std::string warning_about(const Outcome& outcome) {
+  std::vector<std::string> lines = warnings_about(outcome);
   if (outcome.status == Status::not_converged || outcome.status == Status::diverged) {
     lines.insert(lines.begin(), fmt::format("the solve ended as {} after {} iterations, with {}",
                                             name(outcome.status), outcome.iterations,
@@ -63,7 +63,7 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
                  {"reaction_total", flows.reaction_total}},
                 {{"status", std::string(name(outcome.status))},
                  {"method", std::string(name(method))},
-                 {"warning", warning_about(config, outcome)}}};
+                 {"warning", warning_about(outcome)}}};
   for (const Side side : edges)
     report.numbers[fmt::format("outflow.{}", name(side))] = flows.outflow[side];
   for (const auto& [feature, flow] : named_flows(config, flows))

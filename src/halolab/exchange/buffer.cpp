@@ -8,6 +8,8 @@
 #include <mpi-ext.h>
 #endif
 
+#include "halolab/mpi/lifetime.hpp"
+
 namespace halolab {
 namespace {
 
@@ -26,7 +28,9 @@ bool mpi_claims_to_reach_device() {
 }  // namespace
 
 bool mpi_reaches_fields(std::optional<bool> gpu_aware) {
-  return on_host || (gpu_aware ? *gpu_aware : mpi_claims_to_reach_device());
+  if (on_host || gpu_aware) return on_host || *gpu_aware;
+  // A process that works alone may have no MPI to ask.
+  return mpi::has_started() && !mpi::has_ended() && mpi_claims_to_reach_device();
 }
 
 MessageBuffer::MessageBuffer(std::int64_t cells, bool beside_fields) {

@@ -54,7 +54,7 @@ std::vector<InputKey> list_keys() {
       {"output.fields", R"(["u"])"},
       {"output.write", R"("parallel")"},
       {"checkpoint.file", ""},
-      {"checkpoint.every_seconds", "0"},
+      {"checkpoint.every_seconds", R"("auto")"},
   };
   for (const Side side : edges) {
     const std::string whole = fmt::format("boundary.{}.", name(side));

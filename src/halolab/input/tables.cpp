@@ -98,7 +98,7 @@ OutputConfig read_output(const Entry& table, const Config& config) {
 }
 
 CheckpointConfig read_checkpoint(const Entry& table, const OutputConfig& output) {
-  CheckpointConfig result{output.file, table["every_seconds"].non_negative()};
+  CheckpointConfig result{output.file};
   if (table["file"]) {
     result.file = read_path(table["file"]);
   } else if (!result.file.empty()) {
@@ -106,9 +106,15 @@ CheckpointConfig read_checkpoint(const Entry& table, const OutputConfig& output)
     if (result.file.extension() == ".h5") result.file.replace_extension();
     result.file += ".checkpoint.h5";
   }
-  if (result.file.empty() && result.every_seconds > 0) {
-    table["every_seconds"].refuse("needs a checkpoint.file to write to");
+  const Entry interval = table["every_seconds"];
+  if (interval.is_word("auto")) {
+    constexpr double ten_minutes = 600;  // as much as a failed node or a SIGKILL may cost
+    result.every_seconds = result.file.empty() ? 0.0 : ten_minutes;
+    return result;
   }
+  result.every_seconds = interval.non_negative();
+  if (result.file.empty() && result.every_seconds > 0)
+    interval.refuse("needs a checkpoint.file to write to");
   return result;
 }
 

@@ -25,7 +25,7 @@ std::string accuracy_text(const Accuracy& accuracy) {
          within(accuracy.flow, "the outflows", "the total flow");
 }
 
-std::vector<std::string> warnings_about(const Config&, const Outcome& outcome) {
+std::vector<std::string> warnings_about(const Outcome& outcome) {
   std::vector<std::string> warnings = outcome.warnings;
   if (outcome.spoilt_by_roundoff) {
     warnings.push_back(fmt::format(

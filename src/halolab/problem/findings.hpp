@@ -16,6 +16,6 @@ std::vector<std::pair<std::string, double>> named_flows(const Config& config, co
 std::string accuracy_text(const Accuracy& accuracy);
 
 // What a user should know although the status does not show it.
-std::vector<std::string> warnings_about(const Config& config, const Outcome& outcome);
+std::vector<std::string> warnings_about(const Outcome& outcome);
 
 }  // namespace halolab

@@ -88,9 +88,6 @@ std::vector<std::int64_t> mark_regions(const FieldBuilder& builder, Cells number
 void build_regions(const FieldBuilder& builder, int halo, Problem& problem) {
   const mpi::Communicator& comm = builder.comm;
   const Config& config = builder.config;
-  for (const PartInput& part : config.parts)
-    problem.equation.part_names.push_back(
-        fmt::format("boundary.{}.parts.{}", name(part.side), part.name));
   if (config.regions.empty()) return;
   std::vector<std::int64_t> counts;
   mpi::agree(comm, [&] {

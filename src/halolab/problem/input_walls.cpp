@@ -175,6 +175,8 @@ void build_wall_faces(const FieldBuilder& builder, const PerEdge<CellSet>& close
   }
   equation.parts = static_cast<int>(config.parts.size());
   if (config.parts.empty()) return;
+  for (const PartInput& part : config.parts)
+    equation.part_names.push_back(fmt::format("boundary.{}.parts.{}", name(part.side), part.name));
   comm.allreduce(faces_of_parts.data(), equation.parts, MPI_INT64_T, MPI_SUM);
   for (int n = 0; n < equation.parts; ++n) {
     if (faces_of_parts[n] > 0) continue;

@@ -69,15 +69,14 @@ Decomposition decompose(const mpi::Communicator& comm, const Config& config) {
   return tiles;
 }
 
-Distribution distribute(const mpi::Communicator& comm, const Config& config, bool restart) {
+Distribution distribute(const mpi::Communicator& comm, const Config& config,
+                        bool reads_checkpoint) {
   Distribution result;
   result.decomposition = decompose(comm, config);
   result.halo = chosen_halo(config, result.decomposition);
   result.exchange = config.exchange.options;
-  std::error_code absent;
   const RunShape shape{result.decomposition, result.halo,
-                       Kokkos::DefaultHostExecutionSpace().concurrency(),
-                       restart && exists(config.checkpoint.file, absent)};
+                       Kokkos::DefaultHostExecutionSpace().concurrency(), reads_checkpoint};
   require_memory(comm, run_footprint(config, shape, comm.rank()), config);
   return result;
 }

@@ -21,7 +21,8 @@ Decomposition decompose(const mpi::Communicator& comm, const Config& config);
 
 // The tiles, halo and exchange options for this job, once its fields are known to fit in memory.
 // A restart needs room for its checkpoint's fields too.
-Distribution distribute(const mpi::Communicator& comm, const Config& config, bool restart = false);
+Distribution distribute(const mpi::Communicator& comm, const Config& config,
+                        bool reads_checkpoint = false);
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays);
