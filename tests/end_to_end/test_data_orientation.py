@@ -142,6 +142,25 @@ def test_a_doubt_gets_a_warning_that_axes_settles(halolab, make, doubt):
     assert "warning" not in "".join(said)
 
 
+@pytest.mark.parametrize("name, values, attributes", [
+    ("depth", centres(N), {"standard_name": "sea_floor_depth_below_sea_surface"}),
+    ("depth", centres(N) ** 2, {}), ("ps", centres(N) % 0.3, {"units": "hPa"})])
+def test_a_variable_beside_a_section_is_not_its_vertical(halolab, name, values, attributes):
+    beside = {name: ("station", values, attributes)}
+    xarray.DataArray(F, beside, ("z", "station"), name="f").to_netcdf("data.nc")
+    assert_read_rightly(halolab)
+
+
+@pytest.mark.parametrize("beside", [
+    {"lat": (("y", "x"), -F)}, {"lat": ("y", -centres(N)), "northing": ("y", -centres(N))}])
+def test_positions_that_descend_but_do_not_count_get_a_warning(halolab, beside):
+    xarray.DataArray(F, beside, ("y", "x"), name="f").to_netcdf("data.nc")
+    values, (warning,) = read(halolab)
+    assert_array_equal(values, F)
+    assert "warning" in warning and '"lat" descends' in warning
+    assert_read_rightly(halolab, settings={"equation.source.coordinates": "ignore"})
+
+
 def test_an_order_that_does_not_fit_the_grid_is_refused_until_axes_says(halolab):
     oblong = formula(N, 4).values
     settings = {"grid.cells": [N, 4]}

@@ -159,6 +159,20 @@ def test_a_valid_range_is_in_stored_units_even_after_decoding():
         assert_array_equal(halolab.solve(halolab.Array(array, missing=0)).u, expected)
 
 
+def test_limits_in_stored_units_do_not_apply_once_xarray_has_forgotten_the_packing():
+    stored = xarray.DataArray(np.full((2, 2), 2000, "i2"), dims=("y", "x"), attrs={
+        "scale_factor": 0.5 ** 10, "valid_range": np.array([100, 30000], "i2")})
+    array = xarray.decode_cf(stored.to_dataset(name="v")).v
+    for derived in array.fillna(0), array.where(array > 0), array.clip(0):
+        assert_array_equal(halolab.solve(derived).u, halolab.solve(array.values).u)
+
+
+def test_a_curved_grid_that_is_stored_north_first_is_warned_of():
+    latitudes = {"lat": (("y", "x"), [[3, 3.1], [1, 1.1]])}
+    with pytest.warns(RuntimeWarning, match='"lat" descends'):
+        halolab.solve(xarray.DataArray(np.ones((2, 2)), latitudes, ("y", "x")))
+
+
 def test_a_result_becomes_an_xarray_in_either_order():
     like = MAP[::-1].T.expand_dims(level=[850]).assign_attrs(scale_factor=1.0, units="K")
     result = pickle.loads(pickle.dumps(halolab.solve(like, **GRID)))

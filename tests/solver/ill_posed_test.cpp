@@ -137,6 +137,14 @@ TEST(UnreachedConditions, ASideOrARegionThatHoldsNothingIsWarnedOf) {
   EXPECT_THAT(warnings_of(buried), ElementsAre(StartsWith("region 1: holds no u")));
 }
 
+TEST(UnreachedConditions, ASourceThatLiesWhollyInHolesIsWarnedOf) {
+  Case problem = with_floor_to(7);
+  problem.source = [](double x, double y) { return x < 5 && y == 0; };
+  EXPECT_THAT(warnings_of(problem), ElementsAre(StartsWith("equation.source: has no effect")));
+  problem.source = [](double, double y) { return y == 0; };
+  EXPECT_THAT(warnings_of(problem), IsEmpty());
+}
+
 // Sources that add up to this share of their magnitude, in each half of the square.
 Case unbalanced_by(double share, RemoveMean remove_mean, bool in_two_chambers = false) {
   Case problem = sealed_square();

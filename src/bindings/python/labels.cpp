@@ -57,7 +57,7 @@ void define_labels(py::module_& module) {
   py::register_local_exception_translator(raise_as_value_error);
   py::class_<labels::Coordinate>(module, "Coordinate")
       .def(py::init<>())
-      .def(py::init<string, std::vector<double>, bool, string, string, string, string>());
+      .def(py::init<string, std::vector<double>, bool, string, string, string, string, bool>());
   py::class_<labels::Dimension>(module, "Dimension")
       .def(py::init<string, std::int64_t, labels::Coordinate, std::vector<labels::Coordinate>>());
   py::class_<labels::Options>(module, "Options").def(py::init(&options_of));

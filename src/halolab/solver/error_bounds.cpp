@@ -70,11 +70,12 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   // Near the end of the range of doubles, a residual or its integral may have vanished unseen.
   constexpr double underflow = 8 * DBL_TRUE_MIN;
   const double underflow_in_all = underflow * level_.geometry().volume() + underflow;
+  // Where a sink dominates, u takes on its rounding and that of b, besides its own.
   ErrorBounds bounds{
       .u = {.reducible = std::min(sensitivity_.to_integral * residual_integral,
                                   sensitivity_.to_largest * largest_residual) +
                          sensitivity_.to_integral * lost_for_now,
-            .rounding = DBL_EPSILON * values.magnitude() +
+            .rounding = 2 * DBL_EPSILON * values.magnitude() +
                         sensitivity_.to_integral * (lost_for_good + underflow_in_all) + underflow,
             .size = values.range()},
       .flow = {.reducible = residual_integral + lost_for_now + (refined ? 0.0 : wall_rounding_),
@@ -91,7 +92,7 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
 // hold it, by symmetry. Its error is then held against its distance from the zero to which the
 // reaction draws it, or from those walls.
 void ErrorGauge::allow_for_constant(const Extent& values, Bound& of_u) const {
-  constexpr double few_roundings = 8 * DBL_EPSILON;
+  constexpr double few_roundings = 16 * DBL_EPSILON;
   const auto is_shallow = [](const LevelAxis& axis) {
     return axis.cells <= 2 || !(axis.lower.anchors() || axis.upper.anchors());
   };

@@ -97,13 +97,18 @@ void Pockets::require_outside_holes(const std::vector<PointShare>& shares,
                   points[share.point].name, share.i, share.j));
 }
 
-void Pockets::close_holes(const Field& b) const {
-  if (!has_holes()) return;
+bool Pockets::close_holes(const Field& b) const {
+  if (!has_holes()) return false;
   const Cells size = sizes_.cells();
   const Cells source = b.cells();
+  const auto numbers = KOKKOS_LAMBDA(int i, int j) {
+    return fabs(source(i, j)) < INFINITY ? source(i, j) : 0.0;
+  };
+  const bool had_source = largest("halolab::pockets::given", level_.tile(), numbers).value() > 0;
   store_terms(
       level_.tile(), KOKKOS_LAMBDA(int i, int j) { return size(i, j) == 1 ? 0.0 : source(i, j); },
       source);
+  return level_.comm().any(had_source);
 }
 
 void Pockets::find_sources(const Field& b) {

@@ -56,7 +56,7 @@ class Pockets {
   // At the start of a solve: holes lose their source, and then their guess, which may be NaN.
   void require_outside_holes(const std::vector<PointShare>& shares,
                              const std::vector<PointSource>& points) const;
-  void close_holes(const Field& b) const;
+  bool close_holes(const Field& b) const;  // true if there are holes, and b had a source anywhere
   void find_sources(const Field& b);
   void require_numbers_outside_holes(const Field& guess) const;
   void zero_idle_cells(const Field& u) const;

@@ -103,7 +103,8 @@ struct PoissonSolver::Parts {
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
     RightHandSide right_hand_side =
         turn_source_into_b(level, material, walls, remove_mean, pockets, system, leftovers);
-    if (right_hand_side.warning) warnings.push_back(*right_hand_side.warning);
+    warnings.insert(warnings.end(), right_hand_side.warnings.begin(),
+                    right_hand_side.warnings.end());
     if (level.halo() > 1 || (method == Method::multigrid && level.op().uniform()))
       level.exchange(system.b);
     // A fixed count shows the method's own way to a level that the walls set.

@@ -152,7 +152,7 @@ void DirectSolution::measure(const Case& problem, const std::vector<Branch>& bra
     return branch.far >= 0 ||
            magnitude(branch.outflow(u_)) <= 4 * DBL_EPSILON * branch.conductance * level;
   };
-  const bool is_level = *highest - *lowest <= 8 * DBL_EPSILON * level;
+  const bool is_level = *highest - *lowest <= 16 * DBL_EPSILON * level;
   const bool flat =
       is_level && total_flow_ == 0 && std::all_of(branches.begin(), branches.end(), is_idle);
   range_ = flat || (is_level && (problem.c || problem.uniform_c > 0)) ? level : *highest - *lowest;

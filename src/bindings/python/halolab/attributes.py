@@ -1,6 +1,6 @@
 """What an xarray says of itself, in the terms of the library's rules for labelled arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ def text_of(attributes: Mapping[str, Any], name: str) -> str:
 
 
 def numbers_of(attribute: Any) -> tuple[list[float], bool]:
-    """None if it holds something else, and whether they are reals."""
+    """Its numbers, if it has any, and whether they are reals."""
     array = np.ravel(attribute)
     try:
         return array.astype(float).tolist(), array.dtype.kind == "f"
@@ -50,10 +50,16 @@ def unpacked(array: Any) -> Doubles:
         checked = decoded(stored if dtype.kind == "f" else np.rint(stored), dtype,
                           packing | limits | {"_Unsigned": encoding.get("_Unsigned", "")})
         values = np.where(np.isnan(checked), np.nan, values)
+    elif values.dtype.kind == "f" and "dtype" not in encoding:
+        # Methods such as `fillna` forget the packing, but keep the limits on its integers.
+        attributes = {name: value for name, value in attributes.items()
+                      if name not in LIMITS or numbers_of(value)[1]}
     return decoded(values, values.dtype, attributes, is_netcdf="source" in encoding)
 
 
-def coordinate_of(variable: Any) -> _native.Coordinate:
+def coordinate_of(whole: Any, along: Hashable) -> _native.Coordinate:
+    """Along one dimension of the variable, at the start of any others."""
+    variable = whole.isel({name: 0 for name in whole.dims if name != along})
     values = []
     if variable.dtype.kind in "iuf":
         values = unpacked(variable).tolist()
@@ -64,15 +70,15 @@ def coordinate_of(variable: Any) -> _native.Coordinate:
     stored = np.dtype(variable.encoding.get("dtype", variable.dtype))
     is_single = any(dtype.kind == "f" and dtype.itemsize < 8 for dtype in (stored, variable.dtype))
     return _native.Coordinate(str(variable.name), values, is_single, axis, standard_name, units,
-                              positive)
+                              positive, whole.ndim > 1)
 
 
 def dimensions_of(array: Any) -> list[_native.Dimension]:
     dimensions = []
     for name, length in zip(array.dims, array.shape):
-        along = {key: coordinate_of(variable)
+        along = {key: coordinate_of(variable, name)
                  for key, variable in getattr(array, "coords", {}).items()
-                 if variable.dims == (name,)}
+                 if name in variable.dims and variable.size}
         own = along.pop(name, _native.Coordinate())
         dimensions.append(_native.Dimension(str(name), length, own, list(along.values())))
     return dimensions

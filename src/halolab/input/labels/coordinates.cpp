@@ -72,6 +72,19 @@ std::optional<Axis> other_extent(const PlacedDimension& placed) {
   return fits(mirrored(*own)) ? std::nullopt : std::optional(mirrored(*own));
 }
 
+// Several positions, or those of a curved grid, do not settle the direction, but put it in doubt.
+void doubt_stored_order(const PlacedDimension& placed, Remarks& remarks) {
+  const Direction along = placed.target.name == 'x' ? Direction::x : Direction::y;
+  for (const Coordinate& other : placed.dimension.auxiliary) {
+    if (direction_of_auxiliary(other) != along || !descends(other)) continue;
+    remarks.warnings.push_back(fmt::format(
+        "it is read along {0} as it is stored, although {1} descends; give {0} coordinates of its "
+        "own, or coordinates = \"ignore\" to confirm",
+        in_quotes(placed.dimension.name), in_quotes(other.name)));
+    return;
+  }
+}
+
 }  // namespace
 
 // Longitudes that wrap around end below their start too, but their first step is upward.
@@ -84,6 +97,7 @@ void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& rema
   std::vector<std::string> wanted_keys;
   for (const PlacedDimension& each : placed) {
     const Coordinate& coordinate = coordinate_of(each.dimension);
+    if (coordinate.values.empty()) doubt_stored_order(each, remarks);
     if (coordinate.values.size() < 2) continue;
     require_even(coordinate);
     const std::optional<Axis> extent = other_extent(each);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <iterator>
 #include <set>
 #include <sstream>
@@ -88,11 +89,24 @@ Direction direction_by_attributes(const Coordinate& coordinate) {
 
 }  // namespace
 
+// Other variables are listed as coordinates too, such as the depth of the sea floor at each
+// station. So a name must be a direction as a whole, and no name makes a vertical.
+Direction direction_of_auxiliary(const Coordinate& coordinate) {
+  const std::vector<double>& at = coordinate.values;
+  const bool is_monotonic =
+      std::adjacent_find(at.begin(), at.end(), std::less_equal{}) == at.end() ||
+      std::adjacent_find(at.begin(), at.end(), std::greater_equal{}) == at.end();
+  if (at.empty() || !is_monotonic || has_word(coordinate.standard_name, {"floor", "surface"}))
+    return Direction::unknown;
+  if (const Direction found = direction_by_attributes(coordinate); found != Direction::unknown)
+    return found;
+  const Direction named = direction_of_word(normalised(coordinate.name));
+  return named == Direction::vertical ? Direction::unknown : named;
+}
+
 const Coordinate& coordinate_of(const Dimension& dimension) {
-  // Its whole name must say so, since a "cell_height" is no position.
   const auto is_position = [](const Coordinate& each) {
-    return !each.values.empty() && (direction_by_attributes(each) != Direction::unknown ||
-                                    direction_of_word(normalised(each.name)) != Direction::unknown);
+    return !each.is_slice && direction_of_auxiliary(each) != Direction::unknown;
   };
   const std::vector<Coordinate>& others = dimension.auxiliary;
   if (!dimension.coordinate.values.empty() ||

@@ -16,20 +16,23 @@ struct Coordinate {
   std::string standard_name{};
   std::string units{};
   std::string positive{};
+  bool is_slice = false;  // of a variable that has further dimensions
 };
 
 struct Dimension {
   std::string name{};  // empty if it has none
   std::int64_t length = 1;
   Coordinate coordinate{};
-  std::vector<Coordinate> auxiliary{};  // the array's other coordinates along this dimension alone
+  std::vector<Coordinate> auxiliary{};  // the array's other coordinates along this dimension
 };
 
 enum class Direction { unknown, x, y, vertical };
 
 // The dimension's own coordinate. If that has no values, it is the one auxiliary coordinate that
-// has a direction, where there is exactly one.
+// gives positions along this dimension alone, where there is exactly one.
 const Coordinate& coordinate_of(const Dimension& dimension);
+// Unknown unless its values can be the positions of the cells.
+Direction direction_of_auxiliary(const Coordinate& coordinate);
 
 // By chapter 4 of the CF conventions, and failing that by name.
 Direction direction_of(const Dimension& dimension);

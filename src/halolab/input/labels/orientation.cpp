@@ -164,7 +164,8 @@ Orientation orient(const ArrayLabels& array, const Target& target, const Options
   free.describe(target.size(), remarks);
 
   std::vector<PlacedDimension> placed;
-  const auto lay_along = [&](const TargetAxis& axis, bool comes_first, bool upward) {
+  const auto lay_along = [&](const TargetAxis& axis, bool comes_first) {
+    const bool upward = axis.name == 'y';
     const AxisMapping mapping = free.mapping(axis.axis.cells, comes_first, upward);
     if (mapping.dimension < 0) return mapping;
     placed.push_back({array.dimensions[mapping.dimension], axis});
@@ -172,9 +173,8 @@ Orientation orient(const ArrayLabels& array, const Target& target, const Options
     return mapping;
   };
   const bool x_first = free.order() == AxisOrder::xy;
-  const bool of_a_side = target.size() == 1;  // which a depth can only run up
-  Orientation orientation{lay_along(target.back(), x_first, of_a_side), {}, free.selected()};
-  if (!of_a_side) orientation.y = lay_along(target.front(), !x_first, true);
+  Orientation orientation{lay_along(target.back(), x_first), {}, free.selected()};
+  if (target.size() > 1) orientation.y = lay_along(target.front(), !x_first);
   if (options.checks_coordinates) check_coordinates(placed, remarks);
   return orientation;
 }

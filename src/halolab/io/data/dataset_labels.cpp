@@ -49,7 +49,8 @@ std::string name_of_variable(const hdf5::Dataset& variable) {
   return path.substr(path.rfind('/') + 1);
 }
 
-labels::Coordinate coordinate_in(const hdf5::Dataset& variable) {
+// Along one dimension of the variable, at the start of any others.
+labels::Coordinate coordinate_in(const hdf5::Dataset& variable, int along = 0) {
   const auto attribute = [&](const char* key) { return hdf5::attribute_text(variable.get(), key); };
   const hdf5::Type type(H5Dget_type(variable.get()));
   const H5T_class_t kind = H5Tget_class(type.get());
@@ -63,13 +64,17 @@ labels::Coordinate coordinate_in(const hdf5::Dataset& variable) {
   // NetCDF gives a dimension without coordinates a scale all the same, and never writes to it.
   if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || H5Dget_storage_size(variable.get()) == 0)
     return coordinate;
-  hdf5::read_block(variable, {0}, hdf5::shape_of(variable), coordinate.values);
+  const hdf5::Shape shape = hdf5::shape_of(variable);
+  hdf5::Shape count(shape.size(), 1);
+  count[along] = shape[along];
+  hdf5::read_block(variable, hdf5::Shape(shape.size(), 0), count, coordinate.values);
+  coordinate.is_slice = shape.size() > 1;
   const labels::Encoding encoding = own_encoding(variable);
   for (double& position : coordinate.values) position = encoding.unpacked(position);
   return coordinate;
 }
 
-// Those that the attribute `coordinates` names, and whose only dimension has this scale.
+// Those that the attribute `coordinates` names, and that have a dimension with this scale.
 std::vector<labels::Coordinate> auxiliary_along(const hdf5::Dataset& scale,
                                                 const hdf5::Dataset& dataset,
                                                 const std::string& group) {
@@ -80,10 +85,11 @@ std::vector<labels::Coordinate> auxiliary_along(const hdf5::Dataset& scale,
     const hid_t opened = H5Dopen2(dataset.get(), path.c_str(), H5P_DEFAULT);
     if (opened < 0) continue;
     const hdf5::Dataset variable(opened);
-    if (hdf5::shape_of(variable).size() != 1) continue;
-    const std::optional<hdf5::Dataset> its_scale = scale_of(variable, 0);
-    if (its_scale && path_in_file(*its_scale) == path_in_file(scale))
-      found.push_back(coordinate_in(variable));
+    for (int n = 0; n < std::ssize(hdf5::shape_of(variable)); ++n) {
+      const std::optional<hdf5::Dataset> its_scale = scale_of(variable, n);
+      if (its_scale && path_in_file(*its_scale) == path_in_file(scale))
+        found.push_back(coordinate_in(variable, n));
+    }
   }
   return found;
 }

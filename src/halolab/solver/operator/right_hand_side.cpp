@@ -91,11 +91,16 @@ RightHandSide turn_source_into_b(const Level& level, const Material& material, c
                                  RemoveMean remove_mean, Pockets& pockets, const System& system,
                                  Cells leftovers) {
   const Field& b = system.b;
-  pockets.close_holes(b);
+  const bool had_source = pockets.close_holes(b);
   const Geometry& geometry = level.geometry();
   RightHandSide found;
   found.rounding = weigh(level, b.cells(), leftovers);
   const Totals source = totals_of(level.comm(), b);
+  if (had_source && source.max_magnitude == 0) {
+    found.warnings.emplace_back(
+        "equation.source: has no effect, since it is 0 in every cell but holes (cells with k = 0); "
+        "open a cell that has it");
+  }
   found.source_total = source.sum * geometry.cell_volume();
   found.source_magnitude = source.sum_of_magnitudes * geometry.cell_volume();
 
@@ -106,7 +111,7 @@ RightHandSide turn_source_into_b(const Level& level, const Material& material, c
   if (pockets.have_null_space()) {
     const auto imbalance = check_balance(level, remove_mean, walls, pockets, system, totals);
     found.scale = make_solvable(level, pockets, b, totals, leftovers, found);
-    if (imbalance) found.warning = imbalance_warning(*imbalance, found.mean_removed);
+    if (imbalance) found.warnings.push_back(imbalance_warning(*imbalance, found.mean_removed));
   }
 
   // These values enter b as 1/h², and would hide any source if the scale held them.

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "halolab/solver/operator/material.hpp"
 #include "halolab/solver/operator/walls.hpp"
@@ -15,13 +16,12 @@ struct RightHandSide {
   // The integrals of f, less any mean that was removed, and of |f|.
   double source_total = 0.0;
   double source_magnitude = 0.0;
-  // In a singular problem: the mean that made it unsolvable, and a warning if that is suspicious.
-  double mean_removed = 0.0;
-  std::optional<std::string> warning;
+  double mean_removed = 0.0;  // which made a singular problem unsolvable
   // The integral of the magnitude of what b lost to weights, Neumann values and a mean.
   double rounding = 0.0;
   // The answer, if nothing drives a flow. No tolerance relative to its range could be met.
   std::optional<double> flat_answer;
+  std::vector<std::string> warnings;
 };
 
 // Collective. The system's b brings f, and the walls must have their values. What rounding takes
