@@ -104,17 +104,42 @@ void Job::warn(std::string_view text) const {
   if (is_root()) print_warning(text);
 }
 
-void Job::report(const Json& keys) const {
-  on_root([&] { report_alone(keys); });
+void Job::report(const Json& keys, const std::filesystem::path& rescue_folder) const {
+  on_root([&] {
+    try {
+      report_alone(keys);
+    } catch (const Error& error) {
+      throw Error(Fault::system, rescue_report(keys, rescue_folder, error.what()));
+    }
+  });
 }
 
-void Job::report_alone(const Json& keys) const {
-  if (flags_.json.empty()) return;
+// Returns the failure, with what became of the report.
+std::string Job::rescue_report(Json keys, const std::filesystem::path& folder,
+                               const std::string& failure) const {
+  if (folder.empty()) return failure;
+  const std::filesystem::path file = folder / "report.json";
+  std::string message = fmt::format("{}; the report was saved in {}", failure, file.string());
+  keys["errors"].push_back(message);
+  try {
+    io::write_text_file(file, report_text(keys) + '\n');
+  } catch (const Error&) {
+    return failure;
+  }
+  return message;
+}
+
+std::string Job::report_text(const Json& keys) const {
   Json whole{{"format_version", report_format_version}, {"command", command_}};
   whole.update(keys);
   whole.update(surroundings(flags_.command_line));
   // File names need not be UTF-8.
-  const std::string text = whole.dump(2, ' ', false, Json::error_handler_t::replace);
+  return whole.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+void Job::report_alone(const Json& keys) const {
+  if (flags_.json.empty()) return;
+  const std::string text = report_text(keys);
   if (flags_.json != "-") {
     io::write_text_file(flags_.json, text + '\n');
   } else if (!put_line(stdout, "", text)) {

@@ -64,12 +64,16 @@ class Job {
   void note(std::string_view text) const;
   void warn(std::string_view text) const;
 
-  // Collective. With --json, writes rank 0's keys beside those that every report has.
-  void report(const Json& keys) const;
+  // Collective. With --json, writes rank 0's keys beside those that every report has. If it
+  // cannot, it tries the `rescue_folder`, and throws: the fault is not the input's.
+  void report(const Json& keys, const std::filesystem::path& rescue_folder = {}) const;
   // The same on this rank alone, for one that is about to abort the job.
   void report_alone(const Json& keys) const;
 
  private:
+  std::string report_text(const Json& keys) const;
+  std::string rescue_report(Json keys, const std::filesystem::path& folder,
+                            const std::string& failure) const;
   // Runs `work` on rank 0, and shares any error.
   void on_root(const std::function<void()>& work) const;
 

@@ -70,14 +70,20 @@ DeadlockWatch::Actions deadlock_actions(const Job& job, const Distribution& dist
           [&tiles, mode](const Wait& wait) { end_on_suspicion(wait, tiles, mode); }};
 }
 
+// Two spellings of the input's path make one command.
+std::string command_of(const InputFlags& input) {
+  std::error_code unresolved;  // as a pipe is
+  const std::string file = std::filesystem::canonical(input.file, unresolved);
+  return fmt::format("{}\n{}", unresolved ? input.file : file, fmt::join(input.overrides, "\n"));
+}
+
 RunResult run_with_progress(const Job& job, const Config& config, const Distribution& distribution,
                             const RunFlags& flags, const std::optional<std::string>& shared_cores) {
   ProgressLine progress(job);
   Trace trace(job.comm());
   RunControls controls;
   controls.restart = flags.restart;
-  controls.command =
-      fmt::format("{}\n{}", flags.input.file, fmt::join(flags.input.overrides, "\n"));
+  controls.command = command_of(flags.input);
   controls.trace = flags.trace.file.empty() ? nullptr : &trace;
   controls.stop_requested = stop_signalled;
   controls.abandoned = [watch = distribution.exchange.watch] {
@@ -103,8 +109,9 @@ RunResult run_with_progress(const Job& job, const Config& config, const Distribu
 
 std::string way_on(const Config& config, const RunResult& result) {
   if (config.checkpoint.file.empty()) return "there is no checkpoint.file to continue from";
-  return result.checkpoint.empty() ? "the checkpoint of this iteration could not be written"
-                                   : "--restart continues from " + result.checkpoint.string();
+  if (result.checkpoint.empty()) return "the checkpoint of this iteration could not be written";
+  if (result.rescue_folder.empty()) return "--restart continues from " + result.checkpoint.string();
+  return "to continue, add --restart --set checkpoint.file=" + result.checkpoint.string();
 }
 
 std::string shortfall(const RunRecord& record) {
@@ -186,7 +193,7 @@ Exit run_command(Job& job, const RunFlags& flags) {
                          watch ? watch->finish() : Cycle{}};
   const Exit exit = record.deadlock.empty() ? sum_up(job, record, flags) : Exit::deadlock;
   if (job.is_root()) std::for_each(result.errors.begin(), result.errors.end(), print_error);
-  job.report(run_report(record, warnings_printed(comm)));
+  job.report(run_report(record, warnings_printed(comm)), result.rescue_folder);
   return exit;
 }
 

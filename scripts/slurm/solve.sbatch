@@ -42,12 +42,25 @@ if ((threads > 1)); then
     export OMP_PLACES=cores OMP_PROC_BIND=close; exec "$@"' sh)
 fi
 
+# The first argument that is neither an option nor an option's value.
+input_among() {
+  while [[ $1 == -* ]]; do
+    case $1 in
+      --restart | --timings | --quiet | --kokkos-* | --*=*) ;;
+      *) shift ;;
+    esac
+    shift
+  done
+  printf '%s' "$1"
+}
+
 # One task of an array has the array's own id, which scontrol would take for all its tasks.
 job=$SLURM_JOB_ID
 if [[ $SLURM_ARRAY_TASK_ID ]]; then
   job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
   # An output is named after its input, so tasks that vary anything else would share one.
-  input=${1##*/}
+  input=$(input_among "$@")
+  input=${input##*/}
   if [[ $* == *%a* && $input != *%a* ]]; then
     set -- --set "output.file=${input%.*}-%a.out.h5" "$@"
   fi
@@ -92,7 +105,9 @@ latest=$(read_report)
 # Neither an earlier turn's report counts, nor one that another job wrote under the same name.
 [[ $latest != "$earlier" && $latest == *"\"job_id\": \"$SLURM_JOB_ID\""* ]] || latest=
 reported() { grep -qE "^  \"$1\": $2" <<<"$latest"; }
-if reported status '"interrupted"' && ! reported checkpoint null; then
+if [[ $latest == *"; the checkpoint was saved in "* ]]; then  # where no next turn would find it
+  code=1
+elif reported status '"interrupted"' && ! reported checkpoint null; then
   code=75
 elif reported errors '\[$'; then  # the list is not empty
   code=1

@@ -91,11 +91,15 @@ TEST_F(CallersTiles, FollowTheCoordinateThatIsPeriodic) {
   }
 }
 
-TEST_F(CallersTiles, GoRowByRowWithoutATopologyOrWhereTheirShapesWouldShowAMistake) {
+TEST_F(CallersTiles, GoRowByRowWithoutATopology) {
   arrange(/*x_first=*/false);
   expect_own_tiles({world().get(), grid_, {}, widths_});
-  const int row = world().rank() / columns_;
-  EXPECT_EQ(domain({widths_.x, {3, 7}}).tile().y, (row == 0 ? Range{0, 3} : Range{3, 10}));
+}
+
+TEST_F(CallersTiles, AreRefusedOnASquareCommunicatorEvenIfUnequal) {
+  if (columns_ != 2) GTEST_SKIP();
+  arrange(/*x_first=*/true);
+  expect_refusal({widths_.x, {3, 7}}, "tile_offset: is needed");
 }
 
 TEST_F(CallersTiles, FollowTheirOffsetsWithOrWithoutWidths) {

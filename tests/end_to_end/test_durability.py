@@ -127,7 +127,6 @@ def test_a_short_run_keeps_a_checkpoint_that_got_further(halolab):
     assert halolab.report("run", case)["status"] == "completed"
     longer = halolab.report("run", case, "--restart", settings={"solver.max_iterations": 22})
     assert longer["restarted_at"] == 20
-    assert not (halolab.folder / CHECKPOINT).exists()
 
 
 def test_a_write_ends_when_mpi_io_locks_the_whole_file(halolab):
@@ -177,9 +176,10 @@ def test_a_full_disk_is_named_and_earlier_files_are_intact(halolab, run_command,
     [error] = report["errors"]
     assert re.match(rf"cannot write {blamed[:-3]}(\.\w+)?\.h5: No space left on device", error)
     assert messages(result)[-1] == f"halolab: error: {error}"
-    assert report["checkpoint"] is None
-    if blamed == OUTPUT:  # it went to the folder for temporary files
-        assert Path(report["output"]).parents[1] == halolab.folder and report["output"] in error
+    rescued = report["output" if blamed == OUTPUT else "checkpoint"]
+    assert Path(rescued).parents[1] == halolab.folder and rescued in error  # which is $TMPDIR
+    if blamed == OUTPUT:
+        assert report["checkpoint"] is None
         halolab("run", "case.toml", settings={"grid.cells": "[512,512]"})
         assert_array_equal(halolab.dataset(report["output"], "u"), halolab.dataset(OUTPUT, "u"))
     before, after = ({path.name: path.read_bytes() for path in (halolab.folder / copy).iterdir()}

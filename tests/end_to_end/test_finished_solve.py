@@ -1,5 +1,6 @@
 """Whatever happens to its files while it runs, a solve's answer and report are kept."""
 
+import json
 import resource
 import shutil
 
@@ -117,6 +118,22 @@ def test_u_outlives_the_folder_of_its_output(halolab, undisturbed):
     assert_array_equal(halolab.dataset(report["output"], "u"), undisturbed["u"])
     (halolab.folder / "results").mkdir()
     assert halolab.report("run", "case.toml", "--restart", settings=settings)["restarted_at"] > 0
+
+
+@pytest.mark.parametrize("output", ["results/u.h5", "u.h5"])
+def test_a_report_that_cannot_be_written_is_no_bad_input_and_follows_u(
+        halolab, undisturbed, output):
+    (halolab.folder / "results").mkdir()
+    settings = {"output.file": output, "checkpoint.file": "saved.h5"}
+    with held_in_first_write(halolab, "run", "case.toml", "--json", "results/r.json", ranks=2,
+                             settings=settings) as job:
+        shutil.rmtree(halolab.folder / "results")
+    said = halolab.finish(job, code=1).err
+    assert "cannot write results/r.json" in said
+    if output != "u.h5":
+        [file] = halolab.folder.glob("halolab-rescue-*/report.json")
+        report = json.loads(file.read_text())
+        assert report["status"] == "converged" and report["errors"][-1] in said
 
 
 def test_a_limit_on_the_size_of_files_is_like_a_full_disk(halolab):

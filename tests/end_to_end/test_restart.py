@@ -1,6 +1,7 @@
 """Stopping `halolab run` and starting it again changes nothing."""
 
 import os
+import shutil
 import signal
 import time
 
@@ -117,6 +118,75 @@ def test_a_restart_after_an_edit_of_the_input_is_refused(halolab, path_is_taken)
     assert checkpoint in message and "equation.source was" in message
     halolab.write(CASE)
     assert halolab.report(*command, code=3)["restarted_at"] == 2
+
+
+def test_checkpoints_of_earlier_edits_are_named_and_kept_and_bar_no_restart(halolab):
+    def run_with(source, *flags, path="case.toml", limit=2, code=3):
+        halolab.write(f"grid.cells = [33, 20]\nequation.source = {source}\n"
+                      f"solver.max_iterations = {limit}")
+        return halolab.report("run", path, *flags, code=code)
+
+    first = run_with(1)
+    second = run_with(2, path="./case.toml")
+    third = run_with(3)
+    for earlier, later in (first, second), (second, third):
+        assert f"supersedes {earlier['checkpoint']}," in later["warnings"][0]
+    for restarted_at in 2, None:
+        report = run_with(3, "--restart", limit=99, code=0)
+        assert (report["restarted_at"], report["output"]) == (restarted_at, "case.out.h5")
+    for source in 1, 2:
+        assert run_with(source, "--restart", limit=99, code=0)["restarted_at"] == 2
+    assert not list(halolab.folder.glob("*checkpoint*"))
+
+
+@pytest.mark.parametrize("every_seconds", [0, 1e-6])
+def test_a_looser_run_leaves_the_checkpoint_to_a_tighter_one(halolab, every_seconds):
+    command = "run", halolab.write(CASE), "--restart"
+    tight = {"solver.tolerance": 1e-11}
+    halolab(*command, settings={**tight, "solver.max_iterations": 1}, code=3)
+    loose = halolab.report(*command, settings={"solver.tolerance": 1e-4,
+                                               "checkpoint.every_seconds": every_seconds})
+    assert f"{CHECKPOINT} is kept" in loose["warnings"][0]
+    assert halolab.report(*command, settings=tight)["restarted_at"] >= 1
+    assert not (halolab.folder / CHECKPOINT).exists()
+
+
+def interrupted(halolab, *flags, meanwhile=lambda: None, code=75):
+    with held_in_first_write(halolab, "run", "case.toml", "--restart", "--json", "-", *flags,
+                             settings={"checkpoint.every_seconds": 1e-6}) as job:
+        job.send_signal(signal.SIGUSR1)
+        meanwhile()
+    result = halolab.finish(job, code=code)
+    (halolab.folder / "go").unlink()
+    return result
+
+
+@pytest.mark.parametrize("other_is_earlier", [False, True])
+def test_a_requeued_job_replaces_only_an_output_from_before_its_first_turn(
+        halolab, other_is_earlier):
+    other = "run", halolab.write(CASE), "--restart", "--set", "equation.source=0"
+    other += "--set", "boundary.top.value=0"
+    if other_is_earlier:
+        halolab(*other)
+    interrupted(halolab)
+    if not other_is_earlier:
+        halolab(*other)
+    interrupted(halolab)
+    report = halolab.report("run", "case.toml", "--restart", ranks=2)
+    assert (report["output"] == "case.out.h5") == other_is_earlier
+    assert halolab.dataset("case.out.h5", "u").any() == other_is_earlier
+
+
+def test_a_signalled_run_saves_its_checkpoint_elsewhere_if_its_folder_is_gone(halolab):
+    whole = halolab.report("run", halolab.write(CASE))
+    (halolab.folder / "saved").mkdir()
+    stopped = interrupted(halolab, "--set", "checkpoint.file=saved/c.h5", code=1,
+                          meanwhile=lambda: shutil.rmtree(halolab.folder / "saved"))
+    setting = f"checkpoint.file={stopped.report['checkpoint']}"
+    assert f"add --restart --set {setting}" in stopped.err
+    resumed = halolab.report("run", "case.toml", "--restart", "--set", setting)
+    assert resumed["restarted_at"] == stopped.report["iterations"]
+    assert resumed["checksum"] == whole["checksum"]
 
 
 def test_jobs_at_once_keep_their_checkpoints_apart_and_find_them_again(halolab):

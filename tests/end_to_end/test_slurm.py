@@ -316,6 +316,14 @@ def test_each_task_of_an_array_has_its_own_input_and_log(slurm, script):
         assert re.findall(r"case-\S+", log) == [f"case-{index}.toml"]
 
 
+def test_an_array_names_its_outputs_after_an_input_that_follows_options(slurm):
+    slurm.probe('echo "$@"')
+    array = slurm.submit("solve.sbatch", "--set", "constants.n=%a", "--quiet", "in/case.toml",
+                         flags=["--array=3", "--nodes=1", "--ntasks=1"])
+    slurm.wait(f"{array}_3")
+    assert "output.file=case-3.out.h5 " in slurm.log(array)
+
+
 STOPPED = {"status": "interrupted", "iterations": 20, "restarted_at": 2, "checkpoint": "c.h5",
            "errors": [], "slurm": {"job_id": "JOB"}}
 
@@ -323,8 +331,9 @@ STOPPED = {"status": "interrupted", "iterations": 20, "restarted_at": 2, "checkp
 @pytest.mark.parametrize("differences, code", [
     ({"slurm": {"job_id": "0"}}, 0), ({"restarted_at": 20}, 75),
     ({"checkpoint": None, "errors": ["disk full"]}, 1),
+    ({"errors": ["disk full; the checkpoint was saved in c.h5 on node1"]}, 1),
     ({"status": "converged", "errors": ["disk full"]}, 1)],
-    ids=["of another job", "no progress", "no checkpoint", "no output"])
+    ids=["of another job", "no progress", "no checkpoint", "rescued", "no output"])
 def test_these_reports_requeue_nothing(halolab, slurm, differences, code):
     halolab.write(json.dumps({**STOPPED, **differences}, indent=2), "template.json")
     slurm.probe('sed "s/JOB/$SLURM_JOB_ID/" template.json >report.json')

@@ -1,5 +1,6 @@
 """A sweep keeps its input, and never mixes two programs or two versions of a data file."""
 
+import json
 import shutil
 
 import h5py
@@ -37,6 +38,14 @@ def test_an_edit_between_two_runs_does_not_reach_the_second(halolab, run, tmp_pa
     for row in rows_in(tmp_path / "case.sweep"):
         assert row["checksum"] == expected
         assert (tmp_path / "case.sweep" / row["folder"] / "case.toml").read_text() == CASE
+
+
+def test_an_edit_does_not_reach_the_grid_of_weak_scaling(halolab, run, tmp_path):
+    editor = program_that(halolab, f"echo 'grid.cells = [5, 5]' >{tmp_path}/case.toml")
+    run("1,2", "--scaling", "weak", "--halolab", editor)
+    for row in rows_in(tmp_path / "case.sweep"):
+        report = json.loads((tmp_path / "case.sweep" / row["folder"] / "report.json").read_text())
+        assert np.prod(report["cells"]) == int(row["ranks"]) * np.prod(SHAPE)
 
 
 def test_data_are_found_however_they_are_named(halolab, sweep, tmp_path):  # noqa: F811

@@ -1,6 +1,8 @@
 """Sweeps that wait in the queue or are stopped, on the Slurm that test_slurm.py starts."""
 
 import json
+import shutil
+import sys
 
 import pytest
 from test_sweep_files import write_field
@@ -102,3 +104,14 @@ def test_a_queued_point_is_never_run_here_and_a_cancelled_one_stays_so(cluster, 
     cluster("scancel", *queued_jobs(cluster))
     assert "0 to run" in cluster(*SWEEP, "--slurm", code=1).stderr
     assert rows()[0]["status"] == "cancelled"
+
+
+def test_where_the_queue_cannot_be_asked_a_point_stays_queued(halolab, cluster, rows):
+    cluster(*SWEEP, *HELD)
+    (halolab.folder / "bin").mkdir()
+    (halolab.folder / "bin/cksum").symlink_to(shutil.which("cksum"))
+    said = cluster(sys.executable, *SWEEP, "--retry", "--launcher", shutil.which("true"),
+                   env={"PATH": str(halolab.folder / "bin")}).stderr
+    cluster("scancel", *queued_jobs(cluster))
+    assert "0 to run" in said and "--retry" not in said
+    assert rows()[0]["status"] == "queued"

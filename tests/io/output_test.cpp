@@ -45,7 +45,7 @@ class Outputs : public ::testing::TestWithParam<std::pair<Writing, mpi::Waiting>
  protected:
   void write(const std::string& name, const Output& output) const {
     world().set_waiting(GetParam().second);
-    write_output(world(), OutputTarget(folder_ / name), output, GetParam().first);
+    write_output(world(), {folder_ / name}, output, GetParam().first);
     world().set_waiting(usual_);
   }
 

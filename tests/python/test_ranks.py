@@ -63,6 +63,7 @@ def test_a_cartesian_communicator_and_tile_offsets_place_the_tiles(python, extra
     comm = MPI.COMM_WORLD.Create_cart([3, 2])
     column, row = comm.coords
     for i, keys in [(5 * column, {"x_cells": [5, 5, 5], "y_cells": [4, 4]}),
+                    (5 * column, {"tiles": (3, 2)}),
                     (10 - 5 * column, {"tile_offset": (10 - 5 * column, 4 * row)})]:
         mine = np.s_[4 * row:4 * row + 4, i:i + 5]
         assert halolab.tile(cells=(15, 8), comm=comm, **keys) == mine
@@ -70,6 +71,24 @@ def test_a_cartesian_communicator_and_tile_offsets_place_the_tiles(python, extra
         solver.update(coefficient="1 + x")
         assert (solver.solve(f[mine]).u == whole[mine]).all()
     """, python=extra_python, ranks=6)
+
+
+def test_an_update_of_the_periodic_sides_leaves_each_rank_its_tile(python, extra_python):
+    python("""
+    from mpi4py import MPI
+    comm = MPI.COMM_WORLD.Create_cart([2, 2], periods=[True, False])
+    column, row = comm.coords
+    mine = np.s_[4 * row:4 * row + 4, 4 * column:4 * column + 4]
+    ring, wall = {"type": "periodic"}, {"type": "dirichlet"}
+    f = np.random.default_rng(1).normal(size=(8, 8))
+    solver = halolab.Solver(cells=(8, 8), comm=comm, tiles=(2, 2),
+                            boundary={"left": ring, "right": ring})
+    for ends in ring, wall:
+        sides = {"left": wall, "right": wall, "bottom": ends, "top": ends}
+        solver.update(boundary=sides)
+        assert solver.tile == mine
+        assert (solver.solve(f[mine]).u == halolab.solve(f, boundary=sides).u[mine]).all()
+    """, python=extra_python, ranks=4)
 
 
 def test_an_xarray_is_the_whole_or_the_right_tile(python, extra_python, tmp_path):

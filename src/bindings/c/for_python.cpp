@@ -27,8 +27,9 @@ int halolab_python_grid(const halolab_solver* solver, const halolab_input* input
     const Input keys =
         solver != nullptr ? find(solver)->input().changed_by(*find(input)) : *find(input);
     Config config = keys.config();
-    const Box tile = keys.tiles(config).tile(keys.comm().rank());
-    *found = {target_of(config), tile};
+    const Decomposition tiles =
+        solver != nullptr ? find(solver)->tiles_under(keys, config) : keys.tiles(config);
+    *found = {target_of(config), tiles.tile(keys.comm().rank())};
   });
 }
 

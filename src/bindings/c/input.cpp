@@ -149,6 +149,17 @@ bool Input::has_only_forcing() const {
   });
 }
 
+bool Input::asks_for_same_tiles(const Input& other) const {
+  const auto keys_of_tiles = [](std::map<std::string, std::string> values) {
+    std::erase_if(values, [](const auto& item) {
+      return item.first != "grid.cells" && !item.first.starts_with("decomposition.");
+    });
+    return values;
+  };
+  return tile_offset_ == other.tile_offset_ &&
+         keys_of_tiles(values_) == keys_of_tiles(other.values_);
+}
+
 Config Input::config() const {
   std::string text = "output.file = ''\ndecomposition.distribute = 'local'\n";
   for (const auto& [key, value] : values_) text += fmt::format("{} = {}\n", toml_key(key), value);
@@ -171,10 +182,11 @@ Decomposition Input::tiles(Config& config) const {
   const auto seating =
       mpi::follow_tile_offsets(comm(), config.grid, offset, asked.x_cells, asked.y_cells);
   Decomposition tiles = decompose(comm(), config);
-  const bool has_widths = !asked.x_cells.empty() || !asked.y_cells.empty();
+  const bool caller_cuts =
+      !asked.x_cells.empty() || !asked.y_cells.empty() || asked.tiles != TileCounts{};
   if (seating) {
     tiles.seating = *seating;
-  } else if (has_widths && asked.placement == TilePlacement::rows) {
+  } else if (caller_cuts && asked.placement == TilePlacement::rows) {
     mpi::agree(comm(), [&] { tiles.seating = mpi::seating_by_topology(comm(), tiles); });
   }
   return tiles;

@@ -29,6 +29,8 @@ class Input {
   bool has(const std::string& key) const { return values_.contains(key); }
   // Whether it has only keys that leave the operator alone.
   bool has_only_forcing() const;
+  // Whether, on this rank, the two agree in grid.cells and in all keys of the decomposition.
+  bool asks_for_same_tiles(const Input& other) const;
 
   const mpi::Communicator& comm() const { return *comm_; }
   std::shared_ptr<const mpi::Communicator> shared_comm() const { return comm_; }

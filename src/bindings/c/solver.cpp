@@ -71,6 +71,12 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
   return report;
 }
 
+std::vector<int> widths_of(const Partition& cut) {
+  std::vector<int> widths(cut.tiles());
+  for (int tile = 0; tile < cut.tiles(); ++tile) widths[tile] = cut.range(tile).size();
+  return widths;
+}
+
 }  // namespace
 
 Solver::Solver(const Input& input) : input_(input) { set_up(input); }
@@ -83,12 +89,23 @@ void Solver::update(const Input& changes) {
   report_.reset();
 }
 
+// Which sides are periodic bears on the choice of tiles, but the caller's arrays stay put.
+Decomposition Solver::tiles_under(const Input& input, Config& config) const {
+  if (!solver_ || comm().any(!input.asks_for_same_tiles(input_))) return input.tiles(config);
+  const Decomposition& kept = distribution_.decomposition;
+  config.decomposition.x_cells = widths_of(kept.x);
+  config.decomposition.y_cells = widths_of(kept.y);
+  Decomposition tiles = decompose(comm(), config);
+  tiles.seating = kept.seating;
+  return tiles;
+}
+
 // Here and in change_forcing, nothing changes until all that can throw is done.
 void Solver::set_up(const Input& input) {
   const DefaultFloatingPoint arithmetic;
   const mpi::Communicator& comm = input.comm();
   Config config = input.config();
-  const Seating seating = input.tiles(config).seating;
+  const Seating seating = tiles_under(input, config).seating;
   Distribution distribution = distribute(comm, config);
   distribution.decomposition.seating = seating;
   Problem problem = build_problem(comm, config, distribution, input.arrays());

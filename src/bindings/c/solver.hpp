@@ -33,6 +33,8 @@ class Solver {
 
   void evaluate(const std::string& expression, const halolab_array* values) const;
   std::vector<std::int16_t> region_numbers() const;
+  // Collective. The tiles that it has under that input, whose widths it may add to `config`.
+  Decomposition tiles_under(const Input& input, Config& config) const;
   const Report& report() const;
   void require_idle() const;
   const Input& input() const { return input_; }

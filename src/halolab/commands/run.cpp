@@ -1,5 +1,7 @@
 #include "halolab/commands/run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -12,17 +14,29 @@
 #include "halolab/field/statistics.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/output.hpp"
+#include "halolab/io/root_text.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/placement.hpp"
 #include "halolab/problem/problem.hpp"
 
 namespace halolab {
 namespace {
 
-// Where u may go if its own folder will not take it. Only rank 0's list counts.
+// Where u or a checkpoint may go if its own folder will not take it. Only rank 0's list counts.
 std::vector<std::filesystem::path> refuges_of(const Config& config) {
   std::error_code unusable;  // which gives an empty path, and so the working folder
   return {config.checkpoint.file.parent_path(), {}, std::filesystem::temp_directory_path(unusable)};
+}
+
+io::JobRecord record_of(const Config& config, const std::string& command,
+                        const io::OutputTarget& target) {
+  std::error_code unresolved;  // which gives an empty path
+  return {command,
+          config.resolved,
+          {config.solver.tolerance, config.solver.absolute_tolerance},
+          weakly_canonical(absolute(target.path, unresolved), unresolved),
+          target.last_written.time_since_epoch().count()};
 }
 
 // One run: its phases in order, and what each leaves for the next.
@@ -62,6 +76,7 @@ class RunPhases {
   bool abandoned() const { return comm_.any(controls_.abandoned()); }
 
   void read_input() {
+    target_ = {config_.output.file, io::time_written(config_.output.file)};
     problem_ = build_problem(comm_, config_, distribution_, datasets());
     rebuilt_.emplace(builder_, problem_);
     controls_.on_start(config_.checkpoint.file.empty() ? RunStart{} : find_checkpoint());
@@ -69,11 +84,29 @@ class RunPhases {
 
   RunStart find_checkpoint() {
     checkpoint_.emplace(comm_, config_.checkpoint.file, distribution_.decomposition,
-                        fingerprint_of(comm_, config_, problem_), controls_.command);
+                        fingerprint_of(comm_, config_, problem_),
+                        record_of(config_, controls_.command, target_));
     if (controls_.restart) saved_ = checkpoint_->read(distribution_.halo);
-    if (saved_) result_.restarted_at = saved_->iterations;
+    if (saved_) {
+      result_.restarted_at = saved_->iterations;
+      target_ = checkpoint_->inherit(target_);
+    }
+    supersede_checkpoints();
     return {checkpoint_->file(), result_.restarted_at,
             controls_.restart && !saved_ ? checkpoint_->other_problem() : ""};
+  }
+
+  void supersede_checkpoints() {
+    try {
+      const std::string files = checkpoint_->supersede_others();
+      if (files.empty()) return;
+      controls_.on_warning(fmt::format(
+          "this run supersedes {}, from an earlier state of its input; delete that unless you "
+          "mean to put the input back and --restart",
+          files));
+    } catch (const SharedError& error) {
+      controls_.on_warning(error.what());
+    }
   }
 
   void set_up() {
@@ -137,14 +170,37 @@ class RunPhases {
     try {
       return checkpoint_->write(solver_->state(), writing());
     } catch (const SharedError& error) {
-      result_.errors.emplace_back(error.what());
-      return {};
+      return rescue_checkpoint(error.what());
     }
+  }
+
+  std::filesystem::path rescue_checkpoint(std::string failure) {
+    std::filesystem::path file;
+    result_.rescue_folder = rescue(comm_, refuges_of(config_), [&](const auto& folder) {
+      try {
+        file = checkpoint_->at(folder / config_.checkpoint.file.filename())
+                   .write(solver_->state(), writing());
+        return true;
+      } catch (const SharedError&) {
+        return false;
+      }
+    });
+    if (!file.empty()) {
+      failure += fmt::format("; the checkpoint was saved in {} on {}", file.string(),
+                             io::root_text(comm_, mpi::host_name));
+    }
+    result_.errors.push_back(failure);
+    return file;
   }
 
   void remove_checkpoint() {
     try {
-      checkpoint_->remove_up_to(result_.outcome.iterations);
+      const std::filesystem::path kept = checkpoint_->remove_up_to(result_.outcome.iterations);
+      if (kept.empty()) return;
+      controls_.on_warning(fmt::format(
+          "{} is kept for the run that began it, whose tolerances this one does not ensure; "
+          "delete it unless that run is to go on",
+          kept.string()));
     } catch (const SharedError& error) {
       controls_.on_warning(std::string("cannot remove the checkpoint: ") + error.what());
     }
@@ -180,6 +236,7 @@ class RunPhases {
       const auto refuges =
           result_.checkpoint.empty() ? refuges_of(config_) : std::vector<std::filesystem::path>{};
       result_.output = save_output(comm_, target_, output, writing(), refuges, sum_up);
+      result_.rescue_folder = result_.output.rescue_folder;
     }
     for (const auto& errors : {rebuilt_->errors(), result_.output.errors})
       result_.errors.insert(result_.errors.end(), errors.begin(), errors.end());
@@ -225,7 +282,7 @@ class RunPhases {
   FieldBuilder builder_{comm_, config_, distribution_.decomposition, datasets()};
   Problem problem_;
   std::optional<RebuiltFields> rebuilt_;
-  io::OutputTarget target_{config_.output.file};
+  io::OutputTarget target_;
   std::optional<io::Checkpoint> checkpoint_;
   std::optional<SolverState> saved_;
   std::optional<PoissonSolver> solver_;

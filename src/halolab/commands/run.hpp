@@ -60,8 +60,9 @@ struct RunResult {
   Flows flows;
   std::optional<Norms> error;
   SavedOutput output;
-  std::filesystem::path checkpoint;  // of where the solve ended, if one was written
-  std::vector<std::string> errors;   // each names something that was asked for and is missing
+  std::filesystem::path checkpoint;     // of where the solve ended, if one was written
+  std::filesystem::path rescue_folder;  // of the output or the checkpoint, if either needed one
+  std::vector<std::string> errors;      // each names something that was asked for and is missing
   PhaseSeconds seconds;
   std::vector<LevelTime> levels;
 };

@@ -53,20 +53,12 @@ class Attempts {
     }
   }
 
-  bool write_in(const Path& refuge, const Path& name, const io::Output& output) {
-    const Path folder = new_folder_in(comm_, refuge);
-    if (folder.empty()) return false;
-    if (write(io::OutputTarget(folder / name), output)) return true;
-    if (std::error_code ignored; comm_.is_root()) remove(folder, ignored);
-    return false;
-  }
-
   const Path& file() const { return written_.file; }
 
   // `consequence` is that of the first failure, if there was one.
   SavedOutput conclude(const std::string& consequence = {}) {
     do_other_work();
-    SavedOutput saved{file(), !file().empty() && written_.xdmf_failure.empty(), gave_way_, {}};
+    SavedOutput saved{file(), !file().empty() && written_.xdmf_failure.empty(), gave_way_, {}, {}};
     if (!first_failure_.empty()) saved.errors.push_back(first_failure_ + "; " + consequence);
     if (!written_.xdmf_failure.empty()) {
       saved.errors.push_back(
@@ -90,6 +82,17 @@ class Attempts {
 
 }  // namespace
 
+Path rescue(const mpi::Communicator& comm, const std::vector<Path>& refuges,
+            const std::function<bool(const Path&)>& write) {
+  for (const Path& refuge : refuges) {
+    Path folder = new_folder_in(comm, refuge);
+    if (folder.empty()) continue;
+    if (write(folder)) return folder;
+    if (std::error_code ignored; comm.is_root()) remove(folder, ignored);
+  }
+  return {};
+}
+
 SavedOutput save_output(const mpi::Communicator& comm, const io::OutputTarget& target,
                         const io::Output& output, io::Writing writing,
                         const std::vector<Path>& refuges, std::function<void()> meanwhile) {
@@ -103,12 +106,15 @@ SavedOutput save_output(const mpi::Communicator& comm, const io::OutputTarget& t
   if (!left_out.empty() && attempts.write(target, least))
     return attempts.conclude(fmt::format("u was saved in {}{}", attempts.file().string(), without));
 
-  for (const Path& refuge : refuges) {
-    if (!attempts.write_in(refuge, target.path.filename(), least)) continue;
-    return attempts.conclude(fmt::format("u was saved in {} on {}{}", attempts.file().string(),
-                                         io::root_text(comm, mpi::host_name), without));
-  }
-  return attempts.conclude("no output was written");
+  const Path folder = rescue(comm, refuges, [&](const Path& tried) {
+    return attempts.write({tried / target.path.filename()}, least);
+  });
+  if (folder.empty()) return attempts.conclude("no output was written");
+  SavedOutput saved =
+      attempts.conclude(fmt::format("u was saved in {} on {}{}", attempts.file().string(),
+                                    io::root_text(comm, mpi::host_name), without));
+  saved.rescue_folder = folder;
+  return saved;
 }
 
 }  // namespace halolab

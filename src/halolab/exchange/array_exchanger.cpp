@@ -5,10 +5,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <exception>
 #include <utility>
 
 #include "halolab/exchange/patches.hpp"
 #include "halolab/field/for_each_cell.hpp"
+#include "halolab/mpi/abandon.hpp"
 
 namespace halolab {
 namespace {
@@ -30,6 +32,20 @@ ArrayExchanger::ArrayExchanger(const mpi::Communicator& comm, Decomposition deco
   for (const Side side : all_sides) {
     if (links.on(side) != nullptr || links.wraps(side)) sides_.push_back(side);
   }
+}
+
+// An exchange that is dropped unfinished is waited for, which ends only if the neighbours agree.
+ArrayExchanger::~ArrayExchanger() {
+  try {
+    if (check_ && std::uncaught_exceptions() == 0) finish_check();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nobody asked for these ghosts
+  }
+}
+
+void ArrayExchanger::require_usable() const {
+  // Ranks further off have gone on, so the ranks no longer have a common past.
+  if (mismatch_)
+    throw Error(Fault::input, "this exchange cannot be used again, since " + *mismatch_);
 }
 
 void ArrayExchanger::require_fit(const AnyArray& array, std::size_t number) const {
@@ -64,11 +80,26 @@ ArrayExchanger::Bundles& ArrayExchanger::bundles_for(std::size_t cell_bytes) {
   if (halo_bytes > 0x1p33)
     throw SharedError(Fault::input, "the halos of one exchange can have at most 8 GiB a rank");
 
+  if (bundles_.size() == 1 && comm_.size() > 1 && bundles_.begin()->second.exchanger.overlaps())
+    move_to_own_communicator();
+  return add_bundles(cell_bytes);
+}
+
+// With a second size, a mismatch can leave messages under way. No other exchange must meet them.
+void ArrayExchanger::move_to_own_communicator() {
+  own_comm_ = std::make_unique<mpi::Communicator>(comm_.get());
+  own_comm_->set_waiting(comm_.waiting());
+  const std::size_t first_size = bundles_.begin()->first;
+  bundles_.clear();
+  add_bundles(first_size);
+}
+
+ArrayExchanger::Bundles& ArrayExchanger::add_bundles(std::size_t cell_bytes) {
   const Pattern pattern{.decomposition = decomposition_,
                         .halo = halo_,
                         .corners = Corners::with,
                         .bundled_bytes = static_cast<std::int64_t>(cell_bytes)};
-  Exchanger exchanger(comm_, pattern, options_);
+  Exchanger exchanger(own_comm_ ? *own_comm_ : comm_, pattern, options_);
   Bundles bundles{
       make_field("bundles", pattern.field_tile(comm_.rank()), 0), {}, {}, std::move(exchanger)};
   const auto start_of = [&](const Box& box) {
@@ -81,10 +112,17 @@ ArrayExchanger::Bundles& ArrayExchanger::bundles_for(std::size_t cell_bytes) {
   return bundles_.emplace(cell_bytes, std::move(bundles)).first->second;
 }
 
-void ArrayExchanger::compare_with_neighbours(Bundles& predicted, const Stamp& stamp) {
+// The real exchange has the same tags, and MPI keeps its messages behind these.
+void ArrayExchanger::start_check(Bundles& predicted, const Stamp& stamp) {
   put_stamp(predicted, stamp);
-  predicted.exchanger.exchange(predicted.rows);
-  check_stamps(predicted);
+  predicted_ = &predicted;
+  (void)check_.emplace(predicted.exchanger.start(predicted.rows));
+}
+
+void ArrayExchanger::finish_check() {
+  check_->finish();
+  check_.reset();
+  check_stamps(*predicted_);
 }
 
 void ArrayExchanger::put_stamp(Bundles& bundles, const Stamp& stamp) const {
@@ -108,6 +146,10 @@ void ArrayExchanger::check_stamps(const Bundles& bundles) {
     if (theirs == bundles.stamp) continue;
     const Links links({decomposition_, halo_, Corners::with}, comm_.rank());
     mismatch_ = mismatch_text(comm_.rank(), bundles.stamp, links.on(sides_[n])->peer, theirs);
+    // This rank or that neighbour may have started a real exchange, which can never end.
+    if (pending_) mpi::abandon(pending_);
+    pending_.reset();
+    if (own_comm_) mpi::abandon(own_comm_);
     throw Error(Fault::input, *mismatch_);
   }
 }
@@ -155,9 +197,7 @@ void ArrayExchanger::copy_arrays(Way way) const {
 }
 
 void ArrayExchanger::start(std::span<const AnyArray> arrays) {
-  // Ranks further off have gone on, so the ranks no longer have a common past.
-  if (mismatch_)
-    throw Error(Fault::input, "this exchange cannot be used again, since " + *mismatch_);
+  require_usable();
   if (pending_) throw Error(Fault::input, "the previous halo exchange was never finished");
   if (arrays.empty()) throw Error(Fault::input, "an exchange needs at least one array");
   std::size_t cell_bytes = 0;
@@ -167,8 +207,11 @@ void ArrayExchanger::start(std::span<const AnyArray> arrays) {
   }
   const Stamp stamp = Stamp::of(arrays);
   const std::size_t predicted = predictor_.next();
-  if (predicted != 0 && predicted != cell_bytes)
-    compare_with_neighbours(bundles_.at(predicted), stamp);
+  if (predicted != 0 && predicted != cell_bytes) {
+    start_check(bundles_.at(predicted), stamp);
+    const bool would_wait = !bundles_.contains(cell_bytes) || !predicted_->exchanger.overlaps();
+    if (would_wait) finish_check();
+  }
   Bundles& bundles = bundles_for(cell_bytes);
   predictor_.record(cell_bytes);
   put_stamp(bundles, stamp);
@@ -178,10 +221,15 @@ void ArrayExchanger::start(std::span<const AnyArray> arrays) {
   (void)pending_.emplace(bundles.exchanger.start(bundles.rows));
 }
 
-bool ArrayExchanger::progress() { return !pending_ || pending_->progress(); }
+bool ArrayExchanger::progress() {
+  if (check_ && check_->progress()) finish_check();
+  return !check_ && (!pending_ || pending_->progress());
+}
 
 void ArrayExchanger::finish() {
+  require_usable();
   if (!pending_) throw Error(Fault::input, "no halo exchange was started");
+  if (check_) finish_check();
   pending_->finish();
   pending_.reset();
   copy_arrays(Way::in);

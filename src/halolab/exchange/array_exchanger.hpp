@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,12 +22,14 @@ namespace halolab {
 // Bundles of each size have an exchanger of their own, and ranks that chose different ones would
 // wait for each other for ever. So all ranks begin with the size that their common past predicts,
 // and stamp the bundles with what they were really given. If the prediction was right, that is the
-// exchange. If not, it has shown whether the neighbours agree, and the real one follows.
+// exchange. If not, it is a check of whether the neighbours agree, and only if they do is the real
+// one waited for.
 class ArrayExchanger {
  public:
   // Collective, as is destruction.
   ArrayExchanger(const mpi::Communicator& comm, Decomposition decomposition, int halo,
                  const ExchangeOptions& options);
+  ~ArrayExchanger();
 
   // The first exchange with a new number of bytes a cell sets up its messages, and waits for all
   // ranks. If a neighbour gives other types, one of these calls throws, as does every later
@@ -48,7 +51,11 @@ class ArrayExchanger {
 
   void require_fit(const AnyArray& array, std::size_t number) const;
   Bundles& bundles_for(std::size_t cell_bytes);
-  void compare_with_neighbours(Bundles& predicted, const Stamp& stamp);
+  Bundles& add_bundles(std::size_t cell_bytes);
+  void move_to_own_communicator();
+  void require_usable() const;
+  void start_check(Bundles& predicted, const Stamp& stamp);
+  void finish_check();
   void put_stamp(Bundles& bundles, const Stamp& stamp) const;
   void check_stamps(const Bundles& bundles);
   void copy_arrays(Way way) const;
@@ -56,6 +63,7 @@ class ArrayExchanger {
   void copy_array(Way way, const AnyArray& array, std::size_t bytes_before) const;
 
   const mpi::Communicator& comm_;
+  std::unique_ptr<mpi::Communicator> own_comm_;  // see move_to_own_communicator
   Decomposition decomposition_;
   Box tile_;
   int halo_;
@@ -70,6 +78,8 @@ class ArrayExchanger {
   std::vector<AnyArray> arrays_;
   const Bundles* in_use_ = nullptr;
   std::optional<Exchanger::Pending> pending_;
+  const Bundles* predicted_ = nullptr;
+  std::optional<Exchanger::Pending> check_;  // of `predicted_`, if that was the wrong size
 };
 
 }  // namespace halolab

@@ -11,6 +11,7 @@
 #include "halolab/io/checkpoint_header.hpp"
 #include "halolab/io/draft.hpp"
 #include "halolab/io/field_file.hpp"
+#include "halolab/io/files.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 #include "halolab/io/root_text.hpp"
@@ -57,6 +58,22 @@ std::optional<CheckpointHeader> header_of(const Path& file) {
   }
 }
 
+std::optional<JobRecord> job_of(const Path& file) {
+  const auto header = header_of(file);
+  return header ? header->job : std::nullopt;
+}
+
+// It looks twice, since a job that ends removes its checkpoint, perhaps while that is being read.
+bool is_unreadable(const Path& file) { return exists(file) && !header_of(file) && exists(file); }
+
+// A file of its own, since a checkpoint is never changed by another problem's run.
+Path superseded_mark(const Path& file) { return file.string() + ".superseded"; }
+
+void remove_mark(const Path& file) {
+  std::error_code absent;
+  std::filesystem::remove(superseded_mark(file), absent);
+}
+
 std::vector<Path> with_siblings(const Path& path) {
   std::vector<Path> files = siblings_of(path);
   files.insert(files.begin(), path);
@@ -77,24 +94,45 @@ Field read_field(const hdf5::File& file, const std::string& name, const Box& who
 }  // namespace
 
 Checkpoint::Checkpoint(const mpi::Communicator& comm, Path path, Decomposition decomposition,
-                       Fingerprint fingerprint, std::string command)
+                       Fingerprint fingerprint, JobRecord job)
     : comm_(&comm),
       path_(std::move(path)),
       decomposition_(std::move(decomposition)),
       fingerprint_(std::move(fingerprint)),
-      command_(std::move(command)) {}
+      job_(std::move(job)) {}
+
+Checkpoint Checkpoint::at(Path path) const {
+  return {*comm_, std::move(path), decomposition_, fingerprint_, job_};
+}
+
+OutputTarget Checkpoint::inherit(OutputTarget target) {
+  using Time = std::filesystem::file_time_type;
+  mpi::agree(*comm_, [&] {
+    if (!comm_->is_root()) return;
+    const auto earlier = job_of(furthest_file());
+    if (!earlier || earlier->output != job_.output || !has_other_input(target.path, earlier->input))
+      return;
+    job_.output_written = earlier->output_written;
+    target.last_written = Time(Time::duration(earlier->output_written));
+  });
+  return target;
+}
 
 Path Checkpoint::write(const SolverState& state, Writing writing) const {
   bool outdone = false;
+  JobRecord job = job_;
   Path file = root_text(*comm_, [&] {
     const Path furthest = furthest_file();
     outdone = iterations_in(furthest) > state.iterations;
+    // A job with tighter tolerances can go on from this state as well as from its own.
+    if (const auto earlier = job_of(furthest);
+        earlier && !job.tolerances.imply(earlier->tolerances))
+      job.tolerances = earlier->tolerances;
     return outdone ? furthest : file_to_write();
   });
   if (comm_->any(outdone)) return file;
 
-  CheckpointHeader header{fingerprint_, state.iterations, state.history, state.numbers,
-                          {},           command_};
+  CheckpointHeader header{fingerprint_, state.iterations, state.history, state.numbers, {}, job};
   std::vector<TiledDataset> datasets;
   for (const auto& [name, field] : state.fields) {
     header.field_checksums[name] = checksum(*comm_, field);
@@ -138,14 +176,33 @@ std::optional<SolverState> Checkpoint::read(int halo) const {
                      std::move(fields)};
 }
 
-void Checkpoint::remove_up_to(std::int64_t iterations) const {
-  mpi::agree(*comm_, [&] {
-    if (!comm_->is_root()) return;
+std::string Checkpoint::supersede_others() const {
+  return root_text(*comm_, [&] {
+    std::vector<std::string> names;
+    for (const Path& file : files_of_earlier_inputs()) {
+      write_text_file(superseded_mark(file),
+                      "This checkpoint's command has since run with another input.\n");
+      names.push_back(file);
+    }
+    return fmt::format("{}", fmt::join(names, ", "));
+  });
+}
+
+Path Checkpoint::remove_up_to(std::int64_t iterations) const {
+  return root_text(*comm_, [&] {
+    Path unmet;
     for (const Path& file : {path_, sibling()}) {
       remove_abandoned_drafts(file);
       const std::optional<std::int64_t> saved = iterations_in(file);
-      if (saved && *saved <= iterations) std::filesystem::remove(real_path(file));
+      if (!saved || *saved > iterations) continue;
+      if (const auto job = job_of(file); job && !job_.tolerances.imply(job->tolerances)) {
+        unmet = file;
+      } else {
+        std::filesystem::remove(real_path(file));
+        remove_mark(file);
+      }
     }
+    return unmet;
   });
 }
 
@@ -179,18 +236,25 @@ Path Checkpoint::furthest_file() const {
   return at_path ? path_ : Path();
 }
 
+// Those of other problems that this command wrote, or may have, and that are not yet superseded.
+std::vector<Path> Checkpoint::files_of_earlier_inputs() const {
+  std::vector<Path> files = with_siblings(path_);
+  std::erase_if(files, [&](const Path& file) {
+    const auto header = header_of(file);
+    return !header || header->fingerprint == fingerprint_ ||
+           (header->job && header->job->command != job_.command) || exists(superseded_mark(file));
+  });
+  return files;
+}
+
 // This problem's checkpoint, or else a file that `read` must refuse, if there is either.
 Path Checkpoint::file_to_read() const {
   if (Path own = furthest_file(); !own.empty()) return own;
   for (const Path& file : {sibling(), path_}) {
-    if (exists(file) && !header_of(file) && exists(file))
-      return file;  // its job may just have ended
+    if (is_unreadable(file)) return file;
   }
-  for (const Path& file : with_siblings(path_)) {
-    const auto header = header_of(file);
-    if (header && (header->command == command_ || header->command.empty())) return file;
-  }
-  return {};
+  const std::vector<Path> earlier = files_of_earlier_inputs();
+  return earlier.empty() ? Path() : earlier.front();
 }
 
 // A problem that has moved to its sibling stays there, so that it never has two checkpoints.
@@ -201,9 +265,13 @@ Path Checkpoint::file_to_write() const {
 
 // Another job may have taken the path while the draft was written, or take it in this instant.
 Path Checkpoint::publish(Draft& draft) const {
-  if (!exists(sibling()) && draft.publish_unless_taken(path_)) return path_;
-  Path file = iterations_in(path_) ? path_ : sibling();
-  draft.publish_as(file);
+  Path file = file_to_write();
+  const bool claims_path = file == path_ && !iterations_in(path_);
+  if (!claims_path || !draft.publish_unless_taken(path_)) {
+    if (claims_path) file = file_to_write();
+    draft.publish_as(file);
+  }
+  remove_mark(file);
   return file;
 }
 

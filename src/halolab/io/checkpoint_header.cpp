@@ -25,7 +25,12 @@ std::uint64_t header_checksum(const CheckpointHeader& header) {
   for (const auto& [key, value] : header.numbers) text += fmt::format("{}={}\n", key, bits(value));
   for (const auto& [key, value] : header.field_checksums)
     text += fmt::format("{}={}\n", key, value);
-  return hash_of(text + header.command);
+  if (const auto& job = header.job) {
+    text += fmt::format("{}\n{}\n{} {}\n{} {}\n", job->command, job->input,
+                        bits(job->tolerances.relative), bits(job->tolerances.absolute), job->output,
+                        job->output_written);
+  }
+  return hash_of(text);
 }
 
 // A map is a group with a small dataset for each entry.
@@ -55,6 +60,24 @@ std::map<std::string, T> read_map(const hdf5::File& file, const std::string& nam
     }
   }
   return entries;
+}
+
+void write_job(const hdf5::File& file, const JobRecord& job) {
+  write_map<std::string>(file, "job",
+                         {{"command", job.command}, {"input", job.input}, {"output", job.output}});
+  write_map<double>(file, "tolerances",
+                    {{"relative", job.tolerances.relative}, {"absolute", job.tolerances.absolute}});
+  hdf5::write_number(file.get(), "output_written", job.output_written);
+}
+
+JobRecord read_job(const hdf5::File& file) {
+  auto texts = read_map<std::string>(file, "job");
+  auto tolerances = read_map<double>(file, "tolerances");
+  return {texts["command"],
+          texts["input"],
+          {tolerances["relative"], tolerances["absolute"]},
+          texts["output"],
+          hdf5::read_number<std::int64_t>(file.get(), "output_written")};
 }
 
 std::int64_t known_format_of(const hdf5::File& file) {
@@ -87,7 +110,7 @@ void write_header(const hdf5::File& file, const CheckpointHeader& header) {
   write_map(file, "problem", header.fingerprint);
   write_map(file, "numbers", header.numbers);
   write_map(file, "checksums", header.field_checksums);
-  hdf5::write_array(file.get(), "command", header.command);
+  if (header.job) write_job(file, *header.job);
   write_history(file, header.history);
 }
 
@@ -99,7 +122,7 @@ CheckpointHeader read_header(const hdf5::File& file) {
       .history = read_history(file),
       .numbers = read_map<double>(file, "numbers"),
       .field_checksums = read_map<std::uint64_t>(file, "checksums"),
-      .command = version >= 2 ? hdf5::read_array<std::string>(file.get(), "command") : "",
+      .job = version >= 2 ? std::optional(read_job(file)) : std::nullopt,
   };
   if (header_checksum(header) != hdf5::read_number<std::uint64_t>(file.get(), "header_checksum")) {
     throw Error(Fault::input, "it is damaged: its header does not match its checksum");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct CheckpointHeader {
   std::vector<Check> history;
   std::map<std::string, double> numbers;
   std::map<std::string, std::uint64_t> field_checksums;
-  std::string command;  // empty in format 1
+  std::optional<JobRecord> job;  // format 1 has none
 };
 
 std::string text_of(const Fingerprint& fingerprint);

@@ -115,28 +115,25 @@ std::string write_xdmf(const std::filesystem::path& path, const Output& output) 
   }
 }
 
-std::filesystem::file_time_type time_written(const std::filesystem::path& path) {
+}  // namespace
+
+std::filesystem::file_time_type time_written(const std::filesystem::path& file) {
   std::error_code absent;  // which gives the earliest time
-  return last_write_time(path, absent);
+  return last_write_time(file, absent);
 }
 
-bool has_other_input(const std::filesystem::path& path, const Output& output) {
+bool has_other_input(const std::filesystem::path& file, const std::string& input) {
   try {
-    const std::string input = hdf5::attribute_text(hdf5::open_to_read(path).get(), "input");
-    return !input.empty() && input != output.input;
+    const std::string stored = hdf5::attribute_text(hdf5::open_to_read(file).get(), "input");
+    return !stored.empty() && stored != input;
   } catch (const Error&) {
     return false;
   }
 }
 
-}  // namespace
-
 std::filesystem::path xdmf_path(const std::filesystem::path& output) {
   return std::filesystem::path(output).replace_extension(".xdmf");
 }
-
-OutputTarget::OutputTarget(std::filesystem::path file)
-    : path(std::move(file)), last_written(time_written(path)) {}
 
 WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& target,
                            const Output& output, Writing writing,
@@ -144,8 +141,8 @@ WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& ta
   WrittenOutput written;
   const auto describe = [&](const hdf5::File& file) { describe_output(file, output); };
   const auto publish = [&](Draft& draft) {
-    const bool taken =
-        time_written(target.path) != target.last_written && has_other_input(target.path, output);
+    const bool taken = time_written(target.path) != target.last_written &&
+                       has_other_input(target.path, output.input);
     written.file = taken ? sibling_of(target.path, output.input) : target.path;
     draft.publish_as(written.file);
     written.xdmf_failure = write_xdmf(written.file, output);

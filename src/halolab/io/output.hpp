@@ -41,12 +41,17 @@ struct Output {
 // The XDMF file that goes with an output.
 std::filesystem::path xdmf_path(const std::filesystem::path& output);
 
-// Where a job means to write, as the job found it when it began.
-struct OutputTarget {
-  explicit OutputTarget(std::filesystem::path file);
+// The earliest time if there is no such file.
+std::filesystem::file_time_type time_written(const std::filesystem::path& file);
 
+// Whether the file is an output, and of another resolved input than this one.
+bool has_other_input(const std::filesystem::path& file, const std::string& input);
+
+// Where a job means to write.
+struct OutputTarget {
   std::filesystem::path path;
-  std::filesystem::file_time_type last_written;
+  // Of the file there that the job may replace, whatever its input.
+  std::filesystem::file_time_type last_written = std::filesystem::file_time_type::min();
 };
 
 struct WrittenOutput {

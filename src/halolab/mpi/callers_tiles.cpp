@@ -68,9 +68,6 @@ bool first_runs_along_x(const std::vector<CartesianDimension>& dimensions,
   if (tiles.x.tiles() != tiles.y.tiles()) return true;
   if (dimensions[0].periodic != dimensions[1].periodic && tiles.x.periodic() != tiles.y.periodic())
     return dimensions[0].periodic == tiles.x.periodic();
-  // Among unequal tiles, some rank's arrays do not fit in the wrong order, and are refused.
-  const auto equal = [](const Partition& cut) { return cut.narrowest() == cut.widest(); };
-  if (!equal(tiles.x) || !equal(tiles.y)) return false;
   throw Error(Fault::input,
               fmt::format("tile_offset: is needed, since a Cartesian communicator of {0} by {0} "
                           "ranks does not tell which of its coordinates runs along x; on each "

@@ -21,7 +21,7 @@ std::optional<Seating> follow_tile_offsets(const Communicator& comm, const Grid&
                                            std::vector<int>& x_widths, std::vector<int>& y_widths);
 
 // Row by row, unless the communicator is Cartesian and its first coordinate runs along x. It throws
-// where that cannot be told, and where a wrong guess would go unnoticed.
+// where that cannot be told.
 Seating seating_by_topology(const Communicator& comm, const Decomposition& tiles);
 
 }  // namespace halolab::mpi

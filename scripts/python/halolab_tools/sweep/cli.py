@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -43,9 +44,14 @@ def sweep_of(arguments: argparse.Namespace) -> Sweep:
 
 def grid_cells(sweep: Sweep, settings: Settings) -> Pair:
     """Asks halolab, so that the input is read in one way only."""
-    plan = subprocess.run(
-        [str(sweep.program), "plan", str(sweep.input.path), "--ranks", "1", "--json", "-",
-         *set_flags({**settings, TILES: "auto"})], stdout=subprocess.PIPE, check=False)
+    flags = set_flags({**settings, **sweep.input.data(settings).absolute_names, TILES: "auto"})
+    # The file may have been edited since the sweep read the text that its points get.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, sweep.input.path.name)
+        copy.write_bytes(sweep.input.text)
+        plan = subprocess.run(
+            [str(sweep.program), "plan", str(copy), "--ranks", "1", "--json", "-", *flags],
+            stdout=subprocess.PIPE, check=False)
     if plan.returncode != 0:
         raise SweepError("weak scaling needs the input's grid, which halolab could not read")
     nx, ny = json.loads(plan.stdout)["cells"]
@@ -85,7 +91,7 @@ def in_queue(jobs: Sequence[Job], arguments: argparse.Namespace) -> list[Job]:
     """A sweep that was submitted may also be collected without --slurm, and away from Slurm."""
     submitted = any(job.submitted() and not job.finished() for job in jobs)
     ask = (arguments.slurm and not arguments.dry_run) or (submitted and shutil.which("squeue"))
-    return slurm.in_queue(jobs) if ask else []
+    return slurm.in_queue(jobs) if ask else [job for job in jobs if job.may_be_queued()]
 
 
 def start_missing(points: Sequence[Repeats], queued: Sequence[Job], changes: Changes,

@@ -151,15 +151,23 @@ class Job:
         """Whether Slurm took its last try."""
         return self.receipt.exists() or self.slurm_log.exists()
 
+    def may_be_queued(self) -> bool:
+        """Whether Slurm took it, and nothing in its folder shows that it has ended."""
+        ended = self.report() or self.errors() or self._cause_of_stop()
+        return self.submitted() and not ended
+
+    def _cause_of_stop(self) -> str | None:
+        logs = self._logs()
+        return next((status for status, words in STOPPED.items()
+                     if re.search(words, logs, re.MULTILINE)), None)
+
     def status(self) -> str:
         """Of a run that is not in Slurm's queue."""
         if not self.finished():
             if not self.script.exists():
                 return "pending"
-            logs = self._logs()
-            for status, words in STOPPED.items():
-                if re.search(words, logs, re.MULTILINE):
-                    return status
+            if cause := self._cause_of_stop():
+                return cause
             if self.receipt.exists() and not (self.slurm_log.exists() or self.log.exists()):
                 return "cancelled"  # before it began
         return self._outcome()
