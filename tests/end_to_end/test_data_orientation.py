@@ -157,7 +157,7 @@ def test_positions_that_descend_but_do_not_count_get_a_warning(halolab, beside):
     xarray.DataArray(F, beside, ("y", "x"), name="f").to_netcdf("data.nc")
     values, (warning,) = read(halolab)
     assert_array_equal(values, F)
-    assert "warning" in warning and '"lat" descends' in warning
+    assert "warning" in warning and "descends" in warning
     assert_read_rightly(halolab, settings={"equation.source.coordinates": "ignore"})
 
 

@@ -24,7 +24,10 @@ class RandomMasks final : public ArrayReader {
       for (int i = tile.x.begin; i < tile.x.end; ++i) field.cells()(i, j) = random() % 2 == 0;
     }
   }
-  std::vector<double> read_line(const StoredArray&, int, const Range&) const override { return {}; }
+  std::vector<double> read_line(const StoredArray&, const labels::Target&,
+                                const Range&) const override {
+    return {};
+  }
 
  private:
   unsigned seed_;

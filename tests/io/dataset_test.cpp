@@ -73,9 +73,11 @@ TEST_F(Datasets, ANarrowTileReadsLittleMoreThanItsOwnBytes) {
 
 TEST_F(Datasets, PartOfALineIsRead) {
   store(H5T_STD_I32LE, {9});
-  EXPECT_THAT(read_line(path_, 9, {3, 6}), ElementsAre(3, 4, 5));
-  EXPECT_THAT(read_line(path_, 9, {}), ElementsAre());
-  EXPECT_THAT(refusal([&] { read_line(path_, 8, {}); }),
+  EXPECT_THAT(read_line(path_, {{'x', {9}}}, {3, 6}), ElementsAre(3, 4, 5));
+  EXPECT_THAT(read_line(path_, {{'x', {9}}}, {}), ElementsAre());
+  EXPECT_THAT(refusal([&] {
+                read_line(path_, {{'x', {8}}}, {});
+              }),
               EndsWith("is (9), and the grid needs (8)"));
 }
 

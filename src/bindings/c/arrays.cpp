@@ -86,7 +86,8 @@ void GivenArrays::read_tile(const StoredArray& array, const Grid&, const HostFie
   copy_rows(std::get<AnyArray>(given), part_of(field, field.tile()));
 }
 
-std::vector<double> GivenArrays::read_line(const StoredArray& array, int, const Range& part) const {
+std::vector<double> GivenArrays::read_line(const StoredArray& array, const labels::Target&,
+                                           const Range& part) const {
   const auto& line = std::get<AnyArray>(find(array));
   if (line.cell_bytes != sizeof(double) || line.rows != 1 ||
       std::cmp_not_equal(line.columns, part.size())) {

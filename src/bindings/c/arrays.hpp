@@ -29,7 +29,7 @@ class GivenArrays final : public ArrayReader {
   std::map<std::string, Given> by_name;
 
   void read_tile(const StoredArray& array, const Grid& grid, const HostField& field) const override;
-  std::vector<double> read_line(const StoredArray& array, int length,
+  std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
                                 const Range& part) const override;
 
  private:

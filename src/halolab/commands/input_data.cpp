@@ -46,9 +46,9 @@ class Datasets final : public ArrayReader {
                  const HostField& field) const override {
     io::read_tile(array, grid.x.cells, grid.y.cells, field);
   }
-  std::vector<double> read_line(const StoredArray& array, int length,
+  std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
                                 const Range& part) const override {
-    return io::read_line(array, length, part);
+    return io::read_line(array, side, part);
   }
   std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
                                          int i, int j) const override {

@@ -142,10 +142,11 @@ void read_tile(const StoredArray& array, int nx, int ny, const HostField& field)
   });
 }
 
-std::vector<double> read_line(const StoredArray& array, int length, const Range& part) {
+std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
+                              const Range& part) {
   std::vector<double> values(part.size());
   with_dataset(array, [&](const FoundDataset& found) {
-    read_cells(found.dataset, encoding_of(found), orientation_of(found, array, {{'x', {length}}}),
+    read_cells(found.dataset, encoding_of(found), orientation_of(found, array, side),
                {part, {0, 1}}, {values.data(), 0, -part.begin});
   });
   return values;

@@ -22,7 +22,8 @@ Remarks inspect(const StoredArray& array, const labels::Target& target);
 void read_tile(const StoredArray& array, int nx, int ny, const HostField& field);
 
 // Part of a dataset of `length` values.
-std::vector<double> read_line(const StoredArray& array, int length, const Range& part);
+std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
+                              const Range& part);
 
 // "its element [5, 2] is -9999, its _FillValue", if a marker is why cell (i, j) was read as NaN. A
 // side's faces count as a row of cells.

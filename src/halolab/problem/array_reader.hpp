@@ -17,8 +17,8 @@ class ArrayReader {
 
   virtual void read_tile(const StoredArray& array, const Grid& grid,
                          const HostField& field) const = 0;
-  // A part of the `length` values along a side.
-  virtual std::vector<double> read_line(const StoredArray& array, int length,
+  // A part of the values along a side.
+  virtual std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
                                         const Range& part) const = 0;
   // The marker that made cell (i, j) NaN, if one did. A side's faces count as a row of cells.
   virtual std::optional<std::string> why_missing(const StoredArray&, const labels::Target&,

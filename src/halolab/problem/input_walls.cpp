@@ -71,7 +71,8 @@ class WallBuilder {
   bool is_closed(int n) const { return closed_.contains(column_of(n), row_of(n)); }
 
   std::vector<double> read(const StoredArray& array) const {
-    std::vector<double> values = builder_.arrays.read_line(array, along_.cells, range_);
+    std::vector<double> values =
+        builder_.arrays.read_line(array, target_of(config_, side_), range_);
     if (array.missing) replace_missing(Cells::over(values.data(), cells_), cells_, *array.missing);
     return values;
   }
