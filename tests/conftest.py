@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -6,6 +7,13 @@ import pytest
 def pytest_collection_modifyitems(items):
     """Those that compile come first, so that short tests fill the end of a parallel run."""
     items.sort(key=lambda item: "package" not in item.nodeid and "textbook" not in item.nodeid)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hangups_reach_children():
+    """Under nohup they would inherit an ignored SIGHUP. A handler is not inherited."""
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
