@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "about.hpp"
 #include "halolab/input/spelling.hpp"
+#include "job/about.hpp"
 
 namespace halolab::app {
 namespace {

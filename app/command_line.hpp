@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
-#include "hang_watch.hpp"
+#include "job/command.hpp"
+#include "job/hang_watch.hpp"
 
 namespace halolab::app {
 

@@ -6,11 +6,11 @@
 #include <new>
 #include <optional>
 
-#include "abort.hpp"
 #include "command_line.hpp"
 #include "halolab/field/kokkos_runtime.hpp"
-#include "hang_watch.hpp"
-#include "launcher.hpp"
+#include "job/abort.hpp"
+#include "job/hang_watch.hpp"
+#include "job/launcher.hpp"
 
 namespace halolab::app {
 namespace {

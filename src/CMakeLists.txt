@@ -31,14 +31,13 @@ if(HALOLAB_BUILD_PROGRAMS OR HALOLAB_BUILD_BINDINGS)
   set_target_properties(halolab_input halolab_problem PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
 
-# What the program adds: HDF5, and what its commands do.
+# What the program adds: its files.
 if(HALOLAB_BUILD_PROGRAMS)
-  halolab_sources(sources io commands)
-  add_library(halolab_commands STATIC ${sources})
-  halolab_compile_options(halolab_commands)
-  halolab_record_flags(halolab_commands)
-  target_compile_definitions(halolab_commands PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(halolab_commands PUBLIC halolab_problem hdf5::hdf5 hdf5::hdf5_hl
+  halolab_sources(sources io)
+  add_library(halolab_io STATIC ${sources})
+  halolab_compile_options(halolab_io)
+  target_compile_definitions(halolab_io PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(halolab_io PUBLIC halolab_problem hdf5::hdf5 hdf5::hdf5_hl
     nlohmann_json::nlohmann_json)
 endif()
 

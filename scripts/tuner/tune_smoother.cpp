@@ -9,7 +9,7 @@
 #include <random>
 #include <string_view>
 
-#include "halolab/solver/multigrid/visits.hpp"
+#include "halolab/solver/methods/geometric/visits.hpp"
 #include "problems.hpp"
 
 namespace halolab::tuner {

@@ -18,10 +18,10 @@
 #include "halolab/exchange/any_array.hpp"
 #include "halolab/exchange/options.hpp"
 #include "halolab/mesh/grid.hpp"
-#include "halolab/solver/boundary.hpp"
-#include "halolab/solver/options.hpp"
-#include "halolab/solver/outcome.hpp"
-#include "halolab/solver/terms.hpp"
+#include "halolab/solver/model/boundary.hpp"
+#include "halolab/solver/model/options.hpp"
+#include "halolab/solver/model/outcome.hpp"
+#include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
 

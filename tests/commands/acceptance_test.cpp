@@ -1,4 +1,4 @@
-#include "halolab/commands/bench/acceptance.hpp"
+#include "bench/acceptance.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "halolab/commands/compare_sample.hpp"
-#include "halolab/commands/compare_verdict.hpp"
+#include "compare/sample.hpp"
+#include "compare/verdict.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/input/load.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "halolab/commands/bench/bench.hpp"
-#include "halolab/commands/check/cases.hpp"
+#include "bench/bench.hpp"
+#include "check/cases.hpp"
 #include "support/world.hpp"
 
 namespace halolab {

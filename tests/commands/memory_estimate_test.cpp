@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "halolab/commands/run.hpp"
 #include "halolab/input/load.hpp"
 #include "halolab/problem/memory.hpp"
 #include "halolab/problem/problem.hpp"
+#include "run/run.hpp"
 #include "support/world.hpp"
 
 namespace halolab::testing {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "halolab/commands/bench/network.hpp"
+#include "bench/network.hpp"
 
 namespace halolab::bench {
 namespace {

@@ -24,7 +24,7 @@ def scores_and_table(printed):
 def test_the_committed_weights_beat_plain_sweeps_and_are_printed_as_the_source_has_them(tuner):
     scores, table = scores_and_table(tuner(0, 1).out)
     assert all(today > plain + 0.3 for today, plain in zip(scores["today"], scores["plain"]))
-    assert table in (ROOT / "src/halolab/solver/multigrid/visits.hpp").read_text()
+    assert table in (ROOT / "src/halolab/solver/methods/geometric/visits.hpp").read_text()
 
 
 def test_a_search_is_seeded_and_loses_nothing(tuner):

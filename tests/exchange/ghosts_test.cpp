@@ -30,7 +30,7 @@ Decomposition random_tiles(Random& random) {
   const bool periodic_x = random.coin();
   const Decomposition tiles = random.decomposition(nx, ny, ranks, periodic_x, random.coin());
   if (random.between(0, 3) > 0) return tiles;
-  return {tiles.x.merged(4), tiles.y.merged(4), tiles.seating};
+  return {tiles.x.merged(4), tiles.y.merged(4), tiles.rank_map};
 }
 
 // Two fields take turns, as a solver's do. The messages are small enough for MPI to buffer.

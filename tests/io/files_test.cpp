@@ -10,7 +10,7 @@
 #include <string>
 #include <thread>
 
-#include "halolab/io/draft.hpp"
+#include "halolab/io/atomic_file.hpp"
 #include "io/support.hpp"
 
 namespace halolab::io {
@@ -31,7 +31,7 @@ class Files : public ::testing::Test {
 
 TEST_F(Files, AnUnpublishedDraftChangesNothing) {
   save(target_, "old");
-  Draft(target_).file().write("new");
+  AtomicFile(target_).file().write("new");
   EXPECT_EQ(contents(target_), "old");
   EXPECT_THAT(folder_.listing(), ElementsAre("report.json"));
 }
@@ -81,7 +81,7 @@ TEST_F(Files, AnInputMayBeAPipeWithoutAName) {
 }
 
 TEST_F(Files, TwoWritersOfOneTargetEachPublishAWholeFile) {
-  Draft slow(target_);
+  AtomicFile slow(target_);
   slow.file().write("the slow ");
   write_text_file(target_, "the quick job");
   EXPECT_EQ(contents(target_), "the quick job");
@@ -116,7 +116,7 @@ TEST_F(Files, ADraftOfTheFirstReleaseStaysAsLongAsItsJobLocksIt) {
 }
 
 TEST_F(Files, MpiIoMayLockAllOfADraft) {
-  const Draft draft(target_);
+  const AtomicFile draft(target_);
   const Descriptor mpi_io(draft.path(), O_WRONLY);
   EXPECT_EQ(lockf(mpi_io.get(), F_TLOCK, 0), 0);
 }

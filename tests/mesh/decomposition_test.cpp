@@ -16,7 +16,7 @@ TEST(Decomposition, EveryCellHasOneOwnerAndNeighboursAreMutual) {
     const int nx = random.between(ranks, 40);
     const int ny = random.between(1, 40);
     Decomposition tiles = random.decomposition(nx, ny, ranks, random.coin(), random.coin());
-    if (random.coin()) tiles = {tiles.x.halved().merged(3), tiles.y.merged(5), tiles.seating};
+    if (random.coin()) tiles = {tiles.x.halved().merged(3), tiles.y.merged(5), tiles.rank_map};
 
     std::int64_t cells = 0;
     for (int rank = 0; rank < ranks; ++rank) {

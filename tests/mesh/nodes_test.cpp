@@ -15,7 +15,7 @@ std::int64_t cells_off_node(const Decomposition& tiles, const Nodes& nodes) {
 }
 
 Decomposition seated(Decomposition tiles, const Nodes& nodes) {
-  tiles.seating = seat_by_nodes(tiles, nodes);
+  tiles.rank_map = rank_map_by_nodes(tiles, nodes);
   return tiles;
 }
 
@@ -37,11 +37,11 @@ TEST(Nodes, EveryRankIsSeatedOnceAndNeverWorseThanInRows) {
   for (int trial = 0; trial < 200; ++trial) {
     const int ranks = random.between(1, 60);
     Decomposition tiles = random.decomposition(90, 70, ranks, random.coin(), random.coin());
-    tiles.seating = {};
+    tiles.rank_map = {};
     const Nodes nodes = Nodes::filled(ranks, random.between(1, 20));
     const Decomposition compact = seated(tiles, nodes);
     std::set<int> owners;
-    for (int place = 0; place < ranks; ++place) owners.insert(compact.seating.rank_at(place));
+    for (int place = 0; place < ranks; ++place) owners.insert(compact.rank_map.rank_at(place));
     EXPECT_EQ(std::ssize(owners), ranks);
     EXPECT_LE(cells_off_node(compact, nodes), cells_off_node(tiles, nodes));
   }

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/operator/sensitivity.hpp"
+#include "halolab/solver/assembly/sensitivity.hpp"
 #include "solver/support/direct_solution.hpp"
 #include "solver/support/hard_case.hpp"
 #include "solver/support/one_rank.hpp"
@@ -13,7 +13,7 @@
 namespace halolab::testing {
 namespace {
 
-class StoppingRule : public OneRank {};
+class Stopping : public OneRank {};
 
 // A drop of 1 from left to right, between sealed sides.
 Case channel(int cells, double datum, const Formula& k = {}) {
@@ -50,7 +50,7 @@ Sensitivity greens_function_of(Case problem) {
   return found;
 }
 
-TEST_F(StoppingRule, TheSensitivityBoundsTheGreensFunction) {
+TEST_F(Stopping, TheSensitivityBoundsTheGreensFunction) {
   Random random(12);
   for (int trial = 0; trial < 400; ++trial) {
     Case problem = hard_case(random, 1, 7, /*with_features=*/trial >= 150);
@@ -67,7 +67,7 @@ TEST_F(StoppingRule, TheSensitivityBoundsTheGreensFunction) {
   }
 }
 
-TEST_F(StoppingRule, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {
+TEST_F(Stopping, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {
   const Formula barrier = [](double x, double) { return std::abs(x - 0.5) < 0.125 ? 0.01 : 1.0; };
   for (const SolverOptions& options : every_method()) {
     const bool varying = options.method == Method::cg;
@@ -92,7 +92,7 @@ TEST_F(StoppingRule, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {
   }
 }
 
-TEST_F(StoppingRule, UnitsChangeNothing) {
+TEST_F(Stopping, UnitsChangeNothing) {
   Random random(13);
   for (int trial = 0; trial < 20; ++trial) {
     const Case problem = hard_case(random, 4, 20);
@@ -120,7 +120,7 @@ TEST_F(StoppingRule, UnitsChangeNothing) {
   }
 }
 
-TEST_F(StoppingRule, TheLastCheckIsOfTheAnswerEvenAfterRefinement) {
+TEST_F(Stopping, TheLastCheckIsOfTheAnswerEvenAfterRefinement) {
   Case problem = channel(16, 1e6, [](double x, double) { return x < 0.5 ? 1.0 : 1e-9; });
   const Solved solved(problem);
   ASSERT_TRUE(solved.solver->state().fields.contains("base"));
@@ -136,13 +136,13 @@ TEST_F(StoppingRule, TheLastCheckIsOfTheAnswerEvenAfterRefinement) {
   EXPECT_NEAR(Solved(problem).outcome.history.back().residual, reported, 1e-3 * reported);
 }
 
-TEST_F(StoppingRule, FluxesKeepDigitsThatUHasNoRoomFor) {
+TEST_F(Stopping, FluxesKeepDigitsThatUHasNoRoomFor) {
   const Solved solved(channel(16, 100, [](double x, double) { return x < 0.5 ? 1.0 : 1e-12; }));
   const HostField flux = to_host(solved.solver->flux(Side::left));
   for (int i = 0; i <= 16; ++i) EXPECT_NEAR(flux.cells()(i, 7), 2e-12, 1e-16) << i;
 }
 
-TEST_F(StoppingRule, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
+TEST_F(Stopping, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
   for (const auto& [datum, spoilt] : {std::pair{1e9, false}, std::pair{1e14, true}}) {
     const Case problem = channel(20, datum);
     const Solved solved(problem);
@@ -156,7 +156,7 @@ TEST_F(StoppingRule, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
 }
 
 // All that enters an island leaves it again, so its level hangs on the last digits of b.
-TEST_F(StoppingRule, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
+TEST_F(Stopping, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
   constexpr int cells = 300;
   const auto barriers = [](double x, double) {
     return (x > 0.4 && x < 0.6) || x > 0.8 ? 1e-12 : 1;
@@ -181,7 +181,7 @@ TEST_F(StoppingRule, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
   }
 }
 
-TEST_F(StoppingRule, AnAnswerThatIsFlatBySymmetryGetsNoWarning) {
+TEST_F(Stopping, AnAnswerThatIsFlatBySymmetryGetsNoWarning) {
   for (const int cells : {1, 2}) {
     const Solved solved(Case{.grid = {{cells}, {cells}}});
     EXPECT_EQ(solved.outcome.status, Status::converged);
@@ -190,7 +190,7 @@ TEST_F(StoppingRule, AnAnswerThatIsFlatBySymmetryGetsNoWarning) {
   }
 }
 
-TEST_F(StoppingRule, FlowsThatUnderflowAreCalledSpoilt) {
+TEST_F(Stopping, FlowsThatUnderflowAreCalledSpoilt) {
   Case problem = channel(8, 0.0);
   problem.uniform_k = 1e-200;
   problem.walls[Side::left] = constant(1e-200);
@@ -199,7 +199,7 @@ TEST_F(StoppingRule, FlowsThatUnderflowAreCalledSpoilt) {
   EXPECT_GE(outcome.accuracy.u, 1);
 }
 
-TEST_F(StoppingRule, WallsAtOneLevelGiveThatLevelAtOnce) {
+TEST_F(Stopping, WallsAtOneLevelGiveThatLevelAtOnce) {
   Case problem = channel(20, 0.0, [](double x, double y) { return 1 + noise(x, y); });
   problem.walls[Side::left] = constant(293.15);
   problem.boundaries[Side::right] = {BoundaryType::robin, 0.7};
@@ -211,7 +211,7 @@ TEST_F(StoppingRule, WallsAtOneLevelGiveThatLevelAtOnce) {
   EXPECT_DOUBLE_EQ(to_host(solved.u()).cells()(3, 4), 293.15);
 }
 
-TEST_F(StoppingRule, TheToleranceSetsTheAccuracyAndAnAbsoluteOneIsEnoughAlone) {
+TEST_F(Stopping, TheToleranceSetsTheAccuracyAndAnAbsoluteOneIsEnoughAlone) {
   Case problem = channel(24, 1000, [](double x, double y) { return std::pow(1e4, noise(x, y)); });
   const DirectSolution exact(problem);
   std::int64_t iterations = 0;
@@ -230,7 +230,7 @@ TEST_F(StoppingRule, TheToleranceSetsTheAccuracyAndAnAbsoluteOneIsEnoughAlone) {
   EXPECT_FALSE(outcome.spoilt_by_roundoff);
 }
 
-TEST_F(StoppingRule, TheOutflowsBalanceTheSourceTotal) {
+TEST_F(Stopping, TheOutflowsBalanceTheSourceTotal) {
   Random random(14);
   for (int trial = 0; trial < 40; ++trial) {
     const Case problem = random_case(random, 1, 100);

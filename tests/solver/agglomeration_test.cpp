@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/multigrid/hierarchy.hpp"
+#include "halolab/solver/methods/geometric/hierarchy.hpp"
 #include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {

@@ -2,11 +2,11 @@
 #include <gtest/gtest.h>
 
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/multigrid/coarse_level.hpp"
-#include "halolab/solver/operator/assembly.hpp"
-#include "halolab/solver/passes/chain.hpp"
-#include "halolab/solver/passes/pipeline.hpp"
-#include "halolab/solver/passes/reference.hpp"
+#include "halolab/solver/assembly/assembly.hpp"
+#include "halolab/solver/kernels/chain.hpp"
+#include "halolab/solver/kernels/pipeline.hpp"
+#include "halolab/solver/kernels/reference.hpp"
+#include "halolab/solver/methods/geometric/coarse_level.hpp"
 #include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {

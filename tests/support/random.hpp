@@ -44,15 +44,15 @@ class Random {
   Decomposition decomposition(int nx, int ny, int ranks, bool periodic_x, bool periodic_y) {
     const Tiling tiling = one_of(tilings(nx, ny, ranks, periodic_x, periodic_y));
     return {partition(nx, tiling.px, periodic_x), partition(ny, tiling.py, periodic_y),
-            seating(ranks)};
+            rank_map(ranks)};
   }
 
   // In order, or anyhow.
-  Seating seating(int ranks) {
+  RankMap rank_map(int ranks) {
     std::vector<int> rank_at(ranks);
     std::iota(rank_at.begin(), rank_at.end(), 0);
     if (coin()) std::shuffle(rank_at.begin(), rank_at.end(), engine_);
-    return Seating(rank_at);
+    return RankMap(rank_at);
   }
 
  private:

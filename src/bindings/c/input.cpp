@@ -179,15 +179,15 @@ Decomposition Input::tiles(Config& config) const {
   mpi::agree(comm(), [&] {
     if (tile_offset_) offset = tile_offset_of(*tile_offset_);
   });
-  const auto seating =
+  const auto rank_map =
       mpi::follow_tile_offsets(comm(), config.grid, offset, asked.x_cells, asked.y_cells);
   Decomposition tiles = decompose(comm(), config);
   const bool caller_cuts =
       !asked.x_cells.empty() || !asked.y_cells.empty() || asked.tiles != TileCounts{};
-  if (seating) {
-    tiles.seating = *seating;
+  if (rank_map) {
+    tiles.rank_map = *rank_map;
   } else if (caller_cuts && asked.placement == TilePlacement::rows) {
-    mpi::agree(comm(), [&] { tiles.seating = mpi::seating_by_topology(comm(), tiles); });
+    mpi::agree(comm(), [&] { tiles.rank_map = mpi::rank_map_by_topology(comm(), tiles); });
   }
   return tiles;
 }

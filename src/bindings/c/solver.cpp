@@ -96,7 +96,7 @@ Decomposition Solver::tiles_under(const Input& input, Config& config) const {
   config.decomposition.x_cells = widths_of(kept.x);
   config.decomposition.y_cells = widths_of(kept.y);
   Decomposition tiles = decompose(comm(), config);
-  tiles.seating = kept.seating;
+  tiles.rank_map = kept.rank_map;
   return tiles;
 }
 
@@ -105,9 +105,9 @@ void Solver::set_up(const Input& input) {
   const DefaultFloatingPoint arithmetic;
   const mpi::Communicator& comm = input.comm();
   Config config = input.config();
-  const Seating seating = tiles_under(input, config).seating;
+  const RankMap rank_map = tiles_under(input, config).rank_map;
   Distribution distribution = distribute(comm, config);
-  distribution.decomposition.seating = seating;
+  distribution.decomposition.rank_map = rank_map;
   Problem problem = build_problem(comm, config, distribution, input.arrays());
   solver_ = std::make_unique<PoissonSolver>(comm, distribution, problem.equation, config.solver,
                                             std::move(problem.u), std::move(problem.source));

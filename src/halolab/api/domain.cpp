@@ -21,11 +21,11 @@ MPI_Comm usable(MPI_Comm comm) {
 
 void require_sound(const Grid& grid, const Boundaries& sides) {
   constexpr double finest_spacing = 1e-154;  // whose square is about the least double
-  require(rule_on_axis("grid.x", grid.x, finest_spacing));
-  require(rule_on_axis("grid.y", grid.y, finest_spacing));
+  require(validate_axis("grid.x", grid.x, finest_spacing));
+  require(validate_axis("grid.y", grid.y, finest_spacing));
   for (const Side side : edges)
-    require(rule_on_condition(fmt::format("boundary.{}", name(side)), sides[side]));
-  require(rule_on_rings(sides));
+    require(validate_condition(fmt::format("boundary.{}", name(side)), sides[side]));
+  require(validate_rings(sides));
 }
 
 Decomposition decomposed(const Grid& grid, const Boundaries& sides, const TileWidths& widths,
@@ -43,8 +43,8 @@ Decomposition decomposed(const Grid& grid, const Boundaries& sides, const TileWi
           fmt::format("TileWidths needs both x and y, or neither; for no cut along {0}, give {0} = "
                       "{{{1}}}",
                       widths.x.empty() ? 'x' : 'y', (widths.x.empty() ? grid.x : grid.y).cells));
-  require(rule_on_widths("widths.x", widths.x, grid.x));
-  require(rule_on_widths("widths.y", widths.y, grid.y));
+  require(validate_widths("widths.x", widths.x, grid.x));
+  require(validate_widths("widths.y", widths.y, grid.y));
   Decomposition tiles{Partition::of_widths(widths.x, ring_x),
                       Partition::of_widths(widths.y, ring_y)};
   require(tiles.ranks() == ranks,
@@ -60,11 +60,12 @@ DomainParts::DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& s
   const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
   mpi::agree(comm, [&] { require_sound(grid, boundaries); });
   TileWidths cuts = widths;
-  const auto seating = mpi::follow_tile_offsets(comm, grid, widths.tile_offset, cuts.x, cuts.y);
+  const auto rank_map = mpi::follow_tile_offsets(comm, grid, widths.tile_offset, cuts.x, cuts.y);
   mpi::agree(comm, [&] {
     decomposition = decomposed(grid, boundaries, cuts, comm.size());
     if (!cuts.x.empty())
-      decomposition.seating = seating ? *seating : mpi::seating_by_topology(comm, decomposition);
+      decomposition.rank_map =
+          rank_map ? *rank_map : mpi::rank_map_by_topology(comm, decomposition);
   });
 }
 

@@ -7,7 +7,7 @@
 #include "halolab/halolab.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/rules.hpp"
+#include "halolab/solver/model/validation.hpp"
 
 namespace halolab {
 
@@ -15,8 +15,8 @@ inline void require(bool condition, std::string_view otherwise) {
   if (!condition) throw Error(Fault::input, std::string(otherwise));
 }
 
-inline void require(const Ruling& ruling) {
-  if (ruling) throw Error(Fault::input, ruling->key + ": " + ruling->reason);
+inline void require(const std::optional<ValidationError>& error) {
+  if (error) throw Error(Fault::input, error->key + ": " + error->reason);
 }
 
 struct DomainParts {

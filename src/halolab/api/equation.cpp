@@ -79,7 +79,7 @@ int require_sound_faces(const DomainParts& domain, Side side, const std::vector<
 
 void require_sound_radius(const DomainParts& domain, const Equation& equation) {
   if (equation.coordinates != Coordinates::axisymmetric) return;
-  require(rule_on_radius(domain.grid, domain.boundaries, equation.coordinates));
+  require(validate_radius(domain.grid, domain.boundaries, equation.coordinates));
   require(domain.grid.x.lower > 0 || (!equation.faces[Side::left] &&
                                       domain.boundaries[Side::left].type != BoundaryType::robin),
           "the left side is the axis, which takes no condition but no flow");

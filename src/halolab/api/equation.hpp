@@ -1,7 +1,7 @@
 #pragma once
 
 #include "halolab/api/domain.hpp"
-#include "halolab/solver/problem.hpp"
+#include "halolab/solver/model/equation.hpp"
 
 // From the library's arguments to the solver's.
 namespace halolab {

@@ -27,7 +27,7 @@ struct Solver::Parts {
         has_axis(model.geometry == Coordinates::axisymmetric && domain->grid.x.lower == 0) {
     const DefaultFloatingPoint arithmetic;
     const ProfileRegion region("setup");
-    mpi::agree(domain->comm, [&] { require(rule_on_options(options)); });
+    mpi::agree(domain->comm, [&] { require(validate_options(options)); });
     const Equation equation = equation_of(*domain, model, options);
     const Box tile = domain->tile();
     const int halo = halo_for(*domain, options, equation.varies());

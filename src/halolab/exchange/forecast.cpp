@@ -40,10 +40,10 @@ HangingSize hanging_size(const Simulator& simulator, const Pattern& pattern,
 }
 
 Forecast forecast_by(const Simulator& simulator, const Pattern& pattern, std::int64_t eager_limit,
-                     const Fabric& fabric) {
+                     const Interconnect& interconnect) {
   Forecast result;
-  result.expected = simulator.play(eager_limits(eager_limit), fabric);
-  result.unbuffered = simulator.play_unbuffered(fabric);
+  result.expected = simulator.play(eager_limits(eager_limit), interconnect);
+  result.unbuffered = simulator.play_unbuffered(interconnect);
   if (!result.unbuffered.deadlocks()) return result;
   result.verdict = result.expected.deadlocks() ? Verdict::deadlock : Verdict::unsafe;
   result.hangs_from = hanging_size(simulator, pattern, eager_limit);
@@ -53,9 +53,9 @@ Forecast forecast_by(const Simulator& simulator, const Pattern& pattern, std::in
 }  // namespace
 
 Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_schedule,
-                  std::int64_t eager_limit, const Fabric& fabric) {
+                  std::int64_t eager_limit, const Interconnect& interconnect) {
   try {
-    return forecast_by(Simulator(pattern, make_schedule), pattern, eager_limit, fabric);
+    return forecast_by(Simulator(pattern, make_schedule), pattern, eager_limit, interconnect);
   } catch (const Error& error) {
     Forecast result;
     result.verdict = Verdict::faulty;
@@ -65,9 +65,9 @@ Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_s
 }
 
 Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
-                  const Fabric& fabric) {
+                  const Interconnect& interconnect) {
   const auto make_schedule = [mode](const Links& links) { return schedule_of(mode, links); };
-  return forecast(pattern, make_schedule, eager_limit, fabric);
+  return forecast(pattern, make_schedule, eager_limit, interconnect);
 }
 
 }  // namespace halolab

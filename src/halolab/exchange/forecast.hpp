@@ -39,8 +39,8 @@ struct Forecast {
 };
 
 Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_schedule,
-                  std::int64_t eager_limit, const Fabric& fabric = {});
+                  std::int64_t eager_limit, const Interconnect& interconnect = {});
 Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
-                  const Fabric& fabric = {});
+                  const Interconnect& interconnect = {});
 
 }  // namespace halolab

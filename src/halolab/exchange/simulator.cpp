@@ -65,8 +65,11 @@ Moment later(const Moment& a, const Moment& b) {
 // Each rank runs until it must wait, and runs again when the rank that it waits for has posted.
 class Simulator::Play {
  public:
-  Play(const Simulator& script, const EagerLimits& limits, const Fabric& fabric)
-      : script_(script), limits_(limits), fabric_(fabric), ranks_(script.wires_.size()) {}
+  Play(const Simulator& script, const EagerLimits& limits, const Interconnect& interconnect)
+      : script_(script),
+        limits_(limits),
+        interconnect_(interconnect),
+        ranks_(script.wires_.size()) {}
 
   Playback run() {
     const int count = static_cast<int>(ranks_.size());
@@ -101,7 +104,7 @@ class Simulator::Play {
   std::size_t next_step(int rank) const { return script_.starts_[rank] + ranks_[rank].steps_done; }
   float transmission(int rank, const Wire& link) const {
     return static_cast<float>(double{sizeof(double)} * link.cells /
-                              fabric_.between(rank, link.peer).bandwidth);
+                              interconnect_.between(rank, link.peer).bandwidth);
   }
 
   Transfers transfers_of(int rank) const {
@@ -169,9 +172,9 @@ class Simulator::Play {
     if ((peer.buffered & bit_of(partner_of(slot))) == 0) {
       start = later(start, ranks_[rank].posted_at[slot]);
     }
-    return {start.messages + 1, start.seconds +
-                                    static_cast<float>(fabric_.between(rank, link.peer).latency) +
-                                    transmission(rank, link)};
+    return {start.messages + 1,
+            start.seconds + static_cast<float>(interconnect_.between(rank, link.peer).latency) +
+                transmission(rank, link)};
   }
 
   // A stuck rank waits for another stuck rank, so following the waits must come round.
@@ -192,7 +195,7 @@ class Simulator::Play {
 
   const Simulator& script_;
   EagerLimits limits_;
-  Fabric fabric_;
+  Interconnect interconnect_;
   std::vector<Rank> ranks_;
   std::vector<int> ready_;
 };
@@ -222,8 +225,8 @@ Simulator::Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule)
 Simulator::Simulator(const Pattern& pattern, Mode mode)
     : Simulator(pattern, [mode](const Links& links) { return schedule_of(mode, links); }) {}
 
-Playback Simulator::play(const EagerLimits& limits, const Fabric& fabric) const {
-  return Play(*this, limits, fabric).run();
+Playback Simulator::play(const EagerLimits& limits, const Interconnect& interconnect) const {
+  return Play(*this, limits, interconnect).run();
 }
 
 }  // namespace halolab

@@ -29,7 +29,7 @@ struct Network {
 };
 
 // The networks between all pairs of ranks.
-struct Fabric {
+struct Interconnect {
   Network on_node;
   Network off_node = on_node;
   const Nodes* nodes = nullptr;  // without them, all ranks share a node
@@ -57,9 +57,9 @@ class Simulator {
   Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule);
   Simulator(const Pattern& pattern, Mode mode);
 
-  Playback play(const EagerLimits& limits, const Fabric& fabric = {}) const;
-  Playback play_unbuffered(const Fabric& fabric = {}) const {
-    return play(eager_limits(0), fabric);
+  Playback play(const EagerLimits& limits, const Interconnect& interconnect = {}) const;
+  Playback play_unbuffered(const Interconnect& interconnect = {}) const {
+    return play(eager_limits(0), interconnect);
   }
 
  private:

@@ -14,7 +14,7 @@ class TileRanks {
     if (decomposition.x.tiles() * decomposition.y.tiles() == comm.size()) return;
     const int colour = decomposition.index(comm.rank()) ? 0 : 1;
     const mpi::InCall in_call("MPI_Comm_split");
-    mpi::check(MPI_Comm_split(comm.get(), colour, decomposition.seating.place_of(comm.rank()),
+    mpi::check(MPI_Comm_split(comm.get(), colour, decomposition.rank_map.place_of(comm.rank()),
                               split_.out()));
     comm_ = split_.get();
   }

@@ -43,7 +43,7 @@ bool fits_scatterv(const Decomposition& decomposition, const Box& whole) {
   const auto equal = [](const Partition& cut) {
     return cut.narrowest() * cut.tiles() == cut.cells();
   };
-  const Box last = decomposition.tile(decomposition.seating.rank_at(decomposition.ranks() - 1));
+  const Box last = decomposition.tile(decomposition.rank_map.rank_at(decomposition.ranks() - 1));
   return equal(decomposition.x) && equal(decomposition.y) &&
          displacement(last, whole) <= std::numeric_limits<int>::max();
 }
@@ -67,7 +67,7 @@ TileScatter::TileScatter(const mpi::Communicator& comm, const Decomposition& dec
 // One type has the shape of every tile, and a displacement moves it to each.
 void TileScatter::describe_equal_tiles(const Decomposition& decomposition, const Box& whole,
                                        MPI_Datatype element) {
-  const Box first = decomposition.tile(decomposition.seating.rank_at(0));
+  const Box first = decomposition.tile(decomposition.rank_map.rank_at(0));
   tile_types_.push_back(resized_to_element(mpi::subarray(whole, first, element), element));
   if (!comm_->is_root()) return;
   whole_.counts.assign(comm_->size(), 1);

@@ -14,8 +14,8 @@
 #include "halolab/input/labels/orientation.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/options.hpp"
-#include "halolab/solver/terms.hpp"
+#include "halolab/solver/model/options.hpp"
+#include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
 

@@ -157,14 +157,14 @@ void Entry::set(std::string_view key, const std::string& text) const {
 
 std::string Entry::origin() const { return file_->empty() ? path_ : place_ + ": " + path_; }
 
-void Entry::enforce(const Ruling& ruling) const {
-  if (!ruling) return;
+void Entry::enforce(const std::optional<ValidationError>& error) const {
+  if (!error) return;
   Entry at_fault = *this;
-  std::istringstream inner_keys(ruling->key.substr(path_.size()));
+  std::istringstream inner_keys(error->key.substr(path_.size()));
   for (std::string key; std::getline(inner_keys, key, '.');) {
     if (!key.empty()) at_fault = at_fault[key];
   }
-  at_fault.refuse(ruling->reason);
+  at_fault.refuse(error->reason);
 }
 
 void Entry::refuse(std::string_view reason) const {

@@ -10,7 +10,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/config.hpp"
-#include "halolab/solver/rules.hpp"
+#include "halolab/solver/model/validation.hpp"
 
 namespace halolab {
 
@@ -61,7 +61,7 @@ class Entry {
   [[noreturn]] void expect(std::string_view wanted) const;
 
   // Refuses the entry that an objection names. That is this one, or lies inside it.
-  void enforce(const Ruling& ruling) const;
+  void enforce(const std::optional<ValidationError>& error) const;
 
   // Puts this entry's origin in front of any Error that `work` throws.
   template <class Work>

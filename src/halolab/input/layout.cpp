@@ -53,7 +53,7 @@ Decomposition decompose(const Config& config, int ranks, const Nodes& nodes) {
     if ((wanted.px == 0 || wanted.px == tiling.px) && (wanted.py == 0 || wanted.py == tiling.py)) {
       Decomposition tiles{cut(config.grid.x, asked.x_cells, tiling.px, ring_x),
                           cut(config.grid.y, asked.y_cells, tiling.py, ring_y)};
-      if (asked.placement == TilePlacement::nodes) tiles.seating = seat_by_nodes(tiles, nodes);
+      if (asked.placement == TilePlacement::nodes) tiles.rank_map = rank_map_by_nodes(tiles, nodes);
       return tiles;
     }
   }

@@ -14,7 +14,7 @@ namespace {
 Axis read_axis(const Entry& cells, const Entry& extent) {
   const auto ends = extent.elements("[0.0, 1.0]", 2);
   const Axis axis{read_count(cells), ends[0].real(), ends[1].real()};
-  extent.enforce(rule_on_axis(extent.path(), axis, /*finest_spacing=*/1e-100));
+  extent.enforce(validate_axis(extent.path(), axis, /*finest_spacing=*/1e-100));
   return axis;
 }
 
@@ -66,7 +66,7 @@ std::vector<std::string> read_names(const Entry& table, std::size_t so_far = 0) 
 void read_data(const Entry& table, Config& config) {
   for (const std::string& name : read_names(table)) {
     const Entry entry = table[name];
-    if (!is_free_name(name)) entry.refuse(fmt::format("a dataset's name here {}", rule_on_names));
+    if (!is_free_name(name)) entry.refuse(fmt::format("a dataset's name here {}", validate_names));
     if (config.constants.contains(name))
       entry.refuse("has the name of a constant, so expressions could mean either; rename one");
     if (!entry.is_table()) {
@@ -86,7 +86,7 @@ WallInput read_wall(const Entry& table, const Config& config) {
   }
   // One that varies is checked face by face.
   const double alpha = wall.alpha.number() != nullptr ? *wall.alpha.number() : 1.0;
-  table.enforce(rule_on_condition(table.path(), {wall.type, alpha}));
+  table.enforce(validate_condition(table.path(), {wall.type, alpha}));
   if (wall.type == BoundaryType::periodic && !wall.value.is_zero()) {
     table["value"].refuse("a periodic side has no value");
   }
@@ -119,8 +119,8 @@ void read_boundary(const Entry& root, Config& config) {
   // The types come first, since a wrong pair of them would explain any other fault of a side.
   for (const Side side : edges)
     config.boundaries[side].type = table[name(side)]["type"].choice<BoundaryType>();
-  root.enforce(rule_on_radius(config.grid, config.boundaries, config.coordinates));
-  root.enforce(rule_on_rings(config.boundaries));
+  root.enforce(validate_radius(config.grid, config.boundaries, config.coordinates));
+  root.enforce(validate_rings(config.boundaries));
   if (config.coordinates == Coordinates::axisymmetric && config.grid.x.lower == 0)
     close_axis(table["left"], config);
   for (const Side side : edges) {

@@ -30,7 +30,7 @@ std::vector<int> read_widths(const Entry& entry, const Axis& axis, int tiles) {
   std::vector<int> widths;
   if (!entry) return widths;
   for (const Entry& width : entry.elements("[200, 312]")) widths.push_back(read_count(width));
-  entry.enforce(rule_on_widths(entry.path(), widths, axis));
+  entry.enforce(validate_widths(entry.path(), widths, axis));
   if (tiles != 0 && tiles != static_cast<int>(widths.size())) {
     entry.refuse(
         fmt::format("has {} width(s), but decomposition.tiles asks for {}", widths.size(), tiles));
@@ -80,7 +80,7 @@ SolverOptions read_solver(const Entry& table) {
   result.check_every = table["check_every"].integer_or_auto(1, most_iterations);
   if (const Entry omega = table["omega"]; !omega.is_word("auto"))
     result.omega = omega.real(R"(a number between 0 and 2, or "auto")");
-  table.enforce(rule_on_options(result));
+  table.enforce(validate_options(result));
   return result;
 }
 

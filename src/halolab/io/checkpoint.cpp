@@ -8,8 +8,8 @@
 
 #include "halolab/error.hpp"
 #include "halolab/field/statistics.hpp"
+#include "halolab/io/atomic_file.hpp"
 #include "halolab/io/checkpoint_header.hpp"
-#include "halolab/io/draft.hpp"
 #include "halolab/io/field_file.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/hdf5_data.hpp"
@@ -141,7 +141,7 @@ Path Checkpoint::write(const SolverState& state, Writing writing) const {
   const auto describe = [&](const hdf5::File& draft) { write_header(draft, header); };
   Path published;
   write_field_file(*comm_, file, datasets, describe, writing,
-                   {.publish = [&](Draft& draft) { published = publish(draft); }});
+                   {.publish = [&](AtomicFile& draft) { published = publish(draft); }});
   return root_text(*comm_, [&] { return published; });
 }
 
@@ -264,7 +264,7 @@ Path Checkpoint::file_to_write() const {
 }
 
 // Another job may have taken the path while the draft was written, or take it in this instant.
-Path Checkpoint::publish(Draft& draft) const {
+Path Checkpoint::publish(AtomicFile& draft) const {
   Path file = file_to_write();
   const bool claims_path = file == path_ && !iterations_in(path_);
   if (!claims_path || !draft.publish_unless_taken(path_)) {

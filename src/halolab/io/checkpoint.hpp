@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "halolab/io/draft.hpp"
+#include "halolab/io/atomic_file.hpp"
 #include "halolab/io/output.hpp"
 #include "halolab/io/writing.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/state.hpp"
+#include "halolab/solver/model/state.hpp"
 
 namespace halolab::io {
 
@@ -88,7 +88,7 @@ class Checkpoint {
   std::vector<std::filesystem::path> files_of_earlier_inputs() const;
   std::filesystem::path file_to_read() const;
   std::filesystem::path file_to_write() const;
-  std::filesystem::path publish(Draft& draft) const;
+  std::filesystem::path publish(AtomicFile& draft) const;
 
   const mpi::Communicator* comm_;
   std::filesystem::path path_;

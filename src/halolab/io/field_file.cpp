@@ -8,7 +8,7 @@
 
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/scatter.hpp"
-#include "halolab/io/draft.hpp"
+#include "halolab/io/atomic_file.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 #include "halolab/mpi/abandon.hpp"
@@ -25,7 +25,7 @@ constexpr int cells_per_piece = 1 << 20;
 // This bounds what the final sync has left to do, however large the file.
 constexpr int pieces_ahead_of_disk = 10;
 
-void lay_out(const Draft& draft, const Datasets& datasets, const Describe& describe) {
+void lay_out(const AtomicFile& draft, const Datasets& datasets, const Describe& describe) {
   constexpr std::int64_t padding = 4096;  // HDF5 hands out room for small datasets in blocks
   const hdf5::File file = hdf5::create_in_memory();
   std::int64_t room = 0;
@@ -214,7 +214,7 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
                       const Datasets& datasets, const Describe& describe, Writing writing,
                       const WriteHooks& hooks) {
   const mpi::Saving saving;
-  std::optional<Draft> draft;
+  std::optional<AtomicFile> draft;
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
     while_writing(target, [&] {

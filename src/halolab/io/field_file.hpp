@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "halolab/field/field.hpp"
-#include "halolab/io/draft.hpp"
+#include "halolab/io/atomic_file.hpp"
 #include "halolab/io/hdf5_handle.hpp"
 #include "halolab/io/writing.hpp"
 #include "halolab/mesh/decomposition.hpp"
@@ -29,7 +29,7 @@ struct WriteHooks {
   std::function<void()> meanwhile{};
   // For rank 0, which must publish the finished draft. No other job does so for this target
   // meanwhile.
-  std::function<void(Draft&)> publish;
+  std::function<void(AtomicFile&)> publish;
 };
 
 // Writes an HDF5 file whole or not at all. Collective; throws SharedError.

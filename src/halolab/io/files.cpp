@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "halolab/error.hpp"
-#include "halolab/io/draft.hpp"
+#include "halolab/io/atomic_file.hpp"
 
 namespace halolab::io {
 namespace {
@@ -43,20 +43,20 @@ void check_targets(const std::vector<Path>& targets, const std::vector<Path>& in
       for (auto earlier = targets.begin(); earlier != target; ++earlier) {
         require_distinct(*target, *earlier, "this job's other output");
       }
-      const Draft trial(*target);
+      const AtomicFile trial(*target);
       trial.file().write("a full disk fails here");
     });
   }
 }
 
 void check_plain_file(const Path& target) {
-  while_writing(target, [&] { const Draft trial(target); });
+  while_writing(target, [&] { const AtomicFile trial(target); });
 }
 
 void write_text_file(const Path& target, std::string_view text) {
   while_writing(target, [&] {
     if (is_stream(target)) return Descriptor(target, O_WRONLY | O_APPEND).write(text);
-    Draft draft(target);
+    AtomicFile draft(target);
     draft.file().write(text);
     draft.publish();
   });

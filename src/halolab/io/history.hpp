@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "halolab/io/hdf5_handle.hpp"
-#include "halolab/solver/outcome.hpp"
+#include "halolab/solver/model/outcome.hpp"
 
 // The group /history, which outputs and checkpoints both have.
 namespace halolab::io {

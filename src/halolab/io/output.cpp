@@ -35,8 +35,8 @@ std::vector<TiledDataset> datasets_of(const Output& output) {
   for (const NamedField& named : output.fields)
     datasets.push_back({named.name, named.field, cells});
   if (output.fluxes) {
-    datasets.push_back({"flux_x", output.fluxes->x, {faces_of(cells.x), cells.y, cells.seating}});
-    datasets.push_back({"flux_y", output.fluxes->y, {cells.x, faces_of(cells.y), cells.seating}});
+    datasets.push_back({"flux_x", output.fluxes->x, {faces_of(cells.x), cells.y, cells.rank_map}});
+    datasets.push_back({"flux_y", output.fluxes->y, {cells.x, faces_of(cells.y), cells.rank_map}});
   }
   return datasets;
 }
@@ -140,7 +140,7 @@ WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& ta
                            const std::function<void()>& meanwhile) {
   WrittenOutput written;
   const auto describe = [&](const hdf5::File& file) { describe_output(file, output); };
-  const auto publish = [&](Draft& draft) {
+  const auto publish = [&](AtomicFile& draft) {
     const bool taken = time_written(target.path) != target.last_written &&
                        has_other_input(target.path, output.input);
     written.file = taken ? sibling_of(target.path, output.input) : target.path;

@@ -11,8 +11,8 @@
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/outcome.hpp"
-#include "halolab/solver/terms.hpp"
+#include "halolab/solver/model/outcome.hpp"
+#include "halolab/solver/model/terms.hpp"
 
 namespace halolab::io {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "halolab/io/draft.hpp"
+#include "halolab/io/atomic_file.hpp"
 
 namespace halolab::io {
 namespace {

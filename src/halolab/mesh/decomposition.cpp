@@ -99,7 +99,7 @@ Partition Partition::merged(int width) const {
 int Decomposition::narrowest() const { return std::min(x.narrowest(), y.narrowest()); }
 
 TileIndex Decomposition::place(int rank) const {
-  const int place = seating.place_of(rank);
+  const int place = rank_map.place_of(rank);
   return {place % x.places(), place / x.places()};
 }
 
@@ -126,7 +126,7 @@ std::optional<int> Decomposition::neighbour(int rank, Side side) const {
 }
 
 int Decomposition::rank_of(TileIndex index) const {
-  return seating.rank_at(x.places() * y.place_of_tile(index.row) + x.place_of_tile(index.column));
+  return rank_map.rank_at(x.places() * y.place_of_tile(index.row) + x.place_of_tile(index.column));
 }
 
 int Decomposition::owner_of_cell(int i, int j) const {

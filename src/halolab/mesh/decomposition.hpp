@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "halolab/mesh/box.hpp"
-#include "halolab/mesh/seating.hpp"
+#include "halolab/mesh/rank_map.hpp"
 #include "halolab/mesh/side.hpp"
 
 namespace halolab {
@@ -59,7 +59,7 @@ struct TileIndex {
 struct Decomposition {
   Partition x;
   Partition y;
-  Seating seating{};
+  RankMap rank_map{};
 
   Box box() const { return {{0, x.cells()}, {0, y.cells()}}; }
   int ranks() const { return x.places() * y.places(); }

@@ -68,7 +68,7 @@ int Nodes::count() const {
   return of_rank.empty() ? 1 : 1 + *std::max_element(of_rank.begin(), of_rank.end());
 }
 
-Seating seat_by_nodes(const Decomposition& tiles, const Nodes& nodes) {
+RankMap rank_map_by_nodes(const Decomposition& tiles, const Nodes& nodes) {
   std::vector<int> best(tiles.ranks());
   std::iota(best.begin(), best.end(), 0);
   std::int64_t fewest = faces_between_nodes(tiles, best, nodes);
@@ -83,7 +83,7 @@ Seating seat_by_nodes(const Decomposition& tiles, const Nodes& nodes) {
     fewest = faces;
     best = std::move(dealt);
   }
-  return Seating(std::move(best));
+  return RankMap(std::move(best));
 }
 
 }  // namespace halolab

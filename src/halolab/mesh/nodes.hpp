@@ -19,6 +19,6 @@ struct Nodes {
 };
 
 // Gives each node a compact block of the tiles, so that few cells pass between nodes.
-Seating seat_by_nodes(const Decomposition& tiles, const Nodes& nodes);
+RankMap rank_map_by_nodes(const Decomposition& tiles, const Nodes& nodes);
 
 }  // namespace halolab

@@ -77,7 +77,7 @@ bool first_runs_along_x(const std::vector<CartesianDimension>& dimensions,
 
 }  // namespace
 
-std::optional<Seating> follow_tile_offsets(const Communicator& comm, const Grid& grid,
+std::optional<RankMap> follow_tile_offsets(const Communicator& comm, const Grid& grid,
                                            const std::optional<TileOffset>& offset,
                                            std::vector<int>& x_widths, std::vector<int>& y_widths) {
   const int givers = comm.reduced(offset ? 1 : 0, MPI_SUM);
@@ -103,16 +103,16 @@ std::optional<Seating> follow_tile_offsets(const Communicator& comm, const Grid&
                                  other, rank, along_x[rank], along_y[rank]));
     }
   }
-  return Seating(std::move(rank_at));
+  return RankMap(std::move(rank_at));
 }
 
-Seating seating_by_topology(const Communicator& comm, const Decomposition& tiles) {
+RankMap rank_map_by_topology(const Communicator& comm, const Decomposition& tiles) {
   if (!first_runs_along_x(cartesian_dimensions(comm), tiles)) return {};
   const int columns = tiles.x.tiles();
   std::vector<int> rank_at(comm.size());
   for (int place = 0; place < comm.size(); ++place)
     rank_at[place] = tiles.y.tiles() * (place % columns) + place / columns;
-  return Seating(std::move(rank_at));
+  return RankMap(std::move(rank_at));
 }
 
 }  // namespace halolab::mpi

@@ -16,12 +16,12 @@ using TileOffset = std::array<int, 2>;
 
 // Collective. Where the ranks give offsets, it returns their seating, and fills in the widths of
 // the tiles. It throws a SharedError if the offsets make no tiling, or contradict given widths.
-std::optional<Seating> follow_tile_offsets(const Communicator& comm, const Grid& grid,
+std::optional<RankMap> follow_tile_offsets(const Communicator& comm, const Grid& grid,
                                            const std::optional<TileOffset>& offset,
                                            std::vector<int>& x_widths, std::vector<int>& y_widths);
 
 // Row by row, unless the communicator is Cartesian and its first coordinate runs along x. It throws
 // where that cannot be told.
-Seating seating_by_topology(const Communicator& comm, const Decomposition& tiles);
+RankMap rank_map_by_topology(const Communicator& comm, const Decomposition& tiles);
 
 }  // namespace halolab::mpi

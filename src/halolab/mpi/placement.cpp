@@ -50,7 +50,7 @@ RankPlacement read_placement(int rank, const std::string& text) {
 
 // Gives each thread of a host a CPU of its own, by bipartite matching. Counting CPUs is not enough:
 // two threads may be bound to one while others idle.
-class Seating {
+class CpuMatching {
  public:
   bool seat(const CpuSet& thread) {
     tried_.clear();
@@ -77,7 +77,7 @@ class Seating {
 };
 
 struct HostLoad {
-  Seating seating;
+  CpuMatching matching;
   int threads = 0;
   int seated = 0;
 };
@@ -104,7 +104,7 @@ std::optional<std::string> shared_cores_warning(const Placement& placement) {
     HostLoad& load = hosts[rank.host];
     for (const CpuSet& thread : rank.threads) {
       ++load.threads;
-      if (load.seating.seat(thread)) ++load.seated;
+      if (load.matching.seat(thread)) ++load.seated;
     }
   }
   for (const auto& [host, load] : hosts) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "halolab/input/config.hpp"
-#include "halolab/solver/outcome.hpp"
+#include "halolab/solver/model/outcome.hpp"
 
 // What a solve found, in the words of its input.
 namespace halolab {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "halolab/problem/problem.hpp"
-#include "halolab/solver/operator/regions.hpp"
+#include "halolab/solver/assembly/regions.hpp"
 
 namespace halolab {
 

@@ -9,8 +9,8 @@
 #include "halolab/problem/input_walls.hpp"
 #include "halolab/problem/memory.hpp"
 #include "halolab/problem/memory_guard.hpp"
-#include "halolab/solver/operator/material.hpp"
-#include "halolab/solver/operator/points.hpp"
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/assembly/points.hpp"
 
 namespace halolab {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "halolab/input/config.hpp"
-#include "halolab/solver/problem.hpp"
+#include "halolab/solver/model/equation.hpp"
 
 namespace halolab {
 

@@ -4,8 +4,8 @@
 
 #include "halolab/exchange/exchanger.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/solver/operator/material.hpp"
-#include "halolab/solver/operator/outer_faces.hpp"
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/assembly/outer_faces.hpp"
 
 namespace halolab {
 namespace {

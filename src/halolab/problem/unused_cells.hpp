@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/problem.hpp"
+#include "halolab/solver/model/equation.hpp"
 
 // Where a problem never reads its input, so that values may be missing there.
 namespace halolab {

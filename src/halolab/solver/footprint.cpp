@@ -2,12 +2,12 @@
 
 #include <cfloat>
 
-#include "halolab/solver/aggregation/cell_children.hpp"
-#include "halolab/solver/aggregation/cycle_shape.hpp"
-#include "halolab/solver/aggregation/host_graph.hpp"
+#include "halolab/solver/assembly/outer_faces.hpp"
+#include "halolab/solver/kernels/pass.hpp"
+#include "halolab/solver/methods/aggregation/cell_children.hpp"
+#include "halolab/solver/methods/aggregation/cycle_shape.hpp"
+#include "halolab/solver/methods/aggregation/host_graph.hpp"
 #include "halolab/solver/needs.hpp"
-#include "halolab/solver/operator/outer_faces.hpp"
-#include "halolab/solver/passes/pass.hpp"
 
 namespace halolab {
 namespace {

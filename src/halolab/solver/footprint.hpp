@@ -6,7 +6,7 @@
 #include "halolab/field/array.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mesh/grid.hpp"
-#include "halolab/solver/options.hpp"
+#include "halolab/solver/model/options.hpp"
 
 // How much memory a rank takes, known before it allocates any.
 namespace halolab {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "halolab/exchange/options.hpp"
-#include "halolab/solver/options.hpp"
+#include "halolab/solver/model/options.hpp"
 
 // What a job can know about its solver before it allocates anything.
 namespace halolab {

@@ -1,13 +1,13 @@
 #include "halolab/solver/solver.hpp"
 
 #include "halolab/mpi/agree.hpp"
-#include "halolab/solver/aggregation/hierarchy.hpp"
+#include "halolab/solver/assembly/assembly.hpp"
+#include "halolab/solver/assembly/fluxes.hpp"
+#include "halolab/solver/assembly/spectrum.hpp"
 #include "halolab/solver/borders/border_checks.hpp"
-#include "halolab/solver/driver.hpp"
-#include "halolab/solver/guess.hpp"
-#include "halolab/solver/operator/assembly.hpp"
-#include "halolab/solver/operator/fluxes.hpp"
-#include "halolab/solver/operator/spectrum.hpp"
+#include "halolab/solver/control/driver.hpp"
+#include "halolab/solver/control/guess.hpp"
+#include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
 namespace {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/model/equation.hpp"
+#include "halolab/solver/model/outcome.hpp"
+#include "halolab/solver/model/state.hpp"
 #include "halolab/solver/needs.hpp"
-#include "halolab/solver/outcome.hpp"
-#include "halolab/solver/problem.hpp"
-#include "halolab/solver/state.hpp"
 
 namespace halolab {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "halolab/solver/operator/outer_faces.hpp"
+#include "halolab/solver/assembly/outer_faces.hpp"
 
 namespace halolab {
 

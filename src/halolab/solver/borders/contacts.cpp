@@ -9,7 +9,7 @@
 #include <iterator>
 
 #include "halolab/error.hpp"
-#include "halolab/solver/operator/regions.hpp"
+#include "halolab/solver/assembly/regions.hpp"
 
 namespace halolab {
 namespace {

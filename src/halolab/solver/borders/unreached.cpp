@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "halolab/error.hpp"
-#include "halolab/solver/operator/regions.hpp"
+#include "halolab/solver/assembly/regions.hpp"
 
 namespace halolab {
 

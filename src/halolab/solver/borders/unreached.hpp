@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "halolab/solver/assembly/walls.hpp"
 #include "halolab/solver/borders/conditions.hpp"
-#include "halolab/solver/operator/walls.hpp"
 
 // Conditions that holes and regions keep from every free cell, so that they have no effect. Both
 // of these are collective.

@@ -5,18 +5,18 @@
 #include <memory>
 #include <vector>
 
-#include "halolab/solver/level.hpp"
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/level/level.hpp"
+#include "halolab/solver/level/residual.hpp"
 #include "halolab/solver/methods/multigrid_cycle.hpp"
-#include "halolab/solver/operator/material.hpp"
-#include "halolab/solver/options.hpp"
-#include "halolab/solver/pockets.hpp"
-#include "halolab/solver/residual.hpp"
-#include "halolab/solver/state.hpp"
+#include "halolab/solver/model/options.hpp"
+#include "halolab/solver/model/state.hpp"
+#include "halolab/solver/null_space/pockets.hpp"
 
 namespace halolab {
 
 // How a method behaves when all is well. None of it may depend on the decomposition.
-struct Pace {
+struct IterationLimits {
   std::int64_t max_iterations;
   std::int64_t check_every;
   int pause_every;        // iterations between chances to interrupt
@@ -34,7 +34,7 @@ class Iteration {
   Iteration& operator=(const Iteration&) = delete;
   virtual ~Iteration() = default;
 
-  virtual Pace pace() const = 0;
+  virtual IterationLimits limits() const = 0;
   // Forgets the last solve.
   virtual void reset() = 0;
   // The result must not depend on how the iterations are divided among calls.

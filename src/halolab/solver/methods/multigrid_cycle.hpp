@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "halolab/solver/passes/chain.hpp"
+#include "halolab/solver/kernels/chain.hpp"
 
 namespace halolab {
 

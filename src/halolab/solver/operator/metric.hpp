@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "halolab/mesh/grid.hpp"
-#include "halolab/solver/terms.hpp"
+#include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
 

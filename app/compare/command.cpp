@@ -1,0 +1,165 @@
+#include "compare/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "compare/output.hpp"
+#include "halolab/input/layout.hpp"
+#include "halolab/input/spelling.hpp"
+#include "halolab/io/timing_json.hpp"
+#include "halolab/measure/clock.hpp"
+#include "halolab/mesh/tiling.hpp"
+#include "job/command.hpp"
+#include "job/deadlock_report.hpp"
+#include "job/text.hpp"
+
+namespace halolab::app {
+namespace {
+
+struct CompareFlags {
+  InputFlags input;
+  TraceFlags trace;
+  std::vector<std::string> modes{"all"};
+  std::vector<std::string> tiles;
+  std::vector<int> halos;
+  std::vector<std::string> packings;
+  int repeats = CompareRequest{}.repeats;
+  std::optional<std::int64_t> iterations;
+};
+
+bool asks_for_all(const std::vector<std::string>& words) {
+  return words.size() == 1 && normalised(words.front()) == "all";
+}
+
+// The values of an enumeration that a flag names, each once.
+template <Named Enum>
+std::vector<Enum> choices_in(const std::vector<std::string>& words, std::string_view flag,
+                             std::string_view kind) {
+  const auto known = names(Enum{});
+  const std::vector<std::string> all(known.begin(), known.end());
+  std::vector<Enum> choices;
+  for (const std::string& word : asks_for_all(words) ? all : words) {
+    const auto choice = from_name<Enum>(normalised(word));
+    if (!choice) {
+      throw SharedError(Fault::input, fmt::format("{}: {} is not a {}; {}", flag, in_quotes(word),
+                                                  kind, suggestion(word, all)));
+    }
+    if (std::count(choices.begin(), choices.end(), *choice) == 0) choices.push_back(*choice);
+  }
+  return choices;
+}
+
+std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
+                                          const Config& config, int ranks) {
+  std::vector<TileCounts> counts;
+  if (asks_for_all(words)) {
+    for (const Tiling& tiling :
+         tilings(config.grid.x.cells, config.grid.y.cells, ranks, periodic_x(config.boundaries),
+                 periodic_y(config.boundaries))) {
+      counts.push_back({tiling.px, tiling.py});
+    }
+    return counts;
+  }
+  for (const std::string& word : words) {
+    const auto tiles = parse_tiles(word);
+    if (!tiles) {
+      throw SharedError(Fault::input,
+                        fmt::format("--tiles: {} is not a decomposition; use all, or a list such "
+                                    "as 4x1,2x2,rows,columns,auto",
+                                    in_quotes(word)));
+    }
+    counts.push_back(*tiles);
+  }
+  return counts;
+}
+
+CompareListener progress_listener(const Job& job, const CompareRequest& request) {
+  constexpr double long_trial = 3.0;
+  CompareListener listener;
+  listener.tried = [&job, advised = request.iterations.has_value(),
+                    trial = Stopwatch()](const ComparedRow& row) mutable {
+    const double seconds = std::exchange(trial, {}).seconds();
+    job.note(fmt::format("Tried {}: {}", choice_text(row.choice),
+                         row.deadlock.empty() ? "completes" : "deadlock"));
+    if (seconds < long_trial || !row.deadlock.empty() || std::exchange(advised, true)) return;
+    job.note(fmt::format(
+        "That took {:.0f} s, and each row solves many times. --iterations shortens a solve.",
+        seconds));
+  };
+  listener.suspected = [](const ComparedRow& row, const Wait& wait) {
+    end_on_suspicion(wait, row.choice.decomposition, row.choice.mode);
+  };
+  return listener;
+}
+
+Exit compare_command(const Job& job, const CompareFlags& flags) {
+  mpi::Communicator& comm = job.comm();
+  const Config config = job.load(flags.input, flags.trace);
+  CompareRequest request{.modes = choices_in<Mode>(flags.modes, "--modes", "mode"),
+                         .tilings = tilings_asked_for(flags.tiles, config, comm.size()),
+                         .own_widths_too = asks_for_all(flags.tiles),
+                         .halos = flags.halos,
+                         .packings = choices_in<Packing>(flags.packings, "--packings", "packing"),
+                         .repeats = flags.repeats,
+                         .iterations = flags.iterations,
+                         .trace = flags.trace.file};
+  job.check_data(config);
+  const mpi::Placement placement = mpi::gather_placement(comm);
+  const auto shared_cores = mpi::shared_cores_warning(placement);
+  request.cores_shared = comm.any(shared_cores.has_value());
+
+  const Comparison comparison = compare(comm, config, request, progress_listener(job, request));
+  if (shared_cores) job.warn(*shared_cores);
+  job.print(comparison_text(config, comparison, flags.repeats));
+  job.print("\n" + verdict_text(config, comparison));
+  Json report = comparison_report(config, comparison, flags.repeats);
+  report["placement"] = placement;
+  job.report(report);
+  if (!comparison.trace_failure.empty()) throw SharedError(Fault::system, comparison.trace_failure);
+  if (!comparison.bits_agree()) {
+    job.warn(
+        "the modes disagree about the field's bits; `halolab check-mpi` tests the MPI library");
+    return Exit::wrong_data;
+  }
+  if (!comparison.diverged()) return Exit::done;
+  job.warn("the solve diverged, so its times say little");
+  return Exit::unsolved;
+}
+
+template <class Values>
+CLI::Option* add_list(CLI::App& command, const char* flag, Values& values, const char* example,
+                      const char* help) {
+  return command.add_option(flag, values, help)
+      ->type_name(example)
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+}  // namespace
+
+Action define_compare(CLI::App& command) {
+  const auto flags = std::make_shared<CompareFlags>();
+  add_input_flags(command, flags->input);
+  add_list(command, "--modes", flags->modes, "A,B", "The modes to compare [all]");
+  add_list(command, "--tiles", flags->tiles, "all|4x1,2x2",
+           "The decompositions to compare [the input's]");
+  add_list(command, "--halos", flags->halos, "1,4,16", "The halo widths [the input's, or else 1]")
+      ->transform(whole_number(1, max_halo));
+  add_list(command, "--packings", flags->packings, "all|A,B", "The packings [the input's]");
+  command.add_option("--repeats", flags->repeats, "The most timed solves of each row")
+      ->capture_default_str()
+      ->transform(whole_number(1, 10'000));
+  command
+      .add_option("--iterations", flags->iterations,
+                  fmt::format("Of each solve [{}, or to the end if the input names a method]",
+                              usual_compared_iterations))
+      ->transform(whole_number(1, 1'000'000'000));
+  add_trace_flags(command, flags->trace);
+  return [flags](Job& job) { return compare_command(job, *flags); };
+}
+
+}  // namespace halolab::app

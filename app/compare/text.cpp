@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "compare/output.hpp"
+#include "halolab/exchange/describe.hpp"
+#include "job/deadlock_report.hpp"
+#include "job/text.hpp"
+
+namespace halolab::app {
+namespace {
+
+// Too few samples have no interval that deserves the name.
+std::string estimate_text(const Estimate& value, int decimals) {
+  const char mark = value.noisy() ? '~' : ' ';
+  if (value.samples < fewest_trusted_samples) {
+    return fmt::format("{:.{}f}{}", value.median, decimals, mark);
+  }
+  return fmt::format("{0:.{3}f} [{1:.{3}f}, {2:.{3}f}]{4}", value.median, value.low, value.high,
+                     decimals, mark);
+}
+
+std::string microseconds_text(const Estimate& seconds) {
+  const double us = 1e6 * seconds.median;
+  return fmt::format("{:.{}f}", us, us < 10 ? 2 : (us < 100 ? 1 : 0));
+}
+
+std::vector<std::string> compared_cells(const ComparedRow& row, bool several_hosts) {
+  const Choice& choice = row.choice;
+  std::vector<std::string> cells{std::string(name(choice.mode)), layout_text(choice),
+                                 fmt::to_string(choice.halo), std::string(name(choice.packing)),
+                                 fmt::to_string(row.traffic.largest_message)};
+  if (several_hosts) cells.push_back(fmt::to_string(row.traffic.off_node_bytes));
+  if (!row.measured) {
+    cells.insert(cells.end(), {"deadlock", cycle_line(row.deadlock)});
+    return cells;
+  }
+  const Measurement& measured = *row.measured;
+  const auto percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
+  cells.insert(cells.end(),
+               {row.needs_buffering ? "buffered" : "ok", fmt::to_string(measured.place),
+                estimate_text(measured.ratio_to_best, 2), microseconds_text(measured.per_iteration),
+                microseconds_text(measured.per_exchange), percent(measured.shares.pack),
+                percent(measured.shares.wait), percent(measured.shares.compute),
+                fmt::format("{:.2f}", measured.imbalance), measured.same_bits ? "same" : "DIFFER"});
+  return cells;
+}
+
+std::string work_line(const Comparison& comparison, int repeats) {
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.measured) continue;
+    return fmt::format("up to {} of {} of {} ({}), wait = {}", counted(repeats, "round"),
+                       counted(row.measured->iterations, "iteration"), name(comparison.method),
+                       name(row.measured->status), name(comparison.waiting));
+  }
+  return "no mode completed";
+}
+
+std::string comparison_legend(const Comparison& comparison) {
+  const auto any_measured = [&](const auto& holds) {
+    return std::any_of(comparison.rows.begin(), comparison.rows.end(),
+                       [&](const ComparedRow& row) { return row.measured && holds(row); });
+  };
+  std::string text =
+      "place: 1 + the rows that are surely faster. over best: the ratio of times within a round,\n"
+      "as median [95% interval]. us: microseconds. bytes: of the largest message.";
+  if (comparison.hosts.several())
+    text += "\noff-node: the bytes of one exchange that pass between hosts.";
+  if (any_measured([](const ComparedRow& row) { return row.measured->ratio_to_best.noisy(); })) {
+    text +=
+        "\n~: a rough figure: the row dropped out early, or needs more --repeats or --iterations.";
+  }
+  if (any_measured([](const ComparedRow& row) { return row.choice.uneven(); })) {
+    text += "\n*: tiles of the input's own widths.";
+  }
+  if (any_measured([](const ComparedRow& row) { return row.needs_buffering; })) {
+    text += "\nbuffered: completed only because MPI buffered the messages; larger ones hang.";
+  }
+  return text;
+}
+
+std::string calls_table(const Comparison& comparison) {
+  TextTable table({"<mode", "<calls timed"});
+  std::set<Mode> listed;
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.measured || !listed.insert(row.choice.mode).second) continue;
+    table.add(
+        {std::string(name(row.choice.mode)), calls_made(row.choice.mode, comparison.waiting)});
+  }
+  return listed.empty() ? "" : "\n\n" + table.text();
+}
+
+}  // namespace
+
+std::string comparison_text(const Config& config, const Comparison& comparison, int repeats) {
+  const mpi::Hosts& hosts = comparison.hosts;
+  std::vector<std::string> titles{"<mode", "<tiles", "halo", "<packing", "bytes"};
+  if (hosts.several()) titles.emplace_back("off-node");
+  titles.insert(titles.end(), {"<result", "place", "<over best", "us/iteration", "us/exchange",
+                               "pack", "wait", "compute", "imbalance", "<bits"});
+  TextTable table(titles);
+  for (const ComparedRow& row : comparison.rows) table.add(compared_cells(row, hosts.several()));
+
+  std::string heading = fmt::format(
+      "{}: {}x{} cells on {}, {}", config.file.string(), config.grid.x.cells, config.grid.y.cells,
+      counted(comparison.rows.front().choice.decomposition.ranks(), "rank"),
+      work_line(comparison, repeats));
+  if (hosts.several()) heading += "\nThe hosts are " + hosts_text(hosts.names) + ".";
+  if (const double latency = config.exchange.options.latency.seconds; latency > 0) {
+    heading += "\nThe latency is " + latency_text(latency) + ".";
+  }
+  return fmt::format("{}\n\n{}\n\n{}{}", heading, table.text(), comparison_legend(comparison),
+                     calls_table(comparison));
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+
+#include "job/exit_code.hpp"
+#include "job/job.hpp"
+
+namespace halolab::app {
+
+// Runs on every rank once the command line is parsed. A SharedError that it throws is printed once.
+// Any other exception is printed by its rank, which aborts the job.
+using Action = std::function<Exit(Job&)>;
+
+// A command is one folder with a function `Action define_NAME(CLI::App&)`, which adds the command's
+// own flags, and one line in main.cpp.
+Action define_run(CLI::App& command);
+Action define_compare(CLI::App& command);
+Action define_plan(CLI::App& command);
+Action define_bench(CLI::App& command);
+Action define_check_mpi(CLI::App& command);
+
+// The flags must outlive the parsing: keep them in a shared_ptr that the Action captures.
+void add_input_flags(CLI::App& command, InputFlags& flags);
+void add_trace_flags(CLI::App& command, TraceFlags& flags);
+
+// For an option's `transform`. CLI11 by itself would read 016, as `seq -w` writes it, as 14.
+CLI::Validator whole_number(int least, int most);
+
+}  // namespace halolab::app

@@ -1,0 +1,59 @@
+#include "job/deadlock_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "halolab/exchange/deadlock_text.hpp"
+#include "job/abort.hpp"
+
+namespace halolab::app {
+
+Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition,
+                   const mpi::Hosts& hosts) {
+  Json json;
+  for (const Wait& wait : cycle) {
+    const TileIndex tile = decomposition.index(wait.rank).value();
+    json["cycle"].push_back(
+        {{"rank", wait.rank},
+         {"tile", {tile.column, tile.row}},
+         {"call", name(wait.call)},
+         {"peer", wait.link.peer},
+         {"side", name(wait.link.side)},
+         {"tag", wait.tag()},
+         {"bytes", wait.link.bytes()},
+         {"host", hosts.names.empty() ? Json() : Json(hosts.name_of(wait.rank))},
+         {"off_node", leaves_node(wait, hosts)}});
+  }
+  return json;
+}
+
+std::string cycle_line(const Cycle& cycle) {
+  constexpr std::size_t most_named = 6;
+  std::string line;
+  for (std::size_t n = 0; n < std::min(cycle.size(), most_named); ++n) {
+    line += fmt::format("{} -> ", cycle[n].rank);
+  }
+  if (cycle.size() > most_named) line += fmt::format("({} more) -> ", cycle.size() - most_named);
+  return fmt::format("{}{}, in {}", line, cycle.front().rank, name(cycle.front().call));
+}
+
+std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
+                          const mpi::Hosts& hosts) {
+  return explain_deadlock(cycle, decomposition, mode, hosts) +
+         "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it waits.\n"
+         "`halolab plan` tells which modes hang before a job is run.";
+}
+
+void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode mode) {
+  print_error(fmt::format(
+      "suspected deadlock in mode {}: rank {}, tile {}, is stuck in {} with rank {} ({}, tag {}, "
+      "{} bytes).\nSet exchange.wait=poll to confirm it and see the cycle, or use "
+      "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.",
+      name(mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call), wait.link.peer,
+      name(wait.link.side), wait.tag(), wait.link.bytes()));
+  abort_stuck_job(Exit::deadlock);
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "halolab/exchange/deadlock.hpp"
+#include "halolab/mpi/hosts.hpp"
+#include "job/job.hpp"
+
+namespace halolab::app {
+
+// {cycle: [...]}, or null without one. The hosts of a plan have no names.
+Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition, const mpi::Hosts& hosts);
+
+// "0 -> 1 -> 0, in MPI_Send"
+std::string cycle_line(const Cycle& cycle);
+
+// Who waits for whom, why, and what to do about it.
+std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
+                          const mpi::Hosts& hosts);
+
+// The watchdog's action: names the stuck call and ends the process, without any MPI call.
+[[noreturn]] void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode mode);
+
+}  // namespace halolab::app

@@ -1,0 +1,111 @@
+#include "plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "job/command.hpp"
+#include "job/text.hpp"
+#include "plan/output.hpp"
+
+namespace halolab::app {
+namespace {
+
+struct PlanFlags {
+  InputFlags input;
+  int ranks = 0;
+  std::optional<std::int64_t> eager_limit;
+  std::optional<int> ranks_a_node;
+  std::vector<std::string> benches;
+  std::optional<double> latency;
+  std::optional<double> bandwidth;
+};
+
+Machine machine_of(const Job& job, const PlanFlags& flags) {
+  Machine machine;
+  for (const std::string& report : flags.benches) {
+    job.protect(report);
+    machine.learn_from(report);
+  }
+  if (flags.eager_limit) machine.eager_limit = {*flags.eager_limit, "as given"};
+  if (flags.latency && flags.bandwidth) {
+    if (!(*flags.latency >= 0 && *flags.latency <= 1e3 && *flags.bandwidth >= 1)) {
+      throw Error(Fault::input,
+                  "--latency must be from 0 to 1000 seconds, and --bandwidth at least 1 byte a "
+                  "second, as in --latency 2e-6 --bandwidth 10e9");
+    }
+    machine.worst_network = {*flags.latency, *flags.bandwidth};
+    machine.off_node = {*machine.worst_network, "as given"};
+  }
+  return machine;
+}
+
+void warn_of_weak_premises(const Job& job, const PlanRecord& record) {
+  const Machine& machine = record.machine;
+  for (const std::string& doubt : machine.doubts) job.warn(doubt);
+  const int ranks = record.plan.decomposition.ranks();
+  const bool may_span_nodes = ranks > record.ranks_a_node.value_or(machine.ranks_measured);
+  if (machine.ranks_measured > 0 && machine.off_node.assumed() && may_span_nodes) {
+    job.warn(fmt::format(
+        "the benchmark had {} on one node, so it says nothing of the network that {} may need; "
+        "run it on two nodes{}",
+        counted(machine.ranks_measured, "rank"), counted(ranks, "rank"),
+        record.ranks_a_node ? "" : ", and give --ranks-per-node"));
+  }
+}
+
+void warn_of_faulty_modes(const Job& job, const Plan& plan) {
+  for (const ModePlan& row : plan.modes) {
+    if (row.forecast.verdict != Verdict::faulty) continue;
+    job.warn(fmt::format("mode {} is faulty: {}", name(row.mode), row.forecast.fault));
+  }
+}
+
+Exit plan_command(const Job& job, const PlanFlags& flags) {
+  const Config config = job.load(flags.input);
+  const Machine machine = machine_of(job, flags);
+  const Plan plan = make_plan(config, flags.ranks, flags.ranks_a_node, machine);
+  const PlanRecord record{config, machine, flags.ranks_a_node, plan};
+  job.print(plan_text(record));
+  warn_of_weak_premises(job, record);
+  warn_of_faulty_modes(job, plan);
+  job.report(plan_report(record));
+  return Exit::done;
+}
+
+}  // namespace
+
+Action define_plan(CLI::App& command) {
+  const auto flags = std::make_shared<PlanFlags>();
+  add_input_flags(command, flags->input);
+  command.add_option("--ranks", flags->ranks, "The size of the job")
+      ->required()
+      ->transform(whole_number(1, most_planned_ranks));
+  command
+      .add_option("--ranks-per-node", flags->ranks_a_node,
+                  "To tell traffic on a node from that between nodes")
+      ->transform(whole_number(1, most_planned_ranks));
+  command
+      .add_option("--eager-limit", flags->eager_limit,
+                  fmt::format("The largest send that MPI buffers, as in 65536 or 64KiB [{}]",
+                              Machine{}.eager_limit.figure))
+      ->type_name("BYTES")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 50).description(""));
+  command
+      .add_option(
+          "--bench", flags->benches,
+          "Take the machine's figures from a report of bench exchange or bench memory; repeatable")
+      ->type_name("REPORT")
+      ->allow_extra_args(false);
+  auto* latency = command.add_option("--latency", flags->latency, "Of a message between nodes")
+                      ->type_name("SECONDS");
+  auto* bandwidth = command.add_option("--bandwidth", flags->bandwidth, "Of a rank, between nodes")
+                        ->type_name("BYTES/S");
+  latency->needs(bandwidth);
+  bandwidth->needs(latency);
+  return [flags](Job& job) { return plan_command(job, *flags); };
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,177 @@
+#include "plan/iteration_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+namespace halolab {
+namespace {
+
+// Three fields of this many cells stay in a core's share of the caches.
+constexpr double cells_in_cache = 1 << 18;
+// A varying k brings two more fields, and a division.
+constexpr double price_of_varying = 2.0;
+// Of the calls themselves, beside the latency, in units of the latency within a node.
+constexpr double calls_of_a_message = 1.0;
+
+// A few of a level's tiles, with their own numbers for ranks. All but a chain of messages is over
+// within so few. They lie around the first borders between nodes, where the slowest messages are.
+struct Excerpt {
+  Excerpt(const Decomposition& whole, const Nodes& all_nodes) {
+    const auto node_at = [&](int column, int row) {
+      return all_nodes.of(whole.rank_of({column, row}));
+    };
+    const Range columns = around_border(whole.x, [&](int n) { return node_at(n, 0); });
+    const Range rows = around_border(whole.y, [&](int n) { return node_at(0, n); });
+    tiles = {part_of(whole.x, columns), part_of(whole.y, rows)};
+    for (int rank = 0; rank < tiles.ranks(); ++rank) {
+      const TileIndex at = tiles.place(rank);
+      nodes.of_rank.push_back(node_at(columns.begin + at.column, rows.begin + at.row));
+    }
+  }
+
+  static Range around_border(const Partition& whole, const std::function<int(int)>& node_of) {
+    const int count = std::min(whole.tiles(), 32);
+    int border = 0;
+    while (border < whole.tiles() && node_of(border) == node_of(0)) ++border;
+    const int first = std::clamp(border - count / 2, 0, whole.tiles() - count);
+    return {first, first + count};
+  }
+  static Partition part_of(const Partition& whole, const Range& kept) {
+    std::vector<int> widths;
+    for (int tile = kept.begin; tile < kept.end; ++tile) widths.push_back(whole.range(tile).size());
+    return Partition::of_widths(widths, whole.periodic());
+  }
+
+  Decomposition tiles;
+  Nodes nodes;
+};
+
+// The simulator knows only messages.
+Interconnect as_used_by(Mode mode, Interconnect interconnect, std::int64_t message_bytes = 0) {
+  const double calls = calls_of_a_message * interconnect.on_node.latency;
+  for (Network* network : {&interconnect.on_node, &interconnect.off_node}) {
+    const int trips = mode == Mode::rma ? 3 : 1;  // post, put and complete
+    network->latency = trips * (network->latency + calls);
+  }
+  if (mode == Mode::shared && message_bytes <= largest_shared_bytes)
+    interconnect.on_node.latency /= 2;
+  return interconnect;
+}
+
+int neighbours_along(const Partition& cut) {
+  return std::min(cut.tiles() - (cut.periodic() ? 0 : 1), 2);
+}
+
+// Prices one level.
+class LevelModel {
+ public:
+  LevelModel(const IterationModel& model, const LevelWork& work)
+      : model_(model),
+        work_(work),
+        tiles_(work.distribution.decomposition),
+        excerpt_(tiles_, *model.interconnect.nodes) {}
+
+  double compute() const {
+    const double width = tiles_.x.widest() + neighbours_along(tiles_.x) * work_.extra_rings;
+    const double height = tiles_.y.widest() + neighbours_along(tiles_.y) * work_.extra_rings;
+    const double arithmetic = work_.updates * model_.cells.update;
+    const double memory = width * height > cells_in_cache ? work_.passes * model_.cells.pass : 0.0;
+    return width * height * std::max(arithmetic, memory) * (model_.varying ? price_of_varying : 1);
+  }
+
+  double exchange(int longest_chain) const {
+    const double waiting = one_exchange(longest_chain);
+    return work_.exchanges * (packing() + waiting) - hidden(waiting) + agglomeration();
+  }
+
+ private:
+  Mode mode() const { return work_.distribution.exchange.mode; }
+  int halo() const { return work_.distribution.halo; }
+
+  double one_exchange(int longest_chain) const {
+    const int edge = std::max(neighbours_along(tiles_.x) > 0 ? tiles_.y.widest() : 0,
+                              neighbours_along(tiles_.y) > 0 ? tiles_.x.widest() : 0);
+    Interconnect interconnect =
+        as_used_by(mode(), model_.interconnect, std::int64_t{sizeof(double)} * edge * halo());
+    interconnect.nodes = &excerpt_.nodes;
+    const Simulator simulator({excerpt_.tiles, halo(), work_.corners}, mode());
+    const Playback played = simulator.play(eager_limits(model_.eager_limit), interconnect);
+    const double chains = std::max(1.0, longest_chain / std::max<double>(played.longest_chain, 1));
+    return std::max(played.seconds * chains, through_one_card(interconnect.off_node));
+  }
+
+  // The ranks of a node share its network card. The node in the middle stands for all.
+  double through_one_card(const Network& network) const {
+    const Nodes& nodes = *model_.interconnect.nodes;
+    if (nodes.of(tiles_.ranks() - 1) == 0) return 0.0;
+    const int node = nodes.of(tiles_.rank_of({tiles_.x.tiles() / 2, tiles_.y.tiles() / 2}));
+    const auto [first, last] = std::equal_range(nodes.of_rank.begin(), nodes.of_rank.end(), node);
+    double bytes = 0.0;
+    for (auto rank = first; rank != last; ++rank) {
+      const auto number = static_cast<int>(rank - nodes.of_rank.begin());
+      for (const Link& link : Links({tiles_, halo(), work_.corners}, number)) {
+        if (nodes.of(link.peer) != node) bytes += static_cast<double>(link.bytes());
+      }
+    }
+    return bytes > 0 ? network.latency + bytes / network.bandwidth : 0.0;
+  }
+
+  // Cells are copied out and in, and a row of a column costs a cache line however narrow it is.
+  double packing() const {
+    constexpr int cells_a_line = 8;
+    const double columns =
+        1.0 * neighbours_along(tiles_.x) * tiles_.y.widest() * std::max(halo(), cells_a_line);
+    const double rows =
+        halo() > 1 ? 1.0 * neighbours_along(tiles_.y) * tiles_.x.widest() * halo() : 0.0;
+    return (columns + rows) * model_.cells.update;
+  }
+
+  // Coming back for the rim repeats about a halo's width of the work along each cut.
+  double hidden(double waiting) const {
+    if (mode() != Mode::overlap || work_.hideable == 0) return 0.0;
+    const double rim =
+        (2 * work_.extra_rings + 1) * (1.0 * neighbours_along(tiles_.y) / tiles_.y.widest() +
+                                       8.0 * neighbours_along(tiles_.x) / tiles_.x.widest());
+    const double pass = compute() / work_.hideable;
+    return work_.hideable * std::max(std::min(waiting, (1 - rim) * pass) - 2 * rim * pass, 0.0);
+  }
+
+  double agglomeration() const {
+    if (!work_.agglomerates) return 0.0;
+    const bool spans_nodes = model_.interconnect.nodes->of(tiles_.ranks() - 1) > 0;
+    const Network& network =
+        spans_nodes ? model_.interconnect.off_node : model_.interconnect.on_node;
+    const double bytes = 1.0 * sizeof(double) * tiles_.x.widest() * tiles_.y.widest();
+    return 2 * (network.latency + bytes / network.bandwidth);
+  }
+
+  const IterationModel& model_;
+  const LevelWork& work_;
+  const Decomposition& tiles_;
+  Excerpt excerpt_;
+};
+
+// By recursive doubling, first within the nodes.
+double one_reduction(const Interconnect& interconnect, int ranks) {
+  const int nodes = interconnect.nodes->of(ranks - 1) + 1;
+  const auto steps = [](double count) { return std::ceil(std::log2(count)); };
+  const Interconnect used = as_used_by(Mode::nonblocking, interconnect);
+  return steps(1.0 * ranks / nodes) * used.on_node.latency + steps(nodes) * used.off_node.latency;
+}
+
+}  // namespace
+
+IterationTime IterationModel::time_of(const IterationWork& work, int longest_chain) const {
+  const int ranks = work.levels.front().distribution.decomposition.ranks();
+  IterationTime time{.reduce = work.reductions * one_reduction(interconnect, ranks)};
+  for (const LevelWork& level : work.levels) {
+    const LevelModel model(*this, level);
+    time.compute += model.compute();
+    time.exchange += model.exchange(&level == work.levels.data() ? longest_chain : 0);
+  }
+  return time;
+}
+
+}  // namespace halolab

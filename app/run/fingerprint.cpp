@@ -1,0 +1,98 @@
+#include "run/fingerprint.hpp"
+
+#include <fmt/core.h>
+
+#include "halolab/field/statistics.hpp"
+#include "halolab/solver/needs.hpp"
+
+namespace halolab {
+namespace {
+
+std::string values_print(const mpi::Communicator& comm, const Field& field) {
+  return fmt::format("values with checksum {:016x}", checksum(comm, field));
+}
+
+std::string field_print(const mpi::Communicator& comm, const FieldInput& input,
+                        const std::optional<Field>& field) {
+  return input.number() != nullptr ? fmt::format("{}", *input.number())
+                                   : values_print(comm, *field);
+}
+
+// A wall's values as a field of one row, which is empty on ranks away from the wall.
+Field as_row(const std::vector<double>& values, int first) {
+  const Range columns{first, first + static_cast<int>(values.size())};
+  const HostField row = make_host_field("wall", {columns, {0, 1}}, 0);
+  for (int i = columns.begin; i < columns.end; ++i) row.cells()(i, 0) = values[i - first];
+  return to_device(row);
+}
+
+void add_side(const mpi::Communicator& comm, const Config& config, const Problem& problem,
+              Side side, io::Fingerprint& print) {
+  const Box& tile = problem.u.tile();
+  const int first = offset(side).x != 0 ? tile.y.begin : tile.x.begin;
+  const Field values = as_row(problem.forcing.walls[side], first);
+  const std::string key = fmt::format("boundary.{}.", name(side));
+  const auto& faces = problem.equation.faces[side];
+  if (!faces) {
+    print[key + "type"] = name(config.boundaries[side].type);
+    print[key + "alpha"] = fmt::format("{}", config.boundaries[side].alpha);
+    print[key + "value"] = field_print(comm, config.walls[side].value, values);
+    return;
+  }
+  std::vector<double> types;
+  std::vector<double> alphas;
+  for (const WallFace& face : *faces) {
+    types.push_back(static_cast<int>(face.condition.type));
+    alphas.push_back(face.condition.alpha);
+  }
+  print[key + "type"] = values_print(comm, as_row(types, first));
+  print[key + "alpha"] = values_print(comm, as_row(alphas, first));
+  print[key + "value"] = values_print(comm, values);
+}
+
+// Defaults are left out, as they are in the checkpoints of a release that had no such keys.
+void add_further_terms(const mpi::Communicator& comm, const Config& config, const Problem& problem,
+                       io::Fingerprint& print) {
+  const Equation& equation = problem.equation;
+  if (config.coordinates != Coordinates::planar) print["grid.geometry"] = name(config.coordinates);
+  if (config.face_mean != FaceMean::harmonic) print["equation.face_mean"] = name(config.face_mean);
+  if (equation.k_y)
+    print["equation.coefficient_y"] = field_print(comm, *config.coefficient_y, equation.k_y->field);
+  if (!equation.c.is_zero())
+    print["equation.reaction"] = field_print(comm, config.reaction, equation.c.field);
+  if (equation.regions > 0) print["regions"] = values_print(comm, problem.forcing.held);
+  for (const RegionInput& region : config.regions) {
+    if (region.held_at != HeldAt::faces)
+      print[fmt::format("regions.{}.held_at", region.name)] = name(region.held_at);
+  }
+  std::vector<double> points;
+  for (const PointSource& point : config.points) {
+    if (comm.is_root()) points.insert(points.end(), {point.x, point.y, point.strength});
+  }
+  if (!config.points.empty()) print["points"] = values_print(comm, as_row(points, 0));
+}
+
+}  // namespace
+
+io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& config,
+                               const Problem& problem) {
+  const auto& [x, y] = config.grid;
+  const Method method = chosen_method(config.solver, config.operator_varies());
+  io::Fingerprint print{
+      {"grid.cells", fmt::format("[{}, {}]", x.cells, y.cells)},
+      {"grid.x", fmt::format("[{}, {}]", x.lower, x.upper)},
+      {"grid.y", fmt::format("[{}, {}]", y.lower, y.upper)},
+      {"equation.source", field_print(comm, config.source, problem.source)},
+      {"equation.coefficient", field_print(comm, config.coefficient, problem.equation.k.field)},
+      {"solver.initial", field_print(comm, config.initial, problem.u)},
+      {"solver.method", std::string(name(method))},
+  };
+  const auto omega = config.solver.omega;
+  print["solver.omega"] = omega ? fmt::format("{}", *omega) : "auto";
+  print["solver.preconditioner"] = name(config.solver.preconditioner);
+  for (const Side side : edges) add_side(comm, config, problem, side, print);
+  add_further_terms(comm, config, problem, print);
+  return print;
+}
+
+}  // namespace halolab

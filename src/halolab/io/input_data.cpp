@@ -1,0 +1,89 @@
+#include "halolab/io/input_data.hpp"
+
+#include <set>
+#include <string>
+
+#include "halolab/error.hpp"
+
+namespace halolab {
+namespace {
+
+struct DataInput {
+  const StoredArray& array;
+  const std::string& origin;
+  labels::Target target;
+};
+
+std::vector<DataInput> data_inputs(const Config& config) {
+  std::vector<DataInput> inputs;
+  const auto add = [&inputs](const FieldInput& input, const labels::Target& target) {
+    const auto* array = std::get_if<StoredArray>(&input.from);
+    if (array != nullptr) inputs.push_back({*array, input.origin, target});
+  };
+  const labels::Target cells = target_of(config);
+  for (const auto& item : config.data) add(item.second, cells);
+  add(config.source, cells);
+  add(config.coefficient, cells);
+  if (config.coefficient_y) add(*config.coefficient_y, cells);
+  add(config.reaction, cells);
+  if (config.exact) add(*config.exact, cells);
+  add(config.initial, cells);
+  for (const RegionInput& region : config.regions) {
+    for (const FieldInput* input : {&region.where, &region.value}) add(*input, cells);
+  }
+  const auto add_along = [&](Side side, std::initializer_list<const FieldInput*> lines) {
+    for (const FieldInput* input : lines) add(*input, target_of(config, side));
+  };
+  for (const Side side : edges)
+    add_along(side, {&config.walls[side].value, &config.walls[side].alpha});
+  for (const PartInput& part : config.parts)
+    add_along(part.side, {&part.where, &part.wall.value, &part.wall.alpha});
+  return inputs;
+}
+
+class Datasets final : public ArrayReader {
+  void read_tile(const StoredArray& array, const Grid& grid,
+                 const HostField& field) const override {
+    io::read_tile(array, grid.x.cells, grid.y.cells, field);
+  }
+  std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
+                                const Range& part) const override {
+    return io::read_line(array, side, part);
+  }
+  std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
+                                         int i, int j) const override {
+    return io::why_missing(array, target, i, j);
+  }
+};
+
+}  // namespace
+
+const ArrayReader& datasets() {
+  static const Datasets reader;
+  return reader;
+}
+
+io::Remarks inspect_data(const Config& config) {
+  io::Remarks all;
+  for (const DataInput& input : data_inputs(config)) {
+    const std::string prefix = input.origin + ": ";
+    try {
+      const io::Remarks remarks = io::inspect(input.array, input.target);
+      for (const std::string& note : remarks.notes) all.notes.push_back(prefix + note);
+      for (const std::string& warning : remarks.warnings) all.warnings.push_back(prefix + warning);
+    } catch (const Error& error) {
+      throw Error(error.fault(), prefix + error.what());
+    }
+  }
+  return all;
+}
+
+std::vector<std::filesystem::path> files_read(const Config& config) {
+  std::set<std::filesystem::path> files{config.file};
+  for (const DataInput& input : data_inputs(config)) {
+    for (const auto& file : io::files_behind(input.array)) files.insert(file);
+  }
+  return {files.begin(), files.end()};
+}
+
+}  // namespace halolab

@@ -1,0 +1,120 @@
+// A side with one condition couples its cells to the zeros beyond it. All other anchoring faces
+// join the reaction in the sinks, which a problem without them need not store.
+#include "halolab/solver/assembly/assembly.hpp"
+
+#include "halolab/solver/assembly/reaction.hpp"
+
+namespace halolab {
+namespace {
+
+// The couplings of each cell's face on the `lower` side.
+Field face_couplings(const Level& level, const Equation& equation, Side lower) {
+  const Geometry& geometry = level.geometry();
+  const LevelAxis& axis = geometry.across(lower);
+  const Offset step = offset(opposite(lower));
+  const Box known = level.tile().grown(level.halo()).within(geometry.domain());
+  Field faces = make_coupling_field(level.tile(), level.halo());
+  const Cells out = faces.cells();
+  const CoefficientAt given = equation.k_across(lower).at();
+  const CoefficientAt region = equation.region.at();
+  const CoefficientAt open = equation.k.at();
+  const auto k = KOKKOS_LAMBDA(int i, int j) {
+    return region(i, j) == 0 && open(i, j) > 0 ? given(i, j) : 0.0;
+  };
+  const Metric metric = geometry.metric;
+  const double h = axis.finest_spacing;
+  const double scale = axis.cells == 1 ? 0.0 : 2 / (h * h);
+  const FaceMean face_mean = equation.face_mean;
+  const Box between{{known.x.begin + step.x, known.x.end}, {known.y.begin + step.y, known.y.end}};
+  for_each_cell(
+      "halolab::operator::faces", between, KOKKOS_LAMBDA(int i, int j) {
+        const double before = k(i - step.x, j - step.y);
+        const double own = k(i, j);
+        const double mean = coupling_between(before, own, face_mean, scale);
+        out(i, j) = before > 0 && own > 0 ? metric.of_face(i, {-step.x, 0}) * mean : 0.0;
+      });
+
+  for (const Side edge : {lower, opposite(lower)}) {
+    if (axis.periodic()) break;
+    const Boundary wall = geometry.side(edge);
+    const Offset outward = offset(edge);
+    const Offset shift = edge == lower ? Offset{} : step;
+    const Box unending =
+        step.x != 0 ? Box{geometry.box().x, known.y} : Box{known.x, geometry.box().y};
+    for_each_cell(
+        "halolab::operator::wall", rim(unending, edge, 1).within(known),
+        KOKKOS_LAMBDA(int i, int j) {
+          out(i + shift.x, j + shift.y) =
+              k(i, j) > 0 ? metric.of_face(i, outward) * (wall.conductance(k(i, j), h) / h) : 0.0;
+        });
+  }
+  return faces;
+}
+
+Field sinks_of(Level& level, const Equation& equation, const OuterFaces& faces) {
+  const Field own = level.new_field("sinks");
+  const Cells sink = own.cells();
+  const CoefficientAt region = equation.region.at();
+  const ReactionAt c{equation.c.at(), level.geometry().metric};
+  store_terms(
+      level.tile(), KOKKOS_LAMBDA(int i, int j) { return region(i, j) == 0 ? c(i, j) : 0.0; },
+      sink);
+  for (const Side edge : edges) {
+    const OuterFace* all = faces.on_device.data();
+    const bool by_face = equation.faces[edge].has_value();
+    for_each_cell(
+        "halolab::operator::sinks", OuterFaces::as_row(faces.facing[edge]),
+        KOKKOS_LAMBDA(int n, int) {
+          if (by_face || all[n].region != 0) sink(all[n].i, all[n].j) += all[n].coupling();
+        });
+  }
+  level.exchange(own);
+  const Field roomy = make_coupling_field(level.tile(), level.halo());
+  copy(own, roomy, level.tile().grown(level.halo()));
+  return roomy;
+}
+
+bool has_anchoring_face(const Equation& equation) {
+  for (const auto& side : equation.faces.values) {
+    for (const auto& [wall, part] : side.value_or(std::vector<WallFace>{})) {
+      if (alpha_of(wall) > 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
+                     const Material& material) {
+  const Metric metric = Metric::of(equation.grid.x, equation.coordinates);
+  Boundaries sides = equation.boundaries;
+  for (const Side edge : edges) {
+    const bool is_axis = edge == Side::left && metric.first == 0;
+    if (is_axis || equation.faces[edge]) sides[edge] = {BoundaryType::neumann};
+  }
+  const bool held = material.has_regions || material.most_c > 0 ||
+                    (equation.has_faces() && comm.any(has_anchoring_face(equation)));
+  return finest_geometry(equation.grid, sides, held, metric);
+}
+
+OuterFaces assemble(Level& level, const Equation& equation) {
+  for (const Coefficient& each :
+       {equation.k, equation.k_y.value_or(Coefficient{}), equation.region}) {
+    if (each.field) level.exchange(*each.field);
+  }
+  OuterFaces faces = outer_faces_of(level, equation);
+  if (!equation.varies()) {
+    level.set_operator(
+        {level.geometry(), level.tile(), level.halo(), {equation.k.number, equation.c.number}});
+    return faces;
+  }
+  const Box one_row{level.tile().x.grown(level.halo() + 1), {0, 1}};
+  level.set_operator(Operator(
+      {face_couplings(level, equation, Side::left), face_couplings(level, equation, Side::bottom),
+       level.geometry().held_elsewhere ? sinks_of(level, equation, faces)
+                                       : make_field("no sinks", one_row, 0)}));
+  return faces;
+}
+
+}  // namespace halolab

@@ -1,0 +1,100 @@
+#include "halolab/solver/assembly/material.hpp"
+
+#include <fmt/core.h>
+
+#include "halolab/error.hpp"
+#include "halolab/field/extent.hpp"
+#include "halolab/solver/assembly/regions.hpp"
+#include "halolab/solver/operator/metric.hpp"
+
+namespace halolab {
+namespace {
+
+// Over the free cells whose value is above `floor`.
+Extent extent_above(double floor, const mpi::Communicator& comm, const Box& tile,
+                    const Coefficient& coefficient, const Coefficient& regions) {
+  const CoefficientAt value = coefficient.at();
+  const CoefficientAt region = regions.at();
+  if (!coefficient.field && regions.is_zero()) {
+    return value.number > floor ? Extent{value.number, value.number} : Extent{};
+  }
+  if (regions.is_zero() && floor < 0) return extent_of(comm, tile, value.cells);  // vectorises
+  const auto counts = KOKKOS_LAMBDA(int i, int j) {
+    return region(i, j) == 0 && value(i, j) > floor;
+  };
+  return extent_of(comm, tile, value, 1, counts);
+}
+
+void zero_below(double least, const Coefficient& k) {
+  if (!k.field) return;
+  const Cells value = k.field->cells();
+  store_terms(
+      k.field->tile(),
+      KOKKOS_LAMBDA(int i, int j) { return value(i, j) < least ? 0.0 : value(i, j); }, value);
+}
+
+// The couplings, k / h², must lie well inside the range of doubles. A field may fall below that
+// range only where it is negligible beside its largest value, as in the tail of a Gaussian.
+void require_representable(const Equation& equation, const Extent& positive_k) {
+  constexpr double negligible = 1e-100;
+  const double least = least_open_k(equation.grid);
+  const double h = std::min({equation.grid.x.spacing(), equation.grid.y.spacing(), 1.0});
+  const double most = h * h / least_coefficient;
+  const auto is_tiny_number = [&](const Coefficient& k) {
+    return k.number > 0 && k.number < least;
+  };
+  const bool too_small =
+      positive_k.lowest < least &&
+      (negligible * positive_k.highest < least || is_tiny_number(equation.k_across(Side::left)) ||
+       is_tiny_number(equation.k_across(Side::top)));
+  if (!too_small && positive_k.highest <= most) return;
+  throw SharedError(
+      Fault::input,
+      fmt::format("equation.coefficient: k reaches {:g}, but on cells of {:g} by {:g} doubles can "
+                  "hold the flows only for a k from {:g} to {:g}; choose other units",
+                  too_small ? positive_k.lowest : positive_k.highest, equation.grid.x.spacing(),
+                  equation.grid.y.spacing(), least, most));
+}
+
+}  // namespace
+
+double least_open_k(const Grid& grid) {
+  const double h = std::max(grid.x.spacing(), grid.y.spacing());
+  return least_coefficient * std::max(h * h, 1.0);
+}
+
+Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation) {
+  const Coefficient without_k = regions_without_k(equation);
+  const auto k_above = [&](double floor) {
+    Extent k = extent_above(floor, comm, tile, equation.k, without_k);
+    if (equation.k_y) k.join(extent_above(floor, comm, tile, *equation.k_y, without_k));
+    return k;
+  };
+  Extent k = k_above(-1);
+  Extent positive_k = k.lowest > 0 ? k : k_above(0);
+  require_representable(equation, positive_k);
+  if (const double least = least_open_k(equation.grid); positive_k.lowest < least) {
+    zero_below(least, equation.k);
+    if (equation.k_y) zero_below(least, *equation.k_y);
+    k = k_above(-1);
+    positive_k = k_above(0);
+  }
+  const bool is_all_of_k = !equation.k_y && equation.regions == 0;
+  const Extent in_free_cells =
+      is_all_of_k ? k : extent_above(-1, comm, tile, equation.k, equation.region);
+  if (in_free_cells.empty())
+    throw SharedError(Fault::input, "the regions leave no cell to solve for");
+  if (in_free_cells.highest == 0)
+    throw SharedError(Fault::input, "k is 0 in every cell that is not held");
+  zero_below(least_coefficient, equation.c);
+  const Extent c = extent_above(-1, comm, tile, equation.c, equation.region);
+  return {.least_k = positive_k.lowest,
+          .most_k = k.highest,
+          .has_closed_faces = k.lowest == 0,
+          .least_c = c.lowest,
+          .most_c = c.highest,
+          .has_regions = equation.regions > 0,
+          .least_weight = Metric::of(equation.grid.x, equation.coordinates).of_cell(0)};
+}
+
+}  // namespace halolab

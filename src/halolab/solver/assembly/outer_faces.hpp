@@ -1,0 +1,81 @@
+#pragma once
+
+#include "halolab/field/array.hpp"
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/solver/level/level.hpp"
+#include "halolab/solver/operator/iterate.hpp"
+
+namespace halolab {
+
+// The factor of u in a wall's condition. The tail of a Gaussian alpha has no reciprocal.
+inline double alpha_of(const Boundary& wall) {
+  if (wall.type != BoundaryType::robin) return wall.anchors() ? 1.0 : 0.0;
+  return wall.alpha < least_coefficient ? 0.0 : wall.alpha;
+}
+
+// Of two cells whose k are above zero. `scale` is 2 / h².
+KOKKOS_FORCEINLINE_FUNCTION double coupling_between(double k, double other_k, FaceMean mean,
+                                                    double scale) {
+  const double sum = k + other_k;
+  return mean == FaceMean::harmonic ? scale * k * (other_k / sum) : scale * (sum / 4);
+}
+
+// Calls `body(i, j, along, face)` on the host for the tile's cells beside one wall, in order.
+template <class Body>
+void for_each_wall_face(const Level& level, const Equation& equation, Side edge, const Body& body) {
+  const Geometry& geometry = level.geometry();
+  if (geometry.across(edge).periodic()) return;
+  const Box cells = rim(geometry.box(), edge, 1).within(level.tile());
+  const auto& faces = equation.faces[edge];
+  int along = 0;
+  for (int j = cells.y.begin; j < cells.y.end; ++j) {
+    for (int i = cells.x.begin; i < cells.x.end; ++i, ++along)
+      body(i, j, along, faces ? (*faces)[along] : WallFace{geometry.side(edge)});
+  }
+}
+
+// An open face between a free cell and a wall or a region. What flows in through it, per volume of
+// a cell of weight 1, is gain * (value - alpha * u).
+struct OuterFace {
+  int i;
+  int j;
+  int part;    // of a wall, or 0
+  int region;  // beyond the face, or 0 at a wall
+  double alpha;
+  double gain;
+
+  // Whether it holds u to a level, which is value / alpha.
+  KOKKOS_FORCEINLINE_FUNCTION bool anchors() const { return alpha > 0; }
+  KOKKOS_FORCEINLINE_FUNCTION double coupling() const { return gain * alpha; }
+  // The difference comes first, so that a large level in u costs no accuracy.
+  KOKKOS_FORCEINLINE_FUNCTION double inflow(double value, const Iterate& u) const {
+    return (fma(-alpha, u.leading(i, j), value) - alpha * u.trailing_at(i, j)) * gain;
+  }
+};
+
+// Those of a tile's cells. Nothing else tells one kind of boundary from another in a solve.
+struct OuterFaces {
+  HostArray<OuterFace> on_host;
+  DeviceArray<OuterFace> on_device;
+  PerEdge<Range> facing;  // in each direction, where a cell has at most one
+
+  // The faces as a row of cells, for loops and sums.
+  static Box as_row(const Range& faces) { return {faces, {0, 1}}; }
+  Box all() const { return as_row({0, static_cast<int>(on_host.size())}); }
+
+  // Calls `body(n, face, outward)` on the device, in turn for the faces of any one cell.
+  template <class Body>
+  void for_each(const char* label, const Body& body) const {
+    const OuterFace* faces = on_device.data();
+    for (const Side edge : edges) {
+      const Offset outward = offset(edge);
+      for_each_cell(
+          label, as_row(facing[edge]), KOKKOS_LAMBDA(int n, int) { body(n, faces[n], outward); });
+    }
+  }
+};
+
+// The equation's regions must have their halo.
+OuterFaces outer_faces_of(const Level& level, const Equation& equation);
+
+}  // namespace halolab

@@ -1,0 +1,74 @@
+#include "halolab/solver/assembly/points.hpp"
+
+#include <fmt/core.h>
+
+#include <cfloat>
+#include <cmath>
+
+#include "halolab/error.hpp"
+#include "halolab/field/array.hpp"
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/solver/operator/metric.hpp"
+
+namespace halolab {
+namespace {
+
+// The one or two cells that touch a coordinate, or none. 0.3 is meant to lie on a face of ten
+// cells, though neither it nor the face is a double.
+std::vector<int> cells_touching(double at, const Axis& axis, bool periodic) {
+  const double cells = (at - axis.lower) / axis.spacing();
+  const double rounding =
+      8 * DBL_EPSILON * std::max(std::abs(axis.lower), std::abs(axis.upper)) / axis.spacing();
+  const double slack = std::clamp(rounding, 1e-9, 0.25);
+  if (!(cells >= -slack && cells <= axis.cells + slack)) return {};
+  std::vector<int> touched;
+  for (auto n = static_cast<int>(std::floor(cells - slack)); n <= cells + slack; ++n) {
+    if (periodic || (n >= 0 && n < axis.cells)) touched.push_back(wrapped(n, axis.cells));
+  }
+  return touched;
+}
+
+}  // namespace
+
+std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Grid& grid,
+                                  const Boundaries& sides, Coordinates coordinates) {
+  const Metric metric = Metric::of(grid.x, coordinates);
+  const double volume = grid.x.spacing() * grid.y.spacing() * metric.depth;
+  std::vector<PointShare> shares;
+  for (int n = 0; n < std::ssize(points); ++n) {
+    const PointSource& point = points[n];
+    const std::vector<int> columns = cells_touching(point.x, grid.x, periodic_x(sides));
+    const std::vector<int> rows = cells_touching(point.y, grid.y, periodic_y(sides));
+    if (columns.empty() || rows.empty()) {
+      throw Error(Fault::input,
+                  fmt::format("{}: [{}, {}] lies outside the grid, which spans x = {} to {} and y "
+                              "= {} to {}",
+                              point.name, point.x, point.y, grid.x.lower, grid.x.upper,
+                              grid.y.lower, grid.y.upper));
+    }
+    const double each = point.strength / static_cast<double>(columns.size() * rows.size());
+    for (const int j : rows) {
+      for (const int i : columns) shares.push_back({n, i, j, each / (volume * metric.of_cell(i))});
+    }
+  }
+  return shares;
+}
+
+// One thread takes them all, since they may share cells.
+void add_shares(const std::vector<PointShare>& shares, const Field& f) {
+  if (shares.empty()) return;
+  const DeviceArray<PointShare> on_device = to_device(make_array("points", shares));
+  const PointShare* all = on_device.data();
+  const std::size_t count = shares.size();
+  const Box tile = f.tile();
+  const Cells source = f.cells();
+  for_each_cell(
+      "halolab::points::add", {{0, 1}, {0, 1}}, KOKKOS_LAMBDA(int, int) {
+        for (std::size_t n = 0; n < count; ++n) {
+          if (tile.contains(all[n].i, all[n].j)) source(all[n].i, all[n].j) += all[n].density;
+        }
+      });
+  finish_kernels();
+}
+
+}  // namespace halolab

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/operator/geometry.hpp"
+
+namespace halolab {
+
+// An estimate of the fraction of the smoothest error that one Jacobi sweep removes, were k
+// constant. It sets the best weight for SOR, and the iterations that Jacobi, SOR and CG need. The
+// conductance is that of all that holds u.
+double spectral_gap(const Geometry& geometry, const Material& material, double conductance);
+
+// Enough iterations to shrink an error by e^folds, if each removes the fraction `rate`.
+std::int64_t iterations_for(double folds, double rate);
+
+}  // namespace halolab

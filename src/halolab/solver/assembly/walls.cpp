@@ -1,0 +1,217 @@
+#include "halolab/solver/assembly/walls.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "halolab/error.hpp"
+#include "halolab/field/exact_sum.hpp"
+#include "halolab/solver/assembly/regions.hpp"
+#include "halolab/solver/level/compensated_sum.hpp"
+
+namespace halolab {
+namespace {
+
+// Of `term(n, face)`.
+template <class Term>
+double integral_over_faces(const Level& level, const OuterFaces& faces, const Term& term) {
+  const OuterFace* all = faces.on_device.data();
+  const auto in_row = KOKKOS_LAMBDA(int n, int) { return term(n, all[n]); };
+  return exact_sum("halolab::walls::integral", level.comm(), faces.all(), in_row).value *
+         level.geometry().cell_volume();
+}
+
+// No flux enters a hole.
+template <class Stencils>
+void zero_beside_holes(const OuterFaces& faces, const Stencils& a, double* values) {
+  faces.for_each(
+      "halolab::walls::close", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) {
+        if (a(face.i, face.j).diagonal() == 0) values[n] = 0.0;
+      });
+}
+
+bool fits_walls(const Level& level, const WallValues& values) {
+  return std::all_of(edges.begin(), edges.end(), [&](Side edge) {
+    const auto faces = rim(level.geometry().box(), edge, 1).within(level.tile()).cells();
+    return level.geometry().across(edge).periodic() || faces == 0 || values[edge].empty() ||
+           std::ssize(values[edge]) == faces;
+  });
+}
+
+}  // namespace
+
+Walls::Walls(Level& level, OuterFaces faces)
+    : level_(level),
+      faces_(std::move(faces)),
+      staged_values_(make_array("wall values", faces_.on_host.size(), 0.0)),
+      values_(to_device(staged_values_)),
+      covered_(make_unset_array<double, Memory>("beside the walls", faces_.on_host.size())) {}
+
+// Returns the values of this tile's neighbouring cells in regions.
+Extent Walls::copy_values(const Forcing& forcing) {
+  const Box& tile = level_.tile();
+  const bool has_regions = forcing.held.data() != nullptr;
+  if (has_regions) level_.exchange(forcing.held);
+  const HostField held = has_regions ? to_host(forcing.held) : HostField{};
+  Extent in_regions;
+  shift_to_faces_ = 0.0;
+  for (const Side edge : edges) {
+    const Offset outward = offset(edge);
+    const std::vector<double>& given = forcing.walls[edge];
+    for (int n = faces_.facing[edge].begin; n < faces_.facing[edge].end; ++n) {
+      const OuterFace& face = faces_.on_host(n);
+      if (face.region == 0) {
+        const int along = outward.x != 0 ? face.j - tile.y.begin : face.i - tile.x.begin;
+        staged_values_(n) = given.empty() ? 0.0 : given[along];
+        continue;
+      }
+      const int i = face.i + outward.x;
+      const int j = face.j + outward.y;
+      const double at_centre = held.cells()(i, j);
+      staged_values_(n) =
+          held_on_face(level_.geometry(), forcing, {face.region, i, j, opposite(edge), at_centre});
+      in_regions.add(at_centre);
+      shift_to_faces_ = std::max(shift_to_faces_, std::abs(staged_values_(n) - at_centre));
+    }
+  }
+  Kokkos::deep_copy(values_, staged_values_);
+  return in_regions;
+}
+
+void Walls::set_values(const Forcing& forcing) {
+  if (level_.comm().any(!fits_walls(level_, forcing.walls))) {
+    throw SharedError(Fault::input, "a wall needs one value for each face of the tile, or none");
+  }
+  region_levels_ = copy_values(forcing).over(level_.comm());
+  if (forcing.on_region_face) shift_to_faces_ = level_.comm().reduced(shift_to_faces_, MPI_MAX);
+  Extent levels;
+  bool neumann_values = false;
+  for (std::size_t n = 0; n < staged_values_.size(); ++n) {
+    const OuterFace& face = faces_.on_host(n);
+    if (face.anchors()) levels.add(staged_values_(n) / face.alpha);
+    neumann_values |= !face.anchors() && staged_values_(n) != 0;
+    if (std::isnan(staged_values_(n))) levels = {-INFINITY, INFINITY};
+  }
+  anchor_levels_ = levels.over(level_.comm());
+  has_neumann_values_ = level_.comm().any(neumann_values);
+  level_.op().visit([&](const auto& a) { zero_beside_holes(faces_, a, values_.data()); });
+}
+
+HostArray<double> Walls::values_on_host() const {
+  finish_kernels();
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, values_);
+}
+
+double Walls::gross_neumann_flow() const {
+  if (!has_neumann_values_) return 0.0;
+  const double* value = values();
+  return integral_over_faces(
+      level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace& face) {
+        return face.anchors() ? 0.0 : fabs(value[n] * face.gain);
+      });
+}
+
+void Walls::raise_to_neumann_values(const Field& magnitudes) const {
+  if (!has_neumann_values_) return;
+  const double* value = values();
+  const Cells most = magnitudes.cells();
+  faces_.for_each(
+      "halolab::walls::raise", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) {
+        if (!face.anchors())
+          most(face.i, face.j) = fmax(most(face.i, face.j), fabs(value[n] * face.gain));
+      });
+}
+
+double Walls::add_neumann_values(const Field& b, Cells leftovers) const {
+  if (!has_neumann_values_) return 0.0;
+  const Geometry& geometry = level_.geometry();
+  const Metric metric = geometry.metric;
+  const double dx = geometry.x.finest_spacing;
+  const double dy = geometry.y.finest_spacing;
+  const double* value = values();
+  const Cells sums = b.cells();
+  double* const lost = covered_.data();  // which has nothing to keep yet
+  faces_.for_each(
+      "halolab::walls::neumann", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset outward) {
+        lost[n] = 0.0;
+        if (face.anchors()) return;
+        const double h = outward.x != 0 ? dx : dy;
+        const double rounded = value[n] * face.gain;
+        CompensatedSum total{rounded,
+                             fma(-rounded, h, value[n] * metric.of_face(face.i, outward)) / h};
+        total.add(sums(face.i, face.j));
+        sums(face.i, face.j) = total.rounded;
+        if (leftovers.data != nullptr) leftovers(face.i, face.j) += total.lost;
+        lost[n] = fabs(total.lost);
+      });
+  return integral_over_faces(
+      level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace&) { return lost[n]; });
+}
+
+void Walls::add_anchor_values(const Field& b) const {
+  if (anchor_levels_.magnitude() == 0) return;
+  const double* value = values();
+  double* const covered = covered_.data();
+  const Cells sums = b.cells();
+  faces_.for_each(
+      "halolab::walls::save",
+      KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) { covered[n] = sums(face.i, face.j); });
+  faces_.for_each(
+      "halolab::walls::add", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) {
+        if (face.anchors()) sums(face.i, face.j) += value[n] * face.gain;
+      });
+}
+
+void Walls::remove_anchor_values(const Field& b) const {
+  if (anchor_levels_.magnitude() == 0) return;
+  const double* covered = covered_.data();
+  const Cells sums = b.cells();
+  faces_.for_each(
+      "halolab::walls::restore",
+      KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) { sums(face.i, face.j) = covered[n]; });
+}
+
+void Walls::add_anchor_inflow(const Iterate& u, const Field& b) const {
+  const double* value = values();
+  const Cells sums = b.cells();
+  faces_.for_each(
+      "halolab::walls::add_inflow", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) {
+        if (face.anchors()) sums(face.i, face.j) += face.inflow(value[n], u);
+      });
+}
+
+WallFlow Walls::outflow(const Iterate& u) const {
+  const OuterFace* faces = faces_.on_device.data();
+  const double* value = values();
+  const auto terms = KOKKOS_LAMBDA(int n, int) {
+    const double inflow = faces[n].inflow(value[n], u);
+    return Kokkos::Array<double, 2>{inflow, fabs(inflow)};
+  };
+  const auto [net, gross] =
+      exact_sums<2>("halolab::walls::outflow", level_.comm(), faces_.all(), terms).values;
+  const double volume = level_.geometry().cell_volume();
+  return {0.0 - net * volume, gross * volume};
+}
+
+double Walls::conductance() const {
+  return integral_over_faces(
+      level_, faces_, KOKKOS_LAMBDA(int, const OuterFace& face) { return face.coupling(); });
+}
+
+double Walls::least_conductance() const {
+  Extent couplings;
+  for (std::size_t n = 0; n < faces_.on_host.size(); ++n) {
+    if (faces_.on_host(n).anchors()) couplings.add(faces_.on_host(n).coupling());
+  }
+  return couplings.over(level_.comm()).lowest * level_.geometry().cell_volume();
+}
+
+double Walls::anchor_value_flow() const {
+  if (anchor_levels_.magnitude() == 0) return 0.0;
+  const double* value = values();
+  return integral_over_faces(
+      level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace& face) {
+        return face.anchors() ? fabs(value[n] * face.gain) : 0.0;
+      });
+}
+
+}  // namespace halolab

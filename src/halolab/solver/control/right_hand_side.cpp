@@ -1,0 +1,128 @@
+#include "halolab/solver/control/right_hand_side.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <cmath>
+
+#include "halolab/field/statistics.hpp"
+#include "halolab/solver/level/compensated_sum.hpp"
+#include "halolab/solver/null_space/balance.hpp"
+
+namespace halolab {
+namespace {
+
+// Returns the sum of the magnitudes of what it took.
+double take_means_from(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
+                       Cells leftovers, RightHandSide& found) {
+  const PocketMeans means = pockets.means_of(b, for_all_digits(totals.max_magnitude));
+  const double mean = pockets.value_in_main_pocket(means);
+  if (mean == 0 && !pockets.has_holes()) return 0.0;
+  const Metric metric = level.geometry().metric;
+  const auto less_means = KOKKOS_LAMBDA(int i, int j) {
+    CompensatedSum weighted{0.0};
+    weighted.add_product(-means(i, j), metric.of_cell(i));
+    return weighted;
+  };
+  // The usual case, in which the loops vectorise.
+  const auto less_mean = KOKKOS_LAMBDA(int, int) { return CompensatedSum{-mean}; };
+  const double cells = pockets.weight_of_main_pocket();
+  const auto add = [&](const auto& term) {
+    const double mean_magnitude = cells > 0 ? totals.sum_of_magnitudes / cells : 0.0;
+    const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * mean_magnitude);
+    found.rounding += add_compensated(level, level.tile(), term, b.cells(), leftovers, usual_loss);
+  };
+  metric.is_flat() && !pockets.has_holes() ? add(less_mean) : add(less_means);
+  found.mean_removed += mean;
+
+  const auto terms = KOKKOS_LAMBDA(int i, int j) {
+    const double taken = means(i, j) * metric.of_cell(i);
+    return Kokkos::Array<double, 2>{taken, fabs(taken)};
+  };
+  const auto [net, gross] =
+      pockets.has_holes()
+          ? exact_sums<2>("halolab::b::means", level.comm(), level.tile(), terms).values
+          : std::array{mean * cells, std::abs(mean) * cells};
+  found.source_total -= net * level.geometry().cell_volume();
+  return gross;
+}
+
+// Returns the largest magnitude that is left in b.
+double make_solvable(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
+                     Cells leftovers, RightHandSide& found) {
+  const double taken = take_means_from(level, pockets, b, totals, leftovers, found);
+  const Totals left = totals_of(level.comm(), b);
+  if (left.sum_of_magnitudes >= taken / 8) return left.max_magnitude;
+  // b was nearly constant, so the rounding of its mean is most of what is left.
+  take_means_from(level, pockets, b, left, leftovers, found);
+  return max_magnitude(level.comm(), b);
+}
+
+// Multiplies f by the metric's weights, and deals with their rounding as add_compensated() does.
+double weigh(const Level& level, Cells f, Cells leftovers) {
+  const Metric metric = level.geometry().metric;
+  if (metric.is_flat()) return 0.0;
+  const auto product = KOKKOS_LAMBDA(int i, int j) {
+    CompensatedSum weighted{0.0};
+    weighted.add_product(metric.of_cell(i), f(i, j));
+    return weighted;
+  };
+  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(product(i, j).lost); };
+  const double lost = exact_sum("halolab::b::lost", level.comm(), level.tile(), magnitude).value;
+  for_each_cell(
+      "halolab::b::weigh", level.tile(), KOKKOS_LAMBDA(int i, int j) {
+        const CompensatedSum weighted = product(i, j);
+        f(i, j) = weighted.rounded;
+        if (leftovers.data != nullptr) leftovers(i, j) += weighted.lost;
+      });
+  return lost * level.geometry().cell_volume();
+}
+
+// Robin walls that are meant to have one level differ by the rounding of value and alpha.
+std::optional<double> common_level(const Extent& levels) {
+  if (levels.empty()) return 0.0;
+  if (levels.range() <= 2 * DBL_EPSILON * levels.magnitude()) return levels.highest;
+  return std::nullopt;
+}
+
+}  // namespace
+
+RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
+                                 RemoveMean remove_mean, Pockets& pockets, const System& system,
+                                 Cells leftovers) {
+  const Field& b = system.b;
+  const bool had_source = pockets.close_holes(b);
+  const Geometry& geometry = level.geometry();
+  RightHandSide found;
+  found.rounding = weigh(level, b.cells(), leftovers);
+  const Totals source = totals_of(level.comm(), b);
+  if (had_source && source.max_magnitude == 0) {
+    found.warnings.emplace_back(
+        "equation.source: has no effect, since it is 0 in every cell but holes (cells with k = 0); "
+        "open a cell that has it");
+  }
+  found.source_total = source.sum * geometry.cell_volume();
+  found.source_magnitude = source.sum_of_magnitudes * geometry.cell_volume();
+
+  found.rounding += walls.add_neumann_values(b, leftovers);
+  pockets.find_sources(b);
+  const Totals totals = walls.has_neumann_values() ? totals_of(level.comm(), b) : source;
+  found.scale = totals.max_magnitude;
+  if (pockets.have_null_space()) {
+    const auto imbalance = check_balance(level, remove_mean, walls, pockets, system, totals);
+    found.scale = make_solvable(level, pockets, b, totals, leftovers, found);
+    if (imbalance) found.warnings.push_back(imbalance_warning(*imbalance, found.mean_removed));
+  }
+
+  // These values enter b as 1/h², and would hide any source if the scale held them.
+  walls.add_anchor_values(b);
+  if (found.scale == 0) {
+    found.scale = max_magnitude(level.comm(), b);
+    Extent levels = walls.anchor_levels();
+    if (material.most_c > 0) levels.add(0.0);
+    found.flat_answer = common_level(levels);
+  }
+  return found;
+}
+
+}  // namespace halolab

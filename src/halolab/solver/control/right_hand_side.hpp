@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/assembly/walls.hpp"
+#include "halolab/solver/null_space/pockets.hpp"
+
+namespace halolab {
+
+// What was learnt while f was turned into b.
+struct RightHandSide {
+  double scale = 0.0;  // what the relative tolerance multiplies
+  // The integrals of f, less any mean that was removed, and of |f|.
+  double source_total = 0.0;
+  double source_magnitude = 0.0;
+  double mean_removed = 0.0;  // which made a singular problem unsolvable
+  // The integral of the magnitude of what b lost to weights, Neumann values and a mean.
+  double rounding = 0.0;
+  // The answer, if nothing drives a flow. No tolerance relative to its range could be met.
+  std::optional<double> flat_answer;
+  std::vector<std::string> warnings;
+};
+
+// Collective. The system's b brings f, and the walls must have their values. What rounding takes
+// from b is added to `leftovers`, if those have data.
+RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
+                                 RemoveMean remove_mean, Pockets& pockets, const System& system,
+                                 Cells leftovers);
+
+}  // namespace halolab

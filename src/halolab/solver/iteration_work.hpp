@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "halolab/solver/model/equation.hpp"
+#include "halolab/solver/model/options.hpp"
+#include "halolab/solver/operator/geometry.hpp"
+
+// What an average iteration does, checks included, counted without doing it. Needs no MPI.
+namespace halolab {
+
+struct LevelWork {
+  Distribution distribution;
+  Corners corners = Corners::with;
+  double exchanges = 0.0;
+  double hideable = 0.0;      // those of them that `overlap` computes beside
+  double passes = 0.0;        // over its memory, each as dear as a Jacobi sweep's
+  double updates = 0.0;       // of each cell, each as dear as a Jacobi sweep's arithmetic
+  double extra_rings = 0.0;   // of neighbours' cells that an average update repeats
+  bool agglomerates = false;  // its cells come from more ranks than work on it, and go back
+};
+
+struct IterationWork {
+  std::vector<LevelWork> levels;  // the finest first
+  double reductions = 0.0;
+};
+
+IterationWork work_of_iteration(const Geometry& geometry, const Distribution& distribution,
+                                const SolverOptions& options, bool varying);
+
+}  // namespace halolab

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "halolab/exchange/exchanger.hpp"
+#include "halolab/solver/level/interior.hpp"
+#include "halolab/solver/level/timed_level.hpp"
+#include "halolab/solver/model/equation.hpp"
+#include "halolab/solver/operator/operator.hpp"
+
+namespace halolab {
+
+// The fields of A u = b on one level. A pass that cannot work in place reads u and writes the
+// spare, and then the two swap.
+struct System {
+  Field u;
+  Field spare;
+  Field b;
+  bool u_is_zero = false;     // whatever its memory holds
+  bool b_lacks_halo = false;  // with u zero, the first pass then exchanges b
+
+  void take_spare() {
+    std::swap(u, spare);
+    u_is_zero = false;
+  }
+};
+
+// One grid: this rank's tile of it, its operator and its exchange.
+class Level : public TimedLevel {
+ public:
+  // Collective. The operator is set afterwards, since making it can take exchanges.
+  Level(const mpi::Communicator& ranks, const Geometry& geometry, const Distribution& distribution,
+        Corners with_corners, int depth = 0)
+      : TimedLevel(ranks, distribution.decomposition, depth),
+        geometry_(geometry),
+        distribution_(distribution),
+        exchanger_(ranks, distribution.decomposition, distribution.halo, with_corners,
+                   distribution.exchange) {}
+
+  const Geometry& geometry() const { return geometry_; }
+  const Distribution& distribution() const { return distribution_; }
+  int halo() const { return distribution_.halo; }
+  const Operator& op() const { return operator_; }
+  void set_operator(Operator op) { operator_ = std::move(op); }
+  Field new_field(const std::string& label) const {
+    return make_unset_field(label, tile(), halo());
+  }
+
+  // A red-black wavefront stores a row long after it has read it, so it can overwrite u, unless it
+  // has to come back for the rest of the tile.
+  bool works_in_place(const Box& part) const { return on_host && part == tile(); }
+  // A spare that never becomes u needs no zeros around it, and most of it is never touched.
+  Field new_spare(const Box& cells) const {
+    const bool becomes_u = !on_host || exchanger_.overlaps();
+    return (becomes_u ? make_unset_field : make_scratch_field)("spare", cells, halo());
+  }
+
+  void exchange(const Field& field) {
+    timed(Work::exchange, [&] { exchanger_.exchange(field); });
+  }
+
+  // Exchanges `field` and calls `kernels(part, readable)` on parts that cover the tile. They may
+  // read the reach's rings around their part, and anything else in `readable`. With overlap, bands
+  // of the interior go first, but only for as long as the messages take.
+  template <class Kernels>
+  void compute_with_halo(Work work, const Field& field, const Reach& reach,
+                         const Kernels& kernels) {
+    const Box haloed = tile().grown(halo());
+    if (!exchanger_.overlaps()) {
+      exchange(field);
+      return compute(work, [&] { kernels(tile(), haloed); });
+    }
+    Interior interior(distribution_, comm().rank(), reach);
+    Exchanger::Pending pending = start_exchange(field);
+    while (interior.has_bands() && !arrives_within(pending, interior.patience())) {
+      compute(work, [&] { kernels(interior.take_band(), interior.readable()); });
+    }
+    timed(Work::exchange, [&] { pending.finish(); });
+    compute_around(work, interior.taken(), [&](const Box& part) { kernels(part, haloed); });
+  }
+
+  // Calls `kernels(part)` on parts that cover the tile, to write `field` there, and exchanges it.
+  // With overlap, the cells that the neighbours need go first.
+  template <class Kernels>
+  void compute_and_exchange(Work work, const Field& field, const Kernels& kernels) {
+    const Box unsent = exchanger_.overlaps() ? unsent_cells(distribution_, comm().rank()) : Box{};
+    compute_around(work, unsent, kernels);
+    if (unsent.empty()) return exchange(field);
+    Exchanger::Pending pending = start_exchange(field);
+    compute(work, [&] { kernels(unsent); });
+    timed(Work::exchange, [&] { pending.finish(); });
+  }
+
+ private:
+  Exchanger::Pending start_exchange(const Field& field) {
+    std::optional<Exchanger::Pending> pending;
+    timed(Work::exchange, [&] { (void)pending.emplace(exchanger_.start(field)); });
+    return std::move(*pending);
+  }
+
+  bool arrives_within(Exchanger::Pending& pending, double patience) {
+    bool arrived = false;
+    timed(Work::exchange, [&] {
+      const Timeline::Scope scope(comm().timeline(), Activity::wait);
+      const Stopwatch waited;
+      comm().poll_until(
+          [&] { return (arrived = pending.progress()) || waited.seconds() >= patience; });
+    });
+    return arrived;
+  }
+
+  template <class Kernels>
+  void compute_around(Work work, const Box& hole, const Kernels& kernels) {
+    compute(work, [&] {
+      for (const Box& part : frame(tile(), hole)) {
+        if (!part.empty()) kernels(part);
+      }
+    });
+  }
+
+  Geometry geometry_;
+  Distribution distribution_;
+  Exchanger exchanger_;
+  Operator operator_;
+};
+
+}  // namespace halolab

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "halolab/mpi/max_location.hpp"
+#include "halolab/solver/level/level.hpp"
+
+// The residual on its own, in plain kernels. Each of these exchanges u's halo if it needs it.
+namespace halolab {
+
+template <class Stencils>
+struct ResidualAt {
+  Stencils a;
+  Cells u;
+  Cells b;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
+    return residual(a(i, j), cross_at(u, i, j), b(i, j));
+  }
+};
+
+void store_residual(Level& level, const System& system, const Field& result);
+
+// Over this rank's tile.
+mpi::Located largest_residual(Level& level, const System& system);
+
+// Of |r|, over all ranks. `largest` is max|r|.
+double residual_integral(Level& level, const System& system, double largest);
+
+// The residual that rounding u to doubles can leave, over all ranks.
+double roundoff_floor(Level& level, const System& system);
+
+}  // namespace halolab

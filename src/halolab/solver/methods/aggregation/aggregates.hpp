@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "halolab/mesh/box.hpp"
+#include "halolab/mesh/side.hpp"
+#include "halolab/solver/methods/aggregation/matching.hpp"
+#include "halolab/solver/operator/stencil.hpp"
+
+namespace halolab::aggregation {
+
+// A link as it is the same on any rank: by the step to the far node's cell, and its turn there.
+struct Link {
+  Offset step;
+  int turn;
+  double coupling;
+};
+
+// A coarse node as the sum of its children: a row of the Galerkin product with a prolongation that
+// is constant over each aggregate.
+struct Aggregate {
+  static constexpr std::array<Offset, 4> steps{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
+
+  double sink = 0.0;
+  std::array<double, 4> to_first_nodes{};  // of the cells at those steps: most links are such
+  std::vector<Link> other_links;
+
+  template <class Visit>
+  void for_each_link(const Visit& visit) const {
+    for (std::size_t n = 0; n < steps.size(); ++n) {
+      if (to_first_nodes[n] > 0) visit(Link{steps[n], 0, to_first_nodes[n]});
+    }
+    for (const Link& link : other_links) visit(link);
+  }
+
+  [[gnu::always_inline]] void add(const Link& link) {
+    const auto [x, y] = link.step;
+    if (link.turn != 0 || (x == 0 && y == 0)) return add_other(link);
+    to_first_nodes[x != 0 ? (x + 1) / 2 : 2 + (y + 1) / 2] += link.coupling;
+  }
+
+ private:
+  void add_other(const Link& link) {
+    if (link.coupling == 0) return;
+    for (Link& known : other_links) {
+      const bool same =
+          known.turn == link.turn && known.step.x == link.step.x && known.step.y == link.step.y;
+      if (same) return void(known.coupling += link.coupling);
+    }
+    other_links.push_back(link);
+  }
+};
+
+// The aggregates of one block. One of these serves a thread for many blocks.
+class Aggregates {
+ public:
+  // In a periodic direction with a single block, that block is its own neighbour.
+  explicit Aggregates(const Box& all_blocks)
+      : leaves_block_{all_blocks.x.size() > 1, all_blocks.y.size() > 1} {}
+
+  void start(int count) {
+    count_ = count;
+    if (std::ssize(all_) < count) all_.resize(count);
+    for (Aggregate& each : std::span(all_.data(), count)) {
+      each.sink = 0.0;
+      each.to_first_nodes = {};
+      each.other_links.clear();
+    }
+  }
+
+  // For a block with one aggregate, whose links all lead to first nodes.
+  void set_only(const Stencil& a) {
+    all_[0].sink = a.sink;
+    all_[0].to_first_nodes = {leaves_block_.x * a.west, leaves_block_.x * a.east,
+                              leaves_block_.y * a.south, leaves_block_.y * a.north};
+  }
+
+  void add_sink(int turn, double sink) { all_[turn].sink += sink; }
+
+  // Of a child. A node without a parent gets no correction, so a link to it is a sink.
+  [[gnu::always_inline]] void add_link(int turn, Link link) {
+    if (link.turn == no_turn) return add_sink(turn, link.coupling);
+    link.step = {link.step.x * leaves_block_.x, link.step.y * leaves_block_.y};
+    if (link.step.x != 0 || link.step.y != 0 || link.turn != turn) all_[turn].add(link);
+  }
+
+  std::span<const Aggregate> all() const { return {all_.data(), static_cast<std::size_t>(count_)}; }
+
+ private:
+  Offset leaves_block_;
+  std::vector<Aggregate> all_;
+  int count_ = 0;
+};
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "halolab/solver/methods/aggregation/aggregates.hpp"
+#include "halolab/solver/methods/aggregation/blocks.hpp"
+#include "halolab/solver/operator/stencil.hpp"
+
+namespace halolab::aggregation {
+
+// Groups and adds up the nodes of one block, for the finest level and the graphs alike. `Nodes`
+// has, for a cell (i, j):
+//
+//   count(i, j)                   of its nodes, at least 1
+//   first_node(i, j)              a Stencil
+//   sink(i, j, turn)              of a further node
+//   has_listed_links(i, j)
+//   for_each_listed_link(i, j, visit(own turn, Link))
+//   parent_turn(i, j, turn)       a reference; no_turn beyond a wall
+template <class Nodes>
+class BlockRules {
+ public:
+  // Faces that lead out of `domain` are walls.
+  BlockRules(const Nodes& nodes, const Box& grid, const Box& domain, int block_i, int block_j)
+      : nodes_(nodes),
+        domain_(domain),
+        cells_(cells_of({{block_i, block_i + 1}, {block_j, block_j + 1}}).within(grid)) {}
+
+  void match(Matching& matching, std::vector<double>& diagonals) const {
+    if (!is_plain() || !match_as_ring(matching.least_strength(), diagonals))
+      match_pairwise(matching, diagonals);
+  }
+
+  void add_up(Aggregates& aggregates) const {
+    if (!is_plain() || !add_up_as_grid(aggregates)) add_up_link_by_link(aggregates);
+  }
+
+ private:
+  // Four cells, with nothing but a five-point stencil.
+  bool is_plain() const {
+    const int i = cells_.x.begin;
+    const int j = cells_.y.begin;
+    const auto plain = [&](int at_i, int at_j) {
+      return nodes_.count(at_i, at_j) == 1 && !nodes_.has_listed_links(at_i, at_j);
+    };
+    return cells_.cells() == 4 && plain(i, j) && plain(i + 1, j) && plain(i, j + 1) &&
+           plain(i + 1, j + 1);
+  }
+
+  std::array<Stencil, 4> four_stencils() const {
+    const int i = cells_.x.begin;
+    const int j = cells_.y.begin;
+    return {nodes_.first_node(i, j), nodes_.first_node(i + 1, j), nodes_.first_node(i, j + 1),
+            nodes_.first_node(i + 1, j + 1)};
+  }
+
+  // The outcome in most blocks, at a fraction of matching's cost: four nodes merge into two pairs,
+  // along x or along y, and those into one. Close calls are left to matching, which does better.
+  bool match_as_ring(double least_strength, std::vector<double>& diagonals) const {
+    const auto [a, b, c, d] = four_stencils();
+    const std::array own{a.diagonal(), b.diagonal(), c.diagonal(), d.diagonal()};
+    const auto joins = [&](double coupling, double first, double second) {
+      return strength(coupling, 1 / first, 1 / second) >= 1.5 * least_strength;
+    };
+    const bool merges = (joins(a.east, own[0], own[1]) && joins(c.east, own[2], own[3]) &&
+                         joins(a.north + b.north, own[0] + own[1], own[2] + own[3])) ||
+                        (joins(a.north, own[0], own[2]) && joins(b.north, own[1], own[3]) &&
+                         joins(a.east + c.east, own[0] + own[2], own[1] + own[3]));
+    if (!merges) return false;
+    for (int child = 0; child < 4; ++child)
+      nodes_.parent_turn(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
+    diagonals.push_back((own[0] + own[1]) + (own[2] + own[3]));
+    return true;
+  }
+
+  // Likewise, where the block and all around it have joined first nodes.
+  bool add_up_as_grid(Aggregates& aggregates) const {
+    const int i = cells_.x.begin;
+    const int j = cells_.y.begin;
+    const auto turn = [&](int right, int up) { return nodes_.parent_turn(i + right, j + up, 0); };
+    const auto of_rows = [&](int right) { return turn(right, 0) | turn(right, 1); };
+    const auto of_columns = [&](int up) { return turn(0, up) | turn(1, up); };
+    if ((of_rows(-1) | of_rows(0) | of_rows(1) | of_rows(2) | of_columns(-1) | of_columns(2)) != 0)
+      return false;
+    const auto [a, b, c, d] = four_stencils();
+    aggregates.set_only({a.west + c.west, b.east + d.east, a.south + b.south, c.north + d.north,
+                         (a.sink + b.sink) + (c.sink + d.sink)});
+    return true;
+  }
+
+  // Calls `on_sink(turn, sink)` for each node of a cell, and `on_link(turn, link)` for each link.
+  template <class OnSink, class OnLink>
+  void describe(int i, int j, const OnSink& on_sink, const OnLink& on_link) const {
+    const Stencil a = nodes_.first_node(i, j);
+    on_sink(0, a.sink);
+    for (int turn = 1; turn < nodes_.count(i, j); ++turn) on_sink(turn, nodes_.sink(i, j, turn));
+    const std::array couplings{a.west, a.east, a.south, a.north};
+    for (std::size_t face = 0; face < couplings.size(); ++face)
+      on_link(0, Link{Aggregate::steps[face], 0, couplings[face]});
+    nodes_.for_each_listed_link(i, j, on_link);
+  }
+
+  void match_pairwise(Matching& matching, std::vector<double>& diagonals) const {
+    std::array<int, 4> firsts{};  // the numbers of the cells' first nodes within the block
+    const auto first_of = [&](int i, int j) -> int& { return firsts[2 * (j & 1) + (i & 1)]; };
+    int count = 0;
+    visit_cells(cells_, [&](int i, int j) {
+      first_of(i, j) = std::exchange(count, count + nodes_.count(i, j));
+    });
+
+    matching.start(count);
+    visit_cells(cells_, [&](int i, int j) {
+      const int first = first_of(i, j);
+      const auto on_sink = [&](int turn, double sink) { matching.add_sink(first + turn, sink); };
+      describe(i, j, on_sink, [&](int turn, const Link& link) {
+        const int far_i = i + link.step.x;
+        const int far_j = j + link.step.y;
+        if (!domain_.contains(far_i, far_j)) return on_sink(turn, link.coupling);
+        const bool inside = cells_.contains(far_i, far_j);
+        matching.add_link(first + turn,
+                          inside ? first_of(far_i, far_j) + link.turn : Matching::outside,
+                          link.coupling);
+      });
+    });
+    matching.merge(diagonals);
+    visit_cells(cells_, [&](int i, int j) {
+      for (int turn = 0; turn < nodes_.count(i, j); ++turn)
+        nodes_.parent_turn(i, j, turn) = matching.turn_of(first_of(i, j) + turn);
+    });
+  }
+
+  void add_up_link_by_link(Aggregates& aggregates) const {
+    visit_cells(cells_, [&](int i, int j) {
+      const auto on_sink = [&](int turn, double sink) {
+        const int parent = nodes_.parent_turn(i, j, turn);
+        if (parent != no_turn) aggregates.add_sink(parent, sink);
+      };
+      describe(i, j, on_sink, [&](int turn, const Link& link) {
+        const int parent = nodes_.parent_turn(i, j, turn);
+        if (parent == no_turn) return;
+        const int far_i = i + link.step.x;
+        const int far_j = j + link.step.y;
+        aggregates.add_link(parent, {cells_.contains(far_i, far_j) ? Offset{} : link.step,
+                                     nodes_.parent_turn(far_i, far_j, link.turn), link.coupling});
+      });
+    });
+  }
+
+  const Nodes& nodes_;
+  Box domain_;
+  Box cells_;
+};
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,182 @@
+#include "halolab/solver/methods/aggregation/hierarchy.hpp"
+
+#include <utility>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "halolab/error.hpp"
+#include "halolab/field/exact_sum.hpp"
+#include "halolab/solver/methods/aggregation/cell_children.hpp"
+#include "halolab/solver/methods/aggregation/coarsening.hpp"
+#include "halolab/solver/methods/aggregation/cycle_shape.hpp"
+#include "halolab/solver/methods/aggregation/node_children.hpp"
+
+namespace halolab::aggregation {
+namespace {
+
+// Of a merge, in Notay's measure. A uniform material has 2.
+constexpr double worst_quality = 4;
+// Nodes and links are numbered in ints.
+constexpr std::int64_t most_cells_a_tile = 500'000'000;
+
+bool has_one_tile(const TimedLevel& level) {
+  return level.tiles().x.tiles() * level.tiles().y.tiles() == 1;
+}
+
+// Of the first vector with each of the others.
+template <int count>
+std::array<double, count> dot_products(const mpi::Communicator& comm, const Box& rows, double unit,
+                                       Cells first, Kokkos::Array<Cells, count> others) {
+  const auto terms = KOKKOS_LAMBDA(int i, int j) {
+    Kokkos::Array<double, count> products;
+    for (int n = 0; n < count; ++n) products[n] = (unit * first(i, j)) * (unit * others[n](i, j));
+    return products;
+  };
+  return exact_sums<count>("halolab::aggregation::dot", comm, rows, terms).values;
+}
+
+void combine(const Box& rows, double own_factor, Cells own, double factor, Cells other) {
+  for_each_cell(
+      "halolab::aggregation::combine", rows, KOKKOS_LAMBDA(int i, int j) {
+        own(i, j) = multiply_add(factor, other(i, j), own_factor * own(i, j));
+      });
+}
+
+}  // namespace
+
+Hierarchy::Hierarchy(Level& finest) : finest_(finest), cells_(finest), alone_(MPI_COMM_SELF) {
+  if (std::int64_t{finest.tiles().x.widest()} * finest.tiles().y.widest() > most_cells_a_tile) {
+    throw SharedError(Fault::input,
+                      "where k varies, a tile can have at most 500,000,000 cells; use more ranks");
+  }
+  const ExchangeOptions& options = finest.distribution().exchange;
+  double least_strength = 1 / worst_quality;
+  KrylovLevels krylov_levels(finest.geometry().box().cells());
+  std::optional<HostGraph> host = coarsen(*cells_as_children(finest), least_strength, options);
+  while (host) {
+    Coarse& level =
+        coarse_.emplace_back(finest.comm(), *host, static_cast<int>(coarse_.size()) + 1);
+    if (krylov_levels.takes_next(host->total_nodes, level.tiles().box().cells())) {
+      level.first = level.new_vector();
+      level.first_inflow = level.new_vector();
+    }
+    // Within the last cell, blocks no longer grow, and only lower standards ensure an end.
+    if (level.tiles().box().cells() == 1) least_strength /= 2;
+    std::optional<HostGraph> next =
+        coarsen(*nodes_as_children(level, *host), least_strength, options);
+    host = std::move(next);
+  }
+#ifdef __GLIBC__
+  // Otherwise the lists that made the levels stay resident, and add up to a sixth to the peak.
+  if (finest.tile().cells() > (1 << 20)) malloc_trim(0);
+#endif
+}
+
+std::vector<TimedLevel*> Hierarchy::coarse_levels() {
+  std::vector<TimedLevel*> levels;
+  for (Coarse& level : coarse_) levels.push_back(&level);
+  return levels;
+}
+
+Hierarchy::Coarse* Hierarchy::below(const TimedLevel& level) {
+  return level.depth() < std::ssize(coarse_) ? &coarse_[level.depth()] : nullptr;
+}
+
+void Hierarchy::begin(const Chain& before, Field& z, const Field& r) {
+  Chain chain = before + cells_.smoothing_from_zero(z, r);
+  Coarse* const next = below(finest_);
+  if (next != nullptr) {
+    next->clear_b();
+    chain.push_back(cells_.restriction_to(*next, z, r));
+  }
+  run_chain(finest_, Work::down, chain);
+  if (next != nullptr) cells_.restrict_parted_blocks(*next, z, r);
+}
+
+void Hierarchy::finish(Field& z, const Field& r, double unit, const Chain& after) {
+  Chain chain;
+  if (Coarse* const next = below(finest_)) {
+    solve(*next, unit);
+    chain.push_back(cells_.prolongation_from(*next, z));
+  }
+  run_chain(finest_, Work::up, chain + cells_.smoothing(z, r) + after);
+}
+
+// Ranks without a tile go along for the reductions, until one rank is left to itself.
+void Hierarchy::solve(Coarse& level, double unit) {
+  level.gather_b();
+  if (!has_one_tile(level) || !level.tile().empty()) {
+    level.first.size() > 0 ? two_krylov_steps(level, unit) : cycle(level, unit, {});
+  }
+  level.scatter_u();
+}
+
+void Hierarchy::cycle(Coarse& level, double unit, const Chain& after) {
+  Coarse* const next = below(level);
+  if (next == nullptr) {
+    return run_chain(level, Work::smooth, level.smoothing_from_zero() + level.smoothing() + after);
+  }
+  next->clear_b();
+  run_chain(level, Work::down, level.smoothing_from_zero() + Chain{level.restriction_to(*next)});
+  solve(*next, unit);
+  run_chain(level, Work::up, Chain{level.prolongation_from(*next)} + level.smoothing() + after);
+}
+
+// Notay's K-cycle: two steps of flexible CG, each with a cycle as its preconditioner.
+void Hierarchy::two_krylov_steps(Coarse& level, double unit) {
+  const mpi::Communicator& comm = has_one_tile(level) ? alone_ : level.comm();
+  const Box& rows = level.rows();
+  const Cells u = level.as_rows(level.u());
+  const Cells b = level.as_rows(level.b());
+  const Cells first = level.as_rows(level.first.data());
+  const Cells first_inflow = level.as_rows(level.first_inflow.data());
+  const Cells second_inflow = level.as_rows(level.r());
+
+  cycle(level, unit, {level.inflow_into(first_inflow.data)});
+  double first_curvature = 0.0;
+  double first_step = 0.0;
+  level.timed(Work::vectors, [&] {
+    const auto [slope, gain] = dot_products<2>(comm, rows, unit, u, {b, first_inflow});
+    if (!(gain < 0)) return;
+    first_curvature = -gain;
+    first_step = slope / first_curvature;
+    copy(u, first, rows);
+    combine(rows, 1.0, b, first_step, first_inflow);
+  });
+  if (first_curvature == 0) return;
+
+  cycle(level, unit, {level.inflow_into(second_inflow.data)});
+  level.timed(Work::vectors, [&] {
+    const auto [slope, cross_gain, gain] =
+        dot_products<3>(comm, rows, unit, u, {b, first_inflow, second_inflow});
+    const double overlap = -cross_gain;
+    const double own = -gain;
+    const double share = overlap / first_curvature;
+    const double curvature = own - share * overlap;
+    // If the two results are all but parallel, their difference is only rounding.
+    const double second_step = curvature > 1e-8 * own && own > 0 ? slope / curvature : 0.0;
+    combine(rows, second_step, u, first_step - second_step * share, first);
+  });
+}
+
+void Hierarchy::sum_over_pockets(const Field& values, const Field& sums) {
+  for (Coarse& level : coarse_) {
+    level.clear_b();
+    level.depth() == 1 ? cells_.restrict_values(level, values)
+                       : coarse_[level.depth() - 2].restrict_b_to(level);
+    level.gather_b();
+  }
+  for (auto level = coarse_.rbegin(); level != coarse_.rend(); ++level) {
+    level->keep_b_of_pockets();
+    if (const Coarse* next = below(*level))
+      run_chain(*level, Work::vectors, {level->prolongation_from(*next)});
+    level->scatter_u();
+  }
+  cells_.keep_values_of_holes(values, sums);
+  if (const Coarse* next = below(finest_))
+    run_chain(finest_, Work::vectors, {cells_.prolongation_from(*next, sums)});
+}
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "halolab/exchange/peer_messages.hpp"
+#include "halolab/solver/methods/aggregation/numbering.hpp"
+
+namespace halolab::aggregation {
+
+// Nodes whose values travel between this rank and others, parcel after parcel.
+struct Shipment {
+  std::vector<PeerMessages::Message> parcels;
+  std::vector<int> nodes;
+};
+
+// The ends of a listed link, as they are on any rank.
+struct LinkEnds {
+  int own_turn;
+  int far_turn;
+  signed char step_x;
+  signed char step_y;
+};
+
+// An aggregation level as it is made, before it goes to the device.
+struct HostGraph {
+  Decomposition tiles;
+  std::int64_t total_nodes;  // of all ranks
+  std::shared_ptr<ListExchanger> exchanger;
+  Numbering numbering;
+  int vector_size = 0;
+
+  // As in a Graph.
+  HostArray<int> first_link{};
+  HostArray<double> west{};
+  HostArray<double> south{};
+  HostArray<double> sink{};
+  HostArray<double> weight{};
+  HostArray<LinkGroup> links{};
+  std::vector<LinkEnds> link_ends{};  // for each slot of each group
+
+  HostArray<int> parents_of_children{};
+  Shipment exported{};               // their children are here
+  Shipment imported{};               // their children are elsewhere
+  std::vector<int> restricted_to{};  // the imported ones again, but each only from its maker
+
+  Stencil first_node_of(int i, int j) const {
+    const CellOrder& order = numbering.order;
+    const int n = order.place_of(i, j);
+    return {west(n), west(order.place_of(i + 1, j)), south(n), south(order.place_of(i, j + 1)),
+            sink(n)};
+  }
+};
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,82 @@
+#include "halolab/solver/methods/aggregation/matching.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace halolab::aggregation {
+
+void Matching::start(int nodes) {
+  groups_.assign(nodes, {});
+  pairs_.clear();
+}
+
+void Matching::merge(std::vector<double>& diagonals) {
+  for (int n = 0; n < std::ssize(groups_); ++n) {
+    Group& group = groups_[n];
+    // Smoothing alone settles a node that its sink dominates, and one without links.
+    group.turn = 4 * group.coupled > group.diagonal ? 0 : no_turn;
+    group.diagonal += group.coupled;
+    group.inverse = 1 / group.diagonal;
+    group.into = n;
+  }
+  std::erase_if(pairs_, [&](const Pair& pair) {
+    return turn_of(pair.first) == no_turn || turn_of(pair.second) == no_turn;
+  });
+  while (merge_strongest_pairs()) contract_pairs();
+
+  int count = 0;
+  for (int n = 0; n < std::ssize(groups_); ++n) {
+    Group& group = groups_[n];
+    if (group.turn != no_turn) group.turn = group.into == n ? count++ : turn_of(group.into);
+    if (group.turn != no_turn && group.into == n) diagonals.push_back(group.diagonal);
+  }
+}
+
+bool Matching::merge_strongest_pairs() {
+  for (Pair& pair : pairs_) {
+    Group& first = groups_[pair.first];
+    Group& second = groups_[pair.second];
+    pair.strength = strength(pair.coupling, first.inverse, second.inverse);
+    first.taken = second.taken = false;
+  }
+  std::sort(pairs_.begin(), pairs_.end(), [](const Pair& a, const Pair& b) {
+    return std::tie(b.strength, a.first, a.second) < std::tie(a.strength, b.first, b.second);
+  });
+  bool merged = false;
+  for (const Pair& pair : pairs_) {
+    if (!(pair.strength >= least_strength_)) break;
+    Group& first = groups_[pair.first];
+    Group& second = groups_[pair.second];
+    if (first.taken || second.taken) continue;
+    first.diagonal += second.diagonal;
+    first.inverse = 1 / first.diagonal;
+    second.into = pair.first;
+    merged = first.taken = second.taken = true;
+  }
+  return merged;
+}
+
+// Links within a group go, and those between the same two groups add up.
+void Matching::contract_pairs() {
+  for (Pair& pair : pairs_) {
+    const int first = groups_[pair.first].into;
+    const int second = groups_[pair.second].into;
+    pair = {std::min(first, second), std::max(first, second), pair.coupling};
+  }
+  std::erase_if(pairs_, [](const Pair& pair) { return pair.first == pair.second; });
+  const auto ends = [](const Pair& pair) { return std::pair{pair.first, pair.second}; };
+  std::sort(pairs_.begin(), pairs_.end(),
+            [&](const Pair& a, const Pair& b) { return ends(a) < ends(b); });
+  std::size_t kept = 0;
+  for (const Pair& pair : pairs_) {
+    if (kept > 0 && ends(pairs_[kept - 1]) == ends(pair)) {
+      pairs_[kept - 1].coupling += pair.coupling;
+    } else {
+      pairs_[kept++] = pair;
+    }
+  }
+  pairs_.resize(kept);
+}
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,82 @@
+#include "halolab/solver/methods/aggregation/node_children.hpp"
+
+#include "halolab/field/bands.hpp"
+#include "halolab/solver/methods/aggregation/block_rules.hpp"
+
+namespace halolab::aggregation {
+namespace {
+
+struct NodesOfGraph {
+  const HostGraph& graph;
+  HostArray<int> turns;
+
+  CellNodes in(int i, int j) const { return graph.numbering.nodes_in(i, j); }
+  Range listed_links(int i, int j) const {
+    const int place = graph.numbering.order.place_of(i, j);
+    return {graph.first_link(place), graph.first_link(place + 1)};
+  }
+
+  int count(int i, int j) const { return in(i, j).size(); }
+  Stencil first_node(int i, int j) const { return graph.first_node_of(i, j); }
+  double sink(int i, int j, int turn) const { return graph.sink(in(i, j)[turn]); }
+  bool has_listed_links(int i, int j) const { return !listed_links(i, j).empty(); }
+  template <class Visit>
+  void for_each_listed_link(int i, int j, const Visit& visit) const {
+    const Range links = listed_links(i, j);
+    for (int n = links.begin * LinkGroup::size; n < links.end * LinkGroup::size; ++n) {
+      const LinkEnds& ends = graph.link_ends[n];
+      const double coupling = graph.links(n / LinkGroup::size).coupling[n % LinkGroup::size];
+      if (coupling > 0)
+        visit(ends.own_turn, Link{{ends.step_x, ends.step_y}, ends.far_turn, coupling});
+    }
+  }
+  int& parent_turn(int i, int j, int turn) const { return turns(in(i, j)[turn]); }
+};
+
+// A graph has no walls, only sinks.
+constexpr Box everywhere{unbounded, unbounded};
+
+class NodeChildren final : public Children {
+ public:
+  NodeChildren(const TimedLevel& level, const HostGraph& graph)
+      : level_(level), nodes_{graph, make_array("parents", graph.sink.size(), no_turn)} {}
+
+  const TimedLevel& level() const override { return level_; }
+
+  [[gnu::flatten]] void match(int block_i, int block_j, Matching& matching,
+                              std::vector<double>& diagonals) override {
+    BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).match(matching, diagonals);
+  }
+  void share_turns() override {
+    nodes_.graph.numbering.share(*nodes_.graph.exchanger, nodes_.turns);
+  }
+  [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
+    BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).add_up(aggregates);
+  }
+
+  // Those of ghosts stay unset.
+  HostArray<int> parents(const CellTable<CellNodes>& of_block) override {
+    for_each_band("halolab::aggregation::parents", level_.tile(), [&](const Box& band) {
+      visit_cells(band, [&](int i, int j) {
+        const CellNodes children = nodes_.in(i, j);
+        for (int child = 0; child < children.size(); ++child) {
+          int& turn = nodes_.turns(children[child]);
+          turn = turn == no_turn ? nowhere : of_block(i >> 1, j >> 1)[turn];
+        }
+      });
+    });
+    return nodes_.turns;
+  }
+
+ private:
+  const TimedLevel& level_;
+  NodesOfGraph nodes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Children> nodes_as_children(const TimedLevel& level, const HostGraph& graph) {
+  return std::make_unique<NodeChildren>(level, graph);
+}
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,59 @@
+// Geometric multigrid: full-multigrid cycles (F-cycles) on the residual, and then V-cycles.
+#include <optional>
+#include <utility>
+
+#include "halolab/solver/methods/geometric/hierarchy.hpp"
+#include "halolab/solver/methods/iteration.hpp"
+
+namespace halolab {
+namespace {
+
+// The first errors are smooth, and a full cycle leaves far less of those than a V-cycle. What two
+// of them leave is rough, and for that the cheaper cycle is as good.
+constexpr int full_cycles = 2;
+
+class Multigrid final : public Iteration {
+ public:
+  explicit Multigrid(const MethodContext& context)
+      : Iteration(context.level, context.system), hierarchy_(context.level) {}
+
+  IterationLimits limits() const override {
+    return {.max_iterations = 100,
+            .check_every = 1,
+            .pause_every = 1,
+            .must_fall_to = 0.5,
+            .patience = 5};
+  }
+
+  void reset() override {
+    restricted_ = false;
+    unreported_.reset();
+  }
+
+  void advance(std::int64_t done, int count) override {
+    if (!restricted_) measure();
+    for (int n = 0; n < count; ++n) unreported_ = hierarchy_.cycle(system_, done + n < full_cycles);
+  }
+
+  // A cycle measures the residual on its way, so the first check after it is free.
+  mpi::Located measure() override {
+    if (unreported_) return *std::exchange(unreported_, std::nullopt);
+    restricted_ = true;
+    return hierarchy_.restrict_residual(system_);
+  }
+
+  std::vector<TimedLevel*> coarse_levels() override { return hierarchy_.coarse_levels(); }
+
+ private:
+  Hierarchy hierarchy_;
+  bool restricted_ = false;
+  std::optional<mpi::Located> unreported_;
+};
+
+}  // namespace
+
+std::unique_ptr<Iteration> make_multigrid(const MethodContext& context) {
+  return std::make_unique<Multigrid>(context);
+}
+
+}  // namespace halolab

@@ -1,0 +1,87 @@
+// Jacobi and red-black SOR.
+#include <algorithm>
+#include <cmath>
+
+#include "halolab/solver/assembly/spectrum.hpp"
+#include "halolab/solver/kernels/pipeline.hpp"
+#include "halolab/solver/methods/iteration.hpp"
+#include "halolab/solver/needs.hpp"
+
+namespace halolab {
+namespace {
+
+class WeightedSweeps : public Iteration {
+ public:
+  // Each sweep removes the fraction `rate` of the slowest error. The fastest weights barely damp
+  // the roughest error either, so rounding errors pile up in it until `low_omega` takes over.
+  WeightedSweeps(const MethodContext& context, double omega, double low_omega, double rate)
+      : Iteration(context.level, context.system),
+        chosen_omega_(omega),
+        low_omega_(std::min(omega, low_omega)),
+        rate_(rate),
+        slowdown_(context.material.slowdown()) {}
+
+  IterationLimits limits() const override {
+    constexpr int sweeps_a_check = iterations_a_check(Method::jacobi, /*has_levels=*/false);
+    return {.max_iterations = iterations_for(100, rate_ / slowdown_) + 8 * sweeps_a_check,
+            .check_every = sweeps_a_check,
+            .pause_every = sweeps_a_check,
+            .must_fall_to = 1.0,
+            .patience = iterations_for(25, rate_ / slowdown_) + 4 * sweeps_a_check,
+            .lower_omega_after = iterations_for(5, rate_)};
+  }
+  void reset() override { omega_ = chosen_omega_; }
+  void lower_omega() override { omega_ = low_omega_; }
+  void save(SolverState& state) const override {
+    state.numbers["calmed"] = omega_ != chosen_omega_ ? 1.0 : 0.0;
+  }
+  void restore(const SolverState& state) override {
+    if (state.numbers.at("calmed") != 0) lower_omega();
+  }
+
+ protected:
+  double omega() const { return omega_; }
+
+ private:
+  double chosen_omega_;
+  double low_omega_;
+  double rate_;
+  double slowdown_;
+  double omega_ = chosen_omega_;
+};
+
+class Jacobi final : public WeightedSweeps {
+ public:
+  using WeightedSweeps::WeightedSweeps;
+  void advance(std::int64_t, int count) override { run_jacobi(level_, system_, count, omega()); }
+};
+
+class Sor final : public WeightedSweeps {
+ public:
+  using WeightedSweeps::WeightedSweeps;
+  void advance(std::int64_t, int count) override {
+    run_stages(level_, system_, {.half_sweeps = 2 * count, .omegas = {omega()}});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Iteration> make_jacobi(const MethodContext& context) {
+  // Unweighted sweeps never damp the checkerboard of a singular problem.
+  constexpr double damped = 0.8;
+  const Geometry& geometry = context.level.geometry();
+  const double omega = context.options.omega.value_or(geometry.singular() ? damped : 1.0);
+  const double rate = omega * context.spectral_gap;
+  zero_around_tile(context.system.spare);  // Jacobi never works in place
+  return std::make_unique<Jacobi>(context, omega, damped, rate);
+}
+
+std::unique_ptr<Iteration> make_sor(const MethodContext& context) {
+  // Young's theory gives the best weight, and the rate on either side of it.
+  const double gap = context.spectral_gap;
+  const double omega = context.options.omega.value_or(2 / (1 + std::sqrt(gap * (2 - gap))));
+  const double rate = std::min(2 - omega, 2 * gap * omega / (2 - omega));
+  return std::make_unique<Sor>(context, omega, 1.0, std::clamp(rate, 1e-16, 1.0));
+}
+
+}  // namespace halolab

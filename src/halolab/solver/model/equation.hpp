@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/field/field.hpp"
+#include "halolab/mesh/decomposition.hpp"
+#include "halolab/solver/model/terms.hpp"
+
+namespace halolab {
+
+// In a field, anything smaller counts as zero: doubles could not hold the flows that it lets pass.
+inline constexpr double least_coefficient = 1e-280;
+
+// A coefficient as a kernel reads it.
+struct CoefficientAt {
+  double number;
+  Cells cells;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
+    return cells.data != nullptr ? cells(i, j) : number;
+  }
+};
+
+// A number, unless it has a field.
+struct Coefficient {
+  double number = 0.0;
+  std::optional<Field> field{};
+
+  CoefficientAt at() const { return {number, field ? field->cells() : Cells{}}; }
+  bool is_zero() const { return !field && number == 0; }
+};
+
+// A coefficient that the host can read.
+class HostCoefficient {
+ public:
+  explicit HostCoefficient(const Coefficient& coefficient)
+      : field_(coefficient.field ? to_host(*coefficient.field) : HostField{}),
+        at_{coefficient.number, field_.cells()} {}
+
+  double operator()(int i, int j) const { return at_(i, j); }
+
+ private:
+  HostField field_;
+  CoefficientAt at_;
+};
+
+// The left-hand side of -div(K grad u) + c u = f. The solver fills the halos of its fields.
+struct Equation {
+  Grid grid;
+  Boundaries boundaries;
+  Coefficient k{1.0};
+  std::optional<Coefficient> k_y{};  // for the faces between rows, unless k = 0 closes them
+  Coefficient c{0.0};
+  FaceMean face_mean = FaceMean::harmonic;
+  Coordinates coordinates = Coordinates::planar;
+  Coefficient region{0.0};  // the number of each cell's region, from 1, or 0 in a free cell
+  int regions = 0;
+  std::vector<HeldAt> held_at{};  // of region n at n - 1
+  // In place of a side's boundary, on all ranks or none: this tile's faces along that side.
+  PerEdge<std::optional<std::vector<WallFace>>> faces{};
+  int parts = 0;
+  RemoveMean remove_mean = RemoveMean::automatic;
+  // What messages call them, if not by their numbers.
+  std::vector<std::string> region_names{};
+  std::vector<std::string> part_names{};
+
+  const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
+  bool has_faces() const {
+    return std::any_of(edges.begin(), edges.end(),
+                       [&](Side edge) { return faces[edge].has_value(); });
+  }
+  // Whether the operator needs fields, and aggregation for its coarse levels.
+  bool varies() const {
+    return k.field || k_y || c.field || coordinates != Coordinates::planar || regions > 0 ||
+           has_faces();
+  }
+};
+
+// One face of a region's cell.
+struct RegionFace {
+  int region;
+  int i;
+  int j;
+  Side side;
+  double at_centre;  // the cell's value
+};
+
+using RegionFaceValues = std::function<double(const RegionFace&)>;
+
+// All that drives one solve, besides f.
+struct Forcing {
+  WallValues walls;
+  Field held{};  // with regions: their values, and NaN in free cells. The solver fills its halo
+  std::vector<PointSource> points{};
+  RegionFaceValues on_region_face{};  // without it, a cell's value stands on its faces too
+};
+
+// How a problem is spread over the ranks. Its fields have this rank's tile and this halo.
+struct Distribution {
+  Decomposition decomposition;
+  int halo = 1;
+  ExchangeOptions exchange;
+};
+
+}  // namespace halolab

@@ -1,0 +1,215 @@
+#include "halolab/solver/null_space/pockets.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "halolab/error.hpp"
+#include "halolab/field/exact_sum.hpp"
+#include "halolab/field/extent.hpp"
+#include "halolab/field/statistics.hpp"
+#include "halolab/solver/methods/aggregation/hierarchy.hpp"
+
+namespace halolab {
+namespace {
+
+// Over all ranks.
+template <class Term>
+mpi::Located largest_anywhere(const Level& level, const Term& term) {
+  const Box grid = level.geometry().box();
+  return mpi::MaxLocation(grid.cells())(
+      level.comm(), locate_largest("halolab::pockets::find", level.tile(), grid.x.size(), term));
+}
+
+double cells_in_pockets_of(const Level& level, Cells sizes, double size) {
+  const auto has_it = KOKKOS_LAMBDA(int i, int j) { return sizes(i, j) == size ? 1.0 : 0.0; };
+  return exact_sum("halolab::pockets::count", level.comm(), level.tile(), has_it, 1.0).value;
+}
+
+Field weights_of_cells(const Level& level) {
+  Field weights = make_scratch_field("pocket weights", level.tile(), 0);
+  const Metric metric = level.geometry().metric;
+  store_terms(
+      level.tile(), KOKKOS_LAMBDA(int i, int) { return metric.of_cell(i); }, weights.cells());
+  return weights;
+}
+
+void divide_by_weights(const Field& sums, Cells weight) {
+  const Cells sum = sums.cells();
+  store_terms(
+      sums.tile(),
+      KOKKOS_LAMBDA(int i, int j) { return weight(i, j) > 0 ? sum(i, j) / weight(i, j) : 0.0; },
+      sum);
+}
+
+void subtract_means(const PocketMeans& means, const Metric& metric, const Field& field) {
+  const Cells value = field.cells();
+  store_terms(
+      field.tile(),
+      KOKKOS_LAMBDA(int i, int j) { return value(i, j) - metric.of_cell(i) * means(i, j); }, value);
+}
+
+std::string cell_at(const Level& level, const mpi::Located& cell) {
+  const int nx = level.geometry().x.cells;
+  return fmt::format("cell i = {}, j = {}", cell.index % nx, cell.index / nx);
+}
+
+}  // namespace
+
+Pockets::Pockets(const Level& level, aggregation::Hierarchy* levels)
+    : level_(level), levels_(levels), have_null_space_(level.geometry().singular()) {
+  const Geometry& geometry = level.geometry();
+  if (!has_holes()) {
+    if (have_null_space_) main_size_ = static_cast<double>(geometry.box().cells());
+    main_weight_ = main_size_ * geometry.mean_weight();
+    return;
+  }
+  sizes_ = make_scratch_field("pocket sizes", level.tile(), 0);
+  sums_ = make_scratch_field("pocket sums", level.tile(), 0);
+  fill(sizes_, level.tile(), 1.0);
+  levels_->sum_over_pockets(sizes_, sizes_);
+  weights_ = geometry.metric.is_flat() ? sizes_ : weights_of_cells(level);
+  if (!geometry.metric.is_flat()) levels_->sum_over_pockets(weights_, weights_);
+  if (geometry.singular()) find_main_pocket();
+}
+
+// Of two that are equally large, neither is.
+void Pockets::find_main_pocket() {
+  const double most = max_magnitude(level_.comm(), sizes_);
+  if (most > 1 && cells_in_pockets_of(level_, sizes_.cells(), most) == most) main_size_ = most;
+  main_weight_ = value_in_main_pocket({.by_cell = weights_.cells()});
+}
+
+void Pockets::require_outside_holes(const std::vector<PointShare>& shares,
+                                    const std::vector<PointSource>& points) const {
+  if (!has_holes() || shares.empty()) return;
+  const HostField sizes = to_host(sizes_);
+  const auto own = std::find_if(shares.begin(), shares.end(), [&](const PointShare& share) {
+    return sizes.tile().contains(share.i, share.j) && sizes.cells()(share.i, share.j) == 1;
+  });
+  const int first = level_.comm().reduced(static_cast<int>(own - shares.begin()), MPI_MIN);
+  if (first == std::ssize(shares)) return;
+  const PointShare& share = shares[first];
+  throw SharedError(
+      Fault::input,
+      fmt::format("{}: touches cell i = {}, j = {}, which is a hole or lies in a region",
+                  points[share.point].name, share.i, share.j));
+}
+
+bool Pockets::close_holes(const Field& b) const {
+  if (!has_holes()) return false;
+  const Cells size = sizes_.cells();
+  const Cells source = b.cells();
+  const auto numbers = KOKKOS_LAMBDA(int i, int j) {
+    return fabs(source(i, j)) < INFINITY ? source(i, j) : 0.0;
+  };
+  const bool had_source = largest("halolab::pockets::given", level_.tile(), numbers).value() > 0;
+  store_terms(
+      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return size(i, j) == 1 ? 0.0 : source(i, j); },
+      source);
+  return level_.comm().any(had_source);
+}
+
+void Pockets::find_sources(const Field& b) {
+  if (!has_holes()) return;
+  const Cells size = sizes_.cells();
+  const Cells source = b.cells();
+  const auto in_pockets = KOKKOS_LAMBDA(int i, int j) {
+    return size(i, j) > 1 ? source(i, j) : 0.0;
+  };
+  have_null_space_ = level_.comm().any(
+      largest("halolab::pockets::sources", level_.tile(), in_pockets).value() > 0);
+}
+
+void Pockets::require_numbers_outside_holes(const Field& guess) const {
+  if (!has_holes()) return;
+  const Cells size = sizes_.cells();
+  const Cells u = guess.cells();
+  const mpi::Located first = largest_anywhere(
+      level_,
+      KOKKOS_LAMBDA(int i, int j) { return size(i, j) != 1 && u(i, j) != u(i, j) ? 1.0 : 0.0; });
+  if (first.value == 0) return;
+  throw SharedError(Fault::input,
+                    fmt::format("the initial guess is NaN in {}; it may be NaN only in a hole",
+                                cell_at(level_, first)));
+}
+
+void Pockets::zero_idle_cells(const Field& u) const {
+  if (!has_holes()) return;
+  const LiveCells live = live_cells();
+  const Cells values = u.cells();
+  store_terms(
+      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return live(i, j) ? values(i, j) : 0.0; },
+      values);
+}
+
+void Pockets::mark_holes(const Field& u, Cells held, const Field& marked) const {
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  const Cells size = sizes_.cells();
+  const Cells values = u.cells();
+  store_terms(
+      level_.tile(),
+      KOKKOS_LAMBDA(int i, int j) {
+        return size(i, j) != 1 ? values(i, j) : held.data != nullptr ? held(i, j) : nan;
+      },
+      marked.cells());
+}
+
+template <class Term>
+PocketMeans Pockets::means_of_terms(const Term& weighted, double expected, double* largest) {
+  if (!has_holes()) {
+    const Sum total =
+        exact_sum("halolab::pockets::sum", level_.comm(), level_.tile(), weighted, expected);
+    if (largest != nullptr) *largest = total.largest_term;
+    return {total.value / main_weight_};
+  }
+  store_terms(level_.tile(), weighted, sums_.cells());
+  levels_->sum_over_pockets(sums_, sums_);
+  divide_by_weights(sums_, weights_.cells());
+  return {.by_cell = sums_.cells()};
+}
+
+PocketMeans Pockets::means_of(const Field& weighted, double expected, double* largest) {
+  return means_of_terms(weighted.cells(), expected, largest);
+}
+
+double Pockets::balance(const Field& weighted, double expected) {
+  double largest = 0.0;
+  if (have_null_space_)
+    subtract_means(means_of(weighted, expected, &largest), level_.geometry().metric, weighted);
+  return largest;
+}
+
+void Pockets::centre(const Field& values) {
+  if (!have_null_space_) return;
+  const Metric metric = level_.geometry().metric;
+  const Cells value = values.cells();
+  const auto weighted = KOKKOS_LAMBDA(int i, int j) { return metric.of_cell(i) * value(i, j); };
+  const Extent sample = extent_of(level_.comm(), level_.tile(), weighted, rows_a_sample);
+  subtract_means(means_of_terms(weighted, sample.magnitude() / 16, nullptr), Metric{}, values);
+}
+
+Imbalances Pockets::imbalances(const Field& b, const Field& magnitudes) {
+  levels_->sum_over_pockets(magnitudes, magnitudes);
+  levels_->sum_over_pockets(b, sums_);
+  divide_by_weights(sums_, magnitudes.cells());
+  const Cells share = sums_.cells();
+  const Cells size = sizes_.cells();
+  const double main_size = main_size_;
+  const auto in_others = KOKKOS_LAMBDA(int i, int j) {
+    return size(i, j) != main_size ? share(i, j) : 0.0;
+  };
+  return {std::abs(value_in_main_pocket({.by_cell = share})), largest_anywhere(level_, in_others)};
+}
+
+double Pockets::value_in_main_pocket(const PocketMeans& means) const {
+  if (!has_holes()) return means.everywhere;
+  if (main_size_ == 0) return 0.0;
+  const Cells size = sizes_.cells();
+  const double main_size = main_size_;
+  const auto in_main = KOKKOS_LAMBDA(int i, int j) { return size(i, j) == main_size; };
+  return extent_of(level_.comm(), level_.tile(), means, 1, in_main).highest;
+}
+
+}  // namespace halolab
