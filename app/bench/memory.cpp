@@ -160,7 +160,7 @@ Table time_kernels(const mpi::Communicator& comm, const Options& options) {
   const Decomposition tiles = tiles_for(grid_side(options, comm.size()), comm.size());
   const Box tile = tiles.tile(comm.rank());
   const SolverOptions jacobi = fixed_jacobi();
-  const int wide = std::min(fastest_halo(jacobi, false), tiles.narrowest());
+  const int wide = std::min(choose_method(jacobi, OperatorKind::uniform).halo, tiles.narrowest());
   const auto cells_held = static_cast<double>(tile.grown(wide).cells());
   require_memory(comm, Footprint::of_fields(6 * cells_held));  // three each for triad and Jacobi
 

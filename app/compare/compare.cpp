@@ -99,8 +99,7 @@ ComparedRow describe_row(const mpi::Communicator& comm, const Config& config,
                          const Choice& choice) {
   ComparedRow row;
   row.choice = choice;
-  const Pattern pattern{choice.decomposition, choice.halo,
-                        corners_needed(config.solver, config.operator_varies(), choice.halo)};
+  const Pattern pattern{choice.decomposition, choice.halo, config.method().corners_at(choice.halo)};
   row.traffic = count_traffic(pattern, mpi::gather_nodes(comm));
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;

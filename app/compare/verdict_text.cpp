@@ -8,7 +8,6 @@
 #include "compare/output.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/measure/units.hpp"
-#include "halolab/solver/needs.hpp"
 #include "job/text.hpp"
 
 namespace halolab::app {
@@ -113,7 +112,7 @@ std::string unlike_run_line(const Config& config, const Comparison& comparison,
   as_run.exchange.options.mode = best.mode;
   Choice untimed = best;
   untimed.halo = chosen_halo(as_run, best.decomposition);
-  const Method method = chosen_method(config.solver, config.operator_varies());
+  const Method method = config.method().name;
   if (method != comparison.method) {
     return fmt::format(
         "\nLeft to itself, `run` uses {0} with halo {1}, not {2}.\n"

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "halolab/exchange/simulator.hpp"
-#include "halolab/solver/iteration_work.hpp"
+#include "halolab/solver/cost.hpp"
 #include "plan/machine.hpp"
 
 namespace halolab {

@@ -6,7 +6,6 @@
 
 #include "halolab/input/layout.hpp"
 #include "halolab/problem/memory.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 Pattern pattern_in_mode(Config config, const Decomposition& decomposition, Mode mode) {
   config.exchange.options.mode = mode;
   const int halo = chosen_halo(config, decomposition);
-  return {decomposition, halo, corners_needed(config.solver, config.operator_varies(), halo)};
+  return {decomposition, halo, config.method().corners_at(halo)};
 }
 
 double tile_imbalance(const Decomposition& tiles) {
@@ -47,8 +46,9 @@ void estimate_memory(const Config& config, Plan& plan) {
 
 IterationWork work_in(const Config& config, const Decomposition& tiles, Mode mode, int halo) {
   return work_of_iteration(
+      config.method(), config.solver,
       finest_geometry(config.grid, config.boundaries, config.may_be_held_elsewhere()),
-      {tiles, halo, {mode}}, config.solver, config.operator_varies());
+      {tiles, halo, {mode}});
 }
 
 ModePlan plan_mode(const Config& config, const Decomposition& tiles, const IterationModel& model,
@@ -91,7 +91,7 @@ Plan make_plan(const Config& config, int ranks, std::optional<int> ranks_a_node,
   plan.nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
   plan.decomposition = decompose(config, ranks, plan.nodes);
   const Decomposition& tiles = plan.decomposition;
-  plan.method = chosen_method(config.solver, config.operator_varies());
+  plan.method = config.method().name;
   plan.imbalance = tile_imbalance(tiles);
   plan.traffic =
       count_traffic(pattern_in_mode(config, tiles, config.exchange.options.mode), plan.nodes);
@@ -101,7 +101,7 @@ Plan make_plan(const Config& config, int ranks, std::optional<int> ranks_a_node,
   const IterationModel model{{machine.on_node.figure, machine.off_node.figure, &plan.nodes},
                              machine.eager_limit.figure,
                              machine.cells.figure,
-                             config.operator_varies()};
+                             config.kind() != OperatorKind::uniform};
   for (const Mode mode : all_modes) plan.modes.push_back(plan_mode(config, tiles, model, mode));
   plan.best = best_choice(config, plan, model);
   return plan;

@@ -7,7 +7,7 @@
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/mesh/tiling.hpp"
-#include "halolab/solver/footprint.hpp"
+#include "halolab/solver/level/footprint.hpp"
 #include "plan/iteration_model.hpp"
 
 // What a job would do, worked out on one process without MPI.

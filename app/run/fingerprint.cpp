@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
@@ -77,7 +76,7 @@ void add_further_terms(const mpi::Communicator& comm, const Config& config, cons
 io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& config,
                                const Problem& problem) {
   const auto& [x, y] = config.grid;
-  const Method method = chosen_method(config.solver, config.operator_varies());
+  const Method method = config.method().name;
   io::Fingerprint print{
       {"grid.cells", fmt::format("[{}, {}]", x.cells, y.cells)},
       {"grid.x", fmt::format("[{}, {}]", x.lower, x.upper)},

@@ -37,8 +37,7 @@ struct RunRecord {
            result.seconds.solve.slowest;
   }
   Traffic traffic() const {
-    const Corners with_corners =
-        corners_needed(config.solver, config.operator_varies(), distribution.halo);
+    const Corners with_corners = config.method().corners_at(distribution.halo);
     return count_traffic({distribution.decomposition, distribution.halo, with_corners},
                          hosts.nodes);
   }

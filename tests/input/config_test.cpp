@@ -55,7 +55,7 @@ TEST(Config, HasDefaultsForAllButTheCells) {
   EXPECT_EQ(config.grid.x.cells, 12);
   EXPECT_EQ(config.grid.y.upper, 1.0);
   EXPECT_TRUE(config.source.is_zero() && config.initial.is_zero());
-  EXPECT_FALSE(config.operator_varies() || config.exact || config.exchange.wait);
+  EXPECT_FALSE(config.kind() != OperatorKind::uniform || config.exact || config.exchange.wait);
   EXPECT_EQ(config.boundaries[Side::top].type, BoundaryType::dirichlet);
   EXPECT_EQ(config.exchange.options.mode, Mode::nonblocking);
   EXPECT_EQ(config.exchange.deadlock_after, 2.0);

@@ -1,4 +1,4 @@
-#include "halolab/solver/iteration_work.hpp"
+#include "halolab/solver/cost.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -32,16 +32,16 @@ Counts counts_of(Case problem, Distribution distribution, int iterations) {
 
 // The difference between a short solve and a long one leaves out the start and the end.
 void expect_counts_of_a_real_iteration(const Case& problem, int halo) {
-  const bool varying = static_cast<bool>(problem.k);
   SCOPED_TRACE(fmt::format("{}, halo {}", problem.description(), halo));
   Distribution distribution = plain_distribution(problem, world().size());
   distribution.halo = halo;
-  const int some = has_levels(problem.options, varying) ? 2 : 128;
+  const int some = problem.method().check_every == 1 ? 2 : 128;
   const Counts shorter = counts_of(problem, distribution, some);
   const Counts longer = counts_of(problem, distribution, 2 * some);
 
-  const IterationWork work = work_of_iteration(finest_geometry(problem.grid, problem.boundaries),
-                                               distribution, problem.options, varying);
+  const IterationWork work =
+      work_of_iteration(problem.method(), problem.options,
+                        finest_geometry(problem.grid, problem.boundaries), distribution);
   double exchanges = 0.0;
   for (const LevelWork& level : work.levels) exchanges += level.exchanges;
   if (!world().is_root()) return;

@@ -8,7 +8,7 @@
 
 #include "halolab/field/extent.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/solver/needs.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 
 namespace halolab {
 namespace {
@@ -110,15 +110,16 @@ Equation outline_of(const DomainParts& domain, const Model& model) {
 
 }  // namespace
 
-int halo_for(const DomainParts& domain, const SolverOptions& options, bool varying) {
-  return std::min(fastest_halo(options, varying), domain.decomposition.narrowest());
+int halo_for(const DomainParts& domain, const SolverOptions& options, OperatorKind kind) {
+  return std::min(choose_method(options, kind).halo, domain.decomposition.narrowest());
 }
 
 Equation equation_of(const DomainParts& domain, const Model& model, const SolverOptions& options) {
   Equation equation = outline_of(domain, model);
-  const bool varying = equation.varies() || model.coefficient.array() || model.coefficient_y ||
-                       model.reaction.array() || model.regions;
-  const int halo = halo_for(domain, options, varying);
+  const bool varying = equation.kind() != OperatorKind::uniform || model.coefficient.array() ||
+                       model.coefficient_y || model.reaction.array() || model.regions;
+  const int halo =
+      halo_for(domain, options, varying ? OperatorKind::general : OperatorKind::uniform);
   mpi::agree(domain.comm, [&] {
     equation.k = coefficient_of(domain, model.coefficient, "k", halo);
     if (model.coefficient_y)

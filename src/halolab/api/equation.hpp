@@ -8,7 +8,7 @@ namespace halolab {
 
 // Collective. Its fields are copies, with room for the halo that these options work fastest with.
 Equation equation_of(const DomainParts& domain, const Model& model, const SolverOptions& options);
-int halo_for(const DomainParts& domain, const SolverOptions& options, bool varying);
+int halo_for(const DomainParts& domain, const SolverOptions& options, OperatorKind kind);
 
 // Collective. Fills `held` as a Forcing wants it.
 void hold_regions(const DomainParts& domain, const Field& regions, const CellValues& values,

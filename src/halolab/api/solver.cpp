@@ -30,7 +30,7 @@ struct Solver::Parts {
     mpi::agree(domain->comm, [&] { require(validate_options(options)); });
     const Equation equation = equation_of(*domain, model, options);
     const Box tile = domain->tile();
-    const int halo = halo_for(*domain, options, equation.varies());
+    const int halo = halo_for(*domain, options, equation.kind());
     regions = equation.region.field;
     if (regions) held = make_unset_field("held", tile, halo);
     solver.emplace(domain->comm, Distribution{domain->decomposition, halo, {.mode = mode}},

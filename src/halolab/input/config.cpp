@@ -44,9 +44,11 @@ bool Config::may_be_held_elsewhere() const {
   return !reaction.is_zero() || !regions.empty() || any_side_goes_by_face(*this);
 }
 
-bool Config::operator_varies() const {
-  return coefficient.number() == nullptr || coefficient_y || reaction.number() == nullptr ||
-         coordinates != Coordinates::planar || !regions.empty() || any_side_goes_by_face(*this);
+OperatorKind Config::kind() const {
+  const bool varies = coefficient.number() == nullptr || coefficient_y ||
+                      reaction.number() == nullptr || coordinates != Coordinates::planar ||
+                      !regions.empty() || any_side_goes_by_face(*this);
+  return varies ? OperatorKind::general : OperatorKind::uniform;
 }
 
 std::optional<TileCounts> parse_tiles(std::string_view text) {

@@ -14,7 +14,7 @@
 #include "halolab/input/labels/orientation.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/model/options.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 #include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
@@ -156,8 +156,9 @@ struct Config {
 
   // Whether the condition changes along a side.
   bool goes_by_face(Side side) const;
-  // As Equation::varies().
-  bool operator_varies() const;
+  // As Equation::kind().
+  OperatorKind kind() const;
+  MethodSpec method() const { return choose_method(solver, kind()); }
   // Whether more than whole sides may hold u.
   bool may_be_held_elsewhere() const;
 };

@@ -9,7 +9,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/mesh/tiling.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
@@ -63,7 +62,7 @@ Decomposition decompose(const Config& config, int ranks, const Nodes& nodes) {
 int wanted_halo(const Config& config) {
   if (config.decomposition.halo) return *config.decomposition.halo;
   if (!is_safe(config.exchange.options.mode)) return 1;
-  return fastest_halo(config.solver, config.operator_varies());
+  return config.method().halo;
 }
 
 int chosen_halo(const Config& config, const Decomposition& decomposition) {

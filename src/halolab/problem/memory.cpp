@@ -5,7 +5,7 @@
 #include <string>
 
 #include "halolab/input/layout.hpp"
-#include "halolab/solver/needs.hpp"
+#include "halolab/solver/cost.hpp"
 
 namespace halolab {
 namespace {
@@ -60,14 +60,10 @@ class PhaseFootprints {
   }
 
   Footprint solving() const {
-    const int saved = chosen_method(config_.solver, config_.operator_varies()) == Method::cg ||
-                              aggregates(config_.solver, config_.operator_varies())
-                          ? 3
-                          : 1;
     const Footprint checkpoints =
-        haloed(shape_.restarts ? saved : 0) +
+        haloed(shape_.restarts ? config_.method().saved_fields : 0) +
         whole_if(config_.output.gather && config_.checkpoint.every_seconds > 0);
-    return solver_footprint(solver()) +
+    return solver_footprint(config_.method(), solver()) +
            larger(derived() + haloed(writes(Quantity::flux)), checkpoints);
   }
 
@@ -103,7 +99,8 @@ class PhaseFootprints {
            Footprint::of_fields(stored_values(tile_, 1), writes(Quantity::flux) ? 2 : 0);
   }
   Footprint results() const {
-    return haloed(1 + !config_.regions.empty()) + derived() + scratch_footprint(solver()) +
+    return haloed(1 + !config_.regions.empty()) + derived() +
+           scratch_footprint(config_.method(), solver()) +
            bare(writes(Quantity::source) + writes(Quantity::coefficient));
   }
 
@@ -129,7 +126,7 @@ class PhaseFootprints {
   }
   SolverShape solver() const {
     return {.options = config_.solver,
-            .varying = config_.operator_varies(),
+            .kind = config_.kind(),
             .coefficient_fields = coefficient_fields(config_),
             .conductivity_fields = conductivity_fields(config_),
             .has_sinks = config_.may_be_held_elsewhere(),

@@ -2,7 +2,7 @@
 
 #include "halolab/input/config.hpp"
 #include "halolab/mesh/decomposition.hpp"
-#include "halolab/solver/footprint.hpp"
+#include "halolab/solver/level/footprint.hpp"
 
 namespace halolab {
 

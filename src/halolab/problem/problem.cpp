@@ -18,7 +18,7 @@ namespace {
 // Throws if nothing conducts.
 bool may_have_holes(const mpi::Communicator& comm, const Config& config, const Box& tile,
                     const Equation& equation) {
-  if (!equation.varies()) return false;
+  if (equation.kind() == OperatorKind::uniform) return false;
   Extent k = extent_of(comm, tile, equation.k.at());
   if (k.highest == 0 && equation.regions == 0)
     throw SharedError(Fault::input, config.coefficient.origin + ": is 0 in every cell");

@@ -12,21 +12,6 @@
 namespace halolab {
 namespace {
 
-std::unique_ptr<Iteration> make_method(Method method, const MethodContext& context) {
-  switch (method) {
-    case Method::jacobi:
-      return make_jacobi(context);
-    case Method::sor:
-      return make_sor(context);
-    case Method::multigrid:
-      return context.level.op().uniform() ? make_multigrid(context)
-                                          : make_steepest_descent(context);
-    default:
-      return context.options.preconditioner == Preconditioner::none ? make_plain_cg(context)
-                                                                    : make_flexible_cg(context);
-  }
-}
-
 // For the method, or to find the pockets.
 std::unique_ptr<aggregation::Hierarchy> hierarchy_if(Level& level, bool needed) {
   return needed ? std::make_unique<aggregation::Hierarchy>(level) : nullptr;
@@ -37,23 +22,21 @@ std::unique_ptr<aggregation::Hierarchy> hierarchy_if(Level& level, bool needed) 
 struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
         const SolverOptions& options, Field u, Field source)
-      : method(chosen_method(options, equation.varies())),
+      : method(choose_method(options, equation.kind())),
         layout{equation.grid, equation.boundaries, equation.coordinates, equation.parts,
                equation.regions},
         material(material_of(comm, u.tile(), equation)),
         level(comm, geometry_of(comm, equation, material), distribution,
-              corners_needed(options, equation.varies(), distribution.halo)),
+              method.corners_at(distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
         walls(level, assemble(level, equation)),
         reaction(level, equation.c),
         sensitivity(sensitivity_of(level.geometry(), material, walls, reaction)),
-        hierarchy(
-            hierarchy_if(level, material.has_holes() || aggregates(options, equation.varies()))),
+        hierarchy(hierarchy_if(level, material.has_holes() || method.uses_aggregation)),
         pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
         refinement(level, system, walls, reaction, pockets),
-        iteration(make_method(method,
-                              {level, system, options, material, gap(), pockets, hierarchy.get()})),
-        driver(level, system, pockets, refinement, *iteration, options),
+        iteration(method.make({level, system, options, material, gap(), pockets, hierarchy.get()})),
+        driver(level, system, pockets, refinement, *iteration, method, options),
         fixed_count(has_fixed_count(options)),
         remove_mean(equation.remove_mean) {
     if (material.has_holes()) checks.emplace(level, equation, walls);
@@ -105,8 +88,7 @@ struct PoissonSolver::Parts {
         turn_source_into_b(level, material, walls, remove_mean, pockets, system, leftovers);
     warnings.insert(warnings.end(), right_hand_side.warnings.begin(),
                     right_hand_side.warnings.end());
-    if (level.halo() > 1 || (method == Method::multigrid && level.op().uniform()))
-      level.exchange(system.b);
+    if (level.halo() > 1 || method.reads_halo_of_b) level.exchange(system.b);
     // A fixed count shows the method's own way to a level that the walls set.
     if (fixed_count && right_hand_side.scale != 0) right_hand_side.flat_answer.reset();
     return right_hand_side;
@@ -141,7 +123,7 @@ struct PoissonSolver::Parts {
     int regions;
   };
 
-  Method method;
+  MethodSpec method;
   Layout layout;
   Material material;
   Level level;
@@ -173,7 +155,7 @@ const Field& PoissonSolver::guess() const { return parts_->system.u; }
 const Field& PoissonSolver::source() const { return parts_->system.b; }
 const Sensitivity& PoissonSolver::sensitivity() const { return parts_->sensitivity; }
 bool PoissonSolver::singular() const { return parts_->level.geometry().singular(); }
-Method PoissonSolver::method() const { return parts_->method; }
+Method PoissonSolver::method() const { return parts_->method.name; }
 
 SolverState PoissonSolver::state() const {
   SolverState state = parts_->driver.state();

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/control/progress.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 #include "halolab/solver/model/equation.hpp"
 #include "halolab/solver/model/outcome.hpp"
 #include "halolab/solver/model/state.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 
@@ -18,18 +17,6 @@ struct Sensitivity;
 
 // Whether guess() holds a guess, or zeros, which the solver then need not read.
 enum class Guess { zero, given };
-
-struct Progress {
-  std::int64_t iterations;
-  std::int64_t max_iterations;
-  double target;  // the residual must fall at least this far
-  const std::vector<Check>& history;
-};
-
-// Called on all ranks at the same iterations: after each check that does not end the solve, and
-// between checks that are far apart. It may call state(). Returning false, which all ranks
-// must do together, interrupts the solve.
-using Observer = std::function<bool(const Progress&)>;
 
 // This rank's seconds in one operation on one level. All ranks have the same rows.
 struct OperationTime {

@@ -92,7 +92,7 @@ Distribution plain_distribution(const Case& problem, int ranks) {
   const Tiling tiling = tilings(nx, ny, ranks, false, false).front();
   const Decomposition tiles{Partition::even(nx, tiling.px, periodic_x(problem.boundaries)),
                             Partition::even(ny, tiling.py, periodic_y(problem.boundaries))};
-  const int fastest = fastest_halo(problem.options, problem.varies());
+  const int fastest = problem.method().halo;
   return {tiles, std::min(fastest, tiles.narrowest()), {}};
 }
 

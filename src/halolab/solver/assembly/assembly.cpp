@@ -104,7 +104,7 @@ OuterFaces assemble(Level& level, const Equation& equation) {
     if (each.field) level.exchange(*each.field);
   }
   OuterFaces faces = outer_faces_of(level, equation);
-  if (!equation.varies()) {
+  if (equation.kind() == OperatorKind::uniform) {
     level.set_operator(
         {level.geometry(), level.tile(), level.halo(), {equation.k.number, equation.c.number}});
     return faces;

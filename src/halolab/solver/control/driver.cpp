@@ -24,7 +24,7 @@ bool next_falls_below(const std::vector<Check>& history, double residual) {
 }  // namespace
 
 Driver::Driver(Level& level, System& system, Pockets& pockets, Refinement& refinement,
-               Iteration& method, const SolverOptions& options)
+               Iteration& method, const MethodSpec& spec, const SolverOptions& options)
     : level_(level),
       system_(system),
       pockets_(pockets),
@@ -32,9 +32,9 @@ Driver::Driver(Level& level, System& system, Pockets& pockets, Refinement& refin
       method_(method),
       options_(options),
       limits_(method.limits()),
+      check_every_(options.check_every.value_or(spec.check_every)),
       max_location_(level.geometry().box().cells()) {
   limits_.max_iterations = options.max_iterations.value_or(limits_.max_iterations);
-  limits_.check_every = options.check_every.value_or(limits_.check_every);
 }
 
 void Driver::start(std::int64_t iterations) {
@@ -135,7 +135,7 @@ void Driver::advance(const StoppingRule::Verdict& verdict) {
   assess_below_ = verdict.assess_below.value_or(assess_below_);
   const auto until_multiple = [&](std::int64_t step) { return step - iterations_ % step; };
   const std::int64_t count =
-      std::min({until_multiple(limits_.check_every), until_multiple(limits_.pause_every),
+      std::min({until_multiple(check_every_), until_multiple(limits_.pause_every),
                 limits_.max_iterations - iterations_});
   method_.advance(iterations_, static_cast<int>(count));
   iterations_ += count;
@@ -160,7 +160,7 @@ Status Driver::settle(Status status, const StoppingRule& rule) {
 
 Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& observer) {
   const auto check_if_due = [&] {
-    const bool due = history_.empty() || iterations_ % limits_.check_every == 0 ||
+    const bool due = history_.empty() || iterations_ % check_every_ == 0 ||
                      iterations_ >= limits_.max_iterations;
     if (due) record(method_.measure());
     return due;

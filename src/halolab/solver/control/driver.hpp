@@ -4,9 +4,10 @@
 
 #include "halolab/mpi/max_location.hpp"
 #include "halolab/solver/control/error_bounds.hpp"
+#include "halolab/solver/control/progress.hpp"
 #include "halolab/solver/control/stopping_rule.hpp"
 #include "halolab/solver/methods/iteration.hpp"
-#include "halolab/solver/solver.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 
 namespace halolab {
 
@@ -14,7 +15,7 @@ namespace halolab {
 class Driver {
  public:
   Driver(Level& level, System& system, Pockets& pockets, Refinement& refinement, Iteration& method,
-         const SolverOptions& options);
+         const MethodSpec& spec, const SolverOptions& options);
 
   // Each of these gets ready to run: from the system's u, or from a saved state.
   void start(std::int64_t iterations = 0);
@@ -45,6 +46,7 @@ class Driver {
   Iteration& method_;
   SolverOptions options_;
   IterationLimits limits_;
+  std::int64_t check_every_;
   mpi::MaxLocation max_location_;
   std::int64_t iterations_ = 0;
   std::vector<Check> history_;

@@ -4,8 +4,6 @@
 #include <cfloat>
 #include <cmath>
 
-#include "halolab/solver/needs.hpp"
-
 namespace halolab {
 namespace {
 

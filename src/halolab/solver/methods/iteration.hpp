@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/level/footprint.hpp"
 #include "halolab/solver/level/level.hpp"
 #include "halolab/solver/level/residual.hpp"
 #include "halolab/solver/methods/multigrid_cycle.hpp"
@@ -18,7 +18,6 @@ namespace halolab {
 // How a method behaves when all is well. None of it may depend on the decomposition.
 struct IterationLimits {
   std::int64_t max_iterations;
-  std::int64_t check_every;
   int pause_every;        // iterations between chances to interrupt
   double must_fall_to;    // a check above this fraction of the best so far has stalled
   std::int64_t patience;  // iterations without a new best before giving up
@@ -74,15 +73,14 @@ struct MethodContext {
   Material material;
   double spectral_gap;
   Pockets& pockets;
-  MultigridCycle* aggregation;  // if the operator is not uniform, and the method has levels
+  MultigridCycle* aggregation;  // if the method uses them
 };
 
-std::unique_ptr<Iteration> make_jacobi(const MethodContext& context);
-std::unique_ptr<Iteration> make_sor(const MethodContext& context);
-std::unique_ptr<Iteration> make_multigrid(const MethodContext& context);
-std::unique_ptr<Iteration> make_plain_cg(const MethodContext& context);
-std::unique_ptr<Iteration> make_flexible_cg(const MethodContext& context);
-// Cycles of aggregation multigrid, each scaled to leave the least error.
-std::unique_ptr<Iteration> make_steepest_descent(const MethodContext& context);
+// What a method takes besides the finest level, which all have.
+struct MethodMemory {
+  bool touches_spare;
+  Footprint own{};
+  Footprint scratch{};  // which outlives the solver
+};
 
 }  // namespace halolab

@@ -9,6 +9,7 @@
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/field.hpp"
 #include "halolab/mesh/decomposition.hpp"
+#include "halolab/solver/model/operator_kind.hpp"
 #include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
@@ -74,10 +75,10 @@ struct Equation {
     return std::any_of(edges.begin(), edges.end(),
                        [&](Side edge) { return faces[edge].has_value(); });
   }
-  // Whether the operator needs fields, and aggregation for its coarse levels.
-  bool varies() const {
-    return k.field || k_y || c.field || coordinates != Coordinates::planar || regions > 0 ||
-           has_faces();
+  OperatorKind kind() const {
+    const bool varies = k.field || k_y || c.field || coordinates != Coordinates::planar ||
+                        regions > 0 || has_faces();
+    return varies ? OperatorKind::general : OperatorKind::uniform;
   }
 };
 

@@ -27,4 +27,9 @@ struct SolverOptions {
   std::optional<double> omega{};
 };
 
+// With both tolerances at zero, a solve runs its iterations and judges nothing.
+inline bool has_fixed_count(const SolverOptions& options) {
+  return options.tolerance == 0 && options.absolute_tolerance == 0;
+}
+
 }  // namespace halolab

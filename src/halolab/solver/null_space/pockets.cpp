@@ -9,7 +9,6 @@
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/field/extent.hpp"
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
 namespace {
@@ -57,8 +56,8 @@ std::string cell_at(const Level& level, const mpi::Located& cell) {
 
 }  // namespace
 
-Pockets::Pockets(const Level& level, aggregation::Hierarchy* levels)
-    : level_(level), levels_(levels), have_null_space_(level.geometry().singular()) {
+Pockets::Pockets(const Level& level, Connectivity* connectivity)
+    : level_(level), connectivity_(connectivity), have_null_space_(level.geometry().singular()) {
   const Geometry& geometry = level.geometry();
   if (!has_holes()) {
     if (have_null_space_) main_size_ = static_cast<double>(geometry.box().cells());
@@ -68,9 +67,9 @@ Pockets::Pockets(const Level& level, aggregation::Hierarchy* levels)
   sizes_ = make_scratch_field("pocket sizes", level.tile(), 0);
   sums_ = make_scratch_field("pocket sums", level.tile(), 0);
   fill(sizes_, level.tile(), 1.0);
-  levels_->sum_over_pockets(sizes_, sizes_);
+  connectivity_->sum_over_pockets(sizes_, sizes_);
   weights_ = geometry.metric.is_flat() ? sizes_ : weights_of_cells(level);
-  if (!geometry.metric.is_flat()) levels_->sum_over_pockets(weights_, weights_);
+  if (!geometry.metric.is_flat()) connectivity_->sum_over_pockets(weights_, weights_);
   if (geometry.singular()) find_main_pocket();
 }
 
@@ -165,7 +164,7 @@ PocketMeans Pockets::means_of_terms(const Term& weighted, double expected, doubl
     return {total.value / main_weight_};
   }
   store_terms(level_.tile(), weighted, sums_.cells());
-  levels_->sum_over_pockets(sums_, sums_);
+  connectivity_->sum_over_pockets(sums_, sums_);
   divide_by_weights(sums_, weights_.cells());
   return {.by_cell = sums_.cells()};
 }
@@ -191,8 +190,8 @@ void Pockets::centre(const Field& values) {
 }
 
 Imbalances Pockets::imbalances(const Field& b, const Field& magnitudes) {
-  levels_->sum_over_pockets(magnitudes, magnitudes);
-  levels_->sum_over_pockets(b, sums_);
+  connectivity_->sum_over_pockets(magnitudes, magnitudes);
+  connectivity_->sum_over_pockets(b, sums_);
   divide_by_weights(sums_, magnitudes.cells());
   const Cells share = sums_.cells();
   const Cells size = sizes_.cells();

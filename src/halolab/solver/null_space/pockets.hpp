@@ -6,9 +6,14 @@
 
 namespace halolab {
 
-namespace aggregation {
-class Hierarchy;
-}
+// Whatever knows which cells are connected.
+class Connectivity {
+ public:
+  virtual ~Connectivity() = default;
+  // Collective. Gives each cell the sum over its pocket, or zero if a sink or a wall holds its part
+  // of the grid.
+  virtual void sum_over_pockets(const Field& values, const Field& sums) = 0;
+};
 
 // The cells that a solve is about, as a kernel tests them.
 struct LiveCells {
@@ -44,10 +49,10 @@ struct Imbalances {
 // collective.
 class Pockets {
  public:
-  // `levels` is null unless there can be holes.
-  Pockets(const Level& level, aggregation::Hierarchy* levels);
+  // `connectivity` is null unless there can be holes.
+  Pockets(const Level& level, Connectivity* connectivity);
 
-  bool has_holes() const { return levels_ != nullptr; }
+  bool has_holes() const { return connectivity_ != nullptr; }
   // Whether this solve has a pocket with a source. In all others u is zero, and stays so.
   bool have_null_space() const { return have_null_space_; }
   LiveCells live_cells() const { return {sizes_.cells(), have_null_space_}; }
@@ -83,7 +88,7 @@ class Pockets {
   PocketMeans means_of_terms(const Term& weighted, double expected, double* largest);
 
   const Level& level_;
-  aggregation::Hierarchy* levels_;
+  Connectivity* connectivity_;
   bool have_null_space_;
   double main_size_ = 0.0;
   double main_weight_ = 0.0;

@@ -4,12 +4,13 @@
 
 #include "halolab/solver/methods/aggregation/cell_level.hpp"
 #include "halolab/solver/methods/multigrid_cycle.hpp"
+#include "halolab/solver/null_space/pockets.hpp"
 
 namespace halolab::aggregation {
 
 // Aggregation multigrid, for any operator that is not uniform. The levels go on until no node needs
 // a parent, so none needs a direct solver.
-class Hierarchy final : public MultigridCycle {
+class Hierarchy final : public MultigridCycle, public Connectivity {
  public:
   // Collective, like all of its functions.
   explicit Hierarchy(Level& finest);
@@ -18,10 +19,9 @@ class Hierarchy final : public MultigridCycle {
   void finish(Field& z, const Field& r, double unit, const Chain& after) override;
   std::vector<TimedLevel*> coarse_levels() override;
 
-  // No aggregate crosses a closed face, so the levels also tell which cells are connected. This
-  // gives each cell the sum over its pocket, or zero if a sink or a wall holds its part of the
-  // grid. It spoils a cycle that has begun.
-  void sum_over_pockets(const Field& values, const Field& sums);
+  // No aggregate crosses a closed face, so the levels tell which cells are connected. This spoils a
+  // cycle that has begun.
+  void sum_over_pockets(const Field& values, const Field& sums) override;
 
  private:
   struct Coarse : GraphLevel {

@@ -1,7 +1,10 @@
 // Geometric multigrid: full-multigrid cycles (F-cycles) on the residual, and then V-cycles.
+#include "halolab/solver/methods/geometric/multigrid.hpp"
+
 #include <optional>
 #include <utility>
 
+#include "halolab/solver/methods/geometric/cost.hpp"
 #include "halolab/solver/methods/geometric/hierarchy.hpp"
 #include "halolab/solver/methods/iteration.hpp"
 
@@ -18,11 +21,7 @@ class Multigrid final : public Iteration {
       : Iteration(context.level, context.system), hierarchy_(context.level) {}
 
   IterationLimits limits() const override {
-    return {.max_iterations = 100,
-            .check_every = 1,
-            .pause_every = 1,
-            .must_fall_to = 0.5,
-            .patience = 5};
+    return {.max_iterations = 100, .pause_every = 1, .must_fall_to = 0.5, .patience = 5};
   }
 
   void reset() override {
@@ -50,10 +49,33 @@ class Multigrid final : public Iteration {
   std::optional<mpi::Located> unreported_;
 };
 
-}  // namespace
-
 std::unique_ptr<Iteration> make_multigrid(const MethodContext& context) {
   return std::make_unique<Multigrid>(context);
+}
+
+MethodMemory multigrid_memory(const SolverShape& shape) {
+  // It starts on its coarse levels, and holds their rows while it makes the finest's.
+  return {.touches_spare = !shape.can_work_in_place(),
+          .own = geometric_footprint(shape),
+          .scratch = wavefront_footprint(shape, rings_of_finest_visit - 1, /*times=*/1.5)};
+}
+
+void count_multigrid(const Geometry& geometry, int, IterationWork& work) {
+  count_geometric_cycle(geometry, /*as_preconditioner=*/false, work);
+}
+
+}  // namespace
+
+MethodSpec geometric_multigrid() {
+  return {.name = Method::multigrid,
+          .halo = rings_of_finest_visit,
+          .check_every = 1,
+          .saved_fields = 1,
+          .reads_corners = true,
+          .reads_halo_of_b = true,
+          .memory = multigrid_memory,
+          .count_work = count_multigrid,
+          .make = make_multigrid};
 }
 
 }  // namespace halolab

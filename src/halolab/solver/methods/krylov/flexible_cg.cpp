@@ -1,6 +1,8 @@
 // Flexible conjugate gradients, which allow a preconditioner that is neither symmetric nor linear.
 // All three dot products are of z, so they share one reduction and the cycle's last trip through
 // memory. The step and the check share the first trip of the next cycle.
+#include "halolab/solver/methods/krylov/flexible_cg.hpp"
+
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -66,7 +68,6 @@ class FlexibleCg final : public Iteration {
 
   IterationLimits limits() const override {
     return {.max_iterations = conjugate_ ? 1000 : 5000,
-            .check_every = 1,
             .pause_every = 1,
             .must_fall_to = 0.9,
             .patience = conjugate_ ? 100 : 250,

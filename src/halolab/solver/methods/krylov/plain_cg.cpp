@@ -3,11 +3,14 @@
 
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/solver/assembly/spectrum.hpp"
+#include "halolab/solver/kernels/cost.hpp"
+#include "halolab/solver/methods/krylov/krylov.hpp"
 #include "halolab/solver/methods/krylov/krylov_residual.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
+
+constexpr int steps_a_check = 16;
 
 Sum squared_length(const Level& level, Cells r, double unit, double expected) {
   const auto term = KOKKOS_LAMBDA(int i, int j) { return (unit * r(i, j)) * (unit * r(i, j)); };
@@ -47,10 +50,8 @@ class PlainCg final : public Iteration {
         p_(level_.new_field("p")) {}
 
   IterationLimits limits() const override {
-    constexpr int between_checks = iterations_a_check(Method::cg, /*has_levels=*/false);
     return {.max_iterations = iterations_for(60, rate_),
-            .check_every = between_checks,
-            .pause_every = between_checks,
+            .pause_every = steps_a_check,
             .must_fall_to = 0.9,
             .patience = iterations_for(10, rate_),
             .roundoff_after = 8};  // its residual often rises on the way down
@@ -131,10 +132,32 @@ class PlainCg final : public Iteration {
   Sum curvature_;  // p . A p
 };
 
-}  // namespace
-
 std::unique_ptr<Iteration> make_plain_cg(const MethodContext& context) {
   return std::make_unique<PlainCg>(context);
+}
+
+MethodMemory plain_cg_memory(const SolverShape& shape) {
+  return {.touches_spare = !shape.can_work_in_place(), .own = shape.fields(2)};
+}
+
+// It has two dot products, a new direction and a step. A singular residual also loses its mean.
+void count_plain_cg(const Geometry& geometry, int steps, IterationWork& work) {
+  WorkCounter finest(geometry, work.levels.front());
+  finest.residual(1.0 / steps);
+  finest.loops(/*passes=*/3.5, /*updates=*/8);
+  work.reductions += geometry.singular() ? 3 : 2;
+}
+
+}  // namespace
+
+MethodSpec plain_cg() {
+  return {.name = Method::cg,
+          .halo = 1,
+          .check_every = steps_a_check,
+          .saved_fields = 3,
+          .memory = plain_cg_memory,
+          .count_work = count_plain_cg,
+          .make = make_plain_cg};
 }
 
 }  // namespace halolab

@@ -1,14 +1,19 @@
 // Jacobi and red-black SOR.
+#include "halolab/solver/methods/relaxation/relaxation.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "halolab/solver/assembly/spectrum.hpp"
+#include "halolab/solver/kernels/cost.hpp"
 #include "halolab/solver/kernels/pipeline.hpp"
 #include "halolab/solver/methods/iteration.hpp"
-#include "halolab/solver/needs.hpp"
 
 namespace halolab {
 namespace {
+
+constexpr int rings_a_pass = on_host ? 16 : 8;
+constexpr int sweeps_a_check = 128;  // which is whole passes at the usual halo widths
 
 class WeightedSweeps : public Iteration {
  public:
@@ -22,9 +27,7 @@ class WeightedSweeps : public Iteration {
         slowdown_(context.material.slowdown()) {}
 
   IterationLimits limits() const override {
-    constexpr int sweeps_a_check = iterations_a_check(Method::jacobi, /*has_levels=*/false);
     return {.max_iterations = iterations_for(100, rate_ / slowdown_) + 8 * sweeps_a_check,
-            .check_every = sweeps_a_check,
             .pause_every = sweeps_a_check,
             .must_fall_to = 1.0,
             .patience = iterations_for(25, rate_ / slowdown_) + 4 * sweeps_a_check,
@@ -64,8 +67,6 @@ class Sor final : public WeightedSweeps {
   }
 };
 
-}  // namespace
-
 std::unique_ptr<Iteration> make_jacobi(const MethodContext& context) {
   // Unweighted sweeps never damp the checkerboard of a singular problem.
   constexpr double damped = 0.8;
@@ -82,6 +83,48 @@ std::unique_ptr<Iteration> make_sor(const MethodContext& context) {
   const double omega = context.options.omega.value_or(2 / (1 + std::sqrt(gap * (2 - gap))));
   const double rate = std::min(2 - omega, 2 * gap * omega / (2 - omega));
   return std::make_unique<Sor>(context, omega, 1.0, std::clamp(rate, 1e-16, 1.0));
+}
+
+MethodMemory jacobi_memory(const SolverShape&) { return {.touches_spare = true}; }
+
+MethodMemory sor_memory(const SolverShape& shape) {
+  return {.touches_spare = !shape.can_work_in_place(),
+          .own = seams_footprint(shape, shape.halo, 1),
+          .scratch = wavefront_footprint(shape, max_halo)};
+}
+
+void count_jacobi(const Geometry& geometry, int sweeps, IterationWork& work) {
+  WorkCounter finest(geometry, work.levels.front());
+  finest.jacobi(sweeps, 1.0 / sweeps);
+  finest.residual(1.0 / sweeps);
+}
+
+void count_sor(const Geometry& geometry, int sweeps, IterationWork& work) {
+  WorkCounter finest(geometry, work.levels.front());
+  finest.red_black({.half_sweeps = 2 * sweeps}, /*from_zero=*/false, 1.0 / sweeps);
+  finest.residual(1.0 / sweeps);
+}
+
+}  // namespace
+
+MethodSpec jacobi() {
+  return {.name = Method::jacobi,
+          .halo = rings_a_pass,
+          .check_every = sweeps_a_check,
+          .saved_fields = 1,
+          .memory = jacobi_memory,
+          .count_work = count_jacobi,
+          .make = make_jacobi};
+}
+
+MethodSpec sor() {
+  return {.name = Method::sor,
+          .halo = rings_a_pass,
+          .check_every = sweeps_a_check,
+          .saved_fields = 1,
+          .memory = sor_memory,
+          .count_work = count_sor,
+          .make = make_sor};
 }
 
 }  // namespace halolab

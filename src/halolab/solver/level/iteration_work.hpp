@@ -3,8 +3,6 @@
 #include <vector>
 
 #include "halolab/solver/model/equation.hpp"
-#include "halolab/solver/model/options.hpp"
-#include "halolab/solver/operator/geometry.hpp"
 
 // What an average iteration does, checks included, counted without doing it. Needs no MPI.
 namespace halolab {
@@ -23,9 +21,17 @@ struct LevelWork {
 struct IterationWork {
   std::vector<LevelWork> levels;  // the finest first
   double reductions = 0.0;
-};
 
-IterationWork work_of_iteration(const Geometry& geometry, const Distribution& distribution,
-                                const SolverOptions& options, bool varying);
+  // Its ranks are those of the last level, or fewer.
+  LevelWork& add_level(const Distribution& distribution, Corners with_corners) {
+    const auto tiles = [](const Distribution& each) {
+      return each.decomposition.x.tiles() * each.decomposition.y.tiles();
+    };
+    const bool agglomerates = tiles(distribution) < tiles(levels.back().distribution);
+    levels.push_back(
+        {.distribution = distribution, .corners = with_corners, .agglomerates = agglomerates});
+    return levels.back();
+  }
+};
 
 }  // namespace halolab

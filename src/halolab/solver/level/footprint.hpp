@@ -6,6 +6,7 @@
 #include "halolab/field/array.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mesh/grid.hpp"
+#include "halolab/solver/model/operator_kind.hpp"
 #include "halolab/solver/model/options.hpp"
 
 // How much memory a rank takes, known before it allocates any.
@@ -55,7 +56,7 @@ inline double stored_values(const Box& tile, int halo) {
 // What decides the size of one rank's solver.
 struct SolverShape {
   const SolverOptions& options;
-  bool varying;
+  OperatorKind kind;
   int coefficient_fields;   // that it is given
   int conductivity_fields;  // among those. They go before refinement touches its field
   bool has_sinks;
@@ -66,12 +67,16 @@ struct SolverShape {
   int halo;
   Mode mode;
   int threads;
+
+  Box tile() const { return decomposition.tile(rank); }
+  Footprint fields(int count) const {
+    return Footprint::of_fields(stored_values(tile(), halo), count);
+  }
+  // Whether a pass may overwrite u, and so leave the spare field untouched.
+  bool can_work_in_place() const { return on_host && mode != Mode::overlap; }
 };
 
-// All that a solver holds while it solves, the fields that it is given included.
-Footprint solver_footprint(const SolverShape& shape);
-
-// Rows of scratch memory, which outlive the solver. They count in a grid of few, long rows.
-Footprint scratch_footprint(const SolverShape& shape);
+// Of one level: u, b and the spare; the operator; tables along its edges; and packed messages.
+Footprint level_footprint(const SolverShape& shape, const Box& tile, bool touches_spare);
 
 }  // namespace halolab

@@ -1,0 +1,69 @@
+#include "halolab/solver/cost.hpp"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "halolab/solver/assembly/outer_faces.hpp"
+#include "halolab/solver/methods/aggregation/cost.hpp"
+#include "halolab/solver/methods/iteration.hpp"
+
+namespace halolab {
+namespace {
+
+// Predicts whether iterative refinement will run, which costs one more field. It is usual where k
+// varies, and along so many cells that rounding u spoils its second differences.
+bool will_likely_refine(const SolverShape& shape) {
+  const double cells = std::max(shape.grid.x.cells, shape.grid.y.cells);
+  return !has_fixed_count(shape.options) &&
+         (shape.kind != OperatorKind::uniform ||
+          DBL_EPSILON * cells * cells > 100 * shape.options.tolerance);
+}
+
+// The faces along the walls, each with a value and a flow. Those around regions are not known, and
+// few.
+Footprint walls_footprint(const SolverShape& shape, const Box& tile) {
+  const auto walls = [](const Partition& cut) {
+    return cut.periodic() ? 0.0 : cut.tiles() == 1 ? 2.0 : 1.0;
+  };
+  const double faces =
+      walls(shape.decomposition.x) * tile.y.size() + walls(shape.decomposition.y) * tile.x.size();
+  return Footprint::of_fields(faces * sizeof(OuterFace) / sizeof(double)) +
+         Footprint::of_fields(faces, 2) + Footprint::of_fields(faces).untouched();
+}
+
+// Their sizes and sums, and the levels that find them.
+Footprint pockets_footprint(const MethodSpec& method, const SolverShape& shape) {
+  if (!shape.has_regions) return {};
+  return shape.fields(2) +
+         (method.uses_aggregation ? Footprint{} : aggregation::footprint_of_levels(shape));
+}
+
+}  // namespace
+
+Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
+  const MethodMemory memory = method.memory(shape);
+  // A field of k is freed before refinement touches its own, so only one of the two is resident.
+  const bool refines = will_likely_refine(shape);
+  const bool both_are_resident = refines && shape.conductivity_fields == 0;
+  const Footprint base = both_are_resident ? shape.fields(1) : shape.fields(1).untouched();
+  return level_footprint(shape, shape.tile(), memory.touches_spare) + memory.own + memory.scratch +
+         shape.fields(shape.coefficient_fields) + base + walls_footprint(shape, shape.tile()) +
+         pockets_footprint(method, shape);
+}
+
+Footprint scratch_footprint(const MethodSpec& method, const SolverShape& shape) {
+  return method.memory(shape).scratch;
+}
+
+IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
+                                const Geometry& geometry, const Distribution& distribution) {
+  const std::int64_t usual = method.check_every;
+  const auto iterations_a_check =
+      static_cast<int>(std::min(options.check_every.value_or(usual), usual));
+  IterationWork work{{{distribution, method.corners_at(distribution.halo)}},
+                     /*reductions=*/1.0 / iterations_a_check};
+  method.count_work(geometry, iterations_a_check, work);
+  return work;
+}
+
+}  // namespace halolab

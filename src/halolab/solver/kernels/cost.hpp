@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "halolab/solver/kernels/pass.hpp"
+#include "halolab/solver/level/footprint.hpp"
+#include "halolab/solver/level/iteration_work.hpp"
+
+// The work and the memory of the kernels, from which each method adds up its own.
+namespace halolab {
+
+// Counts work on one level.
+class WorkCounter {
+ public:
+  WorkCounter(const Geometry& geometry, LevelWork& work) : geometry_(geometry), work_(work) {}
+
+  void jacobi(int sweeps, double times) { add(sweeps, work_.distribution.halo, sweeps, 0, times); }
+  void residual(double times) { add(1, 1, 1.5, 0, times); }
+
+  // Rows are split by colour on their way into a pass and joined on their way out, which costs as
+  // much as several sweeps.
+  void red_black(const Stages& stages, bool from_zero, double times = 1.0) {
+    const int halo = has_unfused_seam(geometry_) ? 1 : work_.distribution.halo;
+    const int rings = stages.half_sweeps + (stages.needs_residual() ? 1 : 0);
+    const int transfers = (stages.prolong ? 1 : 0) + (stages.needs_residual() ? 1 : 0);
+    add(rings, half_sweeps_within(halo, geometry_), 0.5 * stages.half_sweeps + 1.5 * transfers, 2.5,
+        times);
+    if (stages.prolong && halo == 1) add_passes(1, 2.5, times);
+    if (geometry_.has_seam() && halo == 1) work_.exchanges += times * stages.half_sweeps;
+    if (from_zero) add_hideable_exchanges(-times);
+  }
+
+  // Separate loops, around one exchange that `overlap` can hide.
+  void loops(double passes, double updates) {
+    add_hideable_exchanges(1);
+    work_.passes += passes;
+    work_.updates += updates;
+  }
+
+  // Loops that share their trips through memory, and whose exchanges nothing hides.
+  void chains(double exchanges, double passes, double updates) {
+    work_.exchanges += exchanges;
+    work_.passes += passes;
+    work_.updates += updates;
+  }
+
+ private:
+  void add(int rings, int halo, double updates, double updates_a_pass, double times) {
+    const double passes = std::ceil(static_cast<double>(rings) / halo);
+    add_passes(passes, updates_a_pass, times);
+    add_hideable_exchanges(times * passes);
+    work_.updates += times * updates;
+    work_.extra_rings = std::max(work_.extra_rings, (rings / passes - 1) / 2);
+  }
+  void add_hideable_exchanges(double count) {
+    work_.exchanges += count;
+    work_.hideable += count;
+  }
+  void add_passes(double passes, double updates_a_pass, double times) {
+    work_.passes += times * passes;
+    work_.updates += times * passes * updates_a_pass;
+  }
+
+  const Geometry& geometry_;
+  LevelWork& work_;
+};
+
+// At each end of an odd ring, a red-black pass keeps `fields` blocks of this width, between two
+// margins as wide.
+Footprint seams_footprint(const SolverShape& shape, int width, int fields);
+
+// The rows that a pass of so many half-sweeps keeps, if it works in place. They outlive the solver,
+// and count in a grid of few, long rows.
+Footprint wavefront_footprint(const SolverShape& shape, int half_sweeps, double times = 1.0);
+
+}  // namespace halolab

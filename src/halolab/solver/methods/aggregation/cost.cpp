@@ -1,0 +1,84 @@
+#include "halolab/solver/methods/aggregation/cost.hpp"
+
+#include "halolab/solver/methods/aggregation/cell_children.hpp"
+#include "halolab/solver/methods/aggregation/cycle_shape.hpp"
+#include "halolab/solver/methods/aggregation/host_graph.hpp"
+#include "halolab/solver/methods/aggregation/routes.hpp"
+
+namespace halolab::aggregation {
+namespace {
+
+// Cells that are this many times longer than wide merge only in pairs, until their nodes are
+// square.
+double stretch_of(const Grid& grid) {
+  const double aspect = grid.x.spacing() / grid.y.spacing();
+  const int cells_to_merge = aspect < 1 ? grid.x.cells : grid.y.cells;
+  return std::min(std::max(aspect, 1 / aspect), static_cast<double>(cells_to_merge));
+}
+
+double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
+
+// A cell's first node has seven doubles and three ints, and a further one five doubles and an int.
+// A K-cycle adds two doubles, and further nodes give every node a group of links. Lists run along
+// the edges.
+Footprint graph_level_footprint(const Box& tile, double nodes, bool has_k_cycle) {
+  constexpr double int_size = 0.5;  // in doubles
+  constexpr double group_size = 1.0 * sizeof(LinkGroup) / sizeof(double);
+  const double firsts = 2.0 * CellOrder{tile}.pitch * (tile.y.size() + 2.0);
+  const double further = nodes - cells_in(tile);
+  const Footprint of_firsts =
+      Footprint::of_fields(firsts, 2) + Footprint::of_fields(firsts * int_size, 2);
+  const Footprint of_all = Footprint::of_fields(firsts + further, has_k_cycle ? 7 : 5) +
+                           Footprint::of_fields((firsts + further) * int_size);
+  return of_firsts + of_all + Footprint::of_fields(further > 0 ? nodes * group_size : 0) +
+         Footprint::of_fields(stored_values(Lists{tile.y.size(), tile.x.size()}.rows(), 0));
+}
+
+// Each of the finest cells has an int for its parent. Where cells merge in pairs, set-up also lists
+// the ends of the first level's links.
+Footprint parents_footprint(const Box& tile, double stretch) {
+  constexpr double ends_of_a_group = LinkGroup::size * sizeof(LinkEnds);
+  const Footprint parents = Footprint::of_fields(cells_in(covered_by_parents(tile)) / 2);
+  if (stretch < 2 || std::min(tile.x.size(), tile.y.size()) <= 1) return parents;
+  return parents + Footprint::of_scratch(cells_in(tile) / 2 * ends_of_a_group / sizeof(double));
+}
+
+}  // namespace
+
+Footprint footprint_of_levels(const SolverShape& shape) {
+  Box tile = shape.tile();
+  KrylovLevels krylov_levels(shape.grid.box().cells());
+  double nodes = cells_in(tile);
+  double stretch = stretch_of(shape.grid);
+  Footprint total = parents_footprint(tile, stretch);
+  for (Box grid = shape.grid.box(); tile.cells() > 1; stretch /= 2) {
+    grid = blocks_touching(grid);
+    tile = blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
+    nodes = std::max(nodes / (stretch >= 2 ? 2 : 4), cells_in(tile));
+    const auto all_nodes = static_cast<std::int64_t>(cells_in(grid) * (nodes / cells_in(tile)));
+    total += graph_level_footprint(tile, nodes, krylov_levels.takes_next(all_nodes, grid.cells()));
+  }
+  return total;
+}
+
+void count_cycle(const Geometry& geometry, IterationWork& work) {
+  constexpr int exchanges_a_visit = 2 * half_sweeps;
+  WorkCounter(geometry, work.levels.front()).chains(exchanges_a_visit, 1, 16);
+  KrylovLevels krylov_levels(geometry.box().cells());
+  Distribution spread = work.levels.front().distribution;
+  spread.halo = 1;
+  for (double visits = 1; spread.decomposition.box().cells() > 1;) {
+    const Decomposition fine = spread.decomposition;
+    const std::int64_t cells = std::int64_t{fine.x.halved().cells()} * fine.y.halved().cells();
+    const Decomposition& tiles = spread.decomposition = coarse_tiles(fine, cells);
+    const bool shared = tiles.x.tiles() * tiles.y.tiles() > 1;
+    const bool krylov = krylov_levels.takes_next(cells, cells);
+    if (krylov && shared) work.reductions += 4 * visits;
+    if (krylov) visits *= 2;
+    WorkCounter(geometry, work.add_level(spread, Corners::without))
+        .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits,
+                20 * visits);
+  }
+}
+
+}  // namespace halolab::aggregation

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "halolab/exchange/options.hpp"
+#include "halolab/solver/model/operator_kind.hpp"
+#include "halolab/solver/model/options.hpp"
+
+namespace halolab {
+
+class Iteration;
+struct Geometry;
+struct IterationWork;
+struct MethodContext;
+struct MethodMemory;
+struct SolverShape;
+
+// What a method says of itself. A job can know all of it before it allocates anything, and nothing
+// outside the method's folder knows more.
+struct MethodSpec {
+  Method name;
+  int halo;          // the fastest, before it is clamped to the narrowest tile
+  int check_every;   // unless the options say otherwise
+  int saved_fields;  // in a checkpoint, u included
+  // Whether a halo of 1 must fill these too, as any wider one does.
+  bool reads_corners = false;
+  bool reads_halo_of_b = false;
+  bool uses_aggregation = false;  // whose levels it then shares with the search for pockets
+  MethodMemory (*memory)(const SolverShape& shape);
+  // Adds an average iteration to the work, which has its finest level and the checks' reductions.
+  void (*count_work)(const Geometry& geometry, int iterations_a_check, IterationWork& work);
+  std::unique_ptr<Iteration> (*make)(const MethodContext& context);
+
+  Corners corners_at(int width) const {
+    return width > 1 || reads_corners ? Corners::with : Corners::without;
+  }
+};
+
+// The one place that decides which method runs.
+MethodSpec choose_method(const SolverOptions& options, OperatorKind kind);
+
+}  // namespace halolab

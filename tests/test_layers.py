@@ -1,0 +1,39 @@
+"""The source's folders include only downward, as docs/architecture.md says."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.side_by_side
+
+ROOT = Path(__file__).resolve().parents[1]
+# From the bottom up. "" stands for the files that lie in no folder.
+LAYERS = {
+    "src/halolab": ["mesh", "measure", "mpi", "field", "exchange", "solver", "api", "input",
+                    "problem", "io"],
+    "src/halolab/solver": ["model", "operator", "level", "assembly", "borders", "kernels",
+                           "null_space", "methods", "control", ""],
+    "src/halolab/solver/methods": ["relaxation", "geometric", "aggregation", "krylov"],
+    "app": ["job", "run", "compare", "plan", "bench", "check", "textbook", ""],
+}
+
+
+def folder_of(path):
+    return path.split("/")[0] if "/" in path else ""
+
+
+@pytest.mark.parametrize("parent", LAYERS)
+def test_a_folder_includes_only_those_below_it(parent):
+    order = LAYERS[parent]
+    folders = {path.name for path in (ROOT / parent).iterdir() if any(path.glob("*.?pp"))}
+    assert folders == set(order) - {""}
+    prefix = "" if parent == "app" else parent.removeprefix("src/") + "/"
+    upward = []
+    for source in (ROOT / parent).rglob("*.?pp"):
+        own = folder_of(str(source.relative_to(ROOT / parent)))
+        for included in re.findall(f'#include "{prefix}(.*)"', source.read_text()):
+            other = folder_of(included)
+            if {own, other} <= set(order) and order.index(other) > order.index(own):
+                upward.append(f"{source.relative_to(ROOT)}: {included}")
+    assert upward == []
