@@ -26,7 +26,7 @@ SmootherWeights on_trial = tuned_weights;
 constexpr std::pair<std::string_view, Omegas SmootherWeights::*> visits[] = {
     {"down", &SmootherWeights::down},
     {"up", &SmootherWeights::up},
-    {"turn", &SmootherWeights::turn},
+    {"first", &SmootherWeights::first},
     {"finest", &SmootherWeights::finest}};
 
 // The weights of all visits, one after another.

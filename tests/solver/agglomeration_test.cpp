@@ -14,7 +14,7 @@ int agglomerations(const Case& problem, Distribution distribution) {
   const Geometry geometry = finest_geometry(problem.grid, problem.boundaries);
   Level finest(world(), geometry, distribution, Corners::with);
   finest.set_operator({geometry, finest.tile(), finest.halo(), {1.0}});
-  Hierarchy hierarchy(finest);
+  GeometricHierarchy hierarchy(finest);
   int count = 0;
   int tiles = world().size();
   for (const TimedLevel* level : hierarchy.coarse_levels()) {

@@ -168,10 +168,10 @@ TEST(Passes, InAChainGiveTheBitsOfTheReferenceOnAnyDecomposition) {
     const Stages stages{.half_sweeps = random.between(1, 8), .omegas = {1.15, 0.9}};
     Chain chain;
     for (int n = 0; n < stages.half_sweeps; ++n) {
-      for (const Turn turn : {Turn::body, Turn::seams}) {
-        const auto half_sweep = [&, n, turn](const Box& box) {
+      for (const Phase phase : {Phase::body, Phase::seams}) {
+        const auto half_sweep = [&, n, phase](const Box& box) {
           reference::half_sweep(fast.level.op(),
-                                stages.relaxation_of(n, fast.level.geometry().off_seams(), turn),
+                                stages.relaxation_of(n, fast.level.geometry().off_seams(), phase),
                                 static_cast<Colour>(stages.colour_of(n)), box,
                                 fast.system.u.cells(), fast.system.b.cells());
         };
@@ -212,7 +212,7 @@ TEST(Passes, OfAGpuGiveTheBitsOfTheReferenceOnEveryBackEnd) {
   Random random(9 + world().size());
   for (int trial = 0; trial < (world().size() == 1 ? 60 : 20); ++trial) {
     const Case problem = random_case(random, (1 + world().size()) * team_rings, 170);
-    if (finest_geometry(problem.grid, problem.boundaries).has_odd_ring()) continue;
+    if (finest_geometry(problem.grid, problem.boundaries).has_odd_period()) continue;
     SCOPED_TRACE(problem.description());
     Bench plain(alone(), problem, textbook_distribution(problem));
     Bench fast(world(), problem, with_room_for_teams(random, problem));

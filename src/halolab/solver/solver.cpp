@@ -85,7 +85,7 @@ struct PoissonSolver::Parts {
     add_points(forcing.points);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
     RightHandSide right_hand_side =
-        turn_source_into_b(level, material, walls, remove_mean, pockets, system, leftovers);
+        build_right_hand_side(level, material, walls, remove_mean, pockets, system, leftovers);
     warnings.insert(warnings.end(), right_hand_side.warnings.begin(),
                     right_hand_side.warnings.end());
     if (level.halo() > 1 || method.reads_halo_of_b) level.exchange(system.b);

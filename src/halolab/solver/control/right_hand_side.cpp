@@ -87,9 +87,9 @@ std::optional<double> common_level(const Extent& levels) {
 
 }  // namespace
 
-RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
-                                 RemoveMean remove_mean, Pockets& pockets, const System& system,
-                                 Cells leftovers) {
+RightHandSide build_right_hand_side(const Level& level, const Material& material,
+                                    const Walls& walls, RemoveMean remove_mean, Pockets& pockets,
+                                    const System& system, Cells leftovers) {
   const Field& b = system.b;
   const bool had_source = pockets.close_holes(b);
   const Geometry& geometry = level.geometry();

@@ -26,8 +26,8 @@ struct RightHandSide {
 
 // Collective. The system's b brings f, and the walls must have their values. What rounding takes
 // from b is added to `leftovers`, if those have data.
-RightHandSide turn_source_into_b(const Level& level, const Material& material, const Walls& walls,
-                                 RemoveMean remove_mean, Pockets& pockets, const System& system,
-                                 Cells leftovers);
+RightHandSide build_right_hand_side(const Level& level, const Material& material,
+                                    const Walls& walls, RemoveMean remove_mean, Pockets& pockets,
+                                    const System& system, Cells leftovers);
 
 }  // namespace halolab

@@ -21,8 +21,8 @@ inline Chain operator+(Chain first, const Chain& then) {
   return first;
 }
 
-// Has the effect of each loop in turn, after its exchange, on the whole tile. A GPU does just that.
-// A CPU makes one trip through memory, and calls `run` on small boxes, from several threads.
+// Has the effect of each loop in order, after its exchange, on the whole tile. A GPU does just
+// that. A CPU makes one trip through memory, and calls `run` on small boxes, from several threads.
 void run_chain(TimedLevel& level, Work work, const Chain& chain);
 
 }  // namespace halolab

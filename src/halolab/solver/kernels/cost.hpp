@@ -66,7 +66,7 @@ class WorkCounter {
   LevelWork& work_;
 };
 
-// At each end of an odd ring, a red-black pass keeps `fields` blocks of this width, between two
+// At each end of an odd period, a red-black pass keeps `fields` blocks of this width, between two
 // margins as wide.
 Footprint seams_footprint(const SolverShape& shape, int width, int fields);
 

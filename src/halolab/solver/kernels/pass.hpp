@@ -9,11 +9,11 @@
 
 namespace halolab {
 
-// On an odd periodic ring, the seam has the colour of its neighbour across the ring's ends. So a
-// half-sweep takes two turns, and no cell relaxes at the same time as one that it reads.
-enum class Turn { body, seams };
+// On an odd period, the seam has the colour of its neighbour across the period's ends. So a
+// half-sweep takes two phases, and no cell relaxes at the same time as one that it reads.
+enum class Phase { body, seams };
 
-// The relaxation weight of each half-sweep in turn. The last one holds for all that follow.
+// The relaxation weight of each half-sweep in order. The last one holds for all that follow.
 class Omegas {
  public:
   template <class... More>
@@ -46,7 +46,7 @@ struct Stages {
   int half_sweeps = 0;
   Colour first = Colour::red;
   Omegas omegas{1.0};
-  bool leaves_seams = false;  // their turn follows the pass, which has only one half-sweep
+  bool leaves_seams = false;  // their phase follows the pass, which has only one half-sweep
   bool measure = false;       // find the largest residual
   bool restrict = false;      // sum the residual into the coarser level's b
 
@@ -59,10 +59,10 @@ struct Stages {
 
   // The cell on both seams touches only cells on one, so it can go with the body.
   KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep, const Box& body,
-                                                       Turn turn) const {
+                                                       Phase phase) const {
     const double omega = omegas(half_sweep);
-    return turn == Turn::body ? Relaxation{omega, body, 0.0, omega}
-                              : Relaxation{0.0, body, omega, 0.0};
+    return phase == Phase::body ? Relaxation{omega, body, 0.0, omega}
+                                : Relaxation{0.0, body, omega, 0.0};
   }
 };
 
@@ -86,7 +86,7 @@ struct RedBlackPass : PassFields {
   bool in_place = false;  // u takes the new u, and the spare keeps old rows that threads share
 
   KOKKOS_FORCEINLINE_FUNCTION Relaxation relaxation_of(int half_sweep) const {
-    return stages.relaxation_of(half_sweep, body, Turn::body);
+    return stages.relaxation_of(half_sweep, body, Phase::body);
   }
   // A block restricts to the parents of its first children, so it may need one cell more.
   KOKKOS_FORCEINLINE_FUNCTION Box residual_box(const Box& block) const {
@@ -101,18 +101,18 @@ struct RedBlackPass : PassFields {
   }
 };
 
-// Neither the wavefront nor the teams can follow the colours across the ends of an odd ring. A CPU
-// fuses stages all the same, on copies of the cells along the seam, which pays if those are few.
-// Otherwise a pass takes only the first turn of one half-sweep, even on a ring of one cell.
+// Neither the wavefront nor the teams can follow the colours across the ends of an odd period. A
+// CPU fuses stages all the same, on copies of the cells along the seam, which pays if those are
+// few. Otherwise a pass takes only the first phase of one half-sweep, even in a period of one cell.
 inline bool can_fuse_seam(int cells_of_ring) { return on_host && cells_of_ring >= 64; }
 inline bool has_unfused_seam(const Geometry& geometry) {
   const auto along = [](const LevelAxis& axis) {
-    return axis.is_odd_ring() && !can_fuse_seam(axis.cells);
+    return axis.has_odd_period() && !can_fuse_seam(axis.cells);
   };
   return along(geometry.x) || along(geometry.y);
 }
 
-// In one pass. The seams' turns need a ring, or else an exchange of their own.
+// In one pass. The seams' phases need a ring, or else an exchange of their own.
 inline int half_sweeps_within(int rings, const Geometry& geometry) {
   return geometry.has_seam() && rings > 1 ? rings - 1 : rings;
 }

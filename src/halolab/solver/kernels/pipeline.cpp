@@ -9,8 +9,9 @@
 namespace halolab {
 namespace {
 
-// The seams' turn reaches one ring further, across the ring's ends. Restriction's ring can serve: a
-// tile needs that only towards a next tile, which is a halo wide, so that side crosses no end.
+// The seams' phase reaches one ring further, across the period's ends. Restriction's ring can
+// serve: a tile needs that only towards a next tile, which is a halo wide, so that side crosses no
+// end.
 int rings_used(const Level& level, const Stages& stages, const Transfer& transfer) {
   const bool takes_seams =
       level.geometry().has_seam() && stages.half_sweeps > 0 && !stages.leaves_seams;
@@ -38,7 +39,7 @@ mpi::Located run_pass(Level& level, System& system, const Stages& stages, const 
                       Work work) {
   mpi::Located peak;
   bool in_place = false;
-  const bool fuses_seams = level.geometry().has_odd_ring() && !has_unfused_seam(level.geometry());
+  const bool fuses_seams = level.geometry().has_odd_period() && !has_unfused_seam(level.geometry());
   const auto kernels = [&](const Box& part, const Box& readable) {
     in_place = level.works_in_place(part);
     const RedBlackPass pass{fields_of(level, system, readable),
@@ -98,7 +99,7 @@ mpi::Located run_passes(Level& level, System& system, Stages rest, const Transfe
     head.measure = head.restrict = false;
     head.leaves_seams = rings_used(level, head, transfer) > allowed;
     run_pass(level, system, head, transfer, work);
-    if (head.leaves_seams) reference::take_turn(level, system, head, 0, Turn::seams, work);
+    if (head.leaves_seams) reference::run_phase(level, system, head, 0, Phase::seams, work);
     rest.prolong = false;
     rest.first = static_cast<Colour>(rest.colour_of(head.half_sweeps));
     rest.omegas = rest.omegas.from(head.half_sweeps);

@@ -54,10 +54,10 @@ void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour,
   });
 }
 
-void take_turn(Level& level, System& system, const Stages& stages, int n, Turn turn, Work work) {
+void run_phase(Level& level, System& system, const Stages& stages, int n, Phase phase, Work work) {
   level.exchange(system.u);
   level.compute(work, [&] {
-    half_sweep(level.op(), stages.relaxation_of(n, level.geometry().off_seams(), turn),
+    half_sweep(level.op(), stages.relaxation_of(n, level.geometry().off_seams(), phase),
                static_cast<Colour>(stages.colour_of(n)), level.tile(), system.u.cells(),
                system.b.cells());
   });
@@ -68,8 +68,9 @@ mpi::Located run_stages(Level& level, System& system, const Stages& stages,
   const Box& tile = level.tile();
   if (stages.prolong) add_correction(transfer, tile, system.u.cells());
   for (int n = 0; n < stages.half_sweeps; ++n) {
-    take_turn(level, system, stages, n, Turn::body, Work::smooth);
-    if (level.geometry().has_seam()) take_turn(level, system, stages, n, Turn::seams, Work::smooth);
+    run_phase(level, system, stages, n, Phase::body, Work::smooth);
+    if (level.geometry().has_seam())
+      run_phase(level, system, stages, n, Phase::seams, Work::smooth);
   }
   if (!stages.needs_residual()) return {};
 

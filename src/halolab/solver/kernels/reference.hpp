@@ -12,8 +12,8 @@ namespace halolab::reference {
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
                 Cells u, Cells b);
 
-// One turn of the n-th half-sweep, after an exchange.
-void take_turn(Level& level, System& system, const Stages& stages, int n, Turn turn, Work work);
+// One phase of the n-th half-sweep, after an exchange.
+void run_phase(Level& level, System& system, const Stages& stages, int n, Phase phase, Work work);
 
 // A coarse cell gets the sum of its children's residuals, one row of them at a time.
 void sum_into_parents(const Transfer& transfer, const Box& box, Cells r);

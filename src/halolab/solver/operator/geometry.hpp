@@ -22,9 +22,9 @@ struct LevelAxis {
 
   bool periodic() const { return lower.type == BoundaryType::periodic; }
   // Its first and last cells are neighbours of one colour.
-  bool is_odd_ring() const { return periodic() && cells % 2 == 1; }
-  // The last cell of such a ring is its seam. These are the others.
-  Range off_seam() const { return is_odd_ring() && cells > 1 ? Range{0, cells - 1} : unbounded; }
+  bool has_odd_period() const { return periodic() && cells % 2 == 1; }
+  // The last cell of such a period is its seam. These are the others.
+  Range off_seam() const { return has_odd_period() && cells > 1 ? Range{0, cells - 1} : unbounded; }
   double spacing() const { return width * finest_spacing; }
   // The indices that stand for real cells.
   Range domain() const { return periodic() ? unbounded : Range{0, cells}; }
@@ -87,7 +87,7 @@ struct Geometry {
   double cell_volume() const { return x.finest_spacing * y.finest_spacing * metric.depth; }
   double volume() const { return static_cast<double>(box().cells()) * cell_volume(); }  // at most
   double mean_weight() const { return metric.first + metric.step * x.cells / 2; }
-  bool has_odd_ring() const { return x.is_odd_ring() || y.is_odd_ring(); }
+  bool has_odd_period() const { return x.has_odd_period() || y.has_odd_period(); }
   Box off_seams() const { return {x.off_seam(), y.off_seam()}; }
   bool has_seam() const { return off_seams() != Box{unbounded, unbounded}; }
   bool singular() const {

@@ -89,7 +89,7 @@ KOKKOS_FORCEINLINE_FUNCTION double blend(double near, double far, double far_wei
 // Bounds that no cell or ghost reaches.
 inline constexpr Range unbounded{-(1 << 30), 1 << 30};
 
-// Omega by cell. The rows and columns outside `body` are the seams of odd periodic rings.
+// Omega by cell. The rows and columns outside `body` are the seams of odd periods.
 struct Relaxation {
   double omega = 1.0;
   Box body{unbounded, unbounded};

@@ -1,6 +1,6 @@
-// Beyond the seam of an odd ring, ghost cells have the other colour than their index suggests, and
-// other parents. A wavefront knows nothing of that, so it keeps away from the seam, and plain loops
-// take the thin blocks along it, on copies.
+// Beyond the seam of an odd period, ghost cells have the other colour than their index suggests,
+// and other parents. A wavefront knows nothing of that, so it keeps away from the seam, and plain
+// loops take the thin blocks along it, on copies.
 #include <vector>
 
 #include "halolab/field/largest.hpp"
@@ -22,8 +22,8 @@ Box moved(const Box& box, Offset by) {
 }
 
 // Returns the shift of the coarse cells.
-int move_weights(AxisTransfer& axis, int turns) {
-  const int shift = turns * axis.parents({0, axis.fine_cells}).size();
+int move_weights(AxisTransfer& axis, int periods) {
+  const int shift = periods * axis.parents({0, axis.fine_cells}).size();
   axis.first_weight.first -= shift;
   axis.second_weight.first -= shift;
   return shift;
@@ -45,9 +45,9 @@ std::vector<Image> images_in(const Box& box, const Box& grid, const Transfer& tr
   return images;
 }
 
-// A change crosses the ends of an odd ring within one half-sweep, and so gains a cell.
+// A change crosses the ends of an odd period within one half-sweep, and so gains a cell.
 Range with_seam_ring(const Range& needed, const LevelAxis& axis) {
-  if (!axis.is_odd_ring()) return needed;
+  if (!axis.has_odd_period()) return needed;
   return {needed.begin - (needed.begin < 0 ? 1 : 0),
           needed.end + (needed.end > axis.cells ? 1 : 0)};
 }
@@ -71,8 +71,8 @@ class SeamBlock {
         images_(images_in(u_.tile().within(pass.domain), geometry.box(), pass.transfer)) {
     enter();
     for (int sweep = 0; sweep < pass.stages.half_sweeps; ++sweep) {
-      relax(op, sweep, Turn::body);
-      if (!pass.stages.leaves_seams) relax(op, sweep, Turn::seams);
+      relax(op, sweep, Phase::body);
+      if (!pass.stages.leaves_seams) relax(op, sweep, Phase::seams);
     }
     if (!pass.stages.needs_residual()) return;
     op.visit([&]<class Stencils>(const Stencils& a) {
@@ -101,11 +101,11 @@ class SeamBlock {
   }
 
  private:
-  void relax(const Operator& op, int sweep, Turn turn) const {
+  void relax(const Operator& op, int sweep, Phase phase) const {
     const Box valid = u_.tile().grown(-1 - sweep);
     for (const auto& [cells, shift, transfer] : images_) {
       const int colour = (pass_.stages.colour_of(sweep) + shift.x + shift.y) & 1;
-      reference::half_sweep(op, pass_.stages.relaxation_of(sweep, moved(pass_.body, shift), turn),
+      reference::half_sweep(op, pass_.stages.relaxation_of(sweep, moved(pass_.body, shift), phase),
                             static_cast<Colour>(colour), cells.within(valid), u_.cells(), pass_.b);
     }
   }
@@ -122,8 +122,8 @@ class SeamBlock {
 mpi::Located red_black_across_seams(const Operator& op, const Geometry& geometry,
                                     const RedBlackPass& pass, const Box& part) {
   const auto clear_of_seam = [&](const LevelAxis& axis) {
-    return axis.is_odd_ring() ? Range{0, axis.cells}.grown(-pass.stages.half_sweeps - 2)
-                              : unbounded;
+    return axis.has_odd_period() ? Range{0, axis.cells}.grown(-pass.stages.half_sweeps - 2)
+                                 : unbounded;
   };
   const Box inner = part.within({clear_of_seam(geometry.x), clear_of_seam(geometry.y)});
   std::vector<SeamBlock> blocks;

@@ -11,10 +11,10 @@
 
 namespace halolab::aggregation {
 
-// A link as it is the same on any rank: by the step to the far node's cell, and its turn there.
+// A link as it is the same on any rank: by the step to the far node's cell, and its number there.
 struct Link {
   Offset step;
-  int turn;
+  int member;
   double coupling;
 };
 
@@ -37,7 +37,7 @@ struct Aggregate {
 
   [[gnu::always_inline]] void add(const Link& link) {
     const auto [x, y] = link.step;
-    if (link.turn != 0 || (x == 0 && y == 0)) return add_other(link);
+    if (link.member != 0 || (x == 0 && y == 0)) return add_other(link);
     to_first_nodes[x != 0 ? (x + 1) / 2 : 2 + (y + 1) / 2] += link.coupling;
   }
 
@@ -46,7 +46,7 @@ struct Aggregate {
     if (link.coupling == 0) return;
     for (Link& known : other_links) {
       const bool same =
-          known.turn == link.turn && known.step.x == link.step.x && known.step.y == link.step.y;
+          known.member == link.member && known.step.x == link.step.x && known.step.y == link.step.y;
       if (same) return void(known.coupling += link.coupling);
     }
     other_links.push_back(link);
@@ -77,13 +77,13 @@ class Aggregates {
                               leaves_block_.y * a.south, leaves_block_.y * a.north};
   }
 
-  void add_sink(int turn, double sink) { all_[turn].sink += sink; }
+  void add_sink(int member, double sink) { all_[member].sink += sink; }
 
   // Of a child. A node without a parent gets no correction, so a link to it is a sink.
-  [[gnu::always_inline]] void add_link(int turn, Link link) {
-    if (link.turn == no_turn) return add_sink(turn, link.coupling);
+  [[gnu::always_inline]] void add_link(int member, Link link) {
+    if (link.member == no_aggregate) return add_sink(member, link.coupling);
     link.step = {link.step.x * leaves_block_.x, link.step.y * leaves_block_.y};
-    if (link.step.x != 0 || link.step.y != 0 || link.turn != turn) all_[turn].add(link);
+    if (link.step.x != 0 || link.step.y != 0 || link.member != member) all_[member].add(link);
   }
 
   std::span<const Aggregate> all() const { return {all_.data(), static_cast<std::size_t>(count_)}; }

@@ -14,10 +14,10 @@ namespace halolab::aggregation {
 //
 //   count(i, j)                   of its nodes, at least 1
 //   first_node(i, j)              a Stencil
-//   sink(i, j, turn)              of a further node
+//   sink(i, j, member)            of a further node
 //   has_listed_links(i, j)
-//   for_each_listed_link(i, j, visit(own turn, Link))
-//   parent_turn(i, j, turn)       a reference; no_turn beyond a wall
+//   for_each_listed_link(i, j, visit(own member, Link))
+//   aggregate_of(i, j, member)    a reference; no_aggregate beyond a wall
 template <class Nodes>
 class BlockRules {
  public:
@@ -69,7 +69,7 @@ class BlockRules {
                          joins(a.east + c.east, own[0] + own[2], own[1] + own[3]));
     if (!merges) return false;
     for (int child = 0; child < 4; ++child)
-      nodes_.parent_turn(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
+      nodes_.aggregate_of(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
     diagonals.push_back((own[0] + own[1]) + (own[2] + own[3]));
     return true;
   }
@@ -78,9 +78,11 @@ class BlockRules {
   bool add_up_as_grid(Aggregates& aggregates) const {
     const int i = cells_.x.begin;
     const int j = cells_.y.begin;
-    const auto turn = [&](int right, int up) { return nodes_.parent_turn(i + right, j + up, 0); };
-    const auto of_rows = [&](int right) { return turn(right, 0) | turn(right, 1); };
-    const auto of_columns = [&](int up) { return turn(0, up) | turn(1, up); };
+    const auto parent = [&](int right, int up) {
+      return nodes_.aggregate_of(i + right, j + up, 0);
+    };
+    const auto of_rows = [&](int right) { return parent(right, 0) | parent(right, 1); };
+    const auto of_columns = [&](int up) { return parent(0, up) | parent(1, up); };
     if ((of_rows(-1) | of_rows(0) | of_rows(1) | of_rows(2) | of_columns(-1) | of_columns(2)) != 0)
       return false;
     const auto [a, b, c, d] = four_stencils();
@@ -89,12 +91,14 @@ class BlockRules {
     return true;
   }
 
-  // Calls `on_sink(turn, sink)` for each node of a cell, and `on_link(turn, link)` for each link.
+  // Calls `on_sink(member, sink)` for each node of a cell, and `on_link(member, link)` for each
+  // link.
   template <class OnSink, class OnLink>
   void describe(int i, int j, const OnSink& on_sink, const OnLink& on_link) const {
     const Stencil a = nodes_.first_node(i, j);
     on_sink(0, a.sink);
-    for (int turn = 1; turn < nodes_.count(i, j); ++turn) on_sink(turn, nodes_.sink(i, j, turn));
+    for (int member = 1; member < nodes_.count(i, j); ++member)
+      on_sink(member, nodes_.sink(i, j, member));
     const std::array couplings{a.west, a.east, a.south, a.north};
     for (std::size_t face = 0; face < couplings.size(); ++face)
       on_link(0, Link{Aggregate::steps[face], 0, couplings[face]});
@@ -112,37 +116,40 @@ class BlockRules {
     matching.start(count);
     visit_cells(cells_, [&](int i, int j) {
       const int first = first_of(i, j);
-      const auto on_sink = [&](int turn, double sink) { matching.add_sink(first + turn, sink); };
-      describe(i, j, on_sink, [&](int turn, const Link& link) {
+      const auto on_sink = [&](int member, double sink) {
+        matching.add_sink(first + member, sink);
+      };
+      describe(i, j, on_sink, [&](int member, const Link& link) {
         const int far_i = i + link.step.x;
         const int far_j = j + link.step.y;
-        if (!domain_.contains(far_i, far_j)) return on_sink(turn, link.coupling);
+        if (!domain_.contains(far_i, far_j)) return on_sink(member, link.coupling);
         const bool inside = cells_.contains(far_i, far_j);
-        matching.add_link(first + turn,
-                          inside ? first_of(far_i, far_j) + link.turn : Matching::outside,
+        matching.add_link(first + member,
+                          inside ? first_of(far_i, far_j) + link.member : Matching::outside,
                           link.coupling);
       });
     });
     matching.merge(diagonals);
     visit_cells(cells_, [&](int i, int j) {
-      for (int turn = 0; turn < nodes_.count(i, j); ++turn)
-        nodes_.parent_turn(i, j, turn) = matching.turn_of(first_of(i, j) + turn);
+      for (int member = 0; member < nodes_.count(i, j); ++member)
+        nodes_.aggregate_of(i, j, member) = matching.aggregate_of(first_of(i, j) + member);
     });
   }
 
   void add_up_link_by_link(Aggregates& aggregates) const {
     visit_cells(cells_, [&](int i, int j) {
-      const auto on_sink = [&](int turn, double sink) {
-        const int parent = nodes_.parent_turn(i, j, turn);
-        if (parent != no_turn) aggregates.add_sink(parent, sink);
+      const auto on_sink = [&](int member, double sink) {
+        const int parent = nodes_.aggregate_of(i, j, member);
+        if (parent != no_aggregate) aggregates.add_sink(parent, sink);
       };
-      describe(i, j, on_sink, [&](int turn, const Link& link) {
-        const int parent = nodes_.parent_turn(i, j, turn);
-        if (parent == no_turn) return;
+      describe(i, j, on_sink, [&](int member, const Link& link) {
+        const int parent = nodes_.aggregate_of(i, j, member);
+        if (parent == no_aggregate) return;
         const int far_i = i + link.step.x;
         const int far_j = j + link.step.y;
-        aggregates.add_link(parent, {cells_.contains(far_i, far_j) ? Offset{} : link.step,
-                                     nodes_.parent_turn(far_i, far_j, link.turn), link.coupling});
+        aggregates.add_link(parent,
+                            {cells_.contains(far_i, far_j) ? Offset{} : link.step,
+                             nodes_.aggregate_of(far_i, far_j, link.member), link.coupling});
       });
     });
   }

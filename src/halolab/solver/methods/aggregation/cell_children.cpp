@@ -42,14 +42,14 @@ void fill_two_rings(const Box& tile, ListExchanger& exchanger, const Values& val
 
 struct OneNodeACell {
   VaryingStencils first_node;
-  CellTable<int> turns;
+  CellTable<int> aggregate_numbers;
 
   int count(int, int) const { return 1; }
   double sink(int, int, int) const { return 0.0; }
   bool has_listed_links(int, int) const { return false; }
   template <class Visit>
   void for_each_listed_link(int, int, const Visit&) const {}
-  int& parent_turn(int i, int j, int) const { return turns(i, j); }
+  int& aggregate_of(int i, int j, int) const { return aggregate_numbers(i, j); }
 };
 
 class CellChildren final : public Children {
@@ -63,7 +63,7 @@ class CellChildren final : public Children {
                    level.distribution().exchange),
         couplings_(couplings_on_host(level.op().couplings())),
         nodes_{couplings_.stencils(), CellTable<int>(covered_by_parents(tile_))} {
-    set_turns_around(tile_, no_turn);
+    set_aggregates_around(tile_, no_aggregate);
     // The ghost cells of a parted block need their outer faces too.
     if (level.halo() > 1) return;
     fill_two_rings(tile_, exchanger_, nodes_.first_node.west);
@@ -77,7 +77,7 @@ class CellChildren final : public Children {
                               std::vector<double>& diagonals) override {
     BlockRules(nodes_, grid_, domain_, block_i, block_j).match(matching, diagonals);
   }
-  void share_turns() override { fill_two_rings(tile_, exchanger_, nodes_.turns); }
+  void share_aggregates() override { fill_two_rings(tile_, exchanger_, nodes_.aggregate_numbers); }
   [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
     BlockRules(nodes_, grid_, domain_, block_i, block_j).add_up(aggregates);
   }
@@ -86,18 +86,18 @@ class CellChildren final : public Children {
     const Box known = cells_of(blocks_touching(tile_)).within(grid_);
     for_each_band("halolab::aggregation::parents", known, [&](const Box& band) {
       visit_cells(band, [&](int i, int j) {
-        int& turn = nodes_.turns(i, j);
-        turn = turn == no_turn ? nowhere : of_block(i >> 1, j >> 1)[turn];
+        int& parent = nodes_.aggregate_numbers(i, j);
+        parent = parent == no_aggregate ? nowhere : of_block(i >> 1, j >> 1)[parent];
       });
     });
-    set_turns_around(known, nowhere);
-    return nodes_.turns.memory();
+    set_aggregates_around(known, nowhere);
+    return nodes_.aggregate_numbers.memory();
   }
 
  private:
-  void set_turns_around(const Box& cells, int value) {
+  void set_aggregates_around(const Box& cells, int value) {
     for (const Box& part : frame(covered_by_parents(tile_), cells)) {
-      visit_cells(part, [&](int i, int j) { nodes_.turns(i, j) = value; });
+      visit_cells(part, [&](int i, int j) { nodes_.aggregate_numbers(i, j) = value; });
     }
   }
 

@@ -23,7 +23,7 @@ class Children {
   virtual void match(int block_i, int block_j, Matching& matching,
                      std::vector<double>& diagonals) = 0;
   // Collective. Tells the neighbours which aggregates the nodes along the edges have joined.
-  virtual void share_turns() = 0;
+  virtual void share_aggregates() = 0;
   // For a block that begins in the tile.
   virtual void add_up(int block_i, int block_j, Aggregates& aggregates) const = 0;
   // The number of each node's parent, given the nodes of each block that touches the tile.

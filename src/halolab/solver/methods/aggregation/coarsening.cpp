@@ -50,17 +50,17 @@ void append_to(std::vector<double>& message, const Aggregate& aggregate) {
   message.insert(message.end(), {0.0, aggregate.sink});
   aggregate.for_each_link([&](const Link& link) {
     message.insert(message.end(),
-                   {1.0 * link.step.x, 1.0 * link.step.y, 1.0 * link.turn, link.coupling});
+                   {1.0 * link.step.x, 1.0 * link.step.y, 1.0 * link.member, link.coupling});
     ++message[count];
   });
 }
 
-void take_from(const double*& message, int turn, Aggregates& aggregates) {
+void take_from(const double*& message, int member, Aggregates& aggregates) {
   const auto next_int = [&] { return static_cast<int>(*message++); };
   const int links = next_int();
-  aggregates.add_sink(turn, *message++);
+  aggregates.add_sink(member, *message++);
   for (int n = 0; n < links; ++n)
-    aggregates.add_link(turn, {{next_int(), next_int()}, next_int(), *message++});
+    aggregates.add_link(member, {{next_int(), next_int()}, next_int(), *message++});
 }
 
 // Where a block's aggregates begin in a message.
@@ -87,7 +87,7 @@ class Coarsening {
         host_{tiles_, total, exchanger_, {tile_, counts_, *exchanger_}} {}
 
   HostGraph finish() && {
-    children_.share_turns();
+    children_.share_aggregates();
     const CellTable<Shipped> shipped(tile_);
     const Messages messages = ship_aggregates(shipped);
     write_operator(host_, inverse_diagonals().data(), [&](int i, int j, Aggregates& aggregates) {
@@ -132,7 +132,8 @@ class Coarsening {
     const auto invert = [&](const double*& diagonal, int i, int j) {
       const CellNodes nodes = numbering.nodes_in(i, j);
       inverses(nodes.first) = 0.0;
-      for (int turn = 0; turn < counts_(i, j); ++turn) inverses(nodes[turn]) = 1 / *diagonal++;
+      for (int member = 0; member < counts_(i, j); ++member)
+        inverses(nodes[member]) = 1 / *diagonal++;
     };
     const auto write = [&](auto& message, const Box& blocks) {
       matches_.visit_diagonals(blocks, [&](int, int, std::span<const double> diagonals) {
@@ -155,7 +156,7 @@ class Coarsening {
   void read_block(const double*& message, int i, int j, Aggregates& aggregates) const {
     const int count = counts_(i, j);
     aggregates.start(count);
-    for (int turn = 0; turn < count; ++turn) take_from(message, turn, aggregates);
+    for (int member = 0; member < count; ++member) take_from(message, member, aggregates);
   }
 
   // Returns the messages into which `found` points.
@@ -177,8 +178,8 @@ class Coarsening {
     for (const Route& route : routes_.incoming) {
       const std::size_t before = host_.imported.nodes.size();
       visit_cells(route.touched, [&](int i, int j) {
-        for (int turn = 0; turn < counts_(i, j); ++turn) {
-          const int node = host_.numbering.nodes_in(i, j)[turn];
+        for (int member = 0; member < counts_(i, j); ++member) {
+          const int node = host_.numbering.nodes_in(i, j)[member];
           host_.imported.nodes.push_back(node);
           host_.restricted_to.push_back(route.made.contains(i, j) ? node : nowhere);
         }

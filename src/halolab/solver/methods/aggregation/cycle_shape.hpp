@@ -17,15 +17,15 @@ inline constexpr double omega_of_cells = 1.15;
 inline constexpr double omega_of_nodes = 1.3;
 
 // Linked nodes of one colour relax from each other's old values: those of one cell, and those at
-// the two ends of an odd periodic ring. Such a Jacobi step converges if their links
+// the two ends of an odd period. Such a Jacobi step converges if their links
 // count this many times in the diagonal, as in an l1 smoother: more than omega.
 inline constexpr double weight_of_lagged_links = 1.5;
 
 // The finest level has no room for weights of its own, so it damps the cells at those ends.
 inline Relaxation relaxation_of_cells(const Decomposition& tiles) {
   const auto between_ends = [](const Partition& cut) {
-    const bool is_odd_ring = cut.periodic() && cut.cells() % 2 == 1 && cut.cells() > 1;
-    return is_odd_ring ? Range{1, cut.cells() - 1} : unbounded;
+    const bool has_odd_period = cut.periodic() && cut.cells() % 2 == 1 && cut.cells() > 1;
+    return has_odd_period ? Range{1, cut.cells() - 1} : unbounded;
   };
   constexpr double damped = 2.0 / 3;
   return {omega_of_cells, {between_ends(tiles.x), between_ends(tiles.y)}, damped, damped};
@@ -37,7 +37,7 @@ class KrylovLevels {
  public:
   explicit KrylovLevels(std::int64_t finest_cells) : nodes_at_last_(finest_cells) {}
 
-  // For each coarse level in turn.
+  // For each coarse level in order.
   bool takes_next(std::int64_t nodes, std::int64_t cells) {
     constexpr std::int64_t fewest_nodes = 200;
     const bool regular = 100 * nodes < 105 * cells;

@@ -40,13 +40,14 @@ struct CellOrder {
   }
 };
 
-// The nodes of one cell, by their turn. A cell of holes has a first node too, without links.
+// The nodes of one cell, its members, numbered from 0. A cell of holes has a first node too,
+// without links.
 struct CellNodes {
   int first;
   Range further;
 
   int size() const { return 1 + further.size(); }
-  int operator[](int turn) const { return turn == 0 ? first : further.begin + turn - 1; }
+  int operator[](int member) const { return member == 0 ? first : further.begin + member - 1; }
 };
 
 // Some links of one node, which add to its residual at once. Those left over have no coupling.
@@ -81,9 +82,9 @@ struct Run {
     for_each_in(first_nodes, body);
     for_each_in(further_nodes, body);
   }
-  // The same in turn, for a body that looks up parents. Vectorised, that is slower, or a race.
+  // The same in order, for a body that looks up parents. Vectorised, that is slower, or a race.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_node_in_turn(Body body) const {
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_node_in_order(Body body) const {
     for (int n = first_nodes.begin; n < first_nodes.end; ++n) body(n);
     for (int n = further_nodes.begin; n < further_nodes.end; ++n) body(n);
   }
@@ -163,7 +164,7 @@ void for_each_run(const char* label, const Graph& graph, const Box& box, const B
     for_each_run(label, graph, box, colour, body);
 }
 
-// The same for whole blocks. The runs of one block take turns, in the graph's order.
+// The same for whole blocks. The runs of one block follow each other, in the graph's order.
 template <class Body>
 void for_each_run_by_block(const char* label, const Graph& graph, const Box& blocks, Body body) {
   const auto in_order = KOKKOS_LAMBDA(const Box& some) {

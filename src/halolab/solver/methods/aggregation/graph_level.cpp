@@ -51,7 +51,7 @@ void relax_nodes(Graph graph, const Box& box, Colour colour, double* u, const do
 
 KOKKOS_FORCEINLINE_FUNCTION void add_to_parents(Run run, const double* values, const int* parents,
                                                 double* sums) {
-  run.for_each_node_in_turn([=](int n) {
+  run.for_each_node_in_order([=](int n) {
     if (parents[n] != nowhere) sums[parents[n]] += values[n];
   });
 }
@@ -74,7 +74,7 @@ void add_from_parents(const Graph& graph, const Box& box, const GraphLevel& belo
   const double* correction = below.u();
   for_each_run(
       "halolab::aggregation::prolong", graph, box, KOKKOS_LAMBDA(Run run) {
-        run.for_each_node_in_turn([=](int n) { u[n] += correction[parents[n]]; });
+        run.for_each_node_in_order([=](int n) { u[n] += correction[parents[n]]; });
       });
 }
 

@@ -61,20 +61,20 @@ struct LinkList {
   graph.south(nodes.first) = scaled(south, nodes.first, numbering.order.place_of(i, j - 1));
 
   const std::size_t before = list.links.size();
-  for (int turn = 0; turn < std::ssize(aggregates); ++turn) {
-    const Aggregate& aggregate = aggregates[turn];
-    const int own = nodes[turn];
+  for (int member = 0; member < std::ssize(aggregates); ++member) {
+    const Aggregate& aggregate = aggregates[member];
+    const int own = nodes[member];
     double diagonal = graph.sink(own) =
         aggregate.sink > 0 ? in_series(aggregate.sink, inverses[own], 0.0) : 0.0;
     const auto list_link = [&](const Link& link) {
       const auto [x, y] = link.step;
-      const int far = numbering.nodes_in(i + x, j + y)[link.turn];
+      const int far = numbering.nodes_in(i + x, j + y)[link.member];
       const double coupling = scaled(link.coupling, own, far);
       list.add(own, far, coupling,
-               {turn, link.turn, static_cast<signed char>(x), static_cast<signed char>(y)});
+               {member, link.member, static_cast<signed char>(x), static_cast<signed char>(y)});
       diagonal += share_of_diagonal(graph, i, j, link.step, coupling);
     };
-    if (turn == 0) {
+    if (member == 0) {
       std::for_each(aggregate.other_links.begin(), aggregate.other_links.end(), list_link);
     } else {
       aggregate.for_each_link(list_link);
@@ -94,8 +94,8 @@ struct LinkList {
     };
     graph.weight(nodes.first) += (share({-1, 0}, a.west) + share({1, 0}, a.east)) +
                                  (share({0, -1}, a.south) + share({0, 1}, a.north));
-    for (int turn = 0; turn < nodes.size(); ++turn) {
-      double& weight = graph.weight(nodes[turn]);
+    for (int member = 0; member < nodes.size(); ++member) {
+      double& weight = graph.weight(nodes[member]);
       if (weight > 0) weight = omega_of_nodes / weight;
     }
   });

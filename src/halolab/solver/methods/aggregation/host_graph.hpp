@@ -16,8 +16,8 @@ struct Shipment {
 
 // The ends of a listed link, as they are on any rank.
 struct LinkEnds {
-  int own_turn;
-  int far_turn;
+  int own_member;
+  int far_member;
   signed char step_x;
   signed char step_y;
 };

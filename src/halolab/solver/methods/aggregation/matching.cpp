@@ -15,21 +15,22 @@ void Matching::merge(std::vector<double>& diagonals) {
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
     // Smoothing alone settles a node that its sink dominates, and one without links.
-    group.turn = 4 * group.coupled > group.diagonal ? 0 : no_turn;
+    group.aggregate = 4 * group.coupled > group.diagonal ? 0 : no_aggregate;
     group.diagonal += group.coupled;
     group.inverse = 1 / group.diagonal;
     group.into = n;
   }
   std::erase_if(pairs_, [&](const Pair& pair) {
-    return turn_of(pair.first) == no_turn || turn_of(pair.second) == no_turn;
+    return aggregate_of(pair.first) == no_aggregate || aggregate_of(pair.second) == no_aggregate;
   });
   while (merge_strongest_pairs()) contract_pairs();
 
   int count = 0;
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
-    if (group.turn != no_turn) group.turn = group.into == n ? count++ : turn_of(group.into);
-    if (group.turn != no_turn && group.into == n) diagonals.push_back(group.diagonal);
+    if (group.aggregate != no_aggregate)
+      group.aggregate = group.into == n ? count++ : aggregate_of(group.into);
+    if (group.aggregate != no_aggregate && group.into == n) diagonals.push_back(group.diagonal);
   }
 }
 

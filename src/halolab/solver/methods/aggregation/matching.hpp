@@ -4,8 +4,8 @@
 
 namespace halolab::aggregation {
 
-// The turn of a node that has no parent.
-inline constexpr int no_turn = -1;
+// Stands for the aggregate of a node that joins none.
+inline constexpr int no_aggregate = -1;
 
 // Of a link between groups whose diagonals add up to D1 and D2, given as 1 / D. It is the
 // reciprocal of Notay's quality measure, which bounds the condition number of a two-grid method.
@@ -30,9 +30,9 @@ class Matching {
     if (node < far && coupling > 0) pairs_.push_back({node, far, coupling});
   }
 
-  // Appends each aggregate's sum of diagonals. They take turns in the order of their first nodes.
+  // Appends each aggregate's sum of diagonals. They are numbered in the order of their first nodes.
   void merge(std::vector<double>& diagonals);
-  int turn_of(int node) const { return groups_[node].turn; }
+  int aggregate_of(int node) const { return groups_[node].aggregate; }
 
  private:
   struct Group {
@@ -40,7 +40,7 @@ class Matching {
     double diagonal = 0.0;  // only the sink, until the merging begins
     double inverse = 0.0;
     int into = 0;  // itself, until it has merged
-    int turn = 0;
+    int aggregate = 0;
     bool taken = false;
   };
   struct Pair {

@@ -8,7 +8,7 @@ namespace {
 
 struct NodesOfGraph {
   const HostGraph& graph;
-  HostArray<int> turns;
+  HostArray<int> aggregate_numbers;
 
   CellNodes in(int i, int j) const { return graph.numbering.nodes_in(i, j); }
   Range listed_links(int i, int j) const {
@@ -18,7 +18,7 @@ struct NodesOfGraph {
 
   int count(int i, int j) const { return in(i, j).size(); }
   Stencil first_node(int i, int j) const { return graph.first_node_of(i, j); }
-  double sink(int i, int j, int turn) const { return graph.sink(in(i, j)[turn]); }
+  double sink(int i, int j, int member) const { return graph.sink(in(i, j)[member]); }
   bool has_listed_links(int i, int j) const { return !listed_links(i, j).empty(); }
   template <class Visit>
   void for_each_listed_link(int i, int j, const Visit& visit) const {
@@ -27,10 +27,10 @@ struct NodesOfGraph {
       const LinkEnds& ends = graph.link_ends[n];
       const double coupling = graph.links(n / LinkGroup::size).coupling[n % LinkGroup::size];
       if (coupling > 0)
-        visit(ends.own_turn, Link{{ends.step_x, ends.step_y}, ends.far_turn, coupling});
+        visit(ends.own_member, Link{{ends.step_x, ends.step_y}, ends.far_member, coupling});
     }
   }
-  int& parent_turn(int i, int j, int turn) const { return turns(in(i, j)[turn]); }
+  int& aggregate_of(int i, int j, int member) const { return aggregate_numbers(in(i, j)[member]); }
 };
 
 // A graph has no walls, only sinks.
@@ -39,7 +39,7 @@ constexpr Box everywhere{unbounded, unbounded};
 class NodeChildren final : public Children {
  public:
   NodeChildren(const TimedLevel& level, const HostGraph& graph)
-      : level_(level), nodes_{graph, make_array("parents", graph.sink.size(), no_turn)} {}
+      : level_(level), nodes_{graph, make_array("parents", graph.sink.size(), no_aggregate)} {}
 
   const TimedLevel& level() const override { return level_; }
 
@@ -47,8 +47,8 @@ class NodeChildren final : public Children {
                               std::vector<double>& diagonals) override {
     BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).match(matching, diagonals);
   }
-  void share_turns() override {
-    nodes_.graph.numbering.share(*nodes_.graph.exchanger, nodes_.turns);
+  void share_aggregates() override {
+    nodes_.graph.numbering.share(*nodes_.graph.exchanger, nodes_.aggregate_numbers);
   }
   [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
     BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).add_up(aggregates);
@@ -60,12 +60,12 @@ class NodeChildren final : public Children {
       visit_cells(band, [&](int i, int j) {
         const CellNodes children = nodes_.in(i, j);
         for (int child = 0; child < children.size(); ++child) {
-          int& turn = nodes_.turns(children[child]);
-          turn = turn == no_turn ? nowhere : of_block(i >> 1, j >> 1)[turn];
+          int& parent = nodes_.aggregate_numbers(children[child]);
+          parent = parent == no_aggregate ? nowhere : of_block(i >> 1, j >> 1)[parent];
         }
       });
     });
-    return nodes_.turns;
+    return nodes_.aggregate_numbers;
   }
 
  private:

@@ -46,7 +46,7 @@ std::vector<int> Numbering::nodes_in(const Box& cells) const {
   std::vector<int> all;
   visit_cells(cells, [&](int i, int j) {
     const CellNodes nodes = nodes_in(i, j);
-    for (int turn = 0; turn < nodes.size(); ++turn) all.push_back(nodes[turn]);
+    for (int member = 0; member < nodes.size(); ++member) all.push_back(nodes[member]);
   });
   return all;
 }

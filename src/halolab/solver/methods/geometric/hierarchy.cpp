@@ -4,31 +4,31 @@
 
 namespace halolab {
 
-Hierarchy::Hierarchy(Level& finest) : finest_(finest) {
+GeometricHierarchy::GeometricHierarchy(Level& finest) : finest_(finest) {
   for (Level* fine = &finest; can_coarsen(fine->geometry()); fine = &coarse_.back().level()) {
     coarse_.emplace_back(*fine, finest.op().medium());
   }
 }
 
-std::vector<TimedLevel*> Hierarchy::coarse_levels() {
+std::vector<TimedLevel*> GeometricHierarchy::coarse_levels() {
   std::vector<TimedLevel*> levels;
   for (CoarseLevel& coarse : coarse_) levels.push_back(&coarse.level());
   return levels;
 }
 
-mpi::Located Hierarchy::run(int depth, System& system, const Stages& stages) {
+mpi::Located GeometricHierarchy::run(int depth, System& system, const Stages& stages) {
   return run_stages(level(depth), system, stages, coarse_[depth].transfer());
 }
 
-mpi::Located Hierarchy::visit(int depth, System& system, Visit kind) {
+mpi::Located GeometricHierarchy::visit(int depth, System& system, Visit kind) {
   return run(depth, system, stages_of(kind, level(depth).geometry(), finest_.op().medium()));
 }
 
-void Hierarchy::solve_coarsest(int depth, System& system) {
+void GeometricHierarchy::solve_coarsest(int depth, System& system) {
   run_stages(level(depth), system, stages_of_coarsest(level(depth).geometry()));
 }
 
-void Hierarchy::correct_from_below(int depth, bool full) {
+void GeometricHierarchy::correct_from_below(int depth, bool full) {
   CoarseLevel& below = coarse_[depth];
   below.receive_residual();
   if (!below.level().tile().empty()) {
@@ -37,7 +37,7 @@ void Hierarchy::correct_from_below(int depth, bool full) {
   below.return_correction();
 }
 
-void Hierarchy::v_cycle(int depth, System& system) {
+void GeometricHierarchy::v_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
   visit(depth, system, Visit::down);
   correct_from_below(depth, /*full=*/false);
@@ -45,21 +45,21 @@ void Hierarchy::v_cycle(int depth, System& system) {
 }
 
 // A V-cycle that starts from the solution one level down.
-void Hierarchy::full_cycle(int depth, System& system) {
+void GeometricHierarchy::full_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
   run(depth, system, {.restrict = true});
   correct_from_below(depth, /*full=*/true);
-  visit(depth, system, Visit::turn);
+  visit(depth, system, Visit::first);
   correct_from_below(depth, /*full=*/false);
   visit(depth, system, Visit::up);
 }
 
-mpi::Located Hierarchy::restrict_residual(System& system) {
+mpi::Located GeometricHierarchy::restrict_residual(System& system) {
   if (is_coarsest(0)) return run_stages(finest_, system, {.measure = true});
   return run(0, system, {.measure = true, .restrict = true});
 }
 
-mpi::Located Hierarchy::cycle(System& system, bool full) {
+mpi::Located GeometricHierarchy::cycle(System& system, bool full) {
   if (is_coarsest(0)) {
     solve_coarsest(0, system);
     return restrict_residual(system);

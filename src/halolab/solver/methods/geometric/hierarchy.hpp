@@ -11,10 +11,10 @@ namespace halolab {
 // Geometric multigrid, for a uniform operator: the levels below the finest, and the cycles. Each
 // visit to a level is one call of the pipeline, and so one pass over its memory if the halo is wide
 // enough.
-class Hierarchy {
+class GeometricHierarchy {
  public:
   // Collective.
-  explicit Hierarchy(Level& finest);
+  explicit GeometricHierarchy(Level& finest);
 
   void v_cycle(System& system) { v_cycle(0, system); }
 

@@ -44,7 +44,7 @@ class Multigrid final : public Iteration {
   std::vector<TimedLevel*> coarse_levels() override { return hierarchy_.coarse_levels(); }
 
  private:
-  Hierarchy hierarchy_;
+  GeometricHierarchy hierarchy_;
   bool restricted_ = false;
   std::optional<mpi::Located> unreported_;
 };

@@ -29,7 +29,7 @@ class VCycle final : public MultigridCycle {
  private:
   Level& level_;
   System& system_;
-  Hierarchy hierarchy_;
+  GeometricHierarchy hierarchy_;
 };
 
 }  // namespace halolab

@@ -12,8 +12,8 @@ Omegas omegas_of(Visit visit) {
       return weights.down;
     case Visit::up:
       return weights.up;
-    case Visit::turn:
-      return weights.turn;
+    case Visit::first:
+      return weights.first;
     case Visit::finest:
       break;
   }

@@ -8,7 +8,7 @@ namespace halolab {
 enum class Visit {
   down,    // smooths from zero, and restricts
   up,      // prolongs, and smooths
-  turn,    // both, as full multigrid does where it first reaches a level
+  first,   // both, as full multigrid does where it first reaches a level
   finest,  // the same with twice the sweeps, between two cycles; it also measures the residual
 };
 
@@ -17,7 +17,7 @@ enum class Visit {
 struct SmootherWeights {
   Omegas down;
   Omegas up;
-  Omegas turn;
+  Omegas first;
   Omegas finest;
 };
 
@@ -25,7 +25,7 @@ struct SmootherWeights {
 inline constexpr SmootherWeights tuned_weights{
     .down = {1.39, 1.20, 0.87, 1.02},
     .up = {1.52, 1.63, 1.25, 0.92},
-    .turn = {1.61, 0.93, 0.69, 1.34},
+    .first = {1.61, 0.93, 0.69, 1.34},
     .finest = {1.23, 0.99, 1.24, 1.47, 1.20, 1.43, 0.99, 0.96},
 };
 

@@ -17,7 +17,7 @@ Sum squared_length(const Level& level, Cells r, double unit, double expected) {
   return exact_sum("halolab::cg::dot", level.comm(), level.tile(), term, expected);
 }
 
-void turn_direction(const Box& box, Cells r, double beta, Cells p) {
+void update_direction(const Box& box, Cells r, double beta, Cells p) {
   for_each_cell(
       "halolab::cg::direction", box,
       KOKKOS_LAMBDA(int i, int j) { p(i, j) = multiply_add(beta, p(i, j), r(i, j)); });
@@ -105,7 +105,7 @@ class PlainCg final : public Iteration {
                  [&] { rho = squared_length(level_, r.cells(), r_.unit(), rho_.largest_term); });
     level_.compute_and_exchange(Work::vectors, p_, [&](const Box& part) {
       if (!under_way()) return copy(r, p_, part);
-      turn_direction(part, r.cells(), rho.value / rho_.value, p_.cells());
+      update_direction(part, r.cells(), rho.value / rho_.value, p_.cells());
     });
     rho_ = rho;
   }
