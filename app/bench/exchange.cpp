@@ -7,14 +7,16 @@
 #include "bench/network.hpp"
 #include "bench/periodic_tiles.hpp"
 #include "halolab/exchange/array_exchanger.hpp"
+#include "halolab/exchange/transport.hpp"
 
 namespace halolab::bench {
 namespace {
 
-std::vector<Packing> packings_to_time(Mode mode) {
+std::vector<Packing> packings_to_time(const ModeSpec& mode) {
   if (!is_safe(mode)) return {};
-  if (mode == Mode::shared) return {Packing::automatic};  // outboxes have only one
-  if (mode == Mode::nonblocking) return {Packing::datatype, Packing::buffer, Packing::automatic};
+  if (mode.transport().uses_shared_memory) return {Packing::automatic};
+  if (mode == ExchangeOptions{}.mode)
+    return {Packing::datatype, Packing::buffer, Packing::automatic};
   return {Packing::datatype, Packing::buffer};
 }
 
@@ -38,7 +40,7 @@ Contenders contenders_on(const PeriodicTiles& tiles, Direction direction, int ha
         {{"mode", mode}, {"packing", packing}, {"direction", name(direction)}, {"halo", halo}});
     all.works.push_back(std::move(work));
   };
-  for (const Mode mode : all_modes) {
+  for (const ModeSpec mode : all_modes()) {
     for (const Packing packing : packings_to_time(mode)) {
       add(name(mode), name(packing), tiles.through_exchanger(mode, packing));
     }

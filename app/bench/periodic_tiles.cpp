@@ -37,7 +37,7 @@ PeriodicTiles::PeriodicTiles(const mpi::Communicator& comm, Direction direction,
   field_ = to_device(host);
 }
 
-mpi::Work PeriodicTiles::through_exchanger(Mode mode, Packing packing) const {
+mpi::Work PeriodicTiles::through_exchanger(const ModeSpec& mode, Packing packing) const {
   const auto exchanger = std::make_shared<Exchanger>(comm_, tiles_, field_.halo(), corners(),
                                                      ExchangeOptions{mode, packing});
   return [this, exchanger] {

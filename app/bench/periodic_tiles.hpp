@@ -23,7 +23,7 @@ class PeriodicTiles {
   PeriodicTiles(const mpi::Communicator& comm, Direction direction, int edge, int halo);
 
   // Collective. The work refers to these tiles.
-  mpi::Work through_exchanger(Mode mode, Packing packing) const;
+  mpi::Work through_exchanger(const ModeSpec& mode, Packing packing) const;
 
   const Decomposition& tiles() const { return tiles_; }
   AnyArray as_array() const;

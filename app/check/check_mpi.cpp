@@ -4,8 +4,8 @@
 
 #include "check/cases.hpp"
 #include "halolab/error.hpp"
-#include "halolab/exchange/watchdog.hpp"
 #include "halolab/io/atomic_file.hpp"
+#include "halolab/measure/stall_timer.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
 
@@ -17,7 +17,9 @@ class SuiteRunner {
   SuiteRunner(mpi::Communicator& comm, const Options& options)
       : comm_(&comm),
         options_(&options),
-        watchdog_(options.patience, [this](const Wait&) { report_hang(); }) {}
+        watchdog_(
+            options.patience, [this] { return case_under_way(); },
+            [this](double) { report_hang(); }) {}
 
   void run(const Suite& suite) {
     const std::string hang =
@@ -25,10 +27,10 @@ class SuiteRunner {
     Result result{suite.name, 0, std::nullopt};
     for (const Case& one : suite.cases) {
       ++result.cases;
-      set_running({suite.name, result.cases, Failure{one.sizes, comm_->rank(), host_, hang}});
-      // The verdict is inside the guard: that is where the others wait for a rank that is stuck.
-      const Watchdog::Guard guard(&watchdog_, Wait{});
+      set_running(Result{suite.name, result.cases, Failure{one.sizes, comm_->rank(), host_, hang}});
+      // The verdict is watched too, since that is where the others wait for a rank that is stuck.
       result.failure = verdict(one, finding_of(one, suite.waiting));
+      set_running(std::nullopt);
       if (result.failure) break;
     }
     options_->on_result(result);
@@ -61,31 +63,39 @@ class SuiteRunner {
     return failure;
   }
 
-  void set_running(const Result& result) {
+  void set_running(const std::optional<Result>& result) {
     const std::lock_guard lock(mutex_);
     running_ = result;
+    ++changes_;
+  }
+
+  std::optional<std::uint64_t> case_under_way() {
+    const std::lock_guard lock(mutex_);
+    return running_ ? std::optional(changes_) : std::nullopt;
   }
 
   void report_hang() {
     const std::lock_guard lock(mutex_);
+    if (!running_) return;
     std::vector<Result> so_far = results_;
-    so_far.push_back(running_);
+    so_far.push_back(*running_);
     options_->on_hang(so_far);
   }
 
   mpi::Communicator* comm_;
   const Options* options_;
   std::string host_ = mpi::host_name();
-  std::mutex mutex_;  // the watchdog's thread reads the next two
+  std::mutex mutex_;  // the watchdog's thread reads the next three
   std::vector<Result> results_;
-  Result running_;  // as it will be reported if it never ends
-  Watchdog watchdog_;
+  std::optional<Result> running_;  // as it will be reported if it never ends
+  std::uint64_t changes_ = 0;
+  StallTimer watchdog_;
 };
 
 }  // namespace
 
 std::vector<Result> check_mpi(mpi::Communicator& comm, const Options& options) {
-  // A draft that is never published cleans up after itself, and after a job that was ended.
+  // A file that is never published cleans up after itself, and after a job that was ended.
   std::optional<io::AtomicFile> scratch;
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;

@@ -1,5 +1,6 @@
 #include "check/cases.hpp"
 #include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/transport.hpp"
 #include "halolab/field/for_each_cell.hpp"
 
 namespace halolab::check {
@@ -49,7 +50,7 @@ constexpr std::array<HaloShape, 5> halo_shapes{{{4, 3, 2, true, true},
                                                 {3000, 3, 3, false, true},
                                                 {3, 3000, 3, true, false}}};
 
-Suite exchange_suite(const mpi::Communicator& comm, Mode mode, mpi::Waiting waiting) {
+Suite exchange_suite(const mpi::Communicator& comm, const ModeSpec& mode, mpi::Waiting waiting) {
   Suite suite{fmt::format("exchange {} ({})", name(mode), name(waiting)), waiting, {}};
   for (const HaloShape& shape : halo_shapes) {
     for (Decomposition tiles : arrangements(comm.size(), shape.width, shape.height, 1)) {
@@ -65,7 +66,7 @@ Suite exchange_suite(const mpi::Communicator& comm, Mode mode, mpi::Waiting wait
   }
   // On shared cores, calls that spin cost every rank a time slice, as does making a window or a
   // communicator.
-  const bool spins = waiting == mpi::Waiting::block || has_collective_setup(mode);
+  const bool spins = waiting == mpi::Waiting::block || mode.transport().has_collective_setup;
   if (comm.oversubscribed() && spins) suite.cases.resize(2);
   return suite;
 }
@@ -74,7 +75,7 @@ Suite exchange_suite(const mpi::Communicator& comm, Mode mode, mpi::Waiting wait
 
 std::vector<Suite> exchange_suites(const mpi::Communicator& comm) {
   std::vector<Suite> suites;
-  for (const Mode mode : all_modes) {
+  for (const ModeSpec mode : all_modes()) {
     if (!is_safe(mode)) continue;
     suites.push_back(exchange_suite(comm, mode, mpi::Waiting::block));
     suites.push_back(exchange_suite(comm, mode, mpi::Waiting::poll));

@@ -99,7 +99,8 @@ CompareListener progress_listener(const Job& job, const CompareRequest& request)
 Exit compare_command(const Job& job, const CompareFlags& flags) {
   mpi::Communicator& comm = job.comm();
   const Config config = job.load(flags.input, flags.trace);
-  CompareRequest request{.modes = choices_in<Mode>(flags.modes, "--modes", "mode"),
+  const std::vector<Mode> modes = choices_in<Mode>(flags.modes, "--modes", "mode");
+  CompareRequest request{.modes = {modes.begin(), modes.end()},
                          .tilings = tilings_asked_for(flags.tiles, config, comm.size()),
                          .own_widths_too = asks_for_all(flags.tiles),
                          .halos = flags.halos,

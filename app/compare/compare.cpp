@@ -86,7 +86,7 @@ std::vector<Choice> choices_on(const TiledProblem& tiled, const CompareRequest& 
   for (const int halo : request.halos.empty() ? std::vector{own.halo} : request.halos) {
     for (const Packing packing :
          request.packings.empty() ? std::vector{own.exchange.packing} : request.packings) {
-      for (const Mode mode : request.modes) {
+      for (const ModeSpec& mode : request.modes) {
         const Choice choice{mode, own.decomposition, std::min(halo, own.halo), packing};
         if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
       }
@@ -149,8 +149,8 @@ Contender try_polling(mpi::Communicator& comm, const TiledProblem& tiled, const 
   return entry;
 }
 
-Sample take_turn(mpi::Communicator& comm, Contender& entry, const CompareListener& listener,
-                 Trace* trace = nullptr, const std::string& title = {}) {
+Sample sample_row(mpi::Communicator& comm, Contender& entry, const CompareListener& listener,
+                  Trace* trace = nullptr, const std::string& title = {}) {
   const auto suspected = [&](const Wait& wait) { listener.suspected(entry.row, wait); };
   Sample sample =
       take_sample(comm, *entry.tiled, {entry.row.choice, entry.patience, suspected, trace, title});
@@ -176,10 +176,10 @@ void drop_hopeless(std::vector<Contender>& contenders) {
 void race(mpi::Communicator& comm, std::vector<Contender>& contenders, int repeats,
           const CompareListener& listener) {
   for (int round = 0; round <= repeats; ++round) {
-    for (std::size_t turn = 0; turn < contenders.size(); ++turn) {
-      Contender& entry = contenders[round % 2 == 0 ? turn : contenders.size() - 1 - turn];
+    for (std::size_t n = 0; n < contenders.size(); ++n) {
+      Contender& entry = contenders[round % 2 == 0 ? n : contenders.size() - 1 - n];
       if (!entry.completes() || entry.dropped_out) continue;
-      const Sample sample = take_turn(comm, entry, listener);
+      const Sample sample = sample_row(comm, entry, listener);
       if (round == 0) continue;
       entry.samples.push_back(sample);
       entry.rounds.push_back(sample.solve.slowest);
@@ -196,7 +196,7 @@ void trace_rows(mpi::Communicator& comm, std::vector<Contender>& contenders,
     std::string title = section_title(choice.mode, choice.decomposition);
     if (request.halos.size() > 1) title += " halo " + std::to_string(choice.halo);
     if (request.packings.size() > 1) title += " " + std::string(name(choice.packing));
-    if (entry.completes()) take_turn(comm, entry, listener, &trace, title);
+    if (entry.completes()) sample_row(comm, entry, listener, &trace, title);
   }
   trace.write(request.trace, contenders.front().tiled->distribution.exchange.latency.seconds);
 }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/measure/ranking.hpp"
@@ -22,7 +22,7 @@ inline constexpr std::int64_t usual_compared_iterations = 100;
 
 // An empty list stands for the input's own choice.
 struct CompareRequest {
-  std::vector<Mode> modes;
+  std::vector<ModeSpec> modes;
   std::vector<TileCounts> tilings;
   bool own_widths_too = false;  // beside those tilings, which are even
   std::vector<int> halos;
@@ -62,7 +62,7 @@ struct Measurement {
 
 // A way to exchange halos.
 struct Choice {
-  Mode mode = Mode::nonblocking;
+  ModeSpec mode{};
   Decomposition decomposition;
   int halo = 1;
   Packing packing = Packing::automatic;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compare/compare.hpp"
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/io/trace.hpp"
 #include "halolab/problem/problem.hpp"
 
@@ -37,7 +37,7 @@ struct Sample {
 struct SampleOptions {
   const Choice& choice;
   std::optional<double> patience;  // without it, nothing looks for a deadlock
-  Watchdog::Action suspected{};
+  DeadlockWatch::Suspected suspected{};
   Trace* trace = nullptr;
   std::string title{};  // of its section of the trace
 };

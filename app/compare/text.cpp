@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "compare/output.hpp"
-#include "halolab/exchange/describe.hpp"
+#include "halolab/exchange/transport.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
 
@@ -83,9 +83,9 @@ std::string comparison_legend(const Comparison& comparison) {
 
 std::string calls_table(const Comparison& comparison) {
   TextTable table({"<mode", "<calls timed"});
-  std::set<Mode> listed;
+  std::set<std::string_view> listed;
   for (const ComparedRow& row : comparison.rows) {
-    if (!row.measured || !listed.insert(row.choice.mode).second) continue;
+    if (!row.measured || !listed.insert(name(row.choice.mode)).second) continue;
     table.add(
         {std::string(name(row.choice.mode)), calls_made(row.choice.mode, comparison.waiting)});
   }

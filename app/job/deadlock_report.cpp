@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "halolab/exchange/deadlock_text.hpp"
+#include "halolab/exchange/deadlock/explanation.hpp"
 #include "job/abort.hpp"
 
 namespace halolab::app {
@@ -39,14 +39,14 @@ std::string cycle_line(const Cycle& cycle) {
   return fmt::format("{}{}, in {}", line, cycle.front().rank, name(cycle.front().call));
 }
 
-std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
-                          const mpi::Hosts& hosts) {
+std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition,
+                          const ModeSpec& mode, const mpi::Hosts& hosts) {
   return explain_deadlock(cycle, decomposition, mode, hosts) +
          "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it waits.\n"
          "`halolab plan` tells which modes hang before a job is run.";
 }
 
-void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode mode) {
+void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, const ModeSpec& mode) {
   print_error(fmt::format(
       "suspected deadlock in mode {}: rank {}, tile {}, is stuck in {} with rank {} ({}, tag {}, "
       "{} bytes).\nSet exchange.wait=poll to confirm it and see the cycle, or use "

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "job/job.hpp"
 
@@ -15,10 +15,11 @@ Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition, const
 std::string cycle_line(const Cycle& cycle);
 
 // Who waits for whom, why, and what to do about it.
-std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
-                          const mpi::Hosts& hosts);
+std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition,
+                          const ModeSpec& mode, const mpi::Hosts& hosts);
 
 // The watchdog's action: names the stuck call and ends the process, without any MPI call.
-[[noreturn]] void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, Mode mode);
+[[noreturn]] void end_on_suspicion(const Wait& wait, const Decomposition& decomposition,
+                                   const ModeSpec& mode);
 
 }  // namespace halolab::app

@@ -5,6 +5,8 @@
 #include <functional>
 #include <vector>
 
+#include "halolab/exchange/transport.hpp"
+
 namespace halolab {
 namespace {
 
@@ -49,13 +51,13 @@ struct Excerpt {
 };
 
 // The simulator knows only messages.
-Interconnect as_used_by(Mode mode, Interconnect interconnect, std::int64_t message_bytes = 0) {
+Interconnect as_used_by(const TransportSpec& transport, Interconnect interconnect,
+                        std::int64_t message_bytes = 0) {
   const double calls = calls_of_a_message * interconnect.on_node.latency;
   for (Network* network : {&interconnect.on_node, &interconnect.off_node}) {
-    const int trips = mode == Mode::rma ? 3 : 1;  // post, put and complete
-    network->latency = trips * (network->latency + calls);
+    network->latency = transport.latencies_a_message * (network->latency + calls);
   }
-  if (mode == Mode::shared && message_bytes <= largest_shared_bytes)
+  if (transport.uses_shared_memory && message_bytes <= largest_shared_bytes)
     interconnect.on_node.latency /= 2;
   return interconnect;
 }
@@ -87,14 +89,14 @@ class LevelModel {
   }
 
  private:
-  Mode mode() const { return work_.distribution.exchange.mode; }
+  const ModeSpec& mode() const { return work_.distribution.exchange.mode; }
   int halo() const { return work_.distribution.halo; }
 
   double one_exchange(int longest_chain) const {
     const int edge = std::max(neighbours_along(tiles_.x) > 0 ? tiles_.y.widest() : 0,
                               neighbours_along(tiles_.y) > 0 ? tiles_.x.widest() : 0);
-    Interconnect interconnect =
-        as_used_by(mode(), model_.interconnect, std::int64_t{sizeof(double)} * edge * halo());
+    Interconnect interconnect = as_used_by(mode().transport(), model_.interconnect,
+                                           std::int64_t{sizeof(double)} * edge * halo());
     interconnect.nodes = &excerpt_.nodes;
     const Simulator simulator({excerpt_.tiles, halo(), work_.corners}, mode());
     const Playback played = simulator.play(eager_limits(model_.eager_limit), interconnect);
@@ -130,7 +132,7 @@ class LevelModel {
 
   // Coming back for the rim repeats about a halo's width of the work along each cut.
   double hidden(double waiting) const {
-    if (mode() != Mode::overlap || work_.hideable == 0) return 0.0;
+    if (!mode().overlaps() || work_.hideable == 0) return 0.0;
     const double rim =
         (2 * work_.extra_rings + 1) * (1.0 * neighbours_along(tiles_.y) / tiles_.y.widest() +
                                        8.0 * neighbours_along(tiles_.x) / tiles_.x.widest());
@@ -157,7 +159,7 @@ class LevelModel {
 double one_reduction(const Interconnect& interconnect, int ranks) {
   const int nodes = interconnect.nodes->of(ranks - 1) + 1;
   const auto steps = [](double count) { return std::ceil(std::log2(count)); };
-  const Interconnect used = as_used_by(Mode::nonblocking, interconnect);
+  const Interconnect used = as_used_by(point_to_point, interconnect);
   return steps(1.0 * ranks / nodes) * used.on_node.latency + steps(nodes) * used.off_node.latency;
 }
 

@@ -4,13 +4,14 @@
 #include <set>
 #include <utility>
 
+#include "halolab/exchange/transport.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/problem/memory.hpp"
 
 namespace halolab {
 namespace {
 
-Pattern pattern_in_mode(Config config, const Decomposition& decomposition, Mode mode) {
+Pattern pattern_in_mode(Config config, const Decomposition& decomposition, const ModeSpec& mode) {
   config.exchange.options.mode = mode;
   const int halo = chosen_halo(config, decomposition);
   return {decomposition, halo, config.method().corners_at(halo)};
@@ -44,7 +45,8 @@ void estimate_memory(const Config& config, Plan& plan) {
   }
 }
 
-IterationWork work_in(const Config& config, const Decomposition& tiles, Mode mode, int halo) {
+IterationWork work_in(const Config& config, const Decomposition& tiles, const ModeSpec& mode,
+                      int halo) {
   return work_of_iteration(
       config.method(), config.solver,
       finest_geometry(config.grid, config.boundaries, config.may_be_held_elsewhere()),
@@ -52,7 +54,7 @@ IterationWork work_in(const Config& config, const Decomposition& tiles, Mode mod
 }
 
 ModePlan plan_mode(const Config& config, const Decomposition& tiles, const IterationModel& model,
-                   Mode mode) {
+                   const ModeSpec& mode) {
   const Pattern pattern = pattern_in_mode(config, tiles, mode);
   ModePlan row{mode, pattern.halo, forecast(pattern, mode, model.eager_limit, model.interconnect)};
   if (row.forecast.verdict == Verdict::safe || row.forecast.verdict == Verdict::unsafe) {
@@ -62,16 +64,23 @@ ModePlan plan_mode(const Config& config, const Decomposition& tiles, const Itera
   return row;
 }
 
+// The input's own, the default, and those that can gain on it.
+std::vector<ModeSpec> candidate_modes(const ModeSpec& own) {
+  std::vector<ModeSpec> modes{own, ExchangeOptions{}.mode};
+  for (const ModeSpec mode : all_modes()) {
+    if (mode.overlaps() || mode.transport().uses_shared_memory) modes.push_back(mode);
+  }
+  std::erase_if(modes, [](const ModeSpec& mode) { return !is_safe(mode); });
+  return modes;
+}
+
 // The model cannot see a few per cent, so the input's own choice, and then the plainest, stands
 // unless another gains more.
 ModePlan best_choice(const Config& config, const Plan& plan, const IterationModel& model) {
   const Decomposition& tiles = plan.decomposition;
   constexpr double worth_changing = 0.97;
-  const Mode own = config.exchange.options.mode;
-  const bool own_is_sound = is_safe(own) && plan.modes[static_cast<std::size_t>(own)].iteration;
   ModePlan best{};
-  for (const Mode mode :
-       {own_is_sound ? own : Mode::nonblocking, Mode::nonblocking, Mode::overlap, Mode::shared}) {
+  for (const ModeSpec& mode : candidate_modes(config.exchange.options.mode)) {
     for (const int wanted :
          {pattern_in_mode(config, tiles, mode).halo, 1, 2, 4, 8, 10, 16, max_halo}) {
       const int halo = std::min(wanted, tiles.narrowest());
@@ -102,7 +111,8 @@ Plan make_plan(const Config& config, int ranks, std::optional<int> ranks_a_node,
                              machine.eager_limit.figure,
                              machine.cells.figure,
                              config.kind() != OperatorKind::uniform};
-  for (const Mode mode : all_modes) plan.modes.push_back(plan_mode(config, tiles, model, mode));
+  for (const ModeSpec mode : all_modes())
+    plan.modes.push_back(plan_mode(config, tiles, model, mode));
   plan.best = best_choice(config, plan, model);
   return plan;
 }

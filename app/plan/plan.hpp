@@ -18,7 +18,7 @@ inline constexpr int most_planned_ranks = 1 << 24;
 
 // A mode at one halo width.
 struct ModePlan {
-  Mode mode;
+  ModeSpec mode;
   int halo;
   Forecast forecast{};
   std::optional<IterationTime> iteration{};  // if it completes

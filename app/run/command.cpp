@@ -7,7 +7,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/io/sibling.hpp"
 #include "halolab/problem/problem.hpp"
 #include "job/command.hpp"
@@ -61,7 +61,7 @@ void note_start(const Job& job, const Config& config, bool restart, const RunSta
 // A deadlock is told as soon as it is known, however long the ranks then take to stop.
 DeadlockWatch::Actions deadlock_actions(const Job& job, const Distribution& distribution,
                                         const mpi::Hosts& hosts) {
-  const Mode mode = distribution.exchange.mode;
+  const ModeSpec& mode = distribution.exchange.mode;
   const Decomposition& tiles = distribution.decomposition;
   return {[&job, &tiles, &hosts, mode](const Cycle& cycle) {
             job.print(deadlock_text(cycle, tiles, mode, hosts));

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "halolab/mpi/placement.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "halolab/exchange/describe.hpp"
+#include "halolab/exchange/transport.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "job/deadlock_report.hpp"
 #include "run/record.hpp"

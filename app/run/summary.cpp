@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "halolab/exchange/describe.hpp"
+#include "halolab/exchange/transport.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/output.hpp"
 #include "job/text.hpp"
@@ -37,7 +37,7 @@ std::string ranks_line(const RunRecord& record) {
 }
 
 std::string exchange_line(const RunRecord& record) {
-  const Mode mode = record.config.exchange.options.mode;
+  const ModeSpec& mode = record.config.exchange.options.mode;
   const std::int64_t bytes = record.traffic().largest_message;
   if (bytes == 0) return fmt::format("{}, with no messages to send", name(mode));
   return fmt::format("{}, wait = {}: {}; up to {} bytes a message", name(mode),

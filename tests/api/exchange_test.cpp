@@ -108,7 +108,7 @@ TEST(PublicExchange, FillsEdgesAndCornersOfSeveralTypesAtOnce) {
   for (const int periodic : {0, 1, 2, 3}) {
     const Boundaries sides = sides_of(periodic % 2 == 1, periodic / 2 == 1);
     const Domain domain(world().get(), {{23}, {12}}, sides, uneven);
-    for (const Mode mode : all_modes) {
+    for (const Mode mode : all_modes()) {
       if (is_safe(mode)) expect_ghosts_filled(domain, sides, periodic == 0 ? 3 : periodic, mode);
     }
   }
@@ -172,7 +172,7 @@ TEST(PublicExchange, ThrowsWhereNeighboursGiveDifferentArrays) {
   const Arrays two = arrays_of<double, double>(domain);
   const Arrays single = arrays_of<float>(domain);
   const Arrays mixed = arrays_of<float, double>(domain);
-  for (const Mode mode : all_modes) {
+  for (const Mode mode : all_modes()) {
     if (mode == Mode::ssend) continue;  // which always deadlocks
     expect_mismatch(mode, domain, {}, one, single, "4 bytes a cell on one rank and 8");
     expect_mismatch(mode, domain, {one}, one, single, "1 array with 4 bytes");
@@ -191,7 +191,7 @@ TEST(PublicExchange, ThrowsWhereNeighboursGiveDifferentArrays) {
 TEST(PublicExchange, FillsTheGhostsWhicheverTypesComeNext) {
   const Boundaries sides = sides_of(true, false);
   const Domain domain(world().get(), {{12}, {12}}, sides);
-  for (const Mode mode : all_modes) {
+  for (const Mode mode : all_modes()) {
     if (mode == Mode::ssend) continue;
     HaloExchange halos(domain, 1, mode);
     for (const char kind : std::string_view("ddfdbffbd")) {

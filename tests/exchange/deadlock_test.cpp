@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "exchange/marked_field.hpp"
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/mesh/tiling.hpp"
 
@@ -78,7 +78,7 @@ TEST_F(Polling, TheSimulatorAgreesWithRealExchanges) {
     for (const int edge : {small_edge, large_edge}) {
       const Decomposition tiles{Partition::even(edge * tiling.px, tiling.px, periodic),
                                 Partition::even(tiling.py, tiling.py, periodic)};
-      for (const Mode mode : all_modes) expect_forecast_to_hold(tiles, mode);
+      for (const Mode mode : all_modes()) expect_forecast_to_hold(tiles, mode);
     }
   }
 }
@@ -104,13 +104,27 @@ TEST_F(Polling, ASlowRankIsNotADeadlock) {
   }
 }
 
-TEST(Watchdog, NamesACallThatDoesNotReturn) {
+TEST(Watchdog, NamesOnlyAGuardedCallThatDoesNotReturn) {
+  mpi::Communicator alone(MPI_COMM_SELF);
+  alone.set_waiting(mpi::Waiting::block);
   std::promise<int> stuck_rank;
-  Watchdog watchdog(short_patience, [&](const Wait& wait) { stuck_rank.set_value(wait.rank); });
-  { const Watchdog::Guard returns_at_once(&watchdog, {3, Call::send, Role::sender, {}}); }
-  std::this_thread::sleep_for(std::chrono::milliseconds(150));
-  const Watchdog::Guard stuck(&watchdog, {7, Call::send, Role::sender, {}});
-  EXPECT_EQ(stuck_rank.get_future().get(), 7);
+  DeadlockWatch watch(alone, short_patience,
+                      {{}, [&](const Wait& wait) { stuck_rank.set_value(wait.rank); }});
+  ASSERT_TRUE(watch.start_watchdog());
+  const auto linger = [] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
+  watch.guard_next_call({3, Call::send, Role::sender, {}});
+  { const mpi::InCall returns_at_once("MPI_Send"); }
+  linger();
+  {
+    const mpi::InCall unguarded("MPI_Allreduce");
+    linger();
+  }
+  watch.guard_next_call({7, Call::send, Role::sender, {}});
+  {
+    const mpi::InCall stuck("MPI_Send");
+    EXPECT_EQ(stuck_rank.get_future().get(), 7);
+  }
+  watch.finish();
 }
 
 }  // namespace

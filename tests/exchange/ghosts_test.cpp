@@ -11,6 +11,7 @@
 #include "exchange/marked_field.hpp"
 #include "halolab/error.hpp"
 #include "halolab/exchange/list_exchanger.hpp"
+#include "halolab/exchange/transport.hpp"
 #include "support/random.hpp"
 
 namespace halolab {
@@ -54,8 +55,9 @@ void check_random_exchange(Random& random, Mode mode, Packing packing) {
 }
 
 // Blocking calls are slow when ranks share cores, so those get fewer cases.
-int cases_for(Mode mode) {
-  const bool spins = world().waiting() == mpi::Waiting::block || has_collective_setup(mode);
+int cases_for(const ModeSpec& mode) {
+  const bool spins =
+      world().waiting() == mpi::Waiting::block || mode.transport().has_collective_setup;
   return spins && world().oversubscribed() ? 3 : 30;
 }
 
@@ -107,11 +109,12 @@ TEST_P(EveryMode, SwapsListsOfAnyLength) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Exchange, EveryMode, ::testing::ValuesIn(all_modes), [](const auto& test) {
-  std::string text(name(test.param));
-  std::replace(text.begin(), text.end(), '-', '_');
-  return text;
-});
+INSTANTIATE_TEST_SUITE_P(Exchange, EveryMode, ::testing::ValuesIn(all_modes()),
+                         [](const auto& test) {
+                           std::string text(name(test.param));
+                           std::replace(text.begin(), text.end(), '-', '_');
+                           return text;
+                         });
 
 Decomposition ring_of_rows(int nx, int rows_each) {
   return {Partition::even(nx, 1, false),
@@ -120,7 +123,7 @@ Decomposition ring_of_rows(int nx, int rows_each) {
 
 TEST(Exchanger, SafeModesCompleteWithEdgesOfOneMebibyte) {
   const Decomposition tiles = ring_of_rows(1 << 17, 1);
-  for (const Mode mode : all_modes) {
+  for (const Mode mode : all_modes()) {
     if (!is_safe(mode)) continue;
     const MarkedField marked(tiles, 1);
     Exchanger(world(), tiles, 1, Corners::without, {mode}).exchange(marked.field());

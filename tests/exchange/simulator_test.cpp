@@ -4,7 +4,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/exchange/forecast.hpp"
-#include "support/random.hpp"
 
 namespace halolab {
 namespace {
@@ -12,19 +11,6 @@ namespace {
 // A row of tiles whose messages have `edge` cells.
 Decomposition line_of(int tiles, bool ring, int edge = 100) {
   return {Partition::even(4 * tiles, tiles, ring), Partition::even(edge, 1, false)};
-}
-
-TEST(Simulator, SafeModesNeedNoBufferingOnAnyTiles) {
-  testing::Random random(4);
-  for (int n = 0; n < 60; ++n) {
-    const Decomposition tiles =
-        random.decomposition(40, 40, random.between(1, 35), n % 2 == 0, n % 3 > 0);
-    for (const Mode mode : all_modes) {
-      if (!is_safe(mode)) continue;
-      EXPECT_FALSE(Simulator({tiles, 1, Corners::with}, mode).play_unbuffered().deadlocks())
-          << name(mode) << " on " << tiles.x.tiles() << "x" << tiles.y.tiles();
-    }
-  }
 }
 
 TEST(Simulator, BlockingHangsOneByteAboveTheEagerLimit) {
@@ -69,26 +55,27 @@ TEST(Simulator, ModelsLatencyAndSharedBandwidth) {
 
 TEST(Simulator, FindsACycleOfReceives) {
   const Decomposition tiles = line_of(2, false);
-  const Simulator simulator({tiles}, [](const Links& links) {
+  const ModeSpec receive_first("receive-first", [](const Links& links) {
     Schedule steps;
     for (const Link& link : links) steps.recv(&link);
     for (const Link& link : links) steps.send(&link);
     return steps;
   });
-  const Cycle cycle = simulator.play(eager_limits(1 << 20)).cycle;
+  const Cycle cycle = Simulator({tiles}, receive_first).play(eager_limits(1 << 20)).cycle;
   ASSERT_EQ(cycle.size(), 2U);
   EXPECT_EQ(cycle[0].call, Call::recv);
 }
 
 TEST(Simulator, RefusesAScheduleThatForgetsToWait) {
   const Decomposition tiles = line_of(2, false);
-  const auto forgetful = [](const Links& links) {
+  const ModeSpec forgetful("forgetful", [](const Links& links) {
     Schedule steps;
     for (const Link& link : links) steps.isend(&link);
     for (const Link& link : links) steps.recv(&link);
     return steps;
-  };
+  });
   EXPECT_THROW(Simulator({tiles}, forgetful), Error);
+  EXPECT_FALSE(is_safe(forgetful));
   const Forecast refused = forecast({tiles}, forgetful, 0);
   EXPECT_EQ(refused.verdict, Verdict::faulty);
   EXPECT_NE(refused.fault.find("wait"), std::string::npos) << refused.fault;

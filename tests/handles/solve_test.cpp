@@ -4,7 +4,7 @@
 #include <string>
 
 #include "exchange/marked_field.hpp"
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/solver/solver.hpp"
 #include "handles/ledger.hpp"
@@ -75,7 +75,7 @@ void expect_no_handles_after_first_iteration(Method method, const ExchangeOption
 class HandlesOfASolve : public ::testing::TestWithParam<Method> {};
 
 TEST_P(HandlesOfASolve, AreMadeByTheFirstIterationAndAllFreed) {
-  for (const Mode mode : all_modes) {
+  for (const Mode mode : all_modes()) {
     for (const Packing packing : {Packing::datatype, Packing::buffer}) {
       SCOPED_TRACE(std::string(name(mode)) + " " + std::string(name(packing)));
       const HandleCounts before = handles_alive();

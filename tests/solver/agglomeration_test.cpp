@@ -83,8 +83,8 @@ TEST_P(EverySafeMode, GivesTheBitsOfOneRankOnAggregationLevels) {
 }
 
 std::vector<Mode> safe_modes() {
-  std::vector<Mode> modes;
-  std::copy_if(all_modes.begin(), all_modes.end(), std::back_inserter(modes), is_safe);
+  std::vector<Mode> modes = all_modes();
+  std::erase_if(modes, [](Mode mode) { return !is_safe(mode); });
   return modes;
 }
 

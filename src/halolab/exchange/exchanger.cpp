@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "halolab/error.hpp"
-#include "halolab/exchange/deadlock_trial.hpp"
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/trial.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/mpi/abandon.hpp"
 
@@ -20,19 +20,10 @@ std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const P
   const Decomposition& tiles = pattern.decomposition;
   require_halo_fits(tiles, pattern.halo);
   const bool has_messages = tiles.x.tiles() > 1 || tiles.y.tiles() > 1;
-  if (has_messages && !is_safe(options.mode) && options.watch == nullptr && !options.may_hang) {
+  if (has_messages && options.watch == nullptr && !options.may_hang && !is_safe(options.mode)) {
     refuse_if_it_deadlocks(comm, pattern, options);
   }
-  if (has_messages && options.mode == Mode::neighbor) {
-    return make_neighbor_transport(comm, pattern, options);
-  }
-  if (has_messages && options.mode == Mode::rma) return make_rma_transport(comm, pattern, options);
-  // A GPU's kernels cannot reach a window of shared memory.
-  if (has_messages && options.mode == Mode::shared && on_host) {
-    return make_shared_transport(comm, pattern, options);
-  }
-  if (!tiles.index(comm.rank())) return nullptr;
-  return make_executor(comm, Links(pattern, comm.rank()), pattern, options);
+  return (has_messages ? options.mode.transport() : point_to_point).make(comm, pattern, options);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/persistent.hpp"
 #include "halolab/exchange/schedule.hpp"
 #include "halolab/exchange/transport.hpp"
@@ -27,14 +27,14 @@ class Executor final : public Transport {
       : comm_(comm),
         links_(links),
         payloads_(links_, pattern, comm.rank(), options),
-        steps_(schedule_of(options.mode, links_).steps()),
+        steps_(options.mode.schedule(links_).steps()),
         pause_(std::find_if(steps_.begin(), steps_.end(),
                             [](const Step& step) { return step.call() == Call::compute; })),
         watch_(options.watch) {
     if (watch_ == nullptr) return;
     for (const Link& link : links_) tallies_[link.side] = &watch_->tally(link);
     // A safe mode that blocks for long has a slow neighbour, and is left in peace.
-    if (!is_safe(options.mode)) watchdog_ = watch_->watchdog();
+    guarded_ = !is_safe(options.mode) && watch_->start_watchdog();
   }
 
   void pack(const Field& field) override { payloads_.pack(field); }
@@ -109,8 +109,7 @@ class Executor final : public Transport {
   }
 
   void call_blocking(Call call, const Link* to, const Link* from) {
-    const auto guard =
-        guarded(call, to != nullptr ? Transfer{to, Role::sender} : Transfer{from, Role::receiver});
+    guard(call, to != nullptr ? Transfer{to, Role::sender} : Transfer{from, Role::receiver});
     const auto [out, target, out_tag] = sending(to);
     const auto [in, source, in_tag] = receiving(from);
     const auto in_call = noted(call, from != nullptr ? source : target);
@@ -166,7 +165,7 @@ class Executor final : public Transport {
         if (!poll(call, n)) return;
       }
     } else {
-      const auto guard = guarded(call, transfers_[first]);
+      guard(call, transfers_[first]);
       comm_.wait_all({&requests_[first], open_ - first});
     }
     for (; open_ > first; --open_) {
@@ -185,8 +184,8 @@ class Executor final : public Transport {
   Wait wait_for(Call call, const Transfer& transfer) const {
     return {comm_.rank(), call, transfer.role, *transfer.link};
   }
-  Watchdog::Guard guarded(Call call, const Transfer& transfer) const {
-    return {watchdog_, wait_for(call, transfer)};
+  void guard(Call call, const Transfer& transfer) const {
+    if (guarded_) watch_->guard_next_call(wait_for(call, transfer));
   }
 
   const mpi::Communicator& comm_;
@@ -203,7 +202,7 @@ class Executor final : public Transport {
 
   DeadlockWatch* watch_;
   PerSide<DeadlockWatch::Tally*> tallies_;
-  Watchdog* watchdog_ = nullptr;
+  bool guarded_ = false;
 };
 
 }  // namespace

@@ -52,22 +52,16 @@ Forecast forecast_by(const Simulator& simulator, const Pattern& pattern, std::in
 
 }  // namespace
 
-Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_schedule,
-                  std::int64_t eager_limit, const Interconnect& interconnect) {
+Forecast forecast(const Pattern& pattern, const ModeSpec& mode, std::int64_t eager_limit,
+                  const Interconnect& interconnect) {
   try {
-    return forecast_by(Simulator(pattern, make_schedule), pattern, eager_limit, interconnect);
+    return forecast_by(Simulator(pattern, mode), pattern, eager_limit, interconnect);
   } catch (const Error& error) {
     Forecast result;
     result.verdict = Verdict::faulty;
     result.fault = error.what();
     return result;
   }
-}
-
-Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
-                  const Interconnect& interconnect) {
-  const auto make_schedule = [mode](const Links& links) { return schedule_of(mode, links); };
-  return forecast(pattern, make_schedule, eager_limit, interconnect);
 }
 
 }  // namespace halolab

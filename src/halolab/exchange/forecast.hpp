@@ -38,9 +38,7 @@ struct Forecast {
   const Cycle& cycle() const { return expected.deadlocks() ? expected.cycle : unbuffered.cycle; }
 };
 
-Forecast forecast(const Pattern& pattern, const Simulator::ScheduleMaker& make_schedule,
-                  std::int64_t eager_limit, const Interconnect& interconnect = {});
-Forecast forecast(const Pattern& pattern, Mode mode, std::int64_t eager_limit,
+Forecast forecast(const Pattern& pattern, const ModeSpec& mode, std::int64_t eager_limit,
                   const Interconnect& interconnect = {});
 
 }  // namespace halolab

@@ -1,5 +1,6 @@
 #include "halolab/error.hpp"
 #include "halolab/exchange/schedule.hpp"
+#include "halolab/exchange/transport.hpp"
 
 namespace halolab {
 namespace modes {
@@ -32,7 +33,7 @@ Schedule chain(const Links& links) {
   return steps;
 }
 
-// Odd tiles receive first. Two even tiles meet on an odd ring, where one just waits a turn longer.
+// Odd tiles receive first. Two even tiles meet on an odd ring, where one just waits a step longer.
 Schedule even_odd(const Links& links) {
   Schedule steps;
   for (const Side side : all_sides) {
@@ -79,7 +80,7 @@ Schedule overlap(const Links& links) {
   return steps;
 }
 
-Schedule persistent() {
+Schedule persistent(const Links&) {
   Schedule steps;
   steps.start_all();
   steps.wait_all();
@@ -95,35 +96,45 @@ Schedule like_rma(const Links& links) {
   return steps;
 }
 
+// In the order of `Mode`. With a transport of its own, a mode's steps only tell the simulator who
+// waits for whom.
+const std::vector<ModeSpec>& table() {
+  static const std::vector<ModeSpec> all{
+      {"blocking", blocking},
+      {"ssend", ssend},
+      {"chain", chain},
+      {"even-odd", even_odd},
+      {"sendrecv", sendrecv},
+      {"irecv-send", irecv_send},
+      {"nonblocking", nonblocking},
+      {"overlap", overlap},
+      {"persistent", persistent},
+      {"neighbor", nonblocking, neighbor_collective},
+      {"rma", like_rma, one_sided},
+      {"shared", nonblocking, shared_outboxes},
+  };
+  return all;
+}
+
 }  // namespace
 }  // namespace modes
 
-Schedule schedule_of(Mode mode, const Links& links) {
-  switch (mode) {
-    case Mode::blocking:
-      return modes::blocking(links);
-    case Mode::ssend:
-      return modes::ssend(links);
-    case Mode::chain:
-      return modes::chain(links);
-    case Mode::even_odd:
-      return modes::even_odd(links);
-    case Mode::sendrecv:
-      return modes::sendrecv(links);
-    case Mode::irecv_send:
-      return modes::irecv_send(links);
-    case Mode::nonblocking:
-    case Mode::neighbor:
-    case Mode::shared:
-      return modes::nonblocking(links);
-    case Mode::overlap:
-      return modes::overlap(links);
-    case Mode::persistent:
-      return modes::persistent();
-    case Mode::rma:
-      return modes::like_rma(links);
-  }
-  throw Error(Fault::input, "unknown exchange mode");
+ModeSpec::ModeSpec(Mode built_in) {
+  const auto row = static_cast<std::size_t>(built_in);
+  if (row >= modes::table().size()) throw Error(Fault::input, "unknown exchange mode");
+  *this = modes::table()[row];
+}
+
+std::vector<const char*> names(Mode) {
+  std::vector<const char*> all;
+  for (const ModeSpec& mode : modes::table()) all.push_back(name(mode).data());
+  return all;
+}
+
+std::vector<Mode> all_modes() {
+  std::vector<Mode> all(modes::table().size());
+  for (std::size_t row = 0; row < all.size(); ++row) all[row] = static_cast<Mode>(row);
+  return all;
 }
 
 }  // namespace halolab

@@ -124,8 +124,6 @@ class NeighborTransport final : public Transport {
   mpi::Comm graph_;
 };
 
-}  // namespace
-
 std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
                                                    const Pattern& pattern,
                                                    const ExchangeOptions& options) {
@@ -133,5 +131,15 @@ std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
   return std::make_unique<NeighborTransport>(comm, pattern, options, ranks);
 }
+
+std::string neighbor_calls(const ModeSpec&, mpi::Waiting waiting) {
+  return waiting == mpi::Waiting::poll ? "MPI_Ineighbor_alltoallw, MPI_Testall"
+                                       : "MPI_Neighbor_alltoallw";
+}
+
+}  // namespace
+
+const TransportSpec neighbor_collective{
+    .make = make_neighbor_transport, .calls = neighbor_calls, .has_collective_setup = true};
 
 }  // namespace halolab

@@ -1,49 +1,13 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 
+#include "halolab/exchange/mode.hpp"
 #include "halolab/names.hpp"
 
 namespace halolab {
-
-enum class Mode {
-  blocking,
-  ssend,
-  chain,
-  even_odd,
-  sendrecv,
-  irecv_send,
-  nonblocking,
-  overlap,
-  persistent,
-  neighbor,
-  rma,
-  shared,
-};
-
-constexpr auto names(Mode) {
-  return std::array{"blocking",    "ssend",   "chain",      "even-odd", "sendrecv", "irecv-send",
-                    "nonblocking", "overlap", "persistent", "neighbor", "rma",      "shared"};
-}
-
-inline constexpr auto all_modes = [] {
-  std::array<Mode, names(Mode{}).size()> modes{};
-  for (std::size_t n = 0; n < modes.size(); ++n) modes[n] = static_cast<Mode>(n);
-  return modes;
-}();
-
-// Whether the mode completes on every decomposition without MPI buffering a message.
-constexpr bool is_safe(Mode mode) {
-  return mode != Mode::blocking && mode != Mode::ssend && mode != Mode::chain;
-}
-
-// Whether making an exchanger takes collective calls, which have no nonblocking forms.
-constexpr bool has_collective_setup(Mode mode) {
-  return mode == Mode::neighbor || mode == Mode::rma || mode == Mode::shared;
-}
 
 enum class Packing {
   automatic,
@@ -69,7 +33,7 @@ struct SimulatedLatency {
 class DeadlockWatch;
 
 struct ExchangeOptions {
-  Mode mode = Mode::nonblocking;
+  ModeSpec mode{};
   Packing packing = Packing::automatic;
   double delay = 0.0;               // seconds by which this rank is late to every exchange
   DeadlockWatch* watch = nullptr;   // told what each exchange waits for; must outlive them

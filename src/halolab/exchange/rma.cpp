@@ -167,13 +167,25 @@ class RmaTransport final : public Transport {
   PerSide<Target> targets_;
 };
 
-}  // namespace
-
 std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
                                               const ExchangeOptions& options) {
   TileRanks ranks(comm, pattern.decomposition);
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
   return std::make_unique<RmaTransport>(comm, pattern, options.packing, std::move(ranks));
 }
+
+std::string rma_calls(const ModeSpec&, mpi::Waiting waiting) {
+  return waiting == mpi::Waiting::poll
+             ? "MPI_Win_post, MPI_Irecv, MPI_Isend, MPI_Testall, MPI_Win_start, MPI_Put, "
+               "MPI_Win_complete, MPI_Win_test"
+             : "MPI_Win_post, MPI_Win_start, MPI_Put, MPI_Win_complete, MPI_Win_wait";
+}
+
+}  // namespace
+
+const TransportSpec one_sided{.make = make_rma_transport,
+                              .calls = rma_calls,
+                              .has_collective_setup = true,
+                              .latencies_a_message = 3};  // post, put and complete
 
 }  // namespace halolab

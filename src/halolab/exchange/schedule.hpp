@@ -20,7 +20,7 @@ enum class Call : std::uint8_t {
   irecv,
   start_all,  // every send and every receive, from persistent requests
   wait_all,   // for all that has been started
-  compute,    // the caller's turn
+  compute,    // the caller computes
 };
 
 constexpr auto names(Call) {
@@ -86,9 +86,5 @@ class Schedule {
 
   std::vector<Step> steps_;
 };
-
-// `neighbor`, `rma` and `shared` are transports of their own. Their schedules only tell the
-// simulator who waits for whom.
-Schedule schedule_of(Mode mode, const Links& links);
 
 }  // namespace halolab

@@ -155,15 +155,26 @@ class SharedTransport final : public Transport {
   Patches patches_;
 };
 
-}  // namespace
-
 std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
                                                  const Pattern& pattern,
                                                  const ExchangeOptions& options) {
+  // A GPU's kernels cannot reach a window of shared memory.
+  if (!on_host) return point_to_point.make(comm, pattern, options);
   const bool has_tile = pattern.decomposition.index(comm.rank()).has_value();
   mpi::NodeRanks node(comm, has_tile);
   if (!has_tile) return nullptr;
   return std::make_unique<SharedTransport>(comm, pattern, options, std::move(node));
 }
+
+std::string shared_calls(const ModeSpec& mode, mpi::Waiting waiting) {
+  return "stores, MPI_Win_sync; if long or off-node: " + point_to_point.calls(mode, waiting);
+}
+
+}  // namespace
+
+const TransportSpec shared_outboxes{.make = make_shared_transport,
+                                    .calls = shared_calls,
+                                    .has_collective_setup = true,
+                                    .uses_shared_memory = true};
 
 }  // namespace halolab

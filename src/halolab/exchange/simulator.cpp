@@ -200,7 +200,7 @@ class Simulator::Play {
   std::vector<int> ready_;
 };
 
-Simulator::Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule)
+Simulator::Simulator(const Pattern& pattern, const ModeSpec& mode)
     : pattern_(pattern), wires_(pattern.decomposition.ranks()), starts_{0} {
   constexpr std::int64_t most_cells = std::numeric_limits<std::uint32_t>::max();
   for (int rank = 0; rank < pattern.decomposition.ranks(); ++rank) {
@@ -211,7 +211,7 @@ Simulator::Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule)
                                  static_cast<std::uint32_t>(std::min(link.cells, most_cells))};
       all |= bit_of(slot_of(Role::sender, link.side)) | bit_of(slot_of(Role::receiver, link.side));
     }
-    const Schedule schedule = make_schedule(links);
+    const Schedule schedule = mode.schedule(links);
     if (!moves_everything_once(schedule, all)) {
       throw Error(Fault::input, fmt::format("the schedule of rank {} must send once and receive "
                                             "once on every link, and wait for all that it starts",
@@ -221,9 +221,6 @@ Simulator::Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule)
     starts_.push_back(steps_.size());
   }
 }
-
-Simulator::Simulator(const Pattern& pattern, Mode mode)
-    : Simulator(pattern, [mode](const Links& links) { return schedule_of(mode, links); }) {}
 
 Playback Simulator::play(const EagerLimits& limits, const Interconnect& interconnect) const {
   return Play(*this, limits, interconnect).run();

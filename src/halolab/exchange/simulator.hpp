@@ -2,11 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <vector>
 
-#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/exchange/links.hpp"
 #include "halolab/exchange/schedule.hpp"
 #include "halolab/mesh/nodes.hpp"
@@ -50,12 +49,9 @@ struct Playback {
 // Plays one exchange on all ranks, without MPI, in time and memory that grow linearly with them.
 class Simulator {
  public:
-  using ScheduleMaker = std::function<Schedule(const Links&)>;
-
   // The decomposition must outlive the simulator. Throws unless every schedule sends and receives
   // once on each link, and waits for all of it.
-  Simulator(const Pattern& pattern, const ScheduleMaker& make_schedule);
-  Simulator(const Pattern& pattern, Mode mode);
+  Simulator(const Pattern& pattern, const ModeSpec& mode);
 
   Playback play(const EagerLimits& limits, const Interconnect& interconnect = {}) const;
   Playback play_unbuffered(const Interconnect& interconnect = {}) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "halolab/exchange/delay_line.hpp"
 #include "halolab/exchange/links.hpp"
@@ -33,14 +34,26 @@ class Transport {
 std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Links& links,
                                          const Pattern& pattern, const ExchangeOptions& options);
 
-// These three are collective, and give null on a rank without a tile.
-std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
-                                                   const Pattern& pattern,
-                                                   const ExchangeOptions& options);
-std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
-                                              const ExchangeOptions& options);
-std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
-                                                 const Pattern& pattern,
-                                                 const ExchangeOptions& options);
+// A kind of transport, and what those who time or model it need to know.
+struct TransportSpec {
+  // Collective. It gives null on a rank without a tile.
+  std::unique_ptr<Transport> (*make)(const mpi::Communicator&, const Pattern&,
+                                     const ExchangeOptions&);
+  // The MPI calls that an exchange really makes: "MPI_Irecv, MPI_Isend, MPI_Waitall".
+  std::string (*calls)(const ModeSpec&, mpi::Waiting);
+  // Whether `make` takes collective calls, which have no nonblocking forms.
+  bool has_collective_setup = false;
+  // Whether edges of up to `largest_shared_bytes` bypass MPI within a node, whatever the packing.
+  bool uses_shared_memory = false;
+  int latencies_a_message = 1;
+};
+
+extern const TransportSpec neighbor_collective;
+extern const TransportSpec one_sided;
+extern const TransportSpec shared_outboxes;
+
+inline std::string calls_made(const ModeSpec& mode, mpi::Waiting waiting) {
+  return mode.transport().calls(mode, waiting);
+}
 
 }  // namespace halolab

@@ -36,7 +36,7 @@ std::string span_events(const Timeline& timeline, int section, int rank, double 
 
 }  // namespace
 
-std::string section_title(Mode mode, const Decomposition& tiles) {
+std::string section_title(const ModeSpec& mode, const Decomposition& tiles) {
   return fmt::format("{} {}x{}", name(mode), tiles.x.tiles(), tiles.y.tiles());
 }
 

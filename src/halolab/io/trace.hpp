@@ -13,7 +13,7 @@ namespace halolab {
 // The spans kept of all ranks and sections together, which bounds a trace at about 10 MB.
 inline constexpr std::size_t most_trace_spans = 100'000;
 
-std::string section_title(Mode mode, const Decomposition& tiles);  // "overlap 4x2"
+std::string section_title(const ModeSpec& mode, const Decomposition& tiles);  // "overlap 4x2"
 
 // The ranks' timelines as Chrome trace JSON. A section is a "process" there and starts at time
 // zero, and a rank is a "thread". Every call is collective.

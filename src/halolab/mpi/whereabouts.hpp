@@ -9,7 +9,7 @@
 #include "halolab/error.hpp"
 
 // A rank that is stuck in a call cannot say so. So it notes each call that may wait before it makes
-// it, for another thread to read. Nothing in the library depends on these notes.
+// it, for a StallTimer's thread to read.
 namespace halolab::mpi {
 
 struct Whereabouts {

@@ -65,7 +65,7 @@ struct SolverShape {
   const Decomposition& decomposition;
   int rank;
   int halo;
-  Mode mode;
+  ModeSpec mode;
   int threads;
 
   Box tile() const { return decomposition.tile(rank); }
@@ -73,7 +73,7 @@ struct SolverShape {
     return Footprint::of_fields(stored_values(tile(), halo), count);
   }
   // Whether a pass may overwrite u, and so leave the spare field untouched.
-  bool can_work_in_place() const { return on_host && mode != Mode::overlap; }
+  bool can_work_in_place() const { return on_host && !mode.overlaps(); }
 };
 
 // Of one level: u, b and the spare; the operator; tables along its edges; and packed messages.

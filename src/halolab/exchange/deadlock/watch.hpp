@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <utility>
 
-#include "halolab/exchange/deadlock.hpp"
-#include "halolab/exchange/mailbox.hpp"
-#include "halolab/exchange/watchdog.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
+#include "halolab/exchange/deadlock/mailbox.hpp"
+#include "halolab/measure/stall_timer.hpp"
 #include "halolab/mpi/communicator.hpp"
 
 namespace halolab {
@@ -23,11 +24,15 @@ namespace halolab {
 // next asks `found`.
 class DeadlockWatch {
  public:
+  // Runs on the watchdog's thread, while the main one is still stuck.
+  using Suspected = std::function<void(const Wait&)>;
+
   struct Actions {
     // On rank 0, once, as soon as it hears of a cycle. It must not wait for other ranks.
     std::function<void(const Cycle&)> confirmed;
-    // If given, and the ranks block instead of polling, a watchdog guards the unsafe modes.
-    Watchdog::Action suspected;
+    // If given, and the ranks block instead of polling, a watchdog thread guards the unsafe modes.
+    // It makes no MPI call, so it cannot tell a deadlock from a slow neighbour.
+    Suspected suspected;
   };
 
   // The messages that this rank has posted on one link.
@@ -38,7 +43,7 @@ class DeadlockWatch {
     std::uint64_t& posted(Role role) { return role == Role::sender ? sends : receives; }
   };
 
-  // Collective. It takes over the communicator's idle turns, whose way of waiting must not change
+  // Collective. It takes over the communicator's idle time, and the way of waiting must not change
   // until `finish`. `patience` is the seconds that a rank waits before it looks for a deadlock.
   DeadlockWatch(mpi::Communicator& comm, double patience, Actions actions = {});
   DeadlockWatch(const DeadlockWatch&) = delete;
@@ -55,11 +60,14 @@ class DeadlockWatch {
   Tally& tally(const Link& link) { return tallies_[{link.peer, link.side}]; }
   // Polls the latest request of its link. False if it gave up because of a deadlock.
   bool await(MPI_Request& request, const Wait& wait);
-  // Null unless one is called for.
-  Watchdog* watchdog();
+  // False unless a watchdog is called for.
+  bool start_watchdog();
+  // Tells the watchdog what this rank's next mpi::InCall waits for.
+  void guard_next_call(const Wait& wait);
 
  private:
-  void take_turn();
+  std::optional<NumberedWait> guarded_call_under_way();
+  void handle_probes();
   void read(Probe probe);
   bool is_holding_up(const NumberedWait& other);
   void pass_search(Probe probe);
@@ -74,10 +82,12 @@ class DeadlockWatch {
   std::map<std::pair<int, Side>, Tally> tallies_;
   std::optional<NumberedWait> waiting_;
   std::optional<Probe> unconfirmed_;  // a cycle found here, to be sent round again
-  double next_turn_ = 0.0;
+  double next_look_ = 0.0;
   double next_probe_ = 0.0;
   Cycle cycle_;
-  std::optional<Watchdog> watchdog_;
+  std::mutex guarded_mutex_;
+  NumberedWait guarded_;  // numbered as in mpi::Whereabouts::calls
+  std::optional<StallTimer> watchdog_;
 };
 
 }  // namespace halolab

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/mpi/hosts.hpp"
 
 namespace halolab {
@@ -11,7 +11,7 @@ std::string tile_label(const Decomposition& decomposition, int rank);  // "(0,1)
 bool leaves_node(const Wait& wait, const mpi::Hosts& hosts);
 
 // Who waits for whom, and why. The caller adds the way out, in its user's terms.
-std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
-                             const mpi::Hosts& hosts);
+std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition,
+                             const ModeSpec& mode, const mpi::Hosts& hosts);
 
 }  // namespace halolab

@@ -1,4 +1,4 @@
-#include "halolab/exchange/deadlock_text.hpp"
+#include "halolab/exchange/deadlock/explanation.hpp"
 
 #include <fmt/format.h>
 
@@ -67,8 +67,8 @@ bool leaves_node(const Wait& wait, const mpi::Hosts& hosts) {
   return !hosts.nodes.together(wait.rank, wait.link.peer);
 }
 
-std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition, Mode mode,
-                             const mpi::Hosts& hosts) {
+std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition,
+                             const ModeSpec& mode, const mpi::Hosts& hosts) {
   return fmt::format("Deadlock in mode {}: each of these {} ranks waits for the next.\n\n{}\n\n{}",
                      name(mode), cycle.size(), cycle_table(cycle, decomposition, hosts),
                      cause_of(cycle));

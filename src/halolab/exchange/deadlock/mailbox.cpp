@@ -1,4 +1,4 @@
-#include "halolab/exchange/mailbox.hpp"
+#include "halolab/exchange/deadlock/mailbox.hpp"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
-#include "halolab/exchange/deadlock_trial.hpp"
+#include "halolab/exchange/deadlock/trial.hpp"
 
 #include "halolab/error.hpp"
-#include "halolab/exchange/deadlock_text.hpp"
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/explanation.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/exchanger.hpp"
 #include "halolab/mpi/agree.hpp"
 

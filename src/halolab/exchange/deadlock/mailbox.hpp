@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "halolab/exchange/deadlock.hpp"
+#include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/mpi/communicator.hpp"
 
 namespace halolab {

@@ -1,14 +1,15 @@
-#include "halolab/exchange/deadlock_watch.hpp"
+#include "halolab/exchange/deadlock/watch.hpp"
 
 #include <algorithm>
 
 #include "halolab/measure/clock.hpp"
 #include "halolab/mpi/request.hpp"
+#include "halolab/mpi/whereabouts.hpp"
 
 namespace halolab {
 namespace {
 
-constexpr double seconds_between_turns = 1e-3;
+constexpr double seconds_between_looks = 1e-3;
 // Long enough for MPI to complete any send that it was going to buffer.
 constexpr double seconds_between_rounds = 0.1;
 // Watchdogs cannot agree on who speaks. If rank 0 is stuck too, it ends the job before the others.
@@ -28,16 +29,36 @@ auto find_wait_of(int rank, std::vector<NumberedWait>& waits) {
 
 DeadlockWatch::DeadlockWatch(mpi::Communicator& comm, double patience, Actions actions)
     : comm_(comm), patience_(patience), actions_(std::move(actions)), mailbox_(comm) {
-  comm_.set_on_idle([this] { take_turn(); });
+  comm_.set_on_idle([this] { handle_probes(); });
 }
 
 DeadlockWatch::~DeadlockWatch() { comm_.set_on_idle({}); }
 
-Watchdog* DeadlockWatch::watchdog() {
-  if (comm_.waiting() == mpi::Waiting::poll || !actions_.suspected) return nullptr;
-  const double patience = patience_ + (comm_.is_root() ? 0.0 : head_start_of_root);
-  if (!watchdog_) watchdog_.emplace(patience, actions_.suspected);
-  return &*watchdog_;
+bool DeadlockWatch::start_watchdog() {
+  if (comm_.waiting() == mpi::Waiting::poll || !actions_.suspected) return false;
+  if (watchdog_) return true;
+  watchdog_.emplace(
+      patience_ + (comm_.is_root() ? 0.0 : head_start_of_root),
+      [this] {
+        const auto call = guarded_call_under_way();
+        return call ? std::optional(call->sequence) : std::nullopt;
+      },
+      [this](double) {
+        if (const auto call = guarded_call_under_way()) actions_.suspected(call->wait);
+      });
+  return true;
+}
+
+void DeadlockWatch::guard_next_call(const Wait& wait) {
+  const std::lock_guard lock(guarded_mutex_);
+  guarded_ = {wait, mpi::whereabouts().calls + 1};
+}
+
+std::optional<NumberedWait> DeadlockWatch::guarded_call_under_way() {
+  const std::lock_guard lock(guarded_mutex_);
+  const mpi::Whereabouts now = mpi::whereabouts();
+  if (now.call == nullptr || now.calls != guarded_.sequence) return std::nullopt;
+  return guarded_;
 }
 
 bool DeadlockWatch::await(MPI_Request& request, const Wait& wait) {
@@ -54,10 +75,10 @@ bool DeadlockWatch::await(MPI_Request& request, const Wait& wait) {
   return done;
 }
 
-void DeadlockWatch::take_turn() {
+void DeadlockWatch::handle_probes() {
   const double now = wall_seconds();
-  if (now < next_turn_) return;
-  next_turn_ = now + seconds_between_turns;
+  if (now < next_look_) return;
+  next_look_ = now + seconds_between_looks;
   while (auto probe = mailbox_.receive()) read(std::move(*probe));
   // Probes must not pile up at a rank that is busy or stopped.
   const bool delivered = mailbox_.delivered();

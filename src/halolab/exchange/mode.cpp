@@ -1,0 +1,79 @@
+#include "halolab/exchange/mode.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "halolab/error.hpp"
+#include "halolab/exchange/simulator.hpp"
+
+namespace halolab {
+namespace {
+
+Partition ring_of(int tiles) { return Partition::even(tiles, tiles, /*periodic=*/true); }
+
+// A few small tilings decide this for all. A tile's steps depend only on the parity of its place
+// and on which links it has, and a link that is taken away takes only waits with it. So a cycle of
+// waits along any open line or even ring folds, by parity, onto one on the ring of 2. An odd ring
+// adds a seam where two even tiles meet: the rings of 3 and 5 have it, and a longer one only
+// repeats pairs of tiles that the ring of 2 has cleared. On a ring of 1, corners become links along
+// the other axis. The line of 3 is for steps that treat a wall specially.
+bool completes_unbuffered(const ModeSpec& mode) {
+  const std::array axes{ring_of(1), ring_of(2), ring_of(3), ring_of(5),
+                        Partition::even(3, 3, /*periodic=*/false)};
+  try {
+    for (const Partition& x : axes) {
+      for (const Partition& y : axes) {
+        const Decomposition tiles{x, y};
+        if (Simulator({tiles, 1, Corners::with}, mode).play_unbuffered().deadlocks()) return false;
+      }
+    }
+  } catch (const Error&) {
+    return false;  // The steps miss a message, or do not wait for one.
+  }
+  return true;
+}
+
+Schedule on_inner_tile(const ModeSpec::Steps& steps) {
+  const Decomposition torus{ring_of(2), ring_of(2)};
+  return steps(Links({torus}, 0));
+}
+
+}  // namespace
+
+struct ModeSpec::Definition {
+  std::string name;
+  Steps steps;
+  const TransportSpec* transport = nullptr;
+  Schedule inner_schedule;
+  std::once_flag simulated;  // when `is_safe` is first asked
+  bool safe = false;
+};
+
+ModeSpec::ModeSpec(std::string name, Steps steps, const TransportSpec& transport)
+    : definition_(std::make_shared<Definition>()) {
+  definition_->name = std::move(name);
+  definition_->inner_schedule = on_inner_tile(steps);
+  definition_->steps = std::move(steps);
+  definition_->transport = &transport;
+}
+
+Schedule ModeSpec::schedule(const Links& links) const { return definition_->steps(links); }
+const Schedule& ModeSpec::inner_schedule() const { return definition_->inner_schedule; }
+const TransportSpec& ModeSpec::transport() const { return *definition_->transport; }
+
+bool ModeSpec::overlaps() const {
+  const std::vector<Step>& steps = inner_schedule().steps();
+  return std::any_of(steps.begin(), steps.end(),
+                     [](const Step& step) { return step.call() == Call::compute; });
+}
+
+std::string_view name(const ModeSpec& mode) { return mode.definition_->name; }
+
+bool is_safe(const ModeSpec& mode) {
+  ModeSpec::Definition& definition = *mode.definition_;
+  std::call_once(definition.simulated, [&] { definition.safe = completes_unbuffered(mode); });
+  return definition.safe;
+}
+
+}  // namespace halolab
