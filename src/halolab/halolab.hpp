@@ -74,7 +74,6 @@ class HaloExchange {
     start(views...);
     finish();
   }
-  void exchange(const Array& array);
   void exchange(std::span<const AnyArray> arrays);
 
   // The same in two steps. Between them the tiles may be read, and nothing else of the arrays used.
@@ -82,7 +81,6 @@ class HaloExchange {
   void start(const Views&... views) {
     start(std::array<AnyArray, sizeof...(views)>{AnyArray::of(views)...});
   }
-  void start(const Array& array);
   void start(std::span<const AnyArray> arrays);
   // Lets MPI work, which it does only inside its calls. True once `finish` would not wait.
   bool progress();

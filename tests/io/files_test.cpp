@@ -93,26 +93,11 @@ TEST_F(Files, TwoWritersOfOneTargetEachPublishAWholeFile) {
 TEST_F(Files, OnlyTheTargetsAbandonedDraftsAreRemoved) {
   save(folder_ / ".report.json.0badf00d.partial", "abandoned");
   save(folder_ / ".report.json.0badf00d.lock", "");
+  save(folder_ / ".report.json.0ddba115.partial", "abandoned, and without its lock file");
   save(folder_ / ".report.json.renaming.lock", "");
   save(folder_ / ".other.json.0badf00d.partial", "another target's");
   check_targets({target_}, {});
   EXPECT_THAT(folder_.listing(), ElementsAre(".other.json.0badf00d.partial"));
-}
-
-TEST_F(Files, ADraftOfTheFirstReleaseStaysAsLongAsItsJobLocksIt) {
-  const fs::path draft = folder_ / ".report.json.0badf00d.partial";
-  {
-    const Descriptor job(draft, O_WRONLY | O_CREAT);
-    struct flock byte {};
-    byte.l_type = F_WRLCK;
-    byte.l_start = off_t{1} << 62;
-    byte.l_len = 1;
-    ASSERT_EQ(fcntl(job.get(), F_OFD_SETLK, &byte), 0);
-    check_targets({target_}, {});
-    EXPECT_THAT(folder_.listing(), ElementsAre(draft.filename()));
-  }
-  check_targets({target_}, {});
-  EXPECT_THAT(folder_.listing(), ElementsAre());
 }
 
 TEST_F(Files, MpiIoMayLockAllOfADraft) {

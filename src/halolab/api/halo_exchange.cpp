@@ -18,7 +18,6 @@ HaloExchange& HaloExchange::operator=(HaloExchange&&) noexcept = default;
 HaloExchange::~HaloExchange() = default;
 
 void HaloExchange::start(std::span<const AnyArray> arrays) { parts_->exchanger.start(arrays); }
-void HaloExchange::start(const Array& array) { start<Array>(array); }
 bool HaloExchange::progress() { return parts_->exchanger.progress(); }
 void HaloExchange::finish() { parts_->exchanger.finish(); }
 
@@ -26,7 +25,5 @@ void HaloExchange::exchange(std::span<const AnyArray> arrays) {
   start(arrays);
   finish();
 }
-
-void HaloExchange::exchange(const Array& array) { exchange<Array>(array); }
 
 }  // namespace halolab

@@ -40,16 +40,11 @@ std::optional<std::string> tag_of(const fs::path& target, const fs::path& file) 
 }
 
 void remove_if_abandoned(const fs::path& draft, const fs::path& lock_file) {
-  std::optional<LockFile> lock;
-  std::optional<Descriptor> itself;
-  // A draft of halolab 0.1.0 has no lock file, and is locked itself.
-  const Descriptor::Claim claim =
-      fs::exists(lock_file) ? lock.emplace(lock_file).claim()
-                            : itself.emplace(draft, O_WRONLY | O_NONBLOCK | O_NOFOLLOW).claim();
+  const LockFile lock(lock_file);
   // Without locks, only its age can tell that nobody is writing it.
   const auto idle = [&] { return fs::file_time_type::clock::now() - fs::last_write_time(draft); };
-  if (claim == Descriptor::Claim::ours ||
-      (claim == Descriptor::Claim::unsupported && idle() > std::chrono::hours(1))) {
+  if (lock.claim() == Descriptor::Claim::ours ||
+      (lock.claim() == Descriptor::Claim::unsupported && idle() > std::chrono::hours(1))) {
     fs::remove(draft);
   }
 }
