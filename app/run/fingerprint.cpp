@@ -49,17 +49,17 @@ void add_side(const mpi::Communicator& comm, const Config& config, const Problem
   print[key + "value"] = values_print(comm, values);
 }
 
-// Defaults are left out, as they are in the checkpoints of a release that had no such keys.
 void add_further_terms(const mpi::Communicator& comm, const Config& config, const Problem& problem,
                        io::Fingerprint& print) {
   const Equation& equation = problem.equation;
-  if (config.coordinates != Coordinates::planar) print["grid.geometry"] = name(config.coordinates);
-  if (config.face_mean != FaceMean::harmonic) print["equation.face_mean"] = name(config.face_mean);
-  if (equation.k_y)
-    print["equation.coefficient_y"] = field_print(comm, *config.coefficient_y, equation.k_y->field);
-  if (!equation.c.is_zero())
-    print["equation.reaction"] = field_print(comm, config.reaction, equation.c.field);
-  if (equation.regions > 0) print["regions"] = values_print(comm, problem.forcing.held);
+  print["grid.geometry"] = name(config.coordinates);
+  print["equation.face_mean"] = name(config.face_mean);
+  print["equation.coefficient_y"] =
+      equation.k_y ? field_print(comm, *config.coefficient_y, equation.k_y->field)
+                   : "equation.coefficient";
+  print["equation.reaction"] =
+      equation.c.is_zero() ? "0" : field_print(comm, config.reaction, equation.c.field);
+  print["regions"] = equation.regions > 0 ? values_print(comm, problem.forcing.held) : "none";
   for (const RegionInput& region : config.regions) {
     if (region.held_at != HeldAt::faces)
       print[fmt::format("regions.{}.held_at", region.name)] = name(region.held_at);
@@ -68,7 +68,7 @@ void add_further_terms(const mpi::Communicator& comm, const Config& config, cons
   for (const PointSource& point : config.points) {
     if (comm.is_root()) points.insert(points.end(), {point.x, point.y, point.strength});
   }
-  if (!config.points.empty()) print["points"] = values_print(comm, as_row(points, 0));
+  print["points"] = config.points.empty() ? "none" : values_print(comm, as_row(points, 0));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "halolab/io/checkpoint_upgrade.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 #include "io/support.hpp"
@@ -55,6 +56,21 @@ TEST(Checkpoint, ComesBackOnOtherTilesAndOtherRanks) {
       EXPECT_EQ(state.fields.at("p").halo(), 4);
     }
   }
+}
+
+TEST(CheckpointUpgrade, FillsInWhatFormat1LacksAndKeepsWhatItHas) {
+  CheckpointHeader old;
+  old.fingerprint = {{"grid.geometry", "axisymmetric"}};
+  old.numbers = {{"curvature", 0.5}};
+  const JobRecord reader{"run a.toml", "[grid]", {1e-6, 0.0}, "/a.out.h5", 7};
+  const CheckpointHeader header = upgraded_from_format_1(old, reader);
+  EXPECT_EQ(header.fingerprint.at("grid.geometry"), "axisymmetric");
+  EXPECT_EQ(header.fingerprint.at("equation.face_mean"), "harmonic");
+  EXPECT_EQ(header.numbers.at("curvature"), 0.5);
+  EXPECT_EQ(header.numbers.at("largest_r"), 0.0);
+  EXPECT_EQ(header.job.command, reader.command);
+  EXPECT_TRUE(reader.tolerances.imply(header.job.tolerances));
+  EXPECT_EQ(header.job.output, "");
 }
 
 class SavedCheckpoint : public ::testing::Test {

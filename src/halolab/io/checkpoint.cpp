@@ -49,23 +49,6 @@ std::string refusal(const Path& file, const std::string& reason) {
       file.string(), reason);
 }
 
-// Nothing if the file is absent, or is not a checkpoint that can be read.
-std::optional<CheckpointHeader> header_of(const Path& file) {
-  try {
-    return exists(file) ? std::optional(read_header(hdf5::open_to_read(file))) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-std::optional<JobRecord> job_of(const Path& file) {
-  const auto header = header_of(file);
-  return header ? header->job : std::nullopt;
-}
-
-// It looks twice, since a job that ends removes its checkpoint, perhaps while that is being read.
-bool is_unreadable(const Path& file) { return exists(file) && !header_of(file) && exists(file); }
-
 // A file of its own, since a checkpoint is never changed by another problem's run.
 Path superseded_mark(const Path& file) { return file.string() + ".superseded"; }
 
@@ -109,11 +92,12 @@ OutputTarget Checkpoint::inherit(OutputTarget target) {
   using Time = std::filesystem::file_time_type;
   mpi::agree(*comm_, [&] {
     if (!comm_->is_root()) return;
-    const auto earlier = job_of(furthest_file());
-    if (!earlier || earlier->output != job_.output || !has_other_input(target.path, earlier->input))
+    const auto earlier = header_of(furthest_file());
+    if (!earlier || earlier->job.output != job_.output ||
+        !has_other_input(target.path, earlier->job.input))
       return;
-    job_.output_written = earlier->output_written;
-    target.last_written = Time(Time::duration(earlier->output_written));
+    job_.output_written = earlier->job.output_written;
+    target.last_written = Time(Time::duration(earlier->job.output_written));
   });
   return target;
 }
@@ -125,9 +109,9 @@ Path Checkpoint::write(const SolverState& state, Writing writing) const {
     const Path furthest = furthest_file();
     outdone = iterations_in(furthest) > state.iterations;
     // A job with tighter tolerances can go on from this state as well as from its own.
-    if (const auto earlier = job_of(furthest);
-        earlier && !job.tolerances.imply(earlier->tolerances))
-      job.tolerances = earlier->tolerances;
+    if (const auto earlier = header_of(furthest);
+        earlier && !job.tolerances.imply(earlier->job.tolerances))
+      job.tolerances = earlier->job.tolerances;
     return outdone ? furthest : file_to_write();
   });
   if (comm_->any(outdone)) return file;
@@ -154,7 +138,7 @@ std::optional<SolverState> Checkpoint::read(int halo) const {
   mpi::agree(*comm_, [&] {
     try {
       const hdf5::File file = hdf5::open_to_read(path);
-      header = read_header(file);
+      header = read_header(file, job_);
       if (header.fingerprint != fingerprint_)
         throw Error(Fault::input, "it is " + differences_between(header.fingerprint, fingerprint_));
       const Box tile = decomposition_.tile(comm_->rank());
@@ -193,9 +177,9 @@ Path Checkpoint::remove_up_to(std::int64_t iterations) const {
     Path unmet;
     for (const Path& file : {path_, sibling()}) {
       remove_abandoned_drafts(file);
-      const std::optional<std::int64_t> saved = iterations_in(file);
-      if (!saved || *saved > iterations) continue;
-      if (const auto job = job_of(file); job && !job_.tolerances.imply(job->tolerances)) {
+      const auto saved = header_of(file);
+      if (!saved || saved->fingerprint != fingerprint_ || saved->iterations > iterations) continue;
+      if (!job_.tolerances.imply(saved->job.tolerances)) {
         unmet = file;
       } else {
         std::filesystem::remove(real_path(file));
@@ -223,6 +207,16 @@ std::string Checkpoint::other_problem() const {
 
 Path Checkpoint::sibling() const { return sibling_of(path_, text_of(fingerprint_)); }
 
+// Nothing if the file is absent, or is not a checkpoint that can be read.
+std::optional<CheckpointHeader> Checkpoint::header_of(const Path& file) const {
+  try {
+    if (!exists(file)) return std::nullopt;
+    return read_header(hdf5::open_to_read(file), job_);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 // Nothing unless the file is a checkpoint of this problem.
 std::optional<std::int64_t> Checkpoint::iterations_in(const Path& file) const {
   const auto header = header_of(file);
@@ -236,13 +230,13 @@ Path Checkpoint::furthest_file() const {
   return at_path ? path_ : Path();
 }
 
-// Those of other problems that this command wrote, or may have, and that are not yet superseded.
+// Those of other problems that this command wrote, and that are not yet superseded.
 std::vector<Path> Checkpoint::files_of_earlier_inputs() const {
   std::vector<Path> files = with_siblings(path_);
   std::erase_if(files, [&](const Path& file) {
     const auto header = header_of(file);
-    return !header || header->fingerprint == fingerprint_ ||
-           (header->job && header->job->command != job_.command) || exists(superseded_mark(file));
+    return !header || header->fingerprint == fingerprint_ || header->job.command != job_.command ||
+           exists(superseded_mark(file));
   });
   return files;
 }
@@ -251,7 +245,9 @@ std::vector<Path> Checkpoint::files_of_earlier_inputs() const {
 Path Checkpoint::file_to_read() const {
   if (Path own = furthest_file(); !own.empty()) return own;
   for (const Path& file : {sibling(), path_}) {
-    if (is_unreadable(file)) return file;
+    // It looks twice, since a job that ends removes its checkpoint, perhaps while that is being
+    // read.
+    if (exists(file) && !header_of(file) && exists(file)) return file;
   }
   const std::vector<Path> earlier = files_of_earlier_inputs();
   return earlier.empty() ? Path() : earlier.front();

@@ -43,6 +43,8 @@ struct JobRecord {
   std::int64_t output_written = 0;
 };
 
+struct CheckpointHeader;
+
 // The checkpoint of one problem. It lies at `path`, or, if something else had taken that name, at
 // this problem's sibling of it. The calls are collective, and throw SharedError.
 class Checkpoint {
@@ -83,6 +85,7 @@ class Checkpoint {
  private:
   // These are for rank 0 alone.
   std::filesystem::path sibling() const;
+  std::optional<CheckpointHeader> header_of(const std::filesystem::path& file) const;
   std::optional<std::int64_t> iterations_in(const std::filesystem::path& file) const;
   std::filesystem::path furthest_file() const;
   std::vector<std::filesystem::path> files_of_earlier_inputs() const;

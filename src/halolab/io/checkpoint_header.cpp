@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <utility>
 
 #include "halolab/error.hpp"
+#include "halolab/io/checkpoint_upgrade.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/history.hpp"
 #include "halolab/io/sibling.hpp"
@@ -16,8 +18,8 @@ constexpr std::int64_t checkpoint_format_version = 2;
 
 std::uint64_t bits(double value) { return std::bit_cast<std::uint64_t>(value); }
 
-// Of the header as text, so that it is the same on any machine.
-std::uint64_t header_checksum(const CheckpointHeader& header) {
+// The header's checksum is that of these two texts, so that it is the same on any machine.
+std::string solve_text(const CheckpointHeader& header) {
   std::string text = text_of(header.fingerprint) + fmt::format("{}\n", header.iterations);
   for (const Check& check : header.history) {
     text += fmt::format("{} {} {} {}\n", check.iteration, bits(check.residual), check.i, check.j);
@@ -25,12 +27,19 @@ std::uint64_t header_checksum(const CheckpointHeader& header) {
   for (const auto& [key, value] : header.numbers) text += fmt::format("{}={}\n", key, bits(value));
   for (const auto& [key, value] : header.field_checksums)
     text += fmt::format("{}={}\n", key, value);
-  if (const auto& job = header.job) {
-    text += fmt::format("{}\n{}\n{} {}\n{} {}\n", job->command, job->input,
-                        bits(job->tolerances.relative), bits(job->tolerances.absolute), job->output,
-                        job->output_written);
+  return text;
+}
+
+std::string job_text(const JobRecord& job) {
+  return fmt::format("{}\n{}\n{} {}\n{} {}\n", job.command, job.input,
+                     bits(job.tolerances.relative), bits(job.tolerances.absolute), job.output,
+                     job.output_written);
+}
+
+void require_checksum_of(const std::string& text, const hdf5::File& file) {
+  if (hash_of(text) != hdf5::read_number<std::uint64_t>(file.get(), "header_checksum")) {
+    throw Error(Fault::input, "it is damaged: its header does not match its checksum");
   }
-  return hash_of(text);
 }
 
 // A map is a group with a small dataset for each entry.
@@ -106,15 +115,16 @@ void write_header(const hdf5::File& file, const CheckpointHeader& header) {
   hdf5::write_number(file.get(), "format_version", checkpoint_format_version);
   hdf5::write_text(file.get(), "halolab_version", HALOLAB_VERSION);
   hdf5::write_number(file.get(), "iterations", header.iterations);
-  hdf5::write_number(file.get(), "header_checksum", header_checksum(header));
+  hdf5::write_number(file.get(), "header_checksum",
+                     hash_of(solve_text(header) + job_text(header.job)));
   write_map(file, "problem", header.fingerprint);
   write_map(file, "numbers", header.numbers);
   write_map(file, "checksums", header.field_checksums);
-  if (header.job) write_job(file, *header.job);
+  write_job(file, header.job);
   write_history(file, header.history);
 }
 
-CheckpointHeader read_header(const hdf5::File& file) {
+CheckpointHeader read_header(const hdf5::File& file, const JobRecord& reader) {
   const std::int64_t version = known_format_of(file);
   CheckpointHeader header{
       .fingerprint = read_map<std::string>(file, "problem"),
@@ -122,11 +132,14 @@ CheckpointHeader read_header(const hdf5::File& file) {
       .history = read_history(file),
       .numbers = read_map<double>(file, "numbers"),
       .field_checksums = read_map<std::uint64_t>(file, "checksums"),
-      .job = version >= 2 ? std::optional(read_job(file)) : std::nullopt,
+      .job = {},
   };
-  if (header_checksum(header) != hdf5::read_number<std::uint64_t>(file.get(), "header_checksum")) {
-    throw Error(Fault::input, "it is damaged: its header does not match its checksum");
+  if (version == 1) {
+    require_checksum_of(solve_text(header), file);
+    return upgraded_from_format_1(std::move(header), reader);
   }
+  header.job = read_job(file);
+  require_checksum_of(solve_text(header) + job_text(header.job), file);
   return header;
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +17,7 @@ struct CheckpointHeader {
   std::vector<Check> history;
   std::map<std::string, double> numbers;
   std::map<std::string, std::uint64_t> field_checksums;
-  std::optional<JobRecord> job;  // format 1 has none
+  JobRecord job;
 };
 
 std::string text_of(const Fingerprint& fingerprint);
@@ -26,6 +25,7 @@ std::string text_of(const Fingerprint& fingerprint);
 void write_header(const hdf5::File& file, const CheckpointHeader& header);
 
 // Throws unless the file is a checkpoint, in a known format, whose header matches its checksum.
-CheckpointHeader read_header(const hdf5::File& file);
+// One in an older format is brought up to date for the job that reads it.
+CheckpointHeader read_header(const hdf5::File& file, const JobRecord& reader);
 
 }  // namespace halolab::io

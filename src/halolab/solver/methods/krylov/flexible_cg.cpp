@@ -115,15 +115,15 @@ class FlexibleCg final : public Iteration {
   }
 
   void save(SolverState& state) const override {
+    state.numbers["curvature"] = curvature_;
     if (!under_way()) return;
-    state.numbers = {{"curvature", curvature_}, {"largest_term", largest_term_}};
+    state.numbers["largest_term"] = largest_term_;
     r_.save(state);
     state.fields["p"] = p_;
   }
 
-  // The first release saved no curvature. Its direction belonged to other coarse levels anyway.
   void restore(const SolverState& state) override {
-    curvature_ = state.number_or("curvature", 0.0);
+    curvature_ = state.numbers.at("curvature");
     if (!under_way()) return;
     largest_term_ = state.numbers.at("largest_term");
     r_.restore(state);

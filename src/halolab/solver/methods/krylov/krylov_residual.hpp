@@ -46,7 +46,7 @@ class KrylovResidual {
   }
   void restore(const SolverState& state) {
     unit_ = state.numbers.at("unit");
-    largest_ = state.number_or("largest_r", 0.0);
+    largest_ = state.numbers.at("largest_r");
     copy(state.fields.at("r"), r_, level_.tile());
   }
 
