@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
+#include <cmath>
 
 #include "halolab/input/spelling.hpp"
 #include "job/about.hpp"
@@ -39,11 +39,8 @@ void add_patience_flags(CLI::App& command, Patience& patience) {
         ->type_name("SECONDS")
         ->envname(variable)
         ->capture_default_str()
-        ->check([variable](const std::string& given) {
-          if (std::strtod(given.c_str(), nullptr) >= 0.1) return std::string();
-          return fmt::format("it and {} must be seconds, 0.1 or more, not {}", variable,
-                             in_quotes(given));
-        });
+        ->check(number_within(0.1, INFINITY,
+                              fmt::format("it and {} must be seconds, 0.1 or more", variable)));
   };
   add("--stall-warning", "HALOLAB_STALL_WARNING", patience.stall_warning,
       "Warn of one call that lasts this long");
@@ -54,10 +51,10 @@ void add_patience_flags(CLI::App& command, Patience& patience) {
 // CLI11 would complain first of what is missing, and a misspelt word is the likelier cause.
 std::string explain_mistake(const CLI::App& program, const CLI::ParseError& error) {
   const auto chosen = program.get_subcommands();
-  const CLI::App& level = chosen.empty() ? program : *chosen.front();
+  const CLI::App& parser = chosen.empty() ? program : *chosen.front();
   std::vector<std::string> known;
-  for (const CLI::App* command : level.get_subcommands({})) known.push_back(command->get_name());
-  for (const CLI::Option* option : level.get_options()) known.push_back(option->get_name());
+  for (const CLI::App* command : parser.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* option : parser.get_options()) known.push_back(option->get_name());
 
   std::string message = error.what();
   if (const auto extra = program.remaining(true); !extra.empty()) {
@@ -65,7 +62,7 @@ std::string explain_mistake(const CLI::App& program, const CLI::ParseError& erro
     if (closest(extra.front(), known)) message += "; " + suggestion(extra.front(), known);
   }
   return fmt::format("{}\nSee: halolab {}--help", message,
-                     chosen.empty() ? "" : level.get_name() + " ");
+                     chosen.empty() ? "" : parser.get_name() + " ");
 }
 
 }  // namespace
@@ -86,12 +83,16 @@ void add_trace_flags(CLI::App& command, TraceFlags& flags) {
       .add_option("--latency", flags.latency,
                   "Simulate a network: every halo message takes this long")
       ->type_name("SECONDS")
-      ->check([](const std::string& given) {
-        char* end = nullptr;
-        const double seconds = std::strtod(given.c_str(), &end);
-        if (*end == '\0' && seconds >= 0 && seconds <= 1) return std::string();
-        return "must be seconds from 0 to 1, as in 50e-6, not " + in_quotes(given);
-      });
+      ->check(number_within(0, 1, "must be seconds from 0 to 1, as in 50e-6"));
+}
+
+CLI::Validator number_within(double least, double most, const std::string& requirement) {
+  const auto check = [=](const std::string& text) {
+    double number = 0;
+    const bool fits = CLI::detail::lexical_cast(text, number) && number >= least && number <= most;
+    return fits ? std::string() : fmt::format("{}, not {}", requirement, in_quotes(text));
+  };
+  return {check, ""};
 }
 
 CLI::Validator whole_number(int least, int most) {

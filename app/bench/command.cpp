@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-#include <cstdlib>
+#include <cfloat>
 #include <memory>
 #include <optional>
 
 #include "bench/baseline.hpp"
 #include "bench/output.hpp"
-#include "halolab/input/spelling.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
@@ -107,12 +105,6 @@ Exit run_benchmark(const Job& job, const BenchFlags& flags) {
   return comm.any(too_slow) ? Exit::too_slow : Exit::done;
 }
 
-std::string check_ratio(const std::string& given) {
-  const double ratio = std::strtod(given.c_str(), nullptr);
-  if (ratio > 0 && std::isfinite(ratio)) return "";
-  return "must be a number above 0, as in 1.5, not " + in_quotes(given);
-}
-
 }  // namespace
 
 Action define_bench(CLI::App& command) {
@@ -132,7 +124,7 @@ Action define_bench(CLI::App& command) {
       .add_option("--max-ratio", flags->max_ratio,
                   "Exit 6 if a row is surely more than R times slower")
       ->type_name("R")
-      ->check(check_ratio)
+      ->check(number_within(DBL_MIN, DBL_MAX, "must be a number above 0, as in 1.5"))
       ->needs(baseline)
       ->each(take_all_samples);
   command.add_option("--repeats", flags->options.samples, "Samples of each time")

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <string>
 
 #include "job/exit_code.hpp"
 #include "job/job.hpp"
@@ -24,6 +25,8 @@ Action define_check_mpi(CLI::App& command);
 void add_input_flags(CLI::App& command, InputFlags& flags);
 void add_trace_flags(CLI::App& command, TraceFlags& flags);
 
+// For an option's `check`. CLI::Range would let NaN through.
+CLI::Validator number_within(double least, double most, const std::string& requirement);
 // For an option's `transform`. CLI11 by itself would read 016, as `seq -w` writes it, as 14.
 CLI::Validator whole_number(int least, int most);
 

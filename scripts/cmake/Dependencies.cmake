@@ -31,7 +31,8 @@ option(HALOLAB_BUILD_BINDINGS "Build the interfaces for C, Fortran and Python" $
 
 if(HALOLAB_BUILD_PROGRAMS OR HALOLAB_BUILD_BINDINGS)
   find_package(tomlplusplus REQUIRED)
-  find_package(muparser 2.3.3 REQUIRED)
+  # input/tabulate.cpp reads muparser's bytecode, whose tokens are the same in these releases.
+  find_package(muparser 2.3.3...2.3.5 REQUIRED)
 endif()
 if(HALOLAB_BUILD_BINDINGS)
   include(${CMAKE_CURRENT_LIST_DIR}/FindLanguages.cmake)

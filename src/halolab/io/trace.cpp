@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <iterator>
+#include <cmath>
 #include <limits>
-#include <string_view>
+#include <nlohmann/json.hpp>
 
 #include "halolab/io/files.hpp"
 #include "halolab/mpi/agree.hpp"
@@ -13,23 +13,31 @@
 namespace halolab {
 namespace {
 
-// Events are formatted directly: as a JSON tree they would take twenty times their size.
-std::string naming_event(std::string_view kind, int section, int rank, const std::string& title) {
-  return fmt::format(R"({{"name":"{}_name","ph":"M","pid":{},"tid":{},"args":{{"name":"{}"}}}},{})",
-                     kind, section, rank, title, '\n');
+using TraceJson = nlohmann::ordered_json;
+
+// Each event becomes text at once: as one JSON tree they would take twenty times their size.
+std::string line_of_event(const TraceJson& event) { return event.dump() + ",\n"; }
+
+std::string naming_event(const char* name, int section, int rank, const std::string& title) {
+  return line_of_event(
+      {{"name", name}, {"ph", "M"}, {"pid", section}, {"tid", rank}, {"args", {{"name", title}}}});
 }
+
+// To the nanosecond, which keeps the file short.
+double microseconds(double seconds) { return std::round(1e9 * seconds) / 1e3; }
 
 std::string span_events(const Timeline& timeline, int section, int rank, double origin) {
   if (timeline.spans().empty()) return {};
-  std::string events = naming_event("thread", section, rank, fmt::format("rank {}", rank));
+  std::string events = naming_event("thread_name", section, rank, fmt::format("rank {}", rank));
   for (const Timeline::Span& span : timeline.spans()) {
-    const std::string level = span.level == Timeline::no_level
-                                  ? ""
-                                  : fmt::format(R"(,"args":{{"level":{}}})", span.level);
-    fmt::format_to(std::back_inserter(events),
-                   R"({{"name":"{}","ph":"X","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f}{}}},{})",
-                   name(span.activity), section, rank, 1e6 * (span.begin - origin),
-                   1e6 * (span.end - span.begin), level, '\n');
+    TraceJson event{{"name", name(span.activity)},
+                    {"ph", "X"},
+                    {"pid", section},
+                    {"tid", rank},
+                    {"ts", microseconds(span.begin - origin)},
+                    {"dur", microseconds(span.end - span.begin)}};
+    if (span.level != Timeline::no_level) event["args"]["level"] = span.level;
+    events += line_of_event(event);
   }
   return events;
 }
@@ -55,7 +63,7 @@ void Trace::end_section(const std::string& title) {
   dropped_ += comm_.reduced(std::uint64_t{timeline.dropped()}, MPI_SUM);
 
   const int section = ++sections_;
-  if (comm_.is_root()) events_ += naming_event("process", section, 0, title);
+  if (comm_.is_root()) events_ += naming_event("process_name", section, 0, title);
   for (const std::string& part :
        comm_.gather(span_events(timeline, section, comm_.rank(), origin))) {
     events_ += part;
@@ -65,12 +73,15 @@ void Trace::end_section(const std::string& title) {
 void Trace::write(const std::filesystem::path& file, double latency) const {
   mpi::agree(comm_, [&] {
     if (!comm_.is_root()) return;
-    const std::string_view events = std::string_view(events_).substr(0, events_.rfind(','));
-    io::write_text_file(
-        file,
-        fmt::format(R"({{"format_version":1,"command":"trace","displayTimeUnit":"ns",)"
-                    R"("dropped_spans":{},"simulated_latency":{},"traceEvents":[{}{}]}}{})",
-                    dropped_, latency > 0 ? fmt::to_string(latency) : "null", '\n', events, '\n'));
+    const TraceJson frame{{"format_version", 1},
+                          {"command", "trace"},
+                          {"displayTimeUnit", "ns"},
+                          {"dropped_spans", dropped_},
+                          {"simulated_latency", latency > 0 ? TraceJson(latency) : TraceJson()},
+                          {"traceEvents", TraceJson::array()}};
+    std::string text = frame.dump() + '\n';
+    text.insert(text.rfind(']'), events_, 0, events_.rfind(','));
+    io::write_text_file(file, text);
   });
 }
 

@@ -23,7 +23,6 @@ class Trace {
 
   // Switches the communicator's timeline on, with this rank's share of the spans.
   void start_section() const;
-  // The title must need no escaping in JSON.
   void end_section(const std::string& title);
   // Throws SharedError. The file notes a simulated `latency` that is not zero.
   void write(const std::filesystem::path& file, double latency) const;
