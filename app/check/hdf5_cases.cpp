@@ -37,8 +37,8 @@ Suite hdf5_suite(const mpi::Communicator& comm, const std::filesystem::path& fil
   Suite suite{"parallel HDF5 round trip", mpi::Waiting::block, {}};
   for (const Decomposition& writers : arrangements(comm.size(), 40, 24, 1)) {
     const auto& [x, y, rank_map] = writers;
-    const bool can_turn = x.cells() >= y.tiles() && y.cells() >= x.tiles();
-    const Decomposition readers = can_turn
+    const bool can_transpose = x.cells() >= y.tiles() && y.cells() >= x.tiles();
+    const Decomposition readers = can_transpose
                                       ? Decomposition{Partition::even(x.cells(), y.tiles(), false),
                                                       Partition::even(y.cells(), x.tiles(), false)}
                                       : writers;

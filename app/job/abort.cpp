@@ -35,7 +35,7 @@ void interrupt_main_thread(void (*handler)(int)) {
 
 // mpiexec drops what it has not yet read when a rank aborts.
 void let_launcher_relay_output() {
-  for (int turn = 0; turn < 10; ++turn) {
+  for (int attempt = 0; attempt < 10; ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     int unread = 0;
     if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread == 0) return;

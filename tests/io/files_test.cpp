@@ -29,7 +29,7 @@ class Files : public ::testing::Test {
   fs::path target_ = folder_ / "report.json";
 };
 
-TEST_F(Files, AnUnpublishedDraftChangesNothing) {
+TEST_F(Files, AnUnpublishedPartialFileChangesNothing) {
   save(target_, "old");
   AtomicFile(target_).file().write("new");
   EXPECT_EQ(contents(target_), "old");
@@ -90,7 +90,7 @@ TEST_F(Files, TwoWritersOfOneTargetEachPublishAWholeFile) {
   EXPECT_EQ(contents(target_), "the slow job");
 }
 
-TEST_F(Files, OnlyTheTargetsAbandonedDraftsAreRemoved) {
+TEST_F(Files, OnlyTheTargetsAbandonedPartialFilesAreRemoved) {
   save(folder_ / ".report.json.0badf00d.partial", "abandoned");
   save(folder_ / ".report.json.0badf00d.lock", "");
   save(folder_ / ".report.json.0ddba115.partial", "abandoned, and without its lock file");
@@ -100,9 +100,9 @@ TEST_F(Files, OnlyTheTargetsAbandonedDraftsAreRemoved) {
   EXPECT_THAT(folder_.listing(), ElementsAre(".other.json.0badf00d.partial"));
 }
 
-TEST_F(Files, MpiIoMayLockAllOfADraft) {
-  const AtomicFile draft(target_);
-  const Descriptor mpi_io(draft.path(), O_WRONLY);
+TEST_F(Files, MpiIoMayLockAllOfAPartialFile) {
+  const AtomicFile partial(target_);
+  const Descriptor mpi_io(partial.path(), O_WRONLY);
   EXPECT_EQ(lockf(mpi_io.get(), F_TLOCK, 0), 0);
 }
 
@@ -111,7 +111,7 @@ TEST_F(Files, WritersOfOneTargetTakeTurns) {
   std::atomic<int> overlaps = 0;
   const auto write_often = [&] {
     for (int time = 0; time < 20; ++time) {
-      in_turn_at(target_, [&] {
+      while_locked(target_, [&] {
         overlaps += inside++;
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         --inside;

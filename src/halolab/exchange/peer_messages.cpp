@@ -9,13 +9,13 @@
 namespace halolab {
 namespace {
 
-constexpr int parcel_tag = 1000;  // above those of halo exchanges
+constexpr int peer_message_tag = 1000;  // above those of halo exchanges
 
 }  // namespace
 
-PeerMessages::PeerMessages(const mpi::Communicator& comm, std::vector<Message> parcels)
-    : comm_(comm), parcels_(std::move(parcels)), requests_(parcels_.size(), MPI_REQUEST_NULL) {
-  for (const Message& parcel : parcels_) offsets_.push_back(offsets_.back() + parcel.size);
+PeerMessages::PeerMessages(const mpi::Communicator& comm, std::vector<Message> messages)
+    : comm_(comm), messages_(std::move(messages)), requests_(messages_.size(), MPI_REQUEST_NULL) {
+  for (const Message& message : messages_) offsets_.push_back(offsets_.back() + message.size);
   buffer_ = MessageBuffer(offsets_.back(), /*beside_fields=*/false);
 }
 
@@ -27,21 +27,21 @@ PeerMessages::~PeerMessages() {
 
 void PeerMessages::start_sending() {
   if (!empty()) finish_kernels();
-  for (std::size_t n = 0; n < parcels_.size(); ++n) {
-    const auto [peer, size] = parcels_[n];
+  for (std::size_t n = 0; n < messages_.size(); ++n) {
+    const auto [peer, size] = messages_[n];
     const mpi::InCall in_call("MPI_Isend", peer);
-    mpi::check(MPI_Isend(data(n), static_cast<int>(size), MPI_DOUBLE, peer, parcel_tag, comm_.get(),
-                         &requests_[n]));
+    mpi::check(MPI_Isend(data(n), static_cast<int>(size), MPI_DOUBLE, peer, peer_message_tag,
+                         comm_.get(), &requests_[n]));
   }
 }
 
 void PeerMessages::start_receiving() {
   if (!empty()) finish_kernels();
-  for (std::size_t n = 0; n < parcels_.size(); ++n) {
-    const auto [peer, size] = parcels_[n];
+  for (std::size_t n = 0; n < messages_.size(); ++n) {
+    const auto [peer, size] = messages_[n];
     const mpi::InCall in_call("MPI_Irecv", peer);
-    mpi::check(MPI_Irecv(data(n), static_cast<int>(size), MPI_DOUBLE, peer, parcel_tag, comm_.get(),
-                         &requests_[n]));
+    mpi::check(MPI_Irecv(data(n), static_cast<int>(size), MPI_DOUBLE, peer, peer_message_tag,
+                         comm_.get(), &requests_[n]));
   }
 }
 

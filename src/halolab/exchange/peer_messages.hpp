@@ -17,13 +17,13 @@ class PeerMessages {
     std::int64_t size;
   };
 
-  PeerMessages(const mpi::Communicator& comm, std::vector<Message> parcels);
+  PeerMessages(const mpi::Communicator& comm, std::vector<Message> messages);
   PeerMessages(const PeerMessages&) = delete;
   PeerMessages& operator=(const PeerMessages&) = delete;
   ~PeerMessages();
 
-  bool empty() const { return parcels_.empty(); }
-  double* data(std::size_t parcel = 0) const { return buffer_.data() + offsets_[parcel]; }
+  bool empty() const { return messages_.empty(); }
+  double* data(std::size_t message = 0) const { return buffer_.data() + offsets_[message]; }
 
   // Both wait for the kernels that may still use the memory.
   void start_sending();
@@ -32,7 +32,7 @@ class PeerMessages {
 
  private:
   const mpi::Communicator& comm_;
-  std::vector<Message> parcels_;
+  std::vector<Message> messages_;
   std::vector<std::int64_t> offsets_{0};
   MessageBuffer buffer_;
   std::vector<MPI_Request> requests_;

@@ -17,35 +17,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view draft_suffix = ".partial";
+constexpr std::string_view partial_suffix = ".partial";
 constexpr std::string_view lock_suffix = ".lock";
 constexpr std::size_t tag_length = 8;
 
-// Cut short so that the draft of any legal name has a legal name.
-std::string draft_prefix(const fs::path& target) {
+// Cut short so that the partial file of any legal name has a legal name.
+std::string partial_prefix(const fs::path& target) {
   return "." + target.filename().string().substr(0, 200) + ".";
 }
 
 fs::path beside(const fs::path& target, std::string_view tag, std::string_view suffix) {
-  return target.parent_path() / fmt::format("{}{}{}", draft_prefix(target), tag, suffix);
+  return target.parent_path() / fmt::format("{}{}{}", partial_prefix(target), tag, suffix);
 }
 
-// The tag in the name of one of the target's drafts or lock files.
+// The tag in the name of one of the target's partial files or lock files.
 std::optional<std::string> tag_of(const fs::path& target, const fs::path& file) {
-  const std::string prefix = draft_prefix(target);
+  const std::string prefix = partial_prefix(target);
   const std::string stem = file.stem();
-  if (file.extension() != draft_suffix && file.extension() != lock_suffix) return std::nullopt;
+  if (file.extension() != partial_suffix && file.extension() != lock_suffix) return std::nullopt;
   if (stem.size() != prefix.size() + tag_length || !stem.starts_with(prefix)) return std::nullopt;
   return stem.substr(prefix.size());
 }
 
-void remove_if_abandoned(const fs::path& draft, const fs::path& lock_file) {
+void remove_if_abandoned(const fs::path& partial, const fs::path& lock_file) {
   const LockFile lock(lock_file);
   // Without locks, only its age can tell that nobody is writing it.
-  const auto idle = [&] { return fs::file_time_type::clock::now() - fs::last_write_time(draft); };
+  const auto idle = [&] { return fs::file_time_type::clock::now() - fs::last_write_time(partial); };
   if (lock.claim() == Descriptor::Claim::ours ||
       (lock.claim() == Descriptor::Claim::unsupported && idle() > std::chrono::hours(1))) {
-    fs::remove(draft);
+    fs::remove(partial);
   }
 }
 
@@ -69,14 +69,14 @@ void sync_folder(const fs::path& folder) {
 
 AtomicFile::AtomicFile(const fs::path& target) : target_(real_path(target)) {
   require_replaceable(target_);
-  remove_abandoned_drafts(target_);
+  remove_abandoned_partial_files(target_);
   std::random_device random;
   std::string tag;
   // Until the new lock file is claimed, another job can take it for abandoned.
   do {
     tag = fmt::format("{:0{}x}", random(), tag_length);
   } while (lock_.emplace(beside(target_, tag, lock_suffix)).taken());
-  path_ = beside(target_, tag, draft_suffix);
+  path_ = beside(target_, tag, partial_suffix);
   file_.emplace(path_, O_WRONLY | O_CREAT | O_EXCL);
 }
 
@@ -102,39 +102,41 @@ bool AtomicFile::publish_unless_taken(const fs::path& name) {
   std::error_code unlinked;
   fs::create_hard_link(path_, real, unlinked);
   if (unlinked && fs::exists(real)) return false;
-  // Between two links to one file, renaming does nothing, and the destructor removes the draft's.
+  // Between two links to one file, renaming does nothing, and the destructor removes the partial
+  // file's.
   publish_as(real);
   return true;
 }
 
-void remove_abandoned_drafts(const fs::path& target) {
+void remove_abandoned_partial_files(const fs::path& target) {
   const fs::path real = real_path(target);
   std::error_code unreadable;
   for (const auto& entry : fs::directory_iterator(real.parent_path(), unreadable)) {
     const std::optional<std::string> tag = tag_of(real, entry.path());
     if (!tag) continue;
     try {
-      remove_if_abandoned(beside(real, *tag, draft_suffix), beside(real, *tag, lock_suffix));
+      remove_if_abandoned(beside(real, *tag, partial_suffix), beside(real, *tag, lock_suffix));
     } catch (const std::runtime_error&) {
       continue;  // It is another user's, or another job has just removed it.
     }
   }
 }
 
-void in_turn_at(const fs::path& target, const std::function<void()>& work) {
-  // As long as a draft's tag, so that a killed job's lock file is cleared away with its drafts.
+void while_locked(const fs::path& target, const std::function<void()>& work) {
+  // As long as a partial file's tag, so that a killed job's lock file is cleared away with its
+  // partial files.
   constexpr std::string_view tag = "renaming";
   static_assert(tag.size() == tag_length);
-  // A job that is suspended in its turn must not hold up the others for ever.
+  // A job that is suspended with the lock must not hold up the others for ever.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  std::optional<LockFile> turn;
+  std::optional<LockFile> lock;
   try {
     const fs::path lock_file = beside(real_path(target), tag, lock_suffix);
-    while (turn.emplace(lock_file).taken() && std::chrono::steady_clock::now() < deadline) {
+    while (lock.emplace(lock_file).taken() && std::chrono::steady_clock::now() < deadline) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
   } catch (const std::runtime_error&) {
-    turn.reset();  // The lock file is another user's, which is no reason to lose the work.
+    lock.reset();  // The lock file is another user's, which is no reason to lose the work.
   }
   work();
 }

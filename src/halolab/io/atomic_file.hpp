@@ -14,7 +14,7 @@ namespace halolab::io {
 // it holds the lock file .TARGET.RANDOM.lock.
 class AtomicFile {
  public:
-  // Also removes the target's drafts that killed jobs left.
+  // Also removes the target's partial files that killed jobs left.
   explicit AtomicFile(const std::filesystem::path& target);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
@@ -23,7 +23,7 @@ class AtomicFile {
   const std::filesystem::path& path() const { return path_; }
   const Descriptor& file() const { return *file_; }
 
-  // Syncs the draft and renames it to the target.
+  // Syncs the partial file and renames it to the target.
   void publish() { publish_as(target_); }
   // The same, under any name in the target's folder.
   void publish_as(const std::filesystem::path& name);
@@ -37,10 +37,10 @@ class AtomicFile {
   std::optional<Descriptor> file_;
 };
 
-void remove_abandoned_drafts(const std::filesystem::path& target);
+void remove_abandoned_partial_files(const std::filesystem::path& target);
 
 // Runs `work` while no other job does so for this target, as far as locks can see to that.
-void in_turn_at(const std::filesystem::path& target, const std::function<void()>& work);
+void while_locked(const std::filesystem::path& target, const std::function<void()>& work);
 
 // The file that writing to this path would write: absolute, with symbolic links followed.
 std::filesystem::path real_path(const std::filesystem::path& path);

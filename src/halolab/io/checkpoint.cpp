@@ -122,10 +122,10 @@ Path Checkpoint::write(const SolverState& state, Writing writing) const {
     header.field_checksums[name] = checksum(*comm_, field);
     datasets.push_back({name, field, decomposition_});
   }
-  const auto describe = [&](const hdf5::File& draft) { write_header(draft, header); };
+  const auto describe = [&](const hdf5::File& partial) { write_header(partial, header); };
   Path published;
   write_field_file(*comm_, file, datasets, describe, writing,
-                   {.publish = [&](AtomicFile& draft) { published = publish(draft); }});
+                   {.publish = [&](AtomicFile& partial) { published = publish(partial); }});
   return root_text(*comm_, [&] { return published; });
 }
 
@@ -176,7 +176,7 @@ Path Checkpoint::remove_up_to(std::int64_t iterations) const {
   return root_text(*comm_, [&] {
     Path unmet;
     for (const Path& file : {path_, sibling()}) {
-      remove_abandoned_drafts(file);
+      remove_abandoned_partial_files(file);
       const auto saved = header_of(file);
       if (!saved || saved->fingerprint != fingerprint_ || saved->iterations > iterations) continue;
       if (!job_.tolerances.imply(saved->job.tolerances)) {
@@ -259,13 +259,14 @@ Path Checkpoint::file_to_write() const {
   return is_free || iterations_in(path_) ? path_ : sibling();
 }
 
-// Another job may have taken the path while the draft was written, or take it in this instant.
-Path Checkpoint::publish(AtomicFile& draft) const {
+// Another job may have taken the path while the partial file was written, or take it in this
+// instant.
+Path Checkpoint::publish(AtomicFile& partial) const {
   Path file = file_to_write();
   const bool claims_path = file == path_ && !iterations_in(path_);
-  if (!claims_path || !draft.publish_unless_taken(path_)) {
+  if (!claims_path || !partial.publish_unless_taken(path_)) {
     if (claims_path) file = file_to_write();
-    draft.publish_as(file);
+    partial.publish_as(file);
   }
   remove_mark(file);
   return file;

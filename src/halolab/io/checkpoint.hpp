@@ -91,7 +91,7 @@ class Checkpoint {
   std::vector<std::filesystem::path> files_of_earlier_inputs() const;
   std::filesystem::path file_to_read() const;
   std::filesystem::path file_to_write() const;
-  std::filesystem::path publish(AtomicFile& draft) const;
+  std::filesystem::path publish(AtomicFile& partial) const;
 
   const mpi::Communicator* comm_;
   std::filesystem::path path_;

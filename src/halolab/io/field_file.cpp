@@ -25,7 +25,7 @@ constexpr int cells_per_piece = 1 << 20;
 // This bounds what the final sync has left to do, however large the file.
 constexpr int pieces_ahead_of_disk = 10;
 
-void lay_out(const AtomicFile& draft, const Datasets& datasets, const Describe& describe) {
+void lay_out(const AtomicFile& partial, const Datasets& datasets, const Describe& describe) {
   constexpr std::int64_t padding = 4096;  // HDF5 hands out room for small datasets in blocks
   const hdf5::File file = hdf5::create_in_memory();
   std::int64_t room = 0;
@@ -36,8 +36,8 @@ void lay_out(const AtomicFile& draft, const Datasets& datasets, const Describe& 
   }
   describe(file);
   const std::string image = hdf5::image_of(file);
-  draft.file().write(image);
-  draft.file().reserve(static_cast<std::int64_t>(image.size()) + room);
+  partial.file().write(image);
+  partial.file().reserve(static_cast<std::int64_t>(image.size()) + room);
 }
 
 void check_visible(const std::string& path) {
@@ -47,7 +47,7 @@ void check_visible(const std::string& path) {
               "output.write = \"gather\"");
 }
 
-// One rank's access to the cells of a draft.
+// One rank's access to the cells of a partial file.
 class CellWriter {
  public:
   CellWriter(const std::string& path, const hdf5::File& file, H5FD_mpio_xfer_t transfer)
@@ -214,23 +214,23 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
                       const Datasets& datasets, const Describe& describe, Writing writing,
                       const WriteHooks& hooks) {
   const mpi::Saving saving;
-  std::optional<AtomicFile> draft;
+  std::optional<AtomicFile> partial;
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
     while_writing(target, [&] {
-      lay_out(draft.emplace(target), datasets, describe);
+      lay_out(partial.emplace(target), datasets, describe);
       // Ranks on other hosts are about to read it.
-      if (comm.node().ranks < comm.size()) draft->file().sync();
+      if (comm.node().ranks < comm.size()) partial->file().sync();
     });
   });
-  std::string path = draft ? draft->path().string() : "";
+  std::string path = partial ? partial->path().string() : "";
   comm.broadcast(path);
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
   if (hooks.meanwhile) hooks.meanwhile();
   while_writing(target, [&] { sync_cells(comm, path, writing); });
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
-    while_writing(target, [&] { in_turn_at(target, [&] { hooks.publish(*draft); }); });
+    while_writing(target, [&] { while_locked(target, [&] { hooks.publish(*partial); }); });
   });
 }
 

@@ -27,7 +27,7 @@ using Describe = std::function<void(const hdf5::File&)>;
 struct WriteHooks {
   // For all ranks, while the disk is still busy.
   std::function<void()> meanwhile{};
-  // For rank 0, which must publish the finished draft. No other job does so for this target
+  // For rank 0, which must publish the finished partial file. No other job does so for this target
   // meanwhile.
   std::function<void(AtomicFile&)> publish;
 };

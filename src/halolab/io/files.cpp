@@ -56,9 +56,9 @@ void check_plain_file(const Path& target) {
 void write_text_file(const Path& target, std::string_view text) {
   while_writing(target, [&] {
     if (is_stream(target)) return Descriptor(target, O_WRONLY | O_APPEND).write(text);
-    AtomicFile draft(target);
-    draft.file().write(text);
-    draft.publish();
+    AtomicFile partial(target);
+    partial.file().write(text);
+    partial.publish();
   });
 }
 

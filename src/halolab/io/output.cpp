@@ -140,11 +140,11 @@ WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& ta
                            const std::function<void()>& meanwhile) {
   WrittenOutput written;
   const auto describe = [&](const hdf5::File& file) { describe_output(file, output); };
-  const auto publish = [&](AtomicFile& draft) {
+  const auto publish = [&](AtomicFile& partial) {
     const bool taken = time_written(target.path) != target.last_written &&
                        has_other_input(target.path, output.input);
     written.file = taken ? sibling_of(target.path, output.input) : target.path;
-    draft.publish_as(written.file);
+    partial.publish_as(written.file);
     written.xdmf_failure = write_xdmf(written.file, output);
   };
   write_field_file(comm, target.path, datasets_of(output), describe, writing, {meanwhile, publish});

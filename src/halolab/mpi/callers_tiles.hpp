@@ -14,7 +14,7 @@ namespace halolab::mpi {
 // The cells before a rank's tile, along x and along y.
 using TileOffset = std::array<int, 2>;
 
-// Collective. Where the ranks give offsets, it returns their seating, and fills in the widths of
+// Collective. Where the ranks give offsets, it returns their map, and fills in the widths of
 // the tiles. It throws a SharedError if the offsets make no tiling, or contradict given widths.
 std::optional<RankMap> follow_tile_offsets(const Communicator& comm, const Grid& grid,
                                            const std::optional<TileOffset>& offset,

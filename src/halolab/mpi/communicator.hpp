@@ -50,7 +50,7 @@ class Communicator {
   // All ranks must wait in the same way: a blocking collective does not match a nonblocking one.
   Waiting waiting() const { return waiting_; }
   void set_waiting(Waiting waiting) { waiting_ = waiting; }
-  // Called on every fruitless turn of a polling loop, wherever the rank waits.
+  // Called on every fruitless pass of a polling loop, wherever the rank waits.
   void set_on_idle(std::function<void()> on_idle) { on_idle_ = std::move(on_idle); }
 
   template <class Done>

@@ -21,7 +21,7 @@ std::vector<CpuSet> cpus_of_threads() {
   using Host = Kokkos::DefaultHostExecutionSpace;
   const int threads = Host().concurrency();
   std::vector<CpuSet> cpus(threads);
-  // A static schedule deals one turn to each thread.
+  // A static schedule deals one index to each thread.
   using OneEach = Kokkos::RangePolicy<Host, Kokkos::Schedule<Kokkos::Static>>;
   Kokkos::parallel_for("halolab::placement", OneEach(0, threads, Kokkos::ChunkSize(1)),
                        [&cpus](int thread) { cpus[thread] = allowed_cpus(); });
@@ -52,34 +52,34 @@ RankPlacement read_placement(int rank, const std::string& text) {
 // two threads may be bound to one while others idle.
 class CpuMatching {
  public:
-  bool seat(const CpuSet& thread) {
+  bool assign(const CpuSet& thread) {
     tried_.clear();
-    return find_seat(thread);
+    return find_cpu(thread);
   }
 
  private:
   // NOLINTNEXTLINE(misc-no-recursion): at most as deep as the host has CPUs.
-  bool find_seat(const CpuSet& thread) {
+  bool find_cpu(const CpuSet& thread) {
     for (const int cpu : thread) {
-      if (seated_.emplace(cpu, &thread).second) return true;
+      if (owners_.emplace(cpu, &thread).second) return true;
     }
     for (const int cpu : thread) {
-      if (tried_.insert(cpu).second && find_seat(*seated_[cpu])) {
-        seated_[cpu] = &thread;
+      if (tried_.insert(cpu).second && find_cpu(*owners_[cpu])) {
+        owners_[cpu] = &thread;
         return true;
       }
     }
     return false;
   }
 
-  std::map<int, const CpuSet*> seated_;
+  std::map<int, const CpuSet*> owners_;
   std::set<int> tried_;
 };
 
 struct HostLoad {
   CpuMatching matching;
   int threads = 0;
-  int seated = 0;
+  int matched = 0;
 };
 
 }  // namespace
@@ -104,14 +104,14 @@ std::optional<std::string> shared_cores_warning(const Placement& placement) {
     HostLoad& load = hosts[rank.host];
     for (const CpuSet& thread : rank.threads) {
       ++load.threads;
-      if (load.matching.seat(thread)) ++load.seated;
+      if (load.matching.assign(thread)) ++load.matched;
     }
   }
   for (const auto& [host, load] : hosts) {
-    if (load.seated == load.threads) continue;
+    if (load.matched == load.threads) continue;
     return fmt::format(
         "{} ranks or threads share {} core{} on {}, so times include waiting for a core",
-        load.threads, load.seated, load.seated == 1 ? "" : "s", host);
+        load.threads, load.matched, load.matched == 1 ? "" : "s", host);
   }
   return std::nullopt;
 }

@@ -68,7 +68,7 @@ std::vector<Timing> time_in_turns(const Communicator& comm, const std::vector<Wo
   }
   std::vector<std::vector<RankSeconds>> samples(works.size());
   double spent = 0.0;
-  for (int turn = 0; turn < repeats.samples && spent <= repeats.patience; ++turn) {
+  for (int sample = 0; sample < repeats.samples && spent <= repeats.patience; ++sample) {
     for (std::size_t n = 0; n < works.size(); ++n) {
       // Short work pays for what the last one left in the caches, and for more than one call.
       if (calls[n] > 1) time_calls(comm, works[n], calls[n]);
