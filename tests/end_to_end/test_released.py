@@ -64,7 +64,8 @@ def test_a_checkpoint_of_each_method_restarts(halolab, name, iteration, settings
 
 
 def test_a_checkpoint_is_refused_for_a_term_that_its_release_did_not_have(halolab):
-    message = halolab.refused("run", "ring.toml", "--restart", "--set", "equation.reaction=2")
+    message = halolab.refused("run", "plate.toml", "--restart", settings={
+        "checkpoint.file": "plate.cg.checkpoint.h5", "equation.reaction": 2})
     assert "equation.reaction was 0 and is now 2" in message
 
 

@@ -102,8 +102,7 @@ bool AtomicFile::publish_unless_taken(const fs::path& name) {
   std::error_code unlinked;
   fs::create_hard_link(path_, real, unlinked);
   if (unlinked && fs::exists(real)) return false;
-  // Between two links to one file, renaming does nothing, and the destructor removes the partial
-  // file's.
+  // Between two links to one file, renaming does nothing, and the destructor removes ours.
   publish_as(real);
   return true;
 }
@@ -123,8 +122,7 @@ void remove_abandoned_partial_files(const fs::path& target) {
 }
 
 void while_locked(const fs::path& target, const std::function<void()>& work) {
-  // As long as a partial file's tag, so that a killed job's lock file is cleared away with its
-  // partial files.
+  // It is as long as a partial file's tag, so that a killed job's lock file is cleared away too.
   constexpr std::string_view tag = "renaming";
   static_assert(tag.size() == tag_length);
   // A job that is suspended with the lock must not hold up the others for ever.

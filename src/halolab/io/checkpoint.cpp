@@ -245,8 +245,7 @@ std::vector<Path> Checkpoint::files_of_earlier_inputs() const {
 Path Checkpoint::file_to_read() const {
   if (Path own = furthest_file(); !own.empty()) return own;
   for (const Path& file : {sibling(), path_}) {
-    // It looks twice, since a job that ends removes its checkpoint, perhaps while that is being
-    // read.
+    // It looks twice, since a job that ends removes its checkpoint, perhaps during the reading.
     if (exists(file) && !header_of(file) && exists(file)) return file;
   }
   const std::vector<Path> earlier = files_of_earlier_inputs();
@@ -259,8 +258,7 @@ Path Checkpoint::file_to_write() const {
   return is_free || iterations_in(path_) ? path_ : sibling();
 }
 
-// Another job may have taken the path while the partial file was written, or take it in this
-// instant.
+// Another job may have taken the path while the partial file was written, or be taking it.
 Path Checkpoint::publish(AtomicFile& partial) const {
   Path file = file_to_write();
   const bool claims_path = file == path_ && !iterations_in(path_);
