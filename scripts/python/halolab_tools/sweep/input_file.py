@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from halolab_tools.sweep.points import Settings, SweepError
+from halolab_tools.sweep.points import Settings, SweepError, value_of
 
 Table = dict[str, Any]
 Key = tuple[str, ...]
@@ -56,11 +56,7 @@ def assign(table: Table, key: str, value: str) -> None:
         if not isinstance(table.get(parent), dict):
             table[parent] = {}
         table = table[parent]
-    value = value.strip()
-    try:
-        table[name] = value if "\n" in value else tomllib.loads(f"value = {value}")["value"]
-    except (ValueError, RecursionError):
-        table[name] = value
+    table[name] = value_of(value)
 
 
 def tables_in(table: Table, key: Key = ()) -> Iterator[tuple[Key, Table]]:

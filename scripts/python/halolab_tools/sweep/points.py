@@ -2,7 +2,7 @@
 
 import itertools
 import math
-import re
+import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -33,23 +33,44 @@ class Point:
                          if key != TILES or explicit_shape(value) is None)
 
 
+def value_of(text: str) -> object:
+    """The value as `halolab --set` reads it: TOML, or else the text itself."""
+    text = text.strip()
+    try:
+        return text if "\n" in text else tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
+
+
+def is_toml(text: str) -> bool:
+    return value_of(text) != text.strip()
+
+
+def closes_its_brackets(text: str) -> bool:
+    return sum(map(text.count, "([{")) == sum(map(text.count, ")]}"))
+
+
 def split_values(text: str) -> list[str]:
-    """Splits at commas, except those in brackets or in a TOML string."""
-    values = [""]
-    depth = 0
-    for token in re.findall(r"""(?<!\w)"(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", text, re.DOTALL):
-        if token == "," and depth == 0:
-            values.append("")
-        else:
-            depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-            values[-1] += token
-    return [value.strip() for value in values]
+    """Splits at commas, except those in a TOML value or between the brackets of an expression."""
+    ends = [index for index, character in enumerate(text + ",") if character == ","]
+    values = []
+    start = 0
+    while start <= len(text):
+        candidates = [text[start:end] for end in ends if end >= start]
+        value = next(itertools.chain(filter(is_toml, candidates),
+                                     filter(closes_its_brackets, candidates)), candidates[-1])
+        values.append(value.strip())
+        start += len(value) + 1
+    return values
 
 
 def explicit_shape(tiles: str) -> Pair | None:
     """px and py, for a decomposition written as 4x2 or [4, 2]."""
-    match = re.fullmatch(r"""[\s"'\[]*(\d+)\s*[xX,]\s*(\d+)[\s"'\]]*""", tiles)
-    return (int(match[1]), int(match[2])) if match else None
+    value = value_of(tiles)
+    counts = value if isinstance(value, list) else str(value).lower().split("x")
+    if len(counts) == 2 and all(str(count).strip().isdecimal() for count in counts):
+        return int(counts[0]), int(counts[1])
+    return None
 
 
 def rank_counts(settings: Settings, asked: Sequence[int]) -> Sequence[int]:
@@ -89,7 +110,7 @@ def tile_shape(tiles: str, ranks: int) -> Pair:
     """The decomposition of a weak-scaling point; for "auto", the one nearest to a square."""
     px = max(n for n in range(1, math.isqrt(ranks) + 1) if ranks % n == 0)
     named = {"auto": (px, ranks // px), "rows": (1, ranks), "columns": (ranks, 1)}
-    shape = explicit_shape(tiles) or named.get(tiles.strip("\"' ").lower())
+    shape = explicit_shape(tiles) or named.get(str(value_of(tiles)).strip().lower())
     if shape is None:
         raise SweepError(f"tiles must be auto, rows, columns or a shape such as 4x2, not {tiles}")
     return shape
