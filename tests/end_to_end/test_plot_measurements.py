@@ -11,12 +11,14 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts/python"))
 
 from halolab_tools.plot import cli  # noqa: E402
 from halolab_tools.plot.canvas import PlotError, compose  # noqa: E402
+from halolab_tools.plot.upgrade import upgraded  # noqa: E402
 
 pytestmark = pytest.mark.side_by_side
 
+RELEASED = Path(__file__).resolve().parents[1] / "released"
 MODES = ["blocking", "ssend", "chain", "even-odd", "sendrecv", "irecv-send", "nonblocking",
          "overlap", "persistent", "neighbor", "rma", "shared"]
-CHOICES = [{"mode": mode, "tiles": tiles, "halo": halo, "packing": packing}
+CHOICES = [{"mode": mode, "tiles": tiles, "uneven": False, "halo": halo, "packing": packing}
            for mode, tiles, halo, packing in itertools.product(
                MODES, ([2, 3], [6, 1]), (1, 4, 16), ("buffer", "datatype"))]
 
@@ -182,3 +184,29 @@ def test_each_grid_of_a_weak_sweep_has_its_baseline(draw):
         *points("large", {1: 60, 4: 80}, **{"grid.cells": "[64, 64]"})])
     assert [lines(speedup)[name] for name in ("small", "large")] == [
         [[1, 1], [4, 2]], [[1, 1], [4, 3]]]
+
+
+def stored(name):
+    return json.loads((RELEASED / name).read_text())
+
+
+@pytest.mark.parametrize("name", ["compare.json", "uniform.sweep/sweep.json", "plan.json"])
+def test_the_upgrade_leaves_a_report_that_has_every_key_alone(name):
+    assert upgraded(stored(f"0.1.0-d05fd69/{name}")) == stored(f"0.1.0-d05fd69/{name}")
+
+
+def test_the_earliest_comparison_is_drawn_by_its_times(draw):
+    rows = stored("0.1.0/compare.json")["results"]
+    times, _ = draw("compare", results=rows)
+    assert times.get_title() == "Exchanges compared"
+    assert texts(times.get_yticklabels()) == [f"{row['mode']} 2×1 halo 1" for row in rows]
+    assert [bar.get_width() for bar in times.patches] == [
+        row["seconds_per_iteration"]["median"] if row["status"] == "ok" else 0 for row in rows]
+
+
+def test_the_earliest_sweep_is_drawn_as_one_noisy_sample_a_point(draw):
+    report = stored("0.1.0/plate.sweep/sweep.json")
+    seconds, _, _ = draw("sweep", scaling=report["scaling"], results=report["results"])
+    assert seconds.containers[0].lines[0].get_xydata().tolist() == [
+        [row["ranks"], row["seconds"]] for row in report["results"]]
+    assert "one sample each; ~ noisy" in seconds.get_xlabel()

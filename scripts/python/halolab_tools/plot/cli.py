@@ -19,6 +19,7 @@ from halolab_tools.plot import (
     benchmarks, comparison, reports, scaling, solution, solution_file, timeline)
 from halolab_tools.plot.canvas import Panel, PlotError, Row, compose
 from halolab_tools.plot.charts import seconds_text
+from halolab_tools.plot.upgrade import upgraded
 
 FORMAT_VERSION = 1
 
@@ -82,7 +83,7 @@ def report_panels(path: Path, window: timeline.Window | None = None,
         raise PlotError("it is not a report of halolab")
     if report["format_version"] > FORMAT_VERSION:
         raise PlotError(f"it has the newer format {report['format_version']}")
-    panels = readers[report["command"]](report)
+    panels = readers[report["command"]](upgraded(report))
     if not panels:
         raise PlotError("it holds no measurements")
     latency = report.get("simulated_latency")

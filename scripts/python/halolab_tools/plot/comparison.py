@@ -16,15 +16,14 @@ NO_FIGURE = {"median": 0.0, "samples": 0}
 
 
 def name_of(row: Row) -> str:
-    packing = row.get("packing") or ""
-    tiles = tiles_text(row["tiles"]) + (" uneven" if row.get("uneven") else "")
-    return f"{row['mode']} {tiles} halo {row['halo']} {packing}".rstrip()
+    tiles = tiles_text(row["tiles"]) + (" uneven" if row["uneven"] else "")
+    return f"{row['mode']} {tiles} halo {row['halo']} {row['packing']}".rstrip()
 
 
 def remark(row: Row) -> str:
     if row["status"] != "ok":
         return str(row["status"])
-    time, paired = row["seconds_per_iteration"], row.get("ratio_to_best")
+    time, paired = row["seconds_per_iteration"], row["ratio_to_best"]
     seconds = seconds_text(time["median"])
     figure = (f"{paired['median']:.2f}×{mark(paired)}, {seconds} an iteration" if paired
               else seconds + mark(time))
@@ -34,7 +33,7 @@ def remark(row: Row) -> str:
 
 
 def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Axes) -> None:
-    figures = [row.get("ratio_to_best" if paired else "seconds_per_iteration") for row in rows]
+    figures = [row["ratio_to_best" if paired else "seconds_per_iteration"] for row in rows]
     lengths = [each or NO_FIGURE for each in figures]
     names = list(map(name_of, rows))
     bars(axes, names, [each["median"] for each in lengths], list(map(remark, rows)),
@@ -52,7 +51,7 @@ def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Ax
 
 
 def shares_of(row: Row) -> Row:
-    shares, delay = row.get("shares") or {}, row.get("delay_share")
+    shares, delay = row["shares"] or {}, row["delay_share"]
     return {**shares, "compute": shares["compute"] - delay, "delay": delay} if delay else shares
 
 
@@ -70,11 +69,11 @@ def panels(report: Row, only: Sequence[str] = ()) -> list[Panel]:
     if not results:
         return []
     names = list(map(name_of, results))
-    advice = name_of(report["recommendation"]) if report.get("recommendation") else None
+    advice = name_of(report["recommendation"]) if report["recommendation"] else None
     urgent = [index for index, row in enumerate(results)
-              if names[index] == advice or row.get("same_bits") is False]
+              if names[index] == advice or row["same_bits"] is False]
     rows = [results[index] for index in choose(names, only, MOST_ROWS, urgent)]
-    paired = any(row.get("ratio_to_best") for row in results)
+    paired = any(row["ratio_to_best"] for row in results)
     title = f"Recommended: {advice}" if advice else "Exchanges compared"
     height = height_for(len(rows)) + 0.4
     return [Panel(title + shortfall(len(rows), len(names), "rows"),

@@ -38,10 +38,8 @@ def series_of(rows: Sequence[Row]) -> dict[str, list[Row]]:
 
 
 def time_of(row: Row) -> Row:
-    # A file without these keys is of a sweep that ran each point once.
-    return {"median": row["seconds"], "low": row.get("seconds_low"),
-            "high": row.get("seconds_high"), "samples": row.get("samples", 1),
-            "noisy": row.get("noisy", True)}
+    return {"median": row["seconds"], "low": row["seconds_low"], "high": row["seconds_high"],
+            "samples": row["samples"], "noisy": row["noisy"]}
 
 
 def ranks_axis(rows: Sequence[Row], note: str, axes: Axes) -> None:

@@ -1,0 +1,24 @@
+"""Gives a report that an earlier halolab stored the keys that the pictures read."""
+
+from halolab_tools.plot.canvas import Row
+
+
+def upgrade_comparison(report: Row) -> Row:
+    """The earliest comparisons had one packing, even tiles and no delay, and gave no verdict."""
+    added = {"packing": "", "uneven": False, "delay_share": None, "ratio_to_best": None}
+    return {"recommendation": None, **report,
+            "results": [{**added, **row} for row in report["results"]]}
+
+
+def upgrade_sweep(report: Row) -> Row:
+    """The earliest sweeps ran each point once."""
+    added = {"samples": 1, "seconds_low": None, "seconds_high": None, "noisy": True}
+    return {**report, "results": [{**added, **row} for row in report["results"]]}
+
+
+STEPS = {"compare": upgrade_comparison, "sweep": upgrade_sweep}
+
+
+def upgraded(report: Row) -> Row:
+    step = STEPS.get(report["command"])
+    return step(report) if step else report
