@@ -27,6 +27,7 @@ def existing(text: str) -> Path:
 
 
 def parse() -> argparse.Namespace:
+    known = list(all_figures(1))
     parser = argparse.ArgumentParser(
         prog="benchmark", usage="scripts/benchmark [FIGURE...] [OPTION...]; see --help")
     parser.add_argument("figures", nargs="*")
@@ -39,11 +40,11 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--hypre", type=existing)
     parser.add_argument("--peers", type=absolute, default=ROOT / "build/peers")
     parser.add_argument("--shrink", type=int, default=1)
+    parser.add_argument("--may-skip", type=lambda text: text.split(","), default=known)
     parser.add_argument("--json", type=absolute)
     arguments = parser.parse_intermixed_args()
 
-    known = list(all_figures(1))
-    for name in arguments.figures:
+    for name in *arguments.figures, *arguments.may_skip:
         if name not in known:
             parser.error(f"there is no figure {name!r}; choose from {', '.join(known)}")
     if arguments.repeats < 1:
@@ -72,19 +73,21 @@ def sides_of(arguments: argparse.Namespace, scratch: Path) -> Sides:
 def benchmark(arguments: argparse.Namespace) -> int:
     chosen = [(name, figure) for name, figures in all_figures(arguments.shrink).items()
               if name in arguments.figures or not arguments.figures for figure in figures]
+    full_size = arguments.shrink == 1
     arguments.peers.mkdir(parents=True, exist_ok=True)
     # Not in /tmp, which may be memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(dir=arguments.peers) as scratch:
         runs = results.run_in_turns((side for _, figure in chosen for side in figure.sides()),
-                                    sides_of(arguments, Path(scratch)), arguments.repeats)
-    judged = [results.judge(name, figure, runs, arguments.shrink == 1) for name, figure in chosen]
+                                    sides_of(arguments, Path(scratch)), arguments.repeats,
+                                    full_size)
+    judged = [results.judge(name, figure, runs, full_size) for name, figure in chosen]
     print(f"{results.sides_table(runs)}\n\n{results.figures_table(judged)}")
     if arguments.json:
         report = {"format_version": 1, "command": "benchmark", "shrink": arguments.shrink,
                   "results": [asdict(result) for result in judged],
                   "samples": {side.name: each.samples for side, each in runs.items()}}
         arguments.json.write_text(json.dumps(report, indent=2) + "\n")
-    return 1 if any(result.verdict in ("missed", "failed") for result in judged) else 0
+    return 0 if all(results.passes(result, arguments.may_skip) for result in judged) else 1
 
 
 def main() -> int:

@@ -11,11 +11,13 @@ LAST_RELEASE = "d05fd69"
 
 @dataclass(frozen=True)
 class Earlier:
-    commit: str
+    commit: str  # or the path of a program that is built already
     folder: Path
 
     @cached_property
     def program(self) -> Path:
+        if Path(self.commit).is_file():
+            return Path(self.commit).resolve()
         try:
             commit = run(["git", "-C", ROOT, "rev-parse", "--verify", "--short",
                           "--end-of-options", f"{self.commit}^{{commit}}"]).strip()

@@ -15,8 +15,12 @@ EDGES = {"128 B": 16, "1 KiB": 128, "8 KiB": 1024, "128 KiB": 16_384, "1 MiB": 1
 QUICK_EDGES = ["128 B", "8 KiB"]
 
 
+def bench(sides: Sides, benchmark: str, quick: bool, hosts: int = 1) -> Any:
+    return launch_on(sides, hosts).report("bench", benchmark, *(["--quick"] if quick else []))
+
+
 def rows(sides: Sides, quick: bool) -> Sample:
-    report = sides.launch("ranks").report("bench", "exchange", *(["--quick"] if quick else []))
+    report = bench(sides, "exchange", quick)
     sample = {"tracing, %": 100 * report["idle_tracing_share"]}
     for size in QUICK_EDGES if quick else EDGES:
         for mode, packing in {"nonblocking": "auto", "shared": "auto", "bare": "none"}.items():
@@ -67,28 +71,29 @@ def launch_on(sides: Sides, hosts: int) -> Launch:
 
 
 def fields(sides: Sides, quick: bool) -> Sample:
-    report = launch_on(sides, hosts=2).report("bench", "exchange", *(["--quick"] if quick else []))
+    report = bench(sides, "exchange", quick, hosts=2)
     return {f"{row['fields']} in {row['exchanges']}, us": 1e6 * row["seconds"]["median"]
             for row in report["fields"]}
 
 
-def machine_flags(sides: Sides, hosts: int) -> list[str | int | Path]:
+def machine_flags(sides: Sides, hosts: int, quick: bool) -> list[str | int | Path]:
     """What a user would tell `plan` about the machine."""
     flags: list[str | int | Path] = ["--ranks", 2, "--ranks-per-node", 2 // hosts]
     for benchmark in "exchange", "memory":
         path = sides.scratch / f"{benchmark}-{hosts}.json"
         if not path.exists():
-            path.write_text(json.dumps(launch_on(sides, hosts).report("bench", benchmark)))
+            path.write_text(json.dumps(bench(sides, benchmark, quick, hosts)))
         flags += ["--bench", path]
     return flags
 
 
-def prediction(sides: Sides, hosts: int, cells: int, method: str) -> Sample:
+def prediction(sides: Sides, hosts: int, cells: int, method: str, quick: bool) -> Sample:
     """The largest factor between `plan` and `compare`, and the cost of `plan`'s advice."""
     case = case_flags(cells, {"solver.method": method})
+    machine = machine_flags(sides, hosts, quick)
 
     def plan(*flags: str) -> Any:
-        return Launch(sides.halolab).report("plan", *case, *machine_flags(sides, hosts), *flags)
+        return Launch(sides.halolab).report("plan", *case, *machine, *flags)
 
     best = plan()["best"]
     halos = sorted({1, 4, 16, best["halo"]})

@@ -37,6 +37,7 @@ class Figure:
     at_most: float | None = None
     goal: float | None = None
     averaged_with: tuple["Figure", ...] = ()  # in a geometric mean
+    checks_answer: bool = False  # so its bound holds on a grid of any size
 
     def sides(self) -> list[Side]:
         return [quantity.side for figure in (self, *self.averaged_with)
@@ -60,7 +61,7 @@ def against_peer(peer: str, cells: int, at_least: float, goal: float | None = No
                    Quantity(Side(f"{peer} {problem}", timed)),
                    Quantity(solve(cells, example=example_of(disc))), at_least=at_least, goal=goal),
             Figure(f"{problem}: largest difference from {peer}'s u", Quantity(compared, "largest"),
-                   at_most=tolerance_of(disc))]
+                   at_most=tolerance_of(disc), checks_answer=True)]
 
 
 def against_triad(cells: int, how: str, halo: str, at_least: float | None,
@@ -120,7 +121,7 @@ def media_figures(cells: int) -> list[Figure]:
     return [*ratios, mean, *(
         Figure(f"{medium}: largest difference from hypre's u", Quantity(
             Side(f"difference from hypre {medium}", partial(Sides.flow_difference, medium=medium),
-                 once=True), "largest"), at_most=1e-5) for medium in media)]
+                 once=True), "largest"), at_most=1e-5, checks_answer=True) for medium in media)]
 
 
 def iteration_figures(cells: int) -> list[Figure]:
@@ -235,7 +236,8 @@ def prediction_figures(shrink: int) -> list[Figure]:
     for hosts, cells, method in product((1, 2), (256, 2048), ("jacobi", "multigrid", "cg")):
         side_cells = max(cells // shrink, 64)
         case = f"{side_cells}², {method}, {'one host' if hosts == 1 else 'two hosts'}"
-        run = partial(exchanges.prediction, hosts=hosts, cells=side_cells, method=method)
+        run = partial(exchanges.prediction, hosts=hosts, cells=side_cells, method=method,
+                      quick=shrink > 1)
         side = Side(f"plan and compare {case}", run)
         figures += [Figure(f"{case}: plan's largest error, as a factor",
                            Quantity(side, "largest factor")),

@@ -1,6 +1,6 @@
 """Runs the sides in turn, and judges the figures by their samples."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from statistics import geometric_mean, median
 
@@ -34,14 +34,16 @@ def warm_memory() -> None:
     numpy.ones(1 << 27)
 
 
-def run_in_turns(wanted: Iterable[Side], sides: Sides, repeats: int) -> dict[Side, Runs]:
+def run_in_turns(wanted: Iterable[Side], sides: Sides, repeats: int,
+                 full_size: bool) -> dict[Side, Runs]:
     all_runs = {side: Runs() for side in wanted}
     for turn in range(repeats):
         for side, runs in all_runs.items():
             if runs.trouble or (side.once and runs.samples):
                 continue
             note(f"turn {turn + 1} of {repeats}: {side.name}")
-            warm_memory()
+            if full_size:
+                warm_memory()
             try:
                 runs.samples.append(side.run(sides))
             except (Unavailable, Failed) as trouble:
@@ -80,10 +82,16 @@ def judge(name: str, figure: Figure, runs: dict[Side, Runs], full_size: bool) ->
     values = ratios_of(figure)
     if figure.averaged_with:
         values = list(map(geometric_mean, zip(values, *map(ratios_of, figure.averaged_with))))
-    applies = full_size or figure.top.side.once
+    applies = full_size or figure.checks_answer
     return Result(name, figure.title, target_of(figure),
                   verdict_on(figure, median(values)) if applies else "measured",
                   median(values), min(values), max(values))
+
+
+def passes(result: Result, may_skip: Collection[str]) -> bool:
+    if result.verdict == "skipped":
+        return result.figure in may_skip
+    return result.verdict in ("met", "measured")
 
 
 def columns(rows: list[list[str]]) -> str:

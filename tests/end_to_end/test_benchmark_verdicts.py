@@ -1,0 +1,40 @@
+"""What makes scripts/benchmark fail, on which its short run in CI relies."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts/python"))
+
+from halolab_tools.benchmark import results  # noqa: E402
+from halolab_tools.benchmark.commands import Failed, Unavailable  # noqa: E402
+from halolab_tools.benchmark.figures import all_figures  # noqa: E402
+
+pytestmark = pytest.mark.side_by_side
+
+
+def passes(name, index, runs, full_size=False, may_skip=()):
+    figure = all_figures(16)[name][index]
+    verdict = results.judge(name, figure, dict.fromkeys(figure.sides(), runs), full_size)
+    return results.passes(verdict, may_skip)
+
+
+@pytest.mark.parametrize("name, sample", [
+    ("crowded", {"seconds": 1e9}), ("memory-estimate", {"error, %": 1e9})])
+def test_a_target_counts_only_at_full_size(name, sample):
+    assert passes(name, 0, results.Runs([sample]))
+    assert not passes(name, 0, results.Runs([sample]), full_size=True)
+
+
+@pytest.mark.parametrize("name", ["hypre", "direct", "media"])
+def test_an_answer_that_differs_from_a_peers_fails_at_any_size(name):
+    assert passes(name, -1, results.Runs([{"largest": 0}]))
+    assert not passes(name, -1, results.Runs([{"largest": 1e-3}]))
+
+
+def test_only_a_side_that_is_absent_may_be_excused():
+    absent, broken = results.Runs(trouble=Unavailable()), results.Runs(trouble=Failed())
+    assert passes("gpu", 0, absent, may_skip=["gpu"])
+    assert not passes("threads", 0, absent, may_skip=["gpu"])
+    assert not passes("gpu", 0, broken, may_skip=["gpu"])
