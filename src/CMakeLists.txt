@@ -5,7 +5,7 @@ function(halolab_sources result)
 endfunction()
 
 # The library: exchanges and solvers, which need only MPI and Kokkos.
-halolab_sources(sources mesh measure mpi field exchange solver api)
+halolab_sources(sources mesh measure mpi field exchange solver session api)
 add_library(halolab STATIC ${sources})
 add_library(halolab::halolab ALIAS halolab)
 halolab_compile_options(halolab)

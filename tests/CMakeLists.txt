@@ -24,7 +24,7 @@ endif()
 
 # One program for a folder of tests, and one CTest entry for each rank count.
 function(halolab_add_tests folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY" "RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARY;RANKS")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     return()
@@ -65,7 +65,7 @@ halolab_add_tests(api RANKS 1 3 4 6)
 # Six ranks make the least Cartesian communicator that is neither a line nor a square.
 set_property(TEST api.6 APPEND PROPERTY ENVIRONMENT GTEST_FILTER=CallersTiles.*)
 if(HALOLAB_BUILD_BINDINGS)
-  halolab_add_tests(bindings RANKS 1 3 LIBRARY halolab_c)
+  halolab_add_tests(bindings RANKS 1 3 LIBRARY halolab_c halolab_commands)
   add_dependencies(unit_tests halolab_bindings)
 endif()
 halolab_add_tests(handles RANKS 2 4)

@@ -10,8 +10,8 @@ pytestmark = pytest.mark.side_by_side
 ROOT = Path(__file__).resolve().parents[1]
 # From the bottom up. "" stands for the files that lie in no folder.
 LAYERS = {
-    "src/halolab": ["mesh", "measure", "mpi", "field", "exchange", "solver", "api", "input",
-                    "problem", "io"],
+    "src/halolab": ["mesh", "measure", "mpi", "field", "exchange", "solver", "session", "api",
+                    "input", "problem", "io"],
     "src/halolab/solver": ["model", "operator", "level", "assembly", "borders", "kernels",
                            "null_space", "methods", "control", ""],
     "src/halolab/solver/methods": ["relaxation", "geometric", "aggregation", "krylov"],

@@ -1,15 +1,29 @@
 #include "compare/sample.hpp"
 
+#include <utility>
+
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
 
 namespace halolab {
 namespace {
 
-Field duplicate_field(const std::string& label, const Field& field, int halo) {
-  Field fresh = make_field(label, field.tile(), halo);
-  copy(field, fresh, field.tile());
-  return fresh;
+// A solve spoils the source and u, and these fields must have the solver's halo.
+Problem copy_with_halo(Problem problem, int halo) {
+  const auto duplicate = [halo](const char* label, Field& field) {
+    const Field original = std::exchange(field, make_field(label, field.tile(), halo));
+    copy(original, field, field.tile());
+  };
+  Equation& equation = problem.equation;
+  if (equation.k.field) duplicate("k", *equation.k.field);
+  if (equation.k_y && equation.k_y->field) duplicate("k_y", *equation.k_y->field);
+  if (equation.region.field) {
+    duplicate("regions", *equation.region.field);
+    duplicate("held", problem.forcing.held);
+  }
+  duplicate("u", problem.u);
+  duplicate("source", problem.source);
+  return problem;
 }
 
 void add_activities(const mpi::Communicator& comm, Sample& sample) {
@@ -35,26 +49,15 @@ Sample take_sample(mpi::Communicator& comm, const TiledProblem& tiled,
   }
   std::int64_t exchanges = 0;
   Distribution distribution = tiled.distribution;
-  const int halo = distribution.halo = options.choice.halo;
+  distribution.halo = options.choice.halo;
   distribution.exchange.mode = options.choice.mode;
   distribution.exchange.packing = options.choice.packing;
   distribution.exchange.watch = watch ? &*watch : nullptr;
   distribution.exchange.may_hang = !watch;
   distribution.exchange.count = &exchanges;
 
-  const Problem& problem = tiled.problem;
-  Equation equation = problem.equation;
-  const auto rehalo = [halo](Coefficient& coefficient) {
-    if (coefficient.field) coefficient.field = duplicate_field("k", *coefficient.field, halo);
-  };
-  rehalo(equation.k);
-  rehalo(equation.region);
-  if (equation.k_y) rehalo(*equation.k_y);
-  Forcing forcing = problem.forcing;
-  if (equation.regions > 0) forcing.held = duplicate_field("held", forcing.held, halo);
-  PoissonSolver solver(comm, distribution, equation, tiled.config.solver,
-                       duplicate_field("u", problem.u, halo),
-                       duplicate_field("source", problem.source, halo));
+  Session session(comm, distribution, copy_with_halo(tiled.problem, distribution.halo),
+                  tiled.config.solver);
   Observer until_deadlock;
   if (watch && comm.waiting() == mpi::Waiting::poll) {
     until_deadlock = [&](const Progress&) { return !watch->found(); };
@@ -66,7 +69,7 @@ Sample take_sample(mpi::Communicator& comm, const TiledProblem& tiled,
   if (options.trace != nullptr) options.trace->start_section();
   if (options.trace == nullptr) comm.timeline().start(0);
   sample.solve = mpi::time_once(comm, [&] {
-    const Outcome outcome = solver.solve(forcing, problem.guess, until_deadlock);
+    const Outcome outcome = session.solve(until_deadlock);
     finish_kernels();
     comm.timeline().stop();
     sample.status = outcome.status;
@@ -74,7 +77,7 @@ Sample take_sample(mpi::Communicator& comm, const TiledProblem& tiled,
   });
   add_activities(comm, sample);
   sample.exchanges = comm.reduced(exchanges, MPI_MAX);
-  sample.checksum = checksum(comm, solver.solution());
+  sample.checksum = checksum(comm, session.last_solve().solution());
   if (options.trace != nullptr) options.trace->end_section(options.title);
   if (watch) sample.deadlock = watch->finish();
   return sample;

@@ -8,8 +8,8 @@
 #include "halolab/field/statistics.hpp"
 #include "halolab/io/input_data.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/input_regions.hpp"
 #include "halolab/solver/assembly/points.hpp"
+#include "halolab/solver/assembly/regions.hpp"
 
 namespace halolab {
 namespace {

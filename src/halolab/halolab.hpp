@@ -28,7 +28,7 @@ namespace halolab {
 // One rank's tile with a halo of some width h >= 0: extents (rows + 2 h, columns + 2 h), x fastest.
 using Array = Kokkos::View<double**, Kokkos::LayoutRight>;
 
-// The caller's own tiles. With nothing given, the tiles are those with the least halo traffic.
+// The caller's own tiles. What they leave open is chosen for the least halo traffic.
 struct TileWidths {
   // The cells in each column and each row of tiles. Unless the communicator is Cartesian or there
   // is a tile_offset, rank = columns * row + column.
@@ -142,7 +142,8 @@ class Solver {
   void update(const Model& model);
 
   // `u` brings the guess and takes the answer. `f`, and the halos of both, are left as they are.
-  // In a hole the guess may be NaN, and the answer is. `held` is read in the regions.
+  // In a hole the answer is NaN. Values must be finite wherever they are used, and `held` is used
+  // in the regions alone.
   [[nodiscard]] Outcome solve(const Array& f, const Array& u, const WallValues& walls = {},
                               const CellValues& held = {},
                               const std::vector<PointSource>& points = {});

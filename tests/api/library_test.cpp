@@ -141,7 +141,9 @@ TEST(Library, SolvesAgainWithoutAllocatingEvenAfterANotANumber) {
 
   for (Solver* solver : {&uniform, &varying}) {
     const Array u = domain.make_array();
-    EXPECT_EQ(solver->solve(broken, u).status, Status::diverged);
+    const Array huge = array_of(domain, 0, [](int i, int) { return i % 2 == 0 ? 1e308 : -1e308; });
+    EXPECT_THROW(std::ignore = solver->solve(broken, u), Error);
+    EXPECT_EQ(solver->solve(f, huge).status, Status::diverged);
     Kokkos::Tools::Experimental::set_allocate_data_callback(
         [](Kokkos_Profiling_SpaceHandle, const char* label, const void*, std::uint64_t) {
           fields_allocated += std::string_view(label).starts_with("halolab") ? 1 : 0;
@@ -258,12 +260,13 @@ TEST(Library, RefusesABadModelOnEveryRank) {
   const auto in_corner = [&](double value) {
     return array_of(domain, 0, [=](int i, int j) { return i + j == 22 ? value : 0.0; });
   };
-  expect_refused("reaction must be positive or zero, and finite, but is not in cell i = 11, j = 11",
+  expect_refused("reaction: is -1 in cell i = 11, j = 11",
                  [&] { Solver(domain, Model{.reaction = in_corner(-1)}); });
   expect_refused("whole number", [&] { Solver(domain, Model{.regions = in_corner(0.5)}); });
-  expect_refused("held must be finite", [&] {
+  expect_refused("held: is NaN in cell i = 11, j = 11", [&] {
     (void)Solver(domain, Model{.regions = in_corner(1)}).solve(zeros, zeros, {}, in_corner(NAN));
   });
+  expect_refused("regions == 1: is 0", [&] { Solver(domain, Model{.regions = in_corner(2)}); });
   expect_refused("one entry for each face", [&] {
     Model model;
     if (world().is_root()) model.wall_faces[Side::left].resize(99);
@@ -284,7 +287,7 @@ TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {
   const Array good = domain.make_array();
   const Array bad = world().is_root() ? Array("bad", 1, 99) : good;
   expect_refused("f has extents (1, 99)", [&] { (void)Solver(domain).solve(bad, good); });
-  expect_refused("k must be positive", [&] {
+  expect_refused("coefficient: is -1 in cell i = 11, j = 11", [&] {
     Solver(domain, array_of(domain, 0, [](int i, int j) { return i + j == 22 ? -1.0 : 1.0; }));
   });
   expect_refused("one value for each face", [&] {
@@ -293,7 +296,9 @@ TEST(Library, ThrowsOnEveryRankWhateverRankIsWrong) {
     (void)Solver(domain).solve(good, good, walls);
   });
   expect_refused("add up", [] { Domain(world().get(), {{12}, {12}}, {}, {{5}, {12}}); });
-  expect_refused("give y = {12}", [] { Domain(world().get(), {{12}, {12}}, {}, {{12}, {}}); });
+  expect_refused("widths: 5x1 tiles do not fit", [] {
+    Domain(world().get(), {{12}, {12}}, {}, {{2, 2, 2, 2, 4}, {12}});
+  });
   expect_refused("boundary.top.alpha: only a side", [] {
     Boundaries sides;
     sides[Side::top] = {BoundaryType::dirichlet, 300};

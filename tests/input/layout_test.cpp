@@ -33,8 +33,8 @@ TEST(Layout, SaysWhichTilesWouldFit) {
 TEST(Layout, ClampsTheHaloAndKeepsItNarrowInUnsafeModes) {
   const Config wide = parsed("", {"decomposition.halo=32"});
   EXPECT_EQ(chosen_halo(wide, decompose(wide, 6)), 4);
-  EXPECT_EQ(wanted_halo(parsed("", {"exchange.mode=blocking"})), 1);
-  EXPECT_GT(wanted_halo(parsed("", {"solver.method=jacobi"})), 1);
+  EXPECT_EQ(chosen_halo(parsed("", {"exchange.mode=blocking"}), decompose(wide, 1)), 1);
+  EXPECT_GT(chosen_halo(parsed("", {"solver.method=jacobi"}), decompose(wide, 1)), 1);
 }
 
 TEST(Layout, ScattersOnlySmallGridsUnlessTold) {

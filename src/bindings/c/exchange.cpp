@@ -44,7 +44,7 @@ void copy_back(const AnyArray& from_device, const AnyArray& to) {
 
 }  // namespace
 
-Exchange::Exchange(const Input& input, Config config)
+Exchange::Exchange(const Input& input, const Config& config)
     : comm_(input.shared_comm()),
       exchanger_(*comm_, input.tiles(config), config.decomposition.halo.value_or(1),
                  options_of(input, config)) {}

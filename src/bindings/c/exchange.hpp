@@ -22,7 +22,7 @@ class Exchange {
   const mpi::Communicator& comm() const { return *comm_; }
 
  private:
-  Exchange(const Input& input, Config config);
+  Exchange(const Input& input, const Config& config);
 
   std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;

@@ -26,7 +26,7 @@ int halolab_python_grid(const halolab_solver* solver, const halolab_input* input
     }
     const Input keys =
         solver != nullptr ? find(solver)->input().changed_by(*find(input)) : *find(input);
-    Config config = keys.config();
+    const Config config = keys.config();
     const Decomposition tiles =
         solver != nullptr ? find(solver)->tiles_under(keys, config) : keys.tiles(config);
     *found = {target_of(config), tiles.tile(keys.comm().rank())};

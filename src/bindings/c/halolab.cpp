@@ -119,7 +119,7 @@ int halolab_set_array(halolab_input* input, const char* key, const halolab_array
 int halolab_input_tile(const halolab_input* input, halolab_tile* tile) {
   return guarded([&] {
     const mpi::Communicator& comm = find(input)->comm();
-    Config config = find(input)->config();
+    const Config config = find(input)->config();
     const Box cells = find(input)->tiles(config).tile(comm.rank());
     result(tile) = described(cells, config.grid);
   });

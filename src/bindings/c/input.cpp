@@ -11,7 +11,6 @@
 #include "halolab/input/spelling.hpp"
 #include "halolab/input/toml_string.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/problem.hpp"
 
 namespace halolab::bindings {
 namespace {
@@ -173,23 +172,12 @@ Config Input::config() const {
   return config;
 }
 
-Decomposition Input::tiles(Config& config) const {
-  DecompositionConfig& asked = config.decomposition;
+Decomposition Input::tiles(const Config& config) const {
   std::optional<mpi::TileOffset> offset;
   mpi::agree(comm(), [&] {
     if (tile_offset_) offset = tile_offset_of(*tile_offset_);
   });
-  const auto rank_map =
-      mpi::follow_tile_offsets(comm(), config.grid, offset, asked.x_cells, asked.y_cells);
-  Decomposition tiles = decompose(comm(), config);
-  const bool caller_cuts =
-      !asked.x_cells.empty() || !asked.y_cells.empty() || asked.tiles != TileCounts{};
-  if (rank_map) {
-    tiles.rank_map = *rank_map;
-  } else if (caller_cuts && asked.placement == TilePlacement::rows) {
-    mpi::agree(comm(), [&] { tiles.rank_map = mpi::rank_map_by_topology(comm(), tiles); });
-  }
-  return tiles;
+  return decompose_for_caller(comm(), config.grid, config.boundaries, config.decomposition, offset);
 }
 
 }  // namespace halolab::bindings

@@ -37,8 +37,8 @@ class Input {
   const ArrayReader& arrays() const { return arrays_; }
   // Collective.
   Config config() const;
-  // Collective. It adds the widths to `config` where they follow from the ranks' tile offsets.
-  Decomposition tiles(Config& config) const;
+  // Collective.
+  Decomposition tiles(const Config& config) const;
 
  private:
   void set(const std::string& key, std::string toml);

@@ -71,10 +71,10 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
   return report;
 }
 
-std::vector<int> widths_of(const Partition& cut) {
+Partition same_cuts(const Partition& cut, bool periodic) {
   std::vector<int> widths(cut.tiles());
   for (int tile = 0; tile < cut.tiles(); ++tile) widths[tile] = cut.range(tile).size();
-  return widths;
+  return Partition::of_widths(widths, periodic);
 }
 
 }  // namespace
@@ -90,14 +90,10 @@ void Solver::update(const Input& changes) {
 }
 
 // Which sides are periodic bears on the choice of tiles, but the caller's arrays stay put.
-Decomposition Solver::tiles_under(const Input& input, Config& config) const {
-  if (!solver_ || comm().any(!input.asks_for_same_tiles(input_))) return input.tiles(config);
-  const Decomposition& kept = distribution_.decomposition;
-  config.decomposition.x_cells = widths_of(kept.x);
-  config.decomposition.y_cells = widths_of(kept.y);
-  Decomposition tiles = decompose(comm(), config);
-  tiles.rank_map = kept.rank_map;
-  return tiles;
+Decomposition Solver::tiles_under(const Input& input, const Config& config) const {
+  if (!session_ || comm().any(!input.asks_for_same_tiles(input_))) return input.tiles(config);
+  return {same_cuts(tiles_.x, periodic_x(config.boundaries)),
+          same_cuts(tiles_.y, periodic_y(config.boundaries)), tiles_.rank_map};
 }
 
 // Here and in change_forcing, nothing changes until all that can throw is done.
@@ -105,23 +101,17 @@ void Solver::set_up(const Input& input) {
   const DefaultFloatingPoint arithmetic;
   const mpi::Communicator& comm = input.comm();
   Config config = input.config();
-  const RankMap rank_map = tiles_under(input, config).rank_map;
-  Distribution distribution = distribute(comm, config);
-  distribution.decomposition.rank_map = rank_map;
-  Problem problem = build_problem(comm, config, distribution, input.arrays());
-  solver_ = std::make_unique<PoissonSolver>(comm, distribution, problem.equation, config.solver,
-                                            std::move(problem.u), std::move(problem.source));
+  Distribution distribution = distribute_on(tiles_under(input, config), comm, config);
+  session_ = std::make_unique<Session>(
+      comm, distribution, build_problem(comm, config, distribution, input.arrays()), config.solver);
   config_ = std::move(config);
-  distribution_ = std::move(distribution);
-  forcing_ = std::move(problem.forcing);
-  unused_ = problem.unused;
-  in_guess_ = problem.in_guess;
+  tiles_ = std::move(distribution.decomposition);
 }
 
 void Solver::change_forcing(const Input& input) {
   const DefaultFloatingPoint arithmetic;
   Config config = input.config();
-  forcing_ = build_forcing(input.comm(), config, distribution_, input.arrays(), unused_);
+  rebuild_forcing({input.comm(), config, tiles_, input.arrays()}, *session_);
   config_ = std::move(config);
 }
 
@@ -130,19 +120,23 @@ void Solver::require_idle() const {
     throw Error(Fault::input, "the solver is in the middle of a solve");
 }
 
-// The last solve's fluxes need the guess's field, but not the source's. So that is where a doubtful
-// guess is checked, and a refusal leaves them.
+// A refusal leaves the last solve's report and fluxes.
 void Solver::load(const GivenArrays& given) {
-  const auto named = [](const char* name) { return FieldInput{StoredArray{{}, name}, name}; };
-  const FieldBuilder builder{comm(), config_, distribution_.decomposition, given};
+  const FieldBuilder builder{comm(), config_, tiles_, given};
+  const auto fill_from = [&](const char* name) -> Session::Fill {
+    const FieldInput input =
+        given.by_name.contains(name) ? FieldInput{StoredArray{{}, name}, name} : FieldInput{};
+    return [&builder, input](const Field& field, Allowed allowed, const UnusedCells& unused) {
+      builder.refill(field, input, allowed, unused);
+    };
+  };
   const auto guess = given.by_name.find(guess_name);
   const bool has_guess = guess != given.by_name.end();
-  const FieldInput first = has_guess ? named(guess_name) : FieldInput{};
   if (comm().any(has_guess && !is_all_finite(std::get<AnyArray>(guess->second))))
-    builder.refill(solver_->source(), first, in_guess_, unused_);
-  builder.refill(solver_->source(), named(source_name), Allowed::finite, unused_);
+    session_->try_guess(fill_from(guess_name));
+  session_->load_source(fill_from(source_name));
   report_.reset();
-  builder.refill(solver_->guess(), first, in_guess_, unused_);
+  session_->load_guess(fill_from(guess_name), comm().any(has_guess) ? Guess::given : Guess::zero);
 }
 
 bool Solver::calls_for_stop(DefaultFloatingPoint& arithmetic) const {
@@ -167,10 +161,10 @@ const Report& Solver::solve(const halolab_array* f, const halolab_array* guess,
   });
   load(given);
   const Outcome outcome =
-      solver_->solve(forcing_, comm().any(guess != nullptr) ? Guess::given : Guess::zero,
-                     [&](const Progress&) { return !comm().any(calls_for_stop(arithmetic)); });
-  write_box(to_host(solver_->solution()), tile(), answer);
-  return report_.emplace(report_of(config_, outcome, solver_->method(), solver_->flows()));
+      session_->solve([&](const Progress&) { return !comm().any(calls_for_stop(arithmetic)); });
+  PoissonSolver& solved = session_->last_solve();
+  write_box(to_host(solved.solution()), tile(), answer);
+  return report_.emplace(report_of(config_, outcome, solved.method(), solved.flows()));
 }
 
 void Solver::evaluate(const std::string& expression, const halolab_array* values) const {
@@ -181,14 +175,14 @@ void Solver::evaluate(const std::string& expression, const halolab_array* values
   for (const auto& item : config_.data) names.push_back(item.first);
   const Formula formula{expression, Expression(expression, config_.constants, names).data()};
   const HostField field = make_host_field("evaluated", tile(), 0);
-  const FieldBuilder builder{comm(), config_, distribution_.decomposition, input_.arrays()};
+  const FieldBuilder builder{comm(), config_, tiles_, input_.arrays()};
   builder.fill_tile(field, {formula, "the expression"}, Allowed::anything);
   write_box(field, tile(), array);
 }
 
 std::vector<std::int16_t> Solver::region_numbers() const {
   if (config_.regions.empty()) return {};
-  const HostField regions = to_host(unused_.regions.field.value());
+  const HostField regions = to_host(session_->problem().equation.region.field.value());
   const auto [columns, rows] = tile();
   std::vector<std::int16_t> numbers;
   numbers.reserve(tile().cells());
@@ -210,7 +204,7 @@ void Solver::write_fluxes(const halolab_array* x, const halolab_array* y) {
   const auto write = [&](Side lower, const char* name, const halolab_array* given) {
     Box faces = tile();
     ++(lower == Side::left ? faces.x : faces.y).end;
-    const Field flux = solver_->flux(lower);
+    const Field flux = session_->last_solve().flux(lower);
     mpi::agree(input_.comm(),
                [&] { write_box(to_host(flux), faces, doubles_for(faces, name, given)); });
   };

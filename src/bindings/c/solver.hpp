@@ -33,14 +33,14 @@ class Solver {
 
   void evaluate(const std::string& expression, const halolab_array* values) const;
   std::vector<std::int16_t> region_numbers() const;
-  // Collective. The tiles that it has under that input, whose widths it may add to `config`.
-  Decomposition tiles_under(const Input& input, Config& config) const;
+  // Collective. The tiles that it has under that input.
+  Decomposition tiles_under(const Input& input, const Config& config) const;
   const Report& report() const;
   void require_idle() const;
   const Input& input() const { return input_; }
   const Config& config() const { return config_; }
   const mpi::Communicator& comm() const { return input_.comm(); }
-  Box tile() const { return distribution_.decomposition.tile(input_.comm().rank()); }
+  Box tile() const { return session_->problem().tile; }
 
   std::function<bool()> stop = [] { return false; };
 
@@ -52,11 +52,8 @@ class Solver {
 
   Input input_;
   Config config_;
-  Distribution distribution_;
-  Forcing forcing_;
-  UnusedCells unused_;
-  Allowed in_guess_ = Allowed::finite;
-  std::unique_ptr<PoissonSolver> solver_;
+  Decomposition tiles_;
+  std::unique_ptr<Session> session_;
   std::optional<Report> report_;
 };
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "halolab/field/floating_point.hpp"
-#include "halolab/mesh/tiling.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/mpi/callers_tiles.hpp"
 #include "halolab/mpi/lifetime.hpp"
+#include "halolab/session/layout.hpp"
 
 namespace halolab {
 namespace {
@@ -19,37 +18,14 @@ MPI_Comm usable(MPI_Comm comm) {
   return comm;
 }
 
-void require_sound(const Grid& grid, const Boundaries& sides) {
-  constexpr double finest_spacing = 1e-154;  // whose square is about the least double
-  require(validate_axis("grid.x", grid.x, finest_spacing));
-  require(validate_axis("grid.y", grid.y, finest_spacing));
+void require_sound(const Grid& grid, const Boundaries& sides, const TileWidths& widths) {
+  require(validate_axis("grid.x", grid.x));
+  require(validate_axis("grid.y", grid.y));
   for (const Side side : edges)
     require(validate_condition(fmt::format("boundary.{}", name(side)), sides[side]));
   require(validate_rings(sides));
-}
-
-Decomposition decomposed(const Grid& grid, const Boundaries& sides, const TileWidths& widths,
-                         int ranks) {
-  const bool ring_x = periodic_x(sides);
-  const bool ring_y = periodic_y(sides);
-  if (widths.x.empty() && widths.y.empty()) {
-    const auto possible = tilings(grid.x.cells, grid.y.cells, ranks, ring_x, ring_y);
-    require(!possible.empty(), fmt::format("{} x {} cells cannot be cut into {} tiles",
-                                           grid.x.cells, grid.y.cells, ranks));
-    return {Partition::even(grid.x.cells, possible[0].px, ring_x),
-            Partition::even(grid.y.cells, possible[0].py, ring_y)};
-  }
-  require(!widths.x.empty() && !widths.y.empty(),
-          fmt::format("TileWidths needs both x and y, or neither; for no cut along {0}, give {0} = "
-                      "{{{1}}}",
-                      widths.x.empty() ? 'x' : 'y', (widths.x.empty() ? grid.x : grid.y).cells));
   require(validate_widths("widths.x", widths.x, grid.x));
   require(validate_widths("widths.y", widths.y, grid.y));
-  Decomposition tiles{Partition::of_widths(widths.x, ring_x),
-                      Partition::of_widths(widths.y, ring_y)};
-  require(tiles.ranks() == ranks,
-          fmt::format("the widths make {} tiles, but there are {} ranks", tiles.ranks(), ranks));
-  return tiles;
 }
 
 }  // namespace
@@ -58,15 +34,9 @@ DomainParts::DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& s
                          const TileWidths& widths)
     : comm(usable(parent)), grid(whole), boundaries(sides) {
   const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
-  mpi::agree(comm, [&] { require_sound(grid, boundaries); });
-  TileWidths cuts = widths;
-  const auto rank_map = mpi::follow_tile_offsets(comm, grid, widths.tile_offset, cuts.x, cuts.y);
-  mpi::agree(comm, [&] {
-    decomposition = decomposed(grid, boundaries, cuts, comm.size());
-    if (!cuts.x.empty())
-      decomposition.rank_map =
-          rank_map ? *rank_map : mpi::rank_map_by_topology(comm, decomposition);
-  });
+  mpi::agree(comm, [&] { require_sound(grid, boundaries, widths); });
+  const TileRequest request{.x_cells = widths.x, .y_cells = widths.y, .origin = "widths"};
+  decomposition = decompose_for_caller(comm, grid, boundaries, request, widths.tile_offset);
 }
 
 Cells DomainParts::cells_of(const Array& array, std::string_view what) const {

@@ -15,10 +15,6 @@ inline void require(bool condition, std::string_view otherwise) {
   if (!condition) throw Error(Fault::input, std::string(otherwise));
 }
 
-inline void require(const std::optional<ValidationError>& error) {
-  if (error) throw Error(Fault::input, error->key + ": " + error->reason);
-}
-
 struct DomainParts {
   DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& sides,
               const TileWidths& widths);

@@ -1,11 +1,15 @@
-#include "halolab/solver/solver.hpp"
-
 #include <fmt/core.h>
 
-#include "halolab/api/equation.hpp"
+#include <cmath>
+#include <functional>
+
+#include "halolab/api/model_reader.hpp"
 #include "halolab/field/floating_point.hpp"
+#include "halolab/field/for_each_cell.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/session/layout.hpp"
+#include "halolab/session/session.hpp"
 
 namespace halolab {
 namespace {
@@ -16,41 +20,41 @@ Array array_of(const Field& field, const Box& box) {
   return array;
 }
 
+std::vector<PointSource> named_points(std::vector<PointSource> points) {
+  if (points.size() > most_features)
+    throw Error(Fault::input, fmt::format("there can be at most {} points", most_features));
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    require(std::isfinite(points[n].strength), "a point's strength must be finite");
+    if (points[n].name.empty()) points[n].name = fmt::format("point {}", n);
+  }
+  return points;
+}
+
 }  // namespace
 
 struct Solver::Parts {
   Parts(std::shared_ptr<const DomainParts> whole, const Model& model, const SolverOptions& chosen,
         Mode exchange_mode)
-      : domain(std::move(whole)),
-        options(chosen),
-        mode(exchange_mode),
-        has_axis(model.geometry == Coordinates::axisymmetric && domain->grid.x.lower == 0) {
+      : domain(std::move(whole)), options(chosen), mode(exchange_mode) {
     const DefaultFloatingPoint arithmetic;
     const ProfileRegion region("setup");
     mpi::agree(domain->comm, [&] { require(validate_options(options)); });
-    const Equation equation = equation_of(*domain, model, options);
-    const Box tile = domain->tile();
-    const int halo = halo_for(*domain, options, equation.kind());
-    regions = equation.region.field;
-    if (regions) held = make_unset_field("held", tile, halo);
-    solver.emplace(domain->comm, Distribution{domain->decomposition, halo, {.mode = mode}},
-                   equation, options, make_unset_field("u", tile, halo),
-                   make_unset_field("f", tile, halo));
-  }
-
-  PoissonSolver& solved() {
-    require(has_solved, "there is no solve to ask about");
-    return *solver;
+    ModelReader reader(*domain, model);
+    const int halo = choose_halo(domain->decomposition,
+                                 choose_method(options, classify(reader.outline())), mode);
+    const Distribution distribution{domain->decomposition, halo, {.mode = mode}};
+    Problem problem = validated_problem(domain->comm, distribution, reader, blame_argument);
+    problem.source = make_unset_field("f", problem.tile, halo);
+    problem.u = make_unset_field("u", problem.tile, halo);
+    if (model.regions) held = make_unset_field("held", problem.tile, halo);
+    session.emplace(domain->comm, distribution, std::move(problem), options);
   }
 
   std::shared_ptr<const DomainParts> domain;
   SolverOptions options;
   Mode mode;
-  bool has_axis;
-  std::optional<Field> regions;
   Field held;
-  std::optional<PoissonSolver> solver;
-  bool has_solved = false;
+  std::optional<Session> session;
 };
 
 Solver::Solver(const Domain& domain, double k, const SolverOptions& options)
@@ -75,40 +79,35 @@ Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,
   const DefaultFloatingPoint arithmetic;
   const ProfileRegion region("solve");
   const DomainParts& domain = *parts_->domain;
-  PoissonSolver& solver = *parts_->solver;
-  Cells source;
-  Cells iterate;
+  Session& session = *parts_->session;
+  Forcing forcing{walls, parts_->held};
+  Cells answer;
   mpi::agree(domain.comm, [&] {
-    require_sound(domain, parts_->has_axis, walls, points);
-    source = domain.cells_of(f, "f");
-    iterate = domain.cells_of(u, "u");
+    forcing.points = named_points(points);
+    answer = domain.cells_of(u, "u");
   });
-  if (parts_->regions) hold_regions(domain, *parts_->regions, held, parts_->held);
-  // Up to here, a refusal leaves the last solve's flows and fluxes.
-  parts_->has_solved = false;
-  copy(source, solver.source().cells(), domain.tile());
-  copy(iterate, solver.guess().cells(), domain.tile());
-  Forcing forcing{walls, parts_->held, points};
-  for (int n = 0; n < std::ssize(points); ++n) {
-    if (points[n].name.empty()) forcing.points[n].name = fmt::format("point {}", n);
-  }
-  Outcome outcome = solver.solve(forcing, Guess::given);
-  copy(solver.solution().cells(), iterate, domain.tile());
+  if (const auto& regions = session.problem().equation.region.field)
+    read_held(domain, *regions, held, parts_->held);
+  session.set_forcing(std::move(forcing), blame_argument);
+  session.load_source(std::bind_front(read_array, std::cref(domain), f, "f"));
+  session.load_guess(std::bind_front(read_array, std::cref(domain), u, "u"), Guess::given);
+  Outcome outcome = session.solve();
+  copy(session.last_solve().solution().cells(), answer, domain.tile());
   finish_kernels();
-  parts_->has_solved = true;
   return outcome;
 }
 
 Flows Solver::flows() const {
   const DefaultFloatingPoint arithmetic;
-  return parts_->solved().flows();
+  return parts_->session->last_solve().flows();
 }
 
 Fluxes Solver::fluxes() const {
   const DefaultFloatingPoint arithmetic;
   const auto [x, y] = parts_->domain->tile();
-  Fluxes fluxes{array_of(parts_->solved().flux(Side::left), {{x.begin, x.end + 1}, y}),
-                array_of(parts_->solved().flux(Side::bottom), {x, {y.begin, y.end + 1}})};
+  PoissonSolver& solver = parts_->session->last_solve();
+  Fluxes fluxes{array_of(solver.flux(Side::left), {{x.begin, x.end + 1}, y}),
+                array_of(solver.flux(Side::bottom), {x, {y.begin, y.end + 1}})};
   finish_kernels();
   return fluxes;
 }

@@ -15,11 +15,6 @@ std::optional<int> tile_count(std::string_view text) {
   return count;
 }
 
-bool any_side_goes_by_face(const Config& config) {
-  return std::any_of(edges.begin(), edges.end(),
-                     [&](Side side) { return config.goes_by_face(side); });
-}
-
 }  // namespace
 
 std::string StoredArray::title() const {
@@ -34,21 +29,17 @@ labels::Target target_of(const Config& config, Side side) {
   return {target_of(config)[offset(side).x != 0 ? 0 : 1]};
 }
 
-bool Config::goes_by_face(Side side) const {
-  return walls[side].alpha.number() == nullptr ||
-         std::any_of(parts.begin(), parts.end(),
-                     [side](const PartInput& part) { return part.side == side; });
+Outline Config::outline() const {
+  Outline known{grid,        boundaries,  coefficient.outline(), {}, reaction.outline(), face_mean,
+                coordinates, remove_mean, !regions.empty()};
+  if (coefficient_y) known.k_y = coefficient_y->outline();
+  for (const Side side : edges) known.goes_by_face[side] = walls[side].alpha.number() == nullptr;
+  for (const PartInput& part : parts) known.goes_by_face[part.side] = true;
+  return known;
 }
 
 bool Config::may_be_held_elsewhere() const {
-  return !reaction.is_zero() || !regions.empty() || any_side_goes_by_face(*this);
-}
-
-OperatorKind Config::kind() const {
-  const bool varies = coefficient.number() == nullptr || coefficient_y ||
-                      reaction.number() == nullptr || coordinates != Coordinates::planar ||
-                      !regions.empty() || any_side_goes_by_face(*this);
-  return varies ? OperatorKind::general : OperatorKind::uniform;
+  return !reaction.is_zero() || !regions.empty() || outline().has_faces();
 }
 
 std::optional<TileCounts> parse_tiles(std::string_view text) {

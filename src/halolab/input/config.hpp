@@ -14,8 +14,8 @@
 #include "halolab/input/labels/orientation.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/methods/method_spec.hpp"
-#include "halolab/solver/model/terms.hpp"
+#include "halolab/session/layout.hpp"
+#include "halolab/solver/model/outline.hpp"
 
 namespace halolab {
 
@@ -45,6 +45,9 @@ struct FieldInput {
 
   const double* number() const { return std::get_if<double>(&from); }
   bool is_zero() const { return number() != nullptr && *number() == 0.0; }
+  NumberOrField outline() const {
+    return {number() != nullptr ? *number() : 0.0, number() == nullptr};
+  }
 };
 
 // What holds on a side, or on a part of one.
@@ -72,30 +75,13 @@ enum class Distribute { automatic, scatter, local };
 
 constexpr auto names(Distribute) { return std::array{"auto", "scatter", "local"}; }
 
-enum class TilePlacement { rows, nodes };
-
-constexpr auto names(TilePlacement) { return std::array{"rows", "nodes"}; }
-
-// Tile columns and rows. Zero leaves a count to the job: "rows" is {1, 0} and "auto" is {0, 0}.
-struct TileCounts {
-  int px = 0;
-  int py = 0;
-
-  bool operator==(const TileCounts&) const = default;
-};
-
 // "auto", "rows", "columns" or "4x2".
 std::optional<TileCounts> parse_tiles(std::string_view text);
 
-struct DecompositionConfig {
-  TileCounts tiles;
-  std::vector<int> x_cells;  // explicit widths, or none
-  std::vector<int> y_cells;
+struct DecompositionConfig : TileRequest {
   std::optional<int> halo;
   Distribute distribute = Distribute::automatic;
-  TilePlacement placement = TilePlacement::rows;
   bool checks_memory = true;
-  std::string origin;  // of the key to blame when the tiles do not fit the job
 };
 
 struct ExchangeConfig {
@@ -154,10 +140,8 @@ struct Config {
   CheckpointConfig checkpoint;
   std::string resolved;  // TOML that gives this Config again, from any folder
 
-  // Whether the condition changes along a side.
-  bool goes_by_face(Side side) const;
-  // As Equation::kind().
-  OperatorKind kind() const;
+  Outline outline() const;
+  OperatorKind kind() const { return classify(outline()); }
   MethodSpec method() const { return choose_method(solver, kind()); }
   // Whether more than whole sides may hold u.
   bool may_be_held_elsewhere() const;

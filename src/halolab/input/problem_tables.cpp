@@ -14,7 +14,7 @@ namespace {
 Axis read_axis(const Entry& cells, const Entry& extent) {
   const auto ends = extent.elements("[0.0, 1.0]", 2);
   const Axis axis{read_count(cells), ends[0].real(), ends[1].real()};
-  extent.enforce(validate_axis(extent.path(), axis, /*finest_spacing=*/1e-100));
+  extent.enforce(validate_axis(extent.path(), axis));
   return axis;
 }
 
@@ -26,24 +26,11 @@ void read_grid(const Entry& table, Config& config) {
   config.coordinates = table["geometry"].choice<Coordinates>();
 }
 
-FieldInput read_non_negative_field(const Entry& entry, const Config& config) {
-  FieldInput field = read_field(entry, config);
-  if (field.number() != nullptr) entry.non_negative();
-  return field;
-}
-
 void read_equation(const Entry& table, Config& config) {
   config.source = read_field(table["source"], config);
-  config.coefficient = read_non_negative_field(table["coefficient"], config);
-  if (table["coefficient_y"]) {
-    config.coefficient_y = read_non_negative_field(table["coefficient_y"], config);
-    const double* along_x = config.coefficient.number();
-    const double* along_y = config.coefficient_y->number();
-    if (along_x != nullptr && along_y != nullptr && *along_x == *along_y)
-      config.coefficient_y.reset();
-  }
-  if (config.coefficient.is_zero()) table["coefficient"].positive();
-  config.reaction = read_non_negative_field(table["reaction"], config);
+  config.coefficient = read_field(table["coefficient"], config);
+  if (table["coefficient_y"]) config.coefficient_y = read_field(table["coefficient_y"], config);
+  config.reaction = read_field(table["reaction"], config);
   config.face_mean = table["face_mean"].choice<FaceMean>();
   if (const auto removes = table["remove_mean"].boolean_or_auto())
     config.remove_mean = *removes ? RemoveMean::always : RemoveMean::never;
@@ -87,9 +74,7 @@ WallInput read_wall(const Entry& table, const Config& config) {
   // One that varies is checked face by face.
   const double alpha = wall.alpha.number() != nullptr ? *wall.alpha.number() : 1.0;
   table.enforce(validate_condition(table.path(), {wall.type, alpha}));
-  if (wall.type == BoundaryType::periodic && !wall.value.is_zero()) {
-    table["value"].refuse("a periodic side has no value");
-  }
+  table.enforce(validate_value(table.path(), wall.type, !wall.value.is_zero()));
   return wall;
 }
 
@@ -104,14 +89,11 @@ void read_parts(const Entry& table, Side side, Config& config) {
   }
 }
 
-// The axis has no area, so nothing can flow through it.
 void close_axis(const Entry& left, const Config& config) {
   if (left["type"].is_default() && left["value"].is_default()) left.set("type", "neumann");
-  if (left["type"].is_word("neumann") && read_field(left["value"], config).is_zero() &&
-      left["parts"].keys().empty())
-    return;
-  left.refuse(
-      R"(is the axis, which takes no condition but no flow; leave it out, or start grid.x above 0)");
+  left.enforce(validate_symmetry_axis(
+      left["type"].choice<BoundaryType>(),
+      !read_field(left["value"], config).is_zero() || !left["parts"].keys().empty()));
 }
 
 void read_boundary(const Entry& root, Config& config) {
@@ -121,12 +103,10 @@ void read_boundary(const Entry& root, Config& config) {
     config.boundaries[side].type = table[name(side)]["type"].choice<BoundaryType>();
   root.enforce(validate_radius(config.grid, config.boundaries, config.coordinates));
   root.enforce(validate_rings(config.boundaries));
-  if (config.coordinates == Coordinates::axisymmetric && config.grid.x.lower == 0)
-    close_axis(table["left"], config);
+  if (has_symmetry_axis(config.grid, config.coordinates)) close_axis(table["left"], config);
   for (const Side side : edges) {
     const WallInput& wall = config.walls[side] = read_wall(table[name(side)], config);
-    config.boundaries[side] = {wall.type,
-                               wall.alpha.number() != nullptr ? *wall.alpha.number() : 0.0};
+    config.boundaries[side] = {wall.type, wall.alpha.outline().number};
     read_parts(table[name(side)]["parts"], side, config);
   }
 }
@@ -172,6 +152,7 @@ void read_problem(const Entry& root, Config& config) {
   read_regions(root["regions"], config);
   read_points(root["points"], config);
   refuse_shared_names(root, config);
+  root.enforce(validate_outline(config.outline()));
 }
 
 }  // namespace halolab

@@ -38,11 +38,12 @@ std::vector<int> read_widths(const Entry& entry, const Axis& axis, int tiles) {
   return widths;
 }
 
-DecompositionConfig read_decomposition(const Entry& table, const Grid& grid) {
+DecompositionConfig read_decomposition(const Entry& table, const Config& config) {
   DecompositionConfig result;
+  if (!config.file.empty()) result.grid_origin = config.file.string();
   result.tiles = read_tiles(table["tiles"]);
-  result.x_cells = read_widths(table["x_cells"], grid.x, result.tiles.px);
-  result.y_cells = read_widths(table["y_cells"], grid.y, result.tiles.py);
+  result.x_cells = read_widths(table["x_cells"], config.grid.x, result.tiles.px);
+  result.y_cells = read_widths(table["y_cells"], config.grid.y, result.tiles.py);
   if (const auto halo = table["halo"].integer_or_auto(1, max_halo)) {
     result.halo = static_cast<int>(*halo);
   }
@@ -122,7 +123,7 @@ CheckpointConfig read_checkpoint(const Entry& table, const OutputConfig& output)
 
 void read_tables(const Entry& root, Config& config) {
   read_problem(root, config);
-  config.decomposition = read_decomposition(root["decomposition"], config.grid);
+  config.decomposition = read_decomposition(root["decomposition"], config);
   config.exchange = read_exchange(root["exchange"]);
   config.solver = read_solver(root["solver"]);
   config.initial = read_field(root["solver"]["initial"], config);

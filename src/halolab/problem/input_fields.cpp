@@ -1,11 +1,8 @@
 #include "halolab/problem/input_fields.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <exception>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -50,31 +47,18 @@ WrongCell for_each_band(const Box& tile, const std::function<WrongCell(const Box
   return std::nullopt;
 }
 
-// In a hole, a value that is not allowed becomes 0 instead.
-WrongCell check_cells(const Box& box, const Cells& cells, Allowed allowed, const CellSet& holes) {
+// Of a problem that uses all of them, while they are still in the cache.
+WrongCell check_cells(const Box& box, const Cells& cells, Allowed allowed) {
   if (allowed == Allowed::anything) return std::nullopt;
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  const double least =
-      allowed == Allowed::not_negative ? 0.0 : std::numeric_limits<double>::lowest();
-  const auto plain = [=](double value) { return (value >= least) & (value < infinity); };
+  const IsPlain is_plain(allowed);
   for (int j = box.y.begin; j < box.y.end; ++j) {
     const double* const row = &cells(box.x.begin, j);
     // Counting vectorises, and searching does not.
-    if (std::count_if(row, row + box.x.size(), plain) == box.x.size()) continue;
-    for (int i = box.x.begin; i < box.x.end; ++i) {
-      double& value = cells(i, j);
-      if (plain(value) || (allowed == Allowed::finite_or_nan && std::isnan(value))) continue;
-      if (!holes.contains(i, j)) return CellValue{i, j, value};
-      value = 0.0;
-    }
+    if (std::count_if(row, row + box.x.size(), is_plain) == box.x.size()) continue;
+    const double* const wrong = std::find_if_not(row, row + box.x.size(), is_plain);
+    return CellValue{box.x.begin + static_cast<int>(wrong - row), j, *wrong};
   }
   return std::nullopt;
-}
-
-WrongCell check_tile(const HostField& field, Allowed allowed, const CellSet& holes) {
-  return for_each_band(field.tile(), [&](const Box& band) {
-    return check_cells(band, field.cells(), allowed, holes);
-  });
 }
 
 // Without a field, the values are only checked.
@@ -91,7 +75,7 @@ WrongCell evaluate_on(const FieldBuilder& builder, const Box& tile, const Formul
     const Cells cells = field.value_or(Cells::over(scratch.get(), band));
     expression.tabulate({xs, centres_of(config.grid.y, band.y), &cells(band.x.begin, band.y.begin),
                          cells.pitch, starting_at(data, band.x.begin, band.y.begin)});
-    return check_cells(band, cells, allowed, {});
+    return check_cells(band, cells, allowed);
   });
 }
 
@@ -133,16 +117,11 @@ void fill_regions(const Field& field, CoefficientAt region, double value) {
       cells);
 }
 
-bool has_any(const UnusedCells& unused) { return !unused.regions.is_zero() || unused.holes; }
-
 void check_used_cells(const FieldBuilder& builder, const Field& field, const FieldInput& input,
                       Allowed allowed, const UnusedCells& unused) {
-  if (!unused.regions.is_zero()) fill_regions(field, unused.regions.at(), 0.0);
   mpi::agree(builder.comm, [&] {
-    const HostField staged = to_host(field);
-    if (const WrongCell wrong = check_tile(staged, allowed, unused.holes))
+    if (const WrongCell wrong = copy_allowed(field.cells(), field, allowed, unused))
       builder.refuse_cell(input, *wrong, allowed);
-    if (unused.holes) Kokkos::deep_copy(field.view(), staged.view());
   });
 }
 
@@ -166,32 +145,22 @@ void FieldBuilder::fill_tile(const HostField& field, const FieldInput& input,
     } else {
       Kokkos::deep_copy(field.view(), *input.number());
     }
-    return check_tile(field, allowed, {});
+    return for_each_band(
+        field.tile(), [&](const Box& band) { return check_cells(band, field.cells(), allowed); });
   });
   if (wrong) refuse_cell(input, *wrong, allowed);
 }
 
 void FieldBuilder::refuse_cell(const FieldInput& input, const CellValue& cell,
                                Allowed allowed) const {
-  std::string fault = fmt::format(
-      "is {} in {}; it must be {}", value_text(cell.value), cell_text(config.grid, cell.i, cell.j),
-      allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite");
+  std::string fault = fault_text(config.grid, cell, allowed);
   if (!std::isfinite(cell.value)) fault = with_cause(fault, *this, input, cell.i, cell.j);
   throw Error(Fault::input, input.origin + ": " + fault);
 }
 
-std::string cell_text(const Grid& grid, int i, int j) {
-  return fmt::format("cell i = {}, j = {} (x = {:g}, y = {:g})", i, j, grid.x.centre(i),
-                     grid.y.centre(j));
-}
-
-std::string value_text(double value) {
-  return std::isnan(value) ? "NaN" : fmt::format("{:g}", value);
-}
-
 Field FieldBuilder::build(const FieldInput& input, const std::string& label, int halo,
                           Allowed allowed, const UnusedCells& unused, double in_regions) const {
-  if (!has_any(unused)) return build_everywhere(*this, input, label, halo, allowed);
+  if (!unused.has_cells()) return build_everywhere(*this, input, label, halo, allowed);
   Field field = build_everywhere(*this, input, label, halo, Allowed::anything);
   check_used_cells(*this, field, input, allowed, unused);
   if (in_regions != 0) fill_regions(field, unused.regions.at(), in_regions);
@@ -203,15 +172,15 @@ void FieldBuilder::refill(const Field& field, const FieldInput& input, Allowed a
   mpi::agree(comm, [&] {
     if (input.number() != nullptr) return fill(field, tile(), *input.number());
     const HostField staged = to_host(field);
-    fill_tile(staged, input, has_any(unused) ? Allowed::anything : allowed);
+    fill_tile(staged, input, unused.has_cells() ? Allowed::anything : allowed);
     Kokkos::deep_copy(field.view(), staged.view());
   });
-  if (has_any(unused)) check_used_cells(*this, field, input, allowed, unused);
+  if (unused.has_cells()) check_used_cells(*this, field, input, allowed, unused);
 }
 
 void FieldBuilder::check(const FieldInput& input, const UnusedCells& unused) const {
   const auto* formula = std::get_if<Formula>(&input.from);
-  if (formula == nullptr || has_any(unused) || scatters(config)) {
+  if (formula == nullptr || unused.has_cells() || scatters(config)) {
     build(input, "checked", 0, Allowed::finite, unused);
     return;
   }

@@ -8,19 +8,11 @@
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/problem/array_reader.hpp"
 #include "halolab/problem/data_tiles.hpp"
-#include "halolab/problem/unused_cells.hpp"
+#include "halolab/session/allowed_values.hpp"
 
 // Numbers, expressions and arrays as values on this rank's tile. An error names the input's file,
 // line and key, and the first cell whose value is not allowed.
 namespace halolab {
-
-enum class Allowed { finite, not_negative, finite_or_nan, anything };
-
-struct CellValue {
-  int i;
-  int j;
-  double value;
-};
 
 // It refers to its arguments. A field's halo is zero.
 struct FieldBuilder {
@@ -49,8 +41,6 @@ struct FieldBuilder {
 };
 
 std::vector<double> centres_of(const Axis& axis, const Range& range);
-std::string cell_text(const Grid& grid, int i, int j);
-std::string value_text(double value);
 
 // Puts `origin` in front of any Error that `work` throws.
 template <class Work>

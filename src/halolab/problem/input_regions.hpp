@@ -1,11 +1,10 @@
 #pragma once
 
-#include "halolab/problem/problem.hpp"
-#include "halolab/solver/assembly/regions.hpp"
+#include "halolab/problem/input_fields.hpp"
 
 namespace halolab {
 
-// Collective. Gives the problem the number and the value of each cell's region.
-void build_regions(const FieldBuilder& builder, int halo, Problem& problem);
+// Collective. Gives the equation its regions, and returns their values as a Forcing holds them.
+Field build_regions(const FieldBuilder& builder, int halo, Equation& equation);
 
 }  // namespace halolab

@@ -8,7 +8,6 @@
 #include "halolab/input/expression.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/input_fields.hpp"
 #include "halolab/problem/missing_values.hpp"
 
 namespace halolab {
@@ -17,28 +16,23 @@ namespace {
 // The faces of one side that a tile touches.
 class WallBuilder {
  public:
-  WallBuilder(const FieldBuilder& builder, DataTiles& data, Side side, const CellSet& closed)
+  WallBuilder(const FieldBuilder& builder, DataTiles& data, Side side)
       : builder_(builder),
         config_(builder.config),
         data_(data),
         side_(side),
-        closed_(closed),
         upright_(offset(side).x != 0),
         along_(upright_ ? config_.grid.y : config_.grid.x),
         cells_(rim(builder.tile(), side, 1)),
         range_(upright_ ? cells_.y : cells_.x) {}
 
-  // Counts the faces of each part that it finds.
-  std::vector<WallFace> faces(std::vector<std::int64_t>& faces_of_parts) const {
+  std::vector<WallFace> faces(const CellSet& closed) const {
     std::vector<WallFace> faces(range_.size());
     for_each_part([&](int part, const WallInput& wall) {
-      if (part != 0) faces_of_parts[part - 1] = mark(part, faces);
+      if (part != 0) mark(part, closed, faces);
       const std::vector<double> alphas = values_of(wall.alpha);
       for (int n = 0; n < range_.size(); ++n) {
-        if (faces[n].part != part) continue;
-        const bool is_negative = alphas[n] < 0;
-        if (is_negative && !is_closed(n)) refuse(wall.alpha, "is negative", n);
-        faces[n].condition = {wall.type, is_negative ? 0.0 : finite(wall.alpha, alphas, n)};
+        if (faces[n].part == part) faces[n].condition = {wall.type, alphas[n]};
       }
     });
     return faces;
@@ -49,7 +43,7 @@ class WallBuilder {
     for_each_part([&](int part, const WallInput& wall) {
       const std::vector<double> given = values_of(wall.value);
       for (int n = 0; n < range_.size(); ++n) {
-        if (!faces || (*faces)[n].part == part) values[n] = finite(wall.value, given, n);
+        if (!faces || (*faces)[n].part == part) values[n] = given[n];
       }
     });
     return values;
@@ -68,7 +62,6 @@ class WallBuilder {
   // Of the cell beside face n.
   int column_of(int n) const { return cells_.x.begin + (upright_ ? 0 : n); }
   int row_of(int n) const { return cells_.y.begin + (upright_ ? n : 0); }
-  bool is_closed(int n) const { return closed_.contains(column_of(n), row_of(n)); }
 
   std::vector<double> read(const StoredArray& array) const {
     std::vector<double> values =
@@ -97,43 +90,28 @@ class WallBuilder {
     });
   }
 
-  std::string at_face(std::string_view fault, int n) const {
-    const int face = range_.begin + n;
-    return fmt::format("{} at face {} = {} ({} = {:g})", fault, upright_ ? 'j' : 'i', face,
-                       upright_ ? 'y' : 'x', along_.centre(face));
-  }
-  [[noreturn]] void refuse(const FieldInput& input, std::string_view fault, int n) const {
-    throw Error(Fault::input, input.origin + ": " + at_face(fault, n));
-  }
-
-  // On a closed face, 0 stands in for a value that is not finite.
-  double finite(const FieldInput& input, const std::vector<double>& values, int n) const {
-    if (std::isfinite(values[n])) return values[n];
-    if (is_closed(n)) return 0.0;
-    throw Error(Fault::input, input.origin + ": " +
-                                  with_cause(at_face("is not finite", n), builder_, input,
-                                             column_of(n), row_of(n), side_));
-  }
-
-  int mark(int part, std::vector<WallFace>& faces) const {
+  void mark(int part, const CellSet& closed, std::vector<WallFace>& faces) const {
     const FieldInput& where = config_.parts[part - 1].where;
     const std::vector<double> inside = values_of(where);
-    int count = 0;
     for (int n = 0; n < range_.size(); ++n) {
-      if (finite(where, inside, n) == 0) continue;
+      const int i = column_of(n);
+      const int j = row_of(n);
+      const bool is_missing = !std::isfinite(inside[n]);
+      if (inside[n] == 0 || (is_missing && closed.contains(i, j))) continue;
       const int other = std::exchange(faces[n].part, part);
-      if (other != 0)
-        refuse(where, "overlaps the part " + in_quotes(config_.parts[other - 1].name), n);
-      ++count;
+      if (!is_missing && other == 0) continue;
+      const std::string at = " at " + face_text(config_.grid, side_, i, j);
+      const std::string fault =
+          is_missing ? with_cause("is not finite" + at, builder_, where, i, j, side_)
+                     : "overlaps the part " + in_quotes(config_.parts[other - 1].name) + at;
+      throw Error(Fault::input, where.origin + ": " + fault);
     }
-    return count;
   }
 
   const FieldBuilder& builder_;
   const Config& config_;
   DataTiles& data_;
   Side side_;
-  const CellSet& closed_;
   bool upright_;
   const Axis& along_;
   Box cells_;
@@ -141,20 +119,19 @@ class WallBuilder {
 };
 
 bool touches_wall(const FieldBuilder& builder, Side side) {
-  return ghosts(builder.tile(), side, 1).within(builder.config.grid.box()).empty();
+  return !cells_along(builder.config.grid, builder.tile(), side).empty();
 }
 
 }  // namespace
 
-WallValues build_wall_values(const FieldBuilder& builder, const PerEdge<CellSet>& closed,
-                             const Equation& equation) {
+WallValues build_wall_values(const FieldBuilder& builder, const Equation& equation) {
   DataTiles data(builder.config, builder.arrays, builder.tile());
   WallValues values;
   for (const Side side : edges) {
     if (!equation.faces[side] && builder.config.walls[side].value.is_zero()) continue;
     mpi::agree(builder.comm, [&] {
       if (touches_wall(builder, side))
-        values[side] = WallBuilder(builder, data, side, closed[side]).values(equation.faces[side]);
+        values[side] = WallBuilder(builder, data, side).values(equation.faces[side]);
     });
   }
   return values;
@@ -165,26 +142,18 @@ void build_wall_faces(const FieldBuilder& builder, const PerEdge<CellSet>& close
   const mpi::Communicator& comm = builder.comm;
   const Config& config = builder.config;
   DataTiles data(config, builder.arrays, builder.tile());
-  std::vector<std::int64_t> faces_of_parts(config.parts.size());
+  const Outline outline = config.outline();
   for (const Side side : edges) {
-    if (!config.goes_by_face(side)) continue;
+    if (!outline.goes_by_face[side]) continue;
     equation.faces[side].emplace();
     mpi::agree(comm, [&] {
       if (touches_wall(builder, side))
-        equation.faces[side] = WallBuilder(builder, data, side, closed[side]).faces(faces_of_parts);
+        equation.faces[side] = WallBuilder(builder, data, side).faces(closed[side]);
     });
   }
   equation.parts = static_cast<int>(config.parts.size());
-  if (config.parts.empty()) return;
   for (const PartInput& part : config.parts)
     equation.part_names.push_back(fmt::format("boundary.{}.parts.{}", name(part.side), part.name));
-  comm.allreduce(faces_of_parts.data(), equation.parts, MPI_INT64_T, MPI_SUM);
-  for (int n = 0; n < equation.parts; ++n) {
-    if (faces_of_parts[n] > 0) continue;
-    throw SharedError(Fault::input,
-                      config.parts[n].where.origin +
-                          ": is 0 at the centre of every face of its side, so the part is empty");
-  }
 }
 
 }  // namespace halolab

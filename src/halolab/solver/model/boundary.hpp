@@ -38,7 +38,7 @@ struct Boundary {
 using Boundaries = PerEdge<Boundary>;
 
 // Boundary values at the faces of this rank's tile, in order along each edge. An edge that is
-// empty has zeros; one that is not on a wall is ignored.
+// empty has zeros; one that is not on a side of the grid is ignored.
 using WallValues = PerEdge<std::vector<double>>;
 
 constexpr bool periodic_x(const Boundaries& sides) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -9,8 +8,7 @@
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/field.hpp"
 #include "halolab/mesh/decomposition.hpp"
-#include "halolab/solver/model/operator_kind.hpp"
-#include "halolab/solver/model/terms.hpp"
+#include "halolab/solver/model/outline.hpp"
 
 namespace halolab {
 
@@ -34,6 +32,7 @@ struct Coefficient {
 
   CoefficientAt at() const { return {number, field ? field->cells() : Cells{}}; }
   bool is_zero() const { return !field && number == 0; }
+  NumberOrField outline() const { return {number, field.has_value()}; }
 };
 
 // A coefficient that the host can read.
@@ -71,15 +70,15 @@ struct Equation {
   std::vector<std::string> part_names{};
 
   const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
-  bool has_faces() const {
-    return std::any_of(edges.begin(), edges.end(),
-                       [&](Side edge) { return faces[edge].has_value(); });
+  Outline outline() const {
+    Outline known{grid,      boundaries,  k.outline(), {},         c.outline(),
+                  face_mean, coordinates, remove_mean, regions > 0};
+    if (k_y) known.k_y = k_y->outline();
+    for (const Side edge : edges) known.goes_by_face[edge] = faces[edge].has_value();
+    return known;
   }
-  OperatorKind kind() const {
-    const bool varies = k.field || k_y || c.field || coordinates != Coordinates::planar ||
-                        regions > 0 || has_faces();
-    return varies ? OperatorKind::general : OperatorKind::uniform;
-  }
+  bool has_faces() const { return outline().has_faces(); }
+  OperatorKind kind() const { return classify(outline()); }
 };
 
 // One face of a region's cell.

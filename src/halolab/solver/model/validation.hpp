@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "halolab/mesh/grid.hpp"
+#include "halolab/error.hpp"
 #include "halolab/solver/model/options.hpp"
-#include "halolab/solver/model/terms.hpp"
+#include "halolab/solver/model/outline.hpp"
 
 // Which settings make sense. Input files, the library and the bindings all go by these rules.
 namespace halolab {
@@ -16,18 +16,26 @@ struct ValidationError {
   std::string reason;
 };
 
-// `key` is that of the axis. The operator divides by the square of its spacing.
-std::optional<ValidationError> validate_axis(const std::string& key, const Axis& axis,
-                                             double finest_spacing);
+inline void require(const std::optional<ValidationError>& error) {
+  if (error) throw Error(Fault::input, error->key + ": " + error->reason);
+}
+
+// `key` is that of the axis.
+std::optional<ValidationError> validate_axis(const std::string& key, const Axis& axis);
 // No widths at all leave the cut open.
 std::optional<ValidationError> validate_widths(const std::string& key,
                                                const std::vector<int>& widths, const Axis& axis);
 // `key` is that of a side, or of a part of one.
 std::optional<ValidationError> validate_condition(const std::string& key,
                                                   const Boundary& condition);
+std::optional<ValidationError> validate_value(const std::string& key, BoundaryType type,
+                                              bool has_value);
+std::optional<ValidationError> validate_symmetry_axis(BoundaryType type, bool has_values_or_faces);
 std::optional<ValidationError> validate_rings(const Boundaries& sides);
 std::optional<ValidationError> validate_radius(const Grid& grid, const Boundaries& sides,
                                                Coordinates coordinates);
+// For a grid and sides that are each valid.
+std::optional<ValidationError> validate_outline(const Outline& outline);
 std::optional<ValidationError> validate_options(const SolverOptions& options);
 
 }  // namespace halolab

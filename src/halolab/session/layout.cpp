@@ -1,0 +1,87 @@
+#include "halolab/session/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "halolab/error.hpp"
+#include "halolab/mesh/tiling.hpp"
+#include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/hosts.hpp"
+
+namespace halolab {
+namespace {
+
+std::string misfit_message(const Grid& grid, const TileRequest& request, TileCounts wanted,
+                           int ranks, const std::vector<Tiling>& possible) {
+  const auto cells = fmt::format("{}x{} cells", grid.x.cells, grid.y.cells);
+  if (possible.empty()) {
+    return fmt::format("{}: {} ranks cannot be arranged so that each has some of the {}; use fewer",
+                       request.grid_origin, ranks, cells);
+  }
+  constexpr std::size_t most_listed = 12;
+  std::vector<std::string> fits;
+  for (std::size_t n = 0; n < std::min(possible.size(), most_listed); ++n) {
+    fits.push_back(fmt::format("{}x{}", possible[n].px, possible[n].py));
+  }
+  std::string asked = fmt::format("{}x{} tiles", wanted.px, wanted.py);
+  if (wanted.px == 0) asked = fmt::format("tiles in {} row(s)", wanted.py);
+  if (wanted.py == 0) asked = fmt::format("tiles in {} column(s)", wanted.px);
+  return fmt::format("{}: {} do not fit {} rank(s) on {}; these would: {}", request.origin, asked,
+                     ranks, cells, fmt::join(fits, ", "));
+}
+
+Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int tiles,
+                         bool periodic) {
+  return widths.empty() ? Partition::even(axis.cells, tiles, periodic)
+                        : Partition::of_widths(widths, periodic);
+}
+
+}  // namespace
+
+Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileRequest& asked,
+                        int ranks, const Nodes& nodes) {
+  TileCounts wanted = asked.tiles;
+  if (!asked.x_cells.empty()) wanted.px = static_cast<int>(asked.x_cells.size());
+  if (!asked.y_cells.empty()) wanted.py = static_cast<int>(asked.y_cells.size());
+
+  const auto possible =
+      tilings(grid.x.cells, grid.y.cells, ranks, periodic_x(sides), periodic_y(sides));
+  for (const Tiling& tiling : possible) {
+    if ((wanted.px == 0 || wanted.px == tiling.px) && (wanted.py == 0 || wanted.py == tiling.py)) {
+      Decomposition tiles{cut_into_tiles(grid.x, asked.x_cells, tiling.px, periodic_x(sides)),
+                          cut_into_tiles(grid.y, asked.y_cells, tiling.py, periodic_y(sides))};
+      if (asked.placement == TilePlacement::nodes) tiles.rank_map = rank_map_by_nodes(tiles, nodes);
+      return tiles;
+    }
+  }
+  throw Error(Fault::input, misfit_message(grid, asked, wanted, ranks, possible));
+}
+
+Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& grid,
+                                   const Boundaries& sides, TileRequest asked,
+                                   const std::optional<mpi::TileOffset>& offset) {
+  const auto by_offsets =
+      mpi::follow_tile_offsets(comm, grid, offset, asked.x_cells, asked.y_cells);
+  const bool by_nodes = asked.placement == TilePlacement::nodes;
+  const Nodes nodes = by_nodes ? mpi::gather_nodes(comm) : Nodes{};
+  const bool caller_cuts =
+      !asked.x_cells.empty() || !asked.y_cells.empty() || asked.tiles != TileCounts{};
+  Decomposition tiles;
+  mpi::agree(comm, [&] {
+    tiles = decompose(grid, sides, asked, comm.size(), nodes);
+    if (by_offsets) {
+      tiles.rank_map = *by_offsets;
+    } else if (caller_cuts && !by_nodes) {
+      tiles.rank_map = mpi::rank_map_by_topology(comm, tiles);
+    }
+  });
+  return tiles;
+}
+
+int choose_halo(const Decomposition& tiles, const MethodSpec& method, const ModeSpec& mode,
+                std::optional<int> asked) {
+  return std::min(asked.value_or(is_safe(mode) ? method.halo : 1), tiles.narrowest());
+}
+
+}  // namespace halolab

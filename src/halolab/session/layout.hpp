@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "halolab/mesh/nodes.hpp"
+#include "halolab/mpi/callers_tiles.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
+#include "halolab/solver/model/boundary.hpp"
+
+// The tiles and the halo of a problem.
+namespace halolab {
+
+enum class TilePlacement { rows, nodes };
+
+constexpr auto names(TilePlacement) { return std::array{"rows", "nodes"}; }
+
+// Tile columns and rows. Zero leaves a count to the job: "rows" is {1, 0} and "auto" is {0, 0}.
+struct TileCounts {
+  int px = 0;
+  int py = 0;
+
+  bool operator==(const TileCounts&) const = default;
+};
+
+// What it leaves open is chosen for the least halo traffic.
+struct TileRequest {
+  TileCounts tiles{};
+  std::vector<int> x_cells{};  // explicit widths, or none
+  std::vector<int> y_cells{};
+  TilePlacement placement = TilePlacement::rows;
+  std::string origin{};                    // is blamed when these tiles do not fit the job
+  std::string grid_origin = "grid.cells";  // is blamed when no tiles would
+};
+
+// Needs no MPI. Throws, naming the tiles that would fit, if those asked for do not.
+Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileRequest& asked,
+                        int ranks, const Nodes& nodes);
+
+// Collective. Where a program has cut up the grid itself, the tiles go to the ranks by their
+// offsets, or else by the communicator's topology.
+Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& grid,
+                                   const Boundaries& sides, TileRequest asked,
+                                   const std::optional<mpi::TileOffset>& offset);
+
+// The width asked for, or else the method's fastest, or 1 in an unsafe mode. It is clamped to the
+// narrowest tile.
+int choose_halo(const Decomposition& tiles, const MethodSpec& method, const ModeSpec& mode,
+                std::optional<int> asked = {});
+
+}  // namespace halolab

@@ -1,0 +1,50 @@
+#include "halolab/session/session.hpp"
+
+#include <utility>
+
+#include "halolab/error.hpp"
+
+namespace halolab {
+
+Session::Session(const mpi::Communicator& comm, const Distribution& distribution, Problem problem,
+                 const SolverOptions& options)
+    : comm_(comm),
+      problem_(std::move(problem)),
+      solver_(comm, distribution, problem_.equation, options, std::exchange(problem_.u, {}),
+              std::exchange(problem_.source, {})) {
+  // The operator has what it needs of these, and the solve needs their memory.
+  problem_.equation.k = problem_.equation.c = {};
+  problem_.equation.k_y.reset();
+}
+
+void Session::set_forcing(Forcing forcing, const Blame& blame) {
+  problem_.forcing = validated_forcing(comm_, problem_, std::move(forcing), blame);
+}
+
+void Session::load_source(const Fill& fill) {
+  fill(solver_.source(), Allowed::finite, problem_.unused);
+}
+
+void Session::load_guess(const Fill& fill, Guess guess) {
+  has_results_ = false;
+  problem_.guess = guess;
+  fill(solver_.guess(), problem_.allowed_in_guess(), problem_.unused);
+}
+
+void Session::try_guess(const Fill& fill) {
+  fill(solver_.source(), problem_.allowed_in_guess(), problem_.unused);
+}
+
+Outcome Session::solve(const Observer& observer, const std::optional<SolverState>& saved) {
+  Outcome outcome = saved ? solver_.resume(problem_.forcing, *saved, observer)
+                          : solver_.solve(problem_.forcing, problem_.guess, observer);
+  has_results_ = true;
+  return outcome;
+}
+
+PoissonSolver& Session::last_solve() {
+  if (!has_results_) throw Error(Fault::input, "there is no solve to ask about");
+  return solver_;
+}
+
+}  // namespace halolab

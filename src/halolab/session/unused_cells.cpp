@@ -1,0 +1,144 @@
+#include "halolab/session/unused_cells.hpp"
+
+#include <cfloat>
+#include <vector>
+
+#include "halolab/exchange/exchanger.hpp"
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/mpi/agree.hpp"
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/assembly/outer_faces.hpp"
+#include "halolab/solver/assembly/regions.hpp"
+
+namespace halolab {
+namespace {
+
+// What a cell of the tile lets through its own faces: a sum of along_x and along_y.
+struct Openings {
+  static constexpr int along_x = 1;
+  static constexpr int along_y = 2;
+  static int towards(Side side) { return offset(side).x != 0 ? along_x : along_y; }
+
+  double least;
+  CoefficientAt k;
+  CoefficientAt k_y;
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(int i, int j) const {
+    if (k(i, j) < least) return 0;
+    return k_y(i, j) < least ? along_x : along_x + along_y;
+  }
+};
+
+Openings openings_of(const Equation& equation) {
+  return {least_open_k(equation.grid), equation.k.at(), equation.k_across(Side::top).at()};
+}
+
+template <class Predicate>
+CellSet cells_where(const Box& box, const Predicate& is_member) {
+  if (box.empty()) return {};
+  const auto columns = static_cast<int>(CellBits{box}.words_a_row());
+  const Box of_words{{0, columns}, box.y};
+  const auto words = make_unset_array<std::uint32_t, Memory>("cell set", of_words.cells());
+  const auto word = BasicCells<std::uint32_t>::over(words.data(), of_words);
+  for_each_cell(
+      "halolab::problem::cell_set", of_words, KOKKOS_LAMBDA(int column, int j) {
+        const int first = box.x.begin + column * CellBits::bits_a_word;
+        std::uint32_t bits = 0;
+        for (int bit = 0; bit < CellBits::bits_a_word && first + bit < box.x.end; ++bit)
+          bits |= (is_member(first + bit, j) ? 1U : 0U) << bit;
+        word(column, j) = bits;
+      });
+  finish_kernels();
+  return {box, words, Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, words)};
+}
+
+// A region that is held at its faces is open whatever its k.
+Field openings_of_tile(const Equation& equation, const Box& tile) {
+  const Coefficient without_k = regions_without_k(equation);
+  const CoefficientAt is_held_at_faces = without_k.at();
+  const Openings openings = openings_of(equation);
+  Field field = make_unset_field("openings", tile, 1);
+  store_terms(
+      tile,
+      KOKKOS_LAMBDA(int i, int j) {
+        return is_held_at_faces(i, j) != 0 ? Openings::along_x + Openings::along_y : openings(i, j);
+      },
+      field.cells());
+  finish_kernels();
+  return field;
+}
+
+// Beyond a wall stands a cell that is open if the wall holds u.
+void open_walls(const Equation& equation, const Field& openings) {
+  for (const Side side : edges) {
+    const Box cells = cells_along(equation.grid, openings.tile(), side);
+    const Axis& across = offset(side).x != 0 ? equation.grid.x : equation.grid.y;
+    const bool is_ring = equation.boundaries[side].type == BoundaryType::periodic;
+    // In a ring of one cell, the face that joins the cell to itself carries nothing.
+    if (cells.empty() || (is_ring && across.cells > 1)) continue;
+    const auto& faces = equation.faces[side];
+    std::vector<double> open(cells.cells());
+    for (std::size_t n = 0; n < open.size(); ++n) {
+      const bool holds_u = alpha_of(faces ? (*faces)[n].condition : equation.boundaries[side]) > 0;
+      open[n] = holds_u ? Openings::towards(side) : 0;
+    }
+    const DeviceArray<double> on_device = to_device(make_array("open walls", open));
+    const Box beyond = ghosts(cells, side, 1);
+    copy(Cells::over(on_device.data(), beyond), openings.cells(), beyond);
+    finish_kernels();
+  }
+}
+
+CellSet holes_among(const Equation& equation, const Field& openings) {
+  const Cells open = openings.cells();
+  const CoefficientAt c = equation.c.at();
+  const CoefficientAt region = equation.region.at();
+  const double least_c = equation.c.field ? least_coefficient : DBL_TRUE_MIN;
+  return cells_where(
+      openings.tile(), KOKKOS_LAMBDA(int i, int j) {
+        const int in_row = static_cast<int>(open(i - 1, j)) | static_cast<int>(open(i + 1, j));
+        const int in_column = static_cast<int>(open(i, j - 1)) | static_cast<int>(open(i, j + 1));
+        const int around = (in_row & Openings::along_x) | (in_column & Openings::along_y);
+        return (static_cast<int>(open(i, j)) & around) == 0 && c(i, j) < least_c &&
+               region(i, j) == 0;
+      });
+}
+
+}  // namespace
+
+CellSet closed_cells(const Equation& equation) {
+  if (!equation.k.field) return {};
+  const Cells k = equation.k.field->cells();
+  const double least = least_open_k(equation.grid);
+  return cells_where(
+      equation.k.field->tile(), KOKKOS_LAMBDA(int i, int j) { return k(i, j) < least; });
+}
+
+PerEdge<CellSet> closed_walls(const Equation& equation, const Box& tile, const CellSet& holes) {
+  const Openings openings = openings_of(equation);
+  const CoefficientAt region = equation.region.at();
+  const CellBits is_hole = holes.at();
+  PerEdge<CellSet> closed;
+  for (const Side side : edges) {
+    const int to_wall = Openings::towards(side);
+    closed[side] = cells_where(
+        cells_along(equation.grid, tile, side), KOKKOS_LAMBDA(int i, int j) {
+          return region(i, j) != 0 || (openings(i, j) & to_wall) == 0 || is_hole(i, j);
+        });
+  }
+  return closed;
+}
+
+UnusedCells unused_cells(const mpi::Communicator& comm, const Distribution& distribution,
+                         const Equation& equation) {
+  const Box tile = distribution.decomposition.tile(comm.rank());
+  Field openings;
+  mpi::agree(comm, [&] { openings = openings_of_tile(equation, tile); });
+  const ExchangeOptions safe{.gpu_aware = distribution.exchange.gpu_aware};
+  Exchanger(comm, distribution.decomposition, 1, Corners::without, safe).exchange(openings);
+  open_walls(equation, openings);
+  const CellSet holes = holes_among(equation, openings);
+  return {equation.region, holes, closed_walls(equation, tile, holes)};
+}
+
+}  // namespace halolab
