@@ -223,6 +223,14 @@ TEST(Library, SolvesAModelAndGivesItsFlowsAndFluxes) {
 }
 
 // Each backward Euler step divides the lowest mode by the same factor.
+TEST(Library, TakesRegionsWhoseNumbersHaveGaps) {
+  const Domain domain(world().get(), {{12}, {12}});
+  const Array numbers = array_of(domain, 0, [](int i, int j) { return i == 5 && j == 5 ? 3 : 0; });
+  Solver solver(domain, Model{.regions = numbers});
+  EXPECT_TRUE(solver.solve(domain.make_array(), domain.make_array(), {}, 1.0).warnings.empty());
+  EXPECT_THAT(solver.flows().regions, ::testing::ElementsAre(0, 0, ::testing::Lt(0)));
+}
+
 TEST(Library, TakesImplicitHeatSteps) {
   const Domain domain(world().get(), {{32}, {24}}, channel());
   const Axis& y = domain.grid().y;

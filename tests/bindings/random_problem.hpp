@@ -94,8 +94,9 @@ inline RandomProblem random_problem(Random& random) {
     problem.walls[side] = {BoundaryType::periodic, {}, {one_in(8) ? 1.0 : 0.0}};
     if (!one_in(8)) problem.walls[opposite(side)] = {BoundaryType::periodic};
   }
-  if (one_in(5)) problem.parts = {one_in(8) ? nowhere : Box{{1, 3}, {8, 9}}, {{6, 10}, {8, 9}}};
-  if (random.coin()) problem.regions = {one_in(12) ? nowhere : Box{{2, 4}, {5, 7}}, region};
+  if (one_in(5)) problem.parts = {{{1, 3}, {8, 9}}, {{6, 10}, {8, 9}}};
+  if (random.coin()) problem.regions = {{{2, 4}, {5, 7}}, region};
+  if (one_in(24)) problem.regions = {nowhere};
   problem.held = usually(2);
   if (one_in(3)) problem.held_at = HeldAt::centres;
   if (one_in(4)) problem.points = {{random.real(0, 13), random.real(0, 9), usually(2)}};

@@ -17,7 +17,7 @@ void define_constant(const Entry& table, const std::string& key, std::set<std::s
                      Constants& constants) {
   if (constants.contains(key)) return;
   const Entry entry = table[key];
-  if (!is_free_name(key)) entry.refuse(fmt::format("a constant's name {}", validate_names));
+  if (!is_free_name(key)) entry.refuse(fmt::format("a constant's name {}", naming_rule));
   if (!begun.insert(key).second) entry.refuse("is defined in terms of itself");
   if (entry.is_text()) {
     for (const std::string& used : entry.blamed_for([&] { return free_names(entry.text()); })) {

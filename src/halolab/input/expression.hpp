@@ -44,7 +44,7 @@ bool is_name_character(unsigned char c);
 
 // Whether formulas can spell this name, and give it no meaning of their own.
 bool is_free_name(const std::string& name);
-inline constexpr std::string_view validate_names =
+inline constexpr std::string_view naming_rule =
     "is a letter and then letters, digits or _, and is not x, y, pi or a function";
 
 }  // namespace halolab

@@ -53,7 +53,7 @@ std::vector<std::string> read_names(const Entry& table, std::size_t so_far = 0) 
 void read_data(const Entry& table, Config& config) {
   for (const std::string& name : read_names(table)) {
     const Entry entry = table[name];
-    if (!is_free_name(name)) entry.refuse(fmt::format("a dataset's name here {}", validate_names));
+    if (!is_free_name(name)) entry.refuse(fmt::format("a dataset's name here {}", naming_rule));
     if (config.constants.contains(name))
       entry.refuse("has the name of a constant, so expressions could mean either; rename one");
     if (!entry.is_table()) {

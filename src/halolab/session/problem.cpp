@@ -17,9 +17,11 @@
 namespace halolab {
 namespace {
 
-// `found` is other than 0, at n - 1, if this rank has some of region or part n.
-void refuse_empty(const mpi::Communicator& comm, std::vector<int> found, Refusal refusal,
-                  const Blame& blame) {
+// `found` is other than 0, at n - 1, if this rank has some of region or part n. Without `names`,
+// they have only numbers, and one that is skipped stands for none.
+void refuse_empty(const mpi::Communicator& comm, std::vector<int> found,
+                  const std::vector<std::string>& names, Refusal refusal, const Blame& blame) {
+  if (names.empty()) std::fill(found.begin(), found.end() - 1, 1);
   comm.allreduce(found.data(), static_cast<int>(found.size()), MPI_INT, MPI_MAX);
   const auto empty = std::find(found.begin(), found.end(), 0);
   if (empty == found.end()) return;
@@ -45,7 +47,7 @@ void refuse_empty_regions(const mpi::Communicator& comm, const Problem& problem,
   const std::string fault = fmt::format(
       "is 0 at the centre of every cell, so the region is empty; the cells are {:g} by {:g}",
       equation.grid.x.spacing(), equation.grid.y.spacing());
-  refuse_empty(comm, std::vector(found.data(), found.data() + found.size()),
+  refuse_empty(comm, std::vector(found.data(), found.data() + found.size()), equation.region_names,
                {Refusal::Of::region, fault}, blame);
 }
 
@@ -106,7 +108,7 @@ void check_faces(const mpi::Communicator& comm, Problem& problem, const Blame& b
   });
   if (found.empty()) return;
   refuse_empty(
-      comm, found,
+      comm, found, problem.equation.part_names,
       {Refusal::Of::part, "is 0 at the centre of every face of its side, so the part is empty"},
       blame);
 }

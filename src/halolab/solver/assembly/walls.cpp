@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "halolab/error.hpp"
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/solver/assembly/regions.hpp"
 #include "halolab/solver/level/compensated_sum.hpp"
@@ -27,14 +26,6 @@ void zero_beside_holes(const OuterFaces& faces, const Stencils& a, double* value
       "halolab::walls::close", KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) {
         if (a(face.i, face.j).diagonal() == 0) values[n] = 0.0;
       });
-}
-
-bool fits_walls(const Level& level, const WallValues& values) {
-  return std::all_of(edges.begin(), edges.end(), [&](Side edge) {
-    const auto faces = rim(level.geometry().box(), edge, 1).within(level.tile()).cells();
-    return level.geometry().across(edge).periodic() || faces == 0 || values[edge].empty() ||
-           std::ssize(values[edge]) == faces;
-  });
 }
 
 }  // namespace
@@ -78,9 +69,6 @@ Extent Walls::copy_values(const Forcing& forcing) {
 }
 
 void Walls::set_values(const Forcing& forcing) {
-  if (level_.comm().any(!fits_walls(level_, forcing.walls))) {
-    throw SharedError(Fault::input, "a wall needs one value for each face of the tile, or none");
-  }
   region_levels_ = copy_values(forcing).over(level_.comm());
   if (forcing.on_region_face) shift_to_faces_ = level_.comm().reduced(shift_to_faces_, MPI_MAX);
   Extent levels;

@@ -17,7 +17,7 @@ class Walls {
  public:
   Walls(Level& level, OuterFaces faces);
 
-  // Collective.
+  // Collective. Each wall has a value for every face of the tile, or none.
   void set_values(const Forcing& forcing);
 
   const OuterFaces& faces() const { return faces_; }
