@@ -109,7 +109,8 @@ void ModelReader::read_regions(int halo, Equation& equation) {
   mpi::agree(domain_.comm,
              [&] { equation.region.field = region_numbers(domain_, *model_.regions, halo); });
   const Extent numbers = extent_of(domain_.comm, domain_.tile(), equation.region.at());
-  equation.regions = std::max(static_cast<int>(numbers.highest), 1);
+  if (numbers.highest == 0) throw SharedError(Fault::input, "regions: is 0 in every cell");
+  equation.regions = static_cast<int>(numbers.highest);
   equation.held_at = model_.held_at;
   equation.held_at.resize(equation.regions, HeldAt::faces);
 }

@@ -18,7 +18,7 @@ namespace {
 const FieldInput& input_of(const Config& config, const Refusal& refusal) {
   const int n = refusal.number - 1;
   const auto wall = [&]() -> const WallInput& {
-    return n >= 0 ? config.parts[n].wall : config.walls[*refusal.side];
+    return n >= 0 ? config.parts[n].wall : config.walls[refusal.side.value()];
   };
   switch (refusal.term) {
     case Refusal::Of::coefficient:

@@ -23,7 +23,7 @@ std::optional<CellValue> copy_allowed(Cells from, const Field& to, Allowed allow
   const bool allows_nan = allowed == Allowed::finite_or_nan;
   const auto copy_any = KOKKOS_LAMBDA(int i, int j) {
     const double value = region(i, j) != 0 ? 0.0 : from(i, j);
-    const bool is_allowed = is_plain(value) || (allows_nan && value != value);
+    const bool is_allowed = is_plain(value) || (allows_nan && value != value && is_hole(i, j));
     const bool is_excused = !is_allowed && is_hole(i, j);
     out(i, j) = is_excused ? 0.0 : value;
     return is_allowed || is_excused ? 0.0 : 1.0;

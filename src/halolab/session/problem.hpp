@@ -20,7 +20,7 @@ struct Problem {
   Field u{};
   Guess guess = Guess::zero;
 
-  // The solver refuses a NaN outside the holes.
+  // A NaN may stand in a hole, as it does in an answer.
   Allowed allowed_in_guess() const {
     return unused.holes ? Allowed::finite_or_nan : Allowed::finite;
   }
