@@ -274,7 +274,7 @@ TEST(Library, RefusesABadModelOnEveryRank) {
   expect_refused("held: is NaN in cell i = 11, j = 11", [&] {
     (void)Solver(domain, Model{.regions = in_corner(1)}).solve(zeros, zeros, {}, in_corner(NAN));
   });
-  expect_refused("regions == 1: is 0", [&] { Solver(domain, Model{.regions = in_corner(2)}); });
+  expect_refused("regions: is 0", [&] { Solver(domain, Model{.regions = zeros}); });
   expect_refused("one entry for each face", [&] {
     Model model;
     if (world().is_root()) model.wall_faces[Side::left].resize(99);
