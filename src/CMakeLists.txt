@@ -24,11 +24,11 @@ if(HALOLAB_BUILD_PROGRAMS OR HALOLAB_BUILD_BINDINGS)
   target_link_libraries(halolab_input PUBLIC MPI::MPI_CXX fmt::fmt tomlplusplus::tomlplusplus
     muparser::muparser)
 
-  halolab_sources(sources problem)
-  add_library(halolab_problem STATIC ${sources})
-  halolab_compile_options(halolab_problem)
-  target_link_libraries(halolab_problem PUBLIC halolab halolab_input)
-  set_target_properties(halolab_input halolab_problem PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  halolab_sources(sources from_input)
+  add_library(halolab_from_input STATIC ${sources})
+  halolab_compile_options(halolab_from_input)
+  target_link_libraries(halolab_from_input PUBLIC halolab halolab_input)
+  set_target_properties(halolab_input halolab_from_input PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
 
 # What the program adds: its files.
@@ -37,7 +37,7 @@ if(HALOLAB_BUILD_PROGRAMS)
   add_library(halolab_io STATIC ${sources})
   halolab_compile_options(halolab_io)
   target_compile_definitions(halolab_io PUBLIC HALOLAB_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(halolab_io PUBLIC halolab_problem hdf5::hdf5 hdf5::hdf5_hl
+  target_link_libraries(halolab_io PUBLIC halolab_from_input hdf5::hdf5 hdf5::hdf5_hl
     nlohmann_json::nlohmann_json)
 endif()
 

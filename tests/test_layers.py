@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # From the bottom up. "" stands for the files that lie in no folder.
 LAYERS = {
     "src/halolab": ["mesh", "measure", "mpi", "field", "exchange", "solver", "session", "api",
-                    "input", "problem", "io"],
+                    "input", "from_input", "io"],
     "src/halolab/solver": ["model", "operator", "level", "assembly", "borders", "kernels",
                            "null_space", "methods", "control", ""],
     "src/halolab/solver/methods": ["relaxation", "geometric", "aggregation", "krylov"],

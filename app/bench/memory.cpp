@@ -1,4 +1,4 @@
-#include "halolab/problem/memory_guard.hpp"
+#include "halolab/from_input/memory_guard.hpp"
 
 #include <fmt/core.h>
 

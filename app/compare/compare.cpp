@@ -8,12 +8,12 @@
 #include "halolab/error.hpp"
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/exchange/traffic.hpp"
+#include "halolab/from_input/memory.hpp"
+#include "halolab/from_input/memory_guard.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/io/input_data.hpp"
 #include "halolab/measure/clock.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/memory.hpp"
-#include "halolab/problem/memory_guard.hpp"
 
 namespace halolab {
 namespace {

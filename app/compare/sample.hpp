@@ -7,8 +7,8 @@
 
 #include "compare/compare.hpp"
 #include "halolab/exchange/deadlock/watch.hpp"
+#include "halolab/from_input/build_problem.hpp"
 #include "halolab/io/trace.hpp"
-#include "halolab/problem/problem.hpp"
 
 namespace halolab {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "halolab/exchange/transport.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/input/layout.hpp"
-#include "halolab/problem/memory.hpp"
 
 namespace halolab {
 namespace {

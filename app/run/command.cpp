@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 
 #include "halolab/exchange/deadlock/watch.hpp"
+#include "halolab/from_input/build_problem.hpp"
 #include "halolab/io/sibling.hpp"
-#include "halolab/problem/problem.hpp"
 #include "job/command.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/signals.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "halolab/from_input/build_problem.hpp"
 #include "halolab/io/checkpoint.hpp"
-#include "halolab/problem/problem.hpp"
 
 namespace halolab {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "halolab/problem/problem.hpp"
+#include "halolab/from_input/build_problem.hpp"
 
 namespace halolab {
 

@@ -5,9 +5,9 @@
 
 #include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/exchange/traffic.hpp"
+#include "halolab/from_input/findings.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "halolab/mpi/placement.hpp"
-#include "halolab/problem/findings.hpp"
 #include "job/job.hpp"
 #include "run/run.hpp"
 

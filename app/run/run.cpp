@@ -6,12 +6,12 @@
 
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
+#include "halolab/from_input/build_problem.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/input_data.hpp"
 #include "halolab/io/output.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/problem.hpp"
 #include "run/checkpoints.hpp"
 #include "run/fingerprint.hpp"
 #include "run/rebuilt_fields.hpp"

@@ -6,7 +6,7 @@ halolab_compile_options(halolab_c)
 halolab_optimise_lightly(halolab_c)
 target_compile_definitions(halolab_c PRIVATE HALOLAB_VERSION="${PROJECT_VERSION}")
 target_include_directories(halolab_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(halolab_c PRIVATE halolab_problem INTERFACE $<BUILD_INTERFACE:MPI::MPI_CXX>)
+target_link_libraries(halolab_c PRIVATE halolab_from_input INTERFACE $<BUILD_INTERFACE:MPI::MPI_CXX>)
 # All else stays inside, so that it cannot clash with the caller's own Kokkos or {fmt}.
 target_link_options(halolab_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 set_target_properties(halolab_c PROPERTIES EXPORT_NAME c INSTALL_RPATH_USE_LINK_PATH ON

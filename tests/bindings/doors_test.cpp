@@ -9,9 +9,9 @@
 #include <variant>
 
 #include "bindings/random_problem.hpp"
+#include "halolab/from_input/build_problem.hpp"
 #include "halolab/halolab.h"
 #include "halolab/input/load.hpp"
-#include "halolab/problem/problem.hpp"
 #include "run/run.hpp"
 #include "support/world.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "halolab/from_input/build_problem.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/input/load.hpp"
-#include "halolab/problem/memory.hpp"
-#include "halolab/problem/problem.hpp"
 #include "run/run.hpp"
 #include "support/world.hpp"
 

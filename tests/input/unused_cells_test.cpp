@@ -5,8 +5,8 @@
 #include <cmath>
 #include <random>
 
+#include "halolab/from_input/build_problem.hpp"
 #include "halolab/input/load.hpp"
-#include "halolab/problem/problem.hpp"
 #include "support/world.hpp"
 
 namespace halolab::testing {

@@ -73,7 +73,7 @@ def test_nothing_installed_points_back_and_private_headers_stay_out(build, prefi
         assert f"{build.source}/src" not in path.read_text()
         assert f"{build.folder}/" not in path.read_text()
     assert (prefix / "include/halolab/halolab.hpp").exists()
-    assert not {"input", "io", "problem", "commands"} & set(os.listdir(prefix / "include/halolab"))
+    assert not {"input", "from_input", "io"} & set(os.listdir(prefix / "include/halolab"))
 
 
 def test_the_example_works_with_find_package(build, prefix, tmp_path):

@@ -6,8 +6,8 @@
 #include <variant>
 
 #include "halolab/exchange/any_array.hpp"
+#include "halolab/from_input/array_reader.hpp"
 #include "halolab/halolab.h"
-#include "halolab/problem/array_reader.hpp"
 #include "mask.hpp"
 
 // A caller's arrays, in the host's memory. What is thrown here does not name the array.

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "halolab/from_input/findings.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/findings.hpp"
 #include "library_call.hpp"
 
 namespace halolab::bindings {

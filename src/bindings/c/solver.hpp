@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "halolab/field/floating_point.hpp"
-#include "halolab/problem/problem.hpp"
+#include "halolab/from_input/build_problem.hpp"
 #include "input.hpp"
 
 namespace halolab::bindings {

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
+#include "halolab/from_input/array_reader.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/io/dataset.hpp"
-#include "halolab/problem/array_reader.hpp"
 
 // An input's data files. Nothing here is collective.
 namespace halolab {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "halolab/from_input/input_fields.hpp"
 #include "halolab/input/config.hpp"
-#include "halolab/problem/input_fields.hpp"
 #include "halolab/session/session.hpp"
 
 // From a Config to what a Session takes. All of this is collective, and throws SharedError.

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "halolab/problem/input_fields.hpp"
+#include "halolab/from_input/input_fields.hpp"
 
 // A value of an array is missing if it is not finite. An ArrayReader gives NaN for any other
 // marker.

@@ -1,4 +1,4 @@
-#include "halolab/problem/findings.hpp"
+#include "halolab/from_input/findings.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "halolab/problem/region_faces.hpp"
+#include "halolab/from_input/region_faces.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,4 +1,4 @@
-#include "halolab/problem/memory_guard.hpp"
+#include "halolab/from_input/memory_guard.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "halolab/error.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
-#include "halolab/problem/memory.hpp"
 
 namespace halolab {
 namespace {

@@ -1,4 +1,4 @@
-#include "halolab/problem/input_fields.hpp"
+#include "halolab/from_input/input_fields.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,10 +10,10 @@
 #include "halolab/error.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/scatter.hpp"
+#include "halolab/from_input/missing_values.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/missing_values.hpp"
 
 namespace halolab {
 namespace {

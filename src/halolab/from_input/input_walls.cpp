@@ -1,14 +1,14 @@
-#include "halolab/problem/input_walls.hpp"
+#include "halolab/from_input/input_walls.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <utility>
 
+#include "halolab/from_input/missing_values.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/problem/missing_values.hpp"
 
 namespace halolab {
 namespace {

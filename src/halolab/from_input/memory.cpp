@@ -1,4 +1,4 @@
-#include "halolab/problem/memory.hpp"
+#include "halolab/from_input/memory.hpp"
 
 #include <algorithm>
 #include <set>

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "halolab/from_input/array_reader.hpp"
 #include "halolab/input/tabulate.hpp"
-#include "halolab/problem/array_reader.hpp"
 
 namespace halolab {
 

@@ -1,16 +1,16 @@
-#include "halolab/problem/problem.hpp"
+#include "halolab/from_input/build_problem.hpp"
 
 #include <cmath>
 
+#include "halolab/from_input/input_regions.hpp"
+#include "halolab/from_input/input_walls.hpp"
+#include "halolab/from_input/memory.hpp"
+#include "halolab/from_input/memory_guard.hpp"
+#include "halolab/from_input/missing_values.hpp"
+#include "halolab/from_input/region_faces.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
-#include "halolab/problem/input_regions.hpp"
-#include "halolab/problem/input_walls.hpp"
-#include "halolab/problem/memory.hpp"
-#include "halolab/problem/memory_guard.hpp"
-#include "halolab/problem/missing_values.hpp"
-#include "halolab/problem/region_faces.hpp"
 
 namespace halolab {
 namespace {

@@ -1,9 +1,9 @@
-#include "halolab/problem/data_tiles.hpp"
+#include "halolab/from_input/data_tiles.hpp"
 
 #include <cmath>
 
-#include "halolab/problem/input_fields.hpp"
-#include "halolab/problem/missing_values.hpp"
+#include "halolab/from_input/input_fields.hpp"
+#include "halolab/from_input/missing_values.hpp"
 
 namespace halolab {
 

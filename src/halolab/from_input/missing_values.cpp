@@ -1,11 +1,11 @@
-#include "halolab/problem/missing_values.hpp"
+#include "halolab/from_input/missing_values.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "halolab/error.hpp"
-#include "halolab/problem/data_tiles.hpp"
+#include "halolab/from_input/data_tiles.hpp"
 
 namespace halolab {
 namespace {

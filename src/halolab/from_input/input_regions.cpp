@@ -1,4 +1,4 @@
-#include "halolab/problem/input_regions.hpp"
+#include "halolab/from_input/input_regions.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "halolab/problem/input_fields.hpp"
+#include "halolab/from_input/input_fields.hpp"
 
 namespace halolab {
 

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "halolab/error.hpp"
+#include "halolab/from_input/array_reader.hpp"
+#include "halolab/from_input/data_tiles.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/problem/array_reader.hpp"
-#include "halolab/problem/data_tiles.hpp"
 #include "halolab/session/allowed_values.hpp"
 
 // Numbers, expressions and arrays as values on this rank's tile. An error names the input's file,
