@@ -155,7 +155,7 @@ TEST_F(Stopping, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
   }
 }
 
-// All that enters an island leaves it again, so its level hangs on the last digits of b.
+// All that enters an island leaves it again, so its datum hangs on the last digits of b.
 TEST_F(Stopping, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
   constexpr int cells = 300;
   const auto barriers = [](double x, double) {

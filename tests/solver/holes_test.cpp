@@ -41,7 +41,7 @@ TEST_F(Holes, EveryMethodAgreesWithADirectSolve) {
   }
 }
 
-TEST_F(Holes, ThatCutEveryPathLeaveTwoLevelsAndNoFlow) {
+TEST_F(Holes, ThatCutEveryPathLeaveTwoValuesAndNoFlow) {
   const Solved solved(flow_through(
       64, [](double x, double y) { return std::abs(x - 0.3 - y / 3) < 0.05 ? 0 : 1 + y; }));
   EXPECT_EQ(solved.outcome.status, Status::converged);

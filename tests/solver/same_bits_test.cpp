@@ -131,7 +131,7 @@ TEST(SameBits, AcrossAStopAndAChangeOfDecomposition) {
   }
 }
 
-// Coarse cells then hold many nodes, and pockets span tiles. Cuts fall anywhere.
+// Coarse cells then hold many unknowns, and pockets span tiles. Cuts fall anywhere.
 TEST(SameBits, OnRoughMediaAndAmongHoles) {
   Random random(13 + world().size());
   for (int trial = 0; trial < trials(30); ++trial) {

@@ -89,7 +89,7 @@ struct PoissonSolver::Parts {
     warnings.insert(warnings.end(), right_hand_side.warnings.begin(),
                     right_hand_side.warnings.end());
     if (level.halo() > 1 || method.reads_halo_of_b) level.exchange(system.b);
-    // A fixed count shows the method's own way to a level that the walls set.
+    // A fixed count shows the method's own way to a value that the walls set.
     if (fixed_count && right_hand_side.scale != 0) right_hand_side.flat_answer.reset();
     return right_hand_side;
   }

@@ -80,8 +80,8 @@ Case random_case(Random& random, int fewest_cells, int most_cells) {
   if (random.coin()) problem.k = [](double x, double y) { return 1 + x * x + noise(y, x); };
   if (random.coin()) problem.initial = noise;
   for (const Side edge : edges) {
-    const double level = random.real(-1, 1);
-    problem.walls[edge] = [level](double x, double y) { return level + x * y; };
+    const double height = random.real(-1, 1);
+    problem.walls[edge] = [height](double x, double y) { return height + x * y; };
   }
   return problem;
 }

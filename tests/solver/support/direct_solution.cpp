@@ -144,18 +144,19 @@ void DirectSolution::measure(const Case& problem, const std::vector<Branch>& bra
       values.push_back(value_of(cell));
   }
   if (values.empty()) values = {0};
-  // Walls that hold one level, but for its last bits, make a flat u, and so can a reaction. Its
+  // Walls that hold one value, but for its last bits, make a flat u, and so can a reaction. Its
   // size must then serve.
   const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
-  const Quad level = magnitude(*lowest);
+  const Quad height = magnitude(*lowest);
   const auto is_idle = [&](const Branch& branch) {
     return branch.far >= 0 ||
-           magnitude(branch.outflow(u_)) <= 4 * DBL_EPSILON * branch.conductance * level;
+           magnitude(branch.outflow(u_)) <= 4 * DBL_EPSILON * branch.conductance * height;
   };
-  const bool is_level = *highest - *lowest <= 16 * DBL_EPSILON * level;
+  const bool is_constant = *highest - *lowest <= 16 * DBL_EPSILON * height;
   const bool flat =
-      is_level && total_flow_ == 0 && std::all_of(branches.begin(), branches.end(), is_idle);
-  range_ = flat || (is_level && (problem.c || problem.uniform_c > 0)) ? level : *highest - *lowest;
+      is_constant && total_flow_ == 0 && std::all_of(branches.begin(), branches.end(), is_idle);
+  range_ =
+      flat || (is_constant && (problem.c || problem.uniform_c > 0)) ? height : *highest - *lowest;
 
   const bool has_source = total_flow_ > 0;
   Quad resistance = 0;
@@ -168,7 +169,7 @@ void DirectSolution::measure(const Case& problem, const std::vector<Branch>& bra
     if (branch.kind == Kind::region) of_regions_[branch.number - 1] += outflow;
     if (branch.kind == Kind::reaction) reaction_total_ += outflow;
     if (branch.kind == Kind::wall || branch.kind == Kind::region)
-      total_flow_ += flat ? branch.conductance * level : magnitude(outflow);
+      total_flow_ += flat ? branch.conductance * height : magnitude(outflow);
     if (branch.far < 0 && branch.conductance > 0)
       held_to.push_back(branch.supply / branch.conductance);
     if (parts_.has_holes && branch.conductance > 0)

@@ -63,9 +63,9 @@ void add_parts(Random& random, const Units& units, Side edge, Case& problem) {
   problem.parts = 2;
   problem.walls[edge] = [=](double x, double y) {
     const auto [wall, part] = face(x, y);
-    const double level = units.datum + units.drop * (part - 1.3);
+    const double height = units.datum + units.drop * (part - 1.3);
     if (wall.type == BoundaryType::neumann) return part * alpha * units.drop;
-    return wall.type == BoundaryType::robin ? wall.alpha * level : level;
+    return wall.type == BoundaryType::robin ? wall.alpha * height : height;
   };
 }
 

@@ -66,16 +66,16 @@ void add_walls(Random& random, const Units& units, Case& problem) {
   for (const Side edge : edges) {
     Boundary& wall = problem.boundaries[edge];
     const double depth = offset(edge).x != 0 ? grid.x.upper : grid.y.upper;
-    const double level = random.one_of(std::array{0.0, 1.0, random.real(-1, 1)});
+    const double height = random.one_of(std::array{0.0, 1.0, random.real(-1, 1)});
     const double tilt = random.between(0, 3) == 0 ? random.real(-1, 1) : 0.0;
     wall.alpha = units.k / depth * power_of_ten(random, -3, 3);
     const double factor = wall.type == BoundaryType::robin ? wall.alpha : 1.0;
     if (wall.anchors()) {
       problem.walls[edge] = over(grid, [=](double x, double y) {
-        return factor * (units.datum + units.drop * (level + tilt * (x + y)));
+        return factor * (units.datum + units.drop * (height + tilt * (x + y)));
       });
     } else if (wall.type == BoundaryType::neumann && random.between(0, 2) == 0) {
-      problem.walls[edge] = [=](double, double) { return level * units.k * units.drop / depth; };
+      problem.walls[edge] = [=](double, double) { return height * units.k * units.drop / depth; };
     }
   }
 }

@@ -44,10 +44,10 @@ struct OuterFace {
   double alpha;
   double gain;
 
-  // Whether it holds u to a level, which is value / alpha.
+  // Whether it holds u, which is then drawn to value / alpha.
   KOKKOS_FORCEINLINE_FUNCTION bool anchors() const { return alpha > 0; }
   KOKKOS_FORCEINLINE_FUNCTION double coupling() const { return gain * alpha; }
-  // The difference comes first, so that a large level in u costs no accuracy.
+  // The difference comes first, so that a large datum in u costs no accuracy.
   KOKKOS_FORCEINLINE_FUNCTION double inflow(double value, const Iterate& u) const {
     return (fma(-alpha, u.leading(i, j), value) - alpha * u.trailing_at(i, j)) * gain;
   }

@@ -69,17 +69,17 @@ Extent Walls::copy_values(const Forcing& forcing) {
 }
 
 void Walls::set_values(const Forcing& forcing) {
-  region_levels_ = copy_values(forcing).over(level_.comm());
+  region_values_ = copy_values(forcing).over(level_.comm());
   if (forcing.on_region_face) shift_to_faces_ = level_.comm().reduced(shift_to_faces_, MPI_MAX);
-  Extent levels;
+  Extent anchors;
   bool neumann_values = false;
   for (std::size_t n = 0; n < staged_values_.size(); ++n) {
     const OuterFace& face = faces_.on_host(n);
-    if (face.anchors()) levels.add(staged_values_(n) / face.alpha);
+    if (face.anchors()) anchors.add(staged_values_(n) / face.alpha);
     neumann_values |= !face.anchors() && staged_values_(n) != 0;
-    if (std::isnan(staged_values_(n))) levels = {-INFINITY, INFINITY};
+    if (std::isnan(staged_values_(n))) anchors = {-INFINITY, INFINITY};
   }
-  anchor_levels_ = levels.over(level_.comm());
+  anchored_u_ = anchors.over(level_.comm());
   has_neumann_values_ = level_.comm().any(neumann_values);
   level_.op().visit([&](const auto& a) { zero_beside_holes(faces_, a, values_.data()); });
 }
@@ -136,7 +136,7 @@ double Walls::add_neumann_values(const Field& b, Cells leftovers) const {
 }
 
 void Walls::add_anchor_values(const Field& b) const {
-  if (anchor_levels_.magnitude() == 0) return;
+  if (anchored_u_.magnitude() == 0) return;
   const double* value = values();
   double* const covered = covered_.data();
   const Cells sums = b.cells();
@@ -150,7 +150,7 @@ void Walls::add_anchor_values(const Field& b) const {
 }
 
 void Walls::remove_anchor_values(const Field& b) const {
-  if (anchor_levels_.magnitude() == 0) return;
+  if (anchored_u_.magnitude() == 0) return;
   const double* covered = covered_.data();
   const Cells sums = b.cells();
   faces_.for_each(
@@ -194,7 +194,7 @@ double Walls::least_conductance() const {
 }
 
 double Walls::anchor_value_flow() const {
-  if (anchor_levels_.magnitude() == 0) return 0.0;
+  if (anchored_u_.magnitude() == 0) return 0.0;
   const double* value = values();
   return integral_over_faces(
       level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace& face) {

@@ -23,9 +23,9 @@ class Walls {
   const OuterFaces& faces() const { return faces_; }
   const double* values() const { return values_.data(); }  // by face, on the device
   HostArray<double> values_on_host() const;
-  // The levels to which the anchoring faces hold u, and those of the regions' cells behind them.
-  const Extent& anchor_levels() const { return anchor_levels_; }
-  const Extent& region_levels() const { return region_levels_; }
+  // The values to which the anchoring faces hold u, and those of the regions' cells behind them.
+  const Extent& anchored_u() const { return anchored_u_; }
+  const Extent& region_values() const { return region_values_; }
   bool has_neumann_values() const { return has_neumann_values_; }
   // The most by which a region's value on a face differs from that in its cell.
   double shift_to_faces() const { return shift_to_faces_; }
@@ -57,8 +57,8 @@ class Walls {
   HostArray<double> staged_values_;
   DeviceArray<double> values_;
   DeviceArray<double> covered_;  // b beside each face, before the anchors' values were added
-  Extent anchor_levels_;
-  Extent region_levels_;
+  Extent anchored_u_;
+  Extent region_values_;
   double shift_to_faces_ = 0.0;
   bool has_neumann_values_ = false;
 };

@@ -57,7 +57,7 @@ ErrorBounds ErrorGauge::from(double largest_residual, double residual_integral,
   double wall_flow = 0.0;
   level_.timed(Work::residual, [&] {
     values = extent_of(level_.comm(), level_.tile(), u, row_stride, live_);
-    values.join(walls_.region_levels());
+    values.join(walls_.region_values());
     wall_flow = walls_.outflow(u).gross;
   });
   const Refinement::Losses& lost = refinement_.losses();
@@ -100,19 +100,19 @@ void ErrorGauge::allow_for_constant(const Extent& values, Bound& of_u) const {
   if (reacts_) {
     span.add(0.0);
   } else if (is_shallow(level_.geometry().x) && is_shallow(level_.geometry().y)) {
-    span.join(walls_.anchor_levels());
+    span.join(walls_.anchored_u());
   }
   of_u.as_good_as_zero = few_roundings * span.magnitude();
   of_u.other_size = span.range();
 }
 
 // Without a source, holes may cut all paths, and no error is small against no flow. It is then held
-// against a small part of what the walls' levels would drive along the longest path.
+// against a small part of what the walls' values would drive along the longest path.
 double ErrorGauge::least_flow() const {
   if (right_hand_side_.source_magnitude > 0 || walls_.has_neumann_values()) return 0.0;
-  Extent levels = walls_.anchor_levels();
-  if (reacts_) levels.add(0.0);
-  return 1e-10 * levels.range() / sensitivity_.of_longest_path;
+  Extent anchors = walls_.anchored_u();
+  if (reacts_) anchors.add(0.0);
+  return 1e-10 * anchors.range() / sensitivity_.of_longest_path;
 }
 
 }  // namespace halolab

@@ -15,20 +15,20 @@ void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
                          const Reaction& reaction, const Pockets& pockets, double source_total) {
   const LiveCells held = pockets.held_cells();
   const Cells u = system.u.cells();
-  const Extent& levels = walls.anchor_levels();
+  const Extent& anchors = walls.anchored_u();
   const auto extent_of_guess = [&](int row_stride) {
     return system.u_is_zero ? Extent{0.0, 0.0}
                             : extent_of(level.comm(), level.tile(), u, row_stride, held);
   };
   const Extent sample = extent_of_guess(rows_a_sample);
-  if (sample.magnitude() == 0 && levels.magnitude() == 0) return;
+  if (sample.magnitude() == 0 && anchors.magnitude() == 0) return;
 
   // The constant that balances source and outflow is also the one that leaves the least error.
   const double reacting = system.u_is_zero ? 0.0 : reaction.total({u});
   const double shift = (source_total - walls.outflow({u}).net - reacting) /
                        (walls.conductance() + reaction.conductance());
   const auto is_far_off = [&](const Extent& guess) {
-    return std::abs(shift) > 10 * (guess.range() + levels.range());
+    return std::abs(shift) > 10 * (guess.range() + anchors.range());
   };
   if (!is_far_off(sample) || !is_far_off(extent_of_guess(1))) return;
   for_each_cell(

@@ -4,7 +4,7 @@
 #include "halolab/solver/assembly/walls.hpp"
 #include "halolab/solver/null_space/pockets.hpp"
 
-// A guess at the wrong level costs iterations, and digits all through the solve. These add the
+// A guess at the wrong datum costs iterations, and digits all through the solve. These add the
 // constant that mends that, and are collective.
 namespace halolab {
 

@@ -78,10 +78,10 @@ double weigh(const Level& level, Cells f, Cells leftovers) {
   return lost * level.geometry().cell_volume();
 }
 
-// Robin walls that are meant to have one level differ by the rounding of value and alpha.
-std::optional<double> common_level(const Extent& levels) {
-  if (levels.empty()) return 0.0;
-  if (levels.range() <= 2 * DBL_EPSILON * levels.magnitude()) return levels.highest;
+// Robin walls that are meant to hold one value differ by the rounding of value and alpha.
+std::optional<double> common_value(const Extent& anchors) {
+  if (anchors.empty()) return 0.0;
+  if (anchors.range() <= 2 * DBL_EPSILON * anchors.magnitude()) return anchors.highest;
   return std::nullopt;
 }
 
@@ -118,9 +118,9 @@ RightHandSide build_right_hand_side(const Level& level, const Material& material
   walls.add_anchor_values(b);
   if (found.scale == 0) {
     found.scale = max_magnitude(level.comm(), b);
-    Extent levels = walls.anchor_levels();
-    if (material.most_c > 0) levels.add(0.0);
-    found.flat_answer = common_level(levels);
+    Extent anchors = walls.anchored_u();
+    if (material.most_c > 0) anchors.add(0.0);
+    found.flat_answer = common_value(anchors);
   }
   return found;
 }

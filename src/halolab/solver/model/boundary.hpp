@@ -23,7 +23,7 @@ struct Boundary {
   BoundaryType type = BoundaryType::dirichlet;
   double alpha = 0.0;
 
-  // Whether the side pins the level of u.
+  // Whether the side fixes the datum of u.
   constexpr bool anchors() const {
     return type == BoundaryType::dirichlet || type == BoundaryType::robin;
   }

@@ -11,26 +11,27 @@
 
 namespace halolab::aggregation {
 
-// A link as it is the same on any rank: by the step to the far node's cell, and its number there.
+// A link as it is the same on any rank: by the step to the far unknown's cell, and its number
+// there.
 struct Link {
   Offset step;
   int member;
   double coupling;
 };
 
-// A coarse node as the sum of its children: a row of the Galerkin product with a prolongation that
-// is constant over each aggregate.
+// A coarse unknown as the sum of its children: a row of the Galerkin product with a prolongation
+// that is constant over each aggregate.
 struct Aggregate {
   static constexpr std::array<Offset, 4> steps{{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}};
 
   double sink = 0.0;
-  std::array<double, 4> to_first_nodes{};  // of the cells at those steps: most links are such
+  std::array<double, 4> to_first_unknowns{};  // of the cells at those steps: most links are such
   std::vector<Link> other_links;
 
   template <class Visit>
   void for_each_link(const Visit& visit) const {
     for (std::size_t n = 0; n < steps.size(); ++n) {
-      if (to_first_nodes[n] > 0) visit(Link{steps[n], 0, to_first_nodes[n]});
+      if (to_first_unknowns[n] > 0) visit(Link{steps[n], 0, to_first_unknowns[n]});
     }
     for (const Link& link : other_links) visit(link);
   }
@@ -38,7 +39,7 @@ struct Aggregate {
   [[gnu::always_inline]] void add(const Link& link) {
     const auto [x, y] = link.step;
     if (link.member != 0 || (x == 0 && y == 0)) return add_other(link);
-    to_first_nodes[x != 0 ? (x + 1) / 2 : 2 + (y + 1) / 2] += link.coupling;
+    to_first_unknowns[x != 0 ? (x + 1) / 2 : 2 + (y + 1) / 2] += link.coupling;
   }
 
  private:
@@ -65,21 +66,21 @@ class Aggregates {
     if (std::ssize(all_) < count) all_.resize(count);
     for (Aggregate& each : std::span(all_.data(), count)) {
       each.sink = 0.0;
-      each.to_first_nodes = {};
+      each.to_first_unknowns = {};
       each.other_links.clear();
     }
   }
 
-  // For a block with one aggregate, whose links all lead to first nodes.
+  // For a block with one aggregate, whose links all lead to first unknowns.
   void set_only(const Stencil& a) {
     all_[0].sink = a.sink;
-    all_[0].to_first_nodes = {leaves_block_.x * a.west, leaves_block_.x * a.east,
-                              leaves_block_.y * a.south, leaves_block_.y * a.north};
+    all_[0].to_first_unknowns = {leaves_block_.x * a.west, leaves_block_.x * a.east,
+                                 leaves_block_.y * a.south, leaves_block_.y * a.north};
   }
 
   void add_sink(int member, double sink) { all_[member].sink += sink; }
 
-  // Of a child. A node without a parent gets no correction, so a link to it is a sink.
+  // Of a child. An unknown without a parent gets no correction, so a link to it is a sink.
   [[gnu::always_inline]] void add_link(int member, Link link) {
     if (link.member == no_aggregate) return add_sink(member, link.coupling);
     link.step = {link.step.x * leaves_block_.x, link.step.y * leaves_block_.y};

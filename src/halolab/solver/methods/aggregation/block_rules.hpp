@@ -9,21 +9,21 @@
 
 namespace halolab::aggregation {
 
-// Groups and adds up the nodes of one block, for the finest level and the graphs alike. `Nodes`
-// has, for a cell (i, j):
+// Groups and adds up the unknowns of one block, for the finest level and the graphs alike.
+// `Unknowns` has, for a cell (i, j):
 //
-//   count(i, j)                   of its nodes, at least 1
-//   first_node(i, j)              a Stencil
-//   sink(i, j, member)            of a further node
+//   count(i, j)                   of its unknowns, at least 1
+//   first_unknown(i, j)              a Stencil
+//   sink(i, j, member)            of a further unknown
 //   has_listed_links(i, j)
 //   for_each_listed_link(i, j, visit(own member, Link))
 //   aggregate_of(i, j, member)    a reference; no_aggregate beyond a wall
-template <class Nodes>
+template <class Unknowns>
 class BlockRules {
  public:
   // Faces that lead out of `domain` are walls.
-  BlockRules(const Nodes& nodes, const Box& grid, const Box& domain, int block_i, int block_j)
-      : nodes_(nodes),
+  BlockRules(const Unknowns& unknowns, const Box& grid, const Box& domain, int block_i, int block_j)
+      : unknowns_(unknowns),
         domain_(domain),
         cells_(cells_of({{block_i, block_i + 1}, {block_j, block_j + 1}}).within(grid)) {}
 
@@ -42,7 +42,7 @@ class BlockRules {
     const int i = cells_.x.begin;
     const int j = cells_.y.begin;
     const auto plain = [&](int at_i, int at_j) {
-      return nodes_.count(at_i, at_j) == 1 && !nodes_.has_listed_links(at_i, at_j);
+      return unknowns_.count(at_i, at_j) == 1 && !unknowns_.has_listed_links(at_i, at_j);
     };
     return cells_.cells() == 4 && plain(i, j) && plain(i + 1, j) && plain(i, j + 1) &&
            plain(i + 1, j + 1);
@@ -51,12 +51,13 @@ class BlockRules {
   std::array<Stencil, 4> four_stencils() const {
     const int i = cells_.x.begin;
     const int j = cells_.y.begin;
-    return {nodes_.first_node(i, j), nodes_.first_node(i + 1, j), nodes_.first_node(i, j + 1),
-            nodes_.first_node(i + 1, j + 1)};
+    return {unknowns_.first_unknown(i, j), unknowns_.first_unknown(i + 1, j),
+            unknowns_.first_unknown(i, j + 1), unknowns_.first_unknown(i + 1, j + 1)};
   }
 
-  // The outcome in most blocks, at a fraction of matching's cost: four nodes merge into two pairs,
-  // along x or along y, and those into one. Close calls are left to matching, which does better.
+  // The outcome in most blocks, at a fraction of matching's cost: four unknowns merge into two
+  // pairs, along x or along y, and those into one. Close calls are left to matching, which does
+  // better.
   bool match_as_ring(double least_strength, std::vector<double>& diagonals) const {
     const auto [a, b, c, d] = four_stencils();
     const std::array own{a.diagonal(), b.diagonal(), c.diagonal(), d.diagonal()};
@@ -69,17 +70,17 @@ class BlockRules {
                          joins(a.east + c.east, own[0] + own[2], own[1] + own[3]));
     if (!merges) return false;
     for (int child = 0; child < 4; ++child)
-      nodes_.aggregate_of(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
+      unknowns_.aggregate_of(cells_.x.begin + child % 2, cells_.y.begin + child / 2, 0) = 0;
     diagonals.push_back((own[0] + own[1]) + (own[2] + own[3]));
     return true;
   }
 
-  // Likewise, where the block and all around it have joined first nodes.
+  // Likewise, where the block and all around it have joined first unknowns.
   bool add_up_as_grid(Aggregates& aggregates) const {
     const int i = cells_.x.begin;
     const int j = cells_.y.begin;
     const auto parent = [&](int right, int up) {
-      return nodes_.aggregate_of(i + right, j + up, 0);
+      return unknowns_.aggregate_of(i + right, j + up, 0);
     };
     const auto of_rows = [&](int right) { return parent(right, 0) | parent(right, 1); };
     const auto of_columns = [&](int up) { return parent(0, up) | parent(1, up); };
@@ -91,26 +92,26 @@ class BlockRules {
     return true;
   }
 
-  // Calls `on_sink(member, sink)` for each node of a cell, and `on_link(member, link)` for each
+  // Calls `on_sink(member, sink)` for each unknown of a cell, and `on_link(member, link)` for each
   // link.
   template <class OnSink, class OnLink>
   void describe(int i, int j, const OnSink& on_sink, const OnLink& on_link) const {
-    const Stencil a = nodes_.first_node(i, j);
+    const Stencil a = unknowns_.first_unknown(i, j);
     on_sink(0, a.sink);
-    for (int member = 1; member < nodes_.count(i, j); ++member)
-      on_sink(member, nodes_.sink(i, j, member));
+    for (int member = 1; member < unknowns_.count(i, j); ++member)
+      on_sink(member, unknowns_.sink(i, j, member));
     const std::array couplings{a.west, a.east, a.south, a.north};
     for (std::size_t face = 0; face < couplings.size(); ++face)
       on_link(0, Link{Aggregate::steps[face], 0, couplings[face]});
-    nodes_.for_each_listed_link(i, j, on_link);
+    unknowns_.for_each_listed_link(i, j, on_link);
   }
 
   void match_pairwise(Matching& matching, std::vector<double>& diagonals) const {
-    std::array<int, 4> firsts{};  // the numbers of the cells' first nodes within the block
+    std::array<int, 4> firsts{};  // the numbers of the cells' first unknowns within the block
     const auto first_of = [&](int i, int j) -> int& { return firsts[2 * (j & 1) + (i & 1)]; };
     int count = 0;
     visit_cells(cells_, [&](int i, int j) {
-      first_of(i, j) = std::exchange(count, count + nodes_.count(i, j));
+      first_of(i, j) = std::exchange(count, count + unknowns_.count(i, j));
     });
 
     matching.start(count);
@@ -131,30 +132,30 @@ class BlockRules {
     });
     matching.merge(diagonals);
     visit_cells(cells_, [&](int i, int j) {
-      for (int member = 0; member < nodes_.count(i, j); ++member)
-        nodes_.aggregate_of(i, j, member) = matching.aggregate_of(first_of(i, j) + member);
+      for (int member = 0; member < unknowns_.count(i, j); ++member)
+        unknowns_.aggregate_of(i, j, member) = matching.aggregate_of(first_of(i, j) + member);
     });
   }
 
   void add_up_link_by_link(Aggregates& aggregates) const {
     visit_cells(cells_, [&](int i, int j) {
       const auto on_sink = [&](int member, double sink) {
-        const int parent = nodes_.aggregate_of(i, j, member);
+        const int parent = unknowns_.aggregate_of(i, j, member);
         if (parent != no_aggregate) aggregates.add_sink(parent, sink);
       };
       describe(i, j, on_sink, [&](int member, const Link& link) {
-        const int parent = nodes_.aggregate_of(i, j, member);
+        const int parent = unknowns_.aggregate_of(i, j, member);
         if (parent == no_aggregate) return;
         const int far_i = i + link.step.x;
         const int far_j = j + link.step.y;
         aggregates.add_link(parent,
                             {cells_.contains(far_i, far_j) ? Offset{} : link.step,
-                             nodes_.aggregate_of(far_i, far_j, link.member), link.coupling});
+                             unknowns_.aggregate_of(far_i, far_j, link.member), link.coupling});
       });
     });
   }
 
-  const Nodes& nodes_;
+  const Unknowns& unknowns_;
   Box domain_;
   Box cells_;
 };

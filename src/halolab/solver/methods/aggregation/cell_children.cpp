@@ -40,8 +40,8 @@ void fill_two_rings(const Box& tile, ListExchanger& exchanger, const Values& val
   }
 }
 
-struct OneNodeACell {
-  VaryingStencils first_node;
+struct OneUnknownACell {
+  VaryingStencils first_unknown;
   CellTable<int> aggregate_numbers;
 
   int count(int, int) const { return 1; }
@@ -62,42 +62,44 @@ class CellChildren final : public Children {
         exchanger_(level.comm(), level.tiles(), {tile_.y.grown(2).size(), tile_.x.grown(2).size()},
                    level.distribution().exchange),
         couplings_(couplings_on_host(level.op().couplings())),
-        nodes_{couplings_.stencils(), CellTable<int>(covered_by_parents(tile_))} {
+        unknowns_{couplings_.stencils(), CellTable<int>(covered_by_parents(tile_))} {
     set_aggregates_around(tile_, no_aggregate);
     // The ghost cells of a parted block need their outer faces too.
     if (level.halo() > 1) return;
-    fill_two_rings(tile_, exchanger_, nodes_.first_node.west);
-    fill_two_rings(tile_, exchanger_, nodes_.first_node.south);
-    if (couplings_.has_sinks()) fill_two_rings(tile_, exchanger_, nodes_.first_node.sink);
+    fill_two_rings(tile_, exchanger_, unknowns_.first_unknown.west);
+    fill_two_rings(tile_, exchanger_, unknowns_.first_unknown.south);
+    if (couplings_.has_sinks()) fill_two_rings(tile_, exchanger_, unknowns_.first_unknown.sink);
   }
 
   const TimedLevel& level() const override { return level_; }
 
   [[gnu::flatten]] void match(int block_i, int block_j, Matching& matching,
                               std::vector<double>& diagonals) override {
-    BlockRules(nodes_, grid_, domain_, block_i, block_j).match(matching, diagonals);
+    BlockRules(unknowns_, grid_, domain_, block_i, block_j).match(matching, diagonals);
   }
-  void share_aggregates() override { fill_two_rings(tile_, exchanger_, nodes_.aggregate_numbers); }
+  void share_aggregates() override {
+    fill_two_rings(tile_, exchanger_, unknowns_.aggregate_numbers);
+  }
   [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
-    BlockRules(nodes_, grid_, domain_, block_i, block_j).add_up(aggregates);
+    BlockRules(unknowns_, grid_, domain_, block_i, block_j).add_up(aggregates);
   }
 
-  HostArray<int> parents(const CellTable<CellNodes>& of_block) override {
+  HostArray<int> parents(const CellTable<CellUnknowns>& of_block) override {
     const Box known = cells_of(blocks_touching(tile_)).within(grid_);
     for_each_band("halolab::aggregation::parents", known, [&](const Box& band) {
       visit_cells(band, [&](int i, int j) {
-        int& parent = nodes_.aggregate_numbers(i, j);
+        int& parent = unknowns_.aggregate_numbers(i, j);
         parent = parent == no_aggregate ? nowhere : of_block(i >> 1, j >> 1)[parent];
       });
     });
     set_aggregates_around(known, nowhere);
-    return nodes_.aggregate_numbers.memory();
+    return unknowns_.aggregate_numbers.memory();
   }
 
  private:
   void set_aggregates_around(const Box& cells, int value) {
     for (const Box& part : frame(covered_by_parents(tile_), cells)) {
-      visit_cells(part, [&](int i, int j) { nodes_.aggregate_numbers(i, j) = value; });
+      visit_cells(part, [&](int i, int j) { unknowns_.aggregate_numbers(i, j) = value; });
     }
   }
 
@@ -107,7 +109,7 @@ class CellChildren final : public Children {
   Box domain_;
   ListExchanger exchanger_;
   BasicCouplings<Kokkos::HostSpace> couplings_;
-  OneNodeACell nodes_;
+  OneUnknownACell unknowns_;
 };
 
 }  // namespace

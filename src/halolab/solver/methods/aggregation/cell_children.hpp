@@ -7,8 +7,8 @@
 
 namespace halolab::aggregation {
 
-// Collective. The finest level, whose nodes are its cells. Its tiles can part a block. Every rank
-// that touches such a block groups it in the same way, and the one where it begins adds it up.
+// Collective. The finest level, whose unknowns are its cells. Its tiles can part a block. Every
+// rank that touches such a block groups it in the same way, and the one where it begins adds it up.
 std::unique_ptr<Children> cells_as_children(const Level& level);
 
 // The cells that its parents() cover, row by row.

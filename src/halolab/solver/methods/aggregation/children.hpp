@@ -19,15 +19,15 @@ class Children {
 
   virtual const TimedLevel& level() const = 0;
 
-  // Groups the nodes of a block that touches the tile, as Matching::merge() does.
+  // Groups the unknowns of a block that touches the tile, as Matching::merge() does.
   virtual void match(int block_i, int block_j, Matching& matching,
                      std::vector<double>& diagonals) = 0;
-  // Collective. Tells the neighbours which aggregates the nodes along the edges have joined.
+  // Collective. Tells the neighbours which aggregates the unknowns along the edges have joined.
   virtual void share_aggregates() = 0;
   // For a block that begins in the tile.
   virtual void add_up(int block_i, int block_j, Aggregates& aggregates) const = 0;
-  // The number of each node's parent, given the nodes of each block that touches the tile.
-  virtual HostArray<int> parents(const CellTable<CellNodes>& of_block) = 0;
+  // The number of each unknown's parent, given the unknowns of each block that touches the tile.
+  virtual HostArray<int> parents(const CellTable<CellUnknowns>& of_block) = 0;
 };
 
 }  // namespace halolab::aggregation

@@ -95,7 +95,7 @@ class Coarsening {
                                 : read_block(shipped(i, j).message, i, j, aggregates);
     });
     list_imports();
-    host_.parents_of_children = children_.parents(nodes_of_blocks());
+    host_.parents_of_children = children_.parents(unknowns_of_blocks());
     return std::move(host_);
   }
 
@@ -130,10 +130,10 @@ class Coarsening {
     const Numbering& numbering = host_.numbering;
     HostArray<double> inverses = make_unset_array<double>("diagonals", numbering.rows().cells());
     const auto invert = [&](const double*& diagonal, int i, int j) {
-      const CellNodes nodes = numbering.nodes_in(i, j);
-      inverses(nodes.first) = 0.0;
+      const CellUnknowns unknowns = numbering.unknowns_in(i, j);
+      inverses(unknowns.first) = 0.0;
       for (int member = 0; member < counts_(i, j); ++member)
-        inverses(nodes[member]) = 1 / *diagonal++;
+        inverses(unknowns[member]) = 1 / *diagonal++;
     };
     const auto write = [&](auto& message, const Box& blocks) {
       matches_.visit_diagonals(blocks, [&](int, int, std::span<const double> diagonals) {
@@ -176,36 +176,37 @@ class Coarsening {
 
   void list_imports() {
     for (const Route& route : routes_.incoming) {
-      const std::size_t before = host_.imported.nodes.size();
+      const std::size_t before = host_.imported.unknowns.size();
       visit_cells(route.touched, [&](int i, int j) {
         for (int member = 0; member < counts_(i, j); ++member) {
-          const int node = host_.numbering.nodes_in(i, j)[member];
-          host_.imported.nodes.push_back(node);
-          host_.restricted_to.push_back(route.made.contains(i, j) ? node : nowhere);
+          const int unknown = host_.numbering.unknowns_in(i, j)[member];
+          host_.imported.unknowns.push_back(unknown);
+          host_.restricted_to.push_back(route.made.contains(i, j) ? unknown : nowhere);
         }
       });
       host_.imported.parcels.push_back(
-          {route.peer, static_cast<int>(host_.imported.nodes.size() - before)});
+          {route.peer, static_cast<int>(host_.imported.unknowns.size() - before)});
     }
   }
 
-  // This also numbers the exported nodes.
-  CellTable<CellNodes> nodes_of_blocks() {
-    CellTable<CellNodes> nodes(matches_.touched);
+  // This also numbers the exported unknowns.
+  CellTable<CellUnknowns> unknowns_of_blocks() {
+    CellTable<CellUnknowns> unknowns(matches_.touched);
     visit_cells(matches_.touched.within(tile_),
-                [&](int i, int j) { nodes(i, j) = host_.numbering.nodes_in(i, j); });
+                [&](int i, int j) { unknowns(i, j) = host_.numbering.unknowns_in(i, j); });
     int next = static_cast<int>(host_.numbering.rows().cells());
     for (const Route& route : routes_.outgoing) {
       const int before = next;
       visit_cells(route.touched, [&](int i, int j) {
-        nodes(i, j) = {next, {next + 1, next + matches_.counts(i, j)}};
+        unknowns(i, j) = {next, {next + 1, next + matches_.counts(i, j)}};
         next += matches_.counts(i, j);
       });
-      for (int node = before; node < next; ++node) host_.exported.nodes.push_back(node);
+      for (int unknown = before; unknown < next; ++unknown)
+        host_.exported.unknowns.push_back(unknown);
       host_.exported.parcels.push_back({route.peer, next - before});
     }
     host_.vector_size = next;
-    return nodes;
+    return unknowns;
   }
 
   Children& children_;
@@ -215,7 +216,7 @@ class Coarsening {
   Box tile_;
   Routes routes_;
   Box made_here_;
-  CellTable<int> counts_;  // of the nodes in the tile's cells
+  CellTable<int> counts_;  // of the unknowns in the tile's cells
   std::shared_ptr<ListExchanger> exchanger_;
   HostGraph host_;
 };

@@ -8,7 +8,7 @@
 namespace halolab::aggregation {
 namespace {
 
-// Cells that are this many times longer than wide merge only in pairs, until their nodes are
+// Cells that are this many times longer than wide merge only in pairs, until their unknowns are
 // square.
 double stretch_of(const Grid& grid) {
   const double aspect = grid.x.spacing() / grid.y.spacing();
@@ -18,19 +18,19 @@ double stretch_of(const Grid& grid) {
 
 double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
 
-// A cell's first node has seven doubles and three ints, and a further one five doubles and an int.
-// A K-cycle adds two doubles, and further nodes give every node a group of links. Lists run along
-// the edges.
-Footprint graph_level_footprint(const Box& tile, double nodes, bool has_k_cycle) {
+// A cell's first unknown has seven doubles and three ints, and a further one five doubles and an
+// int. A K-cycle adds two doubles, and further unknowns give every unknown a group of links. Lists
+// run along the edges.
+Footprint graph_level_footprint(const Box& tile, double unknowns, bool has_k_cycle) {
   constexpr double int_size = 0.5;  // in doubles
   constexpr double group_size = 1.0 * sizeof(LinkGroup) / sizeof(double);
   const double firsts = 2.0 * CellOrder{tile}.pitch * (tile.y.size() + 2.0);
-  const double further = nodes - cells_in(tile);
+  const double further = unknowns - cells_in(tile);
   const Footprint of_firsts =
       Footprint::of_fields(firsts, 2) + Footprint::of_fields(firsts * int_size, 2);
   const Footprint of_all = Footprint::of_fields(firsts + further, has_k_cycle ? 7 : 5) +
                            Footprint::of_fields((firsts + further) * int_size);
-  return of_firsts + of_all + Footprint::of_fields(further > 0 ? nodes * group_size : 0) +
+  return of_firsts + of_all + Footprint::of_fields(further > 0 ? unknowns * group_size : 0) +
          Footprint::of_fields(stored_values(Lists{tile.y.size(), tile.x.size()}.rows(), 0));
 }
 
@@ -48,15 +48,17 @@ Footprint parents_footprint(const Box& tile, double stretch) {
 Footprint footprint_of_levels(const SolverShape& shape) {
   Box tile = shape.tile();
   KrylovLevels krylov_levels(shape.grid.box().cells());
-  double nodes = cells_in(tile);
+  double unknowns = cells_in(tile);
   double stretch = stretch_of(shape.grid);
   Footprint total = parents_footprint(tile, stretch);
   for (Box grid = shape.grid.box(); tile.cells() > 1; stretch /= 2) {
     grid = blocks_touching(grid);
     tile = blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    nodes = std::max(nodes / (stretch >= 2 ? 2 : 4), cells_in(tile));
-    const auto all_nodes = static_cast<std::int64_t>(cells_in(grid) * (nodes / cells_in(tile)));
-    total += graph_level_footprint(tile, nodes, krylov_levels.takes_next(all_nodes, grid.cells()));
+    unknowns = std::max(unknowns / (stretch >= 2 ? 2 : 4), cells_in(tile));
+    const auto all_unknowns =
+        static_cast<std::int64_t>(cells_in(grid) * (unknowns / cells_in(tile)));
+    total +=
+        graph_level_footprint(tile, unknowns, krylov_levels.takes_next(all_unknowns, grid.cells()));
   }
   return total;
 }

@@ -14,9 +14,9 @@ namespace halolab::aggregation {
 inline constexpr int half_sweeps = 4;
 
 inline constexpr double omega_of_cells = 1.15;
-inline constexpr double omega_of_nodes = 1.3;
+inline constexpr double omega_of_unknowns = 1.3;
 
-// Linked nodes of one colour relax from each other's old values: those of one cell, and those at
+// Linked unknowns of one colour relax from each other's old values: those of one cell, and those at
 // the two ends of an odd period. Such a Jacobi step converges if their links
 // count this many times in the diagonal, as in an l1 smoother: more than omega.
 inline constexpr double weight_of_lagged_links = 1.5;
@@ -31,27 +31,29 @@ inline Relaxation relaxation_of_cells(const Decomposition& tiles) {
   return {omega_of_cells, {between_ends(tiles.x), between_ends(tiles.y)}, damped, damped};
 }
 
-// Picks the levels that take a K-cycle. Each doubles the visits to all below it, so the nodes must
-// have fallen by more than that. Where nearly every cell has one node, every second level will do.
+// Picks the levels that take a K-cycle. Each doubles the visits to all below it, so the unknowns
+// must have fallen by more than that. Where nearly every cell has one unknown, every second level
+// will do.
 class KrylovLevels {
  public:
-  explicit KrylovLevels(std::int64_t finest_cells) : nodes_at_last_(finest_cells) {}
+  explicit KrylovLevels(std::int64_t finest_cells) : unknowns_at_last_(finest_cells) {}
 
   // For each coarse level in order.
-  bool takes_next(std::int64_t nodes, std::int64_t cells) {
-    constexpr std::int64_t fewest_nodes = 200;
-    const bool regular = 100 * nodes < 105 * cells;
+  bool takes_next(std::int64_t unknowns, std::int64_t cells) {
+    constexpr std::int64_t fewest_unknowns = 200;
+    const bool regular = 100 * unknowns < 105 * cells;
     const int least_depth = std::max(last_ + (regular ? 2 : 1), 2);
-    if (++depth_ < least_depth || 3 * nodes > nodes_at_last_ || nodes < fewest_nodes) return false;
+    if (++depth_ < least_depth || 3 * unknowns > unknowns_at_last_ || unknowns < fewest_unknowns)
+      return false;
     last_ = depth_;
-    nodes_at_last_ = nodes;
+    unknowns_at_last_ = unknowns;
     return true;
   }
 
  private:
   int depth_ = 0;
   int last_ = 0;
-  std::int64_t nodes_at_last_;
+  std::int64_t unknowns_at_last_;
 };
 
 }  // namespace halolab::aggregation

@@ -6,18 +6,18 @@
 #include "halolab/solver/methods/aggregation/blocks.hpp"
 #include "halolab/solver/operator/stencil.hpp"
 
-// The operator of an aggregation level. A coarse cell holds a node for each part of it that is well
-// connected, and a node is linked to others in its cell and in the four around it. Most cells have
-// just one, so the first nodes form a five-point grid, whose loops vectorise. Further nodes, and
-// all other links, are in lists.
+// The operator of an aggregation level. A coarse cell holds an unknown for each part of it that is
+// well connected, and an unknown is linked to others in its cell and in the four around it. Most
+// cells have just one, so the first unknowns form a five-point grid, whose loops vectorise. Further
+// unknowns, and all other links, are in lists.
 namespace halolab::aggregation {
 
-// The number that stands for no node. Its correction is always zero.
+// The number that stands for no unknown. Its correction is always zero.
 inline constexpr int nowhere = 0;
 
 // The places of a tile's cells and of a ring of ghosts: by row, the red ones before the black, and
 // from left to right. So the cells of a half-sweep are next to each other. A cell's place is also
-// the number of its first node. Tiles start on even cells.
+// the number of its first unknown. Tiles start on even cells.
 struct CellOrder {
   Box tile;
   int margin = tile.x.size() < 128 ? 1 : 8;  // long rows start on cache lines
@@ -40,9 +40,9 @@ struct CellOrder {
   }
 };
 
-// The nodes of one cell, its members, numbered from 0. A cell of holes has a first node too,
+// The unknowns of one cell, its members, numbered from 0. A cell of holes has a first unknown too,
 // without links.
-struct CellNodes {
+struct CellUnknowns {
   int first;
   Range further;
 
@@ -50,7 +50,7 @@ struct CellNodes {
   int operator[](int member) const { return member == 0 ? first : further.begin + member - 1; }
 };
 
-// Some links of one node, which add to its residual at once. Those left over have no coupling.
+// Some links of one unknown, which add to its residual at once. Those left over have no coupling.
 struct LinkGroup {
   static constexpr int size = 4;
 
@@ -59,39 +59,39 @@ struct LinkGroup {
   int own;
 
   KOKKOS_FORCEINLINE_FUNCTION double inflow(const double* u) const {
-    const double level = u[own];
-    double sum = coupling[0] * (u[far[0]] - level);
-    for (int n = 1; n < size; ++n) sum = multiply_add(coupling[n], u[far[n]] - level, sum);
+    const double centre = u[own];
+    double sum = coupling[0] * (u[far[0]] - centre);
+    for (int n = 1; n < size; ++n) sum = multiply_add(coupling[n], u[far[n]] - centre, sum);
     return sum;
   }
 };
 
 // Cells of one colour that follow each other in a row.
 struct Run {
-  Range first_nodes;
-  Range further_nodes;
+  Range first_unknowns;
+  Range further_unknowns;
   Range links;
-  // From a first node's number to its neighbours'.
+  // From a first unknown's number to its neighbours'.
   int to_west;
   int to_south;
   int to_north;
 
-  // Calls `body(n)` for all nodes, in any order.
+  // Calls `body(n)` for all unknowns, in any order.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_node(Body body) const {
-    for_each_in(first_nodes, body);
-    for_each_in(further_nodes, body);
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_unknown(Body body) const {
+    for_each_in(first_unknowns, body);
+    for_each_in(further_unknowns, body);
   }
   // The same in order, for a body that looks up parents. Vectorised, that is slower, or a race.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_node_in_order(Body body) const {
-    for (int n = first_nodes.begin; n < first_nodes.end; ++n) body(n);
-    for (int n = further_nodes.begin; n < further_nodes.end; ++n) body(n);
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_unknown_in_order(Body body) const {
+    for (int n = first_unknowns.begin; n < first_unknowns.end; ++n) body(n);
+    for (int n = further_unknowns.begin; n < further_unknowns.end; ++n) body(n);
   }
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_each_in(Range nodes, Body body) {
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_in(Range unknowns, Body body) {
     HALOLAB_INDEPENDENT
-    for (int n = nodes.begin; n < nodes.end; ++n) body(n);
+    for (int n = unknowns.begin; n < unknowns.end; ++n) body(n);
   }
 };
 
@@ -99,14 +99,14 @@ struct Run {
 struct Graph {
   CellOrder order;
   // By place, and one more.
-  const int* first_further_node;
+  const int* first_further_unknown;
   const int* first_link;
-  // By first node: its couplings to those of the cells before it.
+  // By first unknown: its couplings to those of the cells before it.
   const double* west;
   const double* south;
-  // By node.
+  // By unknown.
   const double* sink;
-  const double* weight;  // of relaxation; zero for a node that is a whole pocket
+  const double* weight;  // of relaxation; zero for an unknown that is a whole pocket
   const LinkGroup* links;
 
   KOKKOS_FORCEINLINE_FUNCTION Run run_of(const Range& columns, int j, Colour colour) const {
@@ -115,7 +115,7 @@ struct Graph {
     const int begin = order.place_of(i, j);
     const int end = begin + (from(columns.end) - i) / 2;
     return {{begin, end},
-            {first_further_node[begin], first_further_node[end]},
+            {first_further_unknown[begin], first_further_unknown[end]},
             {first_link[begin], first_link[end]},
             order.place_of(i - 1, j) - begin,
             order.place_of(i, j - 1) - begin,
@@ -123,8 +123,8 @@ struct Graph {
   }
 
   // Without its listed links.
-  KOKKOS_FORCEINLINE_FUNCTION double first_node_residual(const Run& run, int n, const double* u,
-                                                         double b) const {
+  KOKKOS_FORCEINLINE_FUNCTION double first_unknown_residual(const Run& run, int n, const double* u,
+                                                            double b) const {
     const int to_east = run.to_west + 1;
     return residual(
         {west[n], west[n + to_east], south[n], south[n + run.to_north], sink[n]},
@@ -136,9 +136,9 @@ struct Graph {
   KOKKOS_FORCEINLINE_FUNCTION void store_residual(Run run, const double* u, Source b,
                                                   double* r) const {
     Graph graph = *this;  // a copy stays in registers
-    Run::for_each_in(run.first_nodes,
-                     [=](int n) { r[n] = graph.first_node_residual(run, n, u, b(n)); });
-    Run::for_each_in(run.further_nodes,
+    Run::for_each_in(run.first_unknowns,
+                     [=](int n) { r[n] = graph.first_unknown_residual(run, n, u, b(n)); });
+    Run::for_each_in(run.further_unknowns,
                      [=](int n) { r[n] = multiply_add(-graph.sink[n], u[n], b(n)); });
     for (int n = run.links.begin; n < run.links.end; ++n)
       r[graph.links[n].own] += graph.links[n].inflow(u);

@@ -14,44 +14,45 @@ void zero_all(const DeviceArray<double>& vector) {
       KOKKOS_LAMBDA(int i, int row) { values[row * Numbering::row_length + i] = 0.0; });
 }
 
-DeviceArray<double> zeros_for(std::size_t nodes) {
-  const std::size_t rows = (nodes - 1) / Numbering::row_length + 1;
+DeviceArray<double> zeros_for(std::size_t unknowns) {
+  const std::size_t rows = (unknowns - 1) / Numbering::row_length + 1;
   auto vector = make_unset_array<double, Memory>("vector", rows * Numbering::row_length);
   zero_all(vector);
   return vector;
 }
 
 // A first half-sweep from zero, which needs no neighbours.
-void start_nodes(Graph graph, const Box& box, double* u, const double* b) {
+void start_unknowns(Graph graph, const Box& box, double* u, const double* b) {
   const double* weight = graph.weight;
   for_each_run(
       "halolab::aggregation::start", graph, box, Colour::red, KOKKOS_LAMBDA(const Run& run) {
-        run.for_each_node([=](int n) { u[n] = weight[n] * b[n]; });
+        run.for_each_unknown([=](int n) { u[n] = weight[n] * b[n]; });
       });
   for_each_run(
       "halolab::aggregation::start", graph, box, Colour::black,
-      KOKKOS_LAMBDA(const Run& run) { run.for_each_node([=](int n) { u[n] = 0.0; }); });
+      KOKKOS_LAMBDA(const Run& run) { run.for_each_unknown([=](int n) { u[n] = 0.0; }); });
 }
 
-// All nodes of a cell relax from the same values. Without lists, that takes only one loop.
-void relax_nodes(Graph graph, const Box& box, Colour colour, double* u, const double* b,
-                 double* r) {
+// All unknowns of a cell relax from the same values. Without lists, that takes only one loop.
+void relax_unknowns(Graph graph, const Box& box, Colour colour, double* u, const double* b,
+                    double* r) {
   for_each_run(
       "halolab::aggregation::relax", graph, box, colour, KOKKOS_LAMBDA(Run run) {
-        if (run.links.empty() && run.further_nodes.empty()) {
-          return Run::for_each_in(run.first_nodes, [=](int n) {
-            u[n] = multiply_add(graph.weight[n], graph.first_node_residual(run, n, u, b[n]), u[n]);
+        if (run.links.empty() && run.further_unknowns.empty()) {
+          return Run::for_each_in(run.first_unknowns, [=](int n) {
+            u[n] =
+                multiply_add(graph.weight[n], graph.first_unknown_residual(run, n, u, b[n]), u[n]);
           });
         }
         graph.store_residual(
             run, u, [=](int n) { return b[n]; }, r);
-        run.for_each_node([=](int n) { u[n] = multiply_add(graph.weight[n], r[n], u[n]); });
+        run.for_each_unknown([=](int n) { u[n] = multiply_add(graph.weight[n], r[n], u[n]); });
       });
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void add_to_parents(Run run, const double* values, const int* parents,
                                                 double* sums) {
-  run.for_each_node_in_order([=](int n) {
+  run.for_each_unknown_in_order([=](int n) {
     if (parents[n] != nowhere) sums[parents[n]] += values[n];
   });
 }
@@ -74,7 +75,7 @@ void add_from_parents(const Graph& graph, const Box& box, const GraphLevel& belo
   const double* correction = below.u();
   for_each_run(
       "halolab::aggregation::prolong", graph, box, KOKKOS_LAMBDA(Run run) {
-        run.for_each_node_in_order([=](int n) { u[n] += correction[parents[n]]; });
+        run.for_each_unknown_in_order([=](int n) { u[n] += correction[parents[n]]; });
       });
 }
 
@@ -91,7 +92,7 @@ void store_inflow(Graph graph, const Box& box, const double* u, double* result) 
 GraphLevel::GraphLevel(const mpi::Communicator& ranks, const HostGraph& host, int depth)
     : TimedLevel(ranks, host.tiles, depth),
       rows_(host.numbering.rows()),
-      first_further_node_(to_device(host.numbering.first_further_node)),
+      first_further_unknown_(to_device(host.numbering.first_further_unknown)),
       first_link_(to_device(host.first_link)),
       west_(to_device(host.west)),
       south_(to_device(host.south)),
@@ -99,7 +100,7 @@ GraphLevel::GraphLevel(const mpi::Communicator& ranks, const HostGraph& host, in
       weight_(to_device(host.weight)),
       links_(to_device(host.links)),
       parents_of_children_(to_device(host.parents_of_children)),
-      graph_{host.numbering.order, first_further_node_.data(),
+      graph_{host.numbering.order, first_further_unknown_.data(),
              first_link_.data(),   west_.data(),
              south_.data(),        sink_.data(),
              weight_.data(),       links_.data()},
@@ -115,11 +116,11 @@ void GraphLevel::clear_b() {
 }
 
 void GraphLevel::gather_b() {
-  if (traffic_.moves_nodes()) timed(Work::gather, [&] { traffic_.gather(b()); });
+  if (traffic_.moves_unknowns()) timed(Work::gather, [&] { traffic_.gather(b()); });
 }
 
 void GraphLevel::scatter_u() {
-  if (traffic_.moves_nodes()) timed(Work::gather, [&] { traffic_.scatter(u()); });
+  if (traffic_.moves_unknowns()) timed(Work::gather, [&] { traffic_.scatter(u()); });
 }
 
 void GraphLevel::exchange_u() {
@@ -127,12 +128,12 @@ void GraphLevel::exchange_u() {
 }
 
 Loop GraphLevel::half_sweep(Colour colour) {
-  return {1, [this, colour](const Box& box) { relax_nodes(graph_, box, colour, u(), b(), r()); },
+  return {1, [this, colour](const Box& box) { relax_unknowns(graph_, box, colour, u(), b(), r()); },
           [this] { exchange_u(); }};
 }
 
 Chain GraphLevel::smoothing_from_zero() {
-  Chain chain{{0, [this](const Box& box) { start_nodes(graph_, box, u(), b()); }}};
+  Chain chain{{0, [this](const Box& box) { start_unknowns(graph_, box, u(), b()); }}};
   for (int n = 1; n < half_sweeps; ++n) chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
   return chain;
 }
@@ -175,7 +176,7 @@ void GraphLevel::keep_b_of_pockets() const {
   const double* weight = graph_.weight;
   for_each_run(
       "halolab::aggregation::pockets", graph_, tile(), KOKKOS_LAMBDA(const Run& run) {
-        run.for_each_node([=](int n) { kept[n] = weight[n] == 0 ? values[n] : 0.0; });
+        run.for_each_unknown([=](int n) { kept[n] = weight[n] == 0 ? values[n] : 0.0; });
       });
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "halolab/solver/kernels/chain.hpp"
-#include "halolab/solver/methods/aggregation/node_traffic.hpp"
+#include "halolab/solver/methods/aggregation/graph_traffic.hpp"
 
 namespace halolab::aggregation {
 
 // An aggregation level on the device, with its system A u = b. A rank without a tile of it still
-// has room for the nodes whose children it holds.
+// has room for the unknowns whose children it holds.
 class GraphLevel : public TimedLevel {
  public:
   GraphLevel(const mpi::Communicator& ranks, const HostGraph& host, int depth);
@@ -33,7 +33,7 @@ class GraphLevel : public TimedLevel {
   Loop inflow_into(double* result);  // -A u
 
   // For sums over pockets: the first passes b down as it is, and the second starts u as b at the
-  // nodes that are whole pockets, and as zero at all others.
+  // unknowns that are whole pockets, and as zero at all others.
   void restrict_b_to(const GraphLevel& below) const;
   void keep_b_of_pockets() const;
 
@@ -42,7 +42,7 @@ class GraphLevel : public TimedLevel {
   void exchange_u();
 
   Box rows_;
-  DeviceArray<int> first_further_node_;
+  DeviceArray<int> first_further_unknown_;
   DeviceArray<int> first_link_;
   DeviceArray<double> west_;
   DeviceArray<double> south_;
@@ -54,7 +54,7 @@ class GraphLevel : public TimedLevel {
   DeviceArray<double> u_;
   DeviceArray<double> b_;
   DeviceArray<double> r_;
-  NodeTraffic traffic_;
+  GraphTraffic traffic_;
 };
 
 }  // namespace halolab::aggregation

@@ -38,7 +38,7 @@ struct LinkList {
     links.back().far[slot] = far;
     ends.push_back(its_ends);
   }
-  void end_node() { ends.resize(links.size() * LinkGroup::size); }
+  void end_unknown() { ends.resize(links.size() * LinkGroup::size); }
 
   void join(const LinkList& next) {
     links.insert(links.end(), next.links.begin(), next.links.end());
@@ -47,28 +47,28 @@ struct LinkList {
 };
 
 // The weights get the sinks and the listed links, and finish_weights() adds the rest. A link
-// between first nodes is written by the later of them, so that both use the same bits.
+// between first unknowns is written by the later of them, so that both use the same bits.
 [[gnu::flatten]] void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
                                  std::span<const Aggregate> aggregates, LinkList& list) {
   if (aggregates.empty()) return;
   const Numbering& numbering = graph.numbering;
-  const CellNodes nodes = numbering.nodes_in(i, j);
+  const CellUnknowns unknowns = numbering.unknowns_in(i, j);
   const auto scaled = [&](double coupling, int own, int far) {
     return coupling > 0 ? in_series(coupling, inverses[own], inverses[far]) : 0.0;
   };
-  const auto& [west, east, south, north] = aggregates.front().to_first_nodes;
-  graph.west(nodes.first) = scaled(west, nodes.first, numbering.order.place_of(i - 1, j));
-  graph.south(nodes.first) = scaled(south, nodes.first, numbering.order.place_of(i, j - 1));
+  const auto& [west, east, south, north] = aggregates.front().to_first_unknowns;
+  graph.west(unknowns.first) = scaled(west, unknowns.first, numbering.order.place_of(i - 1, j));
+  graph.south(unknowns.first) = scaled(south, unknowns.first, numbering.order.place_of(i, j - 1));
 
   const std::size_t before = list.links.size();
   for (int member = 0; member < std::ssize(aggregates); ++member) {
     const Aggregate& aggregate = aggregates[member];
-    const int own = nodes[member];
+    const int own = unknowns[member];
     double diagonal = graph.sink(own) =
         aggregate.sink > 0 ? in_series(aggregate.sink, inverses[own], 0.0) : 0.0;
     const auto list_link = [&](const Link& link) {
       const auto [x, y] = link.step;
-      const int far = numbering.nodes_in(i + x, j + y)[link.member];
+      const int far = numbering.unknowns_in(i + x, j + y)[link.member];
       const double coupling = scaled(link.coupling, own, far);
       list.add(own, far, coupling,
                {member, link.member, static_cast<signed char>(x), static_cast<signed char>(y)});
@@ -79,24 +79,24 @@ struct LinkList {
     } else {
       aggregate.for_each_link(list_link);
     }
-    list.end_node();
+    list.end_unknown();
     graph.weight(own) = diagonal;
   }
-  graph.first_link(nodes.first) = static_cast<int>(list.links.size() - before);
+  graph.first_link(unknowns.first) = static_cast<int>(list.links.size() - before);
 }
 
 [[gnu::flatten]] void finish_weights(const HostGraph& graph, const Box& band) {
   graph.numbering.order.visit(band.y, [&](int i, int j) {
-    const CellNodes nodes = graph.numbering.nodes_in(i, j);
-    const Stencil a = graph.first_node_of(i, j);
+    const CellUnknowns unknowns = graph.numbering.unknowns_in(i, j);
+    const Stencil a = graph.first_unknown_of(i, j);
     const auto share = [&](Offset step, double coupling) {
       return share_of_diagonal(graph, i, j, step, coupling);
     };
-    graph.weight(nodes.first) += (share({-1, 0}, a.west) + share({1, 0}, a.east)) +
-                                 (share({0, -1}, a.south) + share({0, 1}, a.north));
-    for (int member = 0; member < nodes.size(); ++member) {
-      double& weight = graph.weight(nodes[member]);
-      if (weight > 0) weight = omega_of_nodes / weight;
+    graph.weight(unknowns.first) += (share({-1, 0}, a.west) + share({1, 0}, a.east)) +
+                                    (share({0, -1}, a.south) + share({0, 1}, a.north));
+    for (int member = 0; member < unknowns.size(); ++member) {
+      double& weight = graph.weight(unknowns[member]);
+      if (weight > 0) weight = omega_of_unknowns / weight;
     }
   });
 }
@@ -106,12 +106,12 @@ struct LinkList {
 void write_operator(HostGraph& graph, const double* inverse_diagonals,
                     const AggregatesOf& aggregates_of) {
   const CellOrder& order = graph.numbering.order;
-  const int nodes = graph.numbering.first_further_node(order.places());
+  const int unknowns = graph.numbering.first_further_unknown(order.places());
   graph.first_link = make_array("first link", order.places() + 1, 0);
   graph.west = make_array("west", order.places(), 0.0);
   graph.south = make_array("south", order.places(), 0.0);
-  graph.sink = make_array("sink", nodes, 0.0);
-  graph.weight = make_array("weight", nodes, 0.0);
+  graph.sink = make_array("sink", unknowns, 0.0);
+  graph.weight = make_array("weight", unknowns, 0.0);
 
   auto all =
       join_over_bands<LinkList>("halolab::aggregation::add_up", order.tile, [&](const Box& band) {

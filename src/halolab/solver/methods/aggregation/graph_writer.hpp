@@ -11,7 +11,7 @@ namespace halolab::aggregation {
 using AggregatesOf = std::function<void(int i, int j, Aggregates&)>;
 
 // Collective. Fills in the operator of a graph that has its numbering. `inverse_diagonals` has
-// 1 / D for each node, ghosts too, where D is the sum of its children's diagonals.
+// 1 / D for each unknown, ghosts too, where D is the sum of its children's diagonals.
 void write_operator(HostGraph& graph, const double* inverse_diagonals,
                     const AggregatesOf& aggregates_of);
 

@@ -11,14 +11,14 @@
 #include "halolab/solver/methods/aggregation/cell_children.hpp"
 #include "halolab/solver/methods/aggregation/coarsening.hpp"
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
-#include "halolab/solver/methods/aggregation/node_children.hpp"
+#include "halolab/solver/methods/aggregation/graph_children.hpp"
 
 namespace halolab::aggregation {
 namespace {
 
 // Of a merge, in Notay's measure. A uniform material has 2.
 constexpr double worst_quality = 4;
-// Nodes and links are numbered in ints.
+// Unknowns and links are numbered in ints.
 constexpr std::int64_t most_cells_a_tile = 500'000'000;
 
 bool has_one_tile(const TimedLevel& level) {
@@ -58,14 +58,14 @@ Hierarchy::Hierarchy(Level& finest) : finest_(finest), cells_(finest), alone_(MP
   while (host) {
     Coarse& level =
         coarse_.emplace_back(finest.comm(), *host, static_cast<int>(coarse_.size()) + 1);
-    if (krylov_levels.takes_next(host->total_nodes, level.tiles().box().cells())) {
+    if (krylov_levels.takes_next(host->total_unknowns, level.tiles().box().cells())) {
       level.first = level.new_vector();
       level.first_inflow = level.new_vector();
     }
     // Within the last cell, blocks no longer grow, and only lower standards ensure an end.
     if (level.tiles().box().cells() == 1) least_strength /= 2;
     std::optional<HostGraph> next =
-        coarsen(*nodes_as_children(level, *host), least_strength, options);
+        coarsen(*graph_as_children(level, *host), least_strength, options);
     host = std::move(next);
   }
 #ifdef __GLIBC__

@@ -8,8 +8,8 @@
 
 namespace halolab::aggregation {
 
-// Aggregation multigrid, for any operator that is not uniform. The levels go on until no node needs
-// a parent, so none needs a direct solver.
+// Aggregation multigrid, for any operator that is not uniform. The levels go on until no unknown
+// needs a parent, so none needs a direct solver.
 class Hierarchy final : public MultigridCycle, public Connectivity {
  public:
   // Collective, like all of its functions.

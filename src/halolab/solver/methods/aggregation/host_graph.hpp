@@ -8,10 +8,10 @@
 
 namespace halolab::aggregation {
 
-// Nodes whose values travel between this rank and others, parcel after parcel.
+// Unknowns whose values travel between this rank and others, parcel after parcel.
 struct Shipment {
   std::vector<PeerMessages::Message> parcels;
-  std::vector<int> nodes;
+  std::vector<int> unknowns;
 };
 
 // The ends of a listed link, as they are on any rank.
@@ -25,7 +25,7 @@ struct LinkEnds {
 // An aggregation level as it is made, before it goes to the device.
 struct HostGraph {
   Decomposition tiles;
-  std::int64_t total_nodes;  // of all ranks
+  std::int64_t total_unknowns;  // of all ranks
   std::shared_ptr<ListExchanger> exchanger;
   Numbering numbering;
   int vector_size = 0;
@@ -44,7 +44,7 @@ struct HostGraph {
   Shipment imported{};               // their children are elsewhere
   std::vector<int> restricted_to{};  // the imported ones again, but each only from its maker
 
-  Stencil first_node_of(int i, int j) const {
+  Stencil first_unknown_of(int i, int j) const {
     const CellOrder& order = numbering.order;
     const int n = order.place_of(i, j);
     return {west(n), west(order.place_of(i + 1, j)), south(n), south(order.place_of(i, j + 1)),

@@ -6,15 +6,15 @@
 
 namespace halolab::aggregation {
 
-void Matching::start(int nodes) {
-  groups_.assign(nodes, {});
+void Matching::start(int unknowns) {
+  groups_.assign(unknowns, {});
   pairs_.clear();
 }
 
 void Matching::merge(std::vector<double>& diagonals) {
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
-    // Smoothing alone settles a node that its sink dominates, and one without links.
+    // Smoothing alone settles an unknown that its sink dominates, and one without links.
     group.aggregate = 4 * group.coupled > group.diagonal ? 0 : no_aggregate;
     group.diagonal += group.coupled;
     group.inverse = 1 / group.diagonal;

@@ -4,7 +4,7 @@
 
 namespace halolab::aggregation {
 
-// Stands for the aggregate of a node that joins none.
+// Stands for the aggregate of an unknown that joins none.
 inline constexpr int no_aggregate = -1;
 
 // Of a link between groups whose diagonals add up to D1 and D2, given as 1 / D. It is the
@@ -21,18 +21,19 @@ class Matching {
 
   double least_strength() const { return least_strength_; }
 
-  // The block's nodes count from zero. Each adds all of its own links.
+  // The block's unknowns count from zero. Each adds all of its own links.
   static constexpr int outside = -1;
-  void start(int nodes);
-  void add_sink(int node, double sink) { groups_[node].diagonal += sink; }
-  void add_link(int node, int far, double coupling) {
-    groups_[node].coupled += coupling;
-    if (node < far && coupling > 0) pairs_.push_back({node, far, coupling});
+  void start(int unknowns);
+  void add_sink(int unknown, double sink) { groups_[unknown].diagonal += sink; }
+  void add_link(int unknown, int far, double coupling) {
+    groups_[unknown].coupled += coupling;
+    if (unknown < far && coupling > 0) pairs_.push_back({unknown, far, coupling});
   }
 
-  // Appends each aggregate's sum of diagonals. They are numbered in the order of their first nodes.
+  // Appends each aggregate's sum of diagonals. They are numbered in the order of their first
+  // unknowns.
   void merge(std::vector<double>& diagonals);
-  int aggregate_of(int node) const { return groups_[node].aggregate; }
+  int aggregate_of(int unknown) const { return groups_[unknown].aggregate; }
 
  private:
   struct Group {

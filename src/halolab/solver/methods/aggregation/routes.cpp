@@ -9,7 +9,7 @@
 namespace halolab::aggregation {
 namespace {
 
-// Narrower tiles, with a node in each cell, spend longer exchanging than computing.
+// Narrower tiles, with an unknown in each cell, spend longer exchanging than computing.
 constexpr int narrowest_tile = on_host ? 16 : 256;
 
 std::vector<int> ranks_holding(const Decomposition& tiles, const Box& cells) {
@@ -56,12 +56,12 @@ Messages send_with_sizes(const mpi::Communicator& comm, const Routes& routes,
 
 }  // namespace
 
-Decomposition coarse_tiles(const Decomposition& fine, std::int64_t nodes) {
+Decomposition coarse_tiles(const Decomposition& fine, std::int64_t unknowns) {
   const Partition x = fine.x.halved().with_whole_pairs();
   const Partition y = fine.y.halved().with_whole_pairs();
-  const double nodes_a_cell = static_cast<double>(nodes) / x.cells() / y.cells();
+  const double unknowns_a_cell = static_cast<double>(unknowns) / x.cells() / y.cells();
   const int width = std::max(
-      static_cast<int>(std::lround(narrowest_tile / std::sqrt(std::max(nodes_a_cell, 1.0)))), 2);
+      static_cast<int>(std::lround(narrowest_tile / std::sqrt(std::max(unknowns_a_cell, 1.0)))), 2);
   return {x.merged(width), y.merged(width), fine.rank_map};
 }
 

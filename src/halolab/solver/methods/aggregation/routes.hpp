@@ -9,9 +9,10 @@
 // Which ranks have which cells of a coarse level.
 namespace halolab::aggregation {
 
-// The tiles of the level below `fine`, which has so many nodes. They start on even cells, so that
-// none of their own blocks is parted, and they merge once they have too few nodes to be worth it.
-Decomposition coarse_tiles(const Decomposition& fine, std::int64_t nodes);
+// The tiles of the level below `fine`, which has so many unknowns. They start on even cells, so
+// that none of their own blocks is parted, and they merge once they have too few unknowns to be
+// worth it.
+Decomposition coarse_tiles(const Decomposition& fine, std::int64_t unknowns);
 
 // Coarse cells that one rank has the children of, and another works on.
 struct Route {

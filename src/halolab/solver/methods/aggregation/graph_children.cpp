@@ -1,4 +1,4 @@
-#include "halolab/solver/methods/aggregation/node_children.hpp"
+#include "halolab/solver/methods/aggregation/graph_children.hpp"
 
 #include "halolab/field/bands.hpp"
 #include "halolab/solver/methods/aggregation/block_rules.hpp"
@@ -6,18 +6,18 @@
 namespace halolab::aggregation {
 namespace {
 
-struct NodesOfGraph {
+struct UnknownsOfGraph {
   const HostGraph& graph;
   HostArray<int> aggregate_numbers;
 
-  CellNodes in(int i, int j) const { return graph.numbering.nodes_in(i, j); }
+  CellUnknowns in(int i, int j) const { return graph.numbering.unknowns_in(i, j); }
   Range listed_links(int i, int j) const {
     const int place = graph.numbering.order.place_of(i, j);
     return {graph.first_link(place), graph.first_link(place + 1)};
   }
 
   int count(int i, int j) const { return in(i, j).size(); }
-  Stencil first_node(int i, int j) const { return graph.first_node_of(i, j); }
+  Stencil first_unknown(int i, int j) const { return graph.first_unknown_of(i, j); }
   double sink(int i, int j, int member) const { return graph.sink(in(i, j)[member]); }
   bool has_listed_links(int i, int j) const { return !listed_links(i, j).empty(); }
   template <class Visit>
@@ -36,47 +36,47 @@ struct NodesOfGraph {
 // A graph has no walls, only sinks.
 constexpr Box everywhere{unbounded, unbounded};
 
-class NodeChildren final : public Children {
+class GraphChildren final : public Children {
  public:
-  NodeChildren(const TimedLevel& level, const HostGraph& graph)
-      : level_(level), nodes_{graph, make_array("parents", graph.sink.size(), no_aggregate)} {}
+  GraphChildren(const TimedLevel& level, const HostGraph& graph)
+      : level_(level), unknowns_{graph, make_array("parents", graph.sink.size(), no_aggregate)} {}
 
   const TimedLevel& level() const override { return level_; }
 
   [[gnu::flatten]] void match(int block_i, int block_j, Matching& matching,
                               std::vector<double>& diagonals) override {
-    BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).match(matching, diagonals);
+    BlockRules(unknowns_, level_.tile(), everywhere, block_i, block_j).match(matching, diagonals);
   }
   void share_aggregates() override {
-    nodes_.graph.numbering.share(*nodes_.graph.exchanger, nodes_.aggregate_numbers);
+    unknowns_.graph.numbering.share(*unknowns_.graph.exchanger, unknowns_.aggregate_numbers);
   }
   [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
-    BlockRules(nodes_, level_.tile(), everywhere, block_i, block_j).add_up(aggregates);
+    BlockRules(unknowns_, level_.tile(), everywhere, block_i, block_j).add_up(aggregates);
   }
 
   // Those of ghosts stay unset.
-  HostArray<int> parents(const CellTable<CellNodes>& of_block) override {
+  HostArray<int> parents(const CellTable<CellUnknowns>& of_block) override {
     for_each_band("halolab::aggregation::parents", level_.tile(), [&](const Box& band) {
       visit_cells(band, [&](int i, int j) {
-        const CellNodes children = nodes_.in(i, j);
+        const CellUnknowns children = unknowns_.in(i, j);
         for (int child = 0; child < children.size(); ++child) {
-          int& parent = nodes_.aggregate_numbers(children[child]);
+          int& parent = unknowns_.aggregate_numbers(children[child]);
           parent = parent == no_aggregate ? nowhere : of_block(i >> 1, j >> 1)[parent];
         }
       });
     });
-    return nodes_.aggregate_numbers;
+    return unknowns_.aggregate_numbers;
   }
 
  private:
   const TimedLevel& level_;
-  NodesOfGraph nodes_;
+  UnknownsOfGraph unknowns_;
 };
 
 }  // namespace
 
-std::unique_ptr<Children> nodes_as_children(const TimedLevel& level, const HostGraph& graph) {
-  return std::make_unique<NodeChildren>(level, graph);
+std::unique_ptr<Children> graph_as_children(const TimedLevel& level, const HostGraph& graph) {
+  return std::make_unique<GraphChildren>(level, graph);
 }
 
 }  // namespace halolab::aggregation

@@ -7,28 +7,28 @@
 namespace halolab::aggregation {
 
 // Moves the values of a level's vectors between ranks.
-class NodeTraffic {
+class GraphTraffic {
  public:
-  NodeTraffic(const mpi::Communicator& comm, const HostGraph& host);
+  GraphTraffic(const mpi::Communicator& comm, const HostGraph& host);
 
   // For the ranks that have a tile.
   void fill_ghosts(double* u);
 
-  // Between the ranks that have a node's children and the one that has the node.
-  bool moves_nodes() const { return !exports_.empty() || !imports_.empty(); }
+  // Between the ranks that have an unknown's children and the one that has the unknown.
+  bool moves_unknowns() const { return !exports_.empty() || !imports_.empty(); }
   void gather(double* b);
   void scatter(double* u);
 
-  // A node, and the place of its value in the messages.
+  // An unknown, and the place of its value in the messages.
   struct Slot {
-    int node;
+    int unknown;
     int place;
   };
 
  private:
   std::shared_ptr<ListExchanger> exchanger_;
   bool has_neighbours_ = false;
-  DeviceArray<Slot> edge_nodes_;
+  DeviceArray<Slot> edge_unknowns_;
   DeviceArray<Slot> ghosts_;
   DeviceArray<Slot> exported_;
   DeviceArray<Slot> imported_;

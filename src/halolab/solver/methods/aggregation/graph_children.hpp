@@ -8,6 +8,6 @@
 namespace halolab::aggregation {
 
 // An aggregation level, whose tiles never part a block. Both arguments must outlive the result.
-std::unique_ptr<Children> nodes_as_children(const TimedLevel& level, const HostGraph& graph);
+std::unique_ptr<Children> graph_as_children(const TimedLevel& level, const HostGraph& graph);
 
 }  // namespace halolab::aggregation
