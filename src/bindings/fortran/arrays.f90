@@ -17,82 +17,52 @@ contains
 
   type(halolab_array) function of_real64(a) result(array)
     real(c_double), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_real32(a) result(array)
     real(c_float), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_complex64(a) result(array)
     complex(c_double_complex), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_complex32(a) result(array)
     complex(c_float_complex), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_int8(a) result(array)
     integer(c_int8_t), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_int16(a) result(array)
     integer(c_int16_t), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_int32(a) result(array)
     integer(c_int32_t), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_int64(a) result(array)
     integer(c_int64_t), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_logical(a) result(array)
     logical, pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   type(halolab_array) function of_bool(a) result(array)
     logical(c_bool), pointer, intent(in) :: a(:, :)
-    integer :: i(2), j(2)
-    array = halolab_array(c_null_ptr, storage_size(a) / 8, size(a, 1), size(a, 2))
-    if (.not. has_cells(lbound(a), shape(a), i, j)) return
-    call locate(array, c_loc(a(i(1), j(1))), c_loc(a(i(2), j(1))), c_loc(a(i(1), j(2))))
+    include "array_of.inc"
   end function
 
   ! Also gives the first two indices along each direction, or the only one twice.

@@ -17,54 +17,45 @@ module halolab_c_interface
   end type
 
   interface
-    type(c_ptr) function c_message() &
-        bind(c, name="halolab_message")
+    type(c_ptr) function c_message() bind(c, name="halolab_message")
       import
     end function
 
-    integer(c_size_t) function c_strlen(text) &
-        bind(c, name="strlen")
+    integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
       import
       type(c_ptr), value :: text
     end function
 
-    integer(c_int) function c_input_create_fortran(comm, input) &
-        bind(c, name="halolab_input_create_fortran")
+    integer(c_int) function halolab_input_create_fortran(comm, input) bind(c)
       import
       integer(c_int), value :: comm
       type(c_ptr), intent(out) :: input
     end function
 
-    integer(c_int) function c_input_create_alone(input) &
-        bind(c, name="halolab_input_create_alone")
+    integer(c_int) function halolab_input_create_alone(input) bind(c)
       import
       type(c_ptr), intent(out) :: input
     end function
 
-    integer(c_int) function c_input_destroy(input) &
-        bind(c, name="halolab_input_destroy")
+    integer(c_int) function halolab_input_destroy(input) bind(c)
       import
       type(c_ptr), value :: input
     end function
 
-    integer(c_int) function c_set_number(input, key, number) &
-        bind(c, name="halolab_set_number")
+    integer(c_int) function halolab_set_number(input, key, number) bind(c)
       import
       type(c_ptr), value :: input
       character(kind=c_char), intent(in) :: key(*)
       real(c_double), value :: number
     end function
 
-    integer(c_int) function c_set_text(input, key, text) &
-        bind(c, name="halolab_set_text")
+    integer(c_int) function halolab_set_text(input, key, text) bind(c)
       import
       type(c_ptr), value :: input
-      character(kind=c_char), intent(in) :: key(*)
-      character(kind=c_char), intent(in) :: text(*)
+      character(kind=c_char), intent(in) :: key(*), text(*)
     end function
 
-    integer(c_int) function c_set_list(input, key, numbers, count) &
-        bind(c, name="halolab_set_list")
+    integer(c_int) function halolab_set_list(input, key, numbers, count) bind(c)
       import
       type(c_ptr), value :: input
       character(kind=c_char), intent(in) :: key(*)
@@ -72,8 +63,7 @@ module halolab_c_interface
       integer(c_int), value :: count
     end function
 
-    integer(c_int) function c_set_texts(input, key, texts, count) &
-        bind(c, name="halolab_set_texts")
+    integer(c_int) function halolab_set_texts(input, key, texts, count) bind(c)
       import
       type(c_ptr), value :: input
       character(kind=c_char), intent(in) :: key(*)
@@ -81,112 +71,93 @@ module halolab_c_interface
       integer(c_int), value :: count
     end function
 
-    integer(c_int) function c_set_array(input, key, array) &
-        bind(c, name="halolab_set_array")
+    integer(c_int) function halolab_set_array(input, key, array) bind(c)
       import
       type(c_ptr), value :: input
       character(kind=c_char), intent(in) :: key(*)
       type(halolab_array), intent(in) :: array
     end function
 
-    integer(c_int) function c_input_tile(input, tile) &
-        bind(c, name="halolab_input_tile")
+    integer(c_int) function halolab_input_tile(input, tile) bind(c)
       import
       type(c_ptr), value :: input
       type(halolab_tile), intent(out) :: tile
     end function
 
-    integer(c_int) function c_solver_create(input, solver) &
-        bind(c, name="halolab_solver_create")
+    integer(c_int) function halolab_solver_create(input, solver) bind(c)
       import
       type(c_ptr), value :: input
       type(c_ptr), intent(out) :: solver
     end function
 
-    integer(c_int) function c_solver_update(solver, changes) &
-        bind(c, name="halolab_solver_update")
+    integer(c_int) function halolab_solver_update(solver, changes) bind(c)
       import
-      type(c_ptr), value :: solver
-      type(c_ptr), value :: changes
+      type(c_ptr), value :: solver, changes
     end function
 
-    integer(c_int) function c_solver_destroy(solver) &
-        bind(c, name="halolab_solver_destroy")
+    integer(c_int) function halolab_solver_destroy(solver) bind(c)
       import
       type(c_ptr), value :: solver
     end function
 
-    integer(c_int) function c_evaluate(solver, expression, values) &
-        bind(c, name="halolab_evaluate")
+    integer(c_int) function halolab_evaluate(solver, expression, values) bind(c)
       import
       type(c_ptr), value :: solver
       character(kind=c_char), intent(in) :: expression(*)
       type(halolab_array), intent(in) :: values
     end function
 
-    integer(c_int) function c_solve(solver, f, guess, u) &
-        bind(c, name="halolab_solve")
+    integer(c_int) function halolab_solve(solver, f, guess, u) bind(c)
       import
       type(c_ptr), value :: solver
-      type(halolab_array), intent(in) :: f
-      type(halolab_array), intent(in) :: guess
-      type(halolab_array), intent(in) :: u
+      type(halolab_array), intent(in) :: f, guess, u
     end function
 
-    integer(c_int) function c_get_number(solver, key, number) &
-        bind(c, name="halolab_get_number")
+    integer(c_int) function halolab_get_number(solver, key, number) bind(c)
       import
       type(c_ptr), value :: solver
       character(kind=c_char), intent(in) :: key(*)
       real(c_double), intent(out) :: number
     end function
 
-    integer(c_int) function c_get_text(solver, key, text) &
-        bind(c, name="halolab_get_text")
+    integer(c_int) function halolab_get_text(solver, key, text) bind(c)
       import
       type(c_ptr), value :: solver
       character(kind=c_char), intent(in) :: key(*)
       type(c_ptr), intent(out) :: text
     end function
 
-    integer(c_int) function c_get_fluxes(solver, x, y) &
-        bind(c, name="halolab_get_fluxes")
+    integer(c_int) function halolab_get_fluxes(solver, x, y) bind(c)
       import
       type(c_ptr), value :: solver
-      type(halolab_array), intent(in) :: x
-      type(halolab_array), intent(in) :: y
+      type(halolab_array), intent(in) :: x, y
     end function
 
-    integer(c_int) function c_exchange_create(input, exchange) &
-        bind(c, name="halolab_exchange_create")
+    integer(c_int) function halolab_exchange_create(input, exchange) bind(c)
       import
       type(c_ptr), value :: input
       type(c_ptr), intent(out) :: exchange
     end function
 
-    integer(c_int) function c_exchange_destroy(exchange) &
-        bind(c, name="halolab_exchange_destroy")
+    integer(c_int) function halolab_exchange_destroy(exchange) bind(c)
       import
       type(c_ptr), value :: exchange
     end function
 
-    integer(c_int) function c_exchange_start(exchange, arrays, count) &
-        bind(c, name="halolab_exchange_start")
+    integer(c_int) function halolab_exchange_start(exchange, arrays, count) bind(c)
       import
       type(c_ptr), value :: exchange
       type(halolab_array), intent(in) :: arrays(*)
       integer(c_int), value :: count
     end function
 
-    integer(c_int) function c_exchange_progress(exchange, arrived) &
-        bind(c, name="halolab_exchange_progress")
+    integer(c_int) function halolab_exchange_progress(exchange, arrived) bind(c)
       import
       type(c_ptr), value :: exchange
       integer(c_int), intent(out) :: arrived
     end function
 
-    integer(c_int) function c_exchange_finish(exchange) &
-        bind(c, name="halolab_exchange_finish")
+    integer(c_int) function halolab_exchange_finish(exchange) bind(c)
       import
       type(c_ptr), value :: exchange
     end function

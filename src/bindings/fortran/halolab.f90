@@ -83,14 +83,14 @@ contains
   ! For this process alone. It needs no MPI.
   subroutine create_alone(self)
     class(halolab_input), intent(out) :: self
-    call check(c_input_create_alone(self%handle))
+    call check(halolab_input_create_alone(self%handle))
   end subroutine
 
   subroutine create_on_integer(self, comm, stat)
     class(halolab_input), intent(out) :: self
     integer, intent(in) :: comm
     integer, optional, intent(out) :: stat
-    call check(c_input_create_fortran(comm, self%handle), stat)
+    call check(halolab_input_create_fortran(comm, self%handle), stat)
   end subroutine
 
   subroutine create_on_comm(self, comm, stat)
@@ -105,7 +105,7 @@ contains
     character(*), intent(in) :: key
     real(c_double), intent(in) :: number
     integer, optional, intent(out) :: stat
-    call check(c_set_number(self%handle, to_c(key), number), stat)
+    call check(halolab_set_number(self%handle, to_c(key), number), stat)
   end subroutine
 
   subroutine set_integer(self, key, number, stat)
@@ -128,7 +128,7 @@ contains
     class(halolab_input), intent(inout) :: self
     character(*), intent(in) :: key, text
     integer, optional, intent(out) :: stat
-    call check(c_set_text(self%handle, to_c(key), to_c(text)), stat)
+    call check(halolab_set_text(self%handle, to_c(key), to_c(text)), stat)
   end subroutine
 
   subroutine set_reals(self, key, numbers, stat)
@@ -136,7 +136,7 @@ contains
     character(*), intent(in) :: key
     real(c_double), intent(in) :: numbers(:)
     integer, optional, intent(out) :: stat
-    call check(c_set_list(self%handle, to_c(key), numbers, size(numbers)), stat)
+    call check(halolab_set_list(self%handle, to_c(key), numbers, size(numbers)), stat)
   end subroutine
 
   subroutine set_integers(self, key, numbers, stat)
@@ -158,7 +158,7 @@ contains
       ended(n) = to_c(texts(n))
       pointers(n) = c_loc(ended(n)(1:1))
     end do
-    call check(c_set_texts(self%handle, to_c(key), pointers, size(texts)), stat)
+    call check(halolab_set_texts(self%handle, to_c(key), pointers, size(texts)), stat)
   end subroutine
 
   subroutine set_array(self, key, values, stat)
@@ -166,7 +166,7 @@ contains
     character(*), intent(in) :: key
     real(c_double), contiguous, target, intent(in) :: values(:, :)
     integer, optional, intent(out) :: stat
-    call check(c_set_array(self%handle, to_c(key), halolab_array_of(values)), stat)
+    call check(halolab_set_array(self%handle, to_c(key), halolab_array_of(values)), stat)
   end subroutine
 
   ! For a region's where.
@@ -177,20 +177,20 @@ contains
     integer, optional, intent(out) :: stat
     logical(c_bool), allocatable, target :: bytes(:, :)
     allocate (bytes, source=logical(mask, c_bool))
-    call check(c_set_array(self%handle, to_c(key), halolab_array_of(bytes)), stat)
+    call check(halolab_set_array(self%handle, to_c(key), halolab_array_of(bytes)), stat)
   end subroutine
 
   subroutine get_tile(self, tile, stat)
     class(halolab_input), intent(in) :: self
     type(halolab_tile), intent(out) :: tile
     integer, optional, intent(out) :: stat
-    call check(c_input_tile(self%handle, tile), stat)
+    call check(halolab_input_tile(self%handle, tile), stat)
   end subroutine
 
   subroutine destroy_input(self, stat)
     class(halolab_input), intent(inout) :: self
     integer, optional, intent(out) :: stat
-    call check(c_input_destroy(self%handle), stat)
+    call check(halolab_input_destroy(self%handle), stat)
     self%handle = c_null_ptr
   end subroutine
 
@@ -198,14 +198,14 @@ contains
     class(halolab_solver), intent(out) :: self
     type(halolab_input), intent(in) :: input
     integer, optional, intent(out) :: stat
-    call check(c_solver_create(input%handle, self%handle), stat)
+    call check(halolab_solver_create(input%handle, self%handle), stat)
   end subroutine
 
   subroutine update(self, changes, stat)
     class(halolab_solver), intent(inout) :: self
     type(halolab_input), intent(in) :: changes
     integer, optional, intent(out) :: stat
-    call check(c_solver_update(self%handle, changes%handle), stat)
+    call check(halolab_solver_update(self%handle, changes%handle), stat)
   end subroutine
 
   subroutine evaluate(self, expression, values, stat)
@@ -213,7 +213,7 @@ contains
     character(*), intent(in) :: expression
     real(c_double), contiguous, target, intent(inout) :: values(:, :)
     integer, optional, intent(out) :: stat
-    call check(c_evaluate(self%handle, to_c(expression), halolab_array_of(values)), stat)
+    call check(halolab_evaluate(self%handle, to_c(expression), halolab_array_of(values)), stat)
   end subroutine
 
   ! u brings the guess and takes the answer. Both are the tile alone: give u(1:nx, 1:ny).
@@ -222,8 +222,8 @@ contains
     real(c_double), contiguous, target, intent(in) :: f(:, :)
     real(c_double), contiguous, target, intent(inout) :: u(:, :)
     integer, optional, intent(out) :: stat
-    call check(c_solve(self%handle, halolab_array_of(f), halolab_array_of(u), &
-                       halolab_array_of(u)), stat)
+    call check(halolab_solve(self%handle, halolab_array_of(f), halolab_array_of(u), &
+                             halolab_array_of(u)), stat)
   end subroutine
 
   subroutine get_real(self, key, number, stat)
@@ -231,7 +231,7 @@ contains
     character(*), intent(in) :: key
     real(c_double), intent(out) :: number
     integer, optional, intent(out) :: stat
-    call check(c_get_number(self%handle, to_c(key), number), stat)
+    call check(halolab_get_number(self%handle, to_c(key), number), stat)
   end subroutine
 
   subroutine get_text(self, key, text, stat)
@@ -241,7 +241,7 @@ contains
     integer, optional, intent(out) :: stat
     type(c_ptr) :: found
     integer(c_int) :: code
-    code = c_get_text(self%handle, to_c(key), found)
+    code = halolab_get_text(self%handle, to_c(key), found)
     if (code == HALOLAB_SUCCESS) text = from_c(found)
     call check(code, stat)
   end subroutine
@@ -251,13 +251,13 @@ contains
     class(halolab_solver), intent(inout) :: self
     real(c_double), contiguous, target, intent(inout) :: x(:, :), y(:, :)
     integer, optional, intent(out) :: stat
-    call check(c_get_fluxes(self%handle, halolab_array_of(x), halolab_array_of(y)), stat)
+    call check(halolab_get_fluxes(self%handle, halolab_array_of(x), halolab_array_of(y)), stat)
   end subroutine
 
   subroutine destroy_solver(self, stat)
     class(halolab_solver), intent(inout) :: self
     integer, optional, intent(out) :: stat
-    call check(c_solver_destroy(self%handle), stat)
+    call check(halolab_solver_destroy(self%handle), stat)
     self%handle = c_null_ptr
   end subroutine
 
@@ -265,7 +265,7 @@ contains
     class(halolab_exchange), intent(out) :: self
     type(halolab_input), intent(in) :: input
     integer, optional, intent(out) :: stat
-    call check(c_exchange_create(input%handle, self%handle), stat)
+    call check(halolab_exchange_create(input%handle, self%handle), stat)
   end subroutine
 
   subroutine exchange_one(self, values, stat)
@@ -280,8 +280,8 @@ contains
     type(halolab_array), intent(in) :: arrays(:)
     integer, optional, intent(out) :: stat
     integer(c_int) :: code
-    code = c_exchange_start(self%handle, arrays, size(arrays))
-    if (code == HALOLAB_SUCCESS) code = c_exchange_finish(self%handle)
+    code = halolab_exchange_start(self%handle, arrays, size(arrays))
+    if (code == HALOLAB_SUCCESS) code = halolab_exchange_finish(self%handle)
     call check(code, stat)
   end subroutine
 
@@ -289,7 +289,7 @@ contains
     class(halolab_exchange), intent(inout) :: self
     type(halolab_array), intent(in) :: arrays(:)
     integer, optional, intent(out) :: stat
-    call check(c_exchange_start(self%handle, arrays, size(arrays)), stat)
+    call check(halolab_exchange_start(self%handle, arrays, size(arrays)), stat)
   end subroutine
 
   subroutine progress(self, arrived, stat)
@@ -298,20 +298,20 @@ contains
     integer, optional, intent(out) :: stat
     integer(c_int) :: answer
     answer = 0
-    call check(c_exchange_progress(self%handle, answer), stat)
+    call check(halolab_exchange_progress(self%handle, answer), stat)
     arrived = answer /= 0
   end subroutine
 
   subroutine finish(self, stat)
     class(halolab_exchange), intent(inout) :: self
     integer, optional, intent(out) :: stat
-    call check(c_exchange_finish(self%handle), stat)
+    call check(halolab_exchange_finish(self%handle), stat)
   end subroutine
 
   subroutine destroy_exchange(self, stat)
     class(halolab_exchange), intent(inout) :: self
     integer, optional, intent(out) :: stat
-    call check(c_exchange_destroy(self%handle), stat)
+    call check(halolab_exchange_destroy(self%handle), stat)
     self%handle = c_null_ptr
   end subroutine
 end module
