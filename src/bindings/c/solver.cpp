@@ -170,10 +170,7 @@ const Report& Solver::solve(const halolab_array* f, const halolab_array* guess,
 void Solver::evaluate(const std::string& expression, const halolab_array* values) const {
   const DefaultFloatingPoint arithmetic;
   const AnyArray array = doubles_for(tile(), "the values", values);
-  std::vector<std::string> names;
-  names.reserve(config_.data.size());
-  for (const auto& item : config_.data) names.push_back(item.first);
-  const Formula formula{expression, Expression(expression, config_.constants, names).data()};
+  const Formula formula{expression, expression_in(config_, expression).data()};
   const HostField field = make_host_field("evaluated", tile(), 0);
   const FieldBuilder builder{comm(), config_, tiles_, input_.arrays()};
   builder.fill_tile(field, {formula, "the expression"}, Allowed::anything);

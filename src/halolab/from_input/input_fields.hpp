@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "halolab/error.hpp"
 #include "halolab/from_input/array_reader.hpp"
 #include "halolab/from_input/data_tiles.hpp"
 #include "halolab/input/config.hpp"
@@ -41,15 +40,5 @@ struct FieldBuilder {
 };
 
 std::vector<double> centres_of(const Axis& axis, const Range& range);
-
-// Puts `origin` in front of any Error that `work` throws.
-template <class Work>
-auto blamed_on(const std::string& origin, const Work& work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    throw Error(error.fault(), origin + ": " + error.what());
-  }
-}
 
 }  // namespace halolab

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "halolab/error.hpp"
 #include "halolab/exchange/options.hpp"
 #include "halolab/input/labels/orientation.hpp"
 #include "halolab/mesh/grid.hpp"
@@ -49,6 +50,16 @@ struct FieldInput {
     return {number() != nullptr ? *number() : 0.0, number() == nullptr};
   }
 };
+
+// Puts `origin` in front of any Error that `work` throws.
+template <class Work>
+auto blamed_on(const std::string& origin, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.fault(), origin + ": " + error.what());
+  }
+}
 
 // What holds on a side, or on a part of one.
 struct WallInput {

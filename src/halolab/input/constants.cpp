@@ -20,7 +20,8 @@ void define_constant(const Entry& table, const std::string& key, std::set<std::s
   if (!is_free_name(key)) entry.refuse(fmt::format("a constant's name {}", naming_rule));
   if (!begun.insert(key).second) entry.refuse("is defined in terms of itself");
   if (entry.is_text()) {
-    for (const std::string& used : entry.blamed_for([&] { return free_names(entry.text()); })) {
+    const auto names = blamed_on(entry.origin(), [&] { return free_names(entry.text()); });
+    for (const std::string& used : names) {
       if (table[used]) define_constant(table, used, begun, constants);
     }
   }

@@ -90,7 +90,7 @@ double Entry::real(std::string_view wanted) const {
                                               "can use it",
                                               expression.data().front()));
       }
-      if (!expression.uses_x() && !expression.uses_y()) value = expression(0.0, 0.0);
+      if (expression.is_constant()) value = expression(0.0, 0.0);
     } catch (const Error& error) {
       refuse(fmt::format("must be {}; {}", wanted, error.what()));
     }
@@ -103,20 +103,7 @@ double Entry::real(std::string_view wanted) const {
   return value;
 }
 
-double Entry::positive(std::string_view wanted) const {
-  const double value = real(wanted);
-  if (value <= 0) expect(wanted);
-  return value;
-}
-
-double Entry::non_negative() const {
-  constexpr std::string_view wanted = "a number, 0 or more";
-  const double value = real(wanted);
-  if (value < 0) expect(wanted);
-  return value;
-}
-
-std::int64_t Entry::whole(std::int64_t low, std::int64_t high, std::string_view otherwise) const {
+std::int64_t Entry::integer(std::int64_t low, std::int64_t high, std::string_view otherwise) const {
   const auto wanted = fmt::format("a whole number from {} to {}{}", low, high, otherwise);
   const double value = real(wanted);
   if (value != std::floor(value) || value < static_cast<double>(low) ||
@@ -126,13 +113,9 @@ std::int64_t Entry::whole(std::int64_t low, std::int64_t high, std::string_view 
   return static_cast<std::int64_t>(value);
 }
 
-std::int64_t Entry::integer(std::int64_t low, std::int64_t high) const {
-  return whole(low, high, "");
-}
-
 std::optional<std::int64_t> Entry::integer_or_auto(std::int64_t low, std::int64_t high) const {
   if (is_word("auto")) return std::nullopt;
-  return whole(low, high, R"(, or "auto")");
+  return integer(low, high, R"(, or "auto")");
 }
 
 std::optional<bool> Entry::boolean_or_auto() const {

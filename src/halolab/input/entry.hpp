@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "halolab/error.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/solver/model/validation.hpp"
 
@@ -38,9 +37,8 @@ class Entry {
   std::string text() const;
   // Finite. `wanted` says what would be right, where that is more than "a number".
   double real(std::string_view wanted = "a number") const;
-  double positive(std::string_view wanted = "a number above 0") const;
-  double non_negative() const;
-  std::int64_t integer(std::int64_t low, std::int64_t high) const;
+  // `otherwise` names what else would be right.
+  std::int64_t integer(std::int64_t low, std::int64_t high, std::string_view otherwise = "") const;
   // These two are empty for "auto".
   std::optional<std::int64_t> integer_or_auto(std::int64_t low, std::int64_t high) const;
   std::optional<bool> boolean_or_auto() const;
@@ -60,23 +58,12 @@ class Entry {
   // "must be WANTED, not" what it is.
   [[noreturn]] void expect(std::string_view wanted) const;
 
-  // Refuses the entry that an objection names. That is this one, or lies inside it.
+  // Refuses the entry that the error names, which is this one or lies inside it.
   void enforce(const std::optional<ValidationError>& error) const;
-
-  // Puts this entry's origin in front of any Error that `work` throws.
-  template <class Work>
-  auto blamed_for(const Work& work) const {
-    try {
-      return work();
-    } catch (const Error& error) {
-      refuse(error.what());
-    }
-  }
 
  private:
   Entry child(toml::node* node, std::string path) const;
   std::vector<std::string> data_names() const;
-  std::int64_t whole(std::int64_t low, std::int64_t high, std::string_view otherwise) const;
 
   const toml::table* root_;
   toml::node* node_;

@@ -100,17 +100,13 @@ void define_functions(mu::Parser& parser) {
   parser.DefineFun("max", first_by<std::greater<>>);
 }
 
-void prepare(mu::Parser& parser, const std::string& text) {
+std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& text) {
+  check_characters(text);
   // The optimiser cuts constant operands of && and || to integers, which makes 0.5 false.
   parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
   parser.DefineConst("pi", std::numbers::pi);
   parser.DefineConst("_pi", std::numbers::pi);  // muparser's own has only 13 digits
   define_functions(parser);
-}
-
-std::vector<std::string> free_names_in(mu::Parser& parser, const std::string& text) {
-  check_characters(text);
-  prepare(parser, text);
   std::vector<std::string> found;
   try {
     parser.SetExpr(text);
@@ -146,8 +142,7 @@ struct Expression::Parts {
   mu::Parser parser;
   std::vector<double> variables;  // x, y, and then the data
   std::vector<std::string> data;
-  bool uses_x = false;
-  bool uses_y = false;
+  bool is_constant = true;
 };
 
 Expression::Expression(const std::string& text, const Constants& constants,
@@ -159,12 +154,9 @@ Expression::Expression(const std::string& text, const Constants& constants,
     std::vector<double>& variables = parts_->variables;
     variables.resize(first_data_variable + names.size());
     for (const std::string& used : names) {
-      if (used == "x") {
-        parts_->uses_x = true;
-        parser.DefineVar(used, &variables[x_variable]);
-      } else if (used == "y") {
-        parts_->uses_y = true;
-        parser.DefineVar(used, &variables[y_variable]);
+      parts_->is_constant &= constants.contains(used);
+      if (used == "x" || used == "y") {
+        parser.DefineVar(used, &variables[used == "x" ? x_variable : y_variable]);
       } else if (constants.contains(used)) {
         parser.DefineConst(used, constants.at(used));
       } else if (std::find(data.begin(), data.end(), used) != data.end()) {
@@ -186,8 +178,7 @@ Expression::Expression(const std::string& text, const Constants& constants,
 
 Expression::~Expression() = default;
 
-bool Expression::uses_x() const { return parts_->uses_x; }
-bool Expression::uses_y() const { return parts_->uses_y; }
+bool Expression::is_constant() const { return parts_->is_constant; }
 const std::vector<std::string>& Expression::data() const { return parts_->data; }
 
 double Expression::operator()(double x, double y) {
@@ -198,6 +189,12 @@ double Expression::operator()(double x, double y) {
 
 void Expression::tabulate(const Lattice& lattice) const {
   halolab::tabulate(parts_->parser.GetByteCode(), parts_->variables.data(), lattice);
+}
+
+Expression expression_in(const Config& config, const std::string& text) {
+  std::vector<std::string> data;
+  for (const auto& item : config.data) data.push_back(item.first);
+  return {text, config.constants, data};
 }
 
 std::vector<std::string> free_names(const std::string& text) {

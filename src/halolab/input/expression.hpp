@@ -23,9 +23,9 @@ class Expression {
              const std::vector<std::string>& data = {});
   ~Expression();
 
-  bool uses_x() const;
-  bool uses_y() const;
-  // Those that it does use, in the order that a Lattice must have them in.
+  // Whether it uses none of x, y and data.
+  bool is_constant() const;
+  // The data that it does use, in the order that a Lattice must have them in.
   const std::vector<std::string>& data() const;
   // Only for one without data.
   double operator()(double x, double y);
@@ -36,6 +36,9 @@ class Expression {
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
+
+// In the config's constants and data. Throws as an Expression does.
+Expression expression_in(const Config& config, const std::string& text);
 
 // The names in a formula, other than functions and pi.
 std::vector<std::string> free_names(const std::string& text);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "halolab/input/layout.hpp"
 #include "halolab/input/problem_tables.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/input/values.hpp"
@@ -14,6 +13,7 @@ namespace halolab {
 namespace {
 
 constexpr std::int64_t most_iterations = 1'000'000'000'000'000;
+constexpr std::string_view zero_or_more = "a number, 0 or more";
 
 TileCounts read_tiles(const Entry& entry) {
   if (entry.is_array()) {
@@ -66,7 +66,9 @@ ExchangeConfig read_exchange(const Entry& table) {
   const Entry patience = table["deadlock_after"];
   result.deadlock_after.reset();
   if (!patience.is_word("never")) {
-    result.deadlock_after = patience.positive(R"(seconds above 0, or "never")");
+    constexpr std::string_view wanted = R"(seconds above 0, or "never")";
+    result.deadlock_after = patience.real(wanted);
+    if (*result.deadlock_after <= 0) patience.expect(wanted);
   }
   return result;
 }
@@ -75,8 +77,8 @@ SolverOptions read_solver(const Entry& table) {
   SolverOptions result;
   result.method = table["method"].choice<Method>();
   result.preconditioner = table["preconditioner"].choice<Preconditioner>();
-  result.tolerance = table["tolerance"].real("a number, 0 or more");
-  result.absolute_tolerance = table["absolute_tolerance"].real("a number, 0 or more");
+  result.tolerance = table["tolerance"].real(zero_or_more);
+  result.absolute_tolerance = table["absolute_tolerance"].real(zero_or_more);
   result.max_iterations = table["max_iterations"].integer_or_auto(0, most_iterations);
   result.check_every = table["check_every"].integer_or_auto(1, most_iterations);
   if (const Entry omega = table["omega"]; !omega.is_word("auto"))
@@ -113,7 +115,8 @@ CheckpointConfig read_checkpoint(const Entry& table, const OutputConfig& output)
     result.every_seconds = result.file.empty() ? 0.0 : ten_minutes;
     return result;
   }
-  result.every_seconds = interval.non_negative();
+  result.every_seconds = interval.real(zero_or_more);
+  if (result.every_seconds < 0) interval.expect(zero_or_more);
   if (result.file.empty() && result.every_seconds > 0)
     interval.refuse("needs a checkpoint.file to write to");
   return result;

@@ -50,17 +50,6 @@ StoredArray read_stored_array(const Entry& table, const Config& config) {
   return array;
 }
 
-// Empty for an expression that is one number.
-std::optional<Formula> read_formula(const Entry& entry, const Config& config) {
-  std::vector<std::string> names;
-  names.reserve(config.data.size());
-  for (const auto& item : config.data) names.push_back(item.first);
-  const Expression expression(entry.text(), config.constants, names);
-  if (!expression.uses_x() && !expression.uses_y() && expression.data().empty())
-    return std::nullopt;
-  return Formula{entry.text(), expression.data()};
-}
-
 }  // namespace
 
 int read_count(const Entry& entry) {
@@ -76,8 +65,10 @@ std::filesystem::path read_path(const Entry& entry) {
 FieldInput read_field(const Entry& entry, const Config& config) {
   if (entry.is_table()) return {read_stored_array(entry, config), entry.origin()};
   if (entry.is_text()) {
-    const auto formula = entry.blamed_for([&] { return read_formula(entry, config); });
-    if (formula) return {*formula, entry.origin()};
+    const Expression expression =
+        blamed_on(entry.origin(), [&] { return expression_in(config, entry.text()); });
+    if (!expression.is_constant())
+      return {Formula{entry.text(), expression.data()}, entry.origin()};
   }
   const std::string_view wanted =
       config.file.empty()

@@ -3,8 +3,6 @@
 #include <set>
 #include <string>
 
-#include "halolab/error.hpp"
-
 namespace halolab {
 namespace {
 
@@ -66,14 +64,11 @@ const ArrayReader& datasets() {
 io::Remarks inspect_data(const Config& config) {
   io::Remarks all;
   for (const DataInput& input : data_inputs(config)) {
+    const labels::Remarks remarks =
+        blamed_on(input.origin, [&] { return io::inspect(input.array, input.target); });
     const std::string prefix = input.origin + ": ";
-    try {
-      const io::Remarks remarks = io::inspect(input.array, input.target);
-      for (const std::string& note : remarks.notes) all.notes.push_back(prefix + note);
-      for (const std::string& warning : remarks.warnings) all.warnings.push_back(prefix + warning);
-    } catch (const Error& error) {
-      throw Error(error.fault(), prefix + error.what());
-    }
+    for (const std::string& note : remarks.notes) all.notes.push_back(prefix + note);
+    for (const std::string& warning : remarks.warnings) all.warnings.push_back(prefix + warning);
   }
   return all;
 }
