@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "halolab/input/labels/dimension.hpp"
 #include "halolab/input/labels/encoding.hpp"
 #include "halolab/input/labels/orientation.hpp"
-#include "halolab/input/labels/units.hpp"
 #include "input/support.hpp"
 
 namespace halolab::labels {

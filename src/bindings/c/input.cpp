@@ -9,7 +9,6 @@
 
 #include "halolab/input/load.hpp"
 #include "halolab/input/spelling.hpp"
-#include "halolab/input/toml_string.hpp"
 #include "halolab/mpi/agree.hpp"
 
 namespace halolab::bindings {

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "halolab/error.hpp"
-#include "halolab/input/labels/selection.hpp"
 #include "halolab/input/spelling.hpp"
 
 namespace halolab::bindings {

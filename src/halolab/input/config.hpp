@@ -39,6 +39,10 @@ struct StoredArray {
   std::string title() const;
 };
 
+inline constexpr std::string_view advice_on_other_formats =
+    "halolab reads HDF5 and NetCDF-4, and the table under \"Other formats\" in docs/data.md has "
+    "commands that convert NumPy, text, MATLAB, NetCDF-3 and raster files";
+
 // Where a field's or a wall's values come from.
 struct FieldInput {
   std::variant<double, Formula, StoredArray> from = 0.0;

@@ -1,4 +1,4 @@
-#include "halolab/input/constants.hpp"
+#include "halolab/input/tables.hpp"
 
 #include <fmt/core.h>
 

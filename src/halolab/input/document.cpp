@@ -13,7 +13,6 @@
 #include "halolab/input/expression.hpp"
 #include "halolab/input/keys.hpp"
 #include "halolab/input/spelling.hpp"
-#include "halolab/input/toml_string.hpp"
 
 namespace halolab {
 namespace {

@@ -9,9 +9,7 @@
 #include <memory>
 
 #include "halolab/error.hpp"
-#include "halolab/input/constants.hpp"
 #include "halolab/input/document.hpp"
-#include "halolab/input/entry.hpp"
 #include "halolab/input/keys.hpp"
 #include "halolab/input/tables.hpp"
 #include "halolab/mpi/agree.hpp"
@@ -73,7 +71,8 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   refuse_unknown_keys(root, "");
   add_defaults(document);
   read_constants(root["constants"], config.constants);
-  read_tables(root, config);
+  read_problem(root, config);
+  read_run(root, config);
   refuse_idle_names(root, "constants", constants_in_file);
   refuse_idle_names(root, "data", data_in_file);
   config.resolved = to_text(document);

@@ -1,4 +1,4 @@
-#include "halolab/input/problem_tables.hpp"
+#include "halolab/input/tables.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <map>
 
 #include "halolab/input/expression.hpp"
-#include "halolab/input/values.hpp"
 
 namespace halolab {
 namespace {

@@ -23,4 +23,7 @@ std::optional<std::string> closest(std::string_view word,
 // `did you mean "a"?` if one is close, and otherwise `use one of a, b, c`.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
+// In quotes and on one line, fit to be a key or a value.
+std::string as_toml_string(std::string_view text);
+
 }  // namespace halolab

@@ -1,12 +1,30 @@
 #pragma once
 
-#include "halolab/input/config.hpp"
 #include "halolab/input/entry.hpp"
 
+// From the tables of an input, whose keys are known and whose defaults are filled in, to a Config.
 namespace halolab {
 
-// Checks every table of an input whose keys are known and whose defaults are filled in.
-// `config` comes with its file and its constants.
-void read_tables(const Entry& root, Config& config);
+// Works out the [constants] table, whose entries may use each other in any order. `constants` must
+// be the ones that the entry reads numbers with.
+void read_constants(const Entry& table, Constants& constants);
+
+// A misspelt --set constants.NAME or data.NAME would otherwise define a name that changes nothing.
+// `in_file` are the names that the table had before any --set.
+void refuse_idle_names(const Entry& root, std::string_view table,
+                       const std::vector<std::string>& in_file);
+
+// Reads [grid], [data], [equation], [boundary], [regions] and [points]. `config` comes with its
+// file and its constants.
+void read_problem(const Entry& root, Config& config);
+
+// Reads the other tables, which say how the problem is solved and saved.
+void read_run(const Entry& root, Config& config);
+
+// These read the kinds of value that several tables have.
+int read_count(const Entry& entry);
+std::filesystem::path read_path(const Entry& entry);
+// The config must have its file, its constants and its data.
+FieldInput read_field(const Entry& entry, const Config& config);
 
 }  // namespace halolab

@@ -1,11 +1,10 @@
-#include "halolab/input/values.hpp"
+#include "halolab/input/tables.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "halolab/input/expression.hpp"
-#include "halolab/input/other_formats.hpp"
 #include "halolab/input/spelling.hpp"
 
 namespace halolab {

@@ -9,7 +9,6 @@
 #include <set>
 #include <sstream>
 
-#include "halolab/input/labels/units.hpp"
 #include "halolab/input/spelling.hpp"
 
 namespace halolab::labels {

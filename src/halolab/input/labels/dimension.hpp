@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace halolab::labels {
@@ -44,5 +45,8 @@ std::optional<std::string> doubt_about_sign(const Coordinate& coordinate);
 
 // Whether it is a name of the writer's own, and not one that a library made up.
 bool has_name(const Dimension& dimension);
+
+// In any letter case: "hPa", "decibars", "mm_Hg", "100 Pa" or "N m-2".
+bool is_pressure_unit(std::string_view units);
 
 }  // namespace halolab::labels

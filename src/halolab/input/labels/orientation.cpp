@@ -8,7 +8,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/labels/coordinates.hpp"
-#include "halolab/input/labels/selection.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/names.hpp"
 

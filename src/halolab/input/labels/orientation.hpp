@@ -3,12 +3,26 @@
 #include <cstdint>
 #include <vector>
 
-#include "halolab/input/labels/dimension.hpp"
-#include "halolab/input/labels/options.hpp"
+#include <array>
 #include "halolab/input/labels/remarks.hpp"
+#include "halolab/input/labels/selection.hpp"
 #include "halolab/mesh/grid.hpp"
 
 namespace halolab::labels {
+
+// The order of an array's dimensions, the slowest first.
+enum class AxisOrder { yx, xy };
+
+constexpr auto names(AxisOrder) { return std::array{"yx", "xy"}; }
+
+// What the user says of an array, beside its own labels.
+struct Options {
+  std::optional<AxisOrder> axes{};  // empty leaves it to the labels
+  Selection select{};
+  bool checks_coordinates = true;  // their spacing and extent; their direction always counts
+
+  bool operator==(const Options&) const = default;
+};
 
 struct ArrayLabels {
   std::vector<Dimension> dimensions;  // the slowest first

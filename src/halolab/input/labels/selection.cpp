@@ -8,7 +8,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/spelling.hpp"
-#include "halolab/input/toml_string.hpp"
 
 namespace halolab::labels {
 namespace {

@@ -5,11 +5,14 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "halolab/input/labels/dimension.hpp"
-#include "halolab/input/labels/options.hpp"
 
 // Picking a time or a level from an array that has more dimensions than the grid.
 namespace halolab::labels {
+
+// From a dimension's name or position to an index along it. A negative one counts from the end.
+using Selection = std::map<std::string, std::int64_t>;
 
 // For each dimension, the index that is selected, if one is. Throws unless each key of `select`
 // names a dimension of its own, and an index that this has.

@@ -1,4 +1,4 @@
-#include "halolab/input/labels/units.hpp"
+#include "halolab/input/labels/dimension.hpp"
 
 #include <algorithm>
 #include <array>

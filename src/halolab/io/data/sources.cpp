@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "halolab/error.hpp"
-#include "halolab/input/other_formats.hpp"
+#include "halolab/input/config.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 

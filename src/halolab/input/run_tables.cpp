@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "halolab/input/problem_tables.hpp"
 #include "halolab/input/spelling.hpp"
-#include "halolab/input/values.hpp"
 
 namespace halolab {
 namespace {
@@ -124,8 +122,7 @@ CheckpointConfig read_checkpoint(const Entry& table, const OutputConfig& output)
 
 }  // namespace
 
-void read_tables(const Entry& root, Config& config) {
-  read_problem(root, config);
+void read_run(const Entry& root, Config& config) {
   config.decomposition = read_decomposition(root["decomposition"], config);
   config.exchange = read_exchange(root["exchange"]);
   config.solver = read_solver(root["solver"]);
