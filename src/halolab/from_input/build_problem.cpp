@@ -2,12 +2,9 @@
 
 #include <cmath>
 
-#include "halolab/from_input/input_regions.hpp"
-#include "halolab/from_input/input_walls.hpp"
 #include "halolab/from_input/memory.hpp"
 #include "halolab/from_input/memory_guard.hpp"
-#include "halolab/from_input/missing_values.hpp"
-#include "halolab/from_input/region_faces.hpp"
+#include "halolab/from_input/walls_and_regions.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"

@@ -2,9 +2,6 @@
 
 #include <cmath>
 
-#include "halolab/from_input/input_fields.hpp"
-#include "halolab/from_input/missing_values.hpp"
-
 namespace halolab {
 
 std::vector<Cells> DataTiles::of(const Formula& formula) {
@@ -27,6 +24,14 @@ std::vector<LatticeData> starting_at(const std::vector<Cells>& data, int i, int 
   rows.reserve(data.size());
   for (const Cells& cells : data) rows.push_back({&cells(i, j), cells.pitch});
   return rows;
+}
+
+void replace_missing(Cells cells, const Box& box, double stand_in) {
+  for (int j = box.y.begin; j < box.y.end; ++j) {
+    for (int i = box.x.begin; i < box.x.end; ++i) {
+      if (!std::isfinite(cells(i, j))) cells(i, j) = stand_in;
+    }
+  }
 }
 
 }  // namespace halolab

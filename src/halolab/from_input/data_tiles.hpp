@@ -28,4 +28,7 @@ class DataTiles {
 // For a lattice whose first point belongs to cell (i, j).
 std::vector<LatticeData> starting_at(const std::vector<Cells>& data, int i, int j);
 
+// A value is missing if it is not finite, since an ArrayReader gives NaN for any other marker.
+void replace_missing(Cells cells, const Box& box, double stand_in);
+
 }  // namespace halolab

@@ -10,7 +10,6 @@
 #include "halolab/error.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/scatter.hpp"
-#include "halolab/from_input/missing_values.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"

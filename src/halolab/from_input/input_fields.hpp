@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "halolab/from_input/array_reader.hpp"
 #include "halolab/from_input/data_tiles.hpp"
-#include "halolab/input/config.hpp"
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/session/allowed_values.hpp"
 
@@ -40,5 +38,10 @@ struct FieldBuilder {
 };
 
 std::vector<double> centres_of(const Axis& axis, const Range& range);
+
+// The message for an input that is not finite in cell (i, j), or on that cell's face on a `side`.
+// It is `fault`, unless a missing value is the cause, which it then names with the way out.
+std::string with_cause(const std::string& fault, const FieldBuilder& builder,
+                       const FieldInput& input, int i, int j, std::optional<Side> side = {});
 
 }  // namespace halolab

@@ -1,4 +1,4 @@
-#include "halolab/from_input/input_regions.hpp"
+#include "halolab/from_input/walls_and_regions.hpp"
 
 #include <fmt/core.h>
 

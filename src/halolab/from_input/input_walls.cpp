@@ -1,11 +1,10 @@
-#include "halolab/from_input/input_walls.hpp"
+#include "halolab/from_input/walls_and_regions.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <utility>
 
-#include "halolab/from_input/missing_values.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"

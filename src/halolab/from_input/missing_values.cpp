@@ -1,11 +1,10 @@
-#include "halolab/from_input/missing_values.hpp"
+#include "halolab/from_input/input_fields.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "halolab/error.hpp"
-#include "halolab/from_input/data_tiles.hpp"
 
 namespace halolab {
 namespace {
@@ -43,14 +42,6 @@ std::string gap_in_data(const Formula& formula, const FieldBuilder& builder, int
 }
 
 }  // namespace
-
-void replace_missing(Cells cells, const Box& box, double stand_in) {
-  for (int j = box.y.begin; j < box.y.end; ++j) {
-    for (int i = box.x.begin; i < box.x.end; ++i) {
-      if (!std::isfinite(cells(i, j))) cells(i, j) = stand_in;
-    }
-  }
-}
 
 std::string with_cause(const std::string& fault, const FieldBuilder& builder,
                        const FieldInput& input, int i, int j, std::optional<Side> side) {

@@ -1,4 +1,4 @@
-#include "halolab/from_input/region_faces.hpp"
+#include "halolab/from_input/walls_and_regions.hpp"
 
 #include <cmath>
 #include <map>

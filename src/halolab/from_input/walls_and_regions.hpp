@@ -1,0 +1,23 @@
+#pragma once
+
+#include "halolab/from_input/input_fields.hpp"
+
+// What holds u, as an Equation and a Forcing want it. The functions that build are collective, and
+// leave the alphas and the values unchecked.
+namespace halolab {
+
+// Gives the equation the faces of the walls whose condition changes. On a face that is `closed`,
+// a part's `where` may be missing.
+void build_wall_faces(const FieldBuilder& builder, const PerEdge<CellSet>& closed,
+                      Equation& equation);
+// For an equation that has those faces.
+WallValues build_wall_values(const FieldBuilder& builder, const Equation& equation);
+
+// Gives the equation its regions, and returns their values.
+Field build_regions(const FieldBuilder& builder, int halo, Equation& equation);
+
+// Takes the regions' expressions at the faces of their cells, as a wall's are. One that uses data
+// has values only in the cells. The result is empty if there is nothing to take.
+RegionFaceValues values_on_region_faces(const Config& config);
+
+}  // namespace halolab
