@@ -28,7 +28,7 @@ class Datasets : public ::testing::Test {
     H5Dwrite(dataset.get(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
   }
   std::string reason() const {
-    return refusal([&] { read_tile(path_, 7, 5, tile_); });
+    return refusal([&] { datasets().read_tile(path_, {{7}, {5}}, tile_); });
   }
 
   testing::ScratchFolder folder_{testing::alone()};
@@ -41,7 +41,7 @@ TEST_F(Datasets, ATileOfAnyNumericTypeIsRead) {
   for (const hid_t type : types) {
     store(type, {5, 7});
     Kokkos::deep_copy(tile_.view(), -1.0);
-    read_tile(path_, 7, 5, tile_);
+    datasets().read_tile(path_, {{7}, {5}}, tile_);
     EXPECT_EQ(testing::misnumbered_cells(tile_, 0), 0);
     EXPECT_EQ(tile_.cells()(1, 1), -1.0);
   }
@@ -63,7 +63,7 @@ TEST_F(Datasets, ANarrowTileReadsLittleMoreThanItsOwnBytes) {
   const double own = static_cast<double>(narrow.tile().cells()) * sizeof(double);
   const double start = bytes_read();
   if (start == 0) GTEST_SKIP() << "this system does not count the bytes read";
-  read_tile(path_, whole.x.size(), whole.y.size(), narrow);
+  datasets().read_tile(path_, {{whole.x.size()}, {whole.y.size()}}, narrow);
   const double between = bytes_read();
   EXPECT_LT(between - start, 1.25 * own);
   hdf5::read_tile(hdf5::open_dataset(hdf5::open_to_read(path_.file).get(), "rho"), whole, narrow);
@@ -73,10 +73,10 @@ TEST_F(Datasets, ANarrowTileReadsLittleMoreThanItsOwnBytes) {
 
 TEST_F(Datasets, PartOfALineIsRead) {
   store(H5T_STD_I32LE, {9});
-  EXPECT_THAT(read_line(path_, {{'x', {9}}}, {3, 6}), ElementsAre(3, 4, 5));
-  EXPECT_THAT(read_line(path_, {{'x', {9}}}, {}), ElementsAre());
+  EXPECT_THAT(datasets().read_line(path_, {{'x', {9}}}, {3, 6}), ElementsAre(3, 4, 5));
+  EXPECT_THAT(datasets().read_line(path_, {{'x', {9}}}, {}), ElementsAre());
   EXPECT_THAT(refusal([&] {
-                read_line(path_, {{'x', {8}}}, {});
+                datasets().read_line(path_, {{'x', {8}}}, {});
               }),
               EndsWith("is (9), and the grid needs (8)"));
 }

@@ -12,7 +12,6 @@
 #include "halolab/io/data/dataset_encoding.hpp"
 #include "halolab/io/data/dataset_labels.hpp"
 #include "halolab/io/data/sources.hpp"
-#include "halolab/io/data/written.hpp"
 #include "halolab/io/hdf5_attributes.hpp"
 #include "halolab/io/hdf5_file.hpp"
 
@@ -111,7 +110,48 @@ void with_dataset(const StoredArray& array, const std::function<void(const Found
   }
 }
 
+class DatasetReader final : public ArrayReader {
+  void read_tile(const StoredArray& array, const Grid& grid,
+                 const HostField& field) const override {
+    with_dataset(array, [&](const FoundDataset& found) {
+      read_cells(found.dataset, encoding_of(found),
+                 orientation_of(found, array, {{'y', {grid.y.cells}}, {'x', {grid.x.cells}}}),
+                 field.tile(), field.cells());
+    });
+  }
+
+  std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
+                                const Range& part) const override {
+    std::vector<double> values(part.size());
+    with_dataset(array, [&](const FoundDataset& found) {
+      read_cells(found.dataset, encoding_of(found), orientation_of(found, array, side),
+                 {part, {0, 1}}, {values.data(), 0, -part.begin});
+    });
+    return values;
+  }
+
+  std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
+                                         int i, int j) const override {
+    std::optional<std::string> reason;
+    with_dataset(array, [&](const FoundDataset& found) {
+      const Block cell = block_of(orientation_of(found, array, target), {{i, i + 1}, {j, j + 1}});
+      std::vector<double> stored;
+      hdf5::read_block(found.dataset, cell.start, cell.count, stored);
+      const labels::Encoding encoding = encoding_of(found);
+      if (!encoding.is_missing(stored[0])) return;
+      reason = fmt::format("its element [{}] is {}", fmt::join(cell.start, ", "),
+                           encoding.why_missing(stored[0]));
+    });
+    return reason;
+  }
+};
+
 }  // namespace
+
+const ArrayReader& datasets() {
+  static const DatasetReader reader;
+  return reader;
+}
 
 Remarks inspect(const StoredArray& array, const labels::Target& target) {
   Remarks remarks;
@@ -132,39 +172,6 @@ Remarks inspect(const StoredArray& array, const labels::Target& target) {
   }
   for (std::string& warning : remarks.warnings) warning.insert(0, array.title() + ": ");
   return remarks;
-}
-
-void read_tile(const StoredArray& array, int nx, int ny, const HostField& field) {
-  with_dataset(array, [&](const FoundDataset& found) {
-    read_cells(found.dataset, encoding_of(found),
-               orientation_of(found, array, {{'y', {ny}}, {'x', {nx}}}), field.tile(),
-               field.cells());
-  });
-}
-
-std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
-                              const Range& part) {
-  std::vector<double> values(part.size());
-  with_dataset(array, [&](const FoundDataset& found) {
-    read_cells(found.dataset, encoding_of(found), orientation_of(found, array, side),
-               {part, {0, 1}}, {values.data(), 0, -part.begin});
-  });
-  return values;
-}
-
-std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
-                                       int i, int j) {
-  std::optional<std::string> reason;
-  with_dataset(array, [&](const FoundDataset& found) {
-    const Block cell = block_of(orientation_of(found, array, target), {{i, i + 1}, {j, j + 1}});
-    std::vector<double> stored;
-    hdf5::read_block(found.dataset, cell.start, cell.count, stored);
-    const labels::Encoding encoding = encoding_of(found);
-    if (!encoding.is_missing(stored[0])) return;
-    reason = fmt::format("its element [{}] is {}", fmt::join(cell.start, ", "),
-                         encoding.why_missing(stored[0]));
-  });
-  return reason;
 }
 
 std::vector<std::filesystem::path> files_behind(const StoredArray& array) {

@@ -39,27 +39,7 @@ std::vector<DataInput> data_inputs(const Config& config) {
   return inputs;
 }
 
-class Datasets final : public ArrayReader {
-  void read_tile(const StoredArray& array, const Grid& grid,
-                 const HostField& field) const override {
-    io::read_tile(array, grid.x.cells, grid.y.cells, field);
-  }
-  std::vector<double> read_line(const StoredArray& array, const labels::Target& side,
-                                const Range& part) const override {
-    return io::read_line(array, side, part);
-  }
-  std::optional<std::string> why_missing(const StoredArray& array, const labels::Target& target,
-                                         int i, int j) const override {
-    return io::why_missing(array, target, i, j);
-  }
-};
-
 }  // namespace
-
-const ArrayReader& datasets() {
-  static const Datasets reader;
-  return reader;
-}
 
 io::Remarks inspect_data(const Config& config) {
   io::Remarks all;

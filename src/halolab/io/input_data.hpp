@@ -3,15 +3,12 @@
 #include <filesystem>
 #include <vector>
 
-#include "halolab/from_input/array_reader.hpp"
-#include "halolab/input/config.hpp"
 #include "halolab/io/dataset.hpp"
 
 // An input's data files. Nothing here is collective.
 namespace halolab {
 
-// Reads them, for build_problem().
-const ArrayReader& datasets();
+using io::datasets;
 
 // On one rank, before any field is built. Throws if a dataset cannot be read rightly.
 io::Remarks inspect_data(const Config& config);

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "halolab/io/data/dataset_encoding.hpp"
-#include "halolab/io/data/openpmd.hpp"
 #include "halolab/io/hdf5_attributes.hpp"
 #include "halolab/io/hdf5_data.hpp"
 

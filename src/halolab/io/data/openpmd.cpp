@@ -1,4 +1,4 @@
-#include "halolab/io/data/openpmd.hpp"
+#include "halolab/io/data/dataset_labels.hpp"
 
 #include <cstddef>
 

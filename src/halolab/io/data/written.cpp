@@ -1,4 +1,4 @@
-#include "halolab/io/data/written.hpp"
+#include "halolab/io/data/sources.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,7 +10,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/io/data/dataset_encoding.hpp"
-#include "halolab/io/data/sources.hpp"
 #include "halolab/io/hdf5_data.hpp"
 
 namespace halolab::io {
