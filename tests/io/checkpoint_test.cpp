@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "halolab/io/checkpoint_upgrade.hpp"
+#include "halolab/io/checkpoint_header.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 #include "io/support.hpp"

@@ -8,9 +8,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/field/statistics.hpp"
-#include "halolab/io/atomic_file.hpp"
 #include "halolab/io/checkpoint_header.hpp"
-#include "halolab/io/field_file.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"

@@ -7,11 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "halolab/io/atomic_file.hpp"
 #include "halolab/io/output.hpp"
-#include "halolab/io/writing.hpp"
-#include "halolab/mesh/decomposition.hpp"
-#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/model/state.hpp"
 
 namespace halolab::io {

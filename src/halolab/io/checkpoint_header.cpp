@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "halolab/error.hpp"
-#include "halolab/io/checkpoint_upgrade.hpp"
+#include "halolab/io/hdf5_attributes.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/history.hpp"
 #include "halolab/io/sibling.hpp"
@@ -90,15 +90,14 @@ JobRecord read_job(const hdf5::File& file) {
 }
 
 std::int64_t known_format_of(const hdf5::File& file) {
-  const auto has = [&](const char* name) { return hdf5::check(H5Aexists(file.get(), name)) > 0; };
-  if (has("format_version")) {
+  if (hdf5::has_attribute(file.get(), "format_version")) {
     const auto version = hdf5::read_number<std::int64_t>(file.get(), "format_version");
     if (version > checkpoint_format_version) {
       throw Error(Fault::input,
                   fmt::format("it has the newer format {}, and this halolab reads format {}",
                               version, checkpoint_format_version));
     }
-    if (has("header_checksum")) return version;
+    if (hdf5::has_attribute(file.get(), "header_checksum")) return version;
   }
   throw Error(Fault::input, "it is not a halolab checkpoint");
 }

@@ -28,4 +28,7 @@ void write_header(const hdf5::File& file, const CheckpointHeader& header);
 // One in an older format is brought up to date for the job that reads it.
 CheckpointHeader read_header(const hdf5::File& file, const JobRecord& reader);
 
+// Fills in what a checkpoint of format 1 lacks, so that no other code need know of that format.
+CheckpointHeader upgraded_from_format_1(CheckpointHeader header, const JobRecord& reader);
+
 }  // namespace halolab::io

@@ -1,4 +1,4 @@
-#include "halolab/io/checkpoint_upgrade.hpp"
+#include "halolab/io/checkpoint_header.hpp"
 
 namespace halolab::io {
 

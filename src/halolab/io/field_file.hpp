@@ -8,11 +8,16 @@
 #include "halolab/field/field.hpp"
 #include "halolab/io/atomic_file.hpp"
 #include "halolab/io/hdf5_handle.hpp"
-#include "halolab/io/writing.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mpi/communicator.hpp"
 
 namespace halolab::io {
+
+// How the tiles of a field reach a file.
+enum class Writing {
+  parallel,  // every rank writes its own
+  gather,    // rank 0 gathers and writes them, a field at a time
+};
 
 // A dataset, and where its cells are: each rank has its tile of `layout` somewhere in `field`.
 struct TiledDataset {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "halolab/error.hpp"
-#include "halolab/io/field_file.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/hdf5_attributes.hpp"
 #include "halolab/io/hdf5_data.hpp"
@@ -14,7 +13,6 @@
 #include "halolab/io/history.hpp"
 #include "halolab/io/root_text.hpp"
 #include "halolab/io/sibling.hpp"
-#include "halolab/io/xdmf.hpp"
 
 namespace halolab::io {
 namespace {
@@ -101,11 +99,8 @@ void describe_output(const hdf5::File& file, const Output& output) {
 
 // Returns why it failed, if it did.
 std::string write_xdmf(const std::filesystem::path& path, const Output& output) {
-  std::vector<std::string> fields;
-  for (const NamedField& named : output.fields) fields.push_back(named.name);
   try {
-    write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output.grid, fields,
-                                               output.fluxes.has_value()));
+    write_text_file(xdmf_path(path), xdmf_text(path.filename().string(), output));
     return {};
   } catch (const Error& error) {
     // An earlier one would describe the file that has just been replaced.

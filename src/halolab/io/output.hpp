@@ -6,11 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "halolab/field/field.hpp"
-#include "halolab/io/writing.hpp"
-#include "halolab/mesh/decomposition.hpp"
+#include "halolab/io/field_file.hpp"
 #include "halolab/mesh/grid.hpp"
-#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/model/outcome.hpp"
 #include "halolab/solver/model/terms.hpp"
 
@@ -65,5 +62,8 @@ struct WrittenOutput {
 WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& target,
                            const Output& output, Writing writing,
                            const std::function<void()>& meanwhile = {});
+
+// The XML that shows the output to ParaView and VisIt, if it is an HDF5 file in the same folder.
+std::string xdmf_text(const std::string& file_name, const Output& output);
 
 }  // namespace halolab::io

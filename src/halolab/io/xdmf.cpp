@@ -1,4 +1,4 @@
-#include "halolab/io/xdmf.hpp"
+#include "halolab/io/output.hpp"
 
 #include <fmt/format.h>
 
@@ -67,8 +67,7 @@ std::string flux_attribute(const std::string& file_name, const Grid& grid) {
 }  // namespace
 
 // The mesh is given by its edges, because VTK lays one of origin and spacing in the y-z plane.
-std::string xdmf_text(const std::string& file_name, const Grid& grid,
-                      const std::vector<std::string>& fields, bool has_fluxes) {
+std::string xdmf_text(const std::string& file_name, const Output& output) {
   constexpr std::string_view attribute = R"(
       <Attribute Name="{}" AttributeType="Scalar" Center="Cell">
         {}
@@ -86,12 +85,12 @@ std::string xdmf_text(const std::string& file_name, const Grid& grid,
   </Domain>
 </Xdmf>
 )";
+  const Grid& grid = output.grid;
   const std::string shape = fmt::format("{} {}", grid.y.cells, grid.x.cells);
   std::string attributes;
-  for (const std::string& field : fields) {
-    attributes += fmt::format(attribute, xml_escaped(field), data_item(file_name, field, shape));
-  }
-  if (has_fluxes) attributes += flux_attribute(file_name, grid);
+  for (const auto& [name, field] : output.fields)
+    attributes += fmt::format(attribute, xml_escaped(name), data_item(file_name, name, shape));
+  if (output.fluxes) attributes += flux_attribute(file_name, grid);
   return fmt::format(document, grid.y.cells + 1, grid.x.cells + 1,
                      data_item(file_name, "x_edges", std::to_string(grid.x.cells + 1)),
                      data_item(file_name, "y_edges", std::to_string(grid.y.cells + 1)), attributes);
