@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <utility>
 
 namespace halolab {
@@ -9,25 +10,19 @@ namespace halolab {
 StallTimer::StallTimer(double patience, Probe probe, Action action)
     : probe_(std::move(probe)),
       action_(std::move(action)),
-      thread_([this, patience] { watch(patience); }) {}
-
-StallTimer::~StallTimer() {
-  {
-    const std::lock_guard lock(mutex_);
-    dismissed_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
-}
+      thread_([this, patience](const std::stop_token& stop) { watch(stop, patience); }) {}
 
 // It counts its own naps instead of reading a clock, so that a job that was suspended and resumed
 // does not look stuck.
-void StallTimer::watch(double patience) {
+void StallTimer::watch(const std::stop_token& stop, double patience) {
   const double step = std::clamp(patience / 20, 0.02, 0.2);
   std::optional<std::uint64_t> seen;
   double stalled = 0.0;
   bool acted = false;
-  while (nap(step)) {
+  std::mutex unshared;
+  std::unique_lock lock(unshared);
+  const auto is_dismissed = [&stop] { return stop.stop_requested(); };
+  while (!wake_.wait_for(lock, stop, std::chrono::duration<double>(step), is_dismissed)) {
     const auto now = probe_();
     if (!now || now != seen) {
       if (std::exchange(acted, false)) patience = 2 * stalled;
@@ -37,13 +32,6 @@ void StallTimer::watch(double patience) {
       action_(stalled);
     }
   }
-}
-
-// False once dismissed.
-bool StallTimer::nap(double seconds) {
-  std::unique_lock lock(mutex_);
-  return !wake_.wait_for(lock, std::chrono::duration<double>(seconds),
-                         [this] { return dismissed_; });
 }
 
 }  // namespace halolab

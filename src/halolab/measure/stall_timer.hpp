@@ -3,7 +3,6 @@
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <thread>
 
@@ -19,20 +18,14 @@ class StallTimer {
   // Both functions run on the timer's thread. The action runs once in a stall that outlasts
   // `patience` seconds. If that stall ends after all, the next must last twice as long to count.
   StallTimer(double patience, Probe probe, Action action);
-  StallTimer(const StallTimer&) = delete;
-  StallTimer& operator=(const StallTimer&) = delete;
-  ~StallTimer();
 
  private:
-  void watch(double patience);
-  bool nap(double seconds);
+  void watch(const std::stop_token& stop, double patience);
 
   Probe probe_;
   Action action_;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool dismissed_ = false;
-  std::thread thread_;
+  std::condition_variable_any wake_;
+  std::jthread thread_;
 };
 
 }  // namespace halolab
