@@ -1,4 +1,3 @@
-#include "mask.hpp"
 
 #include <fmt/core.h>
 
