@@ -30,7 +30,7 @@ Output numbered_output(const Decomposition& tiles) {
 void expect_numbered_file(const std::filesystem::path& path, int nx, int ny) {
   const auto misnumbered = [&](const char* name, int width, int height, double offset) {
     const HostField whole = make_host_field(name, {{0, width}, {0, height}}, 0);
-    read_tile({path, name}, width, height, whole);
+    datasets().read_tile({path, name}, {{width}, {height}}, whole);
     return testing::misnumbered_cells(whole, offset);
   };
   if (!world().is_root()) return;
@@ -71,7 +71,7 @@ TEST_P(Outputs, TakeTilesThatNeedUnequalNumbersOfTransfers) {
   output.fluxes.reset();
   write("large.h5", output);
   const HostField mine = make_host_field("u", output.decomposition.tile(world().rank()), 0);
-  read_tile({folder_ / "large.h5", "u"}, output.grid.x.cells, 1000, mine);
+  datasets().read_tile({folder_ / "large.h5", "u"}, {output.grid.x, {1000}}, mine);
   EXPECT_EQ(testing::misnumbered_cells(mine, 0.0), 0);
 }
 

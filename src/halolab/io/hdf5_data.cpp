@@ -1,7 +1,5 @@
 #include "halolab/io/hdf5_data.hpp"
 
-#include "halolab/error.hpp"
-
 namespace halolab::hdf5 {
 
 Shape shape_of(const Box& box) {
@@ -89,15 +87,6 @@ void write_attribute(hid_t place, const std::string& name, hid_t type, const voi
   const Attribute attribute(
       H5Acreate2(place, name.c_str(), type, scalar.get(), H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute.get(), type, value));
-}
-
-void read_attribute(hid_t place, const std::string& name, hid_t type, void* value) {
-  const Attribute attribute(H5Aopen(place, name.c_str(), H5P_DEFAULT));
-  const Space space(H5Aget_space(attribute.get()));
-  if (H5Sget_simple_extent_npoints(space.get()) != 1) {
-    throw Error(Fault::input, "the attribute " + name + " is not one number");
-  }
-  check(H5Aread(attribute.get(), type, value));
 }
 
 namespace {

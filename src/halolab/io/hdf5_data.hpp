@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "halolab/error.hpp"
 #include "halolab/field/field.hpp"
 #include "halolab/io/hdf5_handle.hpp"
 
@@ -81,7 +82,6 @@ Values read_array(hid_t place, const std::string& name) {
 }
 
 void write_attribute(hid_t place, const std::string& name, hid_t type, const void* value);
-void read_attribute(hid_t place, const std::string& name, hid_t type, void* value);
 // UTF-8 of variable length, which h5py reads as `str`.
 void write_text(hid_t place, const std::string& name, const std::string& text);
 // The same, as a dataset.
@@ -94,8 +94,11 @@ void write_number(hid_t place, const std::string& name, T value) {
 
 template <class T>
 T read_number(hid_t place, const std::string& name) {
+  const Attribute attribute(H5Aopen(place, name.c_str(), H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(Space(H5Aget_space(attribute.get())).get()) != 1)
+    throw Error(Fault::input, "the attribute " + name + " is not one number");
   T value{};
-  read_attribute(place, name, type_of<T>(), &value);
+  check(H5Aread(attribute.get(), type_of<T>(), &value));
   return value;
 }
 

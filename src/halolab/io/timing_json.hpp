@@ -1,6 +1,6 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 
 #include "halolab/mpi/placement.hpp"
 #include "halolab/mpi/timing.hpp"

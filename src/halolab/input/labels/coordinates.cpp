@@ -1,4 +1,4 @@
-#include "halolab/input/labels/coordinates.hpp"
+#include "halolab/input/labels/orientation.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -86,12 +86,6 @@ void doubt_stored_order(const PlacedDimension& placed, Remarks& remarks) {
 }
 
 }  // namespace
-
-// Longitudes that wrap around end below their start too, but their first step is upward.
-bool descends(const Coordinate& coordinate) {
-  const std::vector<double>& at = coordinate.values;
-  return at.size() > 1 && at[1] <= at[0] && at.back() < at[0];
-}
 
 void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& remarks) {
   std::vector<std::string> wanted_keys;

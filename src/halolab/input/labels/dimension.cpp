@@ -122,6 +122,12 @@ Direction direction_of(const Dimension& dimension) {
   return found != Direction::unknown ? found : direction_in(coordinate.name);
 }
 
+// Longitudes that wrap around end below their start too, but their first step is upward.
+bool descends(const Coordinate& coordinate) {
+  const std::vector<double>& at = coordinate.values;
+  return at.size() > 1 && at[1] <= at[0] && at.back() < at[0];
+}
+
 bool counts_downward(const Coordinate& coordinate) {
   if (states_sign(coordinate)) return normalised(coordinate.positive) == "down";
   return is_pressure_unit(coordinate.units) || is_downward_standard_name(coordinate.standard_name);

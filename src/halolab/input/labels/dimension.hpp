@@ -38,6 +38,8 @@ Direction direction_of_auxiliary(const Coordinate& coordinate);
 // By chapter 4 of the CF conventions, and failing that by name.
 Direction direction_of(const Dimension& dimension);
 
+// Whether its values go down from the first to the last.
+bool descends(const Coordinate& coordinate);
 // As a depth or a pressure does.
 bool counts_downward(const Coordinate& coordinate);
 // Why that may not be what the writer meant.

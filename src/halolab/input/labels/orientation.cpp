@@ -7,7 +7,6 @@
 #include <string>
 
 #include "halolab/error.hpp"
-#include "halolab/input/labels/coordinates.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/names.hpp"
 

@@ -67,4 +67,13 @@ struct Orientation {
 Orientation orient(const ArrayLabels& array, const Target& target, const Options& options,
                    Remarks& remarks);
 
+// A dimension, and the direction of the grid that it runs along.
+struct PlacedDimension {
+  const Dimension& dimension;
+  const TargetAxis& target;
+};
+
+// Throws if any are unevenly spaced, and remarks on those that lie elsewhere than the grid's cells.
+void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& remarks);
+
 }  // namespace halolab::labels
