@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "halolab/input/spelling.hpp"
 
 namespace halolab {

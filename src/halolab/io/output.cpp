@@ -3,7 +3,6 @@
 #include <hdf5_hl.h>
 
 #include <cstdint>
-#include <utility>
 
 #include "halolab/error.hpp"
 #include "halolab/io/files.hpp"
