@@ -85,22 +85,16 @@ bool has_x_first(Dimensions plane, std::optional<labels::AxisOrder> axes) {
       .transposed();
 }
 
-// Of those that `select` leaves.
-std::int64_t count_elements(const Dimensions& dimensions, const labels::Options& options) {
-  std::int64_t count = 1;
-  for (const labels::Dimension& each : plane_of(dimensions, options)) count *= each.length;
-  return count;
-}
-
 }  // namespace
 
 Placement place(const Dimensions& dimensions, const std::vector<TileAxis>& tile,
                 const labels::Options& options) {
   std::int64_t cells = 1;
   for (const TileAxis& axis : tile) cells *= axis.cells.size();
+  std::int64_t elements = 1;
+  for (const labels::Dimension& each : plane_of(dimensions, options)) elements *= each.length;
   labels::Orientation orientation;
-  if (count_elements(dimensions, options) != cells)
-    return placement_of(dimensions, tile, options, orientation);
+  if (elements != cells) return placement_of(dimensions, tile, options, orientation);
 
   std::vector<TileAxis> alone(tile.size());
   std::transform(tile.begin(), tile.end(), alone.begin(), on_its_own);

@@ -21,7 +21,6 @@ class WallBuilder {
         data_(data),
         side_(side),
         upright_(offset(side).x != 0),
-        along_(upright_ ? config_.grid.y : config_.grid.x),
         cells_(rim(builder.tile(), side, 1)),
         range_(upright_ ? cells_.y : cells_.x) {}
 
@@ -73,7 +72,8 @@ class WallBuilder {
     const Axis& across = upright_ ? config_.grid.x : config_.grid.y;
     const std::vector<double> wall{offset(side_).x + offset(side_).y < 0 ? across.lower
                                                                          : across.upper};
-    const std::vector<double> faces = centres_of(along_, range_);
+    const std::vector<double> faces =
+        centres_of(upright_ ? config_.grid.y : config_.grid.x, range_);
     std::vector<double> values(range_.size());
     Expression(formula.text, config_.constants, formula.data)
         .tabulate({upright_ ? wall : faces, upright_ ? faces : wall, values.data(), 1,
@@ -112,7 +112,6 @@ class WallBuilder {
   DataTiles& data_;
   Side side_;
   bool upright_;
-  const Axis& along_;
   Box cells_;
   Range range_;
 };

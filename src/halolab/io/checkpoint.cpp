@@ -123,7 +123,7 @@ Path Checkpoint::write(const SolverState& state, Writing writing) const {
   const auto describe = [&](const hdf5::File& partial) { write_header(partial, header); };
   Path published;
   write_field_file(*comm_, file, datasets, describe, writing,
-                   {.publish = [&](AtomicFile& partial) { published = publish(partial); }});
+                   [&](AtomicFile& partial) { published = publish(partial); });
   return root_text(*comm_, [&] { return published; });
 }
 

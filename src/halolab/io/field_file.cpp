@@ -212,7 +212,7 @@ void sync_cells(const mpi::Communicator& comm, const std::string& path, Writing 
 
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const Datasets& datasets, const Describe& describe, Writing writing,
-                      const WriteHooks& hooks) {
+                      const Publish& publish, const std::function<void()>& meanwhile) {
   const mpi::Saving saving;
   std::optional<AtomicFile> partial;
   mpi::agree(comm, [&] {
@@ -226,11 +226,11 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   std::string path = partial ? partial->path().string() : "";
   comm.broadcast(path);
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
-  if (hooks.meanwhile) hooks.meanwhile();
+  if (meanwhile) meanwhile();
   while_writing(target, [&] { sync_cells(comm, path, writing); });
   mpi::agree(comm, [&] {
     if (!comm.is_root()) return;
-    while_writing(target, [&] { while_locked(target, [&] { hooks.publish(*partial); }); });
+    while_writing(target, [&] { while_locked(target, [&] { publish(*partial); }); });
   });
 }
 

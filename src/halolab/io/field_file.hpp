@@ -29,22 +29,19 @@ struct TiledDataset {
 // Adds all that is small to a file in which the tiled datasets exist already. Only rank 0 calls it.
 using Describe = std::function<void(const hdf5::File&)>;
 
-struct WriteHooks {
-  // For all ranks, while the disk is still busy.
-  std::function<void()> meanwhile{};
-  // For rank 0, which must publish the finished partial file. No other job does so for this target
-  // meanwhile.
-  std::function<void(AtomicFile&)> publish;
-};
+// Publishes the finished partial file. Only rank 0 calls it, while no other job does so for this
+// target.
+using Publish = std::function<void(AtomicFile&)>;
 
 // Writes an HDF5 file whole or not at all. Collective; throws SharedError.
 //
 // HDF5 does not recover from a write that fails for lack of room, so it is not given the chance:
 // rank 0 builds the file's structure in memory, writes that with plain calls, and reserves the room
-// for the cells. Then the ranks fill them in.
+// for the cells. Then the ranks fill them in, and run `meanwhile` while the disk is still busy.
 void write_field_file(const mpi::Communicator& comm, const std::filesystem::path& target,
                       const std::vector<TiledDataset>& datasets, const Describe& describe,
-                      Writing writing, const WriteHooks& hooks);
+                      Writing writing, const Publish& publish,
+                      const std::function<void()>& meanwhile = {});
 
 // A tile in pieces of at most `cells` cells, in the order of the file.
 std::vector<Box> pieces(const Box& tile, int cells);

@@ -141,7 +141,7 @@ WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& ta
     partial.publish_as(written.file);
     written.xdmf_failure = write_xdmf(written.file, output);
   };
-  write_field_file(comm, target.path, datasets_of(output), describe, writing, {meanwhile, publish});
+  write_field_file(comm, target.path, datasets_of(output), describe, writing, publish, meanwhile);
   written.file = root_text(comm, [&] { return written.file; });
   comm.broadcast(written.xdmf_failure);
   return written;
