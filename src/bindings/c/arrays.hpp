@@ -13,7 +13,7 @@
 namespace halolab::bindings {
 
 AnyArray checked(const halolab_array* array);
-// It owns its cells, and has no gaps.
+// The copy owns its cells, and has no gaps between its rows.
 AnyArray copy_of(const AnyArray& array);
 void copy_rows(const AnyArray& from, const AnyArray& to);
 
@@ -26,7 +26,7 @@ void write_box(const HostField& field, const Box& box, const AnyArray& to);
 // number of masks has no more runs than the tile has cells, and most have far fewer.
 class Mask {
  public:
-  // Of doubles, or of single bytes.
+  // The array holds doubles, or single bytes.
   explicit Mask(const AnyArray& array);
 
   void write_to(const HostField& field) const;

@@ -59,7 +59,7 @@ mpi::TileOffset tile_offset_of(const std::vector<double>& numbers) {
                                         tile_offset_key));
 }
 
-// Of a type in TOML's quotes.
+// Both are boundary types, still in TOML's quotes.
 bool is_same_type(const std::string& one, const std::string& other) {
   const auto word = [](const std::string& toml) {
     return normalised(std::string_view(toml).substr(1, toml.size() - 2));

@@ -17,7 +17,7 @@ class [[nodiscard]] LibraryCall {
 
   // Runs the caller's own code from within this thread's call. That code may call the library.
   static bool call_back(const std::function<bool()>& callback);
-  // On any thread.
+  // Whether any thread is in a call.
   static bool is_under_way();
 
  private:

@@ -72,7 +72,7 @@ void Runtime::start_kokkos(const mpi::Communicator& comm) {
   if (first_thread_) return;
   if (!Kokkos::is_initialized()) {
     kokkos_ = std::make_unique<KokkosRuntime>(comm, std::vector<std::string>{});
-    // Only now, so that it runs before the exit handlers of Kokkos and of a GPU's driver.
+    // Registered only now, it runs before the exit handlers of Kokkos and of a GPU's driver.
     std::atexit([] { instance().end_with_process(); });
   }
   first_thread_ = std::this_thread::get_id();

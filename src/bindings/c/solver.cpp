@@ -40,7 +40,7 @@ bool is_all_finite(const AnyArray& array) {
   return true;
 }
 
-// One on each line.
+// Each warning has a line of its own.
 std::string warning_about(const Outcome& outcome) {
   std::vector<std::string> lines = warnings_about(outcome);
   if (outcome.status == Status::not_converged || outcome.status == Status::diverged) {

@@ -14,7 +14,7 @@
 
 namespace halolab::bindings {
 
-// Of one solve, by the keys of the program's report.
+// The results of one solve, by the keys of the program's report.
 struct Report {
   Status status;
   std::map<std::string, double> numbers;
@@ -33,7 +33,7 @@ class Solver {
 
   void evaluate(const std::string& expression, const halolab_array* values) const;
   std::vector<std::int16_t> region_numbers() const;
-  // Collective. The tiles that it has under that input.
+  // Collective. The tiles that the solver would have with that input.
   Decomposition tiles_under(const Input& input, const Config& config) const;
   const Report& report() const;
   void require_idle() const;

@@ -76,7 +76,7 @@ Dimensions plane_of(const Dimensions& dimensions, const labels::Options& options
   return left;
 }
 
-// The rules say so when they lay the plane on a square, whatever its true lengths.
+// The plane is laid on a square, so that its labels decide and not its lengths.
 bool has_x_first(Dimensions plane, std::optional<labels::AxisOrder> axes) {
   plane[0].length = plane[1].length = 2;
   labels::Remarks ignored;

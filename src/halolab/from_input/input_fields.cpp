@@ -46,7 +46,7 @@ WrongCell for_each_band(const Box& tile, const std::function<WrongCell(const Box
   return std::nullopt;
 }
 
-// Of a problem that uses all of them, while they are still in the cache.
+// Checks the cells while they are still in the cache, and takes none of them for unused.
 WrongCell check_cells(const Box& box, const Cells& cells, Allowed allowed) {
   if (allowed == Allowed::anything) return std::nullopt;
   const IsPlain is_plain(allowed);

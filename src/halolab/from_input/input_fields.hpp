@@ -31,7 +31,7 @@ struct FieldBuilder {
   // Throws what building it with finite values would, and where it can, without the field's memory.
   void check(const FieldInput& input, const UnusedCells& unused) const;
 
-  // On this rank alone.
+  // These two are not collective.
   void fill_tile(const HostField& field, const FieldInput& input, Allowed allowed) const;
   [[noreturn]] void refuse_cell(const FieldInput& input, const CellValue& cell,
                                 Allowed allowed) const;

@@ -57,7 +57,7 @@ class WallBuilder {
     visit(0, config_.walls[side_]);
   }
 
-  // Of the cell beside face n.
+  // These locate the cell beside face n.
   int column_of(int n) const { return cells_.x.begin + (upright_ ? 0 : n); }
   int row_of(int n) const { return cells_.y.begin + (upright_ ? n : 0); }
 

@@ -21,7 +21,7 @@ constexpr std::string_view partial_suffix = ".partial";
 constexpr std::string_view lock_suffix = ".lock";
 constexpr std::size_t tag_length = 8;
 
-// Cut short so that the partial file of any legal name has a legal name.
+// The name is cut short so that the partial file of any legal name has a legal name.
 std::string partial_prefix(const fs::path& target) {
   return "." + target.filename().string().substr(0, 200) + ".";
 }

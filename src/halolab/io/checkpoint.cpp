@@ -47,7 +47,7 @@ std::string refusal(const Path& file, const std::string& reason) {
       file.string(), reason);
 }
 
-// A file of its own, since a checkpoint is never changed by another problem's run.
+// The mark is a file of its own, since a checkpoint is never changed by another problem's run.
 Path superseded_mark(const Path& file) { return file.string() + ".superseded"; }
 
 void remove_mark(const Path& file) {
@@ -228,7 +228,7 @@ Path Checkpoint::furthest_file() const {
   return at_path ? path_ : Path();
 }
 
-// Those of other problems that this command wrote, and that are not yet superseded.
+// The checkpoints of other problems that this command wrote, and that are not yet superseded.
 std::vector<Path> Checkpoint::files_of_earlier_inputs() const {
   std::vector<Path> files = with_siblings(path_);
   std::erase_if(files, [&](const Path& file) {

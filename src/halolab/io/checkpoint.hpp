@@ -48,7 +48,7 @@ class Checkpoint {
   Checkpoint(const mpi::Communicator& comm, std::filesystem::path path, Decomposition decomposition,
              Fingerprint fingerprint, JobRecord job = {});
 
-  // The same job's, under another name.
+  // The same job's checkpoint, under another name.
   Checkpoint at(std::filesystem::path path) const;
 
   // Where the job that wrote this problem's checkpoint had the same output, a restart may replace

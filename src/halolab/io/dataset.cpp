@@ -82,7 +82,7 @@ std::optional<hdf5::Space> part_selected(const hdf5::Dataset& dataset,
   return part;
 }
 
-// Without the remarks, which inspect() has made.
+// This drops the remarks, which inspect() has made already.
 labels::Orientation orientation_of(const FoundDataset& found, const StoredArray& array,
                                    const labels::Target& target) {
   Remarks ignored;

@@ -47,7 +47,7 @@ bool has_other_input(const std::filesystem::path& file, const std::string& input
 // Where a job means to write.
 struct OutputTarget {
   std::filesystem::path path;
-  // Of the file there that the job may replace, whatever its input.
+  // The job may replace the file there, whatever its input, if it was written at this time.
   std::filesystem::file_time_type last_written = std::filesystem::file_time_type::min();
 };
 

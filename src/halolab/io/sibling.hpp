@@ -14,7 +14,7 @@ std::uint64_t hash_of(std::string_view text);
 // STEM.HASH.h5 for STEM.h5, in the folder that really holds the target. `owner` is what is hashed.
 std::filesystem::path sibling_of(const std::filesystem::path& target, std::string_view owner);
 
-// Those of all owners that exist, in alphabetical order.
+// The siblings that exist, of any owner, in alphabetical order.
 std::vector<std::filesystem::path> siblings_of(const std::filesystem::path& target);
 
 }  // namespace halolab::io

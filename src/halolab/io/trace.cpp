@@ -23,7 +23,7 @@ std::string naming_event(const char* name, int section, int rank, const std::str
       {{"name", name}, {"ph", "M"}, {"pid", section}, {"tid", rank}, {"args", {{"name", title}}}});
 }
 
-// To the nanosecond, which keeps the file short.
+// Rounding to the nanosecond keeps the file short.
 double microseconds(double seconds) { return std::round(1e9 * seconds) / 1e3; }
 
 std::string span_events(const Timeline& timeline, int section, int rank, double origin) {

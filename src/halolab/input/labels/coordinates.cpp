@@ -43,7 +43,7 @@ void require_even(const Coordinate& coordinate) {
   }
 }
 
-// Of the cells that the coordinates are the centres of, or with one more, the edges.
+// The coordinates are the cells' centres, or their edges if there is one more than there are cells.
 std::optional<Axis> extent_of(const Coordinate& coordinate, int cells) {
   const std::vector<double>& at = coordinate.values;
   const double width = std::abs(mean_step(at));

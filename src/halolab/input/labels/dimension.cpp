@@ -42,7 +42,7 @@ Direction direction_of_word(const std::string& word) {
   return zs.contains(word) ? Direction::vertical : Direction::unknown;
 }
 
-// By any word of a name, such as "x_edges", "projection_x_coordinate" or "degrees_east".
+// Any word of a name counts, as in "x_edges", "projection_x_coordinate" or "degrees_east".
 Direction direction_in(const std::string& name) {
   for (const std::string& word : words_of(name)) {
     if (const Direction found = direction_of_word(word); found != Direction::unknown) return found;

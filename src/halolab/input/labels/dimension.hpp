@@ -40,15 +40,15 @@ Direction direction_of(const Dimension& dimension);
 
 // Whether its values go down from the first to the last.
 bool descends(const Coordinate& coordinate);
-// As a depth or a pressure does.
+// Whether it grows downward, as a depth or a pressure does.
 bool counts_downward(const Coordinate& coordinate);
-// Why that may not be what the writer meant.
+// Why the writer may have meant it to grow downward after all.
 std::optional<std::string> doubt_about_sign(const Coordinate& coordinate);
 
 // Whether it is a name of the writer's own, and not one that a library made up.
 bool has_name(const Dimension& dimension);
 
-// In any letter case: "hPa", "decibars", "mm_Hg", "100 Pa" or "N m-2".
+// Knows spellings in any letter case: "hPa", "decibars", "mm_Hg", "100 Pa" or "N m-2".
 bool is_pressure_unit(std::string_view units);
 
 }  // namespace halolab::labels

@@ -45,7 +45,7 @@ double packing_number(const EncodingLabels& labels, const char* name, double oth
   throw Error(Fault::input, fmt::format("its {} is not one finite number", name));
 }
 
-// Bytes have none, since they need all of their values.
+// Bytes have no default fill value, since they need all of their values.
 std::optional<double> default_integer_fill(const EncodingLabels& labels) {
   if (!holds_integers(labels) || labels.bytes == 1) return std::nullopt;
   return is_signed(labels) ? 1 - period_of(labels) / 2 : period_of(labels) - 1;
@@ -53,7 +53,7 @@ std::optional<double> default_integer_fill(const EncodingLabels& labels) {
 
 }  // namespace
 
-// Nines, the ends of the integer types, and numbers that nothing real reaches.
+// The customary marks are nines, the ends of the integer types, and numbers beyond any real value.
 bool is_customary_mark(double fill) {
   constexpr std::array marks{99.9,    99.99,   999.0,        999.9,        9999.0,
                              9999.9,  99999.0, 999999.0,     9999999.0,    32767.0,

@@ -19,7 +19,7 @@ struct NumericAttribute {
   bool is_real = false;         // and neither integers nor text
 };
 
-// Those that an Encoding reads.
+// The attributes whose numbers an Encoding reads.
 inline constexpr std::array numeric_attributes{"scale_factor", "add_offset",    "unitSI",
                                                "_FillValue",   "missing_value", "valid_min",
                                                "valid_max",    "valid_range"};

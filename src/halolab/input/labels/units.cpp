@@ -10,7 +10,7 @@
 namespace halolab::labels {
 namespace {
 
-// Without a leading factor, and without the signs that only join words or mark a power.
+// Drops a leading factor, and the signs that only join words or mark a power.
 std::string bare_unit(std::string_view units) {
   std::string unit = normalised(units);
   if (!unit.empty() && std::isdigit(static_cast<unsigned char>(unit.front())) != 0)

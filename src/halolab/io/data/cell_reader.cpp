@@ -15,7 +15,7 @@ hdf5::Shape with_x_and_y(hdf5::Shape numbers, const labels::Orientation& orienta
   return numbers;
 }
 
-// Whole chunks, so that none is decompressed twice.
+// A strip has whole chunks, so that none is decompressed twice.
 int strip_height(const hdf5::Dataset& dataset, const labels::AxisMapping& slow, int width) {
   constexpr int cells_in_cache = 1 << 17;
   const hdf5::Shape chunk = hdf5::chunk_of(dataset);

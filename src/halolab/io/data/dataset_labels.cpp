@@ -48,7 +48,7 @@ std::string name_of_variable(const hdf5::Dataset& variable) {
   return path.substr(path.rfind('/') + 1);
 }
 
-// Along one dimension of the variable, at the start of any others.
+// Reads along one dimension of the variable, at the start of any others.
 labels::Coordinate coordinate_in(const hdf5::Dataset& variable, int along = 0) {
   const auto attribute = [&](const char* key) { return hdf5::attribute_text(variable.get(), key); };
   const hdf5::Type type(H5Dget_type(variable.get()));
@@ -73,7 +73,7 @@ labels::Coordinate coordinate_in(const hdf5::Dataset& variable, int along = 0) {
   return coordinate;
 }
 
-// Those that the attribute `coordinates` names, and that have a dimension with this scale.
+// The variables that the attribute `coordinates` names, and that have a dimension with this scale.
 std::vector<labels::Coordinate> auxiliary_along(const hdf5::Dataset& scale,
                                                 const hdf5::Dataset& dataset,
                                                 const std::string& group) {

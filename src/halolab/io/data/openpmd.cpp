@@ -15,7 +15,7 @@ double number_for_axis(hid_t place, const char* name, std::size_t axis, double o
   return axis < numbers.size() ? numbers[axis] : otherwise;
 }
 
-// In metres. None if the record has no spacing.
+// The positions are in metres. There are none if the record has no spacing.
 std::vector<double> mesh_positions(hid_t record, hid_t component, std::size_t axis,
                                    std::int64_t length) {
   const double spacing = number_for_axis(record, "gridSpacing", axis, 0);

@@ -105,7 +105,7 @@ std::optional<fs::path> locate_source(const FoundDataset& found, fs::path name) 
   return std::nullopt;
 }
 
-// With the properties that HDF5 will use, so that this fails whenever HDF5 silently would.
+// Opens it with the properties that HDF5 will use, so that this fails whenever HDF5 silently would.
 hdf5::File open_source(const FoundDataset& found, const std::string& name) {
   hdf5::File holder(H5Iget_file_id(found.dataset.get()));
   if (name == ".") return holder;
