@@ -42,9 +42,10 @@ RebuiltFields::RebuiltFields(const FieldBuilder& builder, const Problem& problem
 std::optional<Field> RebuiltFields::source() {
   const Config& config = builder_.config;
   std::optional<Field> field = unchanged(Quantity::source, config.source);
-  if (field)
-    add_shares(shares_of(config.points, config.grid, config.boundaries, config.coordinates),
-               *field);
+  if (!field) return field;
+  const Metric metric = metric_of(config.grid, config.coordinates, field->tile());
+  add_shares(shares_of(config.points, config.grid, config.boundaries),
+             finest_geometry(config.grid, config.boundaries, false, metric), *field);
   return field;
 }
 

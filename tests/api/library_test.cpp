@@ -187,6 +187,9 @@ TEST(Library, LeavesNanInHolesAndAcceptsItInTheNextGuess) {
     EXPECT_EQ(cells_that_differ(u, u, 0), holes);
     EXPECT_EQ(cells_that_differ(u, parabola, 1e-7), holes);
   }
+  const Array outside = array_of(domain, 0, [](int i, int) { return i >= 14 ? NAN : 0.0; });
+  EXPECT_THAT([&] { (void)solver.solve(f, outside); },
+              ::testing::ThrowsMessage<Error>(::testing::HasSubstr("NaN in cell i = 14, j = 0")));
 }
 
 // A region at 3 fills the last quarter, and the left wall is a Robin one of two parts. Between them

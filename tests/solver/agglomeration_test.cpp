@@ -14,7 +14,8 @@ int agglomerations(const Case& problem, Distribution distribution) {
   const Geometry geometry = finest_geometry(problem.grid, problem.boundaries);
   Level finest(world(), geometry, distribution, Corners::with);
   finest.set_operator({geometry, finest.tile(), finest.halo(), {1.0}});
-  GeometricHierarchy hierarchy(finest);
+  System unused;
+  GeometricHierarchy hierarchy(finest, unused);
   int count = 0;
   int tiles = world().size();
   for (const TimedLevel* level : hierarchy.coarse_levels()) {

@@ -102,15 +102,11 @@ TEST_F(Holes, AKThatDoublesCannotHoldOnItsCellsIsRefusedUnlessItIsNegligible) {
   EXPECT_TRUE(std::isnan(to_host(Solved(across(1e60, 1, layers(1, 1e-170))).u()).cells()(7, 0)));
 }
 
-TEST_F(Holes, TheGuessMayBeNanOnlyInThem) {
+TEST_F(Holes, TheGuessMayBeNanInThem) {
   Case problem = flow_through(16, moat);
   problem.initial = [](double x, double y) { return moat(x, y) == 0 ? NAN : 1 - x; };
   const Solved solved(problem);
   EXPECT_LE(DirectSolution(problem).errors_of(solved.u(), solved.solver->flows()).worst(), 1e-6);
-
-  problem.initial = [](double x, double) { return x > 0.9 ? NAN : 0.0; };
-  EXPECT_THAT([&] { Solved{problem}; },
-              ThrowsMessage<SharedError>(HasSubstr("NaN in cell i = 14, j = 0")));
 }
 
 }  // namespace

@@ -122,8 +122,10 @@ Field ModelReader::read_coefficient(Refusal::Of term, int halo, Allowed allowed,
                                                                   : model_.reaction;
   const std::string label = argument_name({term, {}});
   Field field;
-  mpi::agree(domain_.comm, [&] { field = make_unset_field(label, domain_.tile(), halo); });
-  read_array(domain_, *values.array(), label, field, allowed, unused);
+  mpi::agree(domain_.comm, [&] {
+    field = make_unset_field(label, domain_.tile(), halo);
+    copy_array(domain_, *values.array(), label, field, allowed, unused);
+  });
   return field;
 }
 
@@ -140,20 +142,16 @@ void ModelReader::read_faces(const PerEdge<CellSet>&, Equation& equation) const 
   equation.parts = domain_.comm.reduced(equation.parts, MPI_MAX);
 }
 
-void read_array(const DomainParts& domain, const Array& array, const std::string& name,
+void copy_array(const DomainParts& domain, const Array& array, const std::string& name,
                 const Field& field, Allowed allowed, const UnusedCells& unused) {
-  mpi::agree(domain.comm, [&] {
-    if (const auto wrong = copy_allowed(domain.cells_of(array, name), field, allowed, unused))
-      throw Error(Fault::input, name + ": " + fault_text(domain.grid, *wrong, allowed));
-  });
+  if (const auto wrong = copy_allowed(domain.cells_of(array, name), field, allowed, unused))
+    throw Error(Fault::input, name + ": " + fault_text(domain.grid, *wrong, allowed));
 }
 
 void read_held(const DomainParts& domain, const Field& regions, const CellValues& values,
                const Field& held) {
-  mpi::agree(domain.comm, [&] {
-    const Cells cells = values.array() ? domain.cells_of(*values.array(), "held") : Cells{};
-    store_held(regions, {values.number(), cells}, held);
-  });
+  const Cells cells = values.array() ? domain.cells_of(*values.array(), "held") : Cells{};
+  store_held(regions, {values.number(), cells}, held);
 }
 
 std::string blame_argument(const Refusal& refusal) {

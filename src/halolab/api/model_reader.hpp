@@ -3,8 +3,8 @@
 #include "halolab/api/domain.hpp"
 #include "halolab/session/problem.hpp"
 
-// From the library's arguments to a problem's terms, on the device. All but blame_argument() is
-// collective.
+// From the library's arguments to a problem's terms, on the device. Only the ModelReader
+// is collective.
 namespace halolab {
 
 // It refers to its arguments. The fields that it reads are copies.
@@ -24,7 +24,7 @@ class ModelReader final : public EquationReader {
   Outline outline_;
 };
 
-void read_array(const DomainParts& domain, const Array& array, const std::string& name,
+void copy_array(const DomainParts& domain, const Array& array, const std::string& name,
                 const Field& field, Allowed allowed, const UnusedCells& unused);
 
 // Fills `held` as a Forcing wants it.

@@ -80,17 +80,21 @@ Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,
   const ProfileRegion region("solve");
   const DomainParts& domain = *parts_->domain;
   Session& session = *parts_->session;
-  Forcing forcing{walls, parts_->held};
   Cells answer;
-  mpi::agree(domain.comm, [&] {
-    forcing.points = named_points(points);
+  const auto read_forcing = [&] {
+    Forcing forcing{walls, parts_->held, named_points(points)};
     answer = domain.cells_of(u, "u");
-  });
-  if (const auto& regions = session.problem().equation.region.field)
-    read_held(domain, *regions, held, parts_->held);
-  session.set_forcing(std::move(forcing), blame_argument);
-  session.load_source(std::bind_front(read_array, std::cref(domain), f, "f"));
-  session.load_guess(std::bind_front(read_array, std::cref(domain), u, "u"), Guess::given);
+    if (const auto& regions = session.problem().equation.region.field)
+      read_held(domain, *regions, held, parts_->held);
+    return forcing;
+  };
+  session.load_forcing_and_source(read_forcing, blame_argument,
+                                  std::bind_front(copy_array, std::cref(domain), f, "f"));
+  const auto copy_guess = [&](const Field& field, Allowed allowed, const UnusedCells& unused) {
+    mpi::agree(domain.comm, [&] { copy_array(domain, u, "u", field, allowed, unused); });
+  };
+  // It has an agreement of its own, so that no rank spoils the last answer while another refuses f.
+  session.load_guess(copy_guess, Guess::given);
   Outcome outcome = session.solve();
   copy(session.last_solve().solution().cells(), answer, domain.tile());
   finish_kernels();

@@ -100,7 +100,7 @@ class PhaseFootprints {
   }
   Footprint results() const {
     return haloed(1 + !config_.regions.empty()) + derived() +
-           scratch_footprint(config_.method(), solver()) +
+           config_.method().memory(solver()).scratch +
            bare(writes(Quantity::source) + writes(Quantity::coefficient));
   }
 

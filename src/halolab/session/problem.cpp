@@ -179,15 +179,16 @@ Problem validated_problem(const mpi::Communicator& comm, const Distribution& dis
   return problem;
 }
 
+void validate_forcing(const Problem& problem, Forcing& forcing, const Blame& blame) {
+  const Equation& equation = problem.equation;
+  forcing.shares = shares_of(forcing.points, equation.grid, equation.boundaries);
+  if (equation.regions > 0) check_held_values(problem, forcing.held, blame);
+  for (const Side side : edges) check_wall_values(problem, side, forcing.walls[side], blame);
+}
+
 Forcing validated_forcing(const mpi::Communicator& comm, const Problem& problem, Forcing forcing,
                           const Blame& blame) {
-  const Equation& equation = problem.equation;
-  mpi::agree(comm, [&] {
-    // This throws for a point outside the grid.
-    shares_of(forcing.points, equation.grid, equation.boundaries, equation.coordinates);
-    if (equation.regions > 0) check_held_values(problem, forcing.held, blame);
-    for (const Side side : edges) check_wall_values(problem, side, forcing.walls[side], blame);
-  });
+  mpi::agree(comm, [&] { validate_forcing(problem, forcing, blame); });
   return forcing;
 }
 

@@ -62,5 +62,7 @@ Problem validated_problem(const mpi::Communicator& comm, const Distribution& dis
 // On a closed face, 0 stands in for a value that is not finite.
 Forcing validated_forcing(const mpi::Communicator& comm, const Problem& problem, Forcing forcing,
                           const Blame& blame);
+// The same on this rank alone, for use within mpi::agree.
+void validate_forcing(const Problem& problem, Forcing& forcing, const Blame& blame);
 
 }  // namespace halolab

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "halolab/error.hpp"
+#include "halolab/mpi/agree.hpp"
 
 namespace halolab {
 
@@ -23,6 +24,17 @@ void Session::set_forcing(Forcing forcing, const Blame& blame) {
 
 void Session::load_source(const Fill& fill) {
   fill(solver_.source(), Allowed::finite, problem_.unused);
+}
+
+void Session::load_forcing_and_source(const std::function<Forcing()>& read, const Blame& blame,
+                                      const Fill& fill) {
+  Forcing forcing;
+  mpi::agree(comm_, [&] {
+    forcing = read();
+    validate_forcing(problem_, forcing, blame);
+    load_source(fill);
+  });
+  problem_.forcing = std::move(forcing);
 }
 
 void Session::load_guess(const Fill& fill, Guess guess) {

@@ -28,6 +28,9 @@ class Session {
   // stay until a guess is loaded.
   void load_source(const Fill& fill);
   void load_guess(const Fill& fill, Guess guess);
+  // As set_forcing() and load_source(), in one agreement. Neither function may be collective.
+  void load_forcing_and_source(const std::function<Forcing()>& read, const Blame& blame,
+                               const Fill& fill);
   // Refuses what load_guess() would, at the cost of the source and not of the last results.
   void try_guess(const Fill& fill);
 

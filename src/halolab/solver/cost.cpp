@@ -4,8 +4,7 @@
 #include <cfloat>
 
 #include "halolab/solver/assembly/outer_faces.hpp"
-#include "halolab/solver/methods/aggregation/cost.hpp"
-#include "halolab/solver/methods/iteration.hpp"
+#include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
 namespace {
@@ -49,10 +48,6 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
   return level_footprint(shape, shape.tile(), memory.touches_spare) + memory.own + memory.scratch +
          shape.fields(shape.coefficient_fields) + base + walls_footprint(shape, shape.tile()) +
          pockets_footprint(method, shape);
-}
-
-Footprint scratch_footprint(const MethodSpec& method, const SolverShape& shape) {
-  return method.memory(shape).scratch;
 }
 
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,

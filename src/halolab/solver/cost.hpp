@@ -11,9 +11,6 @@ namespace halolab {
 // All that a solver holds while it solves, the fields that it is given included.
 Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape);
 
-// The part of that which outlives the solver.
-Footprint scratch_footprint(const MethodSpec& method, const SolverShape& shape);
-
 // A test holds its counts of exchanges and reductions to those of real solves.
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
                                 const Geometry& geometry, const Distribution& distribution);

@@ -1,45 +1,41 @@
 #include "halolab/solver/solver.hpp"
 
-#include "halolab/mpi/agree.hpp"
 #include "halolab/solver/assembly/assembly.hpp"
 #include "halolab/solver/assembly/fluxes.hpp"
+#include "halolab/solver/assembly/points.hpp"
 #include "halolab/solver/assembly/spectrum.hpp"
-#include "halolab/solver/borders/border_checks.hpp"
+#include "halolab/solver/borders/conditions.hpp"
 #include "halolab/solver/control/driver.hpp"
 #include "halolab/solver/control/guess.hpp"
 #include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
-namespace {
-
-// For the method, or to find the pockets.
-std::unique_ptr<aggregation::Hierarchy> hierarchy_if(Level& level, bool needed) {
-  return needed ? std::make_unique<aggregation::Hierarchy>(level) : nullptr;
-}
-
-}  // namespace
 
 struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
         const SolverOptions& options, Field u, Field source)
       : method(choose_method(options, equation.kind())),
-        layout{equation.grid, equation.boundaries, equation.coordinates, equation.parts,
-               equation.regions},
-        material(material_of(comm, u.tile(), equation)),
-        level(comm, geometry_of(comm, equation, material), distribution,
+        metric(
+            metric_of(equation.grid, equation.coordinates, u.tile().grown(distribution.halo + 1))),
+        material(material_of(comm, u.tile(), equation, metric)),
+        level(comm, geometry_of(comm, equation, material, metric), distribution,
               method.corners_at(distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
         walls(level, assemble(level, equation)),
         reaction(level, equation.c),
         sensitivity(sensitivity_of(level.geometry(), material, walls, reaction)),
-        hierarchy(hierarchy_if(level, material.has_holes() || method.uses_aggregation)),
+        hierarchy(material.has_holes() || method.uses_aggregation
+                      ? std::make_unique<aggregation::Hierarchy>(level)
+                      : nullptr),
         pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
         refinement(level, system, walls, reaction, pockets),
         iteration(method.make({level, system, options, material, gap(), pockets, hierarchy.get()})),
         driver(level, system, pockets, refinement, *iteration, method, options),
         fixed_count(has_fixed_count(options)),
-        remove_mean(equation.remove_mean) {
-    if (material.has_holes()) checks.emplace(level, equation, walls);
+        remove_mean(equation.remove_mean),
+        wall_parts(equation.parts),
+        regions(equation.regions) {
+    if (material.has_holes()) conditions.emplace(level, equation, walls.faces());
     finish_kernels();
   }
 
@@ -61,33 +57,31 @@ struct PoissonSolver::Parts {
   bool last_digits_of_b_matter() const {
     constexpr double harmless_gain = 1e4;
     const Geometry& geometry = level.geometry();
-    const bool is_weighted = !geometry.metric.is_flat();
-    const double gain = sensitivity.to_integral * material.most_k * geometry.metric.depth;
+    const bool is_weighted = !metric.is_flat();
+    const double gain = sensitivity.to_integral * material.most_k * metric.depth;
     const bool b_is_rounded = geometry.singular() || material.has_closed_faces ||
                               walls.has_neumann_values() || is_weighted;
     return (b_is_rounded && gain > harmless_gain) || (is_weighted && material.most_c > 0);
-  }
-
-  void add_points(const std::vector<PointSource>& points) {
-    if (points.empty()) return;
-    std::vector<PointShare> shares;
-    mpi::agree(level.comm(),
-               [&] { shares = shares_of(points, layout.grid, layout.sides, layout.coordinates); });
-    pockets.require_outside_holes(shares, points);
-    add_shares(shares, system.b);
   }
 
   RightHandSide prepare(const Forcing& forcing) {
     for (TimedLevel* each : levels()) each->reset_seconds();
     held = forcing.held;
     walls.set_values(forcing);
-    warnings = checks ? checks->of(forcing) : std::vector<std::string>{};
-    add_points(forcing.points);
+    std::vector<std::string> warnings;
+    if (conditions) {
+      for (const auto& warning : {check_reach(level, *conditions, walls, forcing.walls),
+                                  check_contacts(level, *conditions, forcing)}) {
+        if (warning) warnings.push_back(*warning);
+      }
+    }
+    pockets.require_points_outside_holes(forcing);
+    add_shares(forcing.shares, level.geometry(), system.b);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
     RightHandSide right_hand_side =
         build_right_hand_side(level, material, walls, remove_mean, pockets, system, leftovers);
-    warnings.insert(warnings.end(), right_hand_side.warnings.begin(),
-                    right_hand_side.warnings.end());
+    right_hand_side.warnings.insert(right_hand_side.warnings.begin(), warnings.begin(),
+                                    warnings.end());
     if (level.halo() > 1 || method.reads_halo_of_b) level.exchange(system.b);
     // A fixed count shows the method's own way to a value that the walls set.
     if (fixed_count && right_hand_side.scale != 0) right_hand_side.flat_answer.reset();
@@ -100,11 +94,13 @@ struct PoissonSolver::Parts {
       pockets.zero_idle_cells(system.u);
       system.u_is_zero = false;
     }
-    const ErrorGauge gauge(level, system, walls, pockets, refinement, material, sensitivity,
-                           right_hand_side);
+    const ErrorGauge gauge{level,       system,
+                           walls,       pockets.live_cells(),
+                           refinement,  /*reacts=*/material.most_c > 0,
+                           sensitivity, right_hand_side};
     Outcome outcome = driver.run(right_hand_side.scale, gauge, observer);
     outcome.mean_removed = right_hand_side.mean_removed;
-    outcome.warnings = warnings;
+    outcome.warnings = right_hand_side.warnings;
     outcome.source_total = right_hand_side.source_total;
     return outcome;
   }
@@ -114,33 +110,25 @@ struct PoissonSolver::Parts {
     return refinement.iterate();
   }
 
-  // What is kept of the equation, whose fields can go once the operator is made.
-  struct Layout {
-    Grid grid;
-    Boundaries sides;
-    Coordinates coordinates;
-    int parts;
-    int regions;
-  };
-
   MethodSpec method;
-  Layout layout;
+  Metric metric;
   Material material;
   Level level;
   System system;
   Walls walls;
   Reaction reaction;
   Sensitivity sensitivity;
-  std::unique_ptr<aggregation::Hierarchy> hierarchy;
+  std::unique_ptr<aggregation::Hierarchy> hierarchy;  // for the method, or to find the pockets
   Pockets pockets;
   Refinement refinement;
   std::unique_ptr<Iteration> iteration;
   Driver driver;
   bool fixed_count;
   RemoveMean remove_mean;
-  std::optional<BorderChecks> checks;
+  int wall_parts;
+  int regions;
+  std::optional<Conditions> conditions;
   Field held;
-  std::vector<std::string> warnings;
 };
 
 PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
@@ -171,7 +159,10 @@ Outcome PoissonSolver::solve(const Forcing& forcing, Guess guess, const Observer
   Parts& parts = *parts_;
   const RightHandSide right_hand_side = parts.prepare(forcing);
   parts.system.u_is_zero = guess == Guess::zero;
-  centre_guess(parts.pockets, parts.system);
+  if (guess == Guess::given) {
+    parts.pockets.zero_idle_cells(parts.system.u);
+    parts.pockets.centre(parts.system.u);  // as the answer will be
+  }
   if (!parts.level.geometry().singular() && !parts.fixed_count) {
     move_guess_to_datum(parts.level, parts.system, parts.walls, parts.reaction, parts.pockets,
                         right_hand_side.source_total);
@@ -214,7 +205,7 @@ Field PoissonSolver::flux(Side lower) {
 Flows PoissonSolver::flows() {
   Parts& parts = *parts_;
   return flows_of(parts.level, parts.walls, parts.reaction, parts.haloed_iterate(),
-                  parts.layout.parts, parts.layout.regions);
+                  parts.wall_parts, parts.regions);
 }
 
 std::vector<OperationTime> PoissonSolver::times() const {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "halolab/mpi/communicator.hpp"
-#include "halolab/solver/control/progress.hpp"
 #include "halolab/solver/methods/method_spec.hpp"
 #include "halolab/solver/model/equation.hpp"
 #include "halolab/solver/model/outcome.hpp"
@@ -38,6 +37,7 @@ class PoissonSolver {
   ~PoissonSolver();
 
   // Fill both before a solve, which spoils them, and may move the guess to other memory.
+  // Their values must be finite, except in holes and regions.
   const Field& guess() const;
   const Field& source() const;
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "halolab/solver/assembly/points.hpp"
+
 namespace halolab::testing {
 
 bool Case::varies() const {
@@ -157,6 +159,7 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
     }
   }
   forcing.points = problem.points;
+  forcing.shares = shares_of(problem.points, problem.grid, problem.boundaries);
   if (problem.region) {
     forcing.held = field(
         [&](double x, double y) { return problem.region(x, y) != 0 ? problem.held(x, y) : NAN; });

@@ -2,8 +2,6 @@
 // join the reaction in the sinks, which a problem without them need not store.
 #include "halolab/solver/assembly/assembly.hpp"
 
-#include "halolab/solver/assembly/reaction.hpp"
-
 namespace halolab {
 namespace {
 
@@ -21,17 +19,19 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
   const auto k = KOKKOS_LAMBDA(int i, int j) {
     return region(i, j) == 0 && open(i, j) > 0 ? given(i, j) : 0.0;
   };
-  const Metric metric = geometry.metric;
+  const MetricAt metric = geometry.metric.at();
   const double h = axis.finest_spacing;
   const double scale = axis.cells == 1 ? 0.0 : 2 / (h * h);
   const FaceMean face_mean = equation.face_mean;
   const Box between{{known.x.begin + step.x, known.x.end}, {known.y.begin + step.y, known.y.end}};
   for_each_cell(
       "halolab::operator::faces", between, KOKKOS_LAMBDA(int i, int j) {
-        const double before = k(i - step.x, j - step.y);
-        const double own = k(i, j);
+        const HalfLink before{k(i - step.x, j - step.y),
+                              metric.width(i - step.x, j - step.y, step)};
+        const HalfLink own{k(i, j), metric.width(i, j, step)};
         const double mean = coupling_between(before, own, face_mean, scale);
-        out(i, j) = before > 0 && own > 0 ? metric.of_face(i, {-step.x, 0}) * mean : 0.0;
+        out(i, j) =
+            before.k > 0 && own.k > 0 ? metric.of_face(i, j, {-step.x, -step.y}) * mean : 0.0;
       });
 
   for (const Side edge : {lower, opposite(lower)}) {
@@ -44,8 +44,10 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
     for_each_cell(
         "halolab::operator::wall", rim(unending, edge, 1).within(known),
         KOKKOS_LAMBDA(int i, int j) {
+          const double width = h * metric.width(i, j, step);
           out(i + shift.x, j + shift.y) =
-              k(i, j) > 0 ? metric.of_face(i, outward) * (wall.conductance(k(i, j), h) / h) : 0.0;
+              k(i, j) > 0 ? metric.of_face(i, j, outward) * (wall.conductance(k(i, j), width) / h)
+                          : 0.0;
         });
   }
   return faces;
@@ -55,9 +57,13 @@ Field sinks_of(Level& level, const Equation& equation, const OuterFaces& faces) 
   const Field own = level.new_field("sinks");
   const Cells sink = own.cells();
   const CoefficientAt region = equation.region.at();
-  const ReactionAt c{equation.c.at(), level.geometry().metric};
+  const CoefficientAt c = equation.c.at();
+  const MetricAt metric = level.geometry().metric.at();
   store_terms(
-      level.tile(), KOKKOS_LAMBDA(int i, int j) { return region(i, j) == 0 ? c(i, j) : 0.0; },
+      level.tile(),
+      KOKKOS_LAMBDA(int i, int j) {
+        return region(i, j) == 0 ? metric.of_cell(i, j) * c(i, j) : 0.0;
+      },
       sink);
   for (const Side edge : edges) {
     const OuterFace* all = faces.on_device.data();
@@ -86,12 +92,10 @@ bool has_anchoring_face(const Equation& equation) {
 }  // namespace
 
 Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
-                     const Material& material) {
-  const Metric metric = Metric::of(equation.grid.x, equation.coordinates);
+                     const Material& material, const Metric& metric) {
   Boundaries sides = equation.boundaries;
   for (const Side edge : edges) {
-    const bool is_axis = edge == Side::left && metric.first == 0;
-    if (is_axis || equation.faces[edge]) sides[edge] = {BoundaryType::neumann};
+    if (metric.has_no_area[edge] || equation.faces[edge]) sides[edge] = {BoundaryType::neumann};
   }
   const bool held = material.has_regions || material.most_c > 0 ||
                     (equation.has_faces() && comm.any(has_anchoring_face(equation)));

@@ -36,11 +36,11 @@ void store_inner_flux(const Level& level, const Box& cells, Side edge,
   const bool upper = inflow.outward.x + inflow.outward.y > 0;
   const Offset shift = upper ? inflow.outward : Offset{};
   const double h = level.geometry().across(edge).finest_spacing * (upper ? -1 : 1);
-  const Metric metric = level.geometry().metric;
+  const MetricAt metric = level.geometry().metric.at();
   for_each_cell(
       "halolab::flux::inner", cells_with_neighbour(level, cells, edge),
       KOKKOS_LAMBDA(int i, int j) {
-        flux(i + shift.x, j + shift.y) = h * inflow(i, j) / metric.of_face(i, inflow.outward);
+        flux(i + shift.x, j + shift.y) = h * inflow(i, j) / metric.of_face(i, j, inflow.outward);
       });
 }
 
@@ -49,7 +49,7 @@ void add_outer_flux(Level& level, const Walls& walls, const Iterate& u, Side edg
   const Offset outward = offset(edge);
   const bool upper = outward.x + outward.y > 0;
   const double h = level.geometry().across(edge).finest_spacing * (upper ? -1 : 1);
-  const Metric metric = level.geometry().metric;
+  const MetricAt metric = level.geometry().metric.at();
   const Field by_cell = make_field("outer flux", level.tile(), level.halo());
   const Cells of_cell = by_cell.cells();
   const OuterFace* faces = walls.faces().on_device.data();
@@ -58,7 +58,8 @@ void add_outer_flux(Level& level, const Walls& walls, const Iterate& u, Side edg
       "halolab::flux::outer", OuterFaces::as_row(walls.faces().facing[edge]),
       KOKKOS_LAMBDA(int n, int) {
         const OuterFace& face = faces[n];
-        of_cell(face.i, face.j) = h * face.inflow(value[n], u) / metric.of_face(face.i, outward);
+        of_cell(face.i, face.j) =
+            h * face.inflow(value[n], u) / metric.of_face(face.i, face.j, outward);
       });
   level.exchange(by_cell);
 

@@ -5,7 +5,6 @@
 #include "halolab/error.hpp"
 #include "halolab/field/extent.hpp"
 #include "halolab/solver/assembly/regions.hpp"
-#include "halolab/solver/operator/metric.hpp"
 
 namespace halolab {
 namespace {
@@ -63,7 +62,8 @@ double least_open_k(const Grid& grid) {
   return least_coefficient * std::max(h * h, 1.0);
 }
 
-Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation) {
+Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation,
+                     const Metric& metric) {
   const Coefficient without_k = regions_without_k(equation);
   const auto k_above = [&](double floor) {
     Extent k = extent_above(floor, comm, tile, equation.k, without_k);
@@ -94,7 +94,7 @@ Material material_of(const mpi::Communicator& comm, const Box& tile, const Equat
           .least_c = c.lowest,
           .most_c = c.highest,
           .has_regions = equation.regions > 0,
-          .least_weight = Metric::of(equation.grid.x, equation.coordinates).of_cell(0)};
+          .least_weight = metric.least_weight};
 }
 
 }  // namespace halolab

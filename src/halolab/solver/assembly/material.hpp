@@ -4,6 +4,7 @@
 
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/model/equation.hpp"
+#include "halolab/solver/operator/metric.hpp"
 
 namespace halolab {
 
@@ -35,6 +36,7 @@ double least_open_k(const Grid& grid);
 
 // Collective. Makes that so in the equation's fields, and throws if there is nothing to solve, or
 // if k is beyond what doubles can hold.
-Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation);
+Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation,
+                     const Metric& metric);
 
 }  // namespace halolab

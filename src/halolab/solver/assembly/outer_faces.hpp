@@ -13,11 +13,17 @@ inline double alpha_of(const Boundary& wall) {
   return wall.alpha < least_coefficient ? 0.0 : wall.alpha;
 }
 
-// Of two cells whose k are above zero. `scale` is 2 / h².
-KOKKOS_FORCEINLINE_FUNCTION double coupling_between(double k, double other_k, FaceMean mean,
+// The way from a cell's centre to one of its faces.
+struct HalfLink {
+  double k;
+  double width;  // of the cell, as the metric gives it
+};
+
+// Of two cells whose k are above zero, through a face of area 1. `scale` is 2 / h².
+KOKKOS_FORCEINLINE_FUNCTION double coupling_between(HalfLink a, HalfLink b, FaceMean mean,
                                                     double scale) {
-  const double sum = k + other_k;
-  return mean == FaceMean::harmonic ? scale * k * (other_k / sum) : scale * (sum / 4);
+  if (mean == FaceMean::harmonic) return scale * a.k * (b.k / (a.k * b.width + b.k * a.width));
+  return scale * ((a.k + b.k) / (2 * (a.width + b.width)));
 }
 
 // Calls `body(i, j, along, face)` on the host for the tile's cells beside one wall, in order.
@@ -25,13 +31,12 @@ template <class Body>
 void for_each_wall_face(const Level& level, const Equation& equation, Side edge, const Body& body) {
   const Geometry& geometry = level.geometry();
   if (geometry.across(edge).periodic()) return;
-  const Box cells = rim(geometry.box(), edge, 1).within(level.tile());
   const auto& faces = equation.faces[edge];
   int along = 0;
-  for (int j = cells.y.begin; j < cells.y.end; ++j) {
-    for (int i = cells.x.begin; i < cells.x.end; ++i, ++along)
-      body(i, j, along, faces ? (*faces)[along] : WallFace{geometry.side(edge)});
-  }
+  visit_cells(rim(geometry.box(), edge, 1).within(level.tile()), [&](int i, int j) {
+    body(i, j, along, faces ? (*faces)[along] : WallFace{geometry.side(edge)});
+    ++along;
+  });
 }
 
 // An open face between a free cell and a wall or a region. What flows in through it, per volume of

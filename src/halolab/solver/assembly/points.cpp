@@ -8,7 +8,6 @@
 #include "halolab/error.hpp"
 #include "halolab/field/array.hpp"
 #include "halolab/field/for_each_cell.hpp"
-#include "halolab/solver/operator/metric.hpp"
 
 namespace halolab {
 namespace {
@@ -31,9 +30,7 @@ std::vector<int> cells_touching(double at, const Axis& axis, bool periodic) {
 }  // namespace
 
 std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Grid& grid,
-                                  const Boundaries& sides, Coordinates coordinates) {
-  const Metric metric = Metric::of(grid.x, coordinates);
-  const double volume = grid.x.spacing() * grid.y.spacing() * metric.depth;
+                                  const Boundaries& sides) {
   std::vector<PointShare> shares;
   for (int n = 0; n < std::ssize(points); ++n) {
     const PointSource& point = points[n];
@@ -48,24 +45,27 @@ std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const 
     }
     const double each = point.strength / static_cast<double>(columns.size() * rows.size());
     for (const int j : rows) {
-      for (const int i : columns) shares.push_back({n, i, j, each / (volume * metric.of_cell(i))});
+      for (const int i : columns) shares.push_back({n, i, j, each});
     }
   }
   return shares;
 }
 
 // One thread takes them all, since they may share cells.
-void add_shares(const std::vector<PointShare>& shares, const Field& f) {
+void add_shares(const std::vector<PointShare>& shares, const Geometry& geometry, const Field& f) {
   if (shares.empty()) return;
   const DeviceArray<PointShare> on_device = to_device(make_array("points", shares));
   const PointShare* all = on_device.data();
   const std::size_t count = shares.size();
   const Box tile = f.tile();
   const Cells source = f.cells();
+  const MetricAt metric = geometry.metric.at();
+  const double volume = geometry.cell_volume();
   for_each_cell(
       "halolab::points::add", {{0, 1}, {0, 1}}, KOKKOS_LAMBDA(int, int) {
         for (std::size_t n = 0; n < count; ++n) {
-          if (tile.contains(all[n].i, all[n].j)) source(all[n].i, all[n].j) += all[n].density;
+          const auto [point, i, j, strength] = all[n];
+          if (tile.contains(i, j)) source(i, j) += strength / (volume * metric.of_cell(i, j));
         }
       });
   finish_kernels();

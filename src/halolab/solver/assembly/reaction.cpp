@@ -1,36 +1,38 @@
 #include "halolab/solver/assembly/reaction.hpp"
 
-#include "halolab/field/exact_sum.hpp"
 #include "halolab/field/extent.hpp"
 
 namespace halolab {
 namespace {
 
-template <class Term>
-double integral_over(const Level& level, const Term& term) {
-  return exact_sum("halolab::reaction::integral", level.comm(), level.tile(), term).value *
-         level.geometry().cell_volume();
+template <class Sinks>
+double integral_of_product(const Level& level, const Sinks& c, const Iterate& u) {
+  const auto product = KOKKOS_LAMBDA(int i, int j) { return c(i, j) * u(i, j); };
+  return integral("halolab::reaction::total", level, level.tile(), product);
+}
+
+template <class Sinks>
+double least_above_zero(const Level& level, const Sinks& c) {
+  const auto reacts = KOKKOS_LAMBDA(int i, int j) { return c(i, j) > 0; };
+  return extent_of(level.comm(), level.tile(), c, 1, reacts).lowest;
 }
 
 }  // namespace
 
 double Reaction::total(const Iterate& u) const {
-  if (c_.is_zero()) return 0.0;
-  const ReactionAt c = at();
-  return integral_over(
-      level_, KOKKOS_LAMBDA(int i, int j) { return c(i, j) * u(i, j); });
+  return is_zero() ? 0.0 : visit([&](const auto& c) { return integral_of_product(level_, c, u); });
 }
 
 double Reaction::conductance() const {
-  if (c_.field) return integral_over(level_, at());
-  return c_.number * level_.geometry().mean_weight() * level_.geometry().volume();
+  const Geometry& geometry = level_.geometry();
+  if (!c_.field) return c_.number * geometry.metric.mean_weight * geometry.volume();
+  return visit(
+      [&](const auto& c) { return integral("halolab::reaction::c", level_, level_.tile(), c); });
 }
 
 double Reaction::least_conductance() const {
-  if (c_.is_zero()) return INFINITY;
-  const ReactionAt c = at();
-  const auto reacts = KOKKOS_LAMBDA(int i, int j) { return c(i, j) > 0; };
-  return extent_of(level_.comm(), level_.tile(), c, 1, reacts).lowest *
+  if (is_zero()) return INFINITY;
+  return visit([&](const auto& c) { return least_above_zero(level_, c); }) *
          level_.geometry().cell_volume();
 }
 

@@ -5,22 +5,17 @@
 
 namespace halolab {
 
-// The part of each cell's sink that is c, as a kernel reads it.
-struct ReactionAt {
-  CoefficientAt c;
-  Metric metric;
-
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
-    return metric.of_cell(i) * c(i, j);
-  }
-};
-
 // The term c u on the finest level. Whatever returns a number is collective.
 class Reaction {
  public:
   Reaction(const Level& level, Coefficient c) : level_(level), c_(std::move(c)) {}
 
-  ReactionAt at() const { return {c_.at(), level_.geometry().metric}; }
+  bool is_zero() const { return c_.is_zero(); }
+  // Calls `use` with the part of each cell's sink that is c, as a kernel reads it.
+  template <class Use>
+  auto visit(const Use& use) const {
+    return with_weights(level_.geometry().metric, c_.at(), use);
+  }
   // The integrals of c u and of c.
   double total(const Iterate& u) const;
   double conductance() const;

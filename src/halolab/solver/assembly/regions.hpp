@@ -14,11 +14,9 @@ double held_on_face(const Geometry& geometry, const Forcing& forcing, RegionFace
 // Calls `body(i, j, region)` on the host.
 template <class Body>
 void for_each_region_cell(const Box& tile, const HostCoefficient& region, const Body& body) {
-  for (int j = tile.y.begin; j < tile.y.end; ++j) {
-    for (int i = tile.x.begin; i < tile.x.end; ++i) {
-      if (region(i, j) != 0) body(i, j, static_cast<int>(region(i, j)));
-    }
-  }
+  visit_cells(tile, [&](int i, int j) {
+    if (region(i, j) != 0) body(i, j, static_cast<int>(region(i, j)));
+  });
 }
 
 }  // namespace halolab

@@ -9,19 +9,17 @@
 namespace halolab {
 namespace {
 
-double length_of(const LevelAxis& axis) { return axis.cells * axis.spacing(); }
-
 // Of a strip with k = 1 that is `rows` cells wide: along it and through a film at its end, plus
 // what it takes to spread from one cell over all rows.
 double strip_resistance(const LevelAxis& along, const LevelAxis& across, double film, double rows) {
-  const double length = length_of(along);
+  const double length = along.length();
   const double spreading = std::log(rows) + (rows - 1) * across.spacing() / (3 * length);
   return (length + film) / (rows * across.spacing()) + spreading;
 }
 
 // With k = 1, were this the only wall that holds u. Its `film` is a resistance, as a length.
 Sensitivity held_by_one_wall(const LevelAxis& along, const LevelAxis& across, double film) {
-  const double length = length_of(along);
+  const double length = along.length();
   const double best_rows = std::ceil(std::sqrt(3 * length * (length + film)) / across.spacing());
   const double rows = std::min<double>(best_rows, across.cells);
   return {std::min(strip_resistance(along, across, film, 1),
@@ -32,7 +30,7 @@ Sensitivity held_by_one_wall(const LevelAxis& along, const LevelAxis& across, do
 // With k = 1. A current spreads out from one cell, and gathers again in another.
 Sensitivity held_by_no_wall(const LevelAxis& x, const LevelAxis& y) {
   const auto longest_half_wave = [](const LevelAxis& axis) {
-    return axis.periodic() ? length_of(axis) / 2 : length_of(axis);
+    return axis.periodic() ? axis.length() / 2 : axis.length();
   };
   return {2 * std::min(strip_resistance(x, y, 0, y.cells), strip_resistance(y, x, 0, x.cells)),
           std::pow(std::max(longest_half_wave(x), longest_half_wave(y)), 2)};

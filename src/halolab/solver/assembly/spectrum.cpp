@@ -35,7 +35,7 @@ double lowest_angle(const LevelAxis& axis, double k) {
 double eigenvalue_of_small_anchor(const Geometry& geometry, double conductance) {
   const LevelAxis& x = geometry.x;
   const LevelAxis& y = geometry.y;
-  const double length = std::max(x.cells * x.spacing(), y.cells * y.spacing());
+  const double length = std::max(x.length(), y.length());
   const double gathering = std::log(std::min(x.cells, y.cells)) / (2 * pi * geometry.metric.depth);
   return 1 / (std::pow(2 * length / pi, 2) + geometry.volume() * (gathering + 1 / conductance));
 }
@@ -59,10 +59,6 @@ double spectral_gap(const Geometry& geometry, const Material& material, double c
     lowest = std::max(lowest, eigenvalue_of_small_anchor(geometry, conductance / k));
   // A singular problem's constant is no error, so its slowest mode is the first wave.
   return std::clamp((geometry.singular() ? lowest_wave : lowest) / diagonal, 1e-16, 1.0);
-}
-
-std::int64_t iterations_for(double folds, double rate) {
-  return static_cast<std::int64_t>(std::min(folds / rate, 1e15)) + 100;
 }
 
 }  // namespace halolab

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/operator/geometry.hpp"
 
@@ -11,8 +9,5 @@ namespace halolab {
 // constant. It sets the best weight for SOR, and the iterations that Jacobi, SOR and CG need. The
 // conductance is that of all that holds u.
 double spectral_gap(const Geometry& geometry, const Material& material, double conductance);
-
-// Enough iterations to shrink an error by e^folds, if each removes the fraction `rate`.
-std::int64_t iterations_for(double folds, double rate);
 
 }  // namespace halolab

@@ -15,8 +15,7 @@ template <class Term>
 double integral_over_faces(const Level& level, const OuterFaces& faces, const Term& term) {
   const OuterFace* all = faces.on_device.data();
   const auto in_row = KOKKOS_LAMBDA(int n, int) { return term(n, all[n]); };
-  return exact_sum("halolab::walls::integral", level.comm(), faces.all(), in_row).value *
-         level.geometry().cell_volume();
+  return integral("halolab::walls::integral", level, faces.all(), in_row);
 }
 
 // No flux enters a hole.
@@ -37,50 +36,45 @@ Walls::Walls(Level& level, OuterFaces faces)
       values_(to_device(staged_values_)),
       covered_(make_unset_array<double, Memory>("beside the walls", faces_.on_host.size())) {}
 
-// Returns the values of this tile's neighbouring cells in regions.
-Extent Walls::copy_values(const Forcing& forcing) {
+void Walls::set_values(const Forcing& forcing) {
   const Box& tile = level_.tile();
   const bool has_regions = forcing.held.data() != nullptr;
   if (has_regions) level_.exchange(forcing.held);
   const HostField held = has_regions ? to_host(forcing.held) : HostField{};
+  Extent anchors;
   Extent in_regions;
-  shift_to_faces_ = 0.0;
+  double shift = 0.0;
+  bool has_flows = false;
   for (const Side edge : edges) {
     const Offset outward = offset(edge);
     const std::vector<double>& given = forcing.walls[edge];
     for (int n = faces_.facing[edge].begin; n < faces_.facing[edge].end; ++n) {
       const OuterFace& face = faces_.on_host(n);
-      if (face.region == 0) {
-        const int along = outward.x != 0 ? face.j - tile.y.begin : face.i - tile.x.begin;
-        staged_values_(n) = given.empty() ? 0.0 : given[along];
-        continue;
+      const int along = outward.x != 0 ? face.j - tile.y.begin : face.i - tile.x.begin;
+      double value = given.empty() || face.region != 0 ? 0.0 : given[along];
+      if (face.region != 0) {
+        const int i = face.i + outward.x;
+        const int j = face.j + outward.y;
+        const double at_centre = held.cells()(i, j);
+        value = held_on_face(level_.geometry(), forcing,
+                             {face.region, i, j, opposite(edge), at_centre});
+        in_regions.add(at_centre);
+        shift = std::max(shift, std::abs(value - at_centre));
       }
-      const int i = face.i + outward.x;
-      const int j = face.j + outward.y;
-      const double at_centre = held.cells()(i, j);
-      staged_values_(n) =
-          held_on_face(level_.geometry(), forcing, {face.region, i, j, opposite(edge), at_centre});
-      in_regions.add(at_centre);
-      shift_to_faces_ = std::max(shift_to_faces_, std::abs(staged_values_(n) - at_centre));
+      staged_values_(n) = value;
+      if (face.anchors()) anchors.add(value / face.alpha);
+      if (std::isnan(value)) anchors = {-INFINITY, INFINITY};
+      has_flows |= !face.anchors() && value != 0;
     }
   }
+  // One reduction serves all four, which counts in a small solve.
+  std::vector<Extent> all{anchors, in_regions, {0.0, shift}, {0.0, has_flows ? 1.0 : 0.0}};
+  join_over_ranks(level_.comm(), all);
+  anchored_u_ = all[0];
+  region_values_ = all[1];
+  shift_to_faces_ = all[2].highest;
+  has_neumann_values_ = all[3].highest > 0;
   Kokkos::deep_copy(values_, staged_values_);
-  return in_regions;
-}
-
-void Walls::set_values(const Forcing& forcing) {
-  region_values_ = copy_values(forcing).over(level_.comm());
-  if (forcing.on_region_face) shift_to_faces_ = level_.comm().reduced(shift_to_faces_, MPI_MAX);
-  Extent anchors;
-  bool neumann_values = false;
-  for (std::size_t n = 0; n < staged_values_.size(); ++n) {
-    const OuterFace& face = faces_.on_host(n);
-    if (face.anchors()) anchors.add(staged_values_(n) / face.alpha);
-    neumann_values |= !face.anchors() && staged_values_(n) != 0;
-    if (std::isnan(staged_values_(n))) anchors = {-INFINITY, INFINITY};
-  }
-  anchored_u_ = anchors.over(level_.comm());
-  has_neumann_values_ = level_.comm().any(neumann_values);
   level_.op().visit([&](const auto& a) { zero_beside_holes(faces_, a, values_.data()); });
 }
 
@@ -89,12 +83,12 @@ HostArray<double> Walls::values_on_host() const {
   return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, values_);
 }
 
-double Walls::gross_neumann_flow() const {
-  if (!has_neumann_values_) return 0.0;
+double Walls::gross_flow_of_values(bool of_anchors) const {
+  if (of_anchors ? anchored_u_.magnitude() == 0 : !has_neumann_values_) return 0.0;
   const double* value = values();
   return integral_over_faces(
       level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace& face) {
-        return face.anchors() ? 0.0 : fabs(value[n] * face.gain);
+        return face.anchors() == of_anchors ? fabs(value[n] * face.gain) : 0.0;
       });
 }
 
@@ -112,7 +106,7 @@ void Walls::raise_to_neumann_values(const Field& magnitudes) const {
 double Walls::add_neumann_values(const Field& b, Cells leftovers) const {
   if (!has_neumann_values_) return 0.0;
   const Geometry& geometry = level_.geometry();
-  const Metric metric = geometry.metric;
+  const MetricAt metric = geometry.metric.at();
   const double dx = geometry.x.finest_spacing;
   const double dy = geometry.y.finest_spacing;
   const double* value = values();
@@ -124,8 +118,8 @@ double Walls::add_neumann_values(const Field& b, Cells leftovers) const {
         if (face.anchors()) return;
         const double h = outward.x != 0 ? dx : dy;
         const double rounded = value[n] * face.gain;
-        CompensatedSum total{rounded,
-                             fma(-rounded, h, value[n] * metric.of_face(face.i, outward)) / h};
+        CompensatedSum total{
+            rounded, fma(-rounded, h, value[n] * metric.of_face(face.i, face.j, outward)) / h};
         total.add(sums(face.i, face.j));
         sums(face.i, face.j) = total.rounded;
         if (leftovers.data != nullptr) leftovers(face.i, face.j) += total.lost;
@@ -191,15 +185,6 @@ double Walls::least_conductance() const {
     if (faces_.on_host(n).anchors()) couplings.add(faces_.on_host(n).coupling());
   }
   return couplings.over(level_.comm()).lowest * level_.geometry().cell_volume();
-}
-
-double Walls::anchor_value_flow() const {
-  if (anchored_u_.magnitude() == 0) return 0.0;
-  const double* value = values();
-  return integral_over_faces(
-      level_, faces_, KOKKOS_LAMBDA(int n, const OuterFace& face) {
-        return face.anchors() ? fabs(value[n] * face.gain) : 0.0;
-      });
 }
 
 }  // namespace halolab

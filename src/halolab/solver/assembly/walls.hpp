@@ -30,10 +30,12 @@ class Walls {
   // The most by which a region's value on a face differs from that in its cell.
   double shift_to_faces() const { return shift_to_faces_; }
 
-  // The magnitude of what the Neumann values add to b: its integral, and as a least value by cell.
-  double gross_neumann_flow() const;
+  // The integral of the magnitude of what the anchors' values, or else the Neumann values, add to
+  // b.
+  double gross_flow_of_values(bool of_anchors) const;
+  // Raises each cell to the magnitude of what a Neumann value adds to it.
   void raise_to_neumann_values(const Field& magnitudes) const;
-  // As add_compensated() does.
+  // It deals with their rounding as store_compensated() does.
   double add_neumann_values(const Field& b, Cells leftovers) const;
   // Adds what flows in through the anchoring faces: where u is zero, or at a given u.
   void add_anchor_values(const Field& b) const;
@@ -46,12 +48,8 @@ class Walls {
   // By how much that grows if all of u rises by 1, and the least that one face adds to it.
   double conductance() const;
   double least_conductance() const;
-  // The integral of the magnitude of what add_anchor_values() adds.
-  double anchor_value_flow() const;
 
  private:
-  Extent copy_values(const Forcing& forcing);
-
   Level& level_;
   OuterFaces faces_;
   HostArray<double> staged_values_;

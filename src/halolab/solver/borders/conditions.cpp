@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "halolab/solver/assembly/regions.hpp"
+
 namespace halolab {
 namespace {
 
@@ -18,32 +20,41 @@ void add_names(std::vector<std::string>& names, std::string_view kind, int count
 }  // namespace
 
 Conditions::Conditions(const Level& level, const Equation& equation, const OuterFaces& faces)
-    : first_region_(static_cast<int>(edges.size()) + equation.parts) {
-  for (const Side edge : edges) names_.push_back(fmt::format("boundary.{}", name(edge)));
-  add_names(names_, "part", equation.parts, equation.part_names);
-  add_names(names_, "region", equation.regions, equation.region_names);
+    : first_region(static_cast<int>(edges.size()) + equation.parts),
+      region(equation.region),
+      held_at(equation.held_at) {
+  for (const Side edge : edges) names.push_back(fmt::format("boundary.{}", name(edge)));
+  add_names(names, "part", equation.parts, equation.part_names);
+  add_names(names, "region", equation.regions, equation.region_names);
+  hold.resize(names.size(), none);
 
-  const HostCoefficient region(equation.region);
-  holds_a_cell_.resize(names_.size());
+  const HostCoefficient number(region);
   for (const Side edge : edges) {
-    list_wall_cells(level, equation, edge, region);
+    for_each_wall_face(level, equation, edge, [&](int i, int j, int along, const WallFace& face) {
+      const int condition = condition_of_wall(edge, face.part);
+      wall_cells.push_back(
+          {i, j, edge, along, condition, face.condition, static_cast<int>(number(i, j))});
+      // A region that covers a wall is meant to take its place, so only a wall behind holes counts.
+      if (alpha_of(face.condition) > 0 && number(i, j) == 0) hold[condition] = only_meant;
+    });
+  }
+  for_each_region_cell(region.is_zero() ? Box{} : level.tile(), number, [&](int i, int j, int own) {
+    hold[of_region(own)] = only_meant;
+    for (const Side side : {Side::right, Side::top}) {
+      const auto other = static_cast<int>(number(i + offset(side).x, j + offset(side).y));
+      if (other != 0 && other != own) region_borders.push_back({i, j, side, own, other});
+    }
+  });
+  for (const Side edge : edges) {
     for (int n = faces.facing[edge].begin; n < faces.facing[edge].end; ++n) {
-      if (faces.on_host(n).anchors()) holds_a_cell_[of_face(faces.on_host(n), edge)] = 1;
+      if (faces.on_host(n).anchors()) hold[of_face(faces.on_host(n), edge)] = holds;
     }
   }
-  level.comm().allreduce(holds_a_cell_.data(), count(), MPI_INT, MPI_MAX);
+  level.comm().allreduce(hold.data(), count(), MPI_INT, MPI_MAX);
 }
 
 int Conditions::of_face(const OuterFace& face, Side edge) const {
   return face.region != 0 ? of_region(face.region) : condition_of_wall(edge, face.part);
-}
-
-void Conditions::list_wall_cells(const Level& level, const Equation& equation, Side edge,
-                                 const HostCoefficient& region) {
-  for_each_wall_face(level, equation, edge, [&](int i, int j, int along, const WallFace& face) {
-    wall_cells_.push_back({i, j, edge, along, condition_of_wall(edge, face.part), face.condition,
-                           static_cast<int>(region(i, j))});
-  });
 }
 
 }  // namespace halolab

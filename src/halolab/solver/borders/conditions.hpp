@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "halolab/solver/assembly/outer_faces.hpp"
+#include "halolab/solver/assembly/walls.hpp"
 
+// With holes or regions, a condition can lose its effect without a trace in the answer. The checks
+// here find such cases. They are collective, and need walls that have the forcing's values.
 namespace halolab {
 
 // A cell beside a wall, whether or not anything can flow between them.
@@ -22,29 +25,45 @@ struct WallCell {
   }
 };
 
+// A cell of a region, and the other region that lies to its right or above it.
+struct RegionBorder {
+  int i;
+  int j;
+  Side side;
+  int region;
+  int neighbour;
+};
+
 // All that a problem imposes on its borders, in one numbering: the sides, their parts, the regions.
-class Conditions {
- public:
-  // Collective.
+struct Conditions {
+  // Collective. The equation's regions must have their halo.
   Conditions(const Level& level, const Equation& equation, const OuterFaces& faces);
 
-  int count() const { return static_cast<int>(names_.size()); }
-  int of_region(int region) const { return first_region_ + region - 1; }
+  int count() const { return static_cast<int>(names.size()); }
+  int of_region(int number) const { return first_region + number - 1; }
   int of_face(const OuterFace& face, Side edge) const;
-  const std::string& name_of(int condition) const { return names_[condition]; }
 
-  // Whether it holds some free cell's u, on any rank.
-  bool holds_a_cell(int condition) const { return holds_a_cell_[condition] != 0; }
-  const std::vector<WallCell>& wall_cells() const { return wall_cells_; }  // of this tile
+  // What a condition does to the u of free cells. The ranks take the greatest.
+  enum Hold : int { none, only_meant, holds };
 
- private:
-  void list_wall_cells(const Level& level, const Equation& equation, Side edge,
-                       const HostCoefficient& region);
-
-  int first_region_;
-  std::vector<std::string> names_;
-  std::vector<int> holds_a_cell_;
-  std::vector<WallCell> wall_cells_;
+  int first_region;
+  std::vector<std::string> names;
+  std::vector<int> hold;
+  Coefficient region;
+  std::vector<HeldAt> held_at;
+  std::vector<WallCell> wall_cells;  // of this tile
+  std::vector<RegionBorder> region_borders;
 };
+
+// Holes and regions may keep a condition from every free cell. Throws if a wall was to bring a
+// flow, and returns a warning that names the walls and regions that were to hold u.
+std::optional<std::string> check_reach(const Level& level, const Conditions& conditions,
+                                       const Walls& walls, const WallValues& values);
+
+// No flow is counted where a region touches another, or a Dirichlet wall, so a jump of u there is a
+// short circuit that the answer would hide. Throws for a jump between two regions of constant
+// values, and returns a warning for any other.
+std::optional<std::string> check_contacts(const Level& level, const Conditions& conditions,
+                                          const Forcing& forcing);
 
 }  // namespace halolab

@@ -1,5 +1,3 @@
-#include "halolab/solver/borders/contacts.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/solver/assembly/regions.hpp"
+#include "halolab/solver/borders/conditions.hpp"
 
 namespace halolab {
 namespace {
@@ -18,63 +17,65 @@ bool differ(double one, double other) {
   return std::abs(one - other) > 8 * DBL_EPSILON * std::max(std::abs(one), std::abs(other));
 }
 
-}  // namespace
+// A face on which two conditions ask for different values.
+struct Jump {
+  int i;
+  int j;
+  int from;
+  int to;
+  double from_value;
+  double to_value;
+  bool has_no_resistance;
+};
 
-Contacts::Contacts(const Level& level, const Equation& equation, const Conditions& conditions)
-    : level_(level), conditions_(conditions), region_(equation.region), held_at_(equation.held_at) {
-  if (region_.is_zero()) return;
-  const HostCoefficient region(region_);
-  for_each_region_cell(level.tile(), region, [&](int i, int j, int own) {
-    for (const Side side : {Side::right, Side::top}) {
-      const auto neighbour = static_cast<int>(region(i + offset(side).x, j + offset(side).y));
-      if (neighbour != 0 && neighbour != own) borders_.push_back({i, j, side, own, neighbour});
-    }
-  });
-}
-
-std::vector<Contacts::Jump> Contacts::jumps_in(const Forcing& forcing,
-                                               const HostField& held) const {
+std::vector<Jump> jumps_in(const Level& level, const Conditions& conditions, const Forcing& forcing,
+                           const HostField& held) {
+  const auto is_on_faces = [&](int region) {
+    return conditions.held_at[region - 1] == HeldAt::faces;
+  };
   const auto value_on = [&](int region, int i, int j, Side side) {
-    return held_on_face(level_.geometry(), forcing, {region, i, j, side, held.cells()(i, j)});
+    return held_on_face(level.geometry(), forcing, {region, i, j, side, held.cells()(i, j)});
   };
   std::vector<Jump> jumps;
-  for (const auto& [i, j, side, own, other] : borders_) {
-    jumps.push_back({i, j, conditions_.of_region(own), conditions_.of_region(other),
+  for (const auto& [i, j, side, own, other] : conditions.region_borders) {
+    jumps.push_back({i, j, conditions.of_region(own), conditions.of_region(other),
                      value_on(own, i, j, side),
                      value_on(other, i + offset(side).x, j + offset(side).y, opposite(side)),
-                     held_at_[own - 1] == HeldAt::faces || held_at_[other - 1] == HeldAt::faces});
+                     is_on_faces(own) || is_on_faces(other)});
   }
-  for (const WallCell& cell : conditions_.wall_cells()) {
+  for (const WallCell& cell : conditions.wall_cells) {
     if (cell.region == 0 || cell.wall.type != BoundaryType::dirichlet) continue;
     const double value = cell.value_in(forcing.walls);
     // A side that was left at its default and is covered whole has only given way to the region.
-    if (value == 0 && !conditions_.holds_a_cell(cell.condition)) continue;
-    jumps.push_back({cell.i, cell.j, conditions_.of_region(cell.region), cell.condition,
+    if (value == 0 && conditions.hold[cell.condition] != Conditions::holds) continue;
+    jumps.push_back({cell.i, cell.j, conditions.of_region(cell.region), cell.condition,
                      value_on(cell.region, cell.i, cell.j, cell.edge), value, false});
   }
   std::erase_if(jumps, [](const Jump& jump) { return !differ(jump.from_value, jump.to_value); });
   return jumps;
 }
 
-std::vector<Extent> Contacts::values_by_condition(const Forcing& forcing,
-                                                  const HostField& held) const {
-  std::vector<Extent> values(conditions_.count());
-  for_each_region_cell(level_.tile(), HostCoefficient(region_), [&](int i, int j, int region) {
-    values[conditions_.of_region(region)].add(held.cells()(i, j));
-  });
-  for (const WallCell& cell : conditions_.wall_cells()) {
+std::vector<Extent> values_by_condition(const Level& level, const Conditions& conditions,
+                                        const Forcing& forcing, const HostField& held) {
+  std::vector<Extent> values(conditions.count());
+  for_each_region_cell(level.tile(), HostCoefficient(conditions.region),
+                       [&](int i, int j, int region) {
+                         values[conditions.of_region(region)].add(held.cells()(i, j));
+                       });
+  for (const WallCell& cell : conditions.wall_cells) {
     if (cell.wall.type == BoundaryType::dirichlet)
       values[cell.condition].add(cell.value_in(forcing.walls));
   }
-  join_over_ranks(level_.comm(), values);
+  join_over_ranks(level.comm(), values);
   return values;
 }
 
 // The first in the order of the grid, so that the text is the same on any decomposition.
-std::optional<std::string> Contacts::describe_first(const std::vector<Jump>& jumps) const {
-  const mpi::Communicator& comm = level_.comm();
+std::optional<std::string> describe_first(const Level& level, const Conditions& conditions,
+                                          const std::vector<Jump>& jumps) {
+  const mpi::Communicator& comm = level.comm();
   const auto index_of = [&](const Jump& jump) {
-    return std::int64_t{jump.j} * level_.geometry().x.cells + jump.i;
+    return std::int64_t{jump.j} * level.geometry().x.cells + jump.i;
   };
   const auto mine = std::min_element(jumps.begin(), jumps.end(), [&](const Jump& a, const Jump& b) {
     return index_of(a) < index_of(b);
@@ -85,21 +86,24 @@ std::optional<std::string> Contacts::describe_first(const std::vector<Jump>& jum
   std::string text;
   if (index == first) {
     text = fmt::format("{}, at {}, touches {}, at {}, in cell i = {}, j = {}",
-                       conditions_.name_of(mine->from), mine->from_value,
-                       conditions_.name_of(mine->to), mine->to_value, mine->i, mine->j);
+                       conditions.names[mine->from], mine->from_value, conditions.names[mine->to],
+                       mine->to_value, mine->i, mine->j);
   }
   comm.broadcast(text, comm.reduced(index == first ? comm.rank() : 0, MPI_MAX));
   return text;
 }
 
-std::optional<std::string> Contacts::check(const Forcing& forcing) const {
-  if (region_.is_zero()) return std::nullopt;
+}  // namespace
+
+std::optional<std::string> check_contacts(const Level& level, const Conditions& conditions,
+                                          const Forcing& forcing) {
+  if (conditions.region.is_zero()) return std::nullopt;
   const HostField held = to_host(forcing.held);
-  std::vector<Jump> jumps = jumps_in(forcing, held);
-  if (!level_.comm().any(!jumps.empty())) return std::nullopt;
+  std::vector<Jump> jumps = jumps_in(level, conditions, forcing, held);
+  if (!level.comm().any(!jumps.empty())) return std::nullopt;
 
   // A step that is no larger than the values' own variation may be one function in two pieces.
-  const std::vector<Extent> values = values_by_condition(forcing, held);
+  const std::vector<Extent> values = values_by_condition(level, conditions, forcing, held);
   const auto variation = [&](const Jump& jump) {
     return values[jump.from].range() + values[jump.to].range();
   };
@@ -109,13 +113,13 @@ std::optional<std::string> Contacts::check(const Forcing& forcing) const {
   std::vector<Jump> shorts;
   std::copy_if(jumps.begin(), jumps.end(), std::back_inserter(shorts),
                [&](const Jump& jump) { return jump.has_no_resistance && variation(jump) == 0; });
-  if (const auto contact = describe_first(shorts)) {
+  if (const auto contact = describe_first(level, conditions, shorts)) {
     throw SharedError(Fault::input,
                       *contact +
                           ": that is a short circuit, whose flow has no finite value; "
                           "leave a cell between them, as a finer grid may");
   }
-  const auto contact = describe_first(jumps);
+  const auto contact = describe_first(level, conditions, jumps);
   if (!contact) return std::nullopt;
   return *contact +
          ": no flow between the two is counted; leave a cell between them, give them one value, "

@@ -4,7 +4,6 @@
 
 #include "halolab/mpi/max_location.hpp"
 #include "halolab/solver/control/error_bounds.hpp"
-#include "halolab/solver/control/progress.hpp"
 #include "halolab/solver/control/stopping_rule.hpp"
 #include "halolab/solver/methods/iteration.hpp"
 #include "halolab/solver/methods/method_spec.hpp"

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cfloat>
 
 #include "halolab/solver/assembly/sensitivity.hpp"
 #include "halolab/solver/control/refinement.hpp"
 #include "halolab/solver/control/right_hand_side.hpp"
+#include "halolab/solver/level/residual.hpp"
 #include "halolab/solver/model/outcome.hpp"
 
 namespace halolab {
@@ -44,33 +46,33 @@ struct ErrorBounds {
 };
 
 // Takes those bounds from the residual. Its calls are collective, and change no bit of a solve.
-class ErrorGauge {
- public:
-  ErrorGauge(Level& level, const System& system, const Walls& walls, const Pockets& pockets,
-             const Refinement& refinement, const Material& material, const Sensitivity& sensitivity,
-             const RightHandSide& right_hand_side);
+struct ErrorGauge {
+  Level& level;
+  const System& system;
+  const Walls& walls;
+  LiveCells live;
+  const Refinement& refinement;
+  bool reacts;
+  const Sensitivity& sensitivity;
+  const RightHandSide& right_hand_side;
+  // The flow that may have been lost when the wall values joined b.
+  double wall_rounding = 2 * DBL_EPSILON * walls.gross_flow_of_values(/*of_anchors=*/true);
 
   // Whether the solve starts from its answer, since nothing drives a flow.
-  bool knows_answer() const { return right_hand_side_.flat_answer.has_value(); }
+  bool knows_answer() const { return right_hand_side.flat_answer.has_value(); }
   // Looks only at the walls and a sample of u, and assumes the largest residual in every cell.
-  ErrorBounds quick(double largest_residual) const;
+  ErrorBounds quick(double largest) const {
+    return from(largest, largest * level.geometry().volume(), rows_a_sample);
+  }
   // Tighter, for two passes over the grid.
-  ErrorBounds thorough(double largest_residual) const;
+  ErrorBounds thorough(double largest) const {
+    return from(largest, residual_integral(level, system, largest), 1);
+  }
 
  private:
   ErrorBounds from(double largest_residual, double residual_integral, int row_stride) const;
   void allow_for_constant(const Extent& values, Bound& of_u) const;
   double least_flow() const;
-
-  Level& level_;
-  const System& system_;
-  const Walls& walls_;
-  LiveCells live_;
-  const Refinement& refinement_;
-  bool reacts_;
-  Sensitivity sensitivity_;
-  RightHandSide right_hand_side_;
-  double wall_rounding_;  // the flow that may have been lost when the wall values joined b
 };
 
 }  // namespace halolab

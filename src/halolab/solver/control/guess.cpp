@@ -4,13 +4,6 @@
 
 namespace halolab {
 
-void centre_guess(Pockets& pockets, const System& system) {
-  if (system.u_is_zero) return;
-  pockets.require_numbers_outside_holes(system.u);
-  pockets.zero_idle_cells(system.u);
-  pockets.centre(system.u);
-}
-
 void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
                          const Reaction& reaction, const Pockets& pockets, double source_total) {
   const LiveCells held = pockets.held_cells();
@@ -24,7 +17,9 @@ void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
   if (sample.magnitude() == 0 && anchors.magnitude() == 0) return;
 
   // The constant that balances source and outflow is also the one that leaves the least error.
-  const double reacting = system.u_is_zero ? 0.0 : reaction.total({u});
+  const bool reacts =
+      !reaction.is_zero() && (sample.magnitude() > 0 || extent_of_guess(1).magnitude() > 0);
+  const double reacting = reacts ? reaction.total({u}) : 0.0;
   const double shift = (source_total - walls.outflow({u}).net - reacting) /
                        (walls.conductance() + reaction.conductance());
   const auto is_far_off = [&](const Extent& guess) {

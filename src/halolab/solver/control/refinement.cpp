@@ -12,8 +12,8 @@ namespace {
 // small result is rounded, and not the large fluxes that cancel in it: that would leave a false
 // source, which a poor conductor around it would turn into a large error.
 // Without a base, it leaves out the walls and the regions.
-template <class Stencils>
-void add_change_of_inflow(const Level& level, const Stencils& a, ReactionAt c, Cells base,
+template <class Stencils, class Sinks>
+void add_change_of_inflow(const Level& level, const Stencils& a, Sinks c, Cells base,
                           Cells correction, Cells leftovers, Cells b) {
   const bool first = base.data == nullptr;
   const Box open = first ? level.geometry().domain() : Box{unbounded, unbounded};
@@ -80,8 +80,9 @@ void Refinement::step() {
     const Cells base = first ? Cells{} : base_.cells();
     const Cells leftovers = first ? leftovers_ : Cells{};
     level_.op().visit([&](const auto& a) {
-      add_change_of_inflow(level_, a, reaction_.at(), base, correction.cells(), leftovers,
-                           b.cells());
+      reaction_.visit([&](const auto& c) {
+        add_change_of_inflow(level_, a, c, base, correction.cells(), leftovers, b.cells());
+      });
     });
     if (first) fill(base_, base_.storage(), 0.0);
     move_into_base(level_.tile(), base_.cells(), correction.cells());
@@ -96,16 +97,8 @@ void Refinement::step() {
   system_.u_is_zero = false;
 }
 
-Iterate Refinement::iterate() const {
-  return active() ? Iterate{base_.cells(), system_.u.cells()} : Iterate{system_.u.cells()};
-}
-
 void Refinement::store_answer(const Field& result) const {
-  const Iterate u = iterate();
-  const Cells out = result.cells();
-  for_each_cell(
-      "halolab::refinement::round", level_.tile(),
-      KOKKOS_LAMBDA(int i, int j) { out(i, j) = u(i, j); });
+  store_terms(level_.tile(), iterate(), result.cells());
   pockets_.centre(result);
 }
 

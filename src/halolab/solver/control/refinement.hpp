@@ -37,7 +37,9 @@ class Refinement {
 
   // Only while it is active. Its halo is filled.
   const Field& base() const { return base_; }
-  Iterate iterate() const;
+  Iterate iterate() const {
+    return active() ? Iterate{base_.cells(), system_.u.cells()} : Iterate{system_.u.cells()};
+  }
   // Collective. The iterate rounded to one field, and without a mean in any pocket.
   void store_answer(const Field& result) const;
 

@@ -18,25 +18,30 @@ double take_means_from(const Level& level, Pockets& pockets, const Field& b, con
   const PocketMeans means = pockets.means_of(b, for_all_digits(totals.max_magnitude));
   const double mean = pockets.value_in_main_pocket(means);
   if (mean == 0 && !pockets.has_holes()) return 0.0;
-  const Metric metric = level.geometry().metric;
+  const MetricAt metric = level.geometry().metric.at();
+  const Cells source = b.cells();
   const auto less_means = KOKKOS_LAMBDA(int i, int j) {
-    CompensatedSum weighted{0.0};
-    weighted.add_product(-means(i, j), metric.of_cell(i));
-    return weighted;
+    CompensatedSum total{0.0};
+    total.add_product(-means(i, j), metric.of_cell(i, j));
+    total.add(source(i, j));
+    return total;
   };
   // The usual case, in which the loops vectorise.
-  const auto less_mean = KOKKOS_LAMBDA(int, int) { return CompensatedSum{-mean}; };
-  const double cells = pockets.weight_of_main_pocket();
-  const auto add = [&](const auto& term) {
-    const double mean_magnitude = cells > 0 ? totals.sum_of_magnitudes / cells : 0.0;
-    const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * mean_magnitude);
-    found.rounding += add_compensated(level, level.tile(), term, b.cells(), leftovers, usual_loss);
+  const auto less_mean = KOKKOS_LAMBDA(int i, int j) {
+    CompensatedSum total{-mean};
+    total.add(source(i, j));
+    return total;
   };
-  metric.is_flat() && !pockets.has_holes() ? add(less_mean) : add(less_means);
+  const double cells = pockets.weight_of_main_pocket();
+  const double mean_magnitude = cells > 0 ? totals.sum_of_magnitudes / cells : 0.0;
+  const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * mean_magnitude);
+  found.rounding += level.geometry().metric.is_flat() && !pockets.has_holes()
+                        ? store_compensated(level, less_mean, source, leftovers, usual_loss)
+                        : store_compensated(level, less_means, source, leftovers, usual_loss);
   found.mean_removed += mean;
 
   const auto terms = KOKKOS_LAMBDA(int i, int j) {
-    const double taken = means(i, j) * metric.of_cell(i);
+    const double taken = means(i, j) * metric.of_cell(i, j);
     return Kokkos::Array<double, 2>{taken, fabs(taken)};
   };
   const auto [net, gross] =
@@ -58,24 +63,16 @@ double make_solvable(const Level& level, Pockets& pockets, const Field& b, const
   return max_magnitude(level.comm(), b);
 }
 
-// Multiplies f by the metric's weights, and deals with their rounding as add_compensated() does.
+// Multiplies f by the metric's weights, and deals with their rounding as store_compensated() does.
 double weigh(const Level& level, Cells f, Cells leftovers) {
-  const Metric metric = level.geometry().metric;
-  if (metric.is_flat()) return 0.0;
+  if (level.geometry().metric.is_flat()) return 0.0;
+  const MetricAt metric = level.geometry().metric.at();
   const auto product = KOKKOS_LAMBDA(int i, int j) {
     CompensatedSum weighted{0.0};
-    weighted.add_product(metric.of_cell(i), f(i, j));
+    weighted.add_product(metric.listed_weight(i, j), f(i, j));
     return weighted;
   };
-  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(product(i, j).lost); };
-  const double lost = exact_sum("halolab::b::lost", level.comm(), level.tile(), magnitude).value;
-  for_each_cell(
-      "halolab::b::weigh", level.tile(), KOKKOS_LAMBDA(int i, int j) {
-        const CompensatedSum weighted = product(i, j);
-        f(i, j) = weighted.rounded;
-        if (leftovers.data != nullptr) leftovers(i, j) += weighted.lost;
-      });
-  return lost * level.geometry().cell_volume();
+  return store_compensated(level, product, f, leftovers);
 }
 
 // Robin walls that are meant to hold one value differ by the rounding of value and alpha.

@@ -35,16 +35,8 @@ void add_correction(const Transfer& transfer, const Box& box, Cells u) {
 void sum_into_parents(const Transfer& transfer, const Box& box, Cells r) {
   const Box parents{transfer.x.parents(box.x), transfer.y.parents(box.y)};
   for_each_cell(
-      "halolab::reference::restrict", parents, KOKKOS_LAMBDA(int i, int j) {
-        const Range columns = transfer.x.children({i, i + 1});
-        const Range rows = transfer.y.children({j, j + 1});
-        const auto along = [&](int row) {
-          const double first = r(columns.begin, row);
-          return columns.size() == 2 ? first + r(columns.begin + 1, row) : first;
-        };
-        const double lower = along(rows.begin);
-        transfer.coarse_b(i, j) = rows.size() == 2 ? lower + along(rows.begin + 1) : lower;
-      });
+      "halolab::reference::restrict", parents,
+      KOKKOS_LAMBDA(int i, int j) { transfer.coarse_b(i, j) = transfer.restricted(r, i, j); });
 }
 
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,

@@ -15,7 +15,7 @@ void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour,
 // One phase of the n-th half-sweep, after an exchange.
 void run_phase(Level& level, System& system, const Stages& stages, int n, Phase phase, Work work);
 
-// A coarse cell gets the sum of its children's residuals, one row of them at a time.
+// A coarse cell gets the sum of its children's residuals.
 void sum_into_parents(const Transfer& transfer, const Box& box, Cells r);
 
 // As in pipeline.hpp, for a system whose flags are not set.

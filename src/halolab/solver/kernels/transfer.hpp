@@ -46,6 +46,18 @@ struct Transfer {
   int prolongation_rings = 0;  // of the fine halo, that the correction's halo can fill
   int restriction_rings = 0;   // 1 if some coarse cell has a child on another rank
 
+  // The sum of `r` over a coarse cell's children, one row of them at a time.
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION double restricted(const Term& r, int coarse_i, int coarse_j) const {
+    const Range columns = x.children({coarse_i, coarse_i + 1});
+    const Range rows = y.children({coarse_j, coarse_j + 1});
+    const auto along = [&](int j) {
+      const double first = r(columns.begin, j);
+      return columns.size() == 2 ? first + r(columns.begin + 1, j) : first;
+    };
+    const double lower = along(rows.begin);
+    return rows.size() == 2 ? lower + along(rows.begin + 1) : lower;
+  }
   KOKKOS_FORCEINLINE_FUNCTION double along_y(int coarse_i, int j) const {
     return blend(correction(coarse_i, y.parent(j)), correction(coarse_i, y.far(j)),
                  y.far_weight(j));

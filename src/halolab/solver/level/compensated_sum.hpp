@@ -1,6 +1,5 @@
 #pragma once
 
-#include "halolab/field/exact_sum.hpp"
 #include "halolab/solver/level/level.hpp"
 
 namespace halolab {
@@ -23,26 +22,21 @@ struct CompensatedSum {
   }
 };
 
-// Collective. Adds the CompensatedSum `term(i, j)` to b, and what b has no room for to `leftovers`,
-// if those have data. Returns the integral of that remainder's magnitude, whose largest value is
-// about `expected`.
+// Collective. Stores the CompensatedSum `term(i, j)` in b, and adds what b has no room for to
+// `leftovers`, if those have data. Returns the integral of that remainder's magnitude, whose
+// largest value is about `expected`.
 template <class Term>
-double add_compensated(const Level& level, const Box& box, const Term& term, Cells b,
-                       Cells leftovers, double expected = 0.0) {
-  const auto magnitude = KOKKOS_LAMBDA(int i, int j) {
-    CompensatedSum total = term(i, j);
-    total.add(b(i, j));
-    return fabs(total.lost);
-  };
-  const double lost = exact_sum("halolab::b::lost", level.comm(), box, magnitude, expected).value;
+double store_compensated(const Level& level, const Term& term, Cells b, Cells leftovers,
+                         double expected = 0.0) {
+  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(term(i, j).lost); };
+  const double lost = integral("halolab::b::lost", level, level.tile(), magnitude, expected);
   for_each_cell(
-      "halolab::b::add", box, KOKKOS_LAMBDA(int i, int j) {
-        CompensatedSum total = term(i, j);
-        total.add(b(i, j));
+      "halolab::b::store", level.tile(), KOKKOS_LAMBDA(int i, int j) {
+        const CompensatedSum total = term(i, j);
         b(i, j) = total.rounded;
         if (leftovers.data != nullptr) leftovers(i, j) += total.lost;
       });
-  return lost * level.geometry().cell_volume();
+  return lost;
 }
 
 }  // namespace halolab

@@ -6,8 +6,8 @@
 #include "halolab/field/array.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mesh/grid.hpp"
-#include "halolab/solver/model/operator_kind.hpp"
 #include "halolab/solver/model/options.hpp"
+#include "halolab/solver/model/outline.hpp"
 
 // How much memory a rank takes, known before it allocates any.
 namespace halolab {
@@ -76,7 +76,30 @@ struct SolverShape {
   bool can_work_in_place() const { return on_host && !mode.overlaps(); }
 };
 
+// What a method takes besides the finest level, which all have.
+struct MethodMemory {
+  bool touches_spare;
+  Footprint own{};
+  Footprint scratch{};  // which outlives the solver
+};
+
 // Of one level: u, b and the spare; the operator; tables along its edges; and packed messages.
-Footprint level_footprint(const SolverShape& shape, const Box& tile, bool touches_spare);
+inline Footprint level_footprint(const SolverShape& shape, const Box& tile, bool touches_spare) {
+  const double field = stored_values(tile, shape.halo);
+  const double width = tile.x.size();
+  const double height = tile.y.size();
+  const Footprint spare = Footprint::of_fields(field);
+  const bool has_fields = shape.kind != OperatorKind::uniform;
+  const Footprint couplings =
+      Footprint::of_fields(has_fields ? stored_values(tile, shape.halo + 1) : width + height,
+                           has_fields && shape.has_sinks ? 3 : 2);
+  const double walls_or_weights = 2 * (width + height);
+  const int columns = std::min(shape.decomposition.x.tiles() - 1, 2);
+  const int rows = shape.halo > 1 ? std::min(shape.decomposition.y.tiles() - 1, 2) : 0;
+  const double messages = 2 * shape.halo * (columns * height + rows * width);
+  return Footprint::of_fields(field, 2) + couplings +
+         Footprint::of_fields(walls_or_weights + messages) +
+         (touches_spare ? spare : spare.untouched());
+}
 
 }  // namespace halolab

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "halolab/exchange/exchanger.hpp"
+#include "halolab/field/exact_sum.hpp"
 #include "halolab/solver/level/interior.hpp"
 #include "halolab/solver/level/timed_level.hpp"
 #include "halolab/solver/model/equation.hpp"
@@ -125,5 +126,12 @@ class Level : public TimedLevel {
   Exchanger exchanger_;
   Operator operator_;
 };
+
+// Collective. Of a term that is per volume of a cell of weight 1, and at most about `expected`.
+template <class Term>
+double integral(const char* label, const Level& level, const Box& box, const Term& term,
+                double expected = 0.0) {
+  return exact_sum(label, level.comm(), box, term, expected).value * level.geometry().cell_volume();
+}
 
 }  // namespace halolab

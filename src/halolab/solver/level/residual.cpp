@@ -1,6 +1,5 @@
 #include "halolab/solver/level/residual.hpp"
 
-#include "halolab/field/exact_sum.hpp"
 #include "halolab/field/largest.hpp"
 
 namespace halolab {
@@ -12,10 +11,9 @@ ResidualAt<Stencils> residual_at(const Stencils& a, const System& system) {
 }
 
 template <class Term>
-double summed_magnitudes(const Level& level, const Term& term, double largest) {
+double integral_of_magnitude(const Level& level, const Term& term, double largest) {
   const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(term(i, j)); };
-  return exact_sum("halolab::residual::integral", level.comm(), level.tile(), magnitude, largest)
-      .value;
+  return integral("halolab::residual::integral", level, level.tile(), magnitude, largest);
 }
 
 template <class Stencils>
@@ -37,16 +35,13 @@ void store_residual(Level& level, const System& system, const Field& result) {
 }
 
 mpi::Located largest_residual(Level& level, const System& system) {
-  if (system.u_is_zero) {
-    return locate_largest("halolab::residual::largest", level.tile(), level.geometry().x.cells,
-                          system.b.cells());
-  }
+  const char* const label = "halolab::residual::largest";
+  const int nx = level.geometry().x.cells;
+  if (system.u_is_zero) return locate_largest(label, level.tile(), nx, system.b.cells());
   mpi::Located peak;
   level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
-    peak.join(level.op().visit([&](const auto& a) {
-      return locate_largest("halolab::residual::largest", part, level.geometry().x.cells,
-                            residual_at(a, system));
-    }));
+    peak.join(level.op().visit(
+        [&](const auto& a) { return locate_largest(label, part, nx, residual_at(a, system)); }));
   });
   return peak;
 }
@@ -55,10 +50,11 @@ double residual_integral(Level& level, const System& system, double largest) {
   level.exchange(system.u);
   double total = 0.0;
   level.timed(Work::residual, [&] {
-    total = level.op().visit(
-        [&](const auto& a) { return summed_magnitudes(level, residual_at(a, system), largest); });
+    total = level.op().visit([&](const auto& a) {
+      return integral_of_magnitude(level, residual_at(a, system), largest);
+    });
   });
-  return total * level.geometry().cell_volume();
+  return total;
 }
 
 double roundoff_floor(Level& level, const System& system) {

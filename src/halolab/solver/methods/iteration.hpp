@@ -1,14 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "halolab/solver/assembly/material.hpp"
-#include "halolab/solver/level/footprint.hpp"
+#include "halolab/solver/kernels/chain.hpp"
 #include "halolab/solver/level/level.hpp"
 #include "halolab/solver/level/residual.hpp"
-#include "halolab/solver/methods/multigrid_cycle.hpp"
 #include "halolab/solver/model/options.hpp"
 #include "halolab/solver/model/state.hpp"
 #include "halolab/solver/null_space/pockets.hpp"
@@ -24,6 +25,11 @@ struct IterationLimits {
   std::int64_t lower_omega_after = patience;  // and before suspecting its own rounding errors
   std::int64_t roundoff_after = 0;            // and before believing that it has reached round-off
 };
+
+// Enough iterations to shrink an error by e^folds, if each removes the fraction `rate`.
+inline std::int64_t iterations_for(double folds, double rate) {
+  return static_cast<std::int64_t>(std::min(folds / rate, 1e15)) + 100;
+}
 
 // An iterative method, working on the finest level's system.
 class Iteration {
@@ -66,6 +72,23 @@ class Iteration {
   System& system_;
 };
 
+// A multigrid cycle as a preconditioner: it approximates the z of A z = r, from zero. It comes in
+// two halves, each of which can share its trip through the finest level with the caller's loops.
+class MultigridCycle {
+ public:
+  MultigridCycle() = default;
+  MultigridCycle(const MultigridCycle&) = delete;
+  MultigridCycle& operator=(const MultigridCycle&) = delete;
+  virtual ~MultigridCycle() = default;
+
+  // The loops `before` may still read the old z, and write r.
+  virtual void begin(const Chain& before, Field& z, const Field& r) = 0;
+  // z may move to other memory. `unit` brings r to a size whose squares cannot overflow.
+  virtual void finish(Field& z, const Field& r, double unit, const Chain& after) = 0;
+
+  virtual std::vector<TimedLevel*> coarse_levels() = 0;
+};
+
 struct MethodContext {
   Level& level;
   System& system;
@@ -73,14 +96,13 @@ struct MethodContext {
   Material material;
   double spectral_gap;
   Pockets& pockets;
-  MultigridCycle* aggregation;  // if the method uses them
+  MultigridCycle* aggregation;  // if the method or the pockets need it
 };
 
-// What a method takes besides the finest level, which all have.
-struct MethodMemory {
-  bool touches_spare;
-  Footprint own{};
-  Footprint scratch{};  // which outlives the solver
-};
+// For a MethodSpec.
+template <class AnyIteration, auto... arguments>
+std::unique_ptr<Iteration> make_iteration(const MethodContext& context) {
+  return std::make_unique<AnyIteration>(context, arguments...);
+}
 
 }  // namespace halolab

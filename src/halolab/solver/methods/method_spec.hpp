@@ -2,9 +2,10 @@
 
 #include <memory>
 
+#include "halolab/error.hpp"
 #include "halolab/exchange/options.hpp"
-#include "halolab/solver/model/operator_kind.hpp"
 #include "halolab/solver/model/options.hpp"
+#include "halolab/solver/model/outline.hpp"
 
 namespace halolab {
 
@@ -36,7 +37,37 @@ struct MethodSpec {
   }
 };
 
+// Each is defined in its folder.
+MethodSpec jacobi();
+MethodSpec sor();
+MethodSpec plain_cg();
+// These two need a uniform operator.
+MethodSpec geometric_multigrid();
+MethodSpec cg_with_geometric_multigrid();
+MethodSpec cg_with_aggregation();
+// The same cycles without conjugation, each scaled to leave the least error.
+MethodSpec aggregation_multigrid();
+
 // The one place that decides which method runs.
-MethodSpec choose_method(const SolverOptions& options, OperatorKind kind);
+inline MethodSpec choose_method(const SolverOptions& options, OperatorKind kind) {
+  const bool is_uniform = kind == OperatorKind::uniform;
+  const auto cg = [&] {
+    if (options.preconditioner == Preconditioner::none) return plain_cg();
+    return is_uniform ? cg_with_geometric_multigrid() : cg_with_aggregation();
+  };
+  switch (options.method) {
+    case Method::automatic:
+      return is_uniform ? geometric_multigrid() : cg();
+    case Method::jacobi:
+      return jacobi();
+    case Method::sor:
+      return sor();
+    case Method::multigrid:
+      return is_uniform ? geometric_multigrid() : aggregation_multigrid();
+    case Method::cg:
+      return cg();
+  }
+  throw Error(Fault::input, "solver.method: is not one of the methods");
+}
 
 }  // namespace halolab

@@ -48,10 +48,4 @@ constexpr bool periodic_y(const Boundaries& sides) {
   return sides[Side::bottom].type == BoundaryType::periodic;
 }
 
-// Whether u is fixed only up to a constant.
-constexpr bool is_singular(const Boundaries& sides) {
-  return !sides[Side::left].anchors() && !sides[Side::right].anchors() &&
-         !sides[Side::bottom].anchors() && !sides[Side::top].anchors();
-}
-
 }  // namespace halolab

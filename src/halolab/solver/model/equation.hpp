@@ -49,6 +49,14 @@ class HostCoefficient {
   CoefficientAt at_;
 };
 
+// Calls `visit(i, j)` row by row, on the calling thread.
+template <class Visit>
+void visit_cells(Box box, Visit visit) {
+  for (int j = box.y.begin; j < box.y.end; ++j) {
+    for (int i = box.x.begin; i < box.x.end; ++i) visit(i, j);
+  }
+}
+
 // The left-hand side of -div(K grad u) + c u = f. The solver fills the halos of its fields.
 struct Equation {
   Grid grid;
@@ -92,12 +100,21 @@ struct RegionFace {
 
 using RegionFaceValues = std::function<double(const RegionFace&)>;
 
+// The part of a point source's strength that one cell gets.
+struct PointShare {
+  int point;
+  int i;
+  int j;
+  double strength;
+};
+
 // All that drives one solve, besides f.
 struct Forcing {
   WallValues walls;
   Field held{};  // with regions: their values, and NaN in free cells. The solver fills its halo
   std::vector<PointSource> points{};
   RegionFaceValues on_region_face{};  // without it, a cell's value stands on its faces too
+  std::vector<PointShare> shares{};   // of the points, from shares_of(). The solver adds these
 };
 
 // How a problem is spread over the ranks. Its fields have this rank's tile and this halo.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "halolab/solver/model/operator_kind.hpp"
 #include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
@@ -33,6 +32,12 @@ struct Outline {
   bool has_faces() const {
     return std::any_of(edges.begin(), edges.end(), [&](Side side) { return goes_by_face[side]; });
   }
+};
+
+// All that the choice of a method may depend on, besides the options.
+enum class OperatorKind {
+  uniform,  // it has the same couplings in every cell, and one condition along each side
+  general,
 };
 
 // The one place that decides an operator's kind.

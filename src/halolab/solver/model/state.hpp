@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,5 +23,17 @@ struct SolverState {
     return numbers.contains(key) ? numbers.at(key) : otherwise;
   }
 };
+
+struct Progress {
+  std::int64_t iterations;
+  std::int64_t max_iterations;
+  double target;  // the residual must fall at least this far
+  const std::vector<Check>& history;
+};
+
+// Called on all ranks at the same iterations: after each check that does not end the solve, and
+// between checks that are far apart. It may take the solver's state. Returning false, which all
+// ranks must do together, interrupts the solve.
+using Observer = std::function<bool(const Progress&)>;
 
 }  // namespace halolab

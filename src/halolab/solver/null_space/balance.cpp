@@ -18,7 +18,8 @@ constexpr double worth_a_warning = 1e-3;
 Imbalances imbalances_of(const Level& level, const Walls& walls, Pockets& pockets,
                          const System& system, const Totals& totals) {
   if (!pockets.has_holes()) {
-    const double through_walls = walls.gross_neumann_flow() / level.geometry().cell_volume();
+    const double through_walls =
+        walls.gross_flow_of_values(/*of_anchors=*/false) / level.geometry().cell_volume();
     const double gross = std::max(totals.sum_of_magnitudes, through_walls);
     return {.of_main = gross > 0 ? std::abs(totals.sum) / gross : 0.0};
   }

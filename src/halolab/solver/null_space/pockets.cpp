@@ -13,14 +13,6 @@
 namespace halolab {
 namespace {
 
-// Over all ranks.
-template <class Term>
-mpi::Located largest_anywhere(const Level& level, const Term& term) {
-  const Box grid = level.geometry().box();
-  return mpi::MaxLocation(grid.cells())(
-      level.comm(), locate_largest("halolab::pockets::find", level.tile(), grid.x.size(), term));
-}
-
 double cells_in_pockets_of(const Level& level, Cells sizes, double size) {
   const auto has_it = KOKKOS_LAMBDA(int i, int j) { return sizes(i, j) == size ? 1.0 : 0.0; };
   return exact_sum("halolab::pockets::count", level.comm(), level.tile(), has_it, 1.0).value;
@@ -28,9 +20,9 @@ double cells_in_pockets_of(const Level& level, Cells sizes, double size) {
 
 Field weights_of_cells(const Level& level) {
   Field weights = make_scratch_field("pocket weights", level.tile(), 0);
-  const Metric metric = level.geometry().metric;
+  const MetricAt metric = level.geometry().metric.at();
   store_terms(
-      level.tile(), KOKKOS_LAMBDA(int i, int) { return metric.of_cell(i); }, weights.cells());
+      level.tile(), KOKKOS_LAMBDA(int i, int j) { return metric.of_cell(i, j); }, weights.cells());
   return weights;
 }
 
@@ -42,16 +34,11 @@ void divide_by_weights(const Field& sums, Cells weight) {
       sum);
 }
 
-void subtract_means(const PocketMeans& means, const Metric& metric, const Field& field) {
+template <class Term>
+void subtract(const Term& term, const Field& field) {
   const Cells value = field.cells();
   store_terms(
-      field.tile(),
-      KOKKOS_LAMBDA(int i, int j) { return value(i, j) - metric.of_cell(i) * means(i, j); }, value);
-}
-
-std::string cell_at(const Level& level, const mpi::Located& cell) {
-  const int nx = level.geometry().x.cells;
-  return fmt::format("cell i = {}, j = {}", cell.index % nx, cell.index / nx);
+      field.tile(), KOKKOS_LAMBDA(int i, int j) { return value(i, j) - term(i, j); }, value);
 }
 
 }  // namespace
@@ -61,7 +48,7 @@ Pockets::Pockets(const Level& level, Connectivity* connectivity)
   const Geometry& geometry = level.geometry();
   if (!has_holes()) {
     if (have_null_space_) main_size_ = static_cast<double>(geometry.box().cells());
-    main_weight_ = main_size_ * geometry.mean_weight();
+    main_weight_ = main_size_ * geometry.metric.mean_weight;
     return;
   }
   sizes_ = make_scratch_field("pocket sizes", level.tile(), 0);
@@ -70,18 +57,15 @@ Pockets::Pockets(const Level& level, Connectivity* connectivity)
   connectivity_->sum_over_pockets(sizes_, sizes_);
   weights_ = geometry.metric.is_flat() ? sizes_ : weights_of_cells(level);
   if (!geometry.metric.is_flat()) connectivity_->sum_over_pockets(weights_, weights_);
-  if (geometry.singular()) find_main_pocket();
-}
-
-// Of two that are equally large, neither is.
-void Pockets::find_main_pocket() {
+  if (!geometry.singular()) return;
+  // Of two pockets that are equally large, neither is the main one.
   const double most = max_magnitude(level_.comm(), sizes_);
   if (most > 1 && cells_in_pockets_of(level_, sizes_.cells(), most) == most) main_size_ = most;
   main_weight_ = value_in_main_pocket({.by_cell = weights_.cells()});
 }
 
-void Pockets::require_outside_holes(const std::vector<PointShare>& shares,
-                                    const std::vector<PointSource>& points) const {
+void Pockets::require_points_outside_holes(const Forcing& forcing) const {
+  const std::vector<PointShare>& shares = forcing.shares;
   if (!has_holes() || shares.empty()) return;
   const HostField sizes = to_host(sizes_);
   const auto own = std::find_if(shares.begin(), shares.end(), [&](const PointShare& share) {
@@ -93,21 +77,19 @@ void Pockets::require_outside_holes(const std::vector<PointShare>& shares,
   throw SharedError(
       Fault::input,
       fmt::format("{}: touches cell i = {}, j = {}, which is a hole or lies in a region",
-                  points[share.point].name, share.i, share.j));
+                  forcing.points[share.point].name, share.i, share.j));
 }
 
 bool Pockets::close_holes(const Field& b) const {
   if (!has_holes()) return false;
   const Cells size = sizes_.cells();
   const Cells source = b.cells();
-  const auto numbers = KOKKOS_LAMBDA(int i, int j) {
-    return fabs(source(i, j)) < INFINITY ? source(i, j) : 0.0;
+  const auto close = KOKKOS_LAMBDA(int i, int j) {
+    const double given = source(i, j);
+    source(i, j) = size(i, j) == 1 ? 0.0 : given;
+    return fabs(given) < INFINITY ? given : 0.0;
   };
-  const bool had_source = largest("halolab::pockets::given", level_.tile(), numbers).value() > 0;
-  store_terms(
-      level_.tile(), KOKKOS_LAMBDA(int i, int j) { return size(i, j) == 1 ? 0.0 : source(i, j); },
-      source);
-  return level_.comm().any(had_source);
+  return level_.comm().any(largest("halolab::pockets::close", level_.tile(), close).value() > 0);
 }
 
 void Pockets::find_sources(const Field& b) {
@@ -119,19 +101,6 @@ void Pockets::find_sources(const Field& b) {
   };
   have_null_space_ = level_.comm().any(
       largest("halolab::pockets::sources", level_.tile(), in_pockets).value() > 0);
-}
-
-void Pockets::require_numbers_outside_holes(const Field& guess) const {
-  if (!has_holes()) return;
-  const Cells size = sizes_.cells();
-  const Cells u = guess.cells();
-  const mpi::Located first = largest_anywhere(
-      level_,
-      KOKKOS_LAMBDA(int i, int j) { return size(i, j) != 1 && u(i, j) != u(i, j) ? 1.0 : 0.0; });
-  if (first.value == 0) return;
-  throw SharedError(Fault::input,
-                    fmt::format("the initial guess is NaN in {}; it may be NaN only in a hole",
-                                cell_at(level_, first)));
 }
 
 void Pockets::zero_idle_cells(const Field& u) const {
@@ -156,12 +125,11 @@ void Pockets::mark_holes(const Field& u, Cells held, const Field& marked) const 
 }
 
 template <class Term>
-PocketMeans Pockets::means_of_terms(const Term& weighted, double expected, double* largest) {
+PocketMeans Pockets::means_of_terms(const Term& weighted, double expected) {
   if (!has_holes()) {
     const Sum total =
         exact_sum("halolab::pockets::sum", level_.comm(), level_.tile(), weighted, expected);
-    if (largest != nullptr) *largest = total.largest_term;
-    return {total.value / main_weight_};
+    return {total.value / main_weight_, {}, total.largest_term};
   }
   store_terms(level_.tile(), weighted, sums_.cells());
   connectivity_->sum_over_pockets(sums_, sums_);
@@ -169,24 +137,24 @@ PocketMeans Pockets::means_of_terms(const Term& weighted, double expected, doubl
   return {.by_cell = sums_.cells()};
 }
 
-PocketMeans Pockets::means_of(const Field& weighted, double expected, double* largest) {
-  return means_of_terms(weighted.cells(), expected, largest);
+PocketMeans Pockets::means_of(const Field& weighted, double expected) {
+  return means_of_terms(weighted.cells(), expected);
 }
 
 double Pockets::balance(const Field& weighted, double expected) {
-  double largest = 0.0;
-  if (have_null_space_)
-    subtract_means(means_of(weighted, expected, &largest), level_.geometry().metric, weighted);
-  return largest;
+  if (!have_null_space_) return 0.0;
+  const PocketMeans means = means_of(weighted, expected);
+  with_weights(level_.geometry().metric, means,
+               [&](const auto& term) { subtract(term, weighted); });
+  return means.largest_term;
 }
 
 void Pockets::centre(const Field& values) {
   if (!have_null_space_) return;
-  const Metric metric = level_.geometry().metric;
-  const Cells value = values.cells();
-  const auto weighted = KOKKOS_LAMBDA(int i, int j) { return metric.of_cell(i) * value(i, j); };
-  const Extent sample = extent_of(level_.comm(), level_.tile(), weighted, rows_a_sample);
-  subtract_means(means_of_terms(weighted, sample.magnitude() / 16, nullptr), Metric{}, values);
+  with_weights(level_.geometry().metric, values.cells(), [&](const auto& weighted) {
+    const Extent sample = extent_of(level_.comm(), level_.tile(), weighted, rows_a_sample);
+    subtract(means_of_terms(weighted, sample.magnitude() / 16), values);
+  });
 }
 
 Imbalances Pockets::imbalances(const Field& b, const Field& magnitudes) {
@@ -199,7 +167,11 @@ Imbalances Pockets::imbalances(const Field& b, const Field& magnitudes) {
   const auto in_others = KOKKOS_LAMBDA(int i, int j) {
     return size(i, j) != main_size ? share(i, j) : 0.0;
   };
-  return {std::abs(value_in_main_pocket({.by_cell = share})), largest_anywhere(level_, in_others)};
+  const Box grid = level_.geometry().box();
+  const mpi::Located worst =
+      locate_largest("halolab::pockets::worst", level_.tile(), grid.x.size(), in_others);
+  return {std::abs(value_in_main_pocket({.by_cell = share})),
+          mpi::MaxLocation(grid.cells())(level_.comm(), worst)};
 }
 
 double Pockets::value_in_main_pocket(const PocketMeans& means) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "halolab/mpi/max_location.hpp"
-#include "halolab/solver/assembly/points.hpp"
 #include "halolab/solver/level/level.hpp"
 
 namespace halolab {
@@ -29,7 +28,8 @@ struct LiveCells {
 // The mean of a field over the pocket of each cell, and zero in a cell that has none.
 struct PocketMeans {
   double everywhere = 0.0;
-  Cells by_cell{};  // if it has data
+  Cells by_cell{};            // if it has data
+  double largest_term = 0.0;  // in magnitude; known only without holes
 
   KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
     return by_cell.data != nullptr ? by_cell(i, j) : everywhere;
@@ -59,19 +59,16 @@ class Pockets {
   LiveCells held_cells() const { return {sizes_.cells(), false}; }
 
   // At the start of a solve: holes lose their source, and then their guess, which may be NaN.
-  void require_outside_holes(const std::vector<PointShare>& shares,
-                             const std::vector<PointSource>& points) const;
+  void require_points_outside_holes(const Forcing& forcing) const;
   bool close_holes(const Field& b) const;  // true if there are holes, and b had a source anywhere
   void find_sources(const Field& b);
-  void require_numbers_outside_holes(const Field& guess) const;
   void zero_idle_cells(const Field& u) const;
   // Copies u, with NaN in the holes, or what `held` has there if it has data.
   void mark_holes(const Field& u, Cells held, const Field& marked) const;
 
   // Of the f that a weighted field such as b stands for. Valid until the next call. Without holes
-  // it takes one reduction, if the largest magnitude is near `expected`; `largest` gets that
-  // magnitude.
-  PocketMeans means_of(const Field& weighted, double expected = 0.0, double* largest = nullptr);
+  // it takes one reduction, if the largest magnitude is near `expected`.
+  PocketMeans means_of(const Field& weighted, double expected = 0.0);
   // If any pocket floats freely, the first takes those means out, and returns that magnitude. The
   // second does the same for values that are not weighted, such as u.
   double balance(const Field& weighted, double expected = 0.0);
@@ -83,9 +80,8 @@ class Pockets {
   double value_in_main_pocket(const PocketMeans& means) const;
 
  private:
-  void find_main_pocket();
   template <class Term>
-  PocketMeans means_of_terms(const Term& weighted, double expected, double* largest);
+  PocketMeans means_of_terms(const Term& weighted, double expected);
 
   const Level& level_;
   Connectivity* connectivity_;

@@ -21,11 +21,13 @@ struct LevelAxis {
   double last_width = 1.0;
 
   bool periodic() const { return lower.type == BoundaryType::periodic; }
+  bool is_anchored() const { return lower.anchors() || upper.anchors(); }
   // Its first and last cells are neighbours of one colour.
   bool has_odd_period() const { return periodic() && cells % 2 == 1; }
   // The last cell of such a period is its seam. These are the others.
   Range off_seam() const { return has_odd_period() && cells > 1 ? Range{0, cells - 1} : unbounded; }
   double spacing() const { return width * finest_spacing; }
+  double length() const { return cells * spacing(); }
   // The indices that stand for real cells.
   Range domain() const { return periodic() ? unbounded : Range{0, cells}; }
 
@@ -86,13 +88,11 @@ struct Geometry {
   // Of a finest cell of weight 1. Sums over cells become integrals with it.
   double cell_volume() const { return x.finest_spacing * y.finest_spacing * metric.depth; }
   double volume() const { return static_cast<double>(box().cells()) * cell_volume(); }  // at most
-  double mean_weight() const { return metric.first + metric.step * x.cells / 2; }
   bool has_odd_period() const { return x.has_odd_period() || y.has_odd_period(); }
   Box off_seams() const { return {x.off_seam(), y.off_seam()}; }
   bool has_seam() const { return off_seams() != Box{unbounded, unbounded}; }
-  bool singular() const {
-    return !held_elsewhere && is_singular({{x.lower, x.upper, y.lower, y.upper}});
-  }
+  // Whether u is fixed only up to a constant.
+  bool singular() const { return !held_elsewhere && !x.is_anchored() && !y.is_anchored(); }
 };
 
 inline Geometry finest_geometry(const Grid& grid, const Boundaries& sides,
@@ -110,8 +110,9 @@ inline LevelAxis coarsened(const LevelAxis& axis, const LevelAxis& other) {
   return halves ? axis.halved() : axis;
 }
 
+// Only a flat grid is coarsened like this.
 inline Geometry coarsened(const Geometry& fine) {
-  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x), fine.metric, fine.held_elsewhere};
+  return {coarsened(fine.x, fine.y), coarsened(fine.y, fine.x), {}, fine.held_elsewhere};
 }
 
 inline bool can_coarsen(const Geometry& geometry) {

@@ -82,7 +82,6 @@ class Operator {
   auto visit(const Use& use) const {
     return std::visit(use, stencils_);
   }
-  bool uniform() const { return std::holds_alternative<UniformStencils>(stencils_); }
   const Medium& medium() const { return medium_; }           // if it is uniform
   const Couplings& couplings() const { return couplings_; }  // if it is not
 

@@ -105,17 +105,11 @@ struct RedBlackTeams {
                                                   const ScratchBlock& u, const Box& block) const {
     const Transfer& transfer = pass.transfer;
     const Box parents{transfer.x.parents(block.x), transfer.y.parents(block.y)};
-    const auto row_sum = [&](const Range& columns, int j) {
-      const auto at = [&](int i) { return op.residual_of(i, j, cross_at(u, i, j), pass.b(i, j)); };
-      return columns.size() == 2 ? at(columns.begin) + at(columns.begin + 1) : at(columns.begin);
+    const auto r = [&](int i, int j) {
+      return op.residual_of(i, j, cross_at(u, i, j), pass.b(i, j));
     };
-    const auto restrict_to = [&](int coarse_i, int coarse_j) {
-      if (!parents.x.contains(coarse_i)) return;
-      const Range columns = transfer.x.children({coarse_i, coarse_i + 1});
-      const Range rows = transfer.y.children({coarse_j, coarse_j + 1});
-      const double lower = row_sum(columns, rows.begin);
-      pass.transfer.coarse_b(coarse_i, coarse_j) =
-          rows.size() == 2 ? lower + row_sum(columns, rows.begin + 1) : lower;
+    const auto restrict_to = [&](int i, int j) {
+      if (parents.x.contains(i)) transfer.coarse_b(i, j) = transfer.restricted(r, i, j);
     };
     for_pairs(team, u, parents.y, [&](int i, int coarse_j) {
       restrict_to(transfer.x.parent(i), coarse_j);

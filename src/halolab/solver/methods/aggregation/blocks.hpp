@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "halolab/field/array.hpp"
+#include "halolab/solver/model/equation.hpp"
 
 namespace halolab::aggregation {
 
@@ -23,13 +24,8 @@ KOKKOS_FORCEINLINE_FUNCTION Box cells_of(const Box& blocks) {
   return {{2 * blocks.x.begin, 2 * blocks.x.end}, {2 * blocks.y.begin, 2 * blocks.y.end}};
 }
 
-// Row by row, on the calling thread.
-template <class Visit>
-void visit_cells(Box box, Visit visit) {
-  for (int j = box.y.begin; j < box.y.end; ++j) {
-    for (int i = box.x.begin; i < box.x.end; ++i) visit(i, j);
-  }
-}
+// The cells of the finest level whose parents a rank lists, row by row.
+inline Box covered_by_parents(const Box& tile) { return tile.grown(2); }
 
 // A value for each cell of a box, on the host. It starts out unset.
 template <class T>

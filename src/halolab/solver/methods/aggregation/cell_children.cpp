@@ -1,8 +1,7 @@
-#include "halolab/solver/methods/aggregation/cell_children.hpp"
-
 #include "halolab/exchange/list_exchanger.hpp"
 #include "halolab/field/bands.hpp"
 #include "halolab/solver/methods/aggregation/block_rules.hpp"
+#include "halolab/solver/methods/aggregation/coarsening.hpp"
 
 namespace halolab::aggregation {
 namespace {

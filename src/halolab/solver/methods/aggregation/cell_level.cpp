@@ -2,7 +2,6 @@
 
 #include "halolab/solver/kernels/reference.hpp"
 #include "halolab/solver/level/residual.hpp"
-#include "halolab/solver/methods/aggregation/cell_children.hpp"
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
 
 namespace halolab::aggregation {
@@ -97,22 +96,13 @@ Loop CellLevel::half_sweep(Colour colour, const Field& z, const Field& r) const 
   return {1, run, [this, &z] { level_.exchange(z); }};
 }
 
-Chain CellLevel::smoothing_from_zero(const Field& z, const Field& r) const {
-  Chain chain{{0, [this, &z, &r](const Box& box) {
-                 relaxation_.for_each_part(box, [&](const Box& part, double omega) {
-                   start_cells(a_, omega, part, z.cells(), r.cells());
-                 });
-               }}};
-  for (int n = 1; n < half_sweeps; ++n)
-    chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
-  return chain;
-}
-
-Chain CellLevel::smoothing(const Field& z, const Field& r) const {
-  Chain chain;
-  for (int n = half_sweeps - 1; n >= 0; --n)
-    chain.push_back(half_sweep(static_cast<Colour>(n % 2), z, r));
-  return chain;
+Loop CellLevel::half_sweep_from_zero(const Field& z, const Field& r) const {
+  const auto run = [this, &z, &r](const Box& box) {
+    relaxation_.for_each_part(box, [&](const Box& part, double omega) {
+      start_cells(a_, omega, part, z.cells(), r.cells());
+    });
+  };
+  return {0, run};
 }
 
 Loop CellLevel::prolongation_from(const GraphLevel& below, const Field& z) const {

@@ -13,8 +13,8 @@ class CellLevel {
   // Collective.
   explicit CellLevel(Level& level);
 
-  Chain smoothing_from_zero(const Field& z, const Field& r) const;
-  Chain smoothing(const Field& z, const Field& r) const;
+  Loop half_sweep_from_zero(const Field& z, const Field& r) const;  // of the red cells
+  Loop half_sweep(Colour colour, const Field& z, const Field& r) const;
   Loop prolongation_from(const GraphLevel& below, const Field& z) const;
 
   // The loop takes the blocks that lie wholly in the tile, and the second call the others.
@@ -26,7 +26,6 @@ class CellLevel {
   void keep_values_of_holes(const Field& values, const Field& kept) const;
 
  private:
-  Loop half_sweep(Colour colour, const Field& z, const Field& r) const;
   template <class Term>
   void restrict_from_rims(const GraphLevel& below, const Term& term) const;
 

@@ -1,10 +1,8 @@
 #include "halolab/solver/methods/aggregation/coarsening.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "halolab/field/bands.hpp"
-#include "halolab/solver/methods/aggregation/graph_writer.hpp"
 #include "halolab/solver/methods/aggregation/routes.hpp"
 
 namespace halolab::aggregation {

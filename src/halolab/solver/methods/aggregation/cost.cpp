@@ -1,8 +1,6 @@
-#include "halolab/solver/methods/aggregation/cost.hpp"
-
-#include "halolab/solver/methods/aggregation/cell_children.hpp"
+// The memory and the work of the hierarchy, known without making it.
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
-#include "halolab/solver/methods/aggregation/host_graph.hpp"
+#include "halolab/solver/methods/aggregation/hierarchy.hpp"
 #include "halolab/solver/methods/aggregation/routes.hpp"
 
 namespace halolab::aggregation {

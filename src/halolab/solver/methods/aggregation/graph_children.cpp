@@ -1,7 +1,6 @@
-#include "halolab/solver/methods/aggregation/graph_children.hpp"
-
 #include "halolab/field/bands.hpp"
 #include "halolab/solver/methods/aggregation/block_rules.hpp"
+#include "halolab/solver/methods/aggregation/coarsening.hpp"
 
 namespace halolab::aggregation {
 namespace {

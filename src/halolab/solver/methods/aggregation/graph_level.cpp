@@ -1,7 +1,5 @@
 #include "halolab/solver/methods/aggregation/graph_level.hpp"
 
-#include "halolab/solver/methods/aggregation/cycle_shape.hpp"
-
 namespace halolab::aggregation {
 namespace {
 
@@ -92,18 +90,11 @@ void store_inflow(Graph graph, const Box& box, const double* u, double* result) 
 GraphLevel::GraphLevel(const mpi::Communicator& ranks, const HostGraph& host, int depth)
     : TimedLevel(ranks, host.tiles, depth),
       rows_(host.numbering.rows()),
-      first_further_unknown_(to_device(host.numbering.first_further_unknown)),
-      first_link_(to_device(host.first_link)),
-      west_(to_device(host.west)),
-      south_(to_device(host.south)),
-      sink_(to_device(host.sink)),
-      weight_(to_device(host.weight)),
-      links_(to_device(host.links)),
-      parents_of_children_(to_device(host.parents_of_children)),
-      graph_{host.numbering.order, first_further_unknown_.data(),
-             first_link_.data(),   west_.data(),
-             south_.data(),        sink_.data(),
-             weight_.data(),       links_.data()},
+      parents_of_children_(upload(host.parents_of_children)),
+      graph_{host.numbering.order,    upload(host.numbering.first_further_unknown),
+             upload(host.first_link), upload(host.west),
+             upload(host.south),      upload(host.sink),
+             upload(host.weight),     upload(host.links)},
       u_(zeros_for(host.vector_size)),
       b_(zeros_for(host.vector_size)),
       r_(new_vector()),
@@ -132,17 +123,8 @@ Loop GraphLevel::half_sweep(Colour colour) {
           [this] { exchange_u(); }};
 }
 
-Chain GraphLevel::smoothing_from_zero() {
-  Chain chain{{0, [this](const Box& box) { start_unknowns(graph_, box, u(), b()); }}};
-  for (int n = 1; n < half_sweeps; ++n) chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
-  return chain;
-}
-
-Chain GraphLevel::smoothing() {
-  Chain chain;
-  for (int n = half_sweeps - 1; n >= 0; --n)
-    chain.push_back(half_sweep(static_cast<Colour>(n % 2)));
-  return chain;
+Loop GraphLevel::half_sweep_from_zero() {
+  return {0, [this](const Box& box) { start_unknowns(graph_, box, u(), b()); }};
 }
 
 // A block that begins in a box ends a cell beyond it.

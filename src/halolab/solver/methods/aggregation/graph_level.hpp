@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+
 #include "halolab/solver/kernels/chain.hpp"
 #include "halolab/solver/methods/aggregation/graph_traffic.hpp"
 
@@ -11,7 +13,7 @@ class GraphLevel : public TimedLevel {
  public:
   GraphLevel(const mpi::Communicator& ranks, const HostGraph& host, int depth);
 
-  const int* parents_of_children() const { return parents_of_children_.data(); }
+  const int* parents_of_children() const { return parents_of_children_; }
 
   // The tile's part of a vector, as rows of a field. Only u is other than zero outside the tile.
   const Box& rows() const { return rows_; }
@@ -26,8 +28,8 @@ class GraphLevel : public TimedLevel {
   void gather_b();
   void scatter_u();
 
-  Chain smoothing_from_zero();
-  Chain smoothing();
+  Loop half_sweep_from_zero();  // of the red cells
+  Loop half_sweep(Colour colour);
   Loop restriction_to(const GraphLevel& below);
   Loop prolongation_from(const GraphLevel& below) const;
   Loop inflow_into(double* result);  // -A u
@@ -38,18 +40,15 @@ class GraphLevel : public TimedLevel {
   void keep_b_of_pockets() const;
 
  private:
-  Loop half_sweep(Colour colour);
+  template <class T>
+  const T* upload(const HostArray<T>& array) {
+    return arrays_.emplace_back().emplace<DeviceArray<T>>(to_device(array)).data();
+  }
   void exchange_u();
 
   Box rows_;
-  DeviceArray<int> first_further_unknown_;
-  DeviceArray<int> first_link_;
-  DeviceArray<double> west_;
-  DeviceArray<double> south_;
-  DeviceArray<double> sink_;
-  DeviceArray<double> weight_;
-  DeviceArray<LinkGroup> links_;
-  DeviceArray<int> parents_of_children_;
+  std::vector<std::any> arrays_;  // which own what the next two point to
+  const int* parents_of_children_;
   Graph graph_;
   DeviceArray<double> u_;
   DeviceArray<double> b_;

@@ -1,10 +1,9 @@
-#include "halolab/solver/methods/aggregation/graph_writer.hpp"
-
 #include <algorithm>
 #include <numeric>
 
 #include "halolab/field/bands.hpp"
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
+#include "halolab/solver/methods/aggregation/host_graph.hpp"
 
 namespace halolab::aggregation {
 namespace {

@@ -8,10 +8,8 @@
 
 #include "halolab/error.hpp"
 #include "halolab/field/exact_sum.hpp"
-#include "halolab/solver/methods/aggregation/cell_children.hpp"
 #include "halolab/solver/methods/aggregation/coarsening.hpp"
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
-#include "halolab/solver/methods/aggregation/graph_children.hpp"
 
 namespace halolab::aggregation {
 namespace {
@@ -23,6 +21,21 @@ constexpr std::int64_t most_cells_a_tile = 500'000'000;
 
 bool has_one_tile(const TimedLevel& level) {
   return level.tiles().x.tiles() * level.tiles().y.tiles() == 1;
+}
+
+// These two serve the finest level, which is told its fields, and the graphs alike.
+Chain smoothing_from_zero(auto& level, const auto&... fields) {
+  Chain chain{level.half_sweep_from_zero(fields...)};
+  for (int n = 1; n < half_sweeps; ++n)
+    chain.push_back(level.half_sweep(static_cast<Colour>(n % 2), fields...));
+  return chain;
+}
+
+Chain smoothing(auto& level, const auto&... fields) {
+  Chain chain;
+  for (int n = half_sweeps - 1; n >= 0; --n)
+    chain.push_back(level.half_sweep(static_cast<Colour>(n % 2), fields...));
+  return chain;
 }
 
 // Of the first vector with each of the others.
@@ -85,7 +98,7 @@ Hierarchy::Coarse* Hierarchy::below(const TimedLevel& level) {
 }
 
 void Hierarchy::begin(const Chain& before, Field& z, const Field& r) {
-  Chain chain = before + cells_.smoothing_from_zero(z, r);
+  Chain chain = before + smoothing_from_zero(cells_, z, r);
   Coarse* const next = below(finest_);
   if (next != nullptr) {
     next->clear_b();
@@ -101,7 +114,7 @@ void Hierarchy::finish(Field& z, const Field& r, double unit, const Chain& after
     solve(*next, unit);
     chain.push_back(cells_.prolongation_from(*next, z));
   }
-  run_chain(finest_, Work::up, chain + cells_.smoothing(z, r) + after);
+  run_chain(finest_, Work::up, chain + smoothing(cells_, z, r) + after);
 }
 
 // Ranks without a tile go along for the reductions, until one rank is left to itself.
@@ -116,12 +129,12 @@ void Hierarchy::solve(Coarse& level, double unit) {
 void Hierarchy::cycle(Coarse& level, double unit, const Chain& after) {
   Coarse* const next = below(level);
   if (next == nullptr) {
-    return run_chain(level, Work::smooth, level.smoothing_from_zero() + level.smoothing() + after);
+    return run_chain(level, Work::smooth, smoothing_from_zero(level) + smoothing(level) + after);
   }
   next->clear_b();
-  run_chain(level, Work::down, level.smoothing_from_zero() + Chain{level.restriction_to(*next)});
+  run_chain(level, Work::down, smoothing_from_zero(level) + Chain{level.restriction_to(*next)});
   solve(*next, unit);
-  run_chain(level, Work::up, Chain{level.prolongation_from(*next)} + level.smoothing() + after);
+  run_chain(level, Work::up, Chain{level.prolongation_from(*next)} + smoothing(level) + after);
 }
 
 // Notay's K-cycle: two steps of flexible CG, each with a cycle as its preconditioner.

@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include "halolab/solver/kernels/cost.hpp"
 #include "halolab/solver/methods/aggregation/cell_level.hpp"
-#include "halolab/solver/methods/multigrid_cycle.hpp"
-#include "halolab/solver/null_space/pockets.hpp"
+#include "halolab/solver/methods/iteration.hpp"
 
 namespace halolab::aggregation {
 
@@ -42,5 +42,9 @@ class Hierarchy final : public MultigridCycle, public Connectivity {
   mpi::Communicator alone_;    // for the sums of a level that has one tile
   std::deque<Coarse> coarse_;  // which never moves them
 };
+
+// Both of these take every coarse cell to have one unknown, which is so unless k is rough.
+Footprint footprint_of_levels(const SolverShape& shape);
+void count_cycle(const Geometry& geometry, IterationWork& work);
 
 }  // namespace halolab::aggregation

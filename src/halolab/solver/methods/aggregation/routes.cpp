@@ -18,13 +18,9 @@ std::vector<int> ranks_holding(const Decomposition& tiles, const Box& cells) {
   const auto spanned = [](const Partition& cut, const Range& range) {
     return Range{cut.tile_of_cell(range.begin), cut.tile_of_cell(range.end - 1) + 1};
   };
-  const Range columns = spanned(tiles.x, cells.x);
-  const Range rows = spanned(tiles.y, cells.y);
-  for (int row = rows.begin; row < rows.end; ++row) {
-    for (int column = columns.begin; column < columns.end; ++column) {
-      ranks.push_back(tiles.rank_of({column, row}));
-    }
-  }
+  visit_cells({spanned(tiles.x, cells.x), spanned(tiles.y, cells.y)}, [&](int column, int row) {
+    ranks.push_back(tiles.rank_of({column, row}));
+  });
   return ranks;
 }
 

@@ -8,8 +8,10 @@ namespace {
 // Narrower tiles spend longer exchanging than computing, so they merge.
 constexpr int narrowest_coarse_tile = on_host ? 32 : 256;
 
-Partition spread_like(const Partition& fine, const LevelAxis& coarse) {
-  return coarse.cells == fine.cells() ? fine : fine.halved();
+// The coarse cells that each rank restricts to, before tiles merge.
+Decomposition spread_like(const Decomposition& fine, const Geometry& coarse) {
+  return {coarse.x.cells == fine.x.cells() ? fine.x : fine.x.halved(),
+          coarse.y.cells == fine.y.cells() ? fine.y : fine.y.halved(), fine.rank_map};
 }
 
 // How far a child lies from its parent's centre towards the next known value: the next centre, or
@@ -20,13 +22,6 @@ double far_weight(const LevelAxis& fine, const LevelAxis& coarse, int parent, in
   if (2 * wrapped(parent, coarse.cells) + 1 == fine.cells) return 0.0;  // an only child
   return (coarse.width_of(parent) - own_width) / 2 /
          coarse.extrapolated_distance(parent + child, k);
-}
-
-bool parts_children(const Partition& fine, bool halves) {
-  for (int tile = 0; halves && tile < fine.tiles(); ++tile) {
-    if (fine.range(tile).begin % 2 == 1) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -45,14 +40,14 @@ Distribution coarse_distribution(const Geometry& fine, const Distribution& sprea
 }
 
 CoarseLevel::CoarseLevel(Level& fine, const Medium& medium)
-    : fine_(fine),
-      level_(fine.comm(), coarsened(fine.geometry()),
+    : level_(fine.comm(), coarsened(fine.geometry()),
              coarse_distribution(fine.geometry(), fine.distribution()), Corners::with,
              fine.depth() + 1),
-      agglomeration_(fine.comm(), spread(), level_.distribution().decomposition, level_.halo()) {
+      agglomeration_(fine.comm(), spread_like(fine.tiles(), level_.geometry()), level_.tiles(),
+                     level_.halo()) {
   if (fine.tile().empty()) return;
   const int halo = level_.halo();
-  const Box own = spread().tile(fine.comm().rank());
+  const Box own = spread_like(fine.tiles(), level_.geometry()).tile(fine.comm().rank());
   const Box tile = level_.tile().empty() ? own : level_.tile();
   system_ = {make_unset_field("coarse u", tile, halo), level_.new_spare(tile),
              make_unset_field("coarse b", tile, halo)};
@@ -71,18 +66,12 @@ CoarseLevel::CoarseLevel(Level& fine, const Medium& medium)
   transfer_.y = along(fine.geometry().y, level_.geometry().y, own.y, weights_.data() + 2);
   const bool halves_both = transfer_.x.halves && transfer_.y.halves;
   transfer_.prolongation_rings = halves_both ? 2 * halo - 2 : std::min(halo, 2 * halo - 2);
-  const Decomposition& tiles = fine.distribution().decomposition;
-  const bool parted =
-      parts_children(tiles.x, transfer_.x.halves) || parts_children(tiles.y, transfer_.y.halves);
+  const Decomposition& tiles = fine.tiles();
+  const bool parted = (transfer_.x.halves && tiles.x != tiles.x.with_whole_pairs()) ||
+                      (transfer_.y.halves && tiles.y != tiles.y.with_whole_pairs());
   transfer_.restriction_rings = parted ? 1 : 0;
 
   if (!level_.tile().empty()) level_.set_operator({level_.geometry(), tile, halo, medium});
-}
-
-Decomposition CoarseLevel::spread() const {
-  const Decomposition& fine = fine_.distribution().decomposition;
-  return {spread_like(fine.x, level_.geometry().x), spread_like(fine.y, level_.geometry().y),
-          fine.rank_map};
 }
 
 Transfer CoarseLevel::transfer() const {

@@ -18,7 +18,6 @@ class CoarseLevel {
   CoarseLevel(Level& fine, const Medium& medium);
 
   Level& level() { return level_; }
-  const Level& level() const { return level_; }
   System& system() { return system_; }
   Transfer transfer() const;
 
@@ -28,9 +27,6 @@ class CoarseLevel {
   void return_correction();
 
  private:
-  Decomposition spread() const;
-
-  Level& fine_;
   Level level_;
   Agglomeration agglomeration_;
   System system_;  // of the spread tile on a rank that gave its tile away

@@ -1,7 +1,5 @@
-#include "halolab/solver/methods/geometric/cost.hpp"
-
-#include "halolab/solver/methods/geometric/coarse_level.hpp"
-#include "halolab/solver/methods/geometric/visits.hpp"
+// The memory and the work of the hierarchy, known without making it.
+#include "halolab/solver/methods/geometric/hierarchy.hpp"
 
 namespace halolab {
 namespace {

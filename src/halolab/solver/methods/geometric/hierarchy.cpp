@@ -4,7 +4,8 @@
 
 namespace halolab {
 
-GeometricHierarchy::GeometricHierarchy(Level& finest) : finest_(finest) {
+GeometricHierarchy::GeometricHierarchy(Level& finest, System& system)
+    : finest_(finest), finest_system_(system) {
   for (Level* fine = &finest; can_coarsen(fine->geometry()); fine = &coarse_.back().level()) {
     coarse_.emplace_back(*fine, finest.op().medium());
   }
@@ -16,12 +17,9 @@ std::vector<TimedLevel*> GeometricHierarchy::coarse_levels() {
   return levels;
 }
 
-mpi::Located GeometricHierarchy::run(int depth, System& system, const Stages& stages) {
-  return run_stages(level(depth), system, stages, coarse_[depth].transfer());
-}
-
 mpi::Located GeometricHierarchy::visit(int depth, System& system, Visit kind) {
-  return run(depth, system, stages_of(kind, level(depth).geometry(), finest_.op().medium()));
+  const Stages stages = stages_of(kind, level(depth).geometry(), finest_.op().medium());
+  return run_stages(level(depth), system, stages, coarse_[depth].transfer());
 }
 
 void GeometricHierarchy::solve_coarsest(int depth, System& system) {
@@ -47,25 +45,39 @@ void GeometricHierarchy::v_cycle(int depth, System& system) {
 // A V-cycle that starts from the solution one level down.
 void GeometricHierarchy::full_cycle(int depth, System& system) {
   if (is_coarsest(depth)) return solve_coarsest(depth, system);
-  run(depth, system, {.restrict = true});
+  run_stages(level(depth), system, {.restrict = true}, coarse_[depth].transfer());
   correct_from_below(depth, /*full=*/true);
   visit(depth, system, Visit::first);
   correct_from_below(depth, /*full=*/false);
   visit(depth, system, Visit::up);
 }
 
-mpi::Located GeometricHierarchy::restrict_residual(System& system) {
-  if (is_coarsest(0)) return run_stages(finest_, system, {.measure = true});
-  return run(0, system, {.measure = true, .restrict = true});
+void GeometricHierarchy::begin(const Chain& before, Field&, const Field&) {
+  run_chain(finest_, Work::vectors, before);
 }
 
-mpi::Located GeometricHierarchy::cycle(System& system, bool full) {
+void GeometricHierarchy::finish(Field& z, const Field& r, double, const Chain& after) {
+  System correction{
+      .u = z, .spare = finest_system_.spare, .b = r, .u_is_zero = true, .b_lacks_halo = true};
+  v_cycle(0, correction);
+  finest_system_.spare = correction.spare;
+  z = correction.u;
+  run_chain(finest_, Work::vectors, after);
+}
+
+mpi::Located GeometricHierarchy::restrict_residual() {
+  if (is_coarsest(0)) return run_stages(finest_, finest_system_, {.measure = true});
+  return run_stages(finest_, finest_system_, {.measure = true, .restrict = true},
+                    coarse_[0].transfer());
+}
+
+mpi::Located GeometricHierarchy::cycle(bool full) {
   if (is_coarsest(0)) {
-    solve_coarsest(0, system);
-    return restrict_residual(system);
+    solve_coarsest(0, finest_system_);
+    return restrict_residual();
   }
   correct_from_below(0, full);
-  return visit(0, system, Visit::finest);
+  return visit(0, finest_system_, Visit::finest);
 }
 
 }  // namespace halolab

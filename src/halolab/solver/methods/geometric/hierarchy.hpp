@@ -1,34 +1,35 @@
 #pragma once
 
 #include <deque>
-#include <vector>
 
+#include "halolab/solver/kernels/cost.hpp"
 #include "halolab/solver/methods/geometric/coarse_level.hpp"
 #include "halolab/solver/methods/geometric/visits.hpp"
+#include "halolab/solver/methods/iteration.hpp"
 
 namespace halolab {
 
 // Geometric multigrid, for a uniform operator: the levels below the finest, and the cycles. Each
 // visit to a level is one call of the pipeline, and so one pass over its memory if the halo is wide
 // enough.
-class GeometricHierarchy {
+class GeometricHierarchy final : public MultigridCycle {
  public:
   // Collective.
-  explicit GeometricHierarchy(Level& finest);
+  GeometricHierarchy(Level& finest, System& system);
 
-  void v_cycle(System& system) { v_cycle(0, system); }
+  // A V-cycle, which borrows the system's spare. Its passes have wide halos, and share no trip.
+  void begin(const Chain& before, Field& z, const Field& r) override;
+  void finish(Field& z, const Field& r, double unit, const Chain& after) override;
+  std::vector<TimedLevel*> coarse_levels() override;
 
   // Multigrid proper fuses the way up in one cycle with the way down in the next, so its cycles
   // begin and end with the residual restricted. Both return this rank's largest residual.
-  mpi::Located restrict_residual(System& system);
-  mpi::Located cycle(System& system, bool full);
-
-  std::vector<TimedLevel*> coarse_levels();
+  mpi::Located restrict_residual();
+  mpi::Located cycle(bool full);
 
  private:
   Level& level(int depth) { return depth == 0 ? finest_ : coarse_[depth - 1].level(); }
   bool is_coarsest(int depth) const { return depth == std::ssize(coarse_); }
-  mpi::Located run(int depth, System& system, const Stages& stages);
   mpi::Located visit(int depth, System& system, Visit kind);
   void solve_coarsest(int depth, System& system);
   void correct_from_below(int depth, bool full);
@@ -36,7 +37,19 @@ class GeometricHierarchy {
   void full_cycle(int depth, System& system);
 
   Level& finest_;
-  std::deque<CoarseLevel> coarse_;  // which never moves them: each refers to the one before
+  System& finest_system_;
+  std::deque<CoarseLevel> coarse_;  // which never moves them
 };
+
+// A visit to the finest level has a ring for each half-sweep, one for the residual and one for
+// restriction.
+inline constexpr int rings_of_finest_visit = 10;
+
+// Of the coarse levels and the seams. Coarse tiles are taken to stay with their ranks, since they
+// merge only once they are narrow.
+Footprint geometric_footprint(const SolverShape& shape);
+
+// A preconditioner visits the finest level on its way down and again on its way up.
+void count_geometric_cycle(Geometry geometry, bool as_preconditioner, IterationWork& work);
 
 }  // namespace halolab

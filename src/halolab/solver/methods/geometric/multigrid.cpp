@@ -1,12 +1,9 @@
 // Geometric multigrid: full-multigrid cycles (F-cycles) on the residual, and then V-cycles.
-#include "halolab/solver/methods/geometric/multigrid.hpp"
-
 #include <optional>
 #include <utility>
 
-#include "halolab/solver/methods/geometric/cost.hpp"
 #include "halolab/solver/methods/geometric/hierarchy.hpp"
-#include "halolab/solver/methods/iteration.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 
 namespace halolab {
 namespace {
@@ -18,7 +15,7 @@ constexpr int full_cycles = 2;
 class Multigrid final : public Iteration {
  public:
   explicit Multigrid(const MethodContext& context)
-      : Iteration(context.level, context.system), hierarchy_(context.level) {}
+      : Iteration(context.level, context.system), hierarchy_(level_, system_) {}
 
   IterationLimits limits() const override {
     return {.max_iterations = 100, .pause_every = 1, .must_fall_to = 0.5, .patience = 5};
@@ -31,14 +28,14 @@ class Multigrid final : public Iteration {
 
   void advance(std::int64_t done, int count) override {
     if (!restricted_) measure();
-    for (int n = 0; n < count; ++n) unreported_ = hierarchy_.cycle(system_, done + n < full_cycles);
+    for (int n = 0; n < count; ++n) unreported_ = hierarchy_.cycle(done + n < full_cycles);
   }
 
   // A cycle measures the residual on its way, so the first check after it is free.
   mpi::Located measure() override {
     if (unreported_) return *std::exchange(unreported_, std::nullopt);
     restricted_ = true;
-    return hierarchy_.restrict_residual(system_);
+    return hierarchy_.restrict_residual();
   }
 
   std::vector<TimedLevel*> coarse_levels() override { return hierarchy_.coarse_levels(); }
@@ -48,10 +45,6 @@ class Multigrid final : public Iteration {
   bool restricted_ = false;
   std::optional<mpi::Located> unreported_;
 };
-
-std::unique_ptr<Iteration> make_multigrid(const MethodContext& context) {
-  return std::make_unique<Multigrid>(context);
-}
 
 MethodMemory multigrid_memory(const SolverShape& shape) {
   // It starts on its coarse levels, and holds their rows while it makes the finest's.
@@ -75,7 +68,7 @@ MethodSpec geometric_multigrid() {
           .reads_halo_of_b = true,
           .memory = multigrid_memory,
           .count_work = count_multigrid,
-          .make = make_multigrid};
+          .make = make_iteration<Multigrid>};
 }
 
 }  // namespace halolab

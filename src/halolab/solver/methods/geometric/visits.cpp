@@ -5,21 +5,6 @@
 namespace halolab {
 namespace {
 
-Omegas omegas_of(Visit visit) {
-  const SmootherWeights& weights = smoother_weights();
-  switch (visit) {
-    case Visit::down:
-      return weights.down;
-    case Visit::up:
-      return weights.up;
-    case Visit::first:
-      return weights.first;
-    case Visit::finest:
-      break;
-  }
-  return weights.finest;
-}
-
 // From 1 without a reaction to 0 where it dominates, and plain sweeps all but solve the level.
 double share_of_diffusion(const Geometry& geometry, const Medium& medium) {
   const auto along = [&](const LevelAxis& axis) {
@@ -36,8 +21,9 @@ double share_of_diffusion(const Geometry& geometry, const Medium& medium) {
 Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium) {
   const Geometry coarse = coarsened(geometry);
   const bool halves_both = coarse.x.cells < geometry.x.cells && coarse.y.cells < geometry.y.cells;
+  const auto& [down, up, first, finest] = smoother_weights();
   Stages stages{.prolong = visit != Visit::down,
-                .omegas = omegas_of(visit),
+                .omegas = *std::array{&down, &up, &first, &finest}[static_cast<std::size_t>(visit)],
                 .measure = visit == Visit::finest,
                 .restrict = visit != Visit::up};
   // The weights suit diffusion on a level that coarsens both ways. Anywhere else, 1 is better.

@@ -1,15 +1,15 @@
 // Flexible conjugate gradients, which allow a preconditioner that is neither symmetric nor linear.
 // All three dot products are of z, so they share one reduction and the cycle's last trip through
 // memory. The step and the check share the first trip of the next cycle.
-#include "halolab/solver/methods/krylov/flexible_cg.hpp"
-
 #include <mutex>
 #include <optional>
 #include <utility>
 
 #include "halolab/field/exact_sum.hpp"
-#include "halolab/solver/methods/geometric/v_cycle.hpp"
-#include "halolab/solver/methods/krylov/krylov_residual.hpp"
+#include "halolab/solver/methods/aggregation/hierarchy.hpp"
+#include "halolab/solver/methods/geometric/hierarchy.hpp"
+#include "halolab/solver/methods/krylov/krylov_iteration.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 
 namespace halolab {
 namespace {
@@ -54,16 +54,16 @@ Largest update_and_check(const Box& box, double alpha, Cells p, Cells r,
       });
 }
 
-class FlexibleCg final : public Iteration {
+class FlexibleCg final : public KrylovIteration {
  public:
+  // Its cycle is the context's aggregation if there is one, and otherwise geometric.
   FlexibleCg(const MethodContext& context, bool conjugate)
-      : Iteration(context.level, context.system),
-        pockets_(context.pockets),
+      : KrylovIteration(context),
+
         conjugate_(conjugate),
         cycle_(context.aggregation != nullptr ? *context.aggregation
                                               : geometric_.emplace(level_, system_)),
-        r_(context),
-        p_(level_.new_field("p")),
+
         z_(level_.new_field("z")) {}
 
   IterationLimits limits() const override {
@@ -104,13 +104,9 @@ class FlexibleCg final : public Iteration {
 
   void expect_end() override { expects_end_ = true; }
 
-  void on_stall(double residual) override {
-    if (under_way() && r_.has_left_behind(residual)) reset();
-  }
-
   // Keeping the direction keeps all that the steps so far have learnt of the operator.
   void on_refinement() override {
-    if (under_way()) r_.replace_with_true();
+    if (under_way()) store_residual(level_, system_, r_);
     has_begun_cycle_ = false;
   }
 
@@ -118,37 +114,35 @@ class FlexibleCg final : public Iteration {
     state.numbers["curvature"] = curvature_;
     if (!under_way()) return;
     state.numbers["largest_term"] = largest_term_;
-    r_.save(state);
-    state.fields["p"] = p_;
+    save_vectors(state);
   }
 
   void restore(const SolverState& state) override {
     curvature_ = state.numbers.at("curvature");
     if (!under_way()) return;
     largest_term_ = state.numbers.at("largest_term");
-    r_.restore(state);
-    copy(state.fields.at("p"), p_, level_.tile());
+    restore_vectors(state);
   }
 
   std::vector<TimedLevel*> coarse_levels() override { return cycle_.coarse_levels(); }
 
  private:
-  bool under_way() const { return curvature_ > 0; }
+  bool under_way() const override { return curvature_ > 0; }
 
   template <class Stencils>
   std::array<double, 3> precondition(const Stencils& a) {
     if (!std::exchange(has_begun_cycle_, false)) {
-      r_.centre();
-      cycle_.begin({}, z_, r_.field());
+      centre_residual();
+      cycle_.begin({}, z_, r_);
     }
     const auto products = [&] {
-      return Products<Stencils>{a, z_.cells(), r_.field().cells(), p_.cells(), r_.unit()};
+      return Products<Stencils>{a, z_.cells(), r_.cells(), p_.cells(), unit_};
     };
     // The terms usually fall, by up to a factor of 10,000.
     Summation<3> summation("halolab::cg::dots", largest_term_ / 16);
     const Loop dots{1, [&](const Box& box) { summation.add(box, products()); },
                     [&] { level_.exchange(z_); }};
-    cycle_.finish(z_, r_.field(), r_.unit(), {dots});
+    cycle_.finish(z_, r_, unit_, {dots});
     Sums<3> sums;
     level_.timed(Work::vectors,
                  [&] { sums = summation.finish(level_.comm(), level_.tile(), products()); });
@@ -165,8 +159,7 @@ class FlexibleCg final : public Iteration {
       move_along(box, step, z_.cells(), p_.cells(), check.u);
     };
     const auto update = [&](const Box& box) {
-      const Largest found =
-          update_and_check(box, step.alpha, p_.cells(), r_.field().cells(), check);
+      const Largest found = update_and_check(box, step.alpha, p_.cells(), r_.cells(), check);
       const std::lock_guard lock(mutex);
       peak.join(found);
     };
@@ -175,9 +168,8 @@ class FlexibleCg final : public Iteration {
       level_.exchange(system_.u);
     };
     const Chain chain{{0, move}, {1, update, exchange}};
-    has_begun_cycle_ = !std::exchange(expects_end_, false) && !r_.needs_centring();
-    has_begun_cycle_ ? cycle_.begin(chain, z_, r_.field())
-                     : run_chain(level_, Work::vectors, chain);
+    has_begun_cycle_ = !std::exchange(expects_end_, false) && !pockets_.have_null_space();
+    has_begun_cycle_ ? cycle_.begin(chain, z_, r_) : run_chain(level_, Work::vectors, chain);
     system_.u_is_zero = false;
     unreported_ =
         locate("halolab::cg::check", peak, level_.tile(), level_.geometry().x.cells, check);
@@ -186,7 +178,7 @@ class FlexibleCg final : public Iteration {
   template <class Stencils>
   void iterate(const Stencils& a) {
     if (!under_way()) {
-      r_.start();
+      start_residual();
       fill(p_, level_.tile(), 0.0);
     }
     const auto [slope, own_curvature, overlap] = precondition(a);
@@ -199,12 +191,9 @@ class FlexibleCg final : public Iteration {
     take({slope / curvature_, beta}, a);
   }
 
-  Pockets& pockets_;
   bool conjugate_;
-  std::optional<VCycle> geometric_;
+  std::optional<GeometricHierarchy> geometric_;
   MultigridCycle& cycle_;
-  KrylovResidual r_;
-  Field p_;
   Field z_;
   double curvature_ = 0.0;     // p . A p, or zero before the first step
   double largest_term_ = 0.0;  // of the last dot products
@@ -213,14 +202,67 @@ class FlexibleCg final : public Iteration {
   std::optional<mpi::Located> unreported_;
 };
 
-}  // namespace
+constexpr int vectors_of_cg = 3;  // r, p and z
 
-std::unique_ptr<Iteration> make_flexible_cg(const MethodContext& context) {
-  return std::make_unique<FlexibleCg>(context, /*conjugate=*/true);
+// The dot products share a reduction. A singular residual also loses its mean.
+void count_cg_step(const Geometry& geometry, IterationWork& work) {
+  WorkCounter(geometry, work.levels.front())
+      .chains(/*exchanges=*/3, /*passes=*/3.5, /*updates=*/10);
+  work.reductions += geometry.singular() ? 2 : 1;
 }
 
-std::unique_ptr<Iteration> make_steepest_descent(const MethodContext& context) {
-  return std::make_unique<FlexibleCg>(context, /*conjugate=*/false);
+MethodMemory memory_with_geometric(const SolverShape& shape) {
+  return {.touches_spare = !shape.can_work_in_place(),
+          .own = shape.fields(vectors_of_cg) + geometric_footprint(shape),
+          .scratch = wavefront_footprint(shape, /*half_sweeps=*/4)};
+}
+
+void count_with_geometric(const Geometry& geometry, int, IterationWork& work) {
+  count_cg_step(geometry, work);
+  count_geometric_cycle(geometry, /*as_preconditioner=*/true, work);
+}
+
+// The spare serves to estimate the error.
+MethodMemory memory_with_aggregation(const SolverShape& shape) {
+  return {.touches_spare = !shape.can_work_in_place() || !has_fixed_count(shape.options),
+          .own = shape.fields(vectors_of_cg) + aggregation::footprint_of_levels(shape)};
+}
+
+void count_with_aggregation(const Geometry& geometry, int, IterationWork& work) {
+  count_cg_step(geometry, work);
+  aggregation::count_cycle(geometry, work);
+}
+
+}  // namespace
+
+MethodSpec cg_with_geometric_multigrid() {
+  return {.name = Method::cg,
+          .halo = 8,
+          .check_every = 1,
+          .saved_fields = 3,
+          .reads_corners = true,
+          .memory = memory_with_geometric,
+          .count_work = count_with_geometric,
+          .make = make_iteration<FlexibleCg, /*conjugate=*/true>};
+}
+
+// Its chains of loops need no wider halo.
+MethodSpec cg_with_aggregation() {
+  return {.name = Method::cg,
+          .halo = 1,
+          .check_every = 1,
+          .saved_fields = 3,
+          .uses_aggregation = true,
+          .memory = memory_with_aggregation,
+          .count_work = count_with_aggregation,
+          .make = make_iteration<FlexibleCg, /*conjugate=*/true>};
+}
+
+MethodSpec aggregation_multigrid() {
+  MethodSpec spec = cg_with_aggregation();
+  spec.name = Method::multigrid;
+  spec.make = make_iteration<FlexibleCg, /*conjugate=*/false>;
+  return spec;
 }
 
 }  // namespace halolab

@@ -2,10 +2,9 @@
 #include <cmath>
 
 #include "halolab/field/exact_sum.hpp"
-#include "halolab/solver/assembly/spectrum.hpp"
 #include "halolab/solver/kernels/cost.hpp"
-#include "halolab/solver/methods/krylov/krylov.hpp"
-#include "halolab/solver/methods/krylov/krylov_residual.hpp"
+#include "halolab/solver/methods/krylov/krylov_iteration.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 
 namespace halolab {
 namespace {
@@ -41,13 +40,11 @@ void take_step(const Box& box, const Stencils& a, double alpha, Cells p, Cells u
       });
 }
 
-class PlainCg final : public Iteration {
+class PlainCg final : public KrylovIteration {
  public:
   explicit PlainCg(const MethodContext& context)
-      : Iteration(context.level, context.system),
-        rate_(std::sqrt(context.spectral_gap / context.material.slowdown())),
-        r_(context),
-        p_(level_.new_field("p")) {}
+      : KrylovIteration(context),
+        rate_(std::sqrt(context.spectral_gap / context.material.slowdown())) {}
 
   IterationLimits limits() const override {
     return {.max_iterations = iterations_for(60, rate_),
@@ -63,16 +60,12 @@ class PlainCg final : public Iteration {
     for (int n = 0; n < count; ++n) step();
   }
 
-  void on_stall(double residual) override {
-    if (under_way() && r_.has_left_behind(residual)) reset();
-  }
-
   // Keeping the direction keeps all that the steps so far have learnt of the operator. But one that
   // was made for a far smaller residual than the true one would swamp every later direction.
   void on_refinement() override {
     if (!under_way()) return;
-    r_.replace_with_true();
-    const Sum rho = squared_length(level_, r_.field().cells(), r_.unit(), rho_.largest_term);
+    store_residual(level_, system_, r_);
+    const Sum rho = squared_length(level_, r_.cells(), unit_, rho_.largest_term);
     if (rho.value > 1e4 * rho_.value) reset();
   }
 
@@ -81,31 +74,28 @@ class PlainCg final : public Iteration {
                      {"largest_rho_term", rho_.largest_term},
                      {"largest_curvature_term", curvature_.largest_term}};
     if (!under_way()) return;
-    r_.save(state);
-    state.fields["p"] = p_;
+    save_vectors(state);
   }
 
   void restore(const SolverState& state) override {
     rho_ = {state.numbers.at("rho"), state.numbers.at("largest_rho_term")};
     curvature_ = {0.0, state.numbers.at("largest_curvature_term")};
     if (!under_way()) return;
-    r_.restore(state);
-    copy(state.fields.at("p"), p_, level_.tile());
+    restore_vectors(state);
   }
 
  private:
-  bool under_way() const { return rho_.value > 0; }
+  bool under_way() const override { return rho_.value > 0; }
 
   void choose_direction() {
-    if (!under_way()) r_.start();
-    r_.centre();
-    const Field& r = r_.field();
+    if (!under_way()) start_residual();
+    centre_residual();
     Sum rho;
     level_.timed(Work::vectors,
-                 [&] { rho = squared_length(level_, r.cells(), r_.unit(), rho_.largest_term); });
+                 [&] { rho = squared_length(level_, r_.cells(), unit_, rho_.largest_term); });
     level_.compute_and_exchange(Work::vectors, p_, [&](const Box& part) {
-      if (!under_way()) return copy(r, p_, part);
-      update_direction(part, r.cells(), rho.value / rho_.value, p_.cells());
+      if (!under_way()) return copy(r_, p_, part);
+      update_direction(part, r_.cells(), rho.value / rho_.value, p_.cells());
     });
     rho_ = rho;
   }
@@ -114,27 +104,21 @@ class PlainCg final : public Iteration {
     choose_direction();
     level_.op().visit([&](const auto& a) {
       level_.timed(Work::vectors, [&] {
-        curvature_ = curvature_along(level_, a, p_.cells(), r_.unit(), curvature_.largest_term);
+        curvature_ = curvature_along(level_, a, p_.cells(), unit_, curvature_.largest_term);
       });
       if (curvature_.value <= 0) return reset();  // nothing is left to solve
       level_.compute(Work::vectors, [&] {
         take_step(level_.tile(), a, rho_.value / curvature_.value, p_.cells(), system_.u.cells(),
-                  r_.field().cells());
+                  r_.cells());
       });
     });
     system_.u_is_zero = false;
   }
 
-  double rate_;  // of the slowest error
-  KrylovResidual r_;
-  Field p_;
+  double rate_;    // of the slowest error
   Sum rho_;        // r . r, or zero before the first step
   Sum curvature_;  // p . A p
 };
-
-std::unique_ptr<Iteration> make_plain_cg(const MethodContext& context) {
-  return std::make_unique<PlainCg>(context);
-}
 
 MethodMemory plain_cg_memory(const SolverShape& shape) {
   return {.touches_spare = !shape.can_work_in_place(), .own = shape.fields(2)};
@@ -157,7 +141,7 @@ MethodSpec plain_cg() {
           .saved_fields = 3,
           .memory = plain_cg_memory,
           .count_work = count_plain_cg,
-          .make = make_plain_cg};
+          .make = make_iteration<PlainCg>};
 }
 
 }  // namespace halolab

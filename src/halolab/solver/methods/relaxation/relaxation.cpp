@@ -1,13 +1,11 @@
 // Jacobi and red-black SOR.
-#include "halolab/solver/methods/relaxation/relaxation.hpp"
-
 #include <algorithm>
 #include <cmath>
 
-#include "halolab/solver/assembly/spectrum.hpp"
 #include "halolab/solver/kernels/cost.hpp"
 #include "halolab/solver/kernels/pipeline.hpp"
 #include "halolab/solver/methods/iteration.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
 
 namespace halolab {
 namespace {
@@ -15,12 +13,15 @@ namespace {
 constexpr int rings_a_pass = on_host ? 16 : 8;
 constexpr int sweeps_a_check = 128;  // which is whole passes at the usual halo widths
 
-class WeightedSweeps : public Iteration {
+class WeightedSweeps final : public Iteration {
  public:
+  using Run = void (*)(Level& level, System& system, int sweeps, double omega);
+
   // Each sweep removes the fraction `rate` of the slowest error. The fastest weights barely damp
   // the roughest error either, so rounding errors pile up in it until `low_omega` takes over.
-  WeightedSweeps(const MethodContext& context, double omega, double low_omega, double rate)
+  WeightedSweeps(const MethodContext& context, Run run, double omega, double low_omega, double rate)
       : Iteration(context.level, context.system),
+        run_(run),
         chosen_omega_(omega),
         low_omega_(std::min(omega, low_omega)),
         rate_(rate),
@@ -34,6 +35,7 @@ class WeightedSweeps : public Iteration {
             .lower_omega_after = iterations_for(5, rate_)};
   }
   void reset() override { omega_ = chosen_omega_; }
+  void advance(std::int64_t, int count) override { run_(level_, system_, count, omega_); }
   void lower_omega() override { omega_ = low_omega_; }
   void save(SolverState& state) const override {
     state.numbers["calmed"] = omega_ != chosen_omega_ ? 1.0 : 0.0;
@@ -42,10 +44,8 @@ class WeightedSweeps : public Iteration {
     if (state.numbers.at("calmed") != 0) lower_omega();
   }
 
- protected:
-  double omega() const { return omega_; }
-
  private:
+  Run run_;
   double chosen_omega_;
   double low_omega_;
   double rate_;
@@ -53,19 +53,9 @@ class WeightedSweeps : public Iteration {
   double omega_ = chosen_omega_;
 };
 
-class Jacobi final : public WeightedSweeps {
- public:
-  using WeightedSweeps::WeightedSweeps;
-  void advance(std::int64_t, int count) override { run_jacobi(level_, system_, count, omega()); }
-};
-
-class Sor final : public WeightedSweeps {
- public:
-  using WeightedSweeps::WeightedSweeps;
-  void advance(std::int64_t, int count) override {
-    run_stages(level_, system_, {.half_sweeps = 2 * count, .omegas = {omega()}});
-  }
-};
+void run_sor(Level& level, System& system, int sweeps, double omega) {
+  run_stages(level, system, {.half_sweeps = 2 * sweeps, .omegas = {omega}});
+}
 
 std::unique_ptr<Iteration> make_jacobi(const MethodContext& context) {
   // Unweighted sweeps never damp the checkerboard of a singular problem.
@@ -74,7 +64,7 @@ std::unique_ptr<Iteration> make_jacobi(const MethodContext& context) {
   const double omega = context.options.omega.value_or(geometry.singular() ? damped : 1.0);
   const double rate = omega * context.spectral_gap;
   zero_around_tile(context.system.spare);  // Jacobi never works in place
-  return std::make_unique<Jacobi>(context, omega, damped, rate);
+  return std::make_unique<WeightedSweeps>(context, run_jacobi, omega, damped, rate);
 }
 
 std::unique_ptr<Iteration> make_sor(const MethodContext& context) {
@@ -82,7 +72,8 @@ std::unique_ptr<Iteration> make_sor(const MethodContext& context) {
   const double gap = context.spectral_gap;
   const double omega = context.options.omega.value_or(2 / (1 + std::sqrt(gap * (2 - gap))));
   const double rate = std::min(2 - omega, 2 * gap * omega / (2 - omega));
-  return std::make_unique<Sor>(context, omega, 1.0, std::clamp(rate, 1e-16, 1.0));
+  return std::make_unique<WeightedSweeps>(context, run_sor, omega, 1.0,
+                                          std::clamp(rate, 1e-16, 1.0));
 }
 
 MethodMemory jacobi_memory(const SolverShape&) { return {.touches_spare = true}; }
