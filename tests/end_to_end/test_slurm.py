@@ -1,6 +1,5 @@
-"""The job scripts and sweeps, on the real Slurm that scripts/private-slurm starts."""
+"""The job scripts, on the real Slurm that scripts/private-slurm starts."""
 
-import csv
 import json
 import os
 import re
@@ -384,30 +383,3 @@ def test_scancel_leaves_a_usable_checkpoint(halolab, slurm, launcher):
     assert (halolab.folder / "case.out.checkpoint.h5").exists(), slurm.log(job)
     assert "continuing" in halolab("run", "case.toml", *JACOBI, "--restart").err.lower()
     assert_as_if_uninterrupted(halolab)
-
-
-def test_a_sweep_yields_its_csv_and_each_point_asks_for_its_own_tasks(halolab, slurm):
-    folder = halolab.folder / "it's 100%j $HOME"
-    sweep = [SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--folder", folder,
-             "--ranks", "1,2,6", "--modes", "sendrecv,nonblocking"]
-    slurm.env.update(slurm.choose())
-    slurm(*sweep, "--no-wait", "--sbatch=--hold")
-    queue = slurm("squeue", "--noheader", "--format=%i %C").stdout.split()
-    assert sorted(queue[1::2]) == ["1", "1", "2", "2", "6", "6"]
-    assert "0 to run" in slurm(*sweep, "--no-wait").stderr
-
-    slurm("scontrol", "release", ",".join(queue[::2]))
-    assert "0 to run" in slurm(*sweep).stderr
-    with open(folder / "sweep.csv", newline="") as file:
-        rows = list(csv.DictReader(file))
-    assert [row["ranks"] for row in rows] == ["1", "2", "6"] * 2
-    assert {row["checksum"] for row in rows} == {halolab.report("run", "case.toml")["checksum"]}
-    assert all(float(row["efficiency"]) > 0 for row in rows)
-
-
-def test_a_sweep_goes_on_past_a_point_that_slurm_refuses(halolab, slurm):
-    folder = halolab.folder / "back\\slash %j"
-    slurm(SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--ranks", "1,64", "--folder", folder,
-          code=1, env=slurm.choose())
-    results = json.loads((folder / "sweep.json").read_text())["results"]
-    assert [row["status"] for row in results] == ["converged", "failed"]

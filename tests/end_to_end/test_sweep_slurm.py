@@ -1,5 +1,6 @@
-"""Sweeps that wait in the queue or are stopped, on the Slurm that test_slurm.py starts."""
+"""Sweeps on the Slurm that test_slurm.py starts."""
 
+import csv
 import json
 import shutil
 import sys
@@ -30,6 +31,32 @@ def queued_jobs(cluster):
 def release(cluster):
     cluster("scontrol", "release", ",".join(queued_jobs(cluster)))
     wait_until(lambda: not queued_jobs(cluster))
+
+
+def test_a_sweep_yields_its_csv_and_each_point_asks_for_its_own_tasks(halolab, cluster):
+    folder = halolab.folder / "it's 100%j $HOME"
+    sweep = [SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--folder", folder,
+             "--ranks", "1,2,6", "--modes", "sendrecv,nonblocking"]
+    cluster(*sweep, "--no-wait", "--sbatch=--hold")
+    queue = cluster("squeue", "--noheader", "--format=%i %C").stdout.split()
+    assert sorted(queue[1::2]) == ["1", "1", "2", "2", "6", "6"]
+    assert "0 to run" in cluster(*sweep, "--no-wait").stderr
+
+    cluster("scontrol", "release", ",".join(queue[::2]))
+    assert "0 to run" in cluster(*sweep).stderr
+    with open(folder / "sweep.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["ranks"] for row in rows] == ["1", "2", "6"] * 2
+    assert {row["checksum"] for row in rows} == {halolab.report("run", "case.toml")["checksum"]}
+    assert all(float(row["efficiency"]) > 0 for row in rows)
+
+
+def test_a_sweep_goes_on_past_a_point_that_slurm_refuses(halolab, cluster):
+    folder = halolab.folder / "back\\slash %j"
+    cluster(SCRIPTS / "halolab-sweep", "case.toml", "--slurm", "--ranks", "1,64",
+            "--folder", folder, code=1)
+    results = json.loads((folder / "sweep.json").read_text())["results"]
+    assert [row["status"] for row in results] == ["converged", "failed"]
 
 
 def test_each_repeat_is_a_job_and_none_is_submitted_twice(cluster, rows):
