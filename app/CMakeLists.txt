@@ -4,45 +4,40 @@ add_custom_target(halolab_commit BYPRODUCTS ${commit}
     -P ${PROJECT_SOURCE_DIR}/scripts/cmake/RecordCommit.cmake)
 set_source_files_properties(${commit} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# A command's folder has what it does, which the tests link too, and its flags, text and report.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp */*.cpp)
+# The program itself only reads the command line. The tests link all the rest.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^textbook/")
-set(speaks "^[^/]*$|^job/|/(command|progress|report|summary|[a-z_]*text)\\.cpp$")
-set(doing ${sources})
-list(FILTER doing EXCLUDE REGEX ${speaks})
-list(FILTER sources INCLUDE REGEX ${speaks})
+set(flags ${sources})
+list(FILTER flags INCLUDE REGEX "^[^/]*$|/command\\.cpp$")
+list(REMOVE_ITEM sources ${flags})
 
-add_library(halolab_commands STATIC ${doing})
+add_library(halolab_commands STATIC ${sources} ${commit})
 halolab_compile_options(halolab_commands)
 halolab_record_flags(halolab_commands)
 target_include_directories(halolab_commands PUBLIC .)
 target_link_libraries(halolab_commands PUBLIC halolab_io)
 
-add_executable(halolab_program ${sources} ${commit})
-halolab_compile_options(halolab_program)
+function(halolab_add_program target name)
+  add_executable(${target} ${ARGN})
+  halolab_compile_options(${target})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+halolab_add_program(halolab_program halolab ${flags})
 halolab_optimise_lightly(halolab_program)
 target_link_libraries(halolab_program PRIVATE halolab_commands CLI11::CLI11)
-set_target_properties(halolab_program PROPERTIES
-  OUTPUT_NAME halolab RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Nothing of the library. textbook/CMakeLists.txt is for students, who build it on its own.
-add_executable(halolab_textbook textbook/textbook.cpp)
-halolab_compile_options(halolab_textbook)
+halolab_add_program(halolab_textbook halolab-textbook textbook/textbook.cpp)
 target_link_libraries(halolab_textbook PRIVATE MPI::MPI_CXX Kokkos::kokkos hdf5::hdf5)
-set_target_properties(halolab_textbook PROPERTIES
-  OUTPUT_NAME halolab-textbook RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # For scripts/benchmark, which builds it.
-add_executable(halolab_solve_loop EXCLUDE_FROM_ALL ../scripts/peers/solve_loop.cpp)
-halolab_compile_options(halolab_solve_loop)
+halolab_add_program(halolab_solve_loop solve_loop EXCLUDE_FROM_ALL ../scripts/peers/solve_loop.cpp)
 target_link_libraries(halolab_solve_loop PRIVATE halolab)
-set_target_properties(halolab_solve_loop PROPERTIES
-  OUTPUT_NAME solve_loop RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # For scripts/tune-smoother, which builds it, and for its test.
-add_executable(halolab_tune_smoother ../scripts/tuner/problems.cpp ../scripts/tuner/tune_smoother.cpp)
-halolab_compile_options(halolab_tune_smoother)
+halolab_add_program(halolab_tune_smoother tune_smoother
+  ../scripts/tuner/problems.cpp ../scripts/tuner/tune_smoother.cpp)
 target_link_libraries(halolab_tune_smoother PRIVATE halolab fmt::fmt)
-set_target_properties(halolab_tune_smoother PROPERTIES
-  EXCLUDE_FROM_ALL $<NOT:$<BOOL:${HALOLAB_BUILD_TESTS}>>
-  OUTPUT_NAME tune_smoother RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_property(TARGET halolab_tune_smoother PROPERTY EXCLUDE_FROM_ALL $<NOT:$<BOOL:${HALOLAB_BUILD_TESTS}>>)

@@ -15,7 +15,7 @@ LAYERS = {
     "src/halolab/solver": ["model", "operator", "level", "assembly", "borders", "kernels",
                            "null_space", "methods", "control", ""],
     "src/halolab/solver/methods": ["relaxation", "geometric", "aggregation", "krylov"],
-    "app": ["job", "run", "compare", "plan", "bench", "check", "textbook", ""],
+    "app": ["job", "workloads", "run", "compare", "plan", "bench", "check", "textbook", ""],
 }
 
 
@@ -37,3 +37,15 @@ def test_a_folder_includes_only_those_below_it(parent):
             if {own, other} <= set(order) and order.index(other) > order.index(own):
                 upward.append(f"{source.relative_to(ROOT)}: {included}")
     assert upward == []
+
+
+@pytest.mark.parametrize("command", ["run", "compare", "plan"])
+def test_a_command_knows_its_workload_only_through_the_interface(command):
+    particular = re.compile(
+        r'#include "(workloads/\w+/|halolab/(solver/|session/|io/checkpoint|io/output))'
+        r"|\b(Poisson\w*|Session|Problem|Method\w*|chosen_halo|run_footprint)\b"
+        r"|\.(solver|checkpoint|method)\b")
+    sources = list((ROOT / "app" / command).glob("*.?pp"))
+    found = [f"{source.name}: {match[0]}" for source in sources
+             for match in particular.finditer(source.read_text())]
+    assert sources and found == []

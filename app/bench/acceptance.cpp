@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "job/text.hpp"
+
 namespace halolab::bench {
 namespace {
 
@@ -20,11 +22,37 @@ double least_ratio(const Estimate& now, const Estimate& before, double stretch) 
 
 }  // namespace
 
+RowTimes times_of(const Findings& findings) {
+  RowTimes times;
+  for_each_point(findings, [&](const Table& table, const Series& series, const Point& point) {
+    times[name_of(table, series, point)] = point.seconds.slowest;
+  });
+  return times;
+}
+
 void Acceptance::confirm_by(const Acceptance& other_run) {
   std::erase_if(too_slow, [&](const SlowRow& row) {
     return std::none_of(other_run.too_slow.begin(), other_run.too_slow.end(),
                         [&](const SlowRow& other) { return other.name == row.name; });
   });
+}
+
+std::string Acceptance::text() const {
+  const std::string claim = fmt::format(
+      "{} {}, beyond doubt, more than {} times as long as in the baseline",
+      app::counted(judged, "judged row"), too_slow.size() > 1 ? "take" : "takes", max_ratio);
+  if (too_slow.empty()) return fmt::format("None of {}.", claim);
+  std::vector<std::string> rows;
+  for (const SlowRow& row : too_slow)
+    rows.push_back(fmt::format("\n  {}: {:.2f} times", row.name, row.ratio));
+  return fmt::format("{} of {}:{}", rows.size(), claim,
+                     app::abridged(rows, 5, "", "\n  and {} more, which a --json report names"));
+}
+
+Json Acceptance::report() const {
+  Json rows = Json::array();
+  for (const SlowRow& row : too_slow) rows.push_back({{"name", row.name}, {"ratio", row.ratio}});
+  return {{"max_ratio", max_ratio}, {"compared", compared}, {"judged", judged}, {"too_slow", rows}};
 }
 
 Acceptance judge(const RowTimes& times, const RowTimes& baseline, double max_ratio) {

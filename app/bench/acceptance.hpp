@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,11 @@
 
 // Whether a machine is, beyond doubt, too slow beside a baseline.
 namespace halolab::bench {
+
+// The slowest rank's seconds, by the names of the rows.
+using RowTimes = std::map<std::string, Estimate>;
+
+RowTimes times_of(const Findings& findings);
 
 struct SlowRow {
   std::string name;
@@ -22,6 +28,9 @@ struct Acceptance {
   // Clears the rows that another run did not find too slow. An interval knows only the noise of
   // its own moment, and one busy moment can slow all the samples of a row.
   void confirm_by(const Acceptance& other_run);
+  // That no row is too slow, or the worst of those that are.
+  std::string text() const;
+  Json report() const;
 };
 
 Acceptance judge(const RowTimes& times, const RowTimes& baseline, double max_ratio);

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <fstream>
+
+#include "job/text.hpp"
 
 namespace halolab::bench {
 namespace {
@@ -65,25 +68,29 @@ Baseline::Baseline(const std::filesystem::path& file, Benchmark benchmark) {
 std::optional<std::string> Baseline::mismatch(int ranks, bool quick) const {
   if (ranks == ranks_ && quick == quick_) return std::nullopt;
   const auto how = [](int its_ranks, bool is_quick) {
-    return fmt::format("on {} rank{} {} --quick", its_ranks, its_ranks == 1 ? "" : "s",
+    return fmt::format("on {} {} --quick", app::counted(its_ranks, "rank"),
                        is_quick ? "with" : "without");
   };
   return fmt::format(
-      "the baseline was made {} and this run is {}, so their times may differ for "
-      "that alone",
+      "the baseline was made {} and this run is {}, so their times may differ for that alone",
       how(ranks_, quick_), how(ranks, quick));
 }
 
-void Baseline::compare(Findings& findings) const {
-  for (Table& table : findings.tables) {
-    for (Series& series : table.series) {
-      for (Point& point : series.points) {
-        const auto earlier = times_.find(name_of(table, series, point));
-        if (earlier == times_.end()) continue;
-        point.baseline_ratio = point.seconds.slowest.median / earlier->second.median;
-      }
-    }
-  }
+std::string Baseline::compare(Findings& findings) const {
+  int compared = 0;
+  double logarithms = 0.0;
+  for_each_point(findings, [&](const Table& table, const Series& series, Point& point) {
+    const auto earlier = times_.find(name_of(table, series, point));
+    if (earlier == times_.end()) return;
+    point.baseline_ratio = point.seconds.slowest.median / earlier->second.median;
+    logarithms += std::log(*point.baseline_ratio);
+    ++compared;
+  });
+  if (compared == 0) return "The baseline has none of these measurements.";
+  return fmt::format(
+      "In brackets: the time over the baseline's; below 1 is faster. The geometric mean of all {} "
+      "is {:.2f}.",
+      compared, std::exp(logarithms / compared));
 }
 
 }  // namespace halolab::bench

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "bench/bench.hpp"
+#include "bench/acceptance.hpp"
 
 namespace halolab::bench {
 
@@ -19,8 +19,9 @@ class Baseline {
   // A warning, if the baseline was not made as this run is.
   std::optional<std::string> mismatch(int ranks, bool quick) const;
 
-  // Gives each point that the baseline also has the ratio of its time to the earlier one.
-  void compare(Findings& findings) const;
+  // Gives each point that the baseline also has the ratio of its time to the earlier one. Returns
+  // how the times stand as a whole.
+  std::string compare(Findings& findings) const;
 
  private:
   RowTimes times_;

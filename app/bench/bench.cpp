@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 namespace halolab::bench {
+
 Findings run(Benchmark benchmark, const mpi::Communicator& comm, const Options& options) {
   constexpr std::array studies{exchange, datatypes, reduce, scatter, memory};
   return studies.at(static_cast<std::size_t>(benchmark))(comm, options);
@@ -28,18 +29,6 @@ std::string name_of(const Series& series) {
 
 std::string name_of(const Table& table, const Series& series, const Point& point) {
   return fmt::format("{} {}={}", name_of(series), table.x_key, point.x);
-}
-
-RowTimes times_of(const Findings& findings) {
-  RowTimes times;
-  for (const Table& table : findings.tables) {
-    for (const Series& series : table.series) {
-      for (const Point& point : series.points) {
-        times[name_of(table, series, point)] = point.seconds.slowest;
-      }
-    }
-  }
-  return times;
 }
 
 }  // namespace halolab::bench

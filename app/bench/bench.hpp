@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -67,6 +66,16 @@ struct Findings {
   std::vector<std::string> remarks{};  // to be read before the tables
 };
 
+// Calls `visit(table, series, point)`. The findings may be const.
+template <class SomeFindings, class Visit>
+void for_each_point(SomeFindings& findings, const Visit& visit) {
+  for (auto& table : findings.tables) {
+    for (auto& series : table.series) {
+      for (auto& point : series.points) visit(table, series, point);
+    }
+  }
+}
+
 Findings run(Benchmark benchmark, const mpi::Communicator& comm, const Options& options);
 
 Findings exchange(const mpi::Communicator& comm, const Options& options);
@@ -74,6 +83,13 @@ Findings datatypes(const mpi::Communicator& comm, const Options& options);
 Findings reduce(const mpi::Communicator& comm, const Options& options);
 Findings scatter(const mpi::Communicator& comm, const Options& options);
 Findings memory(const mpi::Communicator& comm, const Options& options);
+
+// A part of `memory`: rank 0 shares one sum among more and more threads while the others sleep.
+Table sweep_threads(const mpi::Communicator& comm, const Options& options);
+
+// The mode and packing that win one column of a table of exchanges, as a row of the report. `tied`
+// counts the others that are not surely slower. The bare loop is no mode, and takes no part.
+Json fastest_exchange(const Table& table, std::size_t column);
 
 // What a benchmark throws, on every rank, rather than report the time of a wrong answer.
 class WrongData : public SharedError {
@@ -89,9 +105,8 @@ std::string name_of(const Series& series);
 // Unique in a report, and the same from one report to the next.
 std::string name_of(const Table& table, const Series& series, const Point& point);
 
-// The slowest rank's seconds, by the names of the rows.
-using RowTimes = std::map<std::string, Estimate>;
-
-RowTimes times_of(const Findings& findings);
+// The headlines, and then a table of medians for each study, a line a series.
+std::string text_of(const Findings& findings, bool with_details);
+Json report_of(const Findings& findings);
 
 }  // namespace halolab::bench

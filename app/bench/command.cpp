@@ -7,9 +7,7 @@
 #include <optional>
 
 #include "bench/baseline.hpp"
-#include "bench/output.hpp"
 #include "halolab/io/timing_json.hpp"
-#include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
 #include "job/command.hpp"
 #include "job/text.hpp"
@@ -29,15 +27,11 @@ std::optional<bench::Baseline> baseline_on_root(const Job& job, const BenchFlags
                                                 bench::Benchmark benchmark) {
   std::optional<bench::Baseline> baseline;
   if (!flags.baseline) return baseline;
-  mpi::agree(job.comm(), [&] {
-    if (job.is_root()) baseline.emplace(*flags.baseline, benchmark);
-  });
+  job.on_root([&] { baseline.emplace(*flags.baseline, benchmark); });
   job.protect(*flags.baseline);
-  if (baseline) {
-    if (const auto warning = baseline->mismatch(job.comm().size(), flags.options.quick)) {
-      job.warn(*warning);
-    }
-  }
+  if (!baseline) return baseline;
+  if (const auto warning = baseline->mismatch(job.comm().size(), flags.options.quick))
+    job.warn(*warning);
   return baseline;
 }
 
@@ -84,22 +78,21 @@ Exit run_benchmark(const Job& job, const BenchFlags& flags) {
   bench::Findings findings = bench::run(benchmark, comm, flags.options);
   std::optional<bench::Acceptance> acceptance;
   if (flags.max_ratio) acceptance = judge_machine(job, flags, benchmark, baseline, findings);
-  if (baseline) baseline->compare(findings);
-  job.print(bench_text(findings, flags.all_tables));
-  if (baseline) job.print(baseline_text(findings));
+  const std::string overall = baseline ? "\n" + baseline->compare(findings) : "";
+  job.print(text_of(findings, flags.all_tables) + overall);
   const bool too_slow = acceptance && !acceptance->too_slow.empty();
   if (too_slow) {
-    print_error(acceptance_text(*acceptance));
+    print_error(acceptance->text());
   } else if (acceptance) {
-    job.print(acceptance_text(*acceptance));
+    job.print(acceptance->text());
   }
 
   Json report{{"benchmark", flags.benchmark},
               {"ranks", comm.size()},
               {"wait", name(comm.waiting())},
               {"quick", flags.options.quick}};
-  report.update(bench_report(findings));
-  if (acceptance) report["acceptance"] = acceptance_report(*acceptance);
+  report.update(report_of(findings));
+  if (acceptance) report["acceptance"] = acceptance->report();
   report["placement"] = placement;
   job.report(report);
   return comm.any(too_slow) ? Exit::too_slow : Exit::done;

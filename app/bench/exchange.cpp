@@ -3,7 +3,6 @@
 #include <atomic>
 #include <deque>
 
-#include "bench/fastest.hpp"
 #include "bench/network.hpp"
 #include "bench/periodic_tiles.hpp"
 #include "halolab/exchange/array_exchanger.hpp"

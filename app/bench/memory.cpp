@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/bench.hpp"
 #include "bench/cell_checks.hpp"
-#include "bench/thread_sweep.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/measure/clock.hpp"
 #include "halolab/mesh/tiling.hpp"

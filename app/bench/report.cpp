@@ -1,43 +1,49 @@
-#include "bench/output.hpp"
+#include <algorithm>
+
+#include "bench/bench.hpp"
 #include "halolab/io/timing_json.hpp"
 
-namespace halolab::app {
+namespace halolab::bench {
 namespace {
 
-bench::Json bench_row(const bench::Table& table, const bench::Series& series,
-                      const bench::Point& point) {
-  bench::Json row{{"name", name_of(table, series, point)}};
-  row.update(series.labels);
+Json row_of(const Table& table, const Series& series, const Point& point) {
+  Json row = series.labels;
   row[table.x_key] = point.x;
   row.update(point.figures);
   row["seconds"] = point.seconds;
-  if (point.baseline_ratio) row["baseline_ratio"] = *point.baseline_ratio;
   return row;
 }
 
 }  // namespace
 
-bench::Json bench_report(const bench::Findings& findings) {
-  bench::Json report = findings.keys;
-  for (const bench::Table& table : findings.tables) {
-    for (const bench::Series& series : table.series) {
-      for (const bench::Point& point : series.points) {
-        report[table.report_key].push_back(bench_row(table, series, point));
-      }
-    }
+Json fastest_exchange(const Table& table, std::size_t column) {
+  std::vector<const Series*> ways;
+  for (const Series& series : table.series) {
+    if (series.labels.at("mode") != "bare") ways.push_back(&series);
   }
+  const auto time_of = [&](const Series* way) { return way->points.at(column).seconds.slowest; };
+  const Series* best = *std::min_element(
+      ways.begin(), ways.end(),
+      [&](const auto* a, const auto* b) { return time_of(a).median < time_of(b).median; });
+  const auto ties = [&](const Series* way) {
+    return way != best &&
+           (time_of(way).samples < fewest_trusted_samples || time_of(way).overlaps(time_of(best)));
+  };
+
+  Json row = row_of(table, *best, best->points.at(column));
+  row["tied"] = std::count_if(ways.begin(), ways.end(), ties);
+  return row;
+}
+
+Json report_of(const Findings& findings) {
+  Json report = findings.keys;
+  for_each_point(findings, [&](const Table& table, const Series& series, const Point& point) {
+    Json row{{"name", name_of(table, series, point)}};
+    row.update(row_of(table, series, point));
+    if (point.baseline_ratio) row["baseline_ratio"] = *point.baseline_ratio;
+    report[table.report_key].push_back(row);
+  });
   return report;
 }
 
-bench::Json acceptance_report(const bench::Acceptance& acceptance) {
-  bench::Json too_slow = bench::Json::array();
-  for (const bench::SlowRow& row : acceptance.too_slow) {
-    too_slow.push_back({{"name", row.name}, {"ratio", row.ratio}});
-  }
-  return {{"max_ratio", acceptance.max_ratio},
-          {"compared", acceptance.compared},
-          {"judged", acceptance.judged},
-          {"too_slow", too_slow}};
-}
-
-}  // namespace halolab::app
+}  // namespace halolab::bench

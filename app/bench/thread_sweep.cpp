@@ -1,5 +1,3 @@
-#include "bench/thread_sweep.hpp"
-
 #include <fmt/core.h>
 
 #include <chrono>
@@ -9,8 +7,10 @@
 #include <set>
 #include <thread>
 
+#include "bench/bench.hpp"
 #include "halolab/measure/thread_team.hpp"
 #include "halolab/mpi/request.hpp"
+#include "job/text.hpp"
 
 namespace halolab::bench {
 namespace {
@@ -71,11 +71,9 @@ Table sweep_threads(const mpi::Communicator& comm, const Options& options) {
   }
   sleep_until_all_arrive(comm);
   require_right(comm, right, "a sum shared among threads");
-  return {fmt::format("Wall and CPU time of one sum, by the threads that share it on rank 0's {} "
-                      "core{}",
-                      cores, cores == 1 ? "" : "s"),
-          "threads",
-          {series}};
+  const std::string title =
+      "Wall and CPU time of one sum, by the threads that share it on rank 0's ";
+  return {title + app::counted(cores, "core"), "threads", {series}};
 }
 
 }  // namespace halolab::bench

@@ -4,18 +4,11 @@
 
 #include <algorithm>
 #include <memory>
-#include <nlohmann/json.hpp>
-#include <utility>
 
-#include "compare/output.hpp"
-#include "halolab/input/layout.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/timing_json.hpp"
-#include "halolab/measure/clock.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "job/command.hpp"
-#include "job/deadlock_report.hpp"
-#include "job/text.hpp"
 
 namespace halolab::app {
 namespace {
@@ -25,10 +18,8 @@ struct CompareFlags {
   TraceFlags trace;
   std::vector<std::string> modes{"all"};
   std::vector<std::string> tiles;
-  std::vector<int> halos;
   std::vector<std::string> packings;
-  int repeats = CompareRequest{}.repeats;
-  std::optional<std::int64_t> iterations;
+  CompareRequest request;  // with the flags that need no reading
 };
 
 bool asks_for_all(const std::vector<std::string>& words) {
@@ -77,47 +68,27 @@ std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
   return counts;
 }
 
-CompareListener progress_listener(const Job& job, const CompareRequest& request) {
-  constexpr double long_trial = 3.0;
-  CompareListener listener;
-  listener.tried = [&job, advised = request.iterations.has_value(),
-                    trial = Stopwatch()](const ComparedRow& row) mutable {
-    const double seconds = std::exchange(trial, {}).seconds();
-    job.note(fmt::format("Tried {}: {}", choice_text(row.choice),
-                         row.deadlock.empty() ? "completes" : "deadlock"));
-    if (seconds < long_trial || !row.deadlock.empty() || std::exchange(advised, true)) return;
-    job.note(fmt::format(
-        "That took {:.0f} s, and each row solves many times. --iterations shortens a solve.",
-        seconds));
-  };
-  listener.suspected = [](const ComparedRow& row, const Wait& wait) {
-    end_on_suspicion(wait, row.choice.decomposition, row.choice.mode);
-  };
-  return listener;
-}
-
 Exit compare_command(const Job& job, const CompareFlags& flags) {
   mpi::Communicator& comm = job.comm();
-  const Config config = job.load(flags.input, flags.trace);
+  const auto workload = choose_workload(job.load(flags.input, flags.trace));
+  const Config& config = workload->config();
   const std::vector<Mode> modes = choices_in<Mode>(flags.modes, "--modes", "mode");
-  CompareRequest request{.modes = {modes.begin(), modes.end()},
-                         .tilings = tilings_asked_for(flags.tiles, config, comm.size()),
-                         .own_widths_too = asks_for_all(flags.tiles),
-                         .halos = flags.halos,
-                         .packings = choices_in<Packing>(flags.packings, "--packings", "packing"),
-                         .repeats = flags.repeats,
-                         .iterations = flags.iterations,
-                         .trace = flags.trace.file};
+  CompareRequest request = flags.request;
+  request.modes = {modes.begin(), modes.end()};
+  request.tilings = tilings_asked_for(flags.tiles, config, comm.size());
+  request.own_widths_too = asks_for_all(flags.tiles);
+  request.packings = choices_in<Packing>(flags.packings, "--packings", "packing");
+  request.trace = flags.trace.file;
   job.check_data(config);
   const mpi::Placement placement = mpi::gather_placement(comm);
   const auto shared_cores = mpi::shared_cores_warning(placement);
   request.cores_shared = comm.any(shared_cores.has_value());
 
-  const Comparison comparison = compare(comm, config, request, progress_listener(job, request));
+  const Comparison comparison = compare(job, *workload, request);
   if (shared_cores) job.warn(*shared_cores);
-  job.print(comparison_text(config, comparison, flags.repeats));
-  job.print("\n" + verdict_text(config, comparison));
-  Json report = comparison_report(config, comparison, flags.repeats);
+  job.print(comparison_text(config, comparison));
+  job.print("\n" + verdict_text(*workload, comparison));
+  Json report = comparison_report(config, comparison);
   report["placement"] = placement;
   job.report(report);
   if (!comparison.trace_failure.empty()) throw SharedError(Fault::system, comparison.trace_failure);
@@ -148,16 +119,17 @@ Action define_compare(CLI::App& command) {
   add_list(command, "--modes", flags->modes, "A,B", "The modes to compare [all]");
   add_list(command, "--tiles", flags->tiles, "all|4x1,2x2",
            "The decompositions to compare [the input's]");
-  add_list(command, "--halos", flags->halos, "1,4,16", "The halo widths [the input's, or else 1]")
+  add_list(command, "--halos", flags->request.halos, "1,4,16",
+           "The halo widths [the input's, or else 1]")
       ->transform(whole_number(1, max_halo));
   add_list(command, "--packings", flags->packings, "all|A,B", "The packings [the input's]");
-  command.add_option("--repeats", flags->repeats, "The most timed solves of each row")
+  command.add_option("--repeats", flags->request.repeats, "The most timed solves of each row")
       ->capture_default_str()
       ->transform(whole_number(1, 10'000));
   command
-      .add_option("--iterations", flags->iterations,
+      .add_option("--iterations", flags->request.iterations,
                   fmt::format("Of each solve [{}, or to the end if the input names a method]",
-                              usual_compared_iterations))
+                              usual_timed_iterations))
       ->transform(whole_number(1, 1'000'000'000));
   add_trace_flags(command, flags->trace);
   return [flags](Job& job) { return compare_command(job, *flags); };

@@ -2,23 +2,17 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/exchange/traffic.hpp"
-#include "halolab/input/config.hpp"
 #include "halolab/measure/ranking.hpp"
-#include "halolab/mesh/decomposition.hpp"
 #include "halolab/mpi/hosts.hpp"
-#include "halolab/mpi/timing.hpp"
-#include "halolab/solver/model/outcome.hpp"
+#include "workloads/workload.hpp"
 
-// Exchange modes side by side, on the input's own problem.
-namespace halolab {
-
-inline constexpr std::int64_t usual_compared_iterations = 100;
+// Exchange modes side by side, on the input's own workload.
+namespace halolab::app {
 
 // An empty list stands for the input's own choice.
 struct CompareRequest {
@@ -30,10 +24,10 @@ struct CompareRequest {
   int repeats = 15;  // at most
   std::optional<std::int64_t> iterations;
   bool cores_shared = false;
-  std::filesystem::path trace;  // of one more solve of each row; empty writes none
+  std::filesystem::path trace;  // of one more trial of each row; empty writes none
 };
 
-// Of the time that the ranks spend in a solve. Waiting is all the time in an exchange's MPI calls.
+// Of the time that the ranks spend in a trial. Waiting is all the time in an exchange's MPI calls.
 struct Shares {
   double pack = 0.0;
   double wait = 0.0;
@@ -42,20 +36,17 @@ struct Shares {
   double delay = 0.0;
 };
 
-struct Measurement {
-  Status status = Status::completed;  // of the solve
-  std::int64_t iterations = 0;
+struct Measurement : Ending {
   std::int64_t exchanges = 0;
-  std::uint64_t checksum = 0;
+  Rounds rounds{};  // the seconds of each trial
+  Shares shares{};
   bool same_bits = true;  // in every repeat, and as in the other rows
-  Rounds rounds;          // the solve's seconds
-  mpi::Timing solve;
-  Estimate per_iteration;
-  Estimate per_exchange;
-  Shares shares;
-  double imbalance = 1.0;       // the most that a rank computes, over the mean
-  std::optional<double> ratio;  // to the row that differs only in being nonblocking
-  Estimate ratio_to_best;
+  mpi::Timing solve{};
+  Estimate per_iteration{};
+  Estimate per_exchange{};
+  double imbalance = 1.0;         // the most that a rank computes, over the mean
+  std::optional<double> ratio{};  // to the row that differs only in being nonblocking
+  Estimate ratio_to_best{};
   int place = 1;             // 1, plus the rows that are surely faster
   bool recommended = false;  // as the fastest row that is safe and right
 };
@@ -75,32 +66,46 @@ struct ComparedRow {
   Choice choice;
   Traffic traffic;
   bool needs_buffering = false;
-  Cycle deadlock;
-  std::optional<Measurement> measured;  // unless it deadlocked
+  Cycle deadlock{};
+  std::optional<Measurement> measured{};  // unless it deadlocked
 };
 
 struct Comparison {
-  Method method = Method::jacobi;
+  std::string label{};  // of what was timed
+  std::string setting_to_match{};
+  int repeats = 0;
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
-  std::vector<ComparedRow> rows;               // by place, and deadlocks last
   mpi::Hosts hosts{};
+  std::vector<ComparedRow> rows{};  // by place, and deadlocks last
   std::string trace_failure{};  // why the trace could not be written, which must not cost the times
 
-  bool bits_agree() const;
-  bool diverged() const;
-  // Each is null if there is none.
-  const ComparedRow* recommended() const;
-  const ComparedRow* find(const Choice& choice) const;
-};
+  // Fills in what depends on the other rows: agreement of bits, ratios and places. Then sorts them.
+  void relate_rows();
 
-struct CompareListener {
-  std::function<void(const ComparedRow&)> tried;  // on all ranks, after a row's polling trial
-  // From the watchdog's thread, if a mode that completed its trial hangs in the real calls.
-  std::function<void(const ComparedRow&, const Wait&)> suspected;
+  // Each of these three is null if there is no such row.
+  const ComparedRow* first_measured(const std::function<bool(const ComparedRow&)>& holds) const;
+  const ComparedRow* find(const Choice& choice) const;
+  const ComparedRow* recommended() const {
+    return first_measured([](const auto& row) { return row.measured->recommended; });
+  }
+  bool bits_agree() const {
+    return !first_measured([](const auto& row) { return !row.measured->same_bits; });
+  }
+  bool diverged() const {
+    return first_measured([](const auto& row) { return row.measured->status == Status::diverged; });
+  }
 };
 
 // Collective, and the same on all ranks.
-Comparison compare(mpi::Communicator& comm, const Config& input, const CompareRequest& request,
-                   const CompareListener& listener);
+Comparison compare(const Job& job, const Workload& workload, CompareRequest request);
 
-}  // namespace halolab
+// What tells a row from the others.
+std::string layout_text(const Choice& choice);  // "2x1", or "2x1*" if the tiles are uneven
+std::string choice_text(const Choice& choice);  // "overlap 4x2 halo 8"
+
+std::string comparison_text(const Config& config, const Comparison& comparison);
+// Which row to use, as TOML; how much it gains; and why.
+std::string verdict_text(const Workload& workload, const Comparison& comparison);
+Json comparison_report(const Config& config, const Comparison& comparison);
+
+}  // namespace halolab::app

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
-#include "compare/output.hpp"
+#include "compare/compare.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "job/deadlock_report.hpp"
@@ -26,7 +24,7 @@ Json measurement_json(const Measurement& measured) {
             {"reduce", shares.reduce}}},
           {"delay_share", shares.delay},
           {"imbalance", measured.imbalance},
-          {"ratio", measured.ratio ? Json(*measured.ratio) : Json()},
+          {"ratio", or_null(measured.ratio)},
           {"ratio_to_best", measured.ratio_to_best},
           {"place", measured.place}};
 }
@@ -60,13 +58,13 @@ Json compared_row_json(const ComparedRow& row, const Comparison& comparison) {
 
 }  // namespace
 
-Json comparison_report(const Config& config, const Comparison& comparison, int repeats) {
+Json comparison_report(const Config& config, const Comparison& comparison) {
   Json report{{"input", config.file.string()},
               {"cells", {config.grid.x.cells, config.grid.y.cells}},
               {"ranks", comparison.rows.front().choice.decomposition.ranks()},
-              {"method", name(comparison.method)},
+              {"method", comparison.label},
               {"wait", name(comparison.waiting)},
-              {"repeats", repeats},
+              {"repeats", comparison.repeats},
               {"simulated_latency", latency_json(config)},
               {"hosts", comparison.hosts.names},
               {"same_bits", comparison.bits_agree()}};

@@ -1,86 +1,112 @@
 #include "compare/sample.hpp"
 
-#include <utility>
+#include <algorithm>
 
 #include "halolab/field/for_each_cell.hpp"
-#include "halolab/field/statistics.hpp"
+#include "job/deadlock_report.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
 
-// A solve spoils the source and u, and these fields must have the solver's halo.
-Problem copy_with_halo(Problem problem, int halo) {
-  const auto duplicate = [halo](const char* label, Field& field) {
-    const Field original = std::exchange(field, make_field(label, field.tile(), halo));
-    copy(original, field, field.tile());
+void add_activities(const mpi::Communicator& comm, Sample& sample) {
+  const auto spent = [&comm](auto... activities) {
+    return mpi::over_ranks(comm, (comm.timeline().total(activities) + ...));
   };
-  Equation& equation = problem.equation;
-  if (equation.k.field) duplicate("k", *equation.k.field);
-  if (equation.k_y && equation.k_y->field) duplicate("k_y", *equation.k_y->field);
-  if (equation.region.field) {
-    duplicate("regions", *equation.region.field);
-    duplicate("held", problem.forcing.held);
-  }
-  duplicate("u", problem.u);
-  duplicate("source", problem.source);
-  return problem;
+  sample.seconds = {.pack = spent(Activity::pack).mean,
+                    .wait = spent(Activity::send, Activity::receive, Activity::wait).mean,
+                    .compute = spent(Activity::compute).mean,
+                    .reduce = spent(Activity::reduce).mean,
+                    .delay = spent(Activity::delay).mean};
+  sample.exchanging =
+      spent(Activity::pack, Activity::send, Activity::receive, Activity::wait).slowest;
+  // A delay stands for computing.
+  const mpi::RankSeconds computing = spent(Activity::compute, Activity::delay);
+  if (computing.mean > 0) sample.imbalance = computing.slowest / computing.mean;
 }
 
-void add_activities(const mpi::Communicator& comm, Sample& sample) {
-  const Timeline& spent = comm.timeline();
-  const double pack = spent.total(Activity::pack);
-  const double wait =
-      spent.total(Activity::send) + spent.total(Activity::receive) + spent.total(Activity::wait);
-  sample.exchanging = mpi::over_ranks(comm, pack + wait);
-  sample.compute =
-      mpi::over_ranks(comm, spent.total(Activity::compute) + spent.total(Activity::delay));
-  sample.mean_delay = mpi::over_ranks(comm, spent.total(Activity::delay)).mean;
-  sample.mean_pack = mpi::over_ranks(comm, pack).mean;
-  sample.mean_reduce = mpi::over_ranks(comm, spent.total(Activity::reduce)).mean;
+template <class Figure>
+Estimate median_of(const std::vector<Sample>& samples, const Figure& figure) {
+  std::vector<double> values(samples.size());
+  std::transform(samples.begin(), samples.end(), values.begin(), figure);
+  return estimate_median(values);
+}
+
+// Of medians, like the times beside them: in a sum, one interrupted repeat would pass for waiting.
+Shares median_shares(const std::vector<Sample>& samples) {
+  constexpr std::array parts{&Shares::pack, &Shares::wait, &Shares::compute, &Shares::reduce,
+                             &Shares::delay};
+  Shares shares;
+  double all = 0.0;
+  for (const auto part : parts) {
+    shares.*part =
+        median_of(samples, [part](const Sample& one) { return one.seconds.*part; }).median;
+    all += shares.*part;
+  }
+  if (all <= 0) return {};
+  for (const auto part : parts) shares.*part /= all;
+  return shares;
 }
 
 }  // namespace
 
-Sample take_sample(mpi::Communicator& comm, const TiledProblem& tiled,
-                   const SampleOptions& options) {
+Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choice& choice,
+                   std::optional<double> patience, const Trace* trace) {
+  const auto suspected = [&choice](const Wait& wait) {
+    end_on_suspicion(wait, choice.decomposition, choice.mode);
+  };
   std::optional<DeadlockWatch> watch;
-  if (options.patience) {
-    watch.emplace(comm, *options.patience, DeadlockWatch::Actions{{}, options.suspected});
-  }
+  if (patience) watch.emplace(comm, *patience, DeadlockWatch::Actions{{}, suspected});
+  std::function<bool()> deadlocked;
+  if (watch && comm.waiting() == mpi::Waiting::poll) deadlocked = [&] { return watch->alarmed(); };
+
   std::int64_t exchanges = 0;
-  Distribution distribution = tiled.distribution;
-  distribution.halo = options.choice.halo;
-  distribution.exchange.mode = options.choice.mode;
-  distribution.exchange.packing = options.choice.packing;
+  Distribution distribution{choice.decomposition, choice.halo, input.widest.exchange};
+  distribution.exchange.mode = choice.mode;
+  distribution.exchange.packing = choice.packing;
   distribution.exchange.watch = watch ? &*watch : nullptr;
   distribution.exchange.may_hang = !watch;
   distribution.exchange.count = &exchanges;
-
-  Session session(comm, distribution, copy_with_halo(tiled.problem, distribution.halo),
-                  tiled.config.solver);
-  Observer until_deadlock;
-  if (watch && comm.waiting() == mpi::Waiting::poll) {
-    until_deadlock = [&](const Progress&) { return !watch->found(); };
-  }
+  const std::unique_ptr<Trial> trial = input.make_trial(distribution);
 
   Sample sample;
   exchanges = 0;
   finish_kernels();
-  if (options.trace != nullptr) options.trace->start_section();
-  if (options.trace == nullptr) comm.timeline().start(0);
+  trace != nullptr ? trace->start_section() : comm.timeline().start(0);
   sample.solve = mpi::time_once(comm, [&] {
-    const Outcome outcome = session.solve(until_deadlock);
+    trial->iterate(deadlocked);
     finish_kernels();
     comm.timeline().stop();
-    sample.status = outcome.status;
-    sample.iterations = outcome.iterations;
   });
   add_activities(comm, sample);
   sample.exchanges = comm.reduced(exchanges, MPI_MAX);
-  sample.checksum = checksum(comm, session.last_solve().solution());
-  if (options.trace != nullptr) options.trace->end_section(options.title);
+  sample.ending = trial->ending();
   if (watch) sample.deadlock = watch->finish();
   return sample;
 }
 
-}  // namespace halolab
+Rounds rounds_of(const std::vector<Sample>& samples) {
+  Rounds rounds;
+  for (const Sample& sample : samples) rounds.push_back(sample.solve.slowest);
+  return rounds;
+}
+
+Measurement measurement_of(const std::vector<Sample>& samples) {
+  const Sample& first = samples.front();
+  Measurement result{first.ending, first.exchanges, rounds_of(samples), median_shares(samples)};
+  std::vector<mpi::RankSeconds> solves;
+  for (const Sample& sample : samples) {
+    result.same_bits &= sample.ending.checksum == result.checksum;
+    solves.push_back(sample.solve);
+  }
+  const auto each_of = [](std::int64_t count) {
+    return 1.0 / static_cast<double>(std::max<std::int64_t>(count, 1));
+  };
+  result.solve = mpi::summarise(solves);
+  result.per_iteration = result.solve.slowest.times(each_of(result.iterations));
+  result.per_exchange =
+      median_of(samples, std::mem_fn(&Sample::exchanging)).times(each_of(result.exchanges));
+  result.imbalance = median_of(samples, std::mem_fn(&Sample::imbalance)).median;
+  return result;
+}
+
+}  // namespace halolab::app

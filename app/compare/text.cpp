@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 #include <vector>
 
-#include "compare/output.hpp"
+#include "compare/compare.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
@@ -48,34 +47,30 @@ std::vector<std::string> compared_cells(const ComparedRow& row, bool several_hos
   return cells;
 }
 
-std::string work_line(const Comparison& comparison, int repeats) {
-  for (const ComparedRow& row : comparison.rows) {
-    if (!row.measured) continue;
-    return fmt::format("up to {} of {} of {} ({}), wait = {}", counted(repeats, "round"),
-                       counted(row.measured->iterations, "iteration"), name(comparison.method),
-                       name(row.measured->status), name(comparison.waiting));
-  }
-  return "no mode completed";
+// Rows that deadlock come last.
+std::string work_line(const Comparison& comparison) {
+  const std::optional<Measurement>& first = comparison.rows.front().measured;
+  if (!first) return "no mode completed";
+  return fmt::format("up to {} of {} of {} ({}), wait = {}", counted(comparison.repeats, "round"),
+                     counted(first->iterations, "iteration"), comparison.label, name(first->status),
+                     name(comparison.waiting));
 }
 
 std::string comparison_legend(const Comparison& comparison) {
-  const auto any_measured = [&](const auto& holds) {
-    return std::any_of(comparison.rows.begin(), comparison.rows.end(),
-                       [&](const ComparedRow& row) { return row.measured && holds(row); });
-  };
   std::string text =
       "place: 1 + the rows that are surely faster. over best: the ratio of times within a round,\n"
       "as median [95% interval]. us: microseconds. bytes: of the largest message.";
   if (comparison.hosts.several())
     text += "\noff-node: the bytes of one exchange that pass between hosts.";
-  if (any_measured([](const ComparedRow& row) { return row.measured->ratio_to_best.noisy(); })) {
+  if (comparison.first_measured(
+          [](const auto& row) { return row.measured->ratio_to_best.noisy(); })) {
     text +=
         "\n~: a rough figure: the row dropped out early, or needs more --repeats or --iterations.";
   }
-  if (any_measured([](const ComparedRow& row) { return row.choice.uneven(); })) {
+  if (comparison.first_measured([](const auto& row) { return row.choice.uneven(); })) {
     text += "\n*: tiles of the input's own widths.";
   }
-  if (any_measured([](const ComparedRow& row) { return row.needs_buffering; })) {
+  if (comparison.first_measured([](const auto& row) { return row.needs_buffering; })) {
     text += "\nbuffered: completed only because MPI buffered the messages; larger ones hang.";
   }
   return text;
@@ -94,7 +89,7 @@ std::string calls_table(const Comparison& comparison) {
 
 }  // namespace
 
-std::string comparison_text(const Config& config, const Comparison& comparison, int repeats) {
+std::string comparison_text(const Config& config, const Comparison& comparison) {
   const mpi::Hosts& hosts = comparison.hosts;
   std::vector<std::string> titles{"<mode", "<tiles", "halo", "<packing", "bytes"};
   if (hosts.several()) titles.emplace_back("off-node");
@@ -105,8 +100,7 @@ std::string comparison_text(const Config& config, const Comparison& comparison, 
 
   std::string heading = fmt::format(
       "{}: {}x{} cells on {}, {}", config.file.string(), config.grid.x.cells, config.grid.y.cells,
-      counted(comparison.rows.front().choice.decomposition.ranks(), "rank"),
-      work_line(comparison, repeats));
+      counted(comparison.rows.front().choice.decomposition.ranks(), "rank"), work_line(comparison));
   if (hosts.several()) heading += "\nThe hosts are " + hosts_text(hosts.names) + ".";
   if (const double latency = config.exchange.options.latency.seconds; latency > 0) {
     heading += "\nThe latency is " + latency_text(latency) + ".";

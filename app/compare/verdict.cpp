@@ -4,8 +4,9 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/layout.hpp"
+#include "job/text.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
 
 // The time that a rank of mean speed has to wait for the slowest, as a share of all.
@@ -13,25 +14,32 @@ double idle_share(const Measurement& row) {
   return (row.imbalance - 1) * (row.shares.compute + row.shares.delay);
 }
 
-Cause cause_of_computing(const Choice& slower, const Choice& faster) {
-  if (slower.halo == faster.halo) return Cause::computing;
-  return slower.halo > faster.halo ? Cause::redundant_work : Cause::memory_traffic;
+std::string cause_of_waiting(const Measurement& slower, const Measurement& faster) {
+  if (slower.exchanges == faster.exchanges) return "waiting for messages";
+  return fmt::format("waiting for messages, in {} against {}",
+                     counted(slower.exchanges, "exchange"), faster.exchanges);
 }
 
-const ComparedRow* own_row(const Comparison& comparison, const Config& input) {
-  Choice own{.mode = input.exchange.options.mode,
-             .decomposition = {},
-             .packing = input.exchange.options.packing};
+std::string cause_of_computing(const Choice& slower, const Choice& faster) {
+  if (slower.halo == faster.halo) return "computing the same cells";
+  return slower.halo > faster.halo
+             ? "computing, as its wider halo repeats more of the neighbours' work"
+             : "computing, as its narrower halo makes more passes over memory";
+}
+
+const ComparedRow* own_row(const Comparison& comparison, const Workload& workload) {
+  const Config& input = workload.config();
+  Choice own{input.exchange.options.mode, {}, 1, input.exchange.options.packing};
   try {
     own.decomposition = decompose(input, comparison.rows.front().choice.decomposition.ranks(),
                                   comparison.hosts.nodes);
   } catch (const Error&) {
     return nullptr;  // with --tiles, the input's own need not fit this job
   }
-  own.halo = chosen_halo(input, own.decomposition);
+  own.halo = workload.halo(own.decomposition, own.mode, input.decomposition.halo);
   const ComparedRow* as_run = comparison.find(own);
   if (as_run != nullptr || input.decomposition.halo) return as_run;
-  own.halo = 1;
+  own.halo = workload.halo(own.decomposition, own.mode, 1);
   return comparison.find(own);
 }
 
@@ -49,18 +57,20 @@ Loss main_loss(const ComparedRow& slower, const ComparedRow& faster) {
   const double waiting = extra(&Shares::wait);
   const bool for_a_slow_rank =
       idle_share(slow) * slow_seconds - idle_share(fast) * fast_seconds > waiting / 2;
-  return std::max(
-      {Loss{for_a_slow_rank ? Cause::imbalance : Cause::waiting, waiting},
-       Loss{Cause::packing, extra(&Shares::pack)}, Loss{Cause::reductions, extra(&Shares::reduce)},
-       Loss{cause_of_computing(slower.choice, faster.choice), extra(&Shares::compute)}},
-      [](const Loss& a, const Loss& b) { return a.seconds < b.seconds; });
+  const std::string imbalance = fmt::format(
+      "waiting for a rank that computes {:.2f} times as long as the mean", slow.imbalance);
+  return std::max({Loss{for_a_slow_rank ? imbalance : cause_of_waiting(slow, fast), waiting},
+                   Loss{"packing and unpacking messages", extra(&Shares::pack)},
+                   Loss{"in reductions", extra(&Shares::reduce)},
+                   Loss{cause_of_computing(slower.choice, faster.choice), extra(&Shares::compute)}},
+                  [](const Loss& a, const Loss& b) { return a.seconds < b.seconds; });
 }
 
-CompareVerdict verdict_on(const Comparison& comparison, const Config& input) {
+CompareVerdict verdict_on(const Comparison& comparison, const Workload& workload) {
   CompareVerdict verdict;
   verdict.best = comparison.recommended();
   if (verdict.best == nullptr) return verdict;
-  verdict.own = own_row(comparison, input);
+  verdict.own = own_row(comparison, workload);
   for (const ComparedRow& row : comparison.rows) {
     if (!row.measured || &row == verdict.best) continue;
     if (!surely_slower(row.measured->ratio_to_best)) {
@@ -73,4 +83,4 @@ CompareVerdict verdict_on(const Comparison& comparison, const Config& input) {
   return verdict;
 }
 
-}  // namespace halolab
+}  // namespace halolab::app

@@ -1,26 +1,16 @@
 #pragma once
 
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "compare/compare.hpp"
 
-namespace halolab {
+namespace halolab::app {
 
 // What a slower row spends most of its extra time on.
-enum class Cause {
-  waiting,
-  imbalance,  // waiting too, but for a rank that has more to compute
-  packing,
-  reductions,
-  redundant_work,  // computing, because a wider halo repeats more of the neighbours' cells
-  memory_traffic,  // computing, because a narrower halo makes more passes over the tile
-  computing,       // the same cells, in tiles or parts of a worse shape
-};
-
 struct Loss {
-  Cause cause;
-  double seconds;  // an iteration, beyond those of the faster row
+  std::string cause;  // as in "waiting for messages"
+  double seconds;     // an iteration, beyond those of the faster row
 };
 
 Loss main_loss(const ComparedRow& slower, const ComparedRow& faster);
@@ -36,6 +26,6 @@ struct CompareVerdict {
 };
 
 // Its `best` is null, and the rest empty, if no row can be recommended. Needs no MPI.
-CompareVerdict verdict_on(const Comparison& comparison, const Config& input);
+CompareVerdict verdict_on(const Comparison& comparison, const Workload& workload);
 
-}  // namespace halolab
+}  // namespace halolab::app

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "compare/output.hpp"
-#include "halolab/input/layout.hpp"
 #include "halolab/measure/units.hpp"
 #include "job/text.hpp"
 
@@ -52,43 +50,15 @@ std::string variant_text(const Choice& choice, const Choice& best) {
 }
 
 std::string tied_line(const CompareVerdict& verdict) {
-  constexpr std::size_t most_named = 5;
-  const std::vector<const ComparedRow*>& tied = verdict.tied;
-  if (tied.empty()) return "No other safe row is as fast.";
-  std::vector<std::string> rows;
-  for (std::size_t n = 0; n < std::min(tied.size(), most_named); ++n) {
-    rows.push_back(variant_text(tied[n]->choice, verdict.best->choice));
-  }
-  if (tied.size() > most_named) rows.push_back(fmt::format("{} more", tied.size() - most_named));
-  if (std::ssize(verdict.best->measured->rounds) < fewest_trusted_samples) {
+  if (verdict.tied.empty()) return "No other safe row is as fast.";
+  std::vector<std::string> variants;
+  for (const ComparedRow* row : verdict.tied)
+    variants.push_back(variant_text(row->choice, verdict.best->choice));
+  const std::string rows = abridged(variants, 5, ", ", ", {} more");
+  if (std::ssize(verdict.best->measured->rounds) < fewest_trusted_samples)
     return fmt::format("It takes --repeats {} to tell these from it: {}.", fewest_trusted_samples,
-                       fmt::join(rows, ", "));
-  }
-  return fmt::format("These could not be told from it: {}.", fmt::join(rows, ", "));
-}
-
-std::string cause_text(Cause cause, const Measurement& slower, const Measurement& faster) {
-  switch (cause) {
-    case Cause::waiting:
-      return slower.exchanges == faster.exchanges
-                 ? "waiting for messages"
-                 : fmt::format("waiting for messages, in {} against {}",
-                               counted(slower.exchanges, "exchange"), faster.exchanges);
-    case Cause::imbalance:
-      return fmt::format("waiting for a rank that computes {:.2f} times as long as the mean",
-                         slower.imbalance);
-    case Cause::packing:
-      return "packing and unpacking messages";
-    case Cause::reductions:
-      return "in reductions";
-    case Cause::redundant_work:
-      return "computing, as its wider halo repeats more of the neighbours' work";
-    case Cause::memory_traffic:
-      return "computing, as its narrower halo makes more passes over memory";
-    case Cause::computing:
-      break;
-  }
-  return "computing the same cells";
+                       rows);
+  return fmt::format("These could not be told from it: {}.", rows);
 }
 
 std::string reason_line(const CompareVerdict& verdict) {
@@ -97,27 +67,23 @@ std::string reason_line(const CompareVerdict& verdict) {
         "Exchanges take {:.0f}% of its time.",
         100 * (verdict.best->measured->shares.pack + verdict.best->measured->shares.wait));
   }
-  const Measurement& slower = *verdict.beaten->measured;
   const Loss loss = main_loss(*verdict.beaten, *verdict.best);
   return fmt::format("Why: of its {} an iteration, {} spends {} more {}.",
-                     format_seconds(slower.per_iteration.median),
-                     choice_text(verdict.beaten->choice), format_seconds(loss.seconds),
-                     cause_text(loss.cause, slower, *verdict.best->measured));
+                     format_seconds(verdict.beaten->measured->per_iteration.median),
+                     choice_text(verdict.beaten->choice), format_seconds(loss.seconds), loss.cause);
 }
 
-// `compare` times Jacobi with a halo of 1 unless told otherwise, and `run` does neither.
-std::string unlike_run_line(const Config& config, const Comparison& comparison,
+// Unless told otherwise, `compare` times a stand-in with the narrowest halo, and `run` does
+// neither.
+std::string unlike_run_line(const Workload& workload, const Comparison& comparison,
                             const Choice& best) {
-  Config as_run = config;
-  as_run.exchange.options.mode = best.mode;
   Choice untimed = best;
-  untimed.halo = chosen_halo(as_run, best.decomposition);
-  const Method method = config.method().name;
-  if (method != comparison.method) {
+  untimed.halo = workload.halo(best.decomposition, best.mode, workload.config().decomposition.halo);
+  if (workload.label() != comparison.label) {
     return fmt::format(
         "\nLeft to itself, `run` uses {0} with halo {1}, not {2}.\n"
-        "Time that with --set solver.method={0} --halos {1}.",
-        name(method), untimed.halo, name(comparison.method));
+        "Time that with --set {3} --halos {1}.",
+        workload.label(), untimed.halo, comparison.label, comparison.setting_to_match);
   }
   if (comparison.find(untimed) != nullptr) return "";
   return fmt::format(
@@ -143,14 +109,14 @@ std::string choice_text(const Choice& choice) {
                      packs_itself ? "" : " ", packs_itself ? "" : name(choice.packing));
 }
 
-std::string verdict_text(const Config& config, const Comparison& comparison) {
-  const CompareVerdict verdict = verdict_on(comparison, config);
+std::string verdict_text(const Workload& workload, const Comparison& comparison) {
+  const CompareVerdict verdict = verdict_on(comparison, workload);
   if (verdict.best == nullptr)
     return fmt::format("Nothing is recommended: {}.", why_none(comparison));
   return fmt::format("The best safe choice, to put in place of the input's:\n\n{}\n\n{}\n{}\n{}{}",
-                     choice_toml(config, comparison, verdict.best->choice),
+                     choice_toml(workload.config(), comparison, verdict.best->choice),
                      own_choice_line(verdict), tied_line(verdict), reason_line(verdict),
-                     unlike_run_line(config, comparison, verdict.best->choice));
+                     unlike_run_line(workload, comparison, verdict.best->choice));
 }
 
 }  // namespace halolab::app

@@ -14,7 +14,6 @@
 #include <ctime>
 #include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <thread>
 #include <vector>
 

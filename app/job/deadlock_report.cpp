@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "halolab/exchange/deadlock/explanation.hpp"
 #include "job/abort.hpp"
@@ -37,13 +36,6 @@ std::string cycle_line(const Cycle& cycle) {
   }
   if (cycle.size() > most_named) line += fmt::format("({} more) -> ", cycle.size() - most_named);
   return fmt::format("{}{}, in {}", line, cycle.front().rank, name(cycle.front().call));
-}
-
-std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition,
-                          const ModeSpec& mode, const mpi::Hosts& hosts) {
-  return explain_deadlock(cycle, decomposition, mode, hosts) +
-         "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it waits.\n"
-         "`halolab plan` tells which modes hang before a job is run.";
 }
 
 void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, const ModeSpec& mode) {

@@ -14,10 +14,6 @@ Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition, const
 // "0 -> 1 -> 0, in MPI_Send"
 std::string cycle_line(const Cycle& cycle);
 
-// Who waits for whom, why, and what to do about it.
-std::string deadlock_text(const Cycle& cycle, const Decomposition& decomposition,
-                          const ModeSpec& mode, const mpi::Hosts& hosts);
-
 // The watchdog's action: names the stuck call and ends the process, without any MPI call.
 [[noreturn]] void end_on_suspicion(const Wait& wait, const Decomposition& decomposition,
                                    const ModeSpec& mode);

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <functional>
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +34,14 @@ struct TraceFlags {
   double latency = 0.0;
 };
 
+// The flags of `run`, which a workload heeds too.
+struct RunFlags {
+  InputFlags input{};
+  TraceFlags trace{};
+  bool restart = false;
+  bool timings = false;
+};
+
 // What a command runs in: its ranks, and the ways it speaks. Every rank may call the printing
 // functions, and only rank 0 prints.
 class Job {
@@ -44,6 +52,8 @@ class Job {
   mpi::Communicator& comm() const { return *comm_; }
   bool is_root() const { return comm_ == nullptr || comm_->is_root(); }
   bool quiet() const { return flags_.quiet; }
+  // Collective. Runs `work` on rank 0, and shares any error.
+  void on_root(const std::function<void()>& work) const;
 
   // Collective. Refuses a report or trace that would overwrite one of the input's files, and puts
   // this rank's delay and the latency into the exchange options.
@@ -74,14 +84,16 @@ class Job {
   std::string report_text(const Json& keys) const;
   std::string rescue_report(Json keys, const std::filesystem::path& folder,
                             const std::string& failure) const;
-  // Runs `work` on rank 0, and shares any error.
-  void on_root(const std::function<void()>& work) const;
 
   std::string command_;
   CommonFlags flags_;
   mpi::Communicator* comm_;
 };
 
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 // The seconds of a simulated latency, or null.
 Json latency_json(const Config& config);
 

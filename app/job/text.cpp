@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "halolab/measure/units.hpp"
 
@@ -25,12 +26,15 @@ std::string tiles_text(const Decomposition& decomposition) {
   return fmt::format("{}x{}", decomposition.x.tiles(), decomposition.y.tiles());
 }
 
+std::string abridged(const std::vector<std::string>& items, std::size_t most,
+                     std::string_view separator, fmt::format_string<std::size_t> rest) {
+  const std::span named(items.data(), std::min(items.size(), most));
+  return fmt::to_string(fmt::join(named, separator)) +
+         (items.size() > most ? fmt::format(rest, items.size() - most) : "");
+}
+
 std::string hosts_text(const std::vector<std::string>& names) {
-  const std::ptrdiff_t named = std::min<std::ptrdiff_t>(std::ssize(names), 4);
-  const std::string first = fmt::to_string(fmt::join(names.begin(), names.begin() + named, ", "));
-  return named == std::ssize(names)
-             ? first
-             : fmt::format("{} and {} more", first, std::ssize(names) - named);
+  return abridged(names, 4, ", ", " and {} more");
 }
 
 std::string latency_text(double seconds) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -15,6 +17,9 @@ std::string counted(std::int64_t count, std::string_view noun);  // "1 rank", "2
 std::string bytes_text(double bytes);                            // "16 KiB"
 std::string tiles_text(const Decomposition& decomposition);      // "4x2"
 
+// The first `most` items, and then the number of the others, if any, in the format `rest`.
+std::string abridged(const std::vector<std::string>& items, std::size_t most,
+                     std::string_view separator, fmt::format_string<std::size_t> rest);
 std::string hosts_text(const std::vector<std::string>& names);  // "a, b, c and 5 more"
 std::string latency_text(double seconds);                       // says that it is simulated
 

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <memory>
-#include <nlohmann/json.hpp>
 
 #include "job/command.hpp"
 #include "job/text.hpp"
-#include "plan/output.hpp"
 
 namespace halolab::app {
 namespace {
@@ -41,17 +39,17 @@ Machine machine_of(const Job& job, const PlanFlags& flags) {
   return machine;
 }
 
-void warn_of_weak_premises(const Job& job, const PlanRecord& record) {
-  const Machine& machine = record.machine;
+void warn_of_weak_premises(const Job& job, const Plan& plan) {
+  const Machine& machine = plan.machine;
   for (const std::string& doubt : machine.doubts) job.warn(doubt);
-  const int ranks = record.plan.decomposition.ranks();
-  const bool may_span_nodes = ranks > record.ranks_a_node.value_or(machine.ranks_measured);
+  const int ranks = plan.decomposition.ranks();
+  const bool may_span_nodes = ranks > plan.ranks_a_node.value_or(machine.ranks_measured);
   if (machine.ranks_measured > 0 && machine.off_node.assumed() && may_span_nodes) {
     job.warn(fmt::format(
         "the benchmark had {} on one node, so it says nothing of the network that {} may need; "
         "run it on two nodes{}",
         counted(machine.ranks_measured, "rank"), counted(ranks, "rank"),
-        record.ranks_a_node ? "" : ", and give --ranks-per-node"));
+        plan.ranks_a_node ? "" : ", and give --ranks-per-node"));
   }
 }
 
@@ -63,14 +61,13 @@ void warn_of_faulty_modes(const Job& job, const Plan& plan) {
 }
 
 Exit plan_command(const Job& job, const PlanFlags& flags) {
-  const Config config = job.load(flags.input);
+  const auto workload = choose_workload(job.load(flags.input));
   const Machine machine = machine_of(job, flags);
-  const Plan plan = make_plan(config, flags.ranks, flags.ranks_a_node, machine);
-  const PlanRecord record{config, machine, flags.ranks_a_node, plan};
-  job.print(plan_text(record));
-  warn_of_weak_premises(job, record);
+  const Plan plan = make_plan(*workload, flags.ranks, flags.ranks_a_node, machine);
+  job.print(plan_text(plan));
+  warn_of_weak_premises(job, plan);
   warn_of_faulty_modes(job, plan);
-  job.report(plan_report(record));
+  job.report(plan_report(plan));
   return Exit::done;
 }
 

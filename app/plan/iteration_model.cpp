@@ -1,19 +1,16 @@
-#include "plan/iteration_model.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <vector>
 
 #include "halolab/exchange/transport.hpp"
+#include "plan/plan.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
 
 // Three fields of this many cells stay in a core's share of the caches.
 constexpr double cells_in_cache = 1 << 18;
-// A varying k brings two more fields, and a division.
-constexpr double price_of_varying = 2.0;
 // Of the calls themselves, beside the latency, in units of the latency within a node.
 constexpr double calls_of_a_message = 1.0;
 
@@ -69,18 +66,18 @@ int neighbours_along(const Partition& cut) {
 // Prices one level.
 class LevelModel {
  public:
-  LevelModel(const IterationModel& model, const LevelWork& work)
-      : model_(model),
+  LevelModel(const Plan& plan, const LevelWork& work)
+      : plan_(plan),
         work_(work),
         tiles_(work.distribution.decomposition),
-        excerpt_(tiles_, *model.interconnect.nodes) {}
+        excerpt_(tiles_, plan.nodes) {}
 
   double compute() const {
     const double width = tiles_.x.widest() + neighbours_along(tiles_.x) * work_.extra_rings;
     const double height = tiles_.y.widest() + neighbours_along(tiles_.y) * work_.extra_rings;
-    const double arithmetic = work_.updates * model_.cells.update;
-    const double memory = width * height > cells_in_cache ? work_.passes * model_.cells.pass : 0.0;
-    return width * height * std::max(arithmetic, memory) * (model_.varying ? price_of_varying : 1);
+    const double arithmetic = work_.updates * cells().update;
+    const double memory = width * height > cells_in_cache ? work_.passes * cells().pass : 0.0;
+    return width * height * std::max(arithmetic, memory);
   }
 
   double exchange(int longest_chain) const {
@@ -91,29 +88,40 @@ class LevelModel {
  private:
   const ModeSpec& mode() const { return work_.distribution.exchange.mode; }
   int halo() const { return work_.distribution.halo; }
+  const CellCosts& cells() const { return plan_.machine.cells.figure; }
+  Pattern pattern_on(const Decomposition& tiles) const {
+    Pattern pattern = plan_.workload.pattern(tiles, halo());
+    pattern.corners = work_.corners;
+    return pattern;
+  }
+  std::int64_t cell_bytes() const {
+    const std::int64_t bundled = pattern_on(tiles_).bundled_bytes;
+    return bundled > 0 ? bundled : std::int64_t{sizeof(double)};
+  }
 
   double one_exchange(int longest_chain) const {
     const int edge = std::max(neighbours_along(tiles_.x) > 0 ? tiles_.y.widest() : 0,
                               neighbours_along(tiles_.y) > 0 ? tiles_.x.widest() : 0);
-    Interconnect interconnect = as_used_by(mode().transport(), model_.interconnect,
-                                           std::int64_t{sizeof(double)} * edge * halo());
+    Interconnect interconnect =
+        as_used_by(mode().transport(), plan_.interconnect(), cell_bytes() * edge * halo());
     interconnect.nodes = &excerpt_.nodes;
-    const Simulator simulator({excerpt_.tiles, halo(), work_.corners}, mode());
-    const Playback played = simulator.play(eager_limits(model_.eager_limit), interconnect);
+    const Simulator simulator(pattern_on(excerpt_.tiles), mode());
+    const Playback played =
+        simulator.play(eager_limits(plan_.machine.eager_limit.figure), interconnect);
     const double chains = std::max(1.0, longest_chain / std::max<double>(played.longest_chain, 1));
     return std::max(played.seconds * chains, through_one_card(interconnect.off_node));
   }
 
   // The ranks of a node share its network card. The node in the middle stands for all.
   double through_one_card(const Network& network) const {
-    const Nodes& nodes = *model_.interconnect.nodes;
+    const Nodes& nodes = plan_.nodes;
     if (nodes.of(tiles_.ranks() - 1) == 0) return 0.0;
     const int node = nodes.of(tiles_.rank_of({tiles_.x.tiles() / 2, tiles_.y.tiles() / 2}));
     const auto [first, last] = std::equal_range(nodes.of_rank.begin(), nodes.of_rank.end(), node);
     double bytes = 0.0;
     for (auto rank = first; rank != last; ++rank) {
       const auto number = static_cast<int>(rank - nodes.of_rank.begin());
-      for (const Link& link : Links({tiles_, halo(), work_.corners}, number)) {
+      for (const Link& link : Links(pattern_on(tiles_), number)) {
         if (nodes.of(link.peer) != node) bytes += static_cast<double>(link.bytes());
       }
     }
@@ -127,7 +135,7 @@ class LevelModel {
         1.0 * neighbours_along(tiles_.x) * tiles_.y.widest() * std::max(halo(), cells_a_line);
     const double rows =
         halo() > 1 ? 1.0 * neighbours_along(tiles_.y) * tiles_.x.widest() * halo() : 0.0;
-    return (columns + rows) * model_.cells.update;
+    return (columns + rows) * cells().update * cell_bytes() / sizeof(double);
   }
 
   // Coming back for the rim repeats about a halo's width of the work along each cut.
@@ -142,14 +150,13 @@ class LevelModel {
 
   double agglomeration() const {
     if (!work_.agglomerates) return 0.0;
-    const bool spans_nodes = model_.interconnect.nodes->of(tiles_.ranks() - 1) > 0;
-    const Network& network =
-        spans_nodes ? model_.interconnect.off_node : model_.interconnect.on_node;
+    const bool spans_nodes = plan_.nodes.of(tiles_.ranks() - 1) > 0;
+    const Network& network = (spans_nodes ? plan_.machine.off_node : plan_.machine.on_node).figure;
     const double bytes = 1.0 * sizeof(double) * tiles_.x.widest() * tiles_.y.widest();
     return 2 * (network.latency + bytes / network.bandwidth);
   }
 
-  const IterationModel& model_;
+  const Plan& plan_;
   const LevelWork& work_;
   const Decomposition& tiles_;
   Excerpt excerpt_;
@@ -165,15 +172,17 @@ double one_reduction(const Interconnect& interconnect, int ranks) {
 
 }  // namespace
 
-IterationTime IterationModel::time_of(const IterationWork& work, int longest_chain) const {
-  const int ranks = work.levels.front().distribution.decomposition.ranks();
-  IterationTime time{.reduce = work.reductions * one_reduction(interconnect, ranks)};
+IterationTime time_of_iteration(const Plan& plan, const ModeSpec& mode, int halo,
+                                int longest_chain) {
+  const IterationWork work = plan.workload.work({plan.decomposition, halo, {mode}});
+  IterationTime time{.reduce = work.reductions *
+                               one_reduction(plan.interconnect(), plan.decomposition.ranks())};
   for (const LevelWork& level : work.levels) {
-    const LevelModel model(*this, level);
+    const LevelModel model(plan, level);
     time.compute += model.compute();
     time.exchange += model.exchange(&level == work.levels.data() ? longest_chain : 0);
   }
   return time;
 }
 
-}  // namespace halolab
+}  // namespace halolab::app

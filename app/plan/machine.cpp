@@ -8,7 +8,7 @@
 
 #include "halolab/error.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
 
 // A report of `halolab bench`, which a person may have edited.
@@ -91,4 +91,4 @@ void Machine::learn_from(const std::filesystem::path& report) {
   bench.tell_doubts(*this);
 }
 
-}  // namespace halolab
+}  // namespace halolab::app

@@ -8,7 +8,7 @@
 
 #include "halolab/exchange/simulator.hpp"
 
-namespace halolab {
+namespace halolab::app {
 
 // Seconds a cell on one rank, for a sweep of Jacobi.
 struct CellCosts {
@@ -40,4 +40,4 @@ struct Machine {
   void learn_from(const std::filesystem::path& report);
 };
 
-}  // namespace halolab
+}  // namespace halolab::app

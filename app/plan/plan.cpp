@@ -5,16 +5,13 @@
 #include <utility>
 
 #include "halolab/exchange/transport.hpp"
-#include "halolab/from_input/memory.hpp"
 #include "halolab/input/layout.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
 
-Pattern pattern_in_mode(Config config, const Decomposition& decomposition, const ModeSpec& mode) {
-  config.exchange.options.mode = mode;
-  const int halo = chosen_halo(config, decomposition);
-  return {decomposition, halo, config.method().corners_at(halo)};
+int halo_of_run(const Plan& plan, const ModeSpec& mode) {
+  return plan.workload.halo(plan.decomposition, mode, plan.workload.config().decomposition.halo);
 }
 
 double tile_imbalance(const Decomposition& tiles) {
@@ -30,11 +27,11 @@ std::vector<Tiling> best_tilings(const Decomposition& tiles) {
   return best;
 }
 
-void estimate_memory(const Config& config, Plan& plan) {
+void estimate_memory(Plan& plan) {
   const Decomposition& tiles = plan.decomposition;
   const auto memory_of = [&](int rank) {
     return Footprint{.resident = usual_program_bytes} +
-           run_footprint(config, {tiles, plan.traffic.halo}, rank);
+           plan.workload.memory({tiles, plan.traffic.halo}, rank);
   };
   plan.root_memory = memory_of(0);
   std::set<std::pair<int, int>> sizes_seen;
@@ -45,22 +42,12 @@ void estimate_memory(const Config& config, Plan& plan) {
   }
 }
 
-IterationWork work_in(const Config& config, const Decomposition& tiles, const ModeSpec& mode,
-                      int halo) {
-  return work_of_iteration(
-      config.method(), config.solver,
-      finest_geometry(config.grid, config.boundaries, config.may_be_held_elsewhere()),
-      {tiles, halo, {mode}});
-}
-
-ModePlan plan_mode(const Config& config, const Decomposition& tiles, const IterationModel& model,
-                   const ModeSpec& mode) {
-  const Pattern pattern = pattern_in_mode(config, tiles, mode);
-  ModePlan row{mode, pattern.halo, forecast(pattern, mode, model.eager_limit, model.interconnect)};
-  if (row.forecast.verdict == Verdict::safe || row.forecast.verdict == Verdict::unsafe) {
-    row.iteration =
-        model.time_of(work_in(config, tiles, mode, row.halo), row.forecast.expected.longest_chain);
-  }
+ModePlan plan_mode(const Plan& plan, const ModeSpec& mode) {
+  ModePlan row{mode, halo_of_run(plan, mode)};
+  row.forecast = forecast(plan.workload.pattern(plan.decomposition, row.halo), mode,
+                          plan.machine.eager_limit.figure, plan.interconnect());
+  if (row.forecast.verdict == Verdict::safe || row.forecast.verdict == Verdict::unsafe)
+    row.iteration = time_of_iteration(plan, mode, row.halo, row.forecast.expected.longest_chain);
   return row;
 }
 
@@ -76,15 +63,13 @@ std::vector<ModeSpec> candidate_modes(const ModeSpec& own) {
 
 // The model cannot see a few per cent, so the input's own choice, and then the plainest, stands
 // unless another gains more.
-ModePlan best_choice(const Config& config, const Plan& plan, const IterationModel& model) {
-  const Decomposition& tiles = plan.decomposition;
+ModePlan best_choice(const Plan& plan) {
   constexpr double worth_changing = 0.97;
   ModePlan best{};
-  for (const ModeSpec& mode : candidate_modes(config.exchange.options.mode)) {
-    for (const int wanted :
-         {pattern_in_mode(config, tiles, mode).halo, 1, 2, 4, 8, 10, 16, max_halo}) {
-      const int halo = std::min(wanted, tiles.narrowest());
-      const IterationTime time = model.time_of(work_in(config, tiles, mode, halo));
+  for (const ModeSpec& mode : candidate_modes(plan.workload.config().exchange.options.mode)) {
+    for (const int wanted : {halo_of_run(plan, mode), 1, 2, 4, 8, 10, 16, max_halo}) {
+      const int halo = plan.workload.halo(plan.decomposition, mode, wanted);
+      const IterationTime time = time_of_iteration(plan, mode, halo);
       if (!best.iteration || time.total() < worth_changing * best.iteration->total())
         best = {mode, halo, {}, time};
     }
@@ -94,27 +79,20 @@ ModePlan best_choice(const Config& config, const Plan& plan, const IterationMode
 
 }  // namespace
 
-Plan make_plan(const Config& config, int ranks, std::optional<int> ranks_a_node,
+Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine) {
-  Plan plan;
+  Plan plan{workload, machine, ranks_a_node};
   plan.nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
-  plan.decomposition = decompose(config, ranks, plan.nodes);
+  plan.decomposition = decompose(workload.config(), ranks, plan.nodes);
   const Decomposition& tiles = plan.decomposition;
-  plan.method = config.method().name;
   plan.imbalance = tile_imbalance(tiles);
-  plan.traffic =
-      count_traffic(pattern_in_mode(config, tiles, config.exchange.options.mode), plan.nodes);
-  estimate_memory(config, plan);
+  const int halo = halo_of_run(plan, workload.config().exchange.options.mode);
+  plan.traffic = count_traffic(workload.pattern(tiles, halo), plan.nodes);
+  estimate_memory(plan);
   plan.best_tilings = best_tilings(tiles);
-
-  const IterationModel model{{machine.on_node.figure, machine.off_node.figure, &plan.nodes},
-                             machine.eager_limit.figure,
-                             machine.cells.figure,
-                             config.kind() != OperatorKind::uniform};
-  for (const ModeSpec mode : all_modes())
-    plan.modes.push_back(plan_mode(config, tiles, model, mode));
-  plan.best = best_choice(config, plan, model);
+  for (const ModeSpec mode : all_modes()) plan.modes.push_back(plan_mode(plan, mode));
+  plan.best = best_choice(plan);
   return plan;
 }
 
-}  // namespace halolab
+}  // namespace halolab::app

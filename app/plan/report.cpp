@@ -1,14 +1,11 @@
-#include <nlohmann/json.hpp>
-
 #include "job/deadlock_report.hpp"
-#include "plan/output.hpp"
+#include "plan/plan.hpp"
 
 namespace halolab::app {
 namespace {
 
 Json hanging_size_json(const Forecast& forecast) {
   if (forecast.verdict == Verdict::safe || forecast.verdict == Verdict::faulty) return {};
-  const auto or_null = [](std::optional<std::int64_t> size) { return size ? Json(*size) : Json(); };
   const HangingSize& size = forecast.hangs_from;
   return {{"always", size.always}, {"nx", or_null(size.nx)}, {"ny", or_null(size.ny)}};
 }
@@ -21,24 +18,22 @@ Json iteration_json(const std::optional<IterationTime>& time) {
           {"reduce", time->reduce}};
 }
 
-Json mode_json(const PlanRecord& record, const ModePlan& row) {
+Json mode_json(const Plan& plan, const ModePlan& row) {
   const Forecast& forecast = row.forecast;
   const auto chain_of = [&](const Playback& played) {
     return played.deadlocks() || forecast.verdict == Verdict::faulty ? Json()
                                                                      : Json(played.longest_chain);
   };
-  return {
-      {"mode", name(row.mode)},
-      {"verdict", name(forecast.verdict)},
-      {"halo", row.halo},
-      {"longest_chain", chain_of(forecast.expected)},
-      {"longest_chain_unbuffered", chain_of(forecast.unbuffered)},
-      {"model_seconds",
-       record.machine.worst_network && row.iteration ? Json(forecast.expected.seconds) : Json()},
-      {"iteration_seconds", iteration_json(row.iteration)},
-      {"hangs_from", hanging_size_json(forecast)},
-      {"deadlock",
-       deadlock_json(forecast.cycle(), record.plan.decomposition, {record.plan.nodes, {}})}};
+  return {{"mode", name(row.mode)},
+          {"verdict", name(forecast.verdict)},
+          {"halo", row.halo},
+          {"longest_chain", chain_of(forecast.expected)},
+          {"longest_chain_unbuffered", chain_of(forecast.unbuffered)},
+          {"model_seconds",
+           plan.machine.worst_network && row.iteration ? Json(forecast.expected.seconds) : Json()},
+          {"iteration_seconds", iteration_json(row.iteration)},
+          {"hangs_from", hanging_size_json(forecast)},
+          {"deadlock", deadlock_json(forecast.cycle(), plan.decomposition, {plan.nodes, {}})}};
 }
 
 Json network_json(const Network& network) {
@@ -59,12 +54,12 @@ Json premises_json(const Machine& machine) {
 
 }  // namespace
 
-Json plan_report(const PlanRecord& record) {
-  const auto& [config, machine, ranks_a_node, plan] = record;
+Json plan_report(const Plan& plan) {
+  const Machine& machine = plan.machine;
   const Decomposition& tiles = plan.decomposition;
   const Traffic& traffic = plan.traffic;
   Json report{
-      {"input", config.file.string()},
+      {"input", plan.workload.config().file.string()},
       {"cells", {tiles.x.cells(), tiles.y.cells()}},
       {"ranks", tiles.ranks()},
       {"tiles", {tiles.x.tiles(), tiles.y.tiles()}},
@@ -85,7 +80,7 @@ Json plan_report(const PlanRecord& record) {
         {"resident_rank_0", plan.root_memory.resident},
         {"resident_other_ranks", plan.most_memory.resident}}},
       {"nodes", nullptr},
-      {"method", name(plan.method)},
+      {"method", plan.workload.label()},
       {"eager_limit", machine.eager_limit.figure},
       {"model", machine.worst_network ? network_json(*machine.worst_network) : Json()},
       {"premises", premises_json(machine)},
@@ -94,7 +89,7 @@ Json plan_report(const PlanRecord& record) {
         {"halo", plan.best.halo},
         {"iteration_seconds", iteration_json(plan.best.iteration)}}},
   };
-  if (ranks_a_node) {
+  if (plan.ranks_a_node) {
     report["nodes"] = {{"count", plan.nodes.count()},
                        {"off_node_messages", traffic.off_node_messages},
                        {"off_node_bytes", traffic.off_node_bytes}};
@@ -105,7 +100,7 @@ Json plan_report(const PlanRecord& record) {
   }
   for (const ModePlan& row : plan.modes) {
     report["verdicts"][std::string(name(row.mode))] = name(row.forecast.verdict);
-    report["modes"].push_back(mode_json(record, row));
+    report["modes"].push_back(mode_json(plan, row));
   }
   return report;
 }

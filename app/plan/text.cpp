@@ -6,7 +6,7 @@
 #include "halolab/measure/units.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
-#include "plan/output.hpp"
+#include "plan/plan.hpp"
 
 namespace halolab::app {
 namespace {
@@ -47,12 +47,11 @@ std::string tile_sizes_line(const Plan& plan) {
 
 std::string traffic_line(const Traffic& traffic) {
   if (traffic.messages == 0) return "none";
-  const auto size = [](std::int64_t bytes) { return bytes_text(static_cast<double>(bytes)); };
-  return fmt::format("{} an exchange, of {} each and {} in all; up to {} a rank (halo {}{})",
-                     traffic.messages,
-                     span_text(size(traffic.smallest_message), size(traffic.largest_message)),
-                     size(traffic.bytes), traffic.most_messages_of_a_rank, traffic.halo,
-                     traffic.corners == Corners::with ? ", corners" : "");
+  return fmt::format(
+      "{} an exchange, of {} each and {} in all; up to {} a rank (halo {}{})", traffic.messages,
+      span_text(bytes_text(traffic.smallest_message), bytes_text(traffic.largest_message)),
+      bytes_text(traffic.bytes), traffic.most_messages_of_a_rank, traffic.halo,
+      traffic.corners == Corners::with ? ", corners" : "");
 }
 
 std::string memory_line(const Plan& plan) {
@@ -86,16 +85,14 @@ std::string hanging_size_text(const Forecast& forecast) {
   return bounds.empty() ? "on a large grid" : fmt::to_string(fmt::join(bounds, " or "));
 }
 
-std::string nodes_line(const PlanRecord& record) {
-  const Plan& plan = record.plan;
-  if (!record.ranks_a_node) {
+std::string nodes_line(const Plan& plan) {
+  if (!plan.ranks_a_node) {
     return fmt::format("taken to be {}; give --ranks-per-node",
                        plan.nodes.count() == 1 ? "one" : "one for each rank");
   }
   return fmt::format("{}, with placement = \"{}\"; {} messages of {} in all pass between them",
-                     plan.nodes.count(), name(record.config.decomposition.placement),
-                     plan.traffic.off_node_messages,
-                     bytes_text(static_cast<double>(plan.traffic.off_node_bytes)));
+                     plan.nodes.count(), name(plan.workload.config().decomposition.placement),
+                     plan.traffic.off_node_messages, bytes_text(plan.traffic.off_node_bytes));
 }
 
 std::vector<std::string> mode_cells(const ModePlan& row) {
@@ -130,7 +127,7 @@ std::string best_line(const Plan& plan) {
   return fmt::format(
       "The model's best for {} is mode {} with halo {}: {} an iteration, of which {} is "
       "exchanging\nand {} reducing. `halolab compare` measures it.",
-      name(plan.method), name(plan.best.mode), plan.best.halo, format_seconds(time.total()),
+      plan.workload.label(), name(plan.best.mode), plan.best.halo, format_seconds(time.total()),
       format_seconds(time.exchange), format_seconds(time.reduce));
 }
 
@@ -144,7 +141,8 @@ std::string labelled(std::string_view label, const std::string& line) {
   return fmt::format("\n  {:<13}{}", label, line);
 }
 
-std::string premises_text(const Machine& machine, const Plan& plan) {
+std::string premises_text(const Plan& plan) {
+  const Machine& machine = plan.machine;
   const auto network_line = [](const Premise<Network>& network) {
     return fmt::format("{} latency and {:.3g} GB/s, {}", format_seconds(network.figure.latency),
                        network.figure.bandwidth / 1e9, origin_of(network, "exchange"));
@@ -164,19 +162,19 @@ std::string premises_text(const Machine& machine, const Plan& plan) {
 
 }  // namespace
 
-std::string plan_text(const PlanRecord& record) {
-  const Plan& plan = record.plan;
+std::string plan_text(const Plan& plan) {
   const Decomposition& tiles = plan.decomposition;
-  std::string text = fmt::format(
-      "{}: {}x{} cells on {}, as {} tiles\n{}", record.config.file.string(), tiles.x.cells(),
-      tiles.y.cells(), counted(tiles.ranks(), "rank"), tiles_text(tiles), tile_map(tiles));
+  std::string text =
+      fmt::format("{}: {}x{} cells on {}, as {} tiles\n{}", plan.workload.config().file.string(),
+                  tiles.x.cells(), tiles.y.cells(), counted(tiles.ranks(), "rank"),
+                  tiles_text(tiles), tile_map(tiles));
   text += labelled("tiles", tile_sizes_line(plan));
   text += labelled("messages", traffic_line(plan.traffic));
-  text += labelled("nodes", nodes_line(record));
+  text += labelled("nodes", nodes_line(plan));
   text += labelled("memory", memory_line(plan));
   text += labelled("best tiles", best_tilings_line(plan));
   return fmt::format("{}\n\n{}\n\n{}\n\n{}", text, modes_table(plan), best_line(plan),
-                     premises_text(record.machine, plan));
+                     premises_text(plan));
 }
 
 }  // namespace halolab::app

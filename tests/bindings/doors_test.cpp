@@ -9,11 +9,10 @@
 #include <variant>
 
 #include "bindings/random_problem.hpp"
-#include "halolab/from_input/build_problem.hpp"
+#include "halolab/field/statistics.hpp"
 #include "halolab/halolab.h"
 #include "halolab/input/load.hpp"
-#include "run/run.hpp"
-#include "support/world.hpp"
+#include "support/quiet_run.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -115,14 +114,9 @@ std::string input_file_of(const RandomProblem& problem) {
 }
 
 Answer through_the_file(const RandomProblem& problem) try {
-  const Config config = parse_config(input_file_of(problem), "case.toml");
-  RunControls controls;
-  controls.stop_requested = controls.abandoned = [] { return false; };
-  controls.on_start = [](const RunStart&) {};
-  controls.on_progress = [](const Progress&) {};
-  const RunResult result = run(world(), config, distribute(world(), config), controls);
-  return solved(name(result.outcome.status), static_cast<double>(result.outcome.iterations),
-                result.flows.outflow[Side::top], result.checksum);
+  const app::RunResult result = quiet_run(parse_config(input_file_of(problem), "case.toml"));
+  return solved(name(result.status), static_cast<double>(result.iterations),
+                result.keys["outflow"]["top"], result.checksum);
 } catch (const Error& error) {
   EXPECT_EQ(error.fault(), Fault::input);
   return refused(error.what());

@@ -1,12 +1,14 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "compare/sample.hpp"
 #include "compare/verdict.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/input/load.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
+
+using ::testing::HasSubstr;
 
 Config input_with(const Overrides& overrides = {}) {
   return parse_config("grid.cells = [64, 64]", "case.toml", overrides);
@@ -17,7 +19,7 @@ ComparedRow row_taking(Mode mode, double seconds, int halo = 1, std::uint64_t ch
   std::vector<Sample> samples(7);
   for (std::size_t round = 0; round < samples.size(); ++round) {
     samples[round].solve.slowest = seconds * (1 + static_cast<double>(round) / 6);
-    samples[round].checksum = checksum;
+    samples[round].ending.checksum = checksum;
   }
   ComparedRow row;
   row.choice = {mode, decompose(input_with(), 2), halo};
@@ -26,8 +28,9 @@ ComparedRow row_taking(Mode mode, double seconds, int halo = 1, std::uint64_t ch
 }
 
 Comparison comparison_of(std::vector<ComparedRow> rows) {
-  relate_rows(rows);
-  return {.rows = rows};
+  Comparison comparison{.rows = std::move(rows)};
+  comparison.relate_rows();
+  return comparison;
 }
 
 TEST(Comparison, RowsAreSortedAndPlacedByTheirRatiosWithinARound) {
@@ -48,13 +51,14 @@ TEST(Comparison, TheVerdictSetsTheBestAgainstWhatRunWouldDo) {
   const Comparison comparison =
       comparison_of({row_taking(Mode::nonblocking, 3), row_taking(Mode::nonblocking, 2, 10),
                      row_taking(Mode::overlap, 1, 10), row_taking(Mode::persistent, 1.01, 10)});
-  const CompareVerdict verdict = verdict_on(comparison, input_with());
+  const CompareVerdict verdict = verdict_on(comparison, *choose_workload(input_with()));
   EXPECT_EQ(verdict.best, &comparison.rows[0]);
   EXPECT_EQ(verdict.tied, std::vector{&comparison.rows[1]});
   EXPECT_EQ(verdict.own, &comparison.rows[2]);
   EXPECT_EQ(verdict.beaten, verdict.own);
 
-  const CompareVerdict untimed = verdict_on(comparison, input_with({"decomposition.tiles=3x1"}));
+  const CompareVerdict untimed =
+      verdict_on(comparison, *choose_workload(input_with({"decomposition.tiles=3x1"})));
   EXPECT_EQ(untimed.own, nullptr);
   EXPECT_EQ(untimed.beaten, &comparison.rows[3]);
 }
@@ -77,11 +81,11 @@ TEST(Comparison, ALossIsBlamedOnWhatGrewMost) {
     slower.measured->imbalance = imbalance;
     return main_loss(slower, faster).cause;
   };
-  EXPECT_EQ(cause_with({.pack = 0.5, .wait = 0.1, .compute = 0.4}), Cause::packing);
-  EXPECT_EQ(cause_with({.wait = 0.6, .compute = 0.4}), Cause::waiting);
-  EXPECT_EQ(cause_with({.wait = 0.6, .compute = 0.4}, 4, 1.9), Cause::imbalance);
-  EXPECT_EQ(cause_with({.compute = 1}, 32), Cause::redundant_work);
-  EXPECT_EQ(cause_with({.compute = 1}, 1), Cause::memory_traffic);
+  EXPECT_THAT(cause_with({.pack = 0.5, .wait = 0.1, .compute = 0.4}), HasSubstr("packing"));
+  EXPECT_THAT(cause_with({.wait = 0.6, .compute = 0.4}), HasSubstr("for messages"));
+  EXPECT_THAT(cause_with({.wait = 0.6, .compute = 0.4}, 4, 1.9), HasSubstr("for a rank"));
+  EXPECT_THAT(cause_with({.compute = 1}, 32), HasSubstr("wider halo"));
+  EXPECT_THAT(cause_with({.compute = 1}, 1), HasSubstr("narrower halo"));
 }
 
 TEST(Comparison, TheRowWhoseBitsDifferIsNamedAndNotRecommended) {
@@ -94,18 +98,16 @@ TEST(Comparison, TheRowWhoseBitsDifferIsNamedAndNotRecommended) {
 }
 
 TEST(Comparison, OfTwoRowsThatDifferNeitherIsCalledRight) {
-  std::vector rows{row_taking(Mode::nonblocking, 1, 1, 77), row_taking(Mode::rma, 1, 1, 5)};
-  relate_rows(rows);
-  for (const ComparedRow& row : rows) EXPECT_FALSE(row.measured->same_bits);
+  const Comparison comparison =
+      comparison_of({row_taking(Mode::nonblocking, 1, 1, 77), row_taking(Mode::rma, 1, 1, 5)});
+  for (const ComparedRow& row : comparison.rows) EXPECT_FALSE(row.measured->same_bits);
 }
 
 TEST(Comparison, OneInterruptedRepeatDoesNotChangeTheShares) {
   Sample usual;
-  usual.exchanging.mean = 2;
-  usual.mean_pack = 1;
-  usual.compute.mean = 6;
+  usual.seconds = {.pack = 1, .wait = 1, .compute = 6};
   std::vector<Sample> samples(3, usual);
-  samples.front().exchanging.mean = 100;
+  samples.front().seconds.wait = 99;
   const Shares shares = measurement_of(samples).shares;
   EXPECT_EQ(shares.wait, 0.125);
   EXPECT_EQ(shares.compute, 0.75);
@@ -114,9 +116,9 @@ TEST(Comparison, OneInterruptedRepeatDoesNotChangeTheShares) {
 TEST(Comparison, BitsMustAgreeBetweenRepeatsToo) {
   std::vector<Sample> samples(3);
   EXPECT_TRUE(measurement_of(samples).same_bits);
-  samples.back().checksum = 5;
+  samples.back().ending.checksum = 5;
   EXPECT_FALSE(measurement_of(samples).same_bits);
 }
 
 }  // namespace
-}  // namespace halolab
+}  // namespace halolab::app

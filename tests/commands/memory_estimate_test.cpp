@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "halolab/from_input/build_problem.hpp"
 #include "halolab/from_input/memory.hpp"
 #include "halolab/input/load.hpp"
-#include "run/run.hpp"
-#include "support/world.hpp"
+#include "support/quiet_run.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -16,7 +14,7 @@ double bytes_held = 0;
 double most_bytes_held = 0;
 
 // As Kokkos's own allocation hooks see it.
-double peak_bytes_of_run(const Config& config, const Distribution& distribution) {
+double peak_bytes_of_run(const Config& config) {
   namespace tools = Kokkos::Tools::Experimental;
   bytes_held = most_bytes_held = 0;
   tools::set_allocate_data_callback([](auto, const char*, const void*, std::uint64_t bytes) {
@@ -26,11 +24,7 @@ double peak_bytes_of_run(const Config& config, const Distribution& distribution)
   tools::set_deallocate_data_callback([](auto, const char*, const void*, std::uint64_t bytes) {
     bytes_held -= static_cast<double>(bytes);
   });
-  RunControls controls;
-  controls.stop_requested = controls.abandoned = [] { return false; };
-  controls.on_start = [](auto) {};
-  controls.on_progress = [](const Progress&) {};
-  run(world(), config, distribution, controls);
+  quiet_run(config);
   tools::set_allocate_data_callback(nullptr);
   tools::set_deallocate_data_callback(nullptr);
   return most_bytes_held;
@@ -51,10 +45,11 @@ TEST(MemoryEstimate, IsCloseToWhatARunAllocates) {
                                     {"equation.coefficient=1 + x"}};
   for (const Overrides& overrides : runs) {
     const Config config = parse_config(text, "case.toml", overrides);
-    const Distribution spread = distribute(world(), config);
+    const Distribution spread =
+        app::choose_workload(config)->distribute(world(), config.decomposition);
     const double estimate =
         run_footprint(config, {spread.decomposition, spread.halo}, world().rank()).fields;
-    EXPECT_NEAR(peak_bytes_of_run(config, spread) / estimate, 1.0, 0.15) << overrides.front();
+    EXPECT_NEAR(peak_bytes_of_run(config) / estimate, 1.0, 0.15) << overrides.front();
   }
 }
 

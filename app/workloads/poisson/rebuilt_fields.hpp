@@ -8,7 +8,7 @@
 
 #include "halolab/from_input/build_problem.hpp"
 
-namespace halolab {
+namespace halolab::app {
 
 // The input fields that a run needs again after its solve, and builds again to save memory. Their
 // data files may have changed by then, so those that could are held against checksums. Collective.
@@ -17,22 +17,17 @@ class RebuiltFields {
   // Before the solve. Throws if `exact` cannot be built, so that a mistake in it costs no solve.
   RebuiltFields(const FieldBuilder& builder, const Problem& problem);
 
-  // Nothing, and one more of the `errors`, unless the field is what it was before the solve.
-  std::optional<Field> source();
-  std::optional<Field> coefficient();
-  std::optional<Field> exact();
-
-  const std::vector<std::string>& errors() const { return errors_; }
+  // The source with its points, the coefficient, or the exact answer for the error. Unless that is
+  // what it was before the solve, there is no field, and one more of the `errors`.
+  std::optional<Field> build_again(Quantity quantity, std::vector<std::string>& errors) const;
 
  private:
   Field build(Quantity quantity) const;
-  std::optional<Field> unchanged(Quantity quantity, const FieldInput& input);
 
   const FieldBuilder& builder_;
   UnusedCells unused_;
   Equation regions_;  // without the other terms, whose memory is needed
   std::map<Quantity, std::uint64_t> checksums_;
-  std::vector<std::string> errors_;
 };
 
-}  // namespace halolab
+}  // namespace halolab::app

@@ -1,4 +1,4 @@
-#include "run/progress.hpp"
+#include "workloads/poisson/progress.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

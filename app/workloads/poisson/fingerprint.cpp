@@ -1,10 +1,9 @@
-#include "run/fingerprint.hpp"
-
 #include <fmt/core.h>
 
 #include "halolab/field/statistics.hpp"
+#include "workloads/poisson/checkpoints.hpp"
 
-namespace halolab {
+namespace halolab::app {
 namespace {
 
 std::string values_print(const mpi::Communicator& comm, const Field& field) {
@@ -94,4 +93,4 @@ io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& conf
   return print;
 }
 
-}  // namespace halolab
+}  // namespace halolab::app

@@ -1,0 +1,106 @@
+#include "workloads/poisson/checkpoints.hpp"
+
+#include <fmt/format.h>
+
+#include "halolab/error.hpp"
+#include "workloads/poisson/save_output.hpp"
+
+namespace halolab::app {
+namespace {
+
+// Tells this job's checkpoints from those of others. Two spellings of the input's path make one
+// command.
+io::JobRecord record_of(const Config& config, const InputFlags& input,
+                        const io::OutputTarget& target) {
+  std::error_code unresolved;  // as a pipe is, which gives an empty path
+  const std::string file = std::filesystem::canonical(input.file, unresolved);
+  return {fmt::format("{}\n{}", file.empty() ? input.file : file, fmt::join(input.overrides, "\n")),
+          config.resolved,
+          {config.solver.tolerance, config.solver.absolute_tolerance},
+          weakly_canonical(absolute(target.path, unresolved), unresolved),
+          target.last_written.time_since_epoch().count()};
+}
+
+}  // namespace
+
+RunCheckpoints::RunCheckpoints(const Config& config, const RunContext& context,
+                               const Problem& problem, const io::OutputTarget& target)
+    : config_(config),
+      context_(context),
+      checkpoint_(job_.comm(), config.checkpoint.file, context.distribution.decomposition,
+                  fingerprint_of(job_.comm(), config, problem),
+                  record_of(config, context.flags.input, target)) {}
+
+std::optional<SolverState> RunCheckpoints::start(io::OutputTarget& target) {
+  std::optional<SolverState> saved;
+  if (context_.flags.restart) saved = checkpoint_.read(context_.distribution.halo);
+  if (saved) target = checkpoint_.inherit(target);
+  try {
+    if (const std::string files = checkpoint_.supersede_others(); !files.empty()) {
+      job_.warn(fmt::format(
+          "this run supersedes {}, from an earlier state of its input; delete that unless you "
+          "mean to put the input back and --restart",
+          files));
+    }
+  } catch (const SharedError& error) {
+    job_.warn(error.what());
+  }
+  return saved;
+}
+
+void RunCheckpoints::note_start(std::optional<std::int64_t> restarted_at) const {
+  const std::string file = checkpoint_.file().string();
+  if (restarted_at) {
+    job_.note(fmt::format("Continuing from iteration {} of {}", *restarted_at, file));
+  } else if (!context_.flags.restart) {
+    if (!file.empty()) job_.note("Starting afresh; only --restart reads " + file);
+  } else if (const std::string other = checkpoint_.other_problem(); !other.empty()) {
+    job_.warn(fmt::format("starting afresh, as {}. That file is left alone", other));
+  } else {
+    job_.note("Starting afresh, as there is no " + config_.checkpoint.file.string());
+  }
+}
+
+std::filesystem::path RunCheckpoints::try_write(const PoissonSolver& solver) {
+  std::filesystem::path file;
+  try {
+    file = checkpoint_.write(solver.state(), writing_of(config_));
+  } catch (const SharedError& error) {
+    if (!has_failed_) job_.warn(error.what() + std::string("; going on without this checkpoint"));
+  }
+  has_failed_ = file.empty();
+  return file;
+}
+
+void RunCheckpoints::write_last(const PoissonSolver& solver, RunResult& result) {
+  if (result.status != Status::interrupted && !config_.output.file.empty()) {
+    result.restart_file = try_write(solver);
+    return;
+  }
+  try {
+    result.restart_file = checkpoint_.write(solver.state(), writing_of(config_));
+  } catch (const SharedError& error) {
+    std::string& failure = result.errors.emplace_back(error.what());
+    result.rescue_folder = rescue(job_.comm(), config_, [&](const auto& folder) {
+      result.restart_file = checkpoint_.at(folder / config_.checkpoint.file.filename())
+                                .write(solver.state(), writing_of(config_));
+    });
+    if (!result.restart_file.empty())
+      failure += "; the checkpoint was saved in " + on_root_host(job_.comm(), result.restart_file);
+  }
+}
+
+void RunCheckpoints::remove(std::int64_t iterations) {
+  try {
+    const std::filesystem::path kept = checkpoint_.remove_up_to(iterations);
+    if (kept.empty()) return;
+    job_.warn(fmt::format(
+        "{} is kept for the run that began it, whose tolerances this one does not ensure; "
+        "delete it unless that run is to go on",
+        kept.string()));
+  } catch (const SharedError& error) {
+    job_.warn(std::string("cannot remove the checkpoint: ") + error.what());
+  }
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,117 @@
+#include "workloads/poisson/poisson.hpp"
+
+#include <utility>
+
+#include "halolab/field/for_each_cell.hpp"
+#include "halolab/field/statistics.hpp"
+#include "halolab/from_input/build_problem.hpp"
+#include "halolab/io/input_data.hpp"
+#include "halolab/io/sibling.hpp"
+#include "halolab/solver/cost.hpp"
+
+namespace halolab::app {
+namespace {
+
+bool may_have_checkpoint(const Config& config) {
+  const std::filesystem::path& file = config.checkpoint.file;
+  std::error_code absent;
+  return !file.empty() && (exists(file, absent) || !io::siblings_of(file).empty());
+}
+
+// A solve spoils the source and u, and these fields must have the solver's halo.
+Problem copy_with_halo(Problem problem, int halo) {
+  const auto duplicate = [halo](const char* label, Field& field) {
+    const Field original = std::exchange(field, make_field(label, field.tile(), halo));
+    copy(original, field, field.tile());
+  };
+  Equation& equation = problem.equation;
+  if (equation.k.field) duplicate("k", *equation.k.field);
+  if (equation.k_y && equation.k_y->field) duplicate("k_y", *equation.k_y->field);
+  if (equation.region.field) {
+    duplicate("regions", *equation.region.field);
+    duplicate("held", problem.forcing.held);
+  }
+  duplicate("u", problem.u);
+  duplicate("source", problem.source);
+  return problem;
+}
+
+class PoissonTrial final : public Trial {
+ public:
+  PoissonTrial(const mpi::Communicator& comm, const Distribution& distribution,
+               const Problem& problem, const SolverOptions& options)
+      : comm_(comm),
+        session_(comm, distribution, copy_with_halo(problem, distribution.halo), options) {}
+
+  void iterate(const std::function<bool()>& stop_wanted) override {
+    const Observer carry_on = [&](const Progress&) { return !comm_.any(stop_wanted()); };
+    outcome_ = session_.solve(stop_wanted ? carry_on : Observer());
+  }
+  Ending ending() override {
+    return {outcome_.status, outcome_.iterations,
+            checksum(comm_, session_.last_solve().solution())};
+  }
+
+ private:
+  const mpi::Communicator& comm_;
+  Session session_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+int Poisson::halo(const Decomposition& tiles, const ModeSpec& mode,
+                  std::optional<int> asked) const {
+  return choose_halo(tiles, config().method(), mode, asked);
+}
+
+Pattern Poisson::pattern(const Decomposition& tiles, int halo) const {
+  return {tiles, halo, config().method().corners_at(halo)};
+}
+
+Footprint Poisson::memory(const RunShape& shape, int rank) const {
+  const bool reads_checkpoint = shape.restarts && may_have_checkpoint(config());
+  return run_footprint(config(), {shape.decomposition, shape.halo, shape.threads, reads_checkpoint},
+                       rank);
+}
+
+IterationWork Poisson::work(const Distribution& distribution) const {
+  const Config& input = config();
+  IterationWork work = work_of_iteration(
+      input.method(), input.solver,
+      finest_geometry(input.grid, input.boundaries, input.may_be_held_elsewhere()), distribution);
+  // A varying k brings two more fields, and a division.
+  const double price = input.kind() == OperatorKind::uniform ? 1.0 : 2.0;
+  for (LevelWork& level : work.levels) {
+    level.passes *= price;
+    level.updates *= price;
+  }
+  return work;
+}
+
+// Unless the input names a method, a fixed number of Jacobi sweeps stands in for its solve.
+Workload::StandIn Poisson::stand_in(std::optional<std::int64_t> iterations) const {
+  Config timed = config();
+  const bool names_method = timed.solver.method != Method::automatic;
+  if (!names_method) timed.solver.method = Method::jacobi;
+  if (!names_method || iterations) {
+    timed.solver.tolerance = timed.solver.absolute_tolerance = 0.0;
+    timed.solver.max_iterations = iterations.value_or(usual_timed_iterations);
+  }
+  timed.output = {};  // nothing is written, so nothing needs room
+  return {std::make_unique<Poisson>(std::move(timed)), "solver.method=" + std::string(label())};
+}
+
+MakeTrial Poisson::read_for_trials(const mpi::Communicator& comm,
+                                   const Distribution& widest) const {
+  return [&comm, options = config().solver,
+          problem = build_problem(comm, config(), widest, datasets())](const Distribution& tried) {
+    return std::make_unique<PoissonTrial>(comm, tried, problem, options);
+  };
+}
+
+Footprint Poisson::memory_for_trials(const Box& tile, int halo) const {
+  return Footprint::of_fields(stored_values(tile, halo), 2 + coefficient_fields(config()));
+}
+
+}  // namespace halolab::app

@@ -1,0 +1,27 @@
+#include "workloads/workload.hpp"
+
+#include "halolab/from_input/memory_guard.hpp"
+#include "halolab/mpi/agree.hpp"
+#include "halolab/mpi/hosts.hpp"
+#include "workloads/poisson/poisson.hpp"
+
+namespace halolab::app {
+
+std::unique_ptr<const Workload> choose_workload(Config config) {
+  return std::make_unique<Poisson>(std::move(config));
+}
+
+Distribution Workload::distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
+                                  bool restarts) const {
+  Decomposition tiles;
+  const Nodes nodes = mpi::gather_nodes(comm);
+  mpi::agree(comm, [&] {
+    tiles = decompose(config_.grid, config_.boundaries, layout, comm.size(), nodes);
+  });
+  const RunShape shape{tiles, halo(tiles, config_.exchange.options.mode, layout.halo),
+                       Kokkos::DefaultHostExecutionSpace().concurrency(), restarts};
+  require_memory(comm, memory(shape, comm.rank()), config_);
+  return {tiles, shape.halo, config_.exchange.options};
+}
+
+}  // namespace halolab::app
