@@ -12,6 +12,21 @@
 namespace halolab::app {
 namespace {
 
+struct Command {
+  const char* name;
+  const char* summary;
+  Action (*define)(CLI::App&);
+  Needs needs = Needs::mpi;
+};
+
+const std::vector<Command> commands{
+    {"run", "Solve an input and write HDF5", define_run},
+    {"bench", "Time exchanges, datatypes, reductions, scatters or memory", define_bench},
+    {"check-mpi", "Test whether this MPI library gives right answers", define_check_mpi},
+    {"compare", "Time the exchange modes side by side", define_compare},
+    {"plan", "Predict tiles, messages, memory and deadlocks", define_plan, Needs::nothing},
+};
+
 Request printing(const std::string& text) {
   const Action print = [text](Job& job) {
     job.print(trimmed(text));
@@ -69,16 +84,14 @@ std::string explain_mistake(const CLI::App& program, const CLI::ParseError& erro
 
 void add_input_flags(CLI::App& command, InputFlags& flags) {
   command.add_option("INPUT", flags.file, "The problem, in TOML")->required()->type_name("");
-  command.add_option("--set", flags.overrides, "Override a key, as in solver.method=jacobi")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_repeatable(command, "--set", flags.overrides, "KEY=VALUE",
+                 "Override a key, as in solver.method=jacobi");
 }
 
 void add_trace_flags(CLI::App& command, TraceFlags& flags) {
   add_file_option(command, "--trace", flags.file, "Write each rank's timeline, for Perfetto");
-  command.add_option("--delay", flags.delays, "Make a rank late to every exchange")
-      ->type_name("RANK:SECONDS")
-      ->allow_extra_args(false);
+  add_repeatable(command, "--delay", flags.delays, "RANK:SECONDS",
+                 "Make a rank late to every exchange");
   command
       .add_option("--latency", flags.latency,
                   "Simulate a network: every halo message takes this long")
@@ -111,7 +124,7 @@ CLI::Validator whole_number(int least, int most) {
   return {read, range};
 }
 
-Request parse_command_line(std::span<char*> arguments, std::span<const Command> commands) {
+Request parse_command_line(std::span<char*> arguments) {
   Request request;
   CLI::App program("Halo exchange and a 2-D Poisson solver, on MPI and Kokkos", "halolab");
   program.set_version_flag("--version", version_text(), "Name the libraries and compiler flags");

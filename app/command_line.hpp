@@ -11,13 +11,6 @@ namespace halolab::app {
 
 enum class Needs { mpi, nothing };
 
-struct Command {
-  const char* name;
-  const char* summary;
-  Action (*define)(CLI::App&);
-  Needs needs = Needs::mpi;
-};
-
 // What a command line asks for. Help, the version and a mistake are actions like any other.
 struct Request {
   std::string command;
@@ -28,6 +21,6 @@ struct Request {
   Patience patience{};
 };
 
-Request parse_command_line(std::span<char*> arguments, std::span<const Command> commands);
+Request parse_command_line(std::span<char*> arguments);
 
 }  // namespace halolab::app

@@ -15,17 +15,9 @@
 namespace halolab::app {
 namespace {
 
-const std::vector<Command> commands{
-    {"run", "Solve an input and write HDF5", define_run},
-    {"bench", "Time exchanges, datatypes, reductions, scatters or memory", define_bench},
-    {"check-mpi", "Test whether this MPI library gives right answers", define_check_mpi},
-    {"compare", "Time the exchange modes side by side", define_compare},
-    {"plan", "Predict tiles, messages, memory and deadlocks", define_plan, Needs::nothing},
-};
-
 Exit exit_after(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
-  return ours != nullptr ? exit_for(ours->fault()) : Exit::failure;
+  return ours != nullptr && ours->fault() == Fault::input ? Exit::bad_input : Exit::failure;
 }
 
 const char* words_for(const std::exception& error) {
@@ -102,7 +94,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   // Nor is a file that passes `ulimit -f`, whose write then fails as on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  Request request = parse_command_line({argv + 1, argv + argc}, commands);
+  Request request = parse_command_line({argv + 1, argv + argc});
   request.flags.command_line = {argv, argv + argc};
   const bool alone = request.needs == Needs::nothing;
   return static_cast<int>(alone ? run_alone(request) : run_with_mpi(request, argc, argv));

@@ -102,27 +102,19 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   return Exit::unsolved;
 }
 
-template <class Values>
-CLI::Option* add_list(CLI::App& command, const char* flag, Values& values, const char* example,
-                      const char* help) {
-  return command.add_option(flag, values, help)
-      ->type_name(example)
-      ->delimiter(',')
-      ->allow_extra_args(false);
-}
-
 }  // namespace
 
 Action define_compare(CLI::App& command) {
   const auto flags = std::make_shared<CompareFlags>();
+  const auto add_list = [&command](auto&&... option) {
+    return add_repeatable(command, option...)->delimiter(',');
+  };
   add_input_flags(command, flags->input);
-  add_list(command, "--modes", flags->modes, "A,B", "The modes to compare [all]");
-  add_list(command, "--tiles", flags->tiles, "all|4x1,2x2",
-           "The decompositions to compare [the input's]");
-  add_list(command, "--halos", flags->request.halos, "1,4,16",
-           "The halo widths [the input's, or else 1]")
+  add_list("--modes", flags->modes, "A,B", "The modes to compare [all]");
+  add_list("--tiles", flags->tiles, "all|4x1,2x2", "The decompositions to compare [the input's]");
+  add_list("--halos", flags->request.halos, "1,4,16", "The halo widths [the input's, or else 1]")
       ->transform(whole_number(1, max_halo));
-  add_list(command, "--packings", flags->packings, "all|A,B", "The packings [the input's]");
+  add_list("--packings", flags->packings, "all|A,B", "The packings [the input's]");
   command.add_option("--repeats", flags->request.repeats, "The most timed solves of each row")
       ->capture_default_str()
       ->transform(whole_number(1, 10'000));

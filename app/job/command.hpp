@@ -14,7 +14,7 @@ namespace halolab::app {
 using Action = std::function<Exit(Job&)>;
 
 // A command is one folder with a function `Action define_NAME(CLI::App&)`, which adds the command's
-// own flags, and one line in main.cpp.
+// own flags, and one line in command_line.cpp.
 Action define_run(CLI::App& command);
 Action define_compare(CLI::App& command);
 Action define_plan(CLI::App& command);
@@ -24,6 +24,13 @@ Action define_check_mpi(CLI::App& command);
 // The flags must outlive the parsing: keep them in a shared_ptr that the Action captures.
 void add_input_flags(CLI::App& command, InputFlags& flags);
 void add_trace_flags(CLI::App& command, TraceFlags& flags);
+
+// An option that may be given again and again, with one value each time.
+template <class Values>
+CLI::Option* add_repeatable(CLI::App& command, const char* flag, Values& values,
+                            const char* type_name, const char* help) {
+  return command.add_option(flag, values, help)->type_name(type_name)->allow_extra_args(false);
+}
 
 // For an option's `check`. CLI::Range would let NaN through.
 CLI::Validator number_within(double least, double most, const std::string& requirement);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "halolab/error.hpp"
-
 namespace halolab::app {
 
 // The same on every rank.
@@ -15,9 +13,5 @@ enum class Exit {
   too_slow = 6,  // beside a baseline
   interrupted = 75,
 };
-
-constexpr Exit exit_for(Fault fault) {
-  return fault == Fault::input ? Exit::bad_input : Exit::failure;
-}
 
 }  // namespace halolab::app

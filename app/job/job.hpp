@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "halolab/error.hpp"
 #include "halolab/input/load.hpp"
 #include "halolab/mpi/communicator.hpp"
 

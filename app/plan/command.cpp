@@ -90,12 +90,9 @@ Action define_plan(CLI::App& command) {
       ->type_name("BYTES")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 50).description(""));
-  command
-      .add_option(
-          "--bench", flags->benches,
-          "Take the machine's figures from a report of bench exchange or bench memory; repeatable")
-      ->type_name("REPORT")
-      ->allow_extra_args(false);
+  add_repeatable(
+      command, "--bench", flags->benches, "REPORT",
+      "Take the machine's figures from a report of bench exchange or bench memory; repeatable");
   auto* latency = command.add_option("--latency", flags->latency, "Of a message between nodes")
                       ->type_name("SECONDS");
   auto* bandwidth = command.add_option("--bandwidth", flags->bandwidth, "Of a rank, between nodes")
