@@ -90,10 +90,7 @@ Table time_fields(const mpi::Communicator& comm, const Options& options) {
       singles.push_back(field.through_exchanger(Mode::nonblocking, Packing::automatic));
     }
     ArrayExchanger exchanger(comm, fields.front().tiles(), 1, {});
-    const mpi::Work together = [&] {
-      exchanger.start(arrays);
-      exchanger.finish();
-    };
+    const mpi::Work together = [&] { exchanger.exchange(arrays); };
     const mpi::Work apart = [&] {
       for (const mpi::Work& single : singles) single();
     };

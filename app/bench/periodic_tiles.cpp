@@ -5,7 +5,7 @@
 
 #include "bench/cell_checks.hpp"
 #include "halolab/exchange/buffer.hpp"
-#include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/exchange/links.hpp"
 #include "halolab/field/for_each_cell.hpp"
 
@@ -38,8 +38,8 @@ PeriodicTiles::PeriodicTiles(const mpi::Communicator& comm, Direction direction,
 }
 
 mpi::Work PeriodicTiles::through_exchanger(const ModeSpec& mode, Packing packing) const {
-  const auto exchanger = std::make_shared<Exchanger>(comm_, tiles_, field_.halo(), corners(),
-                                                     ExchangeOptions{mode, packing});
+  const auto exchanger = std::make_shared<FieldExchanger>(comm_, tiles_, field_.halo(), needed(),
+                                                          ExchangeOptions{mode, packing});
   return [this, exchanger] {
     exchanger->exchange(field_);
     finish_kernels();
@@ -90,13 +90,14 @@ bool PeriodicTiles::is_filled_by(const mpi::Work& exchange) const {
 }
 
 // Several sweeps between two exchanges reach the corners.
-Corners PeriodicTiles::corners() const {
-  return direction_ == Direction::both && field_.halo() > 1 ? Corners::with : Corners::without;
+Ghosts PeriodicTiles::needed() const {
+  return direction_ == Direction::both && field_.halo() > 1 ? Ghosts::with_corners
+                                                            : Ghosts::without_corners;
 }
 
 std::vector<Box> PeriodicTiles::ghost_boxes() const {
   const Box& tile = field_.tile();
-  if (corners() == Corners::with) {
+  if (needed() == Ghosts::with_corners) {
     const auto all = frame(tile.grown(field_.halo()), tile);
     return {all.begin(), all.end()};
   }

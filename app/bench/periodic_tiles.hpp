@@ -35,7 +35,7 @@ class PeriodicTiles {
   bool is_filled_by(const mpi::Work& exchange) const;
 
  private:
-  Corners corners() const;
+  Ghosts needed() const;
   std::vector<Box> ghost_boxes() const;
 
   const mpi::Communicator& comm_;

@@ -1,5 +1,5 @@
 #include "check/cases.hpp"
-#include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/field/for_each_cell.hpp"
 
@@ -12,7 +12,7 @@ Finding exchange_twice(const mpi::Communicator& comm, const Decomposition& decom
   const Box grid = decomposition.box();
   const Box tile = decomposition.tile(comm.rank());
   const Box all = tile.grown(halo);
-  Exchanger exchanger(comm, decomposition, halo, Corners::with, options);
+  FieldExchanger exchanger(comm, decomposition, halo, Ghosts::with_corners, options);
   Finding first;
   for (const double fraction : {0.25, 0.5}) {
     const auto expected = [&](int i, int j) -> double {
@@ -57,7 +57,8 @@ Suite exchange_suite(const mpi::Communicator& comm, const ModeSpec& mode, mpi::W
       tiles.x = Partition::even(tiles.x.cells(), tiles.x.tiles(), shape.periodic_x);
       tiles.y = Partition::even(tiles.y.cells(), tiles.y.tiles(), shape.periodic_y);
       for (const Packing packing : {Packing::datatype, Packing::buffer}) {
-        const ExchangeOptions options{.mode = mode, .packing = packing};
+        const ExchangeOptions options{
+            .mode = mode, .packing = packing, .corners = Corners::messages};
         suite.cases.push_back(
             {fmt::format("{}, packing {}", describe(tiles, shape.halo), name(packing)),
              [=, &comm] { return exchange_twice(comm, tiles, shape.halo, options); }});

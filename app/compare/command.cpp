@@ -19,6 +19,7 @@ struct CompareFlags {
   std::vector<std::string> modes{"all"};
   std::vector<std::string> tiles;
   std::vector<std::string> packings;
+  std::vector<std::string> corners;
   CompareRequest request;  // with the flags that need no reading
 };
 
@@ -78,6 +79,7 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   request.tilings = tilings_asked_for(flags.tiles, config, comm.size());
   request.own_widths_too = asks_for_all(flags.tiles);
   request.packings = choices_in<Packing>(flags.packings, "--packings", "packing");
+  request.corners = choices_in<Corners>(flags.corners, "--corners", "way to fill corners");
   request.trace = flags.trace.file;
   job.check_data(config);
   const mpi::Placement placement = mpi::gather_placement(comm);
@@ -115,6 +117,7 @@ Action define_compare(CLI::App& command) {
   add_list("--halos", flags->request.halos, "1,4,16", "The halo widths [the input's, or else 1]")
       ->transform(whole_number(1, max_halo));
   add_list("--packings", flags->packings, "all|A,B", "The packings [the input's]");
+  add_list("--corners", flags->corners, "all|A,B", "The ways to fill corners [the input's]");
   command.add_option("--repeats", flags->request.repeats, "The most timed solves of each row")
       ->capture_default_str()
       ->transform(whole_number(1, 10'000));

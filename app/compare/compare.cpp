@@ -10,6 +10,7 @@
 #include "halolab/from_input/memory_guard.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/measure/clock.hpp"
+#include "job/text.hpp"
 
 namespace halolab::app {
 namespace {
@@ -58,15 +59,19 @@ std::vector<TiledInput> read_on_each(const mpi::Communicator& comm, const Worklo
   return inputs;
 }
 
-// Halos that the workload or a narrow tile turns into one width make one row.
+// Halos that the workload or a narrow tile turns into one width make one row, and so do `auto`
+// corners and those that they come to.
 std::vector<Choice> choices_on(const Decomposition& tiles, const Workload& workload,
                                const CompareRequest& request) {
   std::vector<Choice> choices;
   for (const int halo : request.halos) {
     for (const Packing packing : request.packings) {
-      for (const ModeSpec& mode : request.modes) {
-        const Choice choice{mode, tiles, workload.halo(tiles, mode, halo), packing};
-        if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
+      for (const Corners corners : request.corners) {
+        for (const ModeSpec& mode : request.modes) {
+          const Choice choice = Choice::of(
+              workload, {tiles, workload.halo(tiles, mode, halo), {mode, packing, corners}});
+          if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
+        }
       }
     }
   }
@@ -74,7 +79,8 @@ std::vector<Choice> choices_on(const Decomposition& tiles, const Workload& workl
 }
 
 ComparedRow describe_row(const Job& job, const Workload& workload, const Choice& choice) {
-  const Pattern pattern = workload.pattern(choice.decomposition, choice.halo);
+  const Distribution distribution{choice.decomposition, choice.halo, choice.applied_to({})};
+  const Pattern pattern = workload.pattern(distribution);
   ComparedRow row{choice, count_traffic(pattern, mpi::gather_nodes(job.comm()))};
   job.on_root([&] {
     const Forecast unbuffered = forecast(pattern, choice.mode, 0);
@@ -183,6 +189,7 @@ void trace_rows(mpi::Communicator& comm, std::vector<Contender>& contenders,
     std::string title = section_title(choice.mode, choice.decomposition);
     if (request.halos.size() > 1) title += " halo " + std::to_string(choice.halo);
     if (request.packings.size() > 1) title += " " + std::string(name(choice.packing));
+    title += phases_text(choice.corners);
     entry.sample(comm, &trace);
     trace.end_section(title);
   }
@@ -191,11 +198,24 @@ void trace_rows(mpi::Communicator& comm, std::vector<Contender>& contenders,
 
 }  // namespace
 
+Choice Choice::of(const Workload& workload, const Distribution& distribution) {
+  const auto& [tiles, width, options] = distribution;
+  return {options.mode, tiles, width, options.packing, workload.pattern(distribution).corners};
+}
+
+ExchangeOptions Choice::applied_to(ExchangeOptions options) const {
+  options.mode = mode;
+  options.packing = packing;
+  options.corners = corners;
+  return options;
+}
+
 Comparison compare(const Job& job, const Workload& workload, CompareRequest request) {
   mpi::Communicator& comm = job.comm();
   const Config& config = workload.config();
   if (request.halos.empty()) request.halos = {config.decomposition.halo.value_or(1)};
   if (request.packings.empty()) request.packings = {config.exchange.options.packing};
+  if (request.corners.empty()) request.corners = {config.exchange.options.corners};
   const auto [timed, setting_to_match] = workload.stand_in(request.iterations);
   comm.set_waiting(mpi::Waiting::poll);
   const std::vector<TiledInput> inputs =
@@ -206,6 +226,7 @@ Comparison compare(const Job& job, const Workload& workload, CompareRequest requ
   Comparison result{.label = std::string(timed->label()),
                     .setting_to_match = setting_to_match,
                     .repeats = request.repeats,
+                    .names_corners = request.corners != std::vector{Corners::automatic},
                     .waiting = config.exchange.wait.value_or(usual),
                     .hosts = mpi::gather_hosts(comm)};
   comm.set_waiting(result.waiting);

@@ -21,6 +21,7 @@ struct CompareRequest {
   bool own_widths_too = false;  // beside those tilings, which are even
   std::vector<int> halos;
   std::vector<Packing> packings;
+  std::vector<Corners> corners;
   int repeats = 15;  // at most
   std::optional<std::int64_t> iterations;
   bool cores_shared = false;
@@ -57,7 +58,11 @@ struct Choice {
   Decomposition decomposition;
   int halo = 1;
   Packing packing = Packing::automatic;
+  Corners corners = Corners::messages;  // as really used
 
+  // The choice that these options come to.
+  static Choice of(const Workload& workload, const Distribution& distribution);
+  ExchangeOptions applied_to(ExchangeOptions options) const;
   bool uneven() const { return !decomposition.is_even(); }  // by the input's own widths
   bool operator==(const Choice&) const = default;
 };
@@ -74,6 +79,7 @@ struct Comparison {
   std::string label{};  // of what was timed
   std::string setting_to_match{};
   int repeats = 0;
+  bool names_corners = false;                  // since the input or a flag did
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
   mpi::Hosts hosts{};
   std::vector<ComparedRow> rows{};  // by place, and deadlocks last

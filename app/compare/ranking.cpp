@@ -61,6 +61,8 @@ void Comparison::relate_rows() {
     measured.push_back(&*row.measured);
     Choice plain = row.choice;
     plain.mode = Mode::nonblocking;
+    // With `auto` corners, a safe mode may have phases where an unsafe one has none.
+    if (find(plain) == nullptr && !names_corners) plain.corners = Corners::phases;
     const ComparedRow* peer = find(plain);
     if (peer == nullptr || !peer->measured) continue;
     row.measured->ratio = paired_ratio(row.measured->rounds, peer->measured->rounds).median;

@@ -34,7 +34,8 @@ Json choice_json(const Choice& choice) {
           {"tiles", {choice.decomposition.x.tiles(), choice.decomposition.y.tiles()}},
           {"uneven", choice.uneven()},
           {"halo", choice.halo},
-          {"packing", name(choice.packing)}};
+          {"packing", name(choice.packing)},
+          {"corners", name(choice.corners)}};
 }
 
 Json compared_row_json(const ComparedRow& row, const Comparison& comparison) {

@@ -60,9 +60,8 @@ Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choic
   if (watch && comm.waiting() == mpi::Waiting::poll) deadlocked = [&] { return watch->alarmed(); };
 
   std::int64_t exchanges = 0;
-  Distribution distribution{choice.decomposition, choice.halo, input.widest.exchange};
-  distribution.exchange.mode = choice.mode;
-  distribution.exchange.packing = choice.packing;
+  Distribution distribution{choice.decomposition, choice.halo,
+                            choice.applied_to(input.widest.exchange)};
   distribution.exchange.watch = watch ? &*watch : nullptr;
   distribution.exchange.may_hang = !watch;
   distribution.exchange.count = &exchanges;

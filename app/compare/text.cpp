@@ -26,11 +26,13 @@ std::string microseconds_text(const Estimate& seconds) {
   return fmt::format("{:.{}f}", us, us < 10 ? 2 : (us < 100 ? 1 : 0));
 }
 
-std::vector<std::string> compared_cells(const ComparedRow& row, bool several_hosts) {
+std::vector<std::string> compared_cells(const ComparedRow& row, bool with_corners,
+                                        bool several_hosts) {
   const Choice& choice = row.choice;
   std::vector<std::string> cells{std::string(name(choice.mode)), layout_text(choice),
-                                 fmt::to_string(choice.halo), std::string(name(choice.packing)),
-                                 fmt::to_string(row.traffic.largest_message)};
+                                 fmt::to_string(choice.halo), std::string(name(choice.packing))};
+  if (with_corners) cells.emplace_back(name(choice.corners));
+  cells.push_back(fmt::to_string(row.traffic.largest_message));
   if (several_hosts) cells.push_back(fmt::to_string(row.traffic.off_node_bytes));
   if (!row.measured) {
     cells.insert(cells.end(), {"deadlock", cycle_line(row.deadlock)});
@@ -91,12 +93,19 @@ std::string calls_table(const Comparison& comparison) {
 
 std::string comparison_text(const Config& config, const Comparison& comparison) {
   const mpi::Hosts& hosts = comparison.hosts;
-  std::vector<std::string> titles{"<mode", "<tiles", "halo", "<packing", "bytes"};
+  std::vector<std::string> titles{"<mode", "<tiles", "halo", "<packing"};
+  const bool with_corners =
+      comparison.names_corners || comparison.first_measured([](const auto& row) {
+        return row.choice.corners == Corners::phases;
+      });
+  if (with_corners) titles.emplace_back("<corners");
+  titles.emplace_back("bytes");
   if (hosts.several()) titles.emplace_back("off-node");
   titles.insert(titles.end(), {"<result", "place", "<over best", "us/iteration", "us/exchange",
                                "pack", "wait", "compute", "imbalance", "<bits"});
   TextTable table(titles);
-  for (const ComparedRow& row : comparison.rows) table.add(compared_cells(row, hosts.several()));
+  for (const ComparedRow& row : comparison.rows)
+    table.add(compared_cells(row, with_corners, hosts.several()));
 
   std::string heading = fmt::format(
       "{}: {}x{} cells on {}, {}", config.file.string(), config.grid.x.cells, config.grid.y.cells,

@@ -29,18 +29,18 @@ std::string cause_of_computing(const Choice& slower, const Choice& faster) {
 
 const ComparedRow* own_row(const Comparison& comparison, const Workload& workload) {
   const Config& input = workload.config();
-  Choice own{input.exchange.options.mode, {}, 1, input.exchange.options.packing};
+  Distribution own{{}, 1, input.exchange.options};
   try {
     own.decomposition = decompose(input, comparison.rows.front().choice.decomposition.ranks(),
                                   comparison.hosts.nodes);
   } catch (const Error&) {
     return nullptr;  // with --tiles, the input's own need not fit this job
   }
-  own.halo = workload.halo(own.decomposition, own.mode, input.decomposition.halo);
-  const ComparedRow* as_run = comparison.find(own);
+  own.halo = workload.halo(own.decomposition, own.exchange.mode, input.decomposition.halo);
+  const ComparedRow* as_run = comparison.find(Choice::of(workload, own));
   if (as_run != nullptr || input.decomposition.halo) return as_run;
-  own.halo = workload.halo(own.decomposition, own.mode, 1);
-  return comparison.find(own);
+  own.halo = workload.halo(own.decomposition, own.exchange.mode, 1);
+  return comparison.find(Choice::of(workload, own));
 }
 
 }  // namespace

@@ -22,8 +22,10 @@ std::string choice_toml(const Config& config, const Comparison& comparison, cons
     text += best.uneven() ? "  # and keep the widths" : "  # and remove x_cells and y_cells";
   }
   if (own.halo || halos_differ) text += fmt::format("\nhalo = {}", best.halo);
-  return text + fmt::format("\n\n[exchange]\nmode = \"{}\"\npacking = \"{}\"", name(best.mode),
-                            name(best.packing));
+  text += fmt::format("\n\n[exchange]\nmode = \"{}\"\npacking = \"{}\"", name(best.mode),
+                      name(best.packing));
+  if (comparison.names_corners) text += fmt::format("\ncorners = \"{}\"", name(best.corners));
+  return text;
 }
 
 std::string own_choice_line(const CompareVerdict& verdict) {
@@ -46,6 +48,7 @@ std::string variant_text(const Choice& choice, const Choice& best) {
   if (choice.decomposition != best.decomposition) text += " " + layout_text(choice);
   if (choice.halo != best.halo) text += fmt::format(" halo {}", choice.halo);
   if (choice.packing != best.packing) text += fmt::format(" {}", name(choice.packing));
+  if (choice.corners != best.corners) text += fmt::format(" in {}", name(choice.corners));
   return text;
 }
 
@@ -77,8 +80,11 @@ std::string reason_line(const CompareVerdict& verdict) {
 // neither.
 std::string unlike_run_line(const Workload& workload, const Comparison& comparison,
                             const Choice& best) {
-  Choice untimed = best;
-  untimed.halo = workload.halo(best.decomposition, best.mode, workload.config().decomposition.halo);
+  const int halo =
+      workload.halo(best.decomposition, best.mode, workload.config().decomposition.halo);
+  const Corners corners = comparison.names_corners ? best.corners : Corners::automatic;
+  const Choice untimed =
+      Choice::of(workload, {best.decomposition, halo, {best.mode, best.packing, corners}});
   if (workload.label() != comparison.label) {
     return fmt::format(
         "\nLeft to itself, `run` uses {0} with halo {1}, not {2}.\n"
@@ -105,8 +111,9 @@ std::string layout_text(const Choice& choice) {
 
 std::string choice_text(const Choice& choice) {
   const bool packs_itself = choice.packing == Packing::automatic;
-  return fmt::format("{} {} halo {}{}{}", name(choice.mode), layout_text(choice), choice.halo,
-                     packs_itself ? "" : " ", packs_itself ? "" : name(choice.packing));
+  return fmt::format("{} {} halo {}{}{}{}", name(choice.mode), layout_text(choice), choice.halo,
+                     packs_itself ? "" : " ", packs_itself ? "" : name(choice.packing),
+                     phases_text(choice.corners));
 }
 
 std::string verdict_text(const Workload& workload, const Comparison& comparison) {

@@ -21,7 +21,7 @@ Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition,
          {"peer", wait.link.peer},
          {"side", name(wait.link.side)},
          {"tag", wait.tag()},
-         {"bytes", wait.link.bytes()},
+         {"bytes", wait.link.bytes},
          {"host", hosts.names.empty() ? Json() : Json(hosts.name_of(wait.rank))},
          {"off_node", leaves_node(wait, hosts)}});
   }
@@ -44,7 +44,7 @@ void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, cons
       "{} bytes).\nSet exchange.wait=poll to confirm it and see the cycle, or use "
       "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.",
       name(mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call), wait.link.peer,
-      name(wait.link.side), wait.tag(), wait.link.bytes()));
+      name(wait.link.side), wait.tag(), wait.link.bytes));
   abort_stuck_job(Exit::deadlock);
 }
 

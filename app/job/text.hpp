@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "halolab/exchange/options.hpp"
 #include "halolab/measure/text_table.hpp"
 #include "halolab/mesh/decomposition.hpp"
 
@@ -22,5 +23,10 @@ std::string abridged(const std::vector<std::string>& items, std::size_t most,
                      std::string_view separator, fmt::format_string<std::size_t> rest);
 std::string hosts_text(const std::vector<std::string>& names);  // "a, b, c and 5 more"
 std::string latency_text(double seconds);                       // says that it is simulated
+
+// What follows the name of a mode.
+inline const char* phases_text(Corners corners) {
+  return corners == Corners::phases ? " in phases" : "";
+}
 
 }  // namespace halolab::app

@@ -48,14 +48,12 @@ struct Excerpt {
 };
 
 // The simulator knows only messages.
-Interconnect as_used_by(const TransportSpec& transport, Interconnect interconnect,
-                        std::int64_t message_bytes = 0) {
+Interconnect as_used_by(const TransportSpec& transport, Interconnect interconnect) {
   const double calls = calls_of_a_message * interconnect.on_node.latency;
   for (Network* network : {&interconnect.on_node, &interconnect.off_node}) {
     network->latency = transport.latencies_a_message * (network->latency + calls);
   }
-  if (transport.uses_shared_memory && message_bytes <= largest_shared_bytes)
-    interconnect.on_node.latency /= 2;
+  if (transport.uses_shared_memory) interconnect.on_node.latency /= 2;
   return interconnect;
 }
 
@@ -70,6 +68,7 @@ class LevelModel {
       : plan_(plan),
         work_(work),
         tiles_(work.distribution.decomposition),
+        payload_(plan.workload.pattern(work.distribution).payload),
         excerpt_(tiles_, plan.nodes) {}
 
   double compute() const {
@@ -90,20 +89,13 @@ class LevelModel {
   int halo() const { return work_.distribution.halo; }
   const CellCosts& cells() const { return plan_.machine.cells.figure; }
   Pattern pattern_on(const Decomposition& tiles) const {
-    Pattern pattern = plan_.workload.pattern(tiles, halo());
-    pattern.corners = work_.corners;
+    Pattern pattern = pattern_for(tiles, halo(), work_.ghosts, work_.distribution.exchange);
+    pattern.payload = payload_;
     return pattern;
-  }
-  std::int64_t cell_bytes() const {
-    const std::int64_t bundled = pattern_on(tiles_).bundled_bytes;
-    return bundled > 0 ? bundled : std::int64_t{sizeof(double)};
   }
 
   double one_exchange(int longest_chain) const {
-    const int edge = std::max(neighbours_along(tiles_.x) > 0 ? tiles_.y.widest() : 0,
-                              neighbours_along(tiles_.y) > 0 ? tiles_.x.widest() : 0);
-    Interconnect interconnect =
-        as_used_by(mode().transport(), plan_.interconnect(), cell_bytes() * edge * halo());
+    Interconnect interconnect = as_used_by(mode().transport(), plan_.interconnect());
     interconnect.nodes = &excerpt_.nodes;
     const Simulator simulator(pattern_on(excerpt_.tiles), mode());
     const Playback played =
@@ -122,7 +114,7 @@ class LevelModel {
     for (auto rank = first; rank != last; ++rank) {
       const auto number = static_cast<int>(rank - nodes.of_rank.begin());
       for (const Link& link : Links(pattern_on(tiles_), number)) {
-        if (nodes.of(link.peer) != node) bytes += static_cast<double>(link.bytes());
+        if (nodes.of(link.peer) != node) bytes += static_cast<double>(link.bytes);
       }
     }
     return bytes > 0 ? network.latency + bytes / network.bandwidth : 0.0;
@@ -135,7 +127,8 @@ class LevelModel {
         1.0 * neighbours_along(tiles_.x) * tiles_.y.widest() * std::max(halo(), cells_a_line);
     const double rows =
         halo() > 1 ? 1.0 * neighbours_along(tiles_.y) * tiles_.x.widest() * halo() : 0.0;
-    return (columns + rows) * cells().update * cell_bytes() / sizeof(double);
+    const double doubles_a_cell = 1.0 * payload_.left_and_right.per_cell / halo() / sizeof(double);
+    return (columns + rows) * cells().update * doubles_a_cell;
   }
 
   // Coming back for the rim repeats about a halo's width of the work along each cut.
@@ -159,6 +152,7 @@ class LevelModel {
   const Plan& plan_;
   const LevelWork& work_;
   const Decomposition& tiles_;
+  Payload payload_;
   Excerpt excerpt_;
 };
 
@@ -174,7 +168,7 @@ double one_reduction(const Interconnect& interconnect, int ranks) {
 
 IterationTime time_of_iteration(const Plan& plan, const ModeSpec& mode, int halo,
                                 int longest_chain) {
-  const IterationWork work = plan.workload.work({plan.decomposition, halo, {mode}});
+  const IterationWork work = plan.workload.work(plan.distribution(mode, halo));
   IterationTime time{.reduce = work.reductions *
                                one_reduction(plan.interconnect(), plan.decomposition.ranks())};
   for (const LevelWork& level : work.levels) {

@@ -44,7 +44,8 @@ void estimate_memory(Plan& plan) {
 
 ModePlan plan_mode(const Plan& plan, const ModeSpec& mode) {
   ModePlan row{mode, halo_of_run(plan, mode)};
-  row.forecast = forecast(plan.workload.pattern(plan.decomposition, row.halo), mode,
+  const Distribution distribution = plan.distribution(mode, row.halo);
+  row.forecast = forecast(plan.workload.pattern(distribution), mode,
                           plan.machine.eager_limit.figure, plan.interconnect());
   if (row.forecast.verdict == Verdict::safe || row.forecast.verdict == Verdict::unsafe)
     row.iteration = time_of_iteration(plan, mode, row.halo, row.forecast.expected.longest_chain);
@@ -86,8 +87,9 @@ Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_n
   plan.decomposition = decompose(workload.config(), ranks, plan.nodes);
   const Decomposition& tiles = plan.decomposition;
   plan.imbalance = tile_imbalance(tiles);
-  const int halo = halo_of_run(plan, workload.config().exchange.options.mode);
-  plan.traffic = count_traffic(workload.pattern(tiles, halo), plan.nodes);
+  const ModeSpec& own = workload.config().exchange.options.mode;
+  plan.traffic =
+      count_traffic(workload.pattern(plan.distribution(own, halo_of_run(plan, own))), plan.nodes);
   estimate_memory(plan);
   plan.best_tilings = best_tilings(tiles);
   for (const ModeSpec mode : all_modes()) plan.modes.push_back(plan_mode(plan, mode));

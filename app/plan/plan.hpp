@@ -46,6 +46,10 @@ struct Plan {
   std::vector<ModePlan> modes{};  // each with the halo that `run` would use
   ModePlan best{};                // of the safe modes, at any halo; it has no forecast
 
+  Distribution distribution(const ModeSpec& mode, int halo) const {
+    return {
+        decomposition, halo, {.mode = mode, .corners = workload.config().exchange.options.corners}};
+  }
   Interconnect interconnect() const {
     return {machine.on_node.figure, machine.off_node.figure, &nodes};
   }

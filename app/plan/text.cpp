@@ -48,10 +48,10 @@ std::string tile_sizes_line(const Plan& plan) {
 std::string traffic_line(const Traffic& traffic) {
   if (traffic.messages == 0) return "none";
   return fmt::format(
-      "{} an exchange, of {} each and {} in all; up to {} a rank (halo {}{})", traffic.messages,
+      "{} an exchange, of {} each and {} in all; up to {} a rank (halo {}{}{})", traffic.messages,
       span_text(bytes_text(traffic.smallest_message), bytes_text(traffic.largest_message)),
       bytes_text(traffic.bytes), traffic.most_messages_of_a_rank, traffic.halo,
-      traffic.corners == Corners::with ? ", corners" : "");
+      traffic.ghosts == Ghosts::with_corners ? ", corners" : "", phases_text(traffic.corners));
 }
 
 std::string memory_line(const Plan& plan) {

@@ -43,6 +43,7 @@ Json run_report(const RunRecord& record, const std::vector<std::string>& warning
       {"method", record.workload.label()},
       {"mode", name(config.exchange.options.mode)},
       {"wait", name(record.waiting)},
+      {"corners", name(record.traffic.corners)},
       {"calls", calls_made(config.exchange.options.mode, record.waiting)},
       {"message_bytes", record.traffic.largest_message},
       {"exchange_bytes", record.traffic.bytes},

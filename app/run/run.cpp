@@ -14,14 +14,14 @@ namespace {
 // A deadlock is told as soon as it is known, however long the ranks then take to stop.
 DeadlockWatch::Actions deadlock_actions(const Job& job, const RunRecord& record) {
   const ModeSpec& mode = record.workload.config().exchange.options.mode;
-  return {
-      [&](const Cycle& cycle) {
-        job.print(explain_deadlock(cycle, record.tiles, mode, record.hosts) +
-                  "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it "
-                  "waits.\n`halolab plan` tells which modes hang before a job is run.");
-        print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
-      },
-      [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, mode); }};
+  return {[&](const Cycle& cycle) {
+            job.print(
+                explain_deadlock(cycle, record.tiles, mode, record.traffic.corners, record.hosts) +
+                "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it "
+                "waits.\n`halolab plan` tells which modes hang before a job is run.");
+            print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
+          },
+          [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, mode); }};
 }
 
 void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& trace_file,
@@ -65,8 +65,7 @@ RunRecord run(const Job& job, const Workload& workload, const RunFlags& flags) {
   RunRecord record{workload, distribution.decomposition};
   record.hosts = mpi::gather_hosts(comm);
   record.placement = mpi::gather_placement(comm);
-  record.traffic =
-      count_traffic(workload.pattern(record.tiles, distribution.halo), record.hosts.nodes);
+  record.traffic = count_traffic(workload.pattern(distribution), record.hosts.nodes);
   const bool polls = comm.any(mpi::shared_cores_warning(record.placement).has_value()) ||
                      !is_safe(distribution.exchange.mode);
   record.waiting = config.exchange.wait.value_or(polls ? mpi::Waiting::poll : mpi::Waiting::block);

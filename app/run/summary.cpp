@@ -18,8 +18,9 @@ std::string exchange_line(const RunRecord& record) {
   const ModeSpec& mode = record.workload.config().exchange.options.mode;
   const std::int64_t bytes = record.traffic.largest_message;
   if (bytes == 0) return fmt::format("{}, with no messages to send", name(mode));
-  return fmt::format("{}, wait = {}: {}; up to {} bytes a message", name(mode),
-                     name(record.waiting), calls_made(mode, record.waiting), bytes);
+  return fmt::format("{}{}, wait = {}: {}; up to {} bytes a message", name(mode),
+                     phases_text(record.traffic.corners), name(record.waiting),
+                     calls_made(mode, record.waiting), bytes);
 }
 
 std::string hosts_line(const RunRecord& record) {

@@ -48,8 +48,8 @@ class Workload {
   // The nearest width to the one asked for that it can use on these tiles, or else its own choice.
   virtual int halo(const Decomposition& tiles, const ModeSpec& mode,
                    std::optional<int> asked) const = 0;
-  // The messages of one exchange of the finest grid.
-  virtual Pattern pattern(const Decomposition& tiles, int halo) const = 0;
+  // The messages of one exchange of the finest grid. They refer to the distribution's tiles.
+  virtual Pattern pattern(const Distribution& distribution) const = 0;
   // The most that a rank holds during a run.
   virtual Footprint memory(const RunShape& shape, int rank) const = 0;
   virtual IterationWork work(const Distribution& distribution) const = 0;

@@ -9,6 +9,7 @@
 #include <Kokkos_Core.hpp>
 #include <array>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <utility>
@@ -25,7 +26,7 @@
 
 namespace halolab {
 
-// One rank's tile with a halo of some width h >= 0: extents (rows + 2 h, columns + 2 h), x fastest.
+// One rank's tile with some halo h: extents (rows + 2 h.y, columns + 2 h.x), x fastest.
 using Array = Kokkos::View<double**, Kokkos::LayoutRight>;
 
 // The caller's own tiles. What they leave open is chosen for the least halo traffic.
@@ -48,7 +49,7 @@ class Domain {
   // This rank's cells, by global index.
   Box tile() const;
   // Of this rank's tile, filled with zeros.
-  Array make_array(int halo = 0) const;
+  Array make_array(const Halo& halo = 0) const;
 
  private:
   friend class HaloExchange;
@@ -61,9 +62,11 @@ template <class T>
 concept KokkosView = Kokkos::is_view<T>::value;
 
 // Fills the halos of arrays, corners and periodic sides included. Cells beyond walls are untouched.
+// An array's halo may be narrower than the exchange's.
 class HaloExchange {
  public:
-  explicit HaloExchange(const Domain& domain, int halo = 1, Mode mode = Mode::overlap);
+  explicit HaloExchange(const Domain& domain, const Halo& halo = 1, Mode mode = Mode::overlap,
+                        Corners corners = Corners::automatic);
   HaloExchange(HaloExchange&&) noexcept;
   HaloExchange& operator=(HaloExchange&&) noexcept;
   ~HaloExchange();
@@ -71,15 +74,14 @@ class HaloExchange {
   // Any number of views, of any types, in one message a neighbour. See AnyArray::of.
   template <KokkosView... Views>
   void exchange(const Views&... views) {
-    start(views...);
-    finish();
+    exchange(std::array<AnyArray, sizeof...(views)>{AnyArray::borrowed(views)...});
   }
   void exchange(std::span<const AnyArray> arrays);
 
   // The same in two steps. Between them the tiles may be read, and nothing else of the arrays used.
   template <KokkosView... Views>
   void start(const Views&... views) {
-    start(std::array<AnyArray, sizeof...(views)>{AnyArray::of(views)...});
+    start(std::array<AnyArray, sizeof...(views)>{AnyArray::of(views, pool())...});
   }
   void start(std::span<const AnyArray> arrays);
   // Lets MPI work, which it does only inside its calls. True once `finish` would not wait.
@@ -87,6 +89,10 @@ class HaloExchange {
   void finish();
 
  private:
+  // For the copies of views that keep their cells alive, so that a steady exchange allocates
+  // nothing.
+  std::pmr::polymorphic_allocator<std::byte> pool() const;
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
@@ -133,7 +139,7 @@ class Solver {
   explicit Solver(const Domain& domain, double k = 1.0, const SolverOptions& options = {});
   Solver(const Domain& domain, const Array& k, const SolverOptions& options = {});
   Solver(const Domain& domain, const Model& model, const SolverOptions& options = {},
-         Mode mode = Mode::nonblocking);
+         Mode mode = Mode::nonblocking, Corners corners = Corners::automatic);
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver&&) noexcept;
   ~Solver();

@@ -39,7 +39,7 @@ Boundaries sides_of(bool ring_x, bool ring_y) {
 template <class Cell>
 class Labelled {
  public:
-  Labelled(const Domain& domain, const Boundaries& sides, int halo, int padding = 0)
+  Labelled(const Domain& domain, const Boundaries& sides, const Halo& halo, int padding = 0)
       : grid_(domain.grid().box()),
         sides_(sides),
         cells_(domain.tile().grown(halo)),
@@ -114,6 +114,37 @@ TEST(PublicExchange, FillsEdgesAndCornersOfSeveralTypesAtOnce) {
   }
 }
 
+TEST(PublicExchange, FillsHalosThatDifferByDirectionAndByArray) {
+  const Boundaries sides = sides_of(true, true);
+  const Domain domain(world().get(), {{23}, {12}}, sides);
+  for (const Corners corners : {Corners::messages, Corners::phases}) {
+    HaloExchange halos(domain, {3, 1}, Mode::overlap, corners);
+    const Labelled<double> widest(domain, sides, {3, 1});
+    const Labelled<float> along_x(domain, sides, {2, 0});
+    const Labelled<Colours> along_y(domain, sides, {0, 1});
+    halos.exchange(widest.view(), along_x.view(), along_y.view(), domain.make_array());
+    EXPECT_EQ(widest.wrong_cells() + along_x.wrong_cells() + along_y.wrong_cells(), 0);
+  }
+}
+
+TEST(PublicExchange, RefusesAHaloThatIsWiderThanATileInItsDirection) {
+  const int ranks = world().size();
+  const Domain domain(world().get(), {{2 * ranks}, {9}}, sides_of(true, true),
+                      {std::vector(ranks, 2), {9}});
+  EXPECT_NO_THROW(HaloExchange(domain, {2, 9}));
+  EXPECT_THAT(
+      [&] {
+        HaloExchange(domain, {3, 1});
+      },
+      ThrowsMessage<Error>(HasSubstr("3 cells is wider than a tile of 2 along x")));
+  EXPECT_THAT(
+      [&] {
+        HaloExchange(domain, {0, 0});
+      },
+      ThrowsMessage<Error>(HasSubstr("at least one")));
+  EXPECT_THAT([&] { HaloExchange(domain, {1, -1}); }, ThrowsMessage<Error>(HasSubstr("negative")));
+}
+
 TEST(PublicExchange, KeepsArraysAliveUntilItFinishes) {
   const Domain domain(world().get(), {{12}, {12}}, sides_of(true, true));
   HaloExchange halos(domain);
@@ -183,8 +214,24 @@ TEST(PublicExchange, ThrowsWhereNeighboursGiveDifferentArrays) {
       expect_mismatch(mode, domain, {one, two, single}, one, two, "2 arrays with 16 bytes");
     }
     expect_mismatch(mode, domain, {one}, one, arrays_of<float, float>(domain), "2 arrays with 8");
+    expect_mismatch(mode, domain, {one}, one, {AnyArray::of(domain.make_array({1, 0}))},
+                    "or halos");
     expect_mismatch(mode, domain, {mixed}, mixed, arrays_of<double, float>(domain),
                     "another order");
+  }
+}
+
+TEST(PublicExchange, TellsTheNeighboursOfAnArrayThatDoesNotFit) {
+  if (world().size() == 1) GTEST_SKIP() << "there is nobody to tell";
+  const TileWidths square = world().size() == 4 ? TileWidths{{6, 6}, {6, 6}} : TileWidths{};
+  const Domain domain(world().get(), {{12}, {12}}, sides_of(true, true), square);
+  const Arrays good = arrays_of<double>(domain);
+  Arrays lopsided = good;
+  --lopsided[0].columns;
+  for (const Mode mode : {Mode::nonblocking, Mode::overlap, Mode::shared}) {
+    expect_mismatch(mode, domain, {}, lopsided, good, "array 1 of the exchange on rank 0 has");
+    expect_mismatch(mode, domain, {good}, lopsided, good,
+                    world().is_root() ? "the same on opposite sides" : "could not exchange");
   }
 }
 

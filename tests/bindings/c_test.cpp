@@ -254,6 +254,37 @@ TEST_F(CInterface, PutsEachRanksTileAtItsOffset) {
   is_refused(halolab_input_tile(input_, &tile_), "tile_offset: must be a list of two");
 }
 
+TEST_F(CInterface, ExchangesAHaloForEachDirectionAndNarrowerArrays) {
+  const double widths[]{3, 1};
+  succeeds(halolab_set_list(input_, "decomposition.halo", widths, 2));
+  succeeds(halolab_set_text(input_, "exchange.corners", "phases"));
+  is_refused(halolab_solver_create(input_, &solver_),
+             "decomposition.halo: a solve takes one width");
+  halolab_exchange* exchange = nullptr;
+  succeeds(halolab_exchange_create(input_, &exchange));
+  const auto known_in = [&](const Box& box, const Halo& halo) {
+    const halolab_tile haloed{tile_.i - halo.x,
+                              tile_.j - halo.y,
+                              tile_.nx + 2 * halo.x,
+                              tile_.ny + 2 * halo.y,
+                              0,
+                              0,
+                              1,
+                              1};
+    return Values(haloed, [&](int i, int j) { return box.contains(i, j) ? i + 100.0 * j : -1.0; });
+  };
+  const Box own{{tile_.i, tile_.i + tile_.nx}, {tile_.j, tile_.j + tile_.ny}};
+  const Values wide = known_in(own, {3, 1});
+  const Values narrow = known_in(own, {1, 0});
+  const Values too_wide = known_in(own, {3, 2});
+  const halolab_array arrays[]{wide.array, narrow.array, too_wide.array};
+  is_refused(halolab_exchange_halos(exchange, arrays, 3), "array 3 of the exchange");
+  succeeds(halolab_exchange_halos(exchange, arrays, 2));
+  succeeds(halolab_exchange_destroy(exchange));
+  EXPECT_EQ(wide.cells, known_in({{0, 37}, {0, 24}}, {3, 1}).cells);
+  EXPECT_EQ(narrow.cells, known_in({{0, 37}, {0, 24}}, {1, 0}).cells);
+}
+
 // The left and right halves of one buffer, so that each array's padding is the other's cells.
 TEST_F(CInterface, ExchangesArraysThatShareRows) {
   halolab_exchange* exchange = nullptr;

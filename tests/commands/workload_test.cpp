@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "compare/compare.hpp"
-#include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/field/statistics.hpp"
 #include "plan/plan.hpp"
 #include "run/run.hpp"
@@ -40,8 +40,8 @@ class Turning final : public Run, public Trial {
     ring_ = ring_after(0, distribution_.decomposition.tile(world().rank()), distribution_.halo);
   }
   void set_up() override {
-    exchanger_.emplace(world(), distribution_.decomposition, distribution_.halo, Corners::without,
-                       distribution_.exchange);
+    exchanger_.emplace(world(), distribution_.decomposition, distribution_.halo,
+                       Ghosts::without_corners, distribution_.exchange);
   }
   void iterate() override {
     const Box tile = ring_.tile();
@@ -69,13 +69,13 @@ class Turning final : public Run, public Trial {
   const Distribution& distribution_;
   std::int64_t steps_;
   Field ring_;
-  std::optional<Exchanger> exchanger_;
+  std::optional<FieldExchanger> exchanger_;
 };
 
 // Its halo is a multiple of two cells. It may claim more bytes a cell than it sends or holds.
 class Ring final : public Workload {
  public:
-  explicit Ring(Config config, std::int64_t steps = 5, std::int64_t claimed_bytes = 0)
+  explicit Ring(Config config, std::int64_t steps = 5, std::int64_t claimed_bytes = 8)
       : Workload(std::move(config)), steps_(steps), claimed_bytes_(claimed_bytes) {}
 
   std::string_view label() const override { return "ring"; }
@@ -83,8 +83,11 @@ class Ring final : public Workload {
     return std::max(std::min(asked.value_or(0), tiles.narrowest()) / cells_a_step, 1) *
            cells_a_step;
   }
-  Pattern pattern(const Decomposition& tiles, int halo) const override {
-    return {.decomposition = tiles, .halo = halo, .bundled_bytes = claimed_bytes_};
+  Pattern pattern(const Distribution& distribution) const override {
+    const ArrayShape claimed{claimed_bytes_, distribution.halo};
+    return {.decomposition = distribution.decomposition,
+            .halo = distribution.halo,
+            .payload = Payload::of({&claimed, 1})};
   }
   Footprint memory(const RunShape& shape, int rank) const override {
     const auto bytes = static_cast<double>(shape.decomposition.tile(rank).cells() * claimed_bytes_);
@@ -92,7 +95,7 @@ class Ring final : public Workload {
   }
   IterationWork work(const Distribution& distribution) const override {
     return {{{.distribution = distribution,
-              .corners = Corners::without,
+              .ghosts = Ghosts::without_corners,
               .exchanges = 1,
               .updates = 1}}};
   }

@@ -71,7 +71,7 @@ def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, 
     report = json.loads((halolab.folder / "report.json").read_text())
     best = report["recommendation"]
     assert best == {"mode": "nonblocking", "tiles": [2, 1], "uneven": False, "halo": 8,
-                    "packing": "auto"}
+                    "packing": "auto", "corners": "messages"}
     assert report["simulated_latency"] == 0.002 and "simulated" in text
     rows = report["results"]
     assert [row["halo"] for row in rows] == [8, 8, 1, 1]

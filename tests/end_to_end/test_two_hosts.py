@@ -54,6 +54,19 @@ def test_placement_by_nodes_keeps_the_bits_and_sends_less_between_hosts(halolab,
     assert 3 * across["off_node_bytes"] == across["exchange_bytes"] > 0  # one cut of the three
 
 
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_every_ghost_of_any_arrays_is_filled(two_hosts, ranks):
+    """On 4 ranks, `shared` has neighbours of both kinds."""
+    two_hosts.launcher = ["timeout", "150", *two_hosts.launcher]
+    two_hosts.program = str(two_hosts.libraries / "test_exchange")
+    job = two_hosts.start("--gtest_filter=EveryGhost.*", ranks=ranks)
+    printed = ""
+    # The job need not end, since MPI_Finalize can hang.
+    while printed.count("[  PASSED  ]") < ranks and (line := job.stdout.readline()):
+        printed += line
+    assert printed.count("[  PASSED  ] 3 tests") == ranks, printed
+
+
 def test_a_deadlock_between_the_hosts_is_proved(two_hosts):
     report = two_hosts.report("run", two_hosts.inputs / "deadlock.toml", ranks=2, settings=HUGE,
                               code=4)

@@ -35,11 +35,11 @@ Cycle cycle_found(const Decomposition& tiles, ExchangeOptions options) {
   int announced = 0;
   DeadlockWatch watch(world(), short_patience, {[&](const Cycle&) { ++announced; }, {}});
   options.watch = &watch;
-  Exchanger exchanger(world(), tiles, 1, Corners::with, options);
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::with_corners, options);
   for (const double mark : {0.25, 0.5}) {
     const MarkedField marked(tiles, 1, mark);
     exchanger.exchange(marked.field());
-    EXPECT_TRUE(marked.is_exchanged(Corners::with));
+    EXPECT_TRUE(marked.is_exchanged(Ghosts::with_corners));
   }
   const bool found = watch.found();
   Cycle cycle = watch.finish();
@@ -48,24 +48,29 @@ Cycle cycle_found(const Decomposition& tiles, ExchangeOptions options) {
   return cycle;
 }
 
-void expect_a_true_cycle(const Cycle& cycle, const Decomposition& tiles) {
+void expect_a_true_cycle(const Cycle& cycle, const Decomposition& tiles, Corners corners) {
   for (std::size_t n = 0; n < cycle.size(); ++n) {
     const Wait& wait = cycle[n];
     EXPECT_EQ(wait.link.peer, cycle[(n + 1) % cycle.size()].rank);
     EXPECT_EQ(tiles.neighbour(wait.rank, wait.link.side), wait.link.peer);
-    EXPECT_EQ(wait.link.cells, rim(tiles.tile(wait.rank), wait.link.side, 1).cells());
+    std::int64_t cells = rim(tiles.tile(wait.rank), wait.link.side, 1).cells();
+    for (const Side end : {Side::left, Side::right}) {
+      const bool is_row = offset(wait.link.side).x == 0;
+      if (corners == Corners::phases && is_row && tiles.neighbour(wait.rank, end)) ++cells;
+    }
+    EXPECT_EQ(wait.link.bytes, 8 * cells);
   }
 }
 
-void expect_forecast_to_hold(const Decomposition& tiles, Mode mode) {
-  SCOPED_TRACE(fmt::format("{}, {}x{} cells, {}x{} tiles, periodic: {}", name(mode),
-                           tiles.x.cells(), tiles.y.cells(), tiles.x.tiles(), tiles.y.tiles(),
-                           tiles.x.periodic()));
+void expect_forecast_to_hold(const Decomposition& tiles, Mode mode, Corners corners) {
+  SCOPED_TRACE(fmt::format("{}, {}, {}x{} cells, {}x{} tiles, periodic: {}", name(mode),
+                           name(corners), tiles.x.cells(), tiles.y.cells(), tiles.x.tiles(),
+                           tiles.y.tiles(), tiles.x.periodic()));
   const Cycle expected =
-      forecast({tiles, 1, Corners::with}, mode, assumed_eager_limit).expected.cycle;
-  const Cycle found = cycle_found(tiles, {mode});
+      forecast({tiles, 1, Ghosts::with_corners, corners}, mode, assumed_eager_limit).expected.cycle;
+  const Cycle found = cycle_found(tiles, {.mode = mode, .corners = corners});
   EXPECT_EQ(found.size(), expected.size());
-  expect_a_true_cycle(found, tiles);
+  expect_a_true_cycle(found, tiles, corners);
   if (found.empty() || expected.empty()) return;
   EXPECT_EQ(found.front().call, expected.front().call);
   EXPECT_EQ(found.front().tag(), expected.front().tag());
@@ -78,7 +83,11 @@ TEST_F(Polling, TheSimulatorAgreesWithRealExchanges) {
     for (const int edge : {small_edge, large_edge}) {
       const Decomposition tiles{Partition::even(edge * tiling.px, tiling.px, periodic),
                                 Partition::even(tiling.py, tiling.py, periodic)};
-      for (const Mode mode : all_modes()) expect_forecast_to_hold(tiles, mode);
+      for (const Mode mode : all_modes()) {
+        expect_forecast_to_hold(tiles, mode, Corners::messages);
+        // The others take no step that these do not, and are slow to set up on shared cores.
+        if (mode <= Mode::persistent) expect_forecast_to_hold(tiles, mode, Corners::phases);
+      }
     }
   }
 }
@@ -100,7 +109,7 @@ TEST_F(Polling, ASlowRankIsNotADeadlock) {
                             Partition::even(world().size(), world().size(), false)};
   const double delay = world().rank() == world().size() / 2 ? 15 * short_patience : 0.0;
   for (const Mode mode : {Mode::chain, Mode::nonblocking}) {
-    EXPECT_TRUE(cycle_found(tiles, {mode, Packing::automatic, delay}).empty()) << name(mode);
+    EXPECT_TRUE(cycle_found(tiles, {.mode = mode, .delay = delay}).empty()) << name(mode);
   }
 }
 

@@ -38,19 +38,24 @@ Decomposition random_tiles(Random& random) {
 void check_random_exchange(Random& random, Mode mode, Packing packing) {
   const Decomposition tiles = random_tiles(random);
   const int halo = random.between(1, std::min(tiles.narrowest(), 5));
-  const Corners with_corners = random.coin() ? Corners::with : Corners::without;
-  SCOPED_TRACE(fmt::format("{}x{} cells, {}x{} tiles, halo {}, {}", tiles.x.cells(),
-                           tiles.y.cells(), tiles.x.tiles(), tiles.y.tiles(), halo, name(packing)));
+  const Ghosts needed = random.coin() ? Ghosts::with_corners : Ghosts::without_corners;
+  const Corners corners =
+      random.one_of(std::array{Corners::automatic, Corners::messages, Corners::phases});
+  SCOPED_TRACE(fmt::format("{}x{} cells, {}x{} tiles, halo {}, {}, {}", tiles.x.cells(),
+                           tiles.y.cells(), tiles.x.tiles(), tiles.y.tiles(), halo, name(packing),
+                           name(corners)));
   // On a real GPU, only MPI itself can tell whether it may be handed device memory.
   std::optional<bool> gpu_aware;
   if (std::is_same_v<Memory, Kokkos::HostSpace>) gpu_aware = random.coin();
-  Exchanger exchanger(world(), tiles, halo, with_corners,
-                      {.mode = mode, .packing = packing, .gpu_aware = gpu_aware});
+  FieldExchanger exchanger(
+      world(), tiles, halo, needed,
+      {.mode = mode, .packing = packing, .corners = corners, .gpu_aware = gpu_aware});
   if (!tiles.index(world().rank())) return;
   const std::array fields{MarkedField(tiles, halo, 0.25), MarkedField(tiles, halo, 0.5)};
   for (const int turn : {0, 1, 0}) {
     exchanger.exchange(fields[turn].field());
-    EXPECT_TRUE(fields[turn].is_exchanged(with_corners));
+    EXPECT_TRUE(
+        fields[turn].is_exchanged(corners == Corners::phases ? Ghosts::with_corners : needed));
   }
 }
 
@@ -121,27 +126,27 @@ Decomposition ring_of_rows(int nx, int rows_each) {
           Partition::even(rows_each * world().size(), world().size(), true)};
 }
 
-TEST(Exchanger, SafeModesCompleteWithEdgesOfOneMebibyte) {
+TEST(FieldExchanger, SafeModesCompleteWithEdgesOfOneMebibyte) {
   const Decomposition tiles = ring_of_rows(1 << 17, 1);
   for (const Mode mode : all_modes()) {
     if (!is_safe(mode)) continue;
     const MarkedField marked(tiles, 1);
-    Exchanger(world(), tiles, 1, Corners::without, {mode}).exchange(marked.field());
-    EXPECT_TRUE(marked.is_exchanged(Corners::without)) << name(mode);
+    FieldExchanger(world(), tiles, 1, Ghosts::without_corners, {mode}).exchange(marked.field());
+    EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners)) << name(mode);
   }
 }
 
 // Rank 0 starts before the others may, so its start cannot have waited for their messages.
-TEST(Exchanger, OverlapReturnsWhileMessagesTravel) {
+TEST(FieldExchanger, OverlapReturnsWhileMessagesTravel) {
   const Decomposition tiles = ring_of_rows(4096, 2);
   const MarkedField marked(tiles, 1);
-  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::overlap});
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {Mode::overlap});
   EXPECT_TRUE(exchanger.overlaps());
   if (!world().is_root()) world().barrier();
   auto pending = exchanger.start(marked.field());
   if (world().is_root()) world().barrier();
   pending.finish();
-  EXPECT_TRUE(marked.is_exchanged(Corners::without));
+  EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
 // A message leaves after its sender has read the clock, so these bounds hold on any machine.
@@ -150,64 +155,78 @@ TEST_P(EveryMode, TakesAtLeastTheSimulatedLatency) {
   constexpr double latency = 0.02;
   const Decomposition tiles = ring_of_rows(8, 2);
   const MarkedField marked(tiles, 1);
-  Exchanger exchanger(world(), tiles, 1, Corners::without,
-                      {.mode = GetParam(), .latency = {latency}});
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners,
+                           {.mode = GetParam(), .latency = {latency}});
   const double start = world().reduced(wall_seconds(), MPI_MAX);
   for (const int exchanges : {1, 2}) {
     exchanger.exchange(marked.field());
     EXPECT_GE(wall_seconds() - start, exchanges * latency);
   }
-  EXPECT_TRUE(marked.is_exchanged(Corners::without));
+  EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
-TEST(Exchanger, ProgressAloneCompletesLargeMessages) {
+TEST_P(EveryMode, WaitsOutTheLatencyInEachPhase) {
+  if (!is_safe(GetParam()) || world().size() != 4) GTEST_SKIP();
+  constexpr double latency = 0.02;
+  const Decomposition tiles{Partition::even(8, 2, false), Partition::even(8, 2, false)};
+  const MarkedField marked(tiles, 1);
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::with_corners,
+                           {.mode = GetParam(), .corners = Corners::phases, .latency = {latency}});
+  const double start = world().reduced(wall_seconds(), MPI_MAX);
+  exchanger.exchange(marked.field());
+  EXPECT_GE(wall_seconds() - start, 2 * latency);
+  EXPECT_TRUE(marked.is_exchanged(Ghosts::with_corners));
+}
+
+TEST(FieldExchanger, ProgressAloneCompletesLargeMessages) {
   const Decomposition tiles = ring_of_rows(1 << 17, 2);
   const MarkedField marked(tiles, 1);
-  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::overlap});
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {Mode::overlap});
   auto pending = exchanger.start(marked.field());
   world().poll_until([&] { return pending.progress(); });
   pending.finish();
-  EXPECT_TRUE(marked.is_exchanged(Corners::without));
+  EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
 // A rank that runs ahead must not refill an outbox that its neighbour has yet to empty.
-TEST(Exchanger, SharedMemoryKeepsExchangesApartWhenRanksAreLate) {
+TEST(FieldExchanger, SharedMemoryKeepsExchangesApartWhenRanksAreLate) {
   Random random(world().rank());
-  for (const int width : {200, 600}) {  // of the wider, only the corners fit an outbox
+  for (const int width : {200, 600}) {
     const Decomposition tiles{Partition::even(width, 1, true), ring_of_rows(width, 2).y};
-    Exchanger exchanger(world(), tiles, 2, Corners::with, {Mode::shared});
+    FieldExchanger exchanger(world(), tiles, 2, Ghosts::with_corners, {Mode::shared});
     for (int n = 0; n < 200; ++n) {
       const MarkedField marked(tiles, 2, n);
       auto pending = exchanger.start(marked.field());
       if (random.between(0, 9) == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
       pending.finish();
-      EXPECT_TRUE(marked.is_exchanged(Corners::with));
+      EXPECT_TRUE(marked.is_exchanged(Ghosts::with_corners));
     }
   }
 }
 
-TEST(Exchanger, NoticesAnExchangeThatWasNeverFinished) {
+TEST(FieldExchanger, NoticesAnExchangeThatWasNeverFinished) {
   const Decomposition tiles = ring_of_rows(8, 2);
   const MarkedField marked(tiles, 1);
-  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::overlap});
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {Mode::overlap});
   static_cast<void>(exchanger.start(marked.field()));
   EXPECT_THROW(exchanger.exchange(marked.field()), Error);
 }
 
-TEST(Exchanger, RefusesAFieldOrAHaloThatDoesNotFit) {
+TEST(FieldExchanger, RefusesAFieldOrAHaloThatDoesNotFit) {
   const Decomposition tiles = ring_of_rows(8, 2);
-  EXPECT_THROW(Exchanger(world(), tiles, 3, Corners::without, {}), Error);
-  Exchanger exchanger(world(), tiles, 1, Corners::without, {});
+  EXPECT_THROW(FieldExchanger(world(), tiles, 3, Ghosts::without_corners, {}), Error);
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {});
   EXPECT_THROW(exchanger.exchange(MarkedField(tiles, 2).field()), Error);
 }
 
-TEST(Exchanger, PersistentRequestsServeAnyNumberOfFields) {
+TEST(FieldExchanger, PersistentRequestsServeAnyNumberOfFields) {
   const Decomposition tiles = ring_of_rows(8, 2);
-  Exchanger exchanger(world(), tiles, 1, Corners::without, {Mode::persistent, Packing::datatype});
+  FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners,
+                           {Mode::persistent, Packing::datatype});
   std::vector<MarkedField> fields;
   for (int n = 0; n < 50; ++n) {
     exchanger.exchange(fields.emplace_back(tiles, 1, n).field());
-    EXPECT_TRUE(fields.back().is_exchanged(Corners::without));
+    EXPECT_TRUE(fields.back().is_exchanged(Ghosts::without_corners));
   }
 }
 

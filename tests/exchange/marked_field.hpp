@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/field_exchanger.hpp"
 #include "support/world.hpp"
 
 namespace halolab::testing {
@@ -25,10 +25,10 @@ class MarkedField {
   const Field& field() const { return field_; }
 
   // Every ghost must hold the value of the cell that it stands for, and all else must be untouched.
-  ::testing::AssertionResult is_exchanged(Corners with_corners) const {
+  ::testing::AssertionResult is_exchanged(Ghosts filled) const {
     auto result = ::testing::AssertionSuccess();
     visit(to_host(field_), [&](int i, int j, double cell) {
-      const bool right = is_filled(i, j, with_corners) ? cell == value(i, j) : std::isnan(cell);
+      const bool right = is_filled(i, j, filled) ? cell == value(i, j) : std::isnan(cell);
       if (right || !result) return;
       result = ::testing::AssertionFailure()
                << "rank " << world().rank() << " has " << cell << " at " << i << ", " << j;
@@ -51,11 +51,11 @@ class MarkedField {
     return mark_ + 1.0 * wrapped(j, tiles_.y.cells()) * nx + wrapped(i, nx);
   }
 
-  bool is_filled(int i, int j, Corners with_corners) const {
+  bool is_filled(int i, int j, Ghosts filled) const {
     const Box& tile = field_.tile();
     const bool in_corner = !tile.x.contains(i) && !tile.y.contains(j);
     return tile.grown(field_.halo()).contains(i, j) &&
-           (!in_corner || with_corners == Corners::with) &&
+           (!in_corner || filled == Ghosts::with_corners) &&
            (tiles_.x.periodic() || tiles_.box().x.contains(i)) &&
            (tiles_.y.periodic() || tiles_.box().y.contains(j));
   }

@@ -80,7 +80,8 @@ void expect_no_hang_on_random_tiles(const ModeSpec& mode, testing::Random& rando
       return Partition::even(tiles, tiles, random.between(0, 3) > 0);
     };
     const Decomposition tiles{axis(), axis()};
-    const Pattern pattern{tiles, 1, n % 4 > 0 ? Corners::with : Corners::without};
+    const Pattern pattern{tiles, 1, n % 4 > 0 ? Ghosts::with_corners : Ghosts::without_corners,
+                          n % 3 > 0 ? Corners::messages : Corners::phases};
     ASSERT_FALSE(Simulator(pattern, mode).play_unbuffered().deadlocks())
         << name(mode) << " on " << tiles.x.tiles() << "x" << tiles.y.tiles();
   }

@@ -23,7 +23,7 @@ TEST(Simulator, BlockingHangsOneByteAboveTheEagerLimit) {
   EXPECT_EQ(cycle[0].link.side, Side::right);
   EXPECT_EQ(cycle[1].link.peer, 0);
   EXPECT_EQ(cycle[1].call, Call::send);
-  EXPECT_EQ(cycle[1].link.bytes(), 800);
+  EXPECT_EQ(cycle[1].link.bytes, 800);
 }
 
 TEST(Simulator, ChainHangsRoundTheWholeRing) {
@@ -81,19 +81,41 @@ TEST(Simulator, RefusesAScheduleThatForgetsToWait) {
   EXPECT_NE(refused.fault.find("wait"), std::string::npos) << refused.fault;
 }
 
-TEST(Forecast, NamesTheFirstSizeThatHangs) {
-  constexpr int limit = 1000;
-  for (const Mode mode : {Mode::blocking, Mode::chain}) {
-    const auto forecast_at = [&](std::int64_t nx, std::int64_t ny) {
-      const Decomposition tiles{Partition::even(static_cast<int>(nx), 3, true),
-                                Partition::even(static_cast<int>(ny), 4, true)};
-      return forecast({tiles, 2, Corners::with}, mode, limit);
+TEST(Simulator, PhasesFollowEachOther) {
+  const Decomposition tiles{Partition::even(12, 3, true), Partition::even(12, 3, true)};
+  for (const Mode mode : {Mode::nonblocking, Mode::overlap, Mode::persistent}) {
+    const auto chain_of = [&](Corners corners) {
+      return Simulator({tiles, 1, Ghosts::with_corners, corners}, mode)
+          .play_unbuffered()
+          .longest_chain;
     };
-    const HangingSize size = forecast_at(30, 30).hangs_from;
-    ASSERT_TRUE(size.nx && size.ny);
-    EXPECT_EQ(forecast_at(*size.nx - 1, *size.ny - 1).verdict, Verdict::unsafe);
-    EXPECT_EQ(forecast_at(*size.nx, 30).verdict, Verdict::deadlock);
-    EXPECT_EQ(forecast_at(30, *size.ny).verdict, Verdict::deadlock);
+    EXPECT_EQ(chain_of(Corners::messages), 1);
+    EXPECT_EQ(chain_of(Corners::phases), 2);
+  }
+}
+
+void expect_first_size_that_hangs(Mode mode, Corners corners, int columns, bool periodic_x) {
+  constexpr int limit = 1000;
+  const auto forecast_at = [&](std::int64_t nx, std::int64_t ny) {
+    const Decomposition tiles{Partition::even(static_cast<int>(nx), columns, periodic_x),
+                              Partition::even(static_cast<int>(ny), 4, true)};
+    return forecast({tiles, 2, Ghosts::with_corners, corners}, mode, limit);
+  };
+  const HangingSize size = forecast_at(30, 30).hangs_from;
+  ASSERT_TRUE(size.nx && size.ny);
+  EXPECT_EQ(forecast_at(*size.nx - 1, *size.ny - 1).verdict, Verdict::unsafe);
+  EXPECT_EQ(forecast_at(*size.nx, 30).verdict, Verdict::deadlock);
+  EXPECT_EQ(forecast_at(30, *size.ny).verdict, Verdict::deadlock);
+}
+
+TEST(Forecast, NamesTheFirstSizeThatHangs) {
+  for (const Corners corners : {Corners::messages, Corners::phases}) {
+    for (const int columns : {2, 3, 5}) {
+      SCOPED_TRACE(std::string(name(corners)) + " on columns: " + std::to_string(columns));
+      expect_first_size_that_hangs(Mode::chain, corners, columns, true);
+      expect_first_size_that_hangs(Mode::blocking, corners, columns, true);
+      expect_first_size_that_hangs(Mode::blocking, corners, columns, false);
+    }
   }
 }
 

@@ -67,10 +67,10 @@ TEST(Neighbor, NeverPassesOneAddressAsBothBuffers) {
   const mpi::Waiting usual = world().waiting();
   world().set_waiting(mpi::Waiting::poll);
   const testing::MarkedField marked(tiles, 2);
-  Exchanger(world(), tiles, 2, Corners::with, {Mode::neighbor, Packing::datatype})
+  FieldExchanger(world(), tiles, 2, Ghosts::with_corners, {Mode::neighbor, Packing::datatype})
       .exchange(marked.field());
   world().set_waiting(usual);
-  EXPECT_TRUE(marked.is_exchanged(Corners::with));
+  EXPECT_TRUE(marked.is_exchanged(Ghosts::with_corners));
   EXPECT_GT(neighbor_calls, 0);
   EXPECT_EQ(aliased_calls, 0);
 }

@@ -84,7 +84,8 @@ TEST_P(HandlesOfASolve, AreMadeByTheFirstIterationAndAllFreed) {
         const mpi::Waiting usual = world().waiting();
         if (!is_safe(mode)) world().set_waiting(mpi::Waiting::poll);
         DeadlockWatch watch(world(), 0.01, {});
-        expect_no_handles_after_first_iteration(GetParam(), {mode, packing, 0.0, &watch});
+        expect_no_handles_after_first_iteration(
+            GetParam(), {.mode = mode, .packing = packing, .watch = &watch});
         watch.finish();
         world().set_waiting(usual);
       }

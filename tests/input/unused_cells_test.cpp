@@ -66,7 +66,7 @@ TEST(UnusedCells, HaveExactlyTheHolesOfTheSolver) {
   for (unsigned trial = 0; trial < 400; ++trial) {
     const std::string text = random_input(random);
     const Config config = parse_config(text, /*file=*/{});
-    const Distribution distribution = distribute(comm, config);
+    const Distribution distribution = distribute_on(decompose(config, comm.size()), comm, config);
     try {
       const Problem problem = build_problem(comm, config, distribution, RandomMasks(trial));
       PoissonSolver solver(comm, distribution, problem.equation, config.solver, problem.u,

@@ -12,7 +12,7 @@ namespace {
 int agglomerations(const Case& problem, Distribution distribution) {
   distribution.exchange = {};
   const Geometry geometry = finest_geometry(problem.grid, problem.boundaries);
-  Level finest(world(), geometry, distribution, Corners::with);
+  Level finest(world(), geometry, distribution, Ghosts::with_corners);
   finest.set_operator({geometry, finest.tile(), finest.halo(), {1.0}});
   System unused;
   GeometricHierarchy hierarchy(finest, unused);

@@ -17,7 +17,7 @@ struct Bench {
   Bench(const mpi::Communicator& ranks, const Case& given, const Distribution& distribution)
       : problem(given),
         level(ranks, finest_geometry(problem.grid, problem.boundaries), distribution,
-              Corners::with),
+              Ghosts::with_corners),
         system{field(noise), field({}), field(problem.source)} {
     if (problem.k) {
       assemble(level, {problem.grid, problem.boundaries, {.field = field(problem.k)}});

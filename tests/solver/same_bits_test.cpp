@@ -76,7 +76,7 @@ void expect_same_bits(const Case& problem, const Distribution& distribution) {
       std::tie(expected.outflow.values, expected.parts, expected.regions, expected.reaction_total));
 }
 
-TEST(SameBits, OnAnyTilesHaloModeAndPacking) {
+TEST(SameBits, OnAnyTilesHaloModePackingAndCorners) {
   Random random(7 + world().size());
   for (int trial = 0; trial < trials(16); ++trial) {
     for (const SolverOptions& options : every_method()) {

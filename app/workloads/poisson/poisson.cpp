@@ -5,6 +5,7 @@
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/from_input/build_problem.hpp"
+#include "halolab/input/layout.hpp"
 #include "halolab/io/input_data.hpp"
 #include "halolab/io/sibling.hpp"
 #include "halolab/solver/cost.hpp"
@@ -60,13 +61,16 @@ class PoissonTrial final : public Trial {
 
 }  // namespace
 
+Poisson::Poisson(Config input) : Workload(std::move(input)) { require_one_halo(config()); }
+
 int Poisson::halo(const Decomposition& tiles, const ModeSpec& mode,
                   std::optional<int> asked) const {
   return choose_halo(tiles, config().method(), mode, asked);
 }
 
-Pattern Poisson::pattern(const Decomposition& tiles, int halo) const {
-  return {tiles, halo, config().method().corners_at(halo)};
+Pattern Poisson::pattern(const Distribution& distribution) const {
+  const auto& [tiles, halo, exchange] = distribution;
+  return pattern_for(tiles, halo, config().method().ghosts_at(halo), exchange);
 }
 
 Footprint Poisson::memory(const RunShape& shape, int rank) const {

@@ -7,12 +7,12 @@ namespace halolab::app {
 // Solves the input's equation.
 class Poisson final : public Workload {
  public:
-  using Workload::Workload;
+  explicit Poisson(Config input);
 
   std::string_view label() const override { return name(config().method().name); }
   int halo(const Decomposition& tiles, const ModeSpec& mode,
            std::optional<int> asked) const override;
-  Pattern pattern(const Decomposition& tiles, int halo) const override;
+  Pattern pattern(const Distribution& distribution) const override;
   Footprint memory(const RunShape& shape, int rank) const override;
   IterationWork work(const Distribution& distribution) const override;
 

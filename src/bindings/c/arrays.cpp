@@ -17,21 +17,19 @@ AnyArray part_of(const HostField& field, const Box& box) {
 
 }  // namespace
 
+AnyArray unchecked(const halolab_array& array) {
+  const auto columns = static_cast<std::size_t>(array.nx);
+  return {array.data, array.cell_bytes, static_cast<std::size_t>(array.ny), columns,
+          array.row_bytes != 0 ? array.row_bytes : columns * array.cell_bytes};
+}
+
 AnyArray checked(const halolab_array* array) {
   if (array == nullptr) throw Error(Fault::input, "is a null pointer");
   if (array->nx < 0 || array->ny < 0)
     throw Error(Fault::input, fmt::format("has {} rows of {} cells", array->ny, array->nx));
   // An empty one is refused later, for its shape and on all ranks.
   if (array->nx == 0 || array->ny == 0) return {nullptr, sizeof(double), 0, 0, 0};
-  if (array->row_bytes < 0)
-    throw Error(Fault::input,
-                fmt::format("must have rows that follow each other, but has row_bytes = {}",
-                            array->row_bytes));
-  const std::size_t columns = array->nx;
-  const std::size_t row_bytes =
-      array->row_bytes != 0 ? array->row_bytes : columns * array->cell_bytes;
-  AnyArray cells{array->data, array->cell_bytes, static_cast<std::size_t>(array->ny), columns,
-                 row_bytes};
+  AnyArray cells = unchecked(*array);
   if (const auto fault = cells.fault_in_layout()) throw Error(Fault::input, *fault);
   return cells;
 }

@@ -12,6 +12,7 @@
 // A caller's arrays, in the host's memory. What is thrown here does not name the array.
 namespace halolab::bindings {
 
+AnyArray unchecked(const halolab_array& array);
 AnyArray checked(const halolab_array* array);
 // The copy owns its cells, and has no gaps between its rows.
 AnyArray copy_of(const AnyArray& array);

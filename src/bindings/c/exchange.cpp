@@ -1,7 +1,5 @@
 #include "exchange.hpp"
 
-#include <fmt/core.h>
-
 #include "halolab/field/array.hpp"
 
 namespace halolab::bindings {
@@ -13,13 +11,8 @@ ExchangeOptions options_of(const Input& input, const Config& config) {
   return options;
 }
 
-// Unlike blamed_on, it spends no time on the name unless the array is refused.
-AnyArray checked_as(std::size_t number, const halolab_array& array) {
-  try {
-    return checked(&array);
-  } catch (const Error& error) {
-    throw Error(error.fault(), fmt::format("array {} of the exchange: {}", number, error.what()));
-  }
+Halo halo_of(const DecompositionConfig& asked) {
+  return asked.unequal_halo ? asked.unequal_halo->widths : Halo(asked.halo.value_or(1));
 }
 
 template <class Space>
@@ -27,7 +20,9 @@ Kokkos::View<char*, Space> bytes_of(const AnyArray& array) {
   return Kokkos::View<char*, Space>(static_cast<char*>(array.data), array.rows * array.row_bytes);
 }
 
+// One that cannot be read goes on as it is, for the exchanger to refuse.
 AnyArray device_copy_of(const AnyArray& array) {
+  if (array.fault_in_layout() || static_cast<int>(array.rows | array.columns) < 0) return array;
   AnyArray copy = copy_of(array);
   const auto cells = make_unset_array<char, Memory>("exchanged", copy.rows * copy.row_bytes);
   Kokkos::deep_copy(cells, bytes_of<Kokkos::HostSpace>(copy));
@@ -46,25 +41,32 @@ void copy_back(const AnyArray& from_device, const AnyArray& to) {
 
 Exchange::Exchange(const Input& input, const Config& config)
     : comm_(input.shared_comm()),
-      exchanger_(*comm_, input.tiles(config), config.decomposition.halo.value_or(1),
+      exchanger_(*comm_, input.tiles(config), halo_of(config.decomposition),
                  options_of(input, config)) {}
 
+std::span<const AnyArray> Exchange::where_kernels_reach(std::span<const halolab_array> given) {
+  arrays_.clear();
+  for (const halolab_array& array : given)
+    arrays_.push_back(on_host ? unchecked(array) : device_copy_of(unchecked(array)));
+  return arrays_;
+}
+
+void Exchange::exchange(std::span<const halolab_array> given) {
+  if constexpr (on_host) return exchanger_.exchange(where_kernels_reach(given));
+  start(given);
+  finish();
+}
+
 void Exchange::start(std::span<const halolab_array> given) {
-  std::vector<AnyArray> arrays;
-  std::vector<AnyArray> copies;
-  for (const halolab_array& array : given) {
-    arrays.push_back(checked_as(arrays.size() + 1, array));
-    if (!on_host) copies.push_back(device_copy_of(arrays.back()));
-  }
-  exchanger_.start(on_host ? arrays : copies);
-  on_host_ = std::move(arrays);
-  on_device_ = std::move(copies);
+  exchanger_.start(where_kernels_reach(given));
+  for (std::size_t n = 0; n < given.size() && !on_host; ++n)
+    to_copy_back_.emplace_back(arrays_[n], unchecked(given[n]));
 }
 
 void Exchange::finish() {
   exchanger_.finish();
-  for (std::size_t n = 0; n < on_device_.size(); ++n) copy_back(on_device_[n], on_host_[n]);
-  on_device_.clear();
+  for (const auto& [on_device, callers] : to_copy_back_) copy_back(on_device, callers);
+  to_copy_back_.clear();
 }
 
 }  // namespace halolab::bindings

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "halolab/exchange/array_exchanger.hpp"
@@ -15,6 +16,7 @@ class Exchange {
   // Collective. What the input leaves open is as in HaloExchange.
   explicit Exchange(const Input& input) : Exchange(input, input.config()) {}
 
+  void exchange(std::span<const halolab_array> given);
   void start(std::span<const halolab_array> given);
   bool progress() { return exchanger_.progress(); }
   void finish();
@@ -23,11 +25,12 @@ class Exchange {
 
  private:
   Exchange(const Input& input, const Config& config);
+  std::span<const AnyArray> where_kernels_reach(std::span<const halolab_array> given);
 
   std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;
-  std::vector<AnyArray> on_host_;
-  std::vector<AnyArray> on_device_;
+  std::vector<AnyArray> arrays_;  // kept, so that a steady exchange allocates nothing
+  std::vector<std::pair<AnyArray, AnyArray>> to_copy_back_;
 };
 
 }  // namespace halolab::bindings

@@ -23,9 +23,9 @@ inline int fail(int code, const char* message) noexcept {
 }
 
 template <class Call>
-int guarded(const Call& call) noexcept {
+int guarded(const Call& call, Task task = Task::computes) noexcept {
   try {
-    LibraryCall in_library;
+    LibraryCall in_library(task);
     call();
     return HALOLAB_SUCCESS;
   } catch (const Error& error) {
@@ -37,6 +37,11 @@ int guarded(const Call& call) noexcept {
   } catch (...) {
     return fail(HALOLAB_FAILURE, "an unknown exception");
   }
+}
+
+template <class Call>
+int guarded_moves(const Call& call) noexcept {
+  return guarded(call, Task::moves_bytes);
 }
 
 inline Runtime& runtime() { return Runtime::instance(); }

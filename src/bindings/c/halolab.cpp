@@ -11,8 +11,8 @@ namespace halolab::bindings {
 namespace {
 
 template <class T>
-T* not_null(T* pointer, const std::string& what) {
-  if (pointer == nullptr) throw Error(Fault::input, what + " is a null pointer");
+T* not_null(T* pointer, std::string_view what) {
+  if (pointer == nullptr) throw Error(Fault::input, std::string(what) + " is a null pointer");
   return pointer;
 }
 
@@ -195,20 +195,19 @@ int halolab_exchange_destroy(halolab_exchange* exchange) {
 }
 
 int halolab_exchange_halos(halolab_exchange* exchange, const halolab_array* arrays, int count) {
-  const int code = halolab_exchange_start(exchange, arrays, count);
-  return code != HALOLAB_SUCCESS ? code : halolab_exchange_finish(exchange);
+  return guarded_moves([&] { find(exchange)->exchange(list_of(arrays, count)); });
 }
 
 int halolab_exchange_start(halolab_exchange* exchange, const halolab_array* arrays, int count) {
-  return guarded([&] { find(exchange)->start(list_of(arrays, count)); });
+  return guarded_moves([&] { find(exchange)->start(list_of(arrays, count)); });
 }
 
 int halolab_exchange_progress(halolab_exchange* exchange, int* arrived) {
-  return guarded([&] { result(arrived) = find(exchange)->progress() ? 1 : 0; });
+  return guarded_moves([&] { result(arrived) = find(exchange)->progress() ? 1 : 0; });
 }
 
 int halolab_exchange_finish(halolab_exchange* exchange) {
-  return guarded([&] { find(exchange)->finish(); });
+  return guarded_moves([&] { find(exchange)->finish(); });
 }
 
 }  // extern "C"

@@ -46,7 +46,8 @@ void continue_as_child() {
 
 }  // namespace
 
-LibraryCall::LibraryCall() : outer_(std::exchange(current_call, this)) {
+LibraryCall::LibraryCall(Task task) : outer_(std::exchange(current_call, this)) {
+  if (task == Task::computes) arithmetic_.emplace(DefaultFloatingPoint::this_thread);
   if (outer_ == nullptr) turn.lock();
   outer_was_working_ = set_working(true);
 }
@@ -58,11 +59,11 @@ LibraryCall::~LibraryCall() {
 }
 
 bool LibraryCall::call_back(const std::function<bool()>& callback) {
-  current_call->arithmetic_.suspend();
+  current_call->arithmetic_->suspend();
   set_working(false);
   const bool answer = callback();
   set_working(true);
-  current_call->arithmetic_.resume();
+  current_call->arithmetic_->resume();
   return answer;
 }
 

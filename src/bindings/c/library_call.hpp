@@ -1,16 +1,20 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "halolab/field/floating_point.hpp"
 
 namespace halolab::bindings {
 
+// To change the floating-point environment and back takes as long as a small exchange does.
+enum class Task { computes, moves_bytes };
+
 // One call of the C interface. Calls from several threads take turns, and compute in the default
 // floating-point environment.
 class [[nodiscard]] LibraryCall {
  public:
-  LibraryCall();
+  explicit LibraryCall(Task task = Task::computes);
   LibraryCall(const LibraryCall&) = delete;
   LibraryCall& operator=(const LibraryCall&) = delete;
   ~LibraryCall();
@@ -21,7 +25,7 @@ class [[nodiscard]] LibraryCall {
   static bool is_under_way();
 
  private:
-  DefaultFloatingPoint arithmetic_{DefaultFloatingPoint::this_thread};
+  std::optional<DefaultFloatingPoint> arithmetic_;
   LibraryCall* outer_;
   bool outer_was_working_;
 };

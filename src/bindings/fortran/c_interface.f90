@@ -144,6 +144,13 @@ module halolab_c_interface
       type(c_ptr), value :: exchange
     end function
 
+    integer(c_int) function halolab_exchange_halos(exchange, arrays, count) bind(c)
+      import
+      type(c_ptr), value :: exchange
+      type(halolab_array), intent(in) :: arrays(*)
+      integer(c_int), value :: count
+    end function
+
     integer(c_int) function halolab_exchange_start(exchange, arrays, count) bind(c)
       import
       type(c_ptr), value :: exchange

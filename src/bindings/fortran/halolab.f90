@@ -279,10 +279,7 @@ contains
     class(halolab_exchange), intent(inout) :: self
     type(halolab_array), intent(in) :: arrays(:)
     integer, optional, intent(out) :: stat
-    integer(c_int) :: code
-    code = halolab_exchange_start(self%handle, arrays, size(arrays))
-    if (code == HALOLAB_SUCCESS) code = halolab_exchange_finish(self%handle)
-    call check(code, stat)
+    call check(halolab_exchange_halos(self%handle, arrays, size(arrays)), stat)
   end subroutine
 
   subroutine start(self, arrays, stat)

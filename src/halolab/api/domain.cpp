@@ -41,15 +41,16 @@ DomainParts::DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& s
 
 Cells DomainParts::cells_of(const Array& array, std::string_view what) const {
   const Box cells = tile();
-  const int margin = array.extent_int(0) - cells.y.size();
-  if (margin < 0 || margin % 2 != 0 || array.extent_int(1) != cells.x.size() + margin) {
+  const int columns = array.extent_int(1) - cells.x.size();
+  const int rows = array.extent_int(0) - cells.y.size();
+  if (columns < 0 || rows < 0 || columns % 2 != 0 || rows % 2 != 0) {
     throw Error(Fault::input,
-                fmt::format("{} has extents ({}, {}) on rank {}, where a halo of h cells would "
-                            "give ({} + 2h, {} + 2h)",
+                fmt::format("{} has extents ({}, {}) on rank {}, where a halo of hx by hy cells "
+                            "would give ({} + 2hy, {} + 2hx)",
                             what, array.extent(0), array.extent(1), comm.rank(), cells.y.size(),
                             cells.x.size()));
   }
-  const Box haloed = cells.grown(margin / 2);
+  const Box haloed = cells.grown({columns / 2, rows / 2});
   const int pitch = std::max(static_cast<int>(array.stride(0)), haloed.x.size());
   return Cells::over(array.data(), {{haloed.x.begin, haloed.x.begin + pitch}, haloed.y});
 }
@@ -61,8 +62,8 @@ Domain::Domain(MPI_Comm comm, const Grid& grid, const Boundaries& boundaries,
 const Grid& Domain::grid() const { return parts_->grid; }
 Box Domain::tile() const { return parts_->tile(); }
 
-Array Domain::make_array(int halo) const {
-  require(halo >= 0, "a halo cannot be negative");
+Array Domain::make_array(const Halo& halo) const {
+  require(halo.x >= 0 && halo.y >= 0, "a halo cannot be negative");
   const Box cells = tile().grown(halo);
   return Array("halolab::array", cells.y.size(), cells.x.size());
 }

@@ -34,15 +34,15 @@ std::vector<PointSource> named_points(std::vector<PointSource> points) {
 
 struct Solver::Parts {
   Parts(std::shared_ptr<const DomainParts> whole, const Model& model, const SolverOptions& chosen,
-        Mode exchange_mode)
-      : domain(std::move(whole)), options(chosen), mode(exchange_mode) {
+        const ExchangeOptions& how)
+      : domain(std::move(whole)), options(chosen), exchange(how) {
     const DefaultFloatingPoint arithmetic;
     const ProfileRegion region("setup");
     mpi::agree(domain->comm, [&] { require(validate_options(options)); });
     ModelReader reader(*domain, model);
     const int halo = choose_halo(domain->decomposition,
-                                 choose_method(options, classify(reader.outline())), mode);
-    const Distribution distribution{domain->decomposition, halo, {.mode = mode}};
+                                 choose_method(options, classify(reader.outline())), exchange.mode);
+    const Distribution distribution{domain->decomposition, halo, exchange};
     Problem problem = validated_problem(domain->comm, distribution, reader, blame_argument);
     problem.source = make_unset_field("f", problem.tile, halo);
     problem.u = make_unset_field("u", problem.tile, halo);
@@ -52,7 +52,7 @@ struct Solver::Parts {
 
   std::shared_ptr<const DomainParts> domain;
   SolverOptions options;
-  Mode mode;
+  ExchangeOptions exchange;
   Field held;
   std::optional<Session> session;
 };
@@ -63,15 +63,17 @@ Solver::Solver(const Domain& domain, double k, const SolverOptions& options)
 Solver::Solver(const Domain& domain, const Array& k, const SolverOptions& options)
     : Solver(domain, Model{.coefficient = k}, options) {}
 
-Solver::Solver(const Domain& domain, const Model& model, const SolverOptions& options, Mode mode)
-    : parts_(std::make_unique<Parts>(domain.parts_, model, options, mode)) {}
+Solver::Solver(const Domain& domain, const Model& model, const SolverOptions& options, Mode mode,
+               Corners corners)
+    : parts_(std::make_unique<Parts>(domain.parts_, model, options,
+                                     ExchangeOptions{.mode = mode, .corners = corners})) {}
 
 Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
 void Solver::update(const Model& model) {
-  parts_ = std::make_unique<Parts>(parts_->domain, model, parts_->options, parts_->mode);
+  parts_ = std::make_unique<Parts>(parts_->domain, model, parts_->options, parts_->exchange);
 }
 
 Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "halolab/error.hpp"
+#include "halolab/mesh/box.hpp"
 
 namespace halolab {
 
@@ -22,10 +23,22 @@ struct AnyArray {
 
   // Why its rows cannot be read, if they cannot, as a phrase that follows its name.
   std::optional<std::string> fault_in_layout() const;
+  // Likewise, why it is not this tile with a halo of at most `widest` on both of its sides.
+  std::optional<std::string> fault_in_shape(const Box& tile, const Halo& widest) const;
+  Halo halo_around(const Box& tile) const;
 
-  // Of a view that is indexed (row, column), and whose rows may be padded.
+  // Of a view that is indexed (row, column), and whose rows may be padded. It keeps a copy of the
+  // view, in memory from `allocator`.
+  template <class View, class Allocator = std::allocator<View>>
+  static AnyArray of(const View& view, const Allocator& allocator = {}) {
+    AnyArray array = borrowed(view);
+    array.owner = std::allocate_shared<View>(allocator, view);
+    return array;
+  }
+
+  // The same without an owner.
   template <class... Traits>
-  static AnyArray of(const Kokkos::View<Traits...>& view) {
+  static AnyArray borrowed(const Kokkos::View<Traits...>& view) {
     using View = Kokkos::View<Traits...>;
     using Cell = typename View::value_type;
     static_assert(View::rank == 2, "an array is indexed (row, column)");
@@ -36,12 +49,8 @@ struct AnyArray {
                   "kernels must be able to reach the array");
     if (view.size() > 0 && view.stride(1) != 1)
       throw Error(Fault::input, "the cells of a row must be adjacent, as in LayoutRight");
-    return {view.data(),
-            sizeof(Cell),
-            view.extent(0),
-            view.extent(1),
-            view.stride(0) * sizeof(Cell),
-            std::make_shared<View>(view)};
+    return {view.data(), sizeof(Cell), view.extent(0), view.extent(1),
+            view.stride(0) * sizeof(Cell)};
   }
 };
 

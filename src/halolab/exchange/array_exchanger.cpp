@@ -2,44 +2,179 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
-#include <bit>
-#include <cstdint>
 #include <exception>
 #include <utility>
 
-#include "halolab/exchange/patches.hpp"
+#include "halolab/field/floating_point.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/mpi/abandon.hpp"
+#include "halolab/mpi/agree.hpp"
 
 namespace halolab {
 namespace {
 
-constexpr Box one_cell{{0, 1}, {0, 1}};
+// Collective.
+void require_same_on_all_ranks(const mpi::Communicator& comm, const Signature& signature) {
+  std::array<std::int64_t, 4> most{signature.cell_bytes, -std::int64_t{signature.cell_bytes},
+                                   static_cast<std::int64_t>(signature.hash >> 1U),
+                                   -static_cast<std::int64_t>(signature.hash >> 1U)};
+  comm.allreduce(most.data(), most.size(), MPI_INT64_T, MPI_MAX);
+  if (most[2] == -most[3]) return;
+  const std::string difference =
+      most[0] == -most[1]
+          ? "differ between ranks"
+          : fmt::format("have {} bytes a cell on one rank and {} on another", -most[1], most[0]);
+  throw SharedError(Fault::input, "the arrays of an exchange " + difference +
+                                      "; all ranks must give the same types and halos in the same "
+                                      "order");
+}
 
 }  // namespace
 
-ArrayExchanger::ArrayExchanger(const mpi::Communicator& comm, Decomposition decomposition, int halo,
-                               const ExchangeOptions& options)
+ArrayExchanger::ArrayExchanger(const mpi::Communicator& comm, Decomposition decomposition,
+                               const Halo& halo, const ExchangeOptions& options)
     : comm_(comm),
       decomposition_(std::move(decomposition)),
       tile_(decomposition_.tile(comm.rank())),
       halo_(halo),
-      options_(options),
-      stamps_(all_sides.size(), /*beside_fields=*/false) {
+      options_(options) {
   require_halo_fits(decomposition_, halo_);
-  const Links links({decomposition_, halo_, Corners::with}, comm_.rank());
-  for (const Side side : all_sides) {
-    if (links.on(side) != nullptr || links.wraps(side)) sides_.push_back(side);
-  }
+  if (options_.corners == Corners::phases) move_to_own_communicator();
 }
 
 // An exchange that is dropped unfinished is waited for, which ends only if the neighbours agree.
 ArrayExchanger::~ArrayExchanger() {
   try {
-    if (check_ && std::uncaught_exceptions() == 0) finish_check();
+    if (stamps_travel_ && std::uncaught_exceptions() == 0) finish_stamps();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nobody asked for these ghosts
   }
+  if (in_use_ != nullptr && !stamps_travel_) in_use_->drop();
+  const auto is_busy = [](const Kind& kind) { return kind.exchanger.has_messages_under_way(); };
+  if (std::none_of(kinds_.begin(), kinds_.end(), is_busy)) return;
+  mpi::abandon(owners_);
+  mpi::abandon(own_comm_);
+}
+
+// Where `start` returns early, other exchanges on the communicator could meet this one's messages
+// out of turn: those of a second phase, or those that a mismatch between two kinds leaves behind.
+void ArrayExchanger::move_to_own_communicator() {
+  if (own_comm_ || comm_.size() == 1 || !options_.mode.overlaps()) return;
+  own_comm_ = std::make_unique<mpi::Communicator>(comm_.get());
+  own_comm_->set_waiting(comm_.waiting());
+  for (Kind& kind : kinds_) kind.exchanger = exchanger_for(kind.shapes);
+}
+
+Exchanger ArrayExchanger::exchanger_for(std::span<const ArrayShape> shapes) const {
+  Pattern pattern = pattern_for(decomposition_, halo_, Ghosts::with_corners, options_);
+  pattern.payload = Payload::of(shapes);
+  pattern.payload.has_room_for_stamp = true;
+  std::vector<Layout> layouts;
+  layouts.reserve(shapes.size());
+  for (const ArrayShape& shape : shapes)
+    layouts.push_back(layout_of_tile(pattern, comm_.rank(), shape));
+  return {own_comm_ ? *own_comm_ : comm_, pattern, layouts, options_};
+}
+
+std::size_t ArrayExchanger::add_kind(std::vector<ArrayShape> shapes) {
+  const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
+  const Signature signature = Signature::of(shapes, halo_);
+  require_same_on_all_ranks(comm_, signature);
+  double halo_bytes = 0;
+  for (const auto& [cell_bytes, halo] : shapes)
+    halo_bytes += 1.0 * cell_bytes * (tile_.grown(halo).cells() - tile_.cells());
+  if (comm_.any(halo_bytes > 0x1p33))
+    throw SharedError(Fault::input, "the halos of one exchange can have at most 8 GiB a rank");
+  if (!kinds_.empty()) move_to_own_communicator();
+  Exchanger exchanger = exchanger_for(shapes);
+  kinds_.push_back({std::move(shapes), signature, std::move(exchanger)});
+  return kinds_.size() - 1;
+}
+
+std::vector<ArrayShape> ArrayExchanger::shapes_of(std::span<const AnyArray> arrays) const {
+  if (arrays.empty()) throw Error(Fault::input, "an exchange needs at least one array");
+  std::vector<ArrayShape> shapes;
+  for (const AnyArray& array : arrays) {
+    auto fault = array.fault_in_shape(tile_, halo_);
+    if (!fault) fault = array.fault_in_layout();
+    if (fault) {
+      throw Error(Fault::input, fmt::format("array {} of the exchange on rank {} {}",
+                                            shapes.size() + 1, comm_.rank(), *fault));
+    }
+    shapes.push_back({static_cast<std::int64_t>(array.cell_bytes), array.halo_around(tile_)});
+  }
+  return shapes;
+}
+
+// These few comparisons are all that a steady exchange spends on its arguments.
+bool ArrayExchanger::is_of_kind(std::span<const AnyArray> arrays, const Kind& kind) const {
+  const auto has_shape = [&](const AnyArray& array, const ArrayShape& shape) {
+    const Box cells = tile_.grown(shape.halo);
+    return std::cmp_equal(array.cell_bytes, shape.cell_bytes) &&
+           std::cmp_equal(array.rows, cells.y.size()) &&
+           std::cmp_equal(array.columns, cells.x.size()) && array.data != nullptr &&
+           static_cast<std::ptrdiff_t>(array.row_bytes) >= cells.x.size() * shape.cell_bytes;
+  };
+  return std::equal(arrays.begin(), arrays.end(), kind.shapes.begin(), kind.shapes.end(),
+                    has_shape);
+}
+
+std::size_t ArrayExchanger::first_kind(std::span<const AnyArray> arrays) {
+  std::vector<ArrayShape> shapes;
+  mpi::agree(comm_, [&] { shapes = shapes_of(arrays); });
+  return add_kind(std::move(shapes));
+}
+
+std::size_t ArrayExchanger::other_kind(std::span<const AnyArray> arrays, Patience patience) {
+  std::vector<ArrayShape> shapes;
+  try {
+    shapes = shapes_of(arrays);
+  } catch (const Error&) {
+    // The neighbours are told, or they would wait for this rank's cells.
+    start_stamps({});
+    finish_stamps();
+    throw;
+  }
+  start_stamps(Signature::of(shapes, halo_));
+  const auto known = std::find_if(kinds_.begin(), kinds_.end(),
+                                  [&](const Kind& kind) { return kind.signature == given_; });
+  if (known == kinds_.end() || patience == Patience::may_wait || !options_.mode.overlaps()) {
+    finish_stamps();
+    require_agreement();
+  }
+  return known != kinds_.end() ? known - kinds_.begin() : add_kind(std::move(shapes));
+}
+
+// The real exchange has the same tags, and MPI keeps its messages behind these.
+void ArrayExchanger::start_stamps(const Signature& given) {
+  given_ = given;
+  kinds_[predicted_].exchanger.start(Stamp{exchanges_, given_});
+  stamps_travel_ = true;
+}
+
+void ArrayExchanger::finish_stamps() {
+  stamps_travel_ = false;
+  Exchanger* const real = std::exchange(in_use_, nullptr);
+  kinds_[predicted_].exchanger.finish();
+  compare_with_neighbours();
+  // After a mismatch, a real exchange that has been started can never end.
+  if (!mismatch_) in_use_ = real;
+}
+
+void ArrayExchanger::compare_with_neighbours() {
+  finish_kernels();
+  const Kind& predicted = kinds_[predicted_];
+  for (const Link& link : predicted.exchanger.links()) {
+    const Stamp stamp = predicted.exchanger.stamp_from(link);
+    const Signature& theirs = stamp.exchange == exchanges_ ? stamp.given : predicted.signature;
+    if (theirs != given_ && !mismatch_)
+      mismatch_ = mismatch_text(comm_.rank(), given_, link.peer, theirs);
+  }
+}
+
+void ArrayExchanger::require_agreement() const {
+  if (mismatch_) throw Error(Fault::input, *mismatch_);
 }
 
 void ArrayExchanger::require_usable() const {
@@ -48,194 +183,58 @@ void ArrayExchanger::require_usable() const {
     throw Error(Fault::input, "this exchange cannot be used again, since " + *mismatch_);
 }
 
-void ArrayExchanger::require_fit(const AnyArray& array, std::size_t number) const {
-  const auto refuse = [&](const std::string& reason) {
-    throw Error(Fault::input, fmt::format("array {} of the exchange on rank {} {}", number,
-                                          comm_.rank(), reason));
-  };
-  const Box haloed = tile_.grown(halo_);
-  if (std::cmp_not_equal(array.rows, haloed.y.size()) ||
-      std::cmp_not_equal(array.columns, haloed.x.size())) {
-    refuse(
-        fmt::format("has {} rows of {} cells, but the tile with its halo of {} has {} rows of {}",
-                    array.rows, array.columns, halo_, haloed.y.size(), haloed.x.size()));
+void ArrayExchanger::begin(std::span<const AnyArray> arrays, Patience patience) {
+  require_usable();
+  if (in_use_ != nullptr)
+    throw Error(Fault::input, "the previous halo exchange was never finished");
+  ++exchanges_;
+  std::size_t kind = predicted_ = predictor_.next();
+  if (kinds_.empty()) {
+    kind = first_kind(arrays);
+  } else if (!is_of_kind(arrays, kinds_[kind])) {
+    kind = other_kind(arrays, patience);
   }
-  if (const auto fault = array.fault_in_layout()) refuse(*fault);
+  predictor_.record(kind);
+  given_ = kinds_[kind].signature;
+  rows_.clear();
+  for (const AnyArray& array : arrays)
+    rows_.push_back(
+        {static_cast<std::byte*>(array.data), static_cast<std::ptrdiff_t>(array.row_bytes)});
+  kinds_[kind].exchanger.start(rows_);
+  in_use_ = &kinds_[kind].exchanger;
 }
 
-ArrayExchanger::Bundles& ArrayExchanger::bundles_for(std::size_t cell_bytes) {
-  if (const auto known = bundles_.find(cell_bytes); known != bundles_.end()) return known->second;
-
-  const auto bytes = static_cast<double>(cell_bytes);
-  std::array largest{bytes, -bytes, bytes * (tile_.grown(halo_).cells() - tile_.cells())};
-  comm_.allreduce(largest.data(), largest.size(), MPI_DOUBLE, MPI_MAX);
-  const auto [most, minus_least, halo_bytes] = largest;
-  if (most != -minus_least) {
-    throw SharedError(
-        Fault::input,
-        fmt::format("the arrays of an exchange have {} bytes a cell on one rank and {} "
-                    "on another; all ranks must give the same types",
-                    -minus_least, most));
-  }
-  if (halo_bytes > 0x1p33)
-    throw SharedError(Fault::input, "the halos of one exchange can have at most 8 GiB a rank");
-
-  if (bundles_.size() == 1 && comm_.size() > 1 && bundles_.begin()->second.exchanger.overlaps())
-    move_to_own_communicator();
-  return add_bundles(cell_bytes);
-}
-
-// With a second size, a mismatch can leave messages under way. No other exchange must meet them.
-void ArrayExchanger::move_to_own_communicator() {
-  own_comm_ = std::make_unique<mpi::Communicator>(comm_.get());
-  own_comm_->set_waiting(comm_.waiting());
-  const std::size_t first_size = bundles_.begin()->first;
-  bundles_.clear();
-  add_bundles(first_size);
-}
-
-ArrayExchanger::Bundles& ArrayExchanger::add_bundles(std::size_t cell_bytes) {
-  const Pattern pattern{.decomposition = decomposition_,
-                        .halo = halo_,
-                        .corners = Corners::with,
-                        .bundled_bytes = static_cast<std::int64_t>(cell_bytes)};
-  Exchanger exchanger(own_comm_ ? *own_comm_ : comm_, pattern, options_);
-  Bundles bundles{
-      make_field("bundles", pattern.field_tile(comm_.rank()), 0), {}, {}, std::move(exchanger)};
-  const auto start_of = [&](const Box& box) {
-    return &bundles.rows.cells()(box.x.begin, box.y.begin);
-  };
-  for (const Side side : all_sides) {
-    bundles.outgoing[side] = start_of(pattern.sent(tile_, side));
-    bundles.incoming[side] = start_of(pattern.received(tile_, side));
-  }
-  return bundles_.emplace(cell_bytes, std::move(bundles)).first->second;
-}
-
-// The real exchange has the same tags, and MPI keeps its messages behind these.
-void ArrayExchanger::start_check(Bundles& predicted, const Stamp& stamp) {
-  put_stamp(predicted, stamp);
-  predicted_ = &predicted;
-  (void)check_.emplace(predicted.exchanger.start(predicted.rows));
-}
-
-void ArrayExchanger::finish_check() {
-  check_->finish();
-  check_.reset();
-  check_stamps(*predicted_);
-}
-
-void ArrayExchanger::put_stamp(Bundles& bundles, const Stamp& stamp) const {
-  if (std::exchange(bundles.stamp, stamp) == stamp) return;
-  *stamps_.data() = std::bit_cast<double>(stamp);
-  Patches patches;
-  for (const Side side : sides_) patches.add({stamps_.data()}, {bundles.outgoing[side]}, one_cell);
-  patches.copy();
-}
-
-// Waits for all kernels.
-void ArrayExchanger::check_stamps(const Bundles& bundles) {
-  Patches patches;
-  for (std::size_t n = 0; n < sides_.size(); ++n) {
-    patches.add({bundles.incoming[sides_[n]]}, {stamps_.data() + n}, one_cell);
-  }
-  patches.copy();
-  finish_kernels();
-  for (std::size_t n = 0; n < sides_.size(); ++n) {
-    const auto theirs = std::bit_cast<Stamp>(stamps_.data()[n]);
-    if (theirs == bundles.stamp) continue;
-    const Links links({decomposition_, halo_, Corners::with}, comm_.rank());
-    mismatch_ = mismatch_text(comm_.rank(), bundles.stamp, links.on(sides_[n])->peer, theirs);
-    // This rank or that neighbour may have started a real exchange, which can never end.
-    if (pending_) mpi::abandon(pending_);
-    pending_.reset();
-    if (own_comm_) mpi::abandon(own_comm_);
-    throw Error(Fault::input, *mismatch_);
-  }
-}
-
-// In a bundle, one array's cells follow another's.
-template <class Word>
-void ArrayExchanger::copy_array(Way way, const AnyArray& array, std::size_t bytes_before) const {
-  const auto words = [](std::size_t bytes) {
-    return static_cast<std::ptrdiff_t>(bytes / sizeof(Word));
-  };
-  const Box haloed = tile_.grown(halo_);
-  const std::ptrdiff_t pitch = words(array.row_bytes);
-  BasicPatches<Word> patches;
-  for (const Side side : sides_) {
-    const Box part = way == Way::out ? rim(tile_, side, halo_) : ghosts(tile_, side, halo_);
-    const Box shape{{0, static_cast<int>(part.x.size() * words(array.cell_bytes))}, part.y};
-    const BasicRows<Word> in_array{static_cast<Word*>(array.data) +
-                                       (part.y.begin - haloed.y.begin) * pitch +
-                                       (part.x.begin - haloed.x.begin) * words(array.cell_bytes),
-                                   pitch};
-    double* const after_stamp = (way == Way::out ? in_use_->outgoing : in_use_->incoming)[side] + 1;
-    const BasicRows<Word> in_bundle{
-        reinterpret_cast<Word*>(after_stamp) + part.cells() * words(bytes_before), shape.x.size()};
-    way == Way::out ? patches.add(in_array, in_bundle, shape)
-                    : patches.add(in_bundle, in_array, shape);
-  }
-  patches.copy();
-}
-
-// Each array moves in the widest words that suit all of its addresses.
-void ArrayExchanger::copy_arrays(Way way) const {
-  std::size_t bytes_before = 0;
-  for (const AnyArray& array : arrays_) {
-    const std::size_t addresses = reinterpret_cast<std::uintptr_t>(array.data) | array.cell_bytes |
-                                  array.row_bytes | bytes_before;
-    if (addresses % 8 == 0) {
-      copy_array<Word<8>>(way, array, bytes_before);
-    } else if (addresses % 4 == 0) {
-      copy_array<Word<4>>(way, array, bytes_before);
-    } else {
-      copy_array<Word<1>>(way, array, bytes_before);
-    }
-    bytes_before += array.cell_bytes;
-  }
+void ArrayExchanger::exchange(std::span<const AnyArray> arrays) {
+  begin(arrays, Patience::may_wait);
+  finish();
 }
 
 void ArrayExchanger::start(std::span<const AnyArray> arrays) {
-  require_usable();
-  if (pending_) throw Error(Fault::input, "the previous halo exchange was never finished");
-  if (arrays.empty()) throw Error(Fault::input, "an exchange needs at least one array");
-  std::size_t cell_bytes = 0;
-  for (std::size_t n = 0; n < arrays.size(); ++n) {
-    require_fit(arrays[n], n + 1);
-    cell_bytes += arrays[n].cell_bytes;
+  begin(arrays, Patience::returns_early);
+  for (const AnyArray& array : arrays) {
+    if (array.owner) owners_.push_back(array.owner);
   }
-  const Stamp stamp = Stamp::of(arrays);
-  const std::size_t predicted = predictor_.next();
-  if (predicted != 0 && predicted != cell_bytes) {
-    start_check(bundles_.at(predicted), stamp);
-    const bool would_wait = !bundles_.contains(cell_bytes) || !predicted_->exchanger.overlaps();
-    if (would_wait) finish_check();
-  }
-  Bundles& bundles = bundles_for(cell_bytes);
-  predictor_.record(cell_bytes);
-  put_stamp(bundles, stamp);
-  in_use_ = &bundles;
-  arrays_.assign(arrays.begin(), arrays.end());
-  copy_arrays(Way::out);
-  (void)pending_.emplace(bundles.exchanger.start(bundles.rows));
 }
 
 bool ArrayExchanger::progress() {
-  if (check_ && check_->progress()) finish_check();
-  return !check_ && (!pending_ || pending_->progress());
+  if (stamps_travel_ && kinds_[predicted_].exchanger.progress()) {
+    finish_stamps();
+    require_agreement();
+  }
+  return !stamps_travel_ && (in_use_ == nullptr || in_use_->progress());
 }
 
 void ArrayExchanger::finish() {
   require_usable();
-  if (!pending_) throw Error(Fault::input, "no halo exchange was started");
-  if (check_) finish_check();
-  pending_->finish();
-  pending_.reset();
-  copy_arrays(Way::in);
-  // Its wait also lets the caller read the ghosts on another stream, or through MPI.
-  check_stamps(*in_use_);
-  arrays_.clear();
+  if (in_use_ == nullptr) throw Error(Fault::input, "no halo exchange was started");
+  if (stamps_travel_) finish_stamps();
+  require_agreement();
+  const bool was_predicted = in_use_ == &kinds_[predicted_].exchanger;
+  std::exchange(in_use_, nullptr)->finish();
+  // This wait also lets the caller read the ghosts on another stream, or through MPI.
+  was_predicted ? compare_with_neighbours() : finish_kernels();
+  owners_.clear();
+  require_agreement();
 }
 
 }  // namespace halolab

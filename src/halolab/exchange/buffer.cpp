@@ -33,14 +33,14 @@ bool mpi_reaches_fields(std::optional<bool> gpu_aware) {
   return mpi::has_started() && !mpi::has_ended() && mpi_claims_to_reach_device();
 }
 
-MessageBuffer::MessageBuffer(std::int64_t cells, bool beside_fields) {
-  if (cells == 0) return;
+MessageBuffer::MessageBuffer(std::size_t bytes, bool beside_fields) {
+  if (bytes == 0) return;
   const std::string label = "halolab::exchange::buffer";
-  const auto unset = Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
+  const std::size_t doubles = (bytes + sizeof(double) - 1) / sizeof(double);
   if (beside_fields) {
-    beside_fields_ = decltype(beside_fields_)(unset, cells);
+    beside_fields_ = decltype(beside_fields_)(label, doubles);
   } else {
-    pinned_ = decltype(pinned_)(unset, cells);
+    pinned_ = decltype(pinned_)(label, doubles);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <cstdint>
+#include <cstddef>
 #include <optional>
 
 #include "halolab/field/field.hpp"
@@ -12,16 +12,17 @@ namespace halolab {
 // leaves it open and the library does.
 bool mpi_reaches_fields(std::optional<bool> gpu_aware = {});
 
-// Doubles that both kernels and MPI can reach. They lie beside the fields, or else in pinned host
-// memory, which a kernel reads and writes directly.
+// Bytes that both kernels and MPI can reach, all zero at first. They lie beside the fields, or else
+// in pinned host memory, which a kernel reads and writes directly.
 class MessageBuffer {
  public:
   MessageBuffer() = default;
-  MessageBuffer(std::int64_t cells, bool beside_fields);
+  MessageBuffer(std::size_t bytes, bool beside_fields);
 
-  double* data() const {
+  double* doubles() const {
     return beside_fields_.size() > 0 ? beside_fields_.data() : pinned_.data();
   }
+  std::byte* data() const { return reinterpret_cast<std::byte*>(doubles()); }
 
  private:
 #if defined(KOKKOS_ENABLE_CUDA)

@@ -1,67 +1,61 @@
 #include "halolab/exchange/exchanger.hpp"
 
-#include <fmt/core.h>
-
 #include <chrono>
 #include <exception>
+#include <optional>
 #include <thread>
+#include <vector>
 
 #include "halolab/error.hpp"
 #include "halolab/exchange/deadlock/trial.hpp"
 #include "halolab/exchange/deadlock/watch.hpp"
-#include "halolab/exchange/transport.hpp"
+#include "halolab/exchange/packer.hpp"
 #include "halolab/mpi/abandon.hpp"
 
 namespace halolab {
 namespace {
 
-std::unique_ptr<Transport> make_transport(const mpi::Communicator& comm, const Pattern& pattern,
-                                          const ExchangeOptions& options) {
-  const Decomposition& tiles = pattern.decomposition;
-  require_halo_fits(tiles, pattern.halo);
-  const bool has_messages = tiles.x.tiles() > 1 || tiles.y.tiles() > 1;
-  if (has_messages && options.watch == nullptr && !options.may_hang && !is_safe(options.mode)) {
-    refuse_if_it_deadlocks(comm, pattern, options);
+// One run of the mode: the whole exchange, or one of its two phases.
+struct Round {
+  Round(const mpi::Communicator& comm, const Pattern& phase, std::span<const Layout> layouts,
+        const ExchangeOptions& options)
+      : links(phase, comm.rank()),
+        transport(phase.has_messages() ? options.mode.transport().make(comm, phase, options)
+                                       : nullptr),
+        packer(links, layouts, transport.get(), options.mode.transport().restricted(options)),
+        delays(comm, links, options.latency) {}
+
+  bool has_arrived() { return !transport || (transport->progress() && delays.all_due()); }
+  void complete_messages() {
+    if (!transport) return;
+    transport->finish();
+    delays.await_all();
   }
-  return (has_messages ? options.mode.transport() : point_to_point).make(comm, pattern, options);
-}
+
+  Links links;
+  std::unique_ptr<Transport> transport;  // null without links
+  Packer packer;
+  DelayLine delays;
+};
 
 }  // namespace
 
-void require_halo_fits(const Decomposition& tiles, int halo) {
-  if (halo < 1) throw Error(Fault::input, "a halo must be at least one cell wide");
-  for (const Partition* partition : {&tiles.x, &tiles.y}) {
-    const bool has_neighbours = partition->tiles() > 1 || partition->periodic();
-    if (!has_neighbours || halo <= partition->narrowest()) continue;
-    throw Error(Fault::input, fmt::format("a halo of {} cells is wider than a tile of {}", halo,
-                                          partition->narrowest()));
-  }
-}
-
 struct Exchanger::Parts {
-  Parts(const mpi::Communicator& ranks, const Pattern& pattern, const ExchangeOptions& chosen)
-      : comm(ranks),
-        options(chosen),
-        tile(pattern.field_tile(comm.rank())),
-        halo(pattern.field_halo()),
-        transport(make_transport(comm, pattern, options)),
-        delays(comm, Links(pattern, comm.rank()), options.latency) {}
-
   const mpi::Communicator& comm;
   ExchangeOptions options;
-  Box tile;
-  int halo;
-  std::unique_ptr<Transport> transport;  // null on a rank without a tile
-  DelayLine delays;
-  Field::View in_flight{};  // keeps the cells alive while MPI may touch them
-  bool unfinished = false;
+  Links links;
+  bool overlaps;
+  std::vector<std::unique_ptr<Round>> rounds{};
 
-  void require_ready_for(const Field& field) const {
-    if (unfinished) throw Error(Fault::input, "the previous halo exchange was never finished");
-    if (!transport || field.tile() != tile || field.halo() != halo) {
-      throw Error(Fault::input, "the field does not have the tile and halo of its exchanger");
-    }
-  }
+  // Of the exchange that was started last.
+  std::vector<Rows> arrays{};
+  std::optional<Stamp> stamp{};
+  std::size_t round = 0;
+  bool unfinished = false;
+  bool under_way = false;
+
+  Round& current() const { return *rounds[round]; }
+  bool is_last_round() const { return round + 1 == rounds.size(); }
 
   // The delay stands for slow computation, and would only put off the report of a deadlock.
   void be_late() const {
@@ -70,88 +64,100 @@ struct Exchanger::Parts {
     std::this_thread::sleep_for(std::chrono::duration<double>(options.delay));
   }
 
-  void start(const Field& field) {
-    unfinished = true;
+  void start(std::span<const Rows> given, const std::optional<Stamp>& given_stamp) {
+    if (unfinished) throw Error(Fault::input, "the previous halo exchange was never finished");
+    arrays.assign(given.begin(), given.end());
+    stamp = given_stamp;
+    round = 0;
+    unfinished = under_way = true;
     if (options.count != nullptr) ++*options.count;
     if (options.delay > 0) be_late();
-    {
-      const Timeline::Scope scope(comm.timeline(), Activity::pack);
-      transport->pack(field);
-    }
-    transport->start(delays);
+    start_round();
+    while (!is_last_round() && !(overlaps && current().transport)) next_round();
   }
 
-  void complete_messages() {
-    transport->finish();
-    delays.await_all();
-  }
-
-  void finish() {
-    complete_messages();
+  const Messages& pack() const {
     const Timeline::Scope scope(comm.timeline(), Activity::pack);
-    transport->unpack();
-    unfinished = false;
+    return stamp ? current().packer.pack(*stamp) : current().packer.pack(arrays);
+  }
+
+  void start_round() const {
+    const Messages& messages = pack();
+    if (current().transport) current().transport->start(messages, current().delays);
+  }
+
+  void finish_round() const {
+    if (!current().transport) return;
+    current().complete_messages();
+    const Timeline::Scope scope(comm.timeline(), Activity::pack);
+    current().packer.unpack(arrays);
+  }
+
+  void next_round() {
+    finish_round();
+    ++round;
+    start_round();
   }
 };
 
-Exchanger::Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
-                     Corners with_corners, const ExchangeOptions& options)
-    : Exchanger(comm, {decomposition, halo, with_corners}, options) {}
-
 Exchanger::Exchanger(const mpi::Communicator& comm, const Pattern& pattern,
-                     const ExchangeOptions& options)
-    : parts_(std::make_unique<Parts>(comm, pattern, options)) {}
+                     std::span<const Layout> layouts, const ExchangeOptions& options)
+    : parts_(new Parts{comm, options, Links(pattern, comm.rank()), options.mode.overlaps()}) {
+  require_halo_fits(pattern.decomposition, pattern.halo);
+  const bool is_watched = options.watch != nullptr || options.may_hang;
+  if (pattern.has_messages() && !is_watched && !is_safe(options.mode))
+    refuse_if_it_deadlocks(comm, pattern, layouts, options);
+  for (const Pattern& phase : pattern.phases())
+    parts_->rounds.push_back(std::make_unique<Round>(comm, phase, layouts, options));
+}
 
 Exchanger::Exchanger(Exchanger&&) noexcept = default;
 
-// An error may have left messages under way, and their memory must stay.
+Exchanger& Exchanger::operator=(Exchanger&& other) noexcept {
+  std::swap(parts_, other.parts_);
+  return *this;
+}
+
 Exchanger::~Exchanger() {
-  if (parts_ && parts_->in_flight.data() != nullptr) mpi::abandon(parts_);
+  if (has_messages_under_way()) mpi::abandon(parts_);
 }
 
-bool Exchanger::overlaps() const { return parts_->transport && parts_->transport->overlaps(); }
+void Exchanger::start(std::span<const Rows> arrays) { parts_->start(arrays, std::nullopt); }
+void Exchanger::start(const Stamp& stamp) { parts_->start({}, stamp); }
 
-Exchanger::Pending Exchanger::start(const Field& field) {
-  parts_->require_ready_for(field);
-  parts_->in_flight = field.view();
-  parts_->start(field);
-  return Pending(*this);
-}
-
-// The caller keeps the field alive here, which saves the atomic counting of a view's references.
-void Exchanger::exchange(const Field& field) {
-  parts_->require_ready_for(field);
-  try {
-    parts_->start(field);
-    parts_->finish();
-  } catch (...) {
-    parts_->in_flight = field.view();
-    throw;
+bool Exchanger::progress() {
+  while (parts_->current().has_arrived()) {
+    if (parts_->is_last_round()) return true;
+    parts_->next_round();
   }
+  return false;
 }
 
-bool Exchanger::Pending::progress() {
-  if (exchanger_ == nullptr) return true;
-  Parts& parts = *exchanger_->parts_;
-  return parts.transport->progress() && parts.delays.all_due();
+void Exchanger::finish() {
+  while (!parts_->is_last_round()) parts_->next_round();
+  parts_->finish_round();
+  parts_->unfinished = parts_->under_way = false;
 }
 
-void Exchanger::Pending::finish() {
-  if (exchanger_ == nullptr) throw Error(Fault::input, "a halo exchange was finished twice");
-  Parts& parts = *std::exchange(exchanger_, nullptr)->parts_;
-  parts.finish();
-  parts.in_flight = {};
-}
-
-// The messages are completed so that none lands in freed memory, except while an error unwinds:
-// the other ranks may then never send theirs.
-Exchanger::Pending::~Pending() {
-  if (exchanger_ == nullptr || (exchanger_->overlaps() && std::uncaught_exceptions() > 0)) return;
+void Exchanger::drop() noexcept {
+  if (!parts_->under_way || (overlaps() && std::uncaught_exceptions() > 0)) return;
   try {
-    exchanger_->parts_->complete_messages();
-    exchanger_->parts_->in_flight = {};
+    // The neighbours wait for the second phase too, if it has messages.
+    if (!parts_->is_last_round() && parts_->rounds.back()->transport) parts_->next_round();
+    parts_->current().complete_messages();
+    parts_->under_way = false;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next start throws in any case
   }
+}
+
+bool Exchanger::overlaps() const { return parts_->overlaps; }
+bool Exchanger::has_messages_under_way() const { return parts_ && parts_->under_way; }
+const Links& Exchanger::links() const { return parts_->links; }
+
+Stamp Exchanger::stamp_from(const Link& link) const {
+  const auto& rounds = parts_->rounds;
+  const Round& round = rounds.front()->links.on(link.side) ? *rounds.front() : *rounds.back();
+  return round.packer.stamp_from(link.side);
 }
 
 }  // namespace halolab

@@ -1,54 +1,47 @@
 #pragma once
 
 #include <memory>
-#include <utility>
+#include <span>
 
+#include "halolab/exchange/copies.hpp"
+#include "halolab/exchange/layout.hpp"
 #include "halolab/exchange/links.hpp"
-#include "halolab/exchange/options.hpp"
-#include "halolab/field/field.hpp"
-#include "halolab/mesh/decomposition.hpp"
+#include "halolab/exchange/stamp.hpp"
 #include "halolab/mpi/communicator.hpp"
 
 namespace halolab {
 
-// Throws if the halo is wider than the narrowest tile in a direction that has neighbours.
-void require_halo_fits(const Decomposition& tiles, int halo);
-
-// Fills the halos of any field with this rank's tile and the given width. Ghost cells beyond a side
-// that is not periodic are left alone.
+// Moves spans of bytes between neighbouring tiles, in any mode. It serves any arrays that have the
+// layouts it was made with, in one message a link. FieldExchanger, ArrayExchanger and ListExchanger
+// only say where their bytes lie.
 class Exchanger {
  public:
-  // An exchange under way. Until it is finished, the field's tile may be read, its cells that no
-  // neighbour needs may be written, and its halo must be left alone.
-  class [[nodiscard]] Pending {
-   public:
-    Pending(Pending&& other) noexcept : exchanger_(std::exchange(other.exchanger_, nullptr)) {}
-    // One that is dropped unfinished makes the exchanger's next start throw.
-    ~Pending();
-
-    // Lets MPI work, which it does only inside its calls. True once `finish` would not wait.
-    bool progress();
-    void finish();
-
-   private:
-    friend Exchanger;
-    explicit Pending(Exchanger& exchanger) : exchanger_(&exchanger) {}
-    Exchanger* exchanger_;
-  };
-
   // Collective, as is destruction. Ranks without a tile take part in these two and nothing else.
-  Exchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
-            Corners with_corners, const ExchangeOptions& options);
-  Exchanger(const mpi::Communicator& comm, const Pattern& pattern, const ExchangeOptions& options);
+  // The layouts' patches must add up to the pattern's payload.
+  Exchanger(const mpi::Communicator& comm, const Pattern& pattern, std::span<const Layout> layouts,
+            const ExchangeOptions& options);
   Exchanger(Exchanger&&) noexcept;
+  Exchanger& operator=(Exchanger&&) noexcept;
+  // If messages are still under way, it leaks their memory, which MPI may yet touch.
   ~Exchanger();
 
   // One exchange at a time. Unless the mode overlaps, the messages have arrived when this returns.
-  Pending start(const Field& field);
-  void exchange(const Field& field);
+  void start(std::span<const Rows> arrays);
+  // The same with messages that hold only a stamp. The pattern must have room for one.
+  void start(const Stamp& stamp);
+  // Lets MPI work, which it does only inside its calls. True once `finish` would not wait.
+  bool progress();
+  void finish();
+  // In place of `finish`, it waits for the messages, so that none lands in freed memory. While an
+  // error unwinds it does not, since the other ranks may never send theirs. The next start throws.
+  void drop() noexcept;
 
   // Whether the mode wants the caller to compute between start and finish.
   bool overlaps() const;
+  bool has_messages_under_way() const;
+  const Links& links() const;
+  // The latest that came along this link, once the kernels of `finish` are done.
+  Stamp stamp_from(const Link& link) const;
 
  private:
   struct Parts;

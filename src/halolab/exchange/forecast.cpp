@@ -11,14 +11,26 @@ namespace {
 
 constexpr std::int64_t no_eager_limit = std::numeric_limits<std::int64_t>::max();
 
-// The fewest cells at which the widest tile is longer than `edge`. Tiles of unequal widths are
-// taken to keep their proportions.
-std::int64_t cells_for_edge_over(const Partition& partition, std::int64_t edge) {
+// The fewest cells at which a tile is longer than `edge`. Of equal tiles, the first ones take the
+// remainder. Unequal ones are taken to keep their proportions, and the widest counts.
+std::int64_t cells_for_edge_over(const Partition& partition, std::int64_t edge, int tile = 0) {
   const int tiles = partition.tiles();
   if (partition.widest() - partition.narrowest() <= 1)
-    return std::max<std::int64_t>(edge * tiles + 1, tiles);
+    return std::max<std::int64_t>(edge * tiles + tile + 1, tiles);
   const double cells_per_edge = static_cast<double>(partition.cells()) / partition.widest();
   return static_cast<std::int64_t>(std::ceil(static_cast<double>(edge + 1) * cells_per_edge));
+}
+
+// In phases, rows are longer by their ghost columns, of which a tile at a wall has fewer.
+std::int64_t cells_for_rows_over(const Pattern& pattern, std::int64_t bytes) {
+  const Partition& x = pattern.decomposition.x;
+  const auto ghost_bytes = [&](int column) {
+    return pattern.payload.corner * (int{pattern.forwards_ghosts(column, Side::left)} +
+                                     int{pattern.forwards_ghosts(column, Side::right)});
+  };
+  const int column = x.tiles() > 1 && ghost_bytes(1) > ghost_bytes(0) ? 1 : 0;
+  const std::int64_t edge = (bytes - ghost_bytes(column)) / pattern.payload.bottom_and_top.per_cell;
+  return cells_for_edge_over(x, edge, column);
 }
 
 HangingSize hanging_size(const Simulator& simulator, const Pattern& pattern,
@@ -33,9 +45,11 @@ HangingSize hanging_size(const Simulator& simulator, const Pattern& pattern,
   HangingSize size;
   size.always = hangs_with(no_eager_limit, no_eager_limit);
   if (size.always) return size;
-  const std::int64_t edge = eager_limit / (pattern.halo * std::int64_t{sizeof(double)});
-  if (hangs_with(0, no_eager_limit)) size.nx = cells_for_edge_over(pattern.decomposition.x, edge);
-  if (hangs_with(no_eager_limit, 0)) size.ny = cells_for_edge_over(pattern.decomposition.y, edge);
+  if (hangs_with(0, no_eager_limit)) size.nx = cells_for_rows_over(pattern, eager_limit);
+  if (hangs_with(no_eager_limit, 0)) {
+    size.ny = cells_for_edge_over(pattern.decomposition.y,
+                                  eager_limit / pattern.payload.left_and_right.per_cell);
+  }
   return size;
 }
 

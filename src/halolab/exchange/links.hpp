@@ -11,10 +11,10 @@ namespace halolab {
 struct Link {
   Side side = Side::left;
   int peer = 0;
-  std::int64_t cells = 0;   // of either message
-  std::int64_t offset = 0;  // of those cells in a buffer that holds all of the tile's messages
+  std::int64_t bytes = 0;   // of the cells in either message
+  std::int64_t room = 0;    // for those, up to a whole double, and for any stamp behind them
+  std::int64_t offset = 0;  // of that room in a buffer that holds all of the tile's messages
 
-  std::int64_t bytes() const { return cells * std::int64_t{sizeof(double)}; }
   // One rank can be the peer on several sides, so a tag is the direction in which a message goes.
   int send_tag() const { return static_cast<int>(side); }
   int receive_tag() const { return static_cast<int>(opposite(side)); }
@@ -31,7 +31,8 @@ class Links {
   const Link* begin() const { return links_.data(); }
   const Link* end() const { return begin() + size_; }
   int size() const { return size_; }
-  std::int64_t cells() const { return cells_; }
+  std::int64_t room() const { return room_; }  // of that buffer
+  bool have_stamps() const { return have_stamps_; }
 
   // Null where the side has no link.
   const Link* on(Side side) const { return slots_[side] > 0 ? &links_[slots_[side] - 1] : nullptr; }
@@ -41,13 +42,14 @@ class Links {
   int position(Side side) const;
 
  private:
-  void add(Side side, int peer, std::int64_t cells);
+  void add(Side side, int peer, std::int64_t bytes);
 
   std::array<Link, all_sides.size()> links_;
   PerSide<std::uint8_t> slots_;
   PerSide<bool> wraps_;
   int size_ = 0;
-  std::int64_t cells_ = 0;
+  std::int64_t room_ = 0;
+  bool have_stamps_;
   TileIndex index_;
   int columns_;
 };

@@ -10,22 +10,24 @@
 namespace halolab {
 namespace {
 
-Partition ring_of(int tiles) { return Partition::even(tiles, tiles, /*periodic=*/true); }
+Partition periodic_line(int tiles) { return Partition::even(tiles, tiles, /*periodic=*/true); }
 
 // A few small tilings decide this for all. A tile's steps depend only on the parity of its place
 // and on which links it has, and a link that is taken away takes only waits with it. So a cycle of
-// waits along any open line or even ring folds, by parity, onto one on the ring of 2. An odd ring
-// adds a seam where two even tiles meet: the rings of 3 and 5 have it, and a longer one only
-// repeats pairs of tiles that the ring of 2 has cleared. On a ring of 1, corners become links along
-// the other axis. The line of 3 is for steps that treat a wall specially.
+// waits along a line of tiles that is open, or periodic and even, folds by parity onto one on the
+// periodic line of 2. An odd periodic line adds a seam where two even tiles meet: those of 3 and 5
+// have it, and a longer one only repeats pairs of tiles that the line of 2 has cleared. On that of
+// 1, corners become links along the other axis. The open line of 3 is for steps that treat a wall
+// specially. A phase is an exchange with fewer links, so phases need no check of their own.
 bool completes_unbuffered(const ModeSpec& mode) {
-  const std::array axes{ring_of(1), ring_of(2), ring_of(3), ring_of(5),
+  const std::array axes{periodic_line(1), periodic_line(2), periodic_line(3), periodic_line(5),
                         Partition::even(3, 3, /*periodic=*/false)};
   try {
     for (const Partition& x : axes) {
       for (const Partition& y : axes) {
         const Decomposition tiles{x, y};
-        if (Simulator({tiles, 1, Corners::with}, mode).play_unbuffered().deadlocks()) return false;
+        if (Simulator({tiles, 1, Ghosts::with_corners}, mode).play_unbuffered().deadlocks())
+          return false;
       }
     }
   } catch (const Error&) {
@@ -35,7 +37,7 @@ bool completes_unbuffered(const ModeSpec& mode) {
 }
 
 Schedule on_inner_tile(const ModeSpec::Steps& steps) {
-  const Decomposition torus{ring_of(2), ring_of(2)};
+  const Decomposition torus{periodic_line(2), periodic_line(2)};
   return steps(Links({torus}, 0));
 }
 

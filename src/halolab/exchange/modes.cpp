@@ -23,7 +23,7 @@ Schedule ssend(const Links& links) {
 }
 
 // The tile at the end of the line has nothing to send, so it receives, which frees the one before
-// it, and so on. A ring has no end.
+// it, and so on. A periodic line has no end.
 Schedule chain(const Links& links) {
   Schedule steps;
   for (const Side side : all_sides) {
@@ -33,7 +33,8 @@ Schedule chain(const Links& links) {
   return steps;
 }
 
-// Odd tiles receive first. Two even tiles meet on an odd ring, where one just waits a step longer.
+// Odd tiles receive first. Where an odd periodic line joins two even tiles, one waits a step
+// longer.
 Schedule even_odd(const Links& links) {
   Schedule steps;
   for (const Side side : all_sides) {

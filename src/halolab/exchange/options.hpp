@@ -17,12 +17,19 @@ enum class Packing {
 
 constexpr auto names(Packing) { return std::array{"auto", "datatype", "buffer"}; }
 
-enum class Corners { without, with };
+// How the ghost cells in a tile's corners get their values.
+enum class Corners {
+  automatic,
+  messages,  // each from its diagonal neighbour
+  phases,    // the mode runs for left and right, and then for bottom and top with the ghost columns
+};
+
+constexpr auto names(Corners) { return std::array{"auto", "messages", "phases"}; }
+
+// The ghost cells that a stencil reads.
+enum class Ghosts { without_corners, with_corners };
 
 inline constexpr int max_halo = 32;
-
-// `shared` sends longer edges as messages: its two copies would outweigh the calls that it saves.
-inline constexpr std::int64_t largest_shared_bytes = 4096;
 
 // A network that is not there.
 struct SimulatedLatency {
@@ -35,6 +42,7 @@ class DeadlockWatch;
 struct ExchangeOptions {
   ModeSpec mode{};
   Packing packing = Packing::automatic;
+  Corners corners = Corners::automatic;
   double delay = 0.0;               // seconds by which this rank is late to every exchange
   DeadlockWatch* watch = nullptr;   // told what each exchange waits for; must outlive them
   std::int64_t* count = nullptr;    // goes up by one with each exchange

@@ -1,41 +1,95 @@
 #include "halolab/exchange/pattern.hpp"
 
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "halolab/error.hpp"
+
 namespace halolab {
 namespace {
 
-Box in_row(int row, const Range& columns) { return {columns, {row, row + 1}}; }
-
-// In doubles.
-Range place_of_bundle(const Pattern& pattern, const Box& tile, Side wanted) {
-  Range place;
-  for (const Side side : all_sides) {
-    const std::int64_t bytes =
-        pattern.stamp_bytes() + rim(tile, side, pattern.halo).cells() * pattern.bundled_bytes;
-    place = {place.end,
-             place.end + static_cast<int>((bytes + sizeof(double) - 1) / sizeof(double))};
-    if (side == wanted) break;
-  }
-  return place;
+// Phases save messages, but may wait twice. They only gain where the tiles lie in a line that is
+// periodic across: one phase is then a copy, and the other sends two messages in place of six.
+// An unsafe mode is there to show its deadlock, which phases could change.
+Corners choose_corners(const Decomposition& tiles, Ghosts needed, const ModeSpec& mode) {
+  const auto wraps = [](const Partition& axis) { return axis.tiles() == 1 && axis.periodic(); };
+  const bool is_line = (wraps(tiles.x) && tiles.y.tiles() > 1) ||  //
+                       (wraps(tiles.y) && tiles.x.tiles() > 1);
+  const bool gains = needed == Ghosts::with_corners && is_line && is_safe(mode);
+  return gains ? Corners::phases : Corners::messages;
 }
 
 }  // namespace
 
-Box Pattern::sent(const Box& tile, Side side) const {
-  if (lists) return in_row(Lists::outgoing_row(side), {0, lists->length(side)});
-  return bundled_bytes > 0 ? in_row(0, place_of_bundle(*this, tile, side)) : rim(tile, side, halo);
+Payload Payload::of(std::span<const ArrayShape> arrays) {
+  Payload payload;
+  for (const auto& [cell_bytes, halo] : arrays) {
+    payload.left_and_right.per_cell += cell_bytes * halo.x;
+    payload.bottom_and_top.per_cell += cell_bytes * halo.y;
+    payload.corner += cell_bytes * halo.x * halo.y;
+  }
+  return payload;
 }
 
-Box Pattern::received(const Box& tile, Side side) const {
-  if (lists) return in_row(Lists::incoming_row(side), {0, lists->length(side)});
-  return bundled_bytes > 0 ? in_row(1, place_of_bundle(*this, tile, side))
-                           : ghosts(tile, side, halo);
+std::vector<Pattern> Pattern::phases() const {
+  if (corners != Corners::phases) return {*this};
+  std::vector<Pattern> both{*this, *this};
+  both[0].axes = Axes::x;
+  both[1].axes = Axes::y;
+  return both;
 }
 
-Box Pattern::field_tile(int rank) const {
-  if (lists) return lists->rows();
-  const Box tile = decomposition.tile(rank);
-  if (bundled_bytes == 0) return tile;
-  return {{0, place_of_bundle(*this, tile, all_sides.back()).end}, {0, 2}};
+bool Pattern::uses(Side side) const {
+  const auto [x, y] = offset(side);
+  if (y == 0) return halo.x > 0 && axes != Axes::y;
+  if (x == 0) return halo.y > 0 && axes != Axes::x;
+  return ghosts == Ghosts::with_corners && corners == Corners::messages && payload.corner > 0;
+}
+
+bool Pattern::has_messages() const {
+  return (uses(Side::left) && decomposition.x.tiles() > 1) ||
+         (uses(Side::bottom) && decomposition.y.tiles() > 1);
+}
+
+// Cells beyond a wall stay as they are, so they are not sent.
+bool Pattern::forwards_ghosts(int tile_column, Side left_or_right) const {
+  return corners == Corners::phases && decomposition.x.next(tile_column, offset(left_or_right).x);
+}
+
+std::int64_t Pattern::bytes(const TileIndex& tile, Side side) const {
+  const auto along = [](const Payload::Edge& edge, const Range& cells) {
+    return edge.fixed + edge.per_cell * cells.size();
+  };
+  const auto [x, y] = offset(side);
+  if (y == 0) return along(payload.left_and_right, decomposition.y.range(tile.row));
+  if (x != 0) return payload.corner;
+  std::int64_t row = along(payload.bottom_and_top, decomposition.x.range(tile.column));
+  for (const Side end : {Side::left, Side::right}) {
+    if (forwards_ghosts(tile.column, end)) row += payload.corner;
+  }
+  return row;
+}
+
+Pattern pattern_for(const Decomposition& tiles, const Halo& halo, Ghosts needed,
+                    const ExchangeOptions& options) {
+  const bool is_open = options.corners == Corners::automatic;
+  return {tiles, halo, needed,
+          is_open ? choose_corners(tiles, needed, options.mode) : options.corners};
+}
+
+void require_halo_fits(const Decomposition& tiles, const Halo& halo) {
+  if (halo.x < 0 || halo.y < 0) throw Error(Fault::input, "a halo cannot be negative");
+  if (halo == 0) throw Error(Fault::input, "a halo must be at least one cell wide along x or y");
+  for (const auto& [axis, width] : {std::pair{&tiles.x, halo.x}, std::pair{&tiles.y, halo.y}}) {
+    const bool has_neighbours = axis->tiles() > 1 || axis->periodic();
+    if (!has_neighbours || width <= axis->narrowest()) continue;
+    throw Error(
+        Fault::input,
+        fmt::format("a halo of {} cells is wider than a tile of {} along {}; use a narrower "
+                    "halo, or fewer tiles that way",
+                    width, axis->narrowest(), axis == &tiles.x ? 'x' : 'y'));
+  }
 }
 
 }  // namespace halolab

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <span>
+#include <vector>
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/mesh/decomposition.hpp"
@@ -23,37 +23,54 @@ struct PerSide {
   const T& operator[](Side side) const { return values[static_cast<std::size_t>(side)]; }
 };
 
-// Messages that are lists of values, not rims of a tile. They lie in a field of their own, without
-// a halo: a row for the list that goes to each edge, and a row for the one that comes from it.
-struct Lists {
-  int left_and_right = 1;  // values in each
-  int bottom_and_top = 1;
-
-  int length(Side edge) const { return offset(edge).x != 0 ? left_and_right : bottom_and_top; }
-  Box rows() const { return {{0, std::max(left_and_right, bottom_and_top)}, {0, 8}}; }
-  static constexpr int outgoing_row(Side edge) { return static_cast<int>(edge); }
-  static constexpr int incoming_row(Side edge) { return 4 + static_cast<int>(edge); }
+// What all ranks have in common of one array.
+struct ArrayShape {
+  std::int64_t cell_bytes = sizeof(double);
+  Halo halo{};
 };
 
-// What decides the messages of an exchange. They are the rims of a field, or lists, or bundles.
+// The bytes in the messages of any tile.
+struct Payload {
+  struct Edge {
+    std::int64_t per_cell = 0;  // along the edge
+    std::int64_t fixed = 0;
+  };
+
+  Edge left_and_right{};
+  Edge bottom_and_top{};
+  std::int64_t corner = 0;
+  bool has_room_for_stamp = false;
+
+  static Payload of(std::span<const ArrayShape> arrays);
+};
+
+// The directions that one run of the mode serves.
+enum class Axes { both, x, y };
+
+// What decides the messages of an exchange, on all ranks. It needs no MPI.
 struct Pattern {
   const Decomposition& decomposition;
-  int halo = 1;
-  Corners corners = Corners::without;
-  std::optional<Lists> lists{};
-  // A bundle has a stamp, and then so many bytes for each cell of a rim. Bundles lie end to end in
-  // a field of their own, with a row for those that go and a row for those that come.
-  std::int64_t bundled_bytes = 0;
+  Halo halo{};  // a direction in which it is 0 has no messages
+  Ghosts ghosts = Ghosts::without_corners;
+  Corners corners = Corners::messages;  // never `automatic`
+  Payload payload = Payload::of(std::array{ArrayShape{sizeof(double), halo}});
+  Axes axes = Axes::both;
 
-  // The bytes of a message that hold no cells.
-  std::int64_t stamp_bytes() const { return bundled_bytes > 0 ? std::int64_t{sizeof(double)} : 0; }
-
-  // Where a message lies in the field that this tile exchanges.
-  Box sent(const Box& tile, Side side) const;
-  Box received(const Box& tile, Side side) const;
-  // That field's own tile and halo.
-  Box field_tile(int rank) const;
-  int field_halo() const { return lists || bundled_bytes > 0 ? 0 : halo; }
+  // The parts that run one after another: two in phases, or else the whole.
+  std::vector<Pattern> phases() const;
+  bool uses(Side side) const;
+  bool has_messages() const;
+  // Whether a tile's messages to bottom and top take in its ghost columns on this side.
+  bool forwards_ghosts(int tile_column, Side left_or_right) const;
+  // Of the message that a tile sends to a side, and of the one that it gets back.
+  std::int64_t bytes(const TileIndex& tile, Side side) const;
 };
+
+// Of one field of doubles, with the corners filled as the options ask.
+Pattern pattern_for(const Decomposition& tiles, const Halo& halo, Ghosts needed,
+                    const ExchangeOptions& options);
+
+// Throws if the halo is wider than the narrowest tile in a direction that has neighbours.
+void require_halo_fits(const Decomposition& tiles, const Halo& halo);
 
 }  // namespace halolab

@@ -16,7 +16,7 @@ constexpr int peer_message_tag = 1000;  // above those of halo exchanges
 PeerMessages::PeerMessages(const mpi::Communicator& comm, std::vector<Message> messages)
     : comm_(comm), messages_(std::move(messages)), requests_(messages_.size(), MPI_REQUEST_NULL) {
   for (const Message& message : messages_) offsets_.push_back(offsets_.back() + message.size);
-  buffer_ = MessageBuffer(offsets_.back(), /*beside_fields=*/false);
+  buffer_ = MessageBuffer(offsets_.back() * sizeof(double), /*beside_fields=*/false);
 }
 
 // An error may have left messages under way, and their memory must stay.

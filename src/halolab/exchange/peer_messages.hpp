@@ -23,7 +23,7 @@ class PeerMessages {
   ~PeerMessages();
 
   bool empty() const { return messages_.empty(); }
-  double* data(std::size_t message = 0) const { return buffer_.data() + offsets_[message]; }
+  double* data(std::size_t message = 0) const { return buffer_.doubles() + offsets_[message]; }
 
   // Both wait for the kernels that may still use the memory.
   void start_sending();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <span>
 
 #include "halolab/error.hpp"
 
@@ -28,20 +29,33 @@ int partner_of(int slot) {
   return slot_of(other, opposite(side_in(slot)));
 }
 
-// `all` is every transfer that the rank has.
-Transfers posted_by(const Step& step, Transfers all) {
-  if (step.call() == Call::start_all) return all;
+Transfers posted_by(const Step& step) {
   const auto to = step.to();
   const auto from = step.from();
   return (to ? bit_of(slot_of(Role::sender, *to)) : 0) |
          (from ? bit_of(slot_of(Role::receiver, *from)) : 0);
 }
 
-bool moves_everything_once(const Schedule& schedule, Transfers all) {
+// To the simulator, persistent requests are plain nonblocking calls.
+void append_steps(const Schedule& schedule, const Links& links, std::vector<Step>& steps) {
+  for (const Step& step : schedule.steps()) {
+    if (step.call() != Call::start_all) {
+      steps.push_back(step);
+      continue;
+    }
+    for (const Link& link : links) steps.emplace_back(Call::irecv, nullptr, &link);
+    for (const Link& link : links) steps.emplace_back(Call::isend, &link);
+  }
+}
+
+bool moves_everything_once(std::span<const Step> steps, const Links& links) {
+  Transfers all = 0;
+  for (const Link& link : links)
+    all |= bit_of(slot_of(Role::sender, link.side)) | bit_of(slot_of(Role::receiver, link.side));
   Transfers posted = 0;
   Transfers open = 0;
-  for (const Step& step : schedule.steps()) {
-    const Transfers fresh = posted_by(step, all);
+  for (const Step& step : steps) {
+    const Transfers fresh = posted_by(step);
     if ((posted & fresh) != 0) return false;
     posted |= fresh;
     if (!is_blocking(step.call())) open |= fresh;
@@ -103,16 +117,7 @@ class Simulator::Play {
   const Wire& wire(int rank, int slot) const { return script_.wires_[rank][side_in(slot)]; }
   std::size_t next_step(int rank) const { return script_.starts_[rank] + ranks_[rank].steps_done; }
   float transmission(int rank, const Wire& link) const {
-    return static_cast<float>(double{sizeof(double)} * link.cells /
-                              interconnect_.between(rank, link.peer).bandwidth);
-  }
-
-  Transfers transfers_of(int rank) const {
-    Transfers all = 0;
-    for (int slot = 0; slot < 2 * side_count; ++slot) {
-      if (wire(rank, slot).cells > 0) all |= bit_of(slot);
-    }
-    return all;
+    return static_cast<float>(link.bytes / interconnect_.between(rank, link.peer).bandwidth);
   }
 
   void advance(int rank) {
@@ -120,7 +125,7 @@ class Simulator::Play {
     for (; next_step(rank) < script_.starts_[rank + 1]; ++state.steps_done) {
       const Step& step = script_.steps_[next_step(rank)];
       const Call call = step.call();
-      const Transfers own = posted_by(step, call == Call::start_all ? transfers_of(rank) : 0);
+      const Transfers own = posted_by(step);
       for (Transfers rest = own & ~state.posted; rest != 0; rest &= rest - 1) {
         post(rank, std::countr_zero(rest), is_synchronous(call));
       }
@@ -136,8 +141,7 @@ class Simulator::Play {
     state.open |= bit_of(slot);
     state.posted_at[slot] = state.now;
     if (role_in(slot) == Role::sender) {
-      const std::int64_t bytes = link.cells * std::int64_t{sizeof(double)};
-      if (!synchronous && bytes <= limits_[side_in(slot)]) state.buffered |= bit_of(slot);
+      if (!synchronous && link.bytes <= limits_[side_in(slot)]) state.buffered |= bit_of(slot);
       state.posted_at[slot].seconds = std::max(state.now.seconds, state.port_free_at);
       state.port_free_at = state.posted_at[slot].seconds + transmission(rank, link);
     }
@@ -202,22 +206,22 @@ class Simulator::Play {
 
 Simulator::Simulator(const Pattern& pattern, const ModeSpec& mode)
     : pattern_(pattern), wires_(pattern.decomposition.ranks()), starts_{0} {
-  constexpr std::int64_t most_cells = std::numeric_limits<std::uint32_t>::max();
+  constexpr std::int64_t most_bytes = std::numeric_limits<std::uint32_t>::max();
+  const std::vector<Pattern> phases = pattern.phases();
   for (int rank = 0; rank < pattern.decomposition.ranks(); ++rank) {
-    const Links links(pattern, rank);
-    Transfers all = 0;
-    for (const Link& link : links) {
-      wires_[rank][link.side] = {link.peer,
-                                 static_cast<std::uint32_t>(std::min(link.cells, most_cells))};
-      all |= bit_of(slot_of(Role::sender, link.side)) | bit_of(slot_of(Role::receiver, link.side));
-    }
-    const Schedule schedule = mode.schedule(links);
-    if (!moves_everything_once(schedule, all)) {
+    for (const Pattern& phase : phases) {
+      const Links links(phase, rank);
+      for (const Link& link : links) {
+        wires_[rank][link.side] = {link.peer,
+                                   static_cast<std::uint32_t>(std::min(link.bytes, most_bytes))};
+      }
+      const std::size_t first = steps_.size();
+      append_steps(mode.schedule(links), links, steps_);
+      if (moves_everything_once(std::span(steps_).subspan(first), links)) continue;
       throw Error(Fault::input, fmt::format("the schedule of rank {} must send once and receive "
                                             "once on every link, and wait for all that it starts",
                                             rank));
     }
-    steps_.insert(steps_.end(), schedule.steps().begin(), schedule.steps().end());
     starts_.push_back(steps_.size());
   }
 }

@@ -61,10 +61,10 @@ class Simulator {
  private:
   class Play;
 
-  // A link, in a third of the space. Without cells there is none.
+  // A link, in a quarter of the space.
   struct Wire {
     int peer = 0;
-    std::uint32_t cells = 0;
+    std::uint32_t bytes = 0;
   };
 
   Pattern pattern_;

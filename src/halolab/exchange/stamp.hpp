@@ -4,22 +4,28 @@
 #include <span>
 #include <string>
 
-#include "halolab/exchange/any_array.hpp"
+#include "halolab/exchange/pattern.hpp"
 
 namespace halolab {
 
-// What a rank was given to exchange. It leads each bundle, so that the neighbour can hold it
-// against its own.
-struct Stamp {
+// Tells lists of arrays apart that cannot be exchanged with each other. That of no arrays stands
+// for a list that its rank has refused.
+struct Signature {
+  std::uint32_t arrays = 0;
   std::uint32_t cell_bytes = 0;  // of all the arrays together
-  std::uint16_t arrays = 0;
-  std::uint16_t order = 0;  // a hash of each array's bytes a cell
+  std::uint64_t hash = 0;        // of each array's shape in turn
 
-  static Stamp of(std::span<const AnyArray> given);
-  bool operator==(const Stamp&) const = default;
+  static Signature of(std::span<const ArrayShape> shapes, const Halo& of_exchange);
+  bool operator==(const Signature&) const = default;
 };
-static_assert(sizeof(Stamp) == sizeof(double));
 
-std::string mismatch_text(int rank, const Stamp& own, int peer, const Stamp& theirs);
+// What a rank was given, when that is not what its neighbours expect. It lies behind the cells of
+// a message, where shorter messages leave it alone, so its number tells whether it is news.
+struct Stamp {
+  std::uint64_t exchange = 0;  // counting from 1
+  Signature given{};
+};
+
+std::string mismatch_text(int rank, const Signature& own, int peer, const Signature& theirs);
 
 }  // namespace halolab

@@ -10,7 +10,8 @@ namespace halolab {
 // The messages of one exchange, over all ranks.
 struct Traffic {
   int halo = 1;
-  Corners corners = Corners::without;
+  Ghosts ghosts = Ghosts::without_corners;
+  Corners corners = Corners::messages;
   std::int64_t messages = 0;
   std::int64_t bytes = 0;
   std::int64_t off_node_messages = 0;

@@ -4,13 +4,12 @@
 #include <string>
 
 #include "halolab/exchange/delay_line.hpp"
-#include "halolab/exchange/links.hpp"
-#include "halolab/exchange/payloads.hpp"
+#include "halolab/exchange/message.hpp"
 #include "halolab/mpi/communicator.hpp"
 
 namespace halolab {
 
-// Moves one tile's messages. An exchange calls the first four functions in their order.
+// Moves one tile's messages, of which it knows only where they lie and how long they are.
 class Transport {
  public:
   Transport() = default;
@@ -18,21 +17,20 @@ class Transport {
   Transport& operator=(const Transport&) = delete;
   virtual ~Transport() = default;
 
-  virtual void pack(const Field& field) = 0;
-  // It tells `delays` when each message leaves, and when it waits for one before going on.
-  virtual void start(DelayLine& delays) = 0;
-  virtual void finish() {}
-  virtual void unpack() = 0;
-
-  // Whether `start` leaves messages under way.
-  virtual bool overlaps() const { return false; }
+  // Gives the addresses of those messages of the next exchange that must lie in the transport's own
+  // memory, which is all zero at first.
+  virtual void place(Messages&) const {}
+  // The messages last until `finish`. It tells `delays` when each leaves, and when it waits for one
+  // before going on. Only a mode that overlaps leaves any under way.
+  virtual void start(const Messages& messages, DelayLine& delays) = 0;
   // Lets MPI work on those, and tells whether all are complete.
   virtual bool progress() { return true; }
+  virtual void finish() {}
 };
 
 // Turns the steps of the mode's schedule into MPI calls.
 std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Links& links,
-                                         const Pattern& pattern, const ExchangeOptions& options);
+                                         const ExchangeOptions& options);
 
 // A kind of transport, and what those who time or model it need to know.
 struct TransportSpec {
@@ -41,9 +39,11 @@ struct TransportSpec {
                                      const ExchangeOptions&);
   // The MPI calls that an exchange really makes: "MPI_Irecv, MPI_Isend, MPI_Waitall".
   std::string (*calls)(const ModeSpec&, mpi::Waiting);
+  // Leaves out the ways of packing that it cannot serve.
+  ExchangeOptions (*restricted)(ExchangeOptions) = [](ExchangeOptions options) { return options; };
   // Whether `make` takes collective calls, which have no nonblocking forms.
   bool has_collective_setup = false;
-  // Whether edges of up to `largest_shared_bytes` bypass MPI within a node, whatever the packing.
+  // Whether messages bypass MPI within a node, whatever the packing.
   bool uses_shared_memory = false;
   int latencies_a_message = 1;
 };

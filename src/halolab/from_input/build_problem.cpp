@@ -77,19 +77,10 @@ class InputReader final : public EquationReader {
 
 }  // namespace
 
-Distribution distribute(const mpi::Communicator& comm, const Config& config,
-                        bool reads_checkpoint) {
-  Decomposition tiles;
-  const Nodes nodes = mpi::gather_nodes(comm);
-  mpi::agree(comm, [&] { tiles = decompose(config, comm.size(), nodes); });
-  return distribute_on(tiles, comm, config, reads_checkpoint);
-}
-
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,
-                           const Config& config, bool reads_checkpoint) {
+                           const Config& config) {
   const int halo = chosen_halo(config, tiles);
-  const RunShape shape{tiles, halo, Kokkos::DefaultHostExecutionSpace().concurrency(),
-                       reads_checkpoint};
+  const RunShape shape{tiles, halo, Kokkos::DefaultHostExecutionSpace().concurrency()};
   require_memory(comm, run_footprint(config, shape, comm.rank()), config);
   return {tiles, halo, config.exchange.options};
 }

@@ -7,13 +7,9 @@
 // From a Config to what a Session takes. All of this is collective, and throws SharedError.
 namespace halolab {
 
-// The tiles, halo and exchange options for this job, once its fields are known to fit in memory.
-// A restart needs room for its checkpoint's fields too.
-Distribution distribute(const mpi::Communicator& comm, const Config& config,
-                        bool reads_checkpoint = false);
-// The same, on tiles that are settled.
+// The halo and the exchange options on these tiles, once the fields are known to fit in memory.
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,
-                           const Config& config, bool reads_checkpoint = false);
+                           const Config& config);
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
                       const Distribution& distribution, const ArrayReader& arrays);

@@ -94,7 +94,13 @@ constexpr auto names(Distribute) { return std::array{"auto", "scatter", "local"}
 std::optional<TileCounts> parse_tiles(std::string_view text);
 
 struct DecompositionConfig : TileRequest {
-  std::optional<int> halo;
+  struct UnequalHalo {
+    Halo widths;
+    std::string origin;
+  };
+
+  std::optional<int> halo;                  // along both x and y
+  std::optional<UnequalHalo> unequal_halo;  // in its place, which a solve refuses
   Distribute distribute = Distribute::automatic;
   bool checks_memory = true;
 };

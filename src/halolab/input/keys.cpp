@@ -39,6 +39,7 @@ std::vector<InputKey> list_keys() {
       {"decomposition.memory_limit", R"("auto")"},
       {"exchange.mode", R"("nonblocking")"},
       {"exchange.packing", R"("auto")"},
+      {"exchange.corners", R"("auto")"},
       {"exchange.wait", R"("auto")"},
       {"exchange.deadlock_after", "2.0"},
       {"exchange.gpu_aware", R"("auto")"},

@@ -6,6 +6,8 @@
 namespace halolab {
 
 Decomposition decompose(const Config& config, int ranks, const Nodes& nodes = {});
+// A solve takes no other. All ranks throw alike.
+void require_one_halo(const Config& config);
 int chosen_halo(const Config& config, const Decomposition& decomposition);
 
 // Whether rank 0 builds whole fields and scatters them.

@@ -33,15 +33,27 @@ std::vector<int> read_widths(const Entry& entry, const Axis& axis, int tiles) {
   return widths;
 }
 
+void read_halo(const Entry& entry, DecompositionConfig& result) {
+  if (!entry.is_array()) {
+    if (const auto width = entry.integer_or_auto(1, max_halo))
+      result.halo = static_cast<int>(*width);
+    return;
+  }
+  const auto widths = entry.elements("[2, 1]", 2);
+  const Halo halo(static_cast<int>(widths[0].integer(0, max_halo)),
+                  static_cast<int>(widths[1].integer(0, max_halo)));
+  if (halo == 0) entry.refuse("must be at least 1 along x or y");
+  if (halo.x == halo.y) result.halo = halo.x;
+  if (halo.x != halo.y) result.unequal_halo = {halo, entry.origin()};
+}
+
 DecompositionConfig read_decomposition(const Entry& table, const Config& config) {
   DecompositionConfig result;
   if (!config.file.empty()) result.grid_origin = config.file.string();
   result.tiles = read_tiles(table["tiles"]);
   result.x_cells = read_widths(table["x_cells"], config.grid.x, result.tiles.px);
   result.y_cells = read_widths(table["y_cells"], config.grid.y, result.tiles.py);
-  if (const auto halo = table["halo"].integer_or_auto(1, max_halo)) {
-    result.halo = static_cast<int>(*halo);
-  }
+  read_halo(table["halo"], result);
   result.placement = table["placement"].choice<TilePlacement>();
   result.distribute = table["distribute"].choice<Distribute>();
   result.checks_memory = table["memory_limit"].choice({"auto", "none"}) == 0;
@@ -55,6 +67,7 @@ ExchangeConfig read_exchange(const Entry& table) {
   ExchangeConfig result;
   result.options.mode = table["mode"].choice<Mode>();
   result.options.packing = table["packing"].choice<Packing>();
+  result.options.corners = table["corners"].choice<Corners>();
   result.options.gpu_aware = table["gpu_aware"].boolean_or_auto();
   table["wait"].choice({"auto", "block", "poll"});
   result.wait = from_name<mpi::Waiting>(normalised(table["wait"].text()));

@@ -20,6 +20,17 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+// The depth of the ghost cells around a tile: x columns at its left and right, and y rows below and
+// above it.
+struct Halo {
+  constexpr Halo(int both = 1) : x(both), y(both) {}  // NOLINT(google-explicit-constructor)
+  constexpr Halo(int columns, int rows) : x(columns), y(rows) {}
+  bool operator==(const Halo&) const = default;
+
+  int x;
+  int y;
+};
+
 // A rectangle of cells. Ghost cells continue the global indices, so they can be negative.
 struct Box {
   Range x;
@@ -28,7 +39,7 @@ struct Box {
   constexpr std::int64_t cells() const { return std::int64_t{x.size()} * y.size(); }
   constexpr bool empty() const { return x.empty() || y.empty(); }
   constexpr bool contains(int i, int j) const { return x.contains(i) && y.contains(j); }
-  constexpr Box grown(int rings) const { return {x.grown(rings), y.grown(rings)}; }
+  constexpr Box grown(const Halo& by) const { return {x.grown(by.x), y.grown(by.y)}; }
   constexpr Box within(const Box& other) const { return {x.within(other.x), y.within(other.y)}; }
   bool operator==(const Box&) const = default;
 };
@@ -50,7 +61,7 @@ constexpr Range share(const Range& whole, int parts, int n) {
   return {begin, begin + base + (n < extra ? 1 : 0)};
 }
 
-// The index in [0, count) that a ghost index stands for on a periodic ring.
+// The index in [0, count) that a ghost index stands for in a periodic direction.
 constexpr int wrapped(int index, int count) { return (index % count + count) % count; }
 
 }  // namespace halolab

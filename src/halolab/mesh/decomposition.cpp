@@ -133,18 +133,18 @@ int Decomposition::owner_of_cell(int i, int j) const {
   return rank_of({x.tile_of_cell(i), y.tile_of_cell(j)});
 }
 
-Box rim(const Box& tile, Side side, int width) {
-  const auto along = [width](const Range& range, int step) -> Range {
+Box rim(const Box& tile, Side side, const Halo& halo) {
+  const auto along = [](const Range& range, int step, int width) -> Range {
     if (step < 0) return {range.begin, range.begin + width};
     if (step > 0) return {range.end - width, range.end};
     return range;
   };
-  return {along(tile.x, offset(side).x), along(tile.y, offset(side).y)};
+  return {along(tile.x, offset(side).x, halo.x), along(tile.y, offset(side).y, halo.y)};
 }
 
-Box ghosts(const Box& tile, Side side, int width) {
+Box ghosts(const Box& tile, Side side, const Halo& halo) {
   const auto [x, y] = offset(side);
-  return rim({tile.x.grown(x != 0 ? width : 0), tile.y.grown(y != 0 ? width : 0)}, side, width);
+  return rim(tile.grown({x != 0 ? halo.x : 0, y != 0 ? halo.y : 0}), side, halo);
 }
 
 }  // namespace halolab

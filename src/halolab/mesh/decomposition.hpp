@@ -79,7 +79,7 @@ struct Decomposition {
 };
 
 // The owned cells that the neighbour on this side needs, and the ghost cells that it fills.
-Box rim(const Box& tile, Side side, int width);
-Box ghosts(const Box& tile, Side side, int width);
+Box rim(const Box& tile, Side side, const Halo& halo);
+Box ghosts(const Box& tile, Side side, const Halo& halo);
 
 }  // namespace halolab

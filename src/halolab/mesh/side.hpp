@@ -15,8 +15,6 @@ constexpr auto names(Side) {
 }
 
 inline constexpr std::array edges{Side::left, Side::right, Side::bottom, Side::top};
-inline constexpr std::array corners{Side::bottom_left, Side::top_right, Side::bottom_right,
-                                    Side::top_left};
 
 // Opposite sides are enumerated in pairs.
 constexpr Side opposite(Side side) { return static_cast<Side>(static_cast<int>(side) ^ 1); }

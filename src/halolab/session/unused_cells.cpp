@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <vector>
 
-#include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/solver/assembly/material.hpp"
@@ -135,7 +135,8 @@ UnusedCells unused_cells(const mpi::Communicator& comm, const Distribution& dist
   Field openings;
   mpi::agree(comm, [&] { openings = openings_of_tile(equation, tile); });
   const ExchangeOptions safe{.gpu_aware = distribution.exchange.gpu_aware};
-  Exchanger(comm, distribution.decomposition, 1, Corners::without, safe).exchange(openings);
+  FieldExchanger(comm, distribution.decomposition, 1, Ghosts::without_corners, safe)
+      .exchange(openings);
   open_walls(equation, openings);
   const CellSet holes = holes_among(equation, openings);
   return {equation.region, holes, closed_walls(equation, tile, holes)};

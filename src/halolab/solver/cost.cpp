@@ -55,7 +55,7 @@ IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& o
   const std::int64_t usual = method.check_every;
   const auto iterations_a_check =
       static_cast<int>(std::min(options.check_every.value_or(usual), usual));
-  IterationWork work{{{distribution, method.corners_at(distribution.halo)}},
+  IterationWork work{{{distribution, method.ghosts_at(distribution.halo)}},
                      /*reductions=*/1.0 / iterations_a_check};
   method.count_work(geometry, iterations_a_check, work);
   return work;

@@ -19,7 +19,7 @@ struct PoissonSolver::Parts {
             metric_of(equation.grid, equation.coordinates, u.tile().grown(distribution.halo + 1))),
         material(material_of(comm, u.tile(), equation, metric)),
         level(comm, geometry_of(comm, equation, material, metric), distribution,
-              method.corners_at(distribution.halo)),
+              method.ghosts_at(distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
         walls(level, assemble(level, equation)),
         reaction(level, equation.c),

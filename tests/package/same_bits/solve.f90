@@ -81,5 +81,12 @@ program solve
   wet(nx + 1, 2) = .true.
   call halos%exchange([halolab_array_of(waves), halolab_array_of(wet)])
   if (abs(waves(1, 2) - waves(nx + 1, 2)) > 0 .or. .not. wet(1, 2)) error stop 9
+
+  call halos%destroy()
+  call ring%set("decomposition.halo", [2, 0])
+  call halos%create(ring)
+  wide = reshape([(i, i=1, size(wide))], shape(wide))
+  call halos%exchange([halolab_array_of(wide(:nx + 4, :ny)), halolab_array_of(wide(nx + 5:2 * nx + 4, :ny))])
+  if (any(wide(1:2, :ny) /= wide(nx + 1:nx + 2, :ny)) .or. wide(nx + 5, 1) /= nx + 5) error stop 10
   call MPI_Finalize(code)
 end program

@@ -107,11 +107,12 @@ Distribution random_distribution(Random& random, const Case& problem, int ranks)
   const Mode mode = random.one_of(std::array{Mode::nonblocking, Mode::overlap, Mode::overlap,
                                              Mode::even_odd, Mode::sendrecv, Mode::persistent});
   const Packing packing = random.coin() ? Packing::datatype : Packing::buffer;
+  const Corners corners = random.coin() ? Corners::phases : Corners::messages;
   // Overlap splits a pass only while the messages are late.
   const double latency = mode == Mode::overlap && random.coin() ? 50e-6 : 0.0;
   return {tiles,
           std::min(halo, tiles.narrowest()),
-          {.mode = mode, .packing = packing, .latency = {latency}}};
+          {.mode = mode, .packing = packing, .corners = corners, .latency = {latency}}};
 }
 
 Field field_of(const Formula& formula, const Grid& grid, const Box& tile, int halo) {

@@ -66,7 +66,7 @@ double noise(double x, double y);
 
 // One tile, unless `ranks` says otherwise.
 Distribution plain_distribution(const Case& problem, int ranks = 1);
-// Any tiles, halo, safe mode and packing.
+// Any tiles, halo, safe mode, packing and corners.
 Distribution random_distribution(Random& random, const Case& problem, int ranks);
 
 Field field_of(const Formula& formula, const Grid& grid, const Box& tile, int halo);

@@ -17,7 +17,8 @@ NO_FIGURE = {"median": 0.0, "samples": 0}
 
 def name_of(row: Row) -> str:
     tiles = tiles_text(row["tiles"]) + (" uneven" if row["uneven"] else "")
-    return f"{row['mode']} {tiles} halo {row['halo']} {row['packing']}".rstrip()
+    phases = " in phases" if row["corners"] == "phases" else ""
+    return f"{row['mode']} {tiles} halo {row['halo']} {row['packing']}".rstrip() + phases
 
 
 def remark(row: Row) -> str:

@@ -4,9 +4,11 @@ from halolab_tools.plot.canvas import Row
 
 
 def upgrade_comparison(report: Row) -> Row:
-    """The earliest comparisons had one packing, even tiles and no delay, and gave no verdict."""
-    added = {"packing": "", "uneven": False, "delay_share": None, "ratio_to_best": None}
-    return {"recommendation": None, **report,
+    """The earliest had one packing, even tiles, no phases and no delay, and gave no verdict."""
+    choice = {"packing": "", "uneven": False, "corners": "messages"}
+    added = {**choice, "delay_share": None, "ratio_to_best": None}
+    best = report.get("recommendation")
+    return {**report, "recommendation": best and {**choice, **best},
             "results": [{**added, **row} for row in report["results"]]}
 
 

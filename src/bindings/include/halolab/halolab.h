@@ -102,7 +102,8 @@ int halolab_get_key(const halolab_solver* solver, int index, const char** key);
 /* Collective. -K grad u on the tile's faces: `x` has one more column, and `y` one more row. */
 int halolab_get_fluxes(halolab_solver* solver, const halolab_array* x, const halolab_array* y);
 
-/* ---- Halo exchanges. Each array is the tile and decomposition.halo cells around it. */
+/* ---- Halo exchanges. Each array is the tile with a halo around it: decomposition.halo, which may
+ * be a list of the widths along x and y, or a narrower one. */
 
 int halolab_exchange_create(const halolab_input* input, halolab_exchange** exchange);
 int halolab_exchange_destroy(halolab_exchange* exchange);

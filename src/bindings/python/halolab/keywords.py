@@ -55,6 +55,7 @@ class Decomposition(TypedDict, total=False):
 class Exchange(TypedDict, total=False):
     mode: str
     packing: str
+    corners: str
     gpu_aware: bool | None
 
 

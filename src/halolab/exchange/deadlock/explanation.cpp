@@ -23,7 +23,7 @@ std::string cycle_table(const Cycle& cycle, const Decomposition& decomposition,
         fmt::to_string(wait.rank),         tile_label(decomposition, wait.rank),
         std::string(name(wait.call)),      fmt::to_string(wait.link.peer),
         std::string(name(wait.link.side)), fmt::to_string(wait.tag()),
-        fmt::to_string(wait.link.bytes())};
+        fmt::to_string(wait.link.bytes)};
     if (hosts.several()) {
       cells.insert(cells.end(),
                    {hosts.name_of(wait.rank), leaves_node(wait, hosts) ? "off-node" : "on-node"});
@@ -48,12 +48,12 @@ std::string cause_of(const Cycle& cycle) {
   if (!all([](const Wait& wait) { return wait.role == Role::sender; })) {
     return "Each of these ranks waits for a call that the next makes only after its own wait.";
   }
-  const bool ring = all([&](const Wait& wait) { return wait.link.side == cycle[0].link.side; });
+  const bool one_way = all([&](const Wait& wait) { return wait.link.side == cycle[0].link.side; });
   return fmt::format(
       "MPI did not buffer these messages: above its eager limit, a send returns only once its\n"
       "receive is posted. {}\nA smaller grid can hide this.",
-      ring ? "All send the same way round a periodic ring, so none receives first."
-           : "Each of these ranks would post that receive only after its own send.");
+      one_way ? "All send the same way round a periodic ring, so none receives first."
+              : "Each of these ranks would post that receive only after its own send.");
 }
 
 }  // namespace
@@ -68,10 +68,14 @@ bool leaves_node(const Wait& wait, const mpi::Hosts& hosts) {
 }
 
 std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition,
-                             const ModeSpec& mode, const mpi::Hosts& hosts) {
-  return fmt::format("Deadlock in mode {}: each of these {} ranks waits for the next.\n\n{}\n\n{}",
-                     name(mode), cycle.size(), cycle_table(cycle, decomposition, hosts),
-                     cause_of(cycle));
+                             const ModeSpec& mode, Corners corners, const mpi::Hosts& hosts) {
+  // A rank in its second phase has done all that its first one owes, so a cycle lies in one phase.
+  const char* phase = offset(cycle.front().link.side).x != 0 ? ", in the phase for left and right"
+                                                             : ", in the phase for bottom and top";
+  return fmt::format(
+      "Deadlock in mode {}{}: each of these {} ranks waits for the next.\n\n{}\n\n{}", name(mode),
+      corners == Corners::phases ? phase : "", cycle.size(),
+      cycle_table(cycle, decomposition, hosts), cause_of(cycle));
 }
 
 }  // namespace halolab

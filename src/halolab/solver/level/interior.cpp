@@ -19,8 +19,10 @@ Box grown_by_side(const Box& box, const Growth& cells) {
 Interior::Interior(const Distribution& distribution, int rank, const Reach& reach) {
   const Decomposition& tiles = distribution.decomposition;
   const Box tile = tiles.tile(rank);
+  // A tile that is its own neighbour copies at once, but in phases only after those along x arrive.
   const auto awaited = [&](Side side) {
-    return tiles.neighbour(rank, side).value_or(rank) != rank;
+    const std::optional<int> peer = tiles.neighbour(rank, side);
+    return peer && (*peer != rank || (offset(side).y != 0 && tiles.x.tiles() > 1));
   };
   cells_ = grown_by_side(tile, [&](Side side) { return awaited(side) ? -reach.rings : 0; });
   readable_ = grown_by_side(tile, [&](Side side) { return awaited(side) ? 0 : distribution.halo; });

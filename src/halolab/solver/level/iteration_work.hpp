@@ -9,7 +9,7 @@ namespace halolab {
 
 struct LevelWork {
   Distribution distribution;
-  Corners corners = Corners::with;
+  Ghosts ghosts = Ghosts::with_corners;
   double exchanges = 0.0;
   double hideable = 0.0;      // those of them that `overlap` computes beside
   double passes = 0.0;        // over its memory, each as dear as a Jacobi sweep's
@@ -23,13 +23,13 @@ struct IterationWork {
   double reductions = 0.0;
 
   // Its ranks are those of the last level, or fewer.
-  LevelWork& add_level(const Distribution& distribution, Corners with_corners) {
+  LevelWork& add_level(const Distribution& distribution, Ghosts needed) {
     const auto tiles = [](const Distribution& each) {
       return each.decomposition.x.tiles() * each.decomposition.y.tiles();
     };
     const bool agglomerates = tiles(distribution) < tiles(levels.back().distribution);
     levels.push_back(
-        {.distribution = distribution, .corners = with_corners, .agglomerates = agglomerates});
+        {.distribution = distribution, .ghosts = needed, .agglomerates = agglomerates});
     return levels.back();
   }
 };

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "halolab/exchange/exchanger.hpp"
+#include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/solver/level/interior.hpp"
 #include "halolab/solver/level/timed_level.hpp"
@@ -33,11 +33,11 @@ class Level : public TimedLevel {
  public:
   // Collective. The operator is set afterwards, since making it can take exchanges.
   Level(const mpi::Communicator& ranks, const Geometry& geometry, const Distribution& distribution,
-        Corners with_corners, int depth = 0)
+        Ghosts needed, int depth = 0)
       : TimedLevel(ranks, distribution.decomposition, depth),
         geometry_(geometry),
         distribution_(distribution),
-        exchanger_(ranks, distribution.decomposition, distribution.halo, with_corners,
+        exchanger_(ranks, distribution.decomposition, distribution.halo, needed,
                    distribution.exchange) {}
 
   const Geometry& geometry() const { return geometry_; }
@@ -74,7 +74,7 @@ class Level : public TimedLevel {
       return compute(work, [&] { kernels(tile(), haloed); });
     }
     Interior interior(distribution_, comm().rank(), reach);
-    Exchanger::Pending pending = start_exchange(field);
+    FieldExchanger::Pending pending = start_exchange(field);
     while (interior.has_bands() && !arrives_within(pending, interior.patience())) {
       compute(work, [&] { kernels(interior.take_band(), interior.readable()); });
     }
@@ -89,19 +89,19 @@ class Level : public TimedLevel {
     const Box unsent = exchanger_.overlaps() ? unsent_cells(distribution_, comm().rank()) : Box{};
     compute_around(work, unsent, kernels);
     if (unsent.empty()) return exchange(field);
-    Exchanger::Pending pending = start_exchange(field);
+    FieldExchanger::Pending pending = start_exchange(field);
     compute(work, [&] { kernels(unsent); });
     timed(Work::exchange, [&] { pending.finish(); });
   }
 
  private:
-  Exchanger::Pending start_exchange(const Field& field) {
-    std::optional<Exchanger::Pending> pending;
+  FieldExchanger::Pending start_exchange(const Field& field) {
+    std::optional<FieldExchanger::Pending> pending;
     timed(Work::exchange, [&] { (void)pending.emplace(exchanger_.start(field)); });
     return std::move(*pending);
   }
 
-  bool arrives_within(Exchanger::Pending& pending, double patience) {
+  bool arrives_within(FieldExchanger::Pending& pending, double patience) {
     bool arrived = false;
     timed(Work::exchange, [&] {
       const Timeline::Scope scope(comm().timeline(), Activity::wait);
@@ -123,7 +123,7 @@ class Level : public TimedLevel {
 
   Geometry geometry_;
   Distribution distribution_;
-  Exchanger exchanger_;
+  FieldExchanger exchanger_;
   Operator operator_;
 };
 

@@ -32,8 +32,8 @@ struct MethodSpec {
   void (*count_work)(const Geometry& geometry, int iterations_a_check, IterationWork& work);
   std::unique_ptr<Iteration> (*make)(const MethodContext& context);
 
-  Corners corners_at(int width) const {
-    return width > 1 || reads_corners ? Corners::with : Corners::without;
+  Ghosts ghosts_at(int width) const {
+    return width > 1 || reads_corners ? Ghosts::with_corners : Ghosts::without_corners;
   }
 };
 

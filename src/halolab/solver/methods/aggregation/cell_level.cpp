@@ -85,8 +85,8 @@ CellLevel::CellLevel(Level& level)
       whole_blocks_(whole_blocks_of(level.tile(), level.geometry().box())) {
   if (!parts_blocks(level.tiles())) return;
   rims_ = make_scratch_field("rims", level.tile(), 1);
-  with_corners_ = std::make_unique<Exchanger>(level.comm(), level.tiles(), 1, Corners::with,
-                                              level.distribution().exchange);
+  with_corners_ = std::make_unique<FieldExchanger>(
+      level.comm(), level.tiles(), 1, Ghosts::with_corners, level.distribution().exchange);
 }
 
 Loop CellLevel::half_sweep(Colour colour, const Field& z, const Field& r) const {

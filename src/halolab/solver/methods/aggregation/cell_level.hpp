@@ -35,7 +35,7 @@ class CellLevel {
   Box whole_blocks_;
   // Only if tiles part blocks. Most of the field is never touched.
   Field rims_;
-  std::unique_ptr<Exchanger> with_corners_;
+  std::unique_ptr<FieldExchanger> with_corners_;
 };
 
 }  // namespace halolab::aggregation

@@ -29,7 +29,7 @@ Footprint graph_level_footprint(const Box& tile, double unknowns, bool has_k_cyc
   const Footprint of_all = Footprint::of_fields(firsts + further, has_k_cycle ? 7 : 5) +
                            Footprint::of_fields((firsts + further) * int_size);
   return of_firsts + of_all + Footprint::of_fields(further > 0 ? unknowns * group_size : 0) +
-         Footprint::of_fields(stored_values(Lists{tile.y.size(), tile.x.size()}.rows(), 0));
+         Footprint::of_fields(Lists{tile.y.size(), tile.x.size()}.all_values());
 }
 
 // Each of the finest cells has an int for its parent. Where cells merge in pairs, set-up also lists
@@ -75,7 +75,7 @@ void count_cycle(const Geometry& geometry, IterationWork& work) {
     const bool krylov = krylov_levels.takes_next(cells, cells);
     if (krylov && shared) work.reductions += 4 * visits;
     if (krylov) visits *= 2;
-    WorkCounter(geometry, work.add_level(spread, Corners::without))
+    WorkCounter(geometry, work.add_level(spread, Ghosts::without_corners))
         .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits,
                 20 * visits);
   }

@@ -44,16 +44,15 @@ GraphTraffic::GraphTraffic(const mpi::Communicator& comm, const HostGraph& host)
       restricted_to_(end_to_end(host.restricted_to)),
       exports_(comm, host.exported.parcels),
       imports_(comm, host.imported.parcels) {
-  const auto pitch = static_cast<int>(exchanger_->rows().pitch);
   std::vector<Slot> edge_unknowns;
   std::vector<Slot> ghost_unknowns;
   for (const Side edge : edges) {
     if (!exchanger_->has_neighbour(edge)) continue;
     has_neighbours_ = true;
-    int place = Lists::outgoing_row(edge) * pitch;
+    int place = exchanger_->lists().first_outgoing(edge);
     for (const int unknown : host.numbering.edge_unknowns[edge])
       edge_unknowns.push_back({unknown, place++});
-    place = Lists::incoming_row(edge) * pitch;
+    place = exchanger_->lists().first_incoming(edge);
     for (const int unknown : host.numbering.ghost_unknowns[edge])
       ghost_unknowns.push_back({unknown, place++});
   }
@@ -63,7 +62,7 @@ GraphTraffic::GraphTraffic(const mpi::Communicator& comm, const HostGraph& host)
 
 void GraphTraffic::fill_ghosts(double* u) {
   if (!has_neighbours_) return;
-  double* const lists = &exchanger_->rows()(0, 0);
+  double* const lists = exchanger_->values();
   pack(edge_unknowns_, u, lists);
   exchanger_->exchange();
   unpack(ghosts_, lists, u);

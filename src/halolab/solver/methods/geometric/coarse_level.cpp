@@ -41,7 +41,7 @@ Distribution coarse_distribution(const Geometry& fine, const Distribution& sprea
 
 CoarseLevel::CoarseLevel(Level& fine, const Medium& medium)
     : level_(fine.comm(), coarsened(fine.geometry()),
-             coarse_distribution(fine.geometry(), fine.distribution()), Corners::with,
+             coarse_distribution(fine.geometry(), fine.distribution()), Ghosts::with_corners,
              fine.depth() + 1),
       agglomeration_(fine.comm(), spread_like(fine.tiles(), level_.geometry()), level_.tiles(),
                      level_.halo()) {

@@ -33,7 +33,8 @@ void count_geometric_cycle(Geometry geometry, bool as_preconditioner, IterationW
       counter.red_black(stages_of(Visit::up, geometry, {}), /*from_zero=*/false);
     }
     // b is exchanged on the way down, and u on the way up.
-    work.add_level(coarse_distribution(geometry, work.levels.back().distribution), Corners::with)
+    work.add_level(coarse_distribution(geometry, work.levels.back().distribution),
+                   Ghosts::with_corners)
         .exchanges += 2;
   }
   WorkCounter(geometry, work.levels.back())

@@ -1,11 +1,13 @@
-// Within a node, a rank copies its short edges into outboxes in shared memory and counts up, and
-// its neighbours copy them out. Long edges, and those that leave the node, are messages.
+// Within a node, a rank packs its messages into an outbox in shared memory and counts up, and its
+// neighbours unpack them from there. Those that leave the node go through MPI.
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "halolab/exchange/transport.hpp"
+#include "halolab/field/field.hpp"
 #include "halolab/mpi/shared_memory.hpp"
 
 namespace halolab {
@@ -25,14 +27,14 @@ class Outboxes {
   static std::size_t bytes(const Links& links) { return line + 2 * box_bytes(links); }
 
   Counter posted() const { return Counter(*reinterpret_cast<std::uint64_t*>(segment_)); }
-  double* box_of(std::uint64_t exchange) const {
-    return reinterpret_cast<double*>(segment_ + line + exchange % 2 * box_bytes_);
+  std::byte* box_of(std::uint64_t exchange) const {
+    return segment_ + line + exchange % 2 * box_bytes_;
   }
 
  private:
   static constexpr std::size_t line = mpi::SharedMemory::line_bytes;
   static std::size_t box_bytes(const Links& links) {
-    return (links.cells() * sizeof(double) + line - 1) / line * line;
+    return (links.room() + line - 1) / line * line;
   }
 
   std::byte* segment_;
@@ -45,11 +47,8 @@ enum class Route { outbox, message };
 Links links_by(Route route, const mpi::NodeRanks& node, const Pattern& pattern, int rank) {
   const Links all(pattern, rank);
   PerSide<bool> kept;
-  for (const Link& link : all) {
-    const bool is_short = link.bytes() - pattern.stamp_bytes() <= largest_shared_bytes;
-    const bool boxed = is_short && node.translate(link.peer);
-    kept[link.side] = boxed == (route == Route::outbox);
-  }
+  for (const Link& link : all)
+    kept[link.side] = node.translate(link.peer).has_value() == (route == Route::outbox);
   return all.only(kept);
 }
 
@@ -67,64 +66,41 @@ class SharedTransport final : public Transport {
         boxed_(links_by(Route::outbox, node, pattern, comm.rank())),
         memory_(std::move(node), Outboxes::bytes(boxed_)),
         own_(memory_.segment_of(comm.rank()), boxed_),
-        messages_(make_executor(comm,
-                                links_by(Route::message, memory_.ranks(), pattern, comm.rank()),
-                                pattern, overlapping(options))) {
-    const Box tile = pattern.decomposition.tile(comm.rank());
+        by_mpi_(make_executor(comm, links_by(Route::message, memory_.ranks(), pattern, comm.rank()),
+                              overlapping(options))) {
     for (const Link& link : boxed_) {
       const Links theirs = links_by(Route::outbox, memory_.ranks(), pattern, link.peer);
-      neighbours_.push_back({link, pattern.sent(tile, link.side), pattern.received(tile, link.side),
-                             Outboxes(memory_.segment_of(link.peer), theirs),
+      neighbours_.push_back({link, Outboxes(memory_.segment_of(link.peer), theirs),
                              theirs.on(opposite(link.side))->offset});
     }
-    own_.posted().store(0, std::memory_order_relaxed);
+    std::fill_n(memory_.segment_of(comm.rank()), Outboxes::bytes(boxed_), std::byte{});
     memory_.barrier(comm);
   }
 
-  void pack(const Field& field) override {
-    field_ = field.cells();
-    messages_->pack(field);
-    double* const outbox = own_.box_of(++exchanges_);
-    patches_.clear();
-    for (const Neighbour& each : neighbours_) {
-      patches_.add(in_field(each.sent), {outbox + each.link.offset, each.sent.x.size()}, each.sent);
+  void place(Messages& messages) const override {
+    for (const auto& [link, outboxes, offset] : neighbours_) {
+      messages.out[link.side].data = own_.box_of(exchanges_ + 1) + link.offset;
+      messages.in[link.side].data = outboxes.box_of(exchanges_ + 1) + offset;
     }
-    patches_.copy();
   }
 
-  void start(DelayLine& delays) override {
+  void start(const Messages& messages, DelayLine& delays) override {
     for (const Link& link : boxed_) delays.depart(link);
     memory_.sync();
-    own_.posted().store(exchanges_, std::memory_order_release);
-    messages_->start(delays);
-    messages_->finish();
+    own_.posted().store(++exchanges_, std::memory_order_release);
+    by_mpi_->start(messages, delays);
+    by_mpi_->finish();
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
     for (const Neighbour& each : neighbours_) await(each);
     memory_.sync();
   }
 
-  void unpack() override {
-    messages_->unpack();
-    patches_.clear();
-    for (const Neighbour& each : neighbours_) {
-      const Rows message{each.outboxes.box_of(exchanges_) + each.offset, each.received.x.size()};
-      patches_.add(message, in_field(each.received), each.received);
-    }
-    patches_.copy();
-  }
-
  private:
   struct Neighbour {
     Link link;
-    Box sent;
-    Box received;
     Outboxes outboxes;
     std::int64_t offset;  // of its message for this rank, in either outbox
   };
-
-  Rows in_field(const Box& part) const {
-    return {&field_(part.x.begin, part.y.begin), field_.pitch};
-  }
 
   // A rank with a core of its own spins for some microseconds. After that it yields, and lets MPI
   // work, since the neighbour may itself be waiting for an earlier message of this rank's.
@@ -148,11 +124,9 @@ class SharedTransport final : public Transport {
   Links boxed_;
   mpi::SharedMemory memory_;
   Outboxes own_;
-  std::unique_ptr<Transport> messages_;  // which also copies where the tile is its own neighbour
+  std::unique_ptr<Transport> by_mpi_;
   std::vector<Neighbour> neighbours_;
   std::uint64_t exchanges_ = 0;
-  Cells field_;
-  Patches patches_;
 };
 
 std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
@@ -167,7 +141,7 @@ std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
 }
 
 std::string shared_calls(const ModeSpec& mode, mpi::Waiting waiting) {
-  return "stores, MPI_Win_sync; if long or off-node: " + point_to_point.calls(mode, waiting);
+  return "stores, MPI_Win_sync; off-node: " + point_to_point.calls(mode, waiting);
 }
 
 }  // namespace

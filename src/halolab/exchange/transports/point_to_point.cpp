@@ -36,7 +36,7 @@ std::unique_ptr<Transport> make_point_to_point(const mpi::Communicator& comm,
                                                const Pattern& pattern,
                                                const ExchangeOptions& options) {
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
-  return make_executor(comm, Links(pattern, comm.rank()), pattern, options);
+  return make_executor(comm, Links(pattern, comm.rank()), options);
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "halolab/exchange/payloads.hpp"
+#include "halolab/exchange/message.hpp"
+#include "halolab/mpi/handle.hpp"
 
 namespace halolab {
 
@@ -12,12 +13,11 @@ namespace halolab {
 // address, so messages that lie in the field need a set for each field.
 class PersistentRequests {
  public:
-  // For the field that was packed last.
-  std::span<MPI_Request> get(MPI_Comm comm, const Links& links, const Payloads& payloads);
+  std::span<MPI_Request> get(MPI_Comm comm, const Links& links, const Messages& messages);
 
  private:
   struct Set {
-    const void* identity = nullptr;
+    Messages messages;
     std::vector<mpi::Request> owners;
     std::vector<MPI_Request> requests;
   };

@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "halolab/exchange/deadlock/watch.hpp"
-#include "halolab/exchange/persistent.hpp"
 #include "halolab/exchange/schedule.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/exchange/transports/persistent.hpp"
 #include "halolab/mpi/request.hpp"
 
 namespace halolab {
@@ -22,11 +22,9 @@ mpi::InCall noted(Call call, int peer = MPI_PROC_NULL) {
 
 class Executor final : public Transport {
  public:
-  Executor(const mpi::Communicator& comm, const Links& links, const Pattern& pattern,
-           const ExchangeOptions& options)
+  Executor(const mpi::Communicator& comm, const Links& links, const ExchangeOptions& options)
       : comm_(comm),
         links_(links),
-        payloads_(links_, pattern, comm.rank(), options),
         steps_(options.mode.schedule(links_).steps()),
         pause_(std::find_if(steps_.begin(), steps_.end(),
                             [](const Step& step) { return step.call() == Call::compute; })),
@@ -37,11 +35,8 @@ class Executor final : public Transport {
     guarded_ = !is_safe(options.mode) && watch_->start_watchdog();
   }
 
-  void pack(const Field& field) override { payloads_.pack(field); }
-  void unpack() override { payloads_.unpack(); }
-  bool overlaps() const override { return pause_ != steps_.end(); }
-
-  void start(DelayLine& delays) override {
+  void start(const Messages& messages, DelayLine& delays) override {
+    messages_ = &messages;
     delays_ = &delays;
     for (auto step = steps_.begin(); step != pause_; ++step) perform(*step);
   }
@@ -96,11 +91,12 @@ class Executor final : public Transport {
   }
 
   Envelope sending(const Link* to) const {
-    return to != nullptr ? Envelope{payloads_.outgoing(*to), to->peer, to->send_tag()} : Envelope{};
+    return to != nullptr ? Envelope{messages_->out[to->side], to->peer, to->send_tag()}
+                         : Envelope{};
   }
   Envelope receiving(const Link* from) const {
     if (from == nullptr) return {};
-    return {payloads_.incoming(*from), from->peer, from->receive_tag()};
+    return {messages_->in[from->side], from->peer, from->receive_tag()};
   }
 
   void block(Call call, const Link* to, const Link* from) {
@@ -114,35 +110,35 @@ class Executor final : public Transport {
     const auto [in, source, in_tag] = receiving(from);
     const auto in_call = noted(call, from != nullptr ? source : target);
     if (call == Call::sendrecv) {
-      mpi::check(MPI_Sendrecv(out.address(), out.count, out.type, target, out_tag, in.address(),
-                              in.count, in.type, source, in_tag, comm_.get(), MPI_STATUS_IGNORE));
+      mpi::check(MPI_Sendrecv(out.data, out.count, out.type, target, out_tag, in.data, in.count,
+                              in.type, source, in_tag, comm_.get(), MPI_STATUS_IGNORE));
     } else if (call == Call::recv) {
-      mpi::check(MPI_Recv(in.address(), in.count, in.type, source, in_tag, comm_.get(),
-                          MPI_STATUS_IGNORE));
+      mpi::check(
+          MPI_Recv(in.data, in.count, in.type, source, in_tag, comm_.get(), MPI_STATUS_IGNORE));
     } else {
       const auto send = call == Call::ssend ? MPI_Ssend : MPI_Send;
-      mpi::check(send(out.address(), out.count, out.type, target, out_tag, comm_.get()));
+      mpi::check(send(out.data, out.count, out.type, target, out_tag, comm_.get()));
     }
   }
 
   void post_receive(const Link& from) {
-    const Message in = payloads_.incoming(from);
+    const Message& in = messages_->in[from.side];
     const auto in_call = noted(Call::irecv, from.peer);
-    mpi::check(MPI_Irecv(in.address(), in.count, in.type, from.peer, from.receive_tag(),
-                         comm_.get(), &open({&from, Role::receiver})));
+    mpi::check(MPI_Irecv(in.data, in.count, in.type, from.peer, from.receive_tag(), comm_.get(),
+                         &open({&from, Role::receiver})));
   }
 
   void post_send(const Link& to, bool synchronous) {
-    const Message out = payloads_.outgoing(to);
+    const Message& out = messages_->out[to.side];
     const auto send = synchronous ? MPI_Issend : MPI_Isend;
     const auto in_call = noted(synchronous ? Call::issend : Call::isend, to.peer);
-    mpi::check(send(out.address(), out.count, out.type, to.peer, to.send_tag(), comm_.get(),
+    mpi::check(send(out.data, out.count, out.type, to.peer, to.send_tag(), comm_.get(),
                     &open({&to, Role::sender})));
   }
 
   void start_all() {
     delays_->depart_all();
-    const auto requests = persistent_.get(comm_.get(), links_, payloads_);
+    const auto requests = persistent_.get(comm_.get(), links_, *messages_);
     const auto in_call = noted(Call::start_all);
     mpi::check(MPI_Startall(static_cast<int>(requests.size()), requests.data()));
     auto request = requests.begin();
@@ -190,10 +186,10 @@ class Executor final : public Transport {
 
   const mpi::Communicator& comm_;
   const Links links_;
-  Payloads payloads_;
   const std::vector<Step> steps_;
   const std::vector<Step>::const_iterator pause_;  // where `start` returns
   PersistentRequests persistent_;
+  const Messages* messages_ = nullptr;
   DelayLine* delays_ = nullptr;
 
   std::array<MPI_Request, 2 * all_sides.size()> requests_{};
@@ -208,8 +204,8 @@ class Executor final : public Transport {
 }  // namespace
 
 std::unique_ptr<Transport> make_executor(const mpi::Communicator& comm, const Links& links,
-                                         const Pattern& pattern, const ExchangeOptions& options) {
-  return std::make_unique<Executor>(comm, links, pattern, options);
+                                         const ExchangeOptions& options) {
+  return std::make_unique<Executor>(comm, links, options);
 }
 
 }  // namespace halolab

@@ -2,8 +2,8 @@
 #include <map>
 #include <vector>
 
-#include "halolab/exchange/tile_ranks.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/exchange/transports/tile_ranks.hpp"
 
 namespace halolab {
 namespace {
@@ -15,7 +15,7 @@ mpi::Datatype joined_messages(const std::vector<Message>& messages) {
   std::vector<MPI_Datatype> types;
   for (const Message& message : messages) {
     counts.push_back(message.count);
-    offsets.push_back((message.offset - messages.front().offset) * MPI_Aint{sizeof(double)});
+    offsets.push_back(message.data - messages.front().data);
     types.push_back(message.type);
   }
   mpi::Datatype type;
@@ -25,30 +25,23 @@ mpi::Datatype joined_messages(const std::vector<Message>& messages) {
   return type;
 }
 
-// The arguments of MPI_Neighbor_alltoallw for one direction, a block for each peer.
+// The arguments of MPI_Neighbor_alltoallw for one direction, a block for each peer. They count from
+// the first link's message, so they serve every field.
 struct PeerBlocks {
   std::vector<int> counts;
   std::vector<MPI_Aint> offsets;
   std::vector<MPI_Datatype> types;
   std::vector<mpi::Datatype> owned;
-  MPI_Aint origin = 0;  // the cell of the messages' base from which the offsets count
 
-  void add(const std::vector<Message>& messages) {
+  void add(const std::vector<Message>& messages, const std::byte* base) {
     Message block = messages.front();
     if (messages.size() > 1) {
       block.count = 1;
       block.type = owned.emplace_back(joined_messages(messages)).get();
     }
     counts.push_back(block.count);
-    offsets.push_back(block.offset * MPI_Aint{sizeof(double)});
+    offsets.push_back(block.data - base);
     types.push_back(block.type);
-  }
-
-  // Both directions may lie in one field, and MPI forbids passing one address as both buffers.
-  void count_from_first_block() {
-    const MPI_Aint first = *std::min_element(offsets.begin(), offsets.end());
-    for (MPI_Aint& offset : offsets) offset -= first;
-    origin = first / MPI_Aint{sizeof(double)};
   }
 };
 
@@ -62,29 +55,11 @@ ExchangeOptions with_one_base(ExchangeOptions options) {
 // halos. Here a peer has one edge, which carries the messages of all its sides.
 class NeighborTransport final : public Transport {
  public:
-  NeighborTransport(const mpi::Communicator& comm, const Pattern& pattern,
-                    const ExchangeOptions& options, const TileRanks& ranks)
-      : comm_(comm),
-        links_(pattern, comm.rank()),
-        payloads_(links_, pattern, comm.rank(), with_one_base(options)) {
-    std::map<int, std::vector<Message>> outgoing;
-    std::map<int, std::vector<Message>> incoming;
-    for (const Side direction : all_sides) {
-      if (const Link* to = links_.on(direction)) {
-        outgoing[to->peer].push_back(payloads_.outgoing(*to));
-      }
-      if (const Link* from = links_.on(opposite(direction))) {
-        incoming[from->peer].push_back(payloads_.incoming(*from));
-      }
-    }
+  NeighborTransport(const mpi::Communicator& comm, const Links& links, const TileRanks& ranks)
+      : comm_(comm), first_side_(links.begin()->side) {
+    for (const Link& link : links) sides_of_peers_[link.peer].push_back(link.side);
     std::vector<int> peers;
-    for (const auto& [peer, messages] : outgoing) {
-      peers.push_back(ranks.translate(peer));
-      sends_.add(messages);
-      receives_.add(incoming[peer]);
-    }
-    sends_.count_from_first_block();
-    receives_.count_from_first_block();
+    for (const auto& entry : sides_of_peers_) peers.push_back(ranks.translate(entry.first));
     const int degree = static_cast<int>(peers.size());
     const std::vector<int> weights(peers.size(), 1);
     const mpi::InCall in_call("MPI_Dist_graph_create_adjacent");
@@ -93,15 +68,13 @@ class NeighborTransport final : public Transport {
                                               /*reorder=*/0, graph_.out()));
   }
 
-  void pack(const Field& field) override { payloads_.pack(field); }
-  void unpack() override { payloads_.unpack(); }
-
-  void start(DelayLine& delays) override {
+  void start(const Messages& messages, DelayLine& delays) override {
+    if (sends_.counts.empty()) describe(messages);
     delays.depart_all();
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
     const mpi::InCall in_call("MPI_Neighbor_alltoallw");
-    const double* from = payloads_.outgoing(*links_.begin()).base + sends_.origin;
-    double* to = payloads_.incoming(*links_.begin()).base + receives_.origin;
+    const std::byte* from = messages.out[first_side_].data;
+    std::byte* to = messages.in[first_side_].data;
     if (comm_.waiting() == mpi::Waiting::block) {
       return mpi::check(MPI_Neighbor_alltoallw(
           from, sends_.counts.data(), sends_.offsets.data(), sends_.types.data(), to,
@@ -116,20 +89,35 @@ class NeighborTransport final : public Transport {
   }
 
  private:
+  // Both ends put a peer's messages in the order of their tags. A collective's lengths must agree,
+  // so each message is as long as its receiver has room for.
+  void describe(const Messages& messages) {
+    for (auto [peer, sides] : sides_of_peers_) {
+      std::vector<Message> outgoing;
+      std::vector<Message> incoming;
+      for (const Side side : sides)
+        outgoing.emplace_back(messages.in[side]).data = messages.out[side].data;
+      std::sort(sides.begin(), sides.end(),
+                [](Side a, Side b) { return opposite(a) < opposite(b); });
+      for (const Side side : sides) incoming.push_back(messages.in[side]);
+      sends_.add(outgoing, messages.out[first_side_].data);
+      receives_.add(incoming, messages.in[first_side_].data);
+    }
+  }
+
   const mpi::Communicator& comm_;
-  Links links_;
-  Payloads payloads_;
+  Side first_side_;
+  std::map<int, std::vector<Side>> sides_of_peers_;
   PeerBlocks sends_;
   PeerBlocks receives_;
   mpi::Comm graph_;
 };
 
 std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
-                                                   const Pattern& pattern,
-                                                   const ExchangeOptions& options) {
+                                                   const Pattern& pattern, const ExchangeOptions&) {
   const TileRanks ranks(comm, pattern.decomposition);
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
-  return std::make_unique<NeighborTransport>(comm, pattern, options, ranks);
+  return std::make_unique<NeighborTransport>(comm, Links(pattern, comm.rank()), ranks);
 }
 
 std::string neighbor_calls(const ModeSpec&, mpi::Waiting waiting) {
@@ -139,7 +127,9 @@ std::string neighbor_calls(const ModeSpec&, mpi::Waiting waiting) {
 
 }  // namespace
 
-const TransportSpec neighbor_collective{
-    .make = make_neighbor_transport, .calls = neighbor_calls, .has_collective_setup = true};
+const TransportSpec neighbor_collective{.make = make_neighbor_transport,
+                                        .calls = neighbor_calls,
+                                        .restricted = with_one_base,
+                                        .has_collective_setup = true};
 
 }  // namespace halolab

@@ -1,10 +1,12 @@
+#include <algorithm>
 #include <array>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include "halolab/exchange/tile_ranks.hpp"
+#include "halolab/exchange/buffer.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/exchange/transports/tile_ranks.hpp"
 #include "halolab/mpi/owned_window.hpp"
 
 namespace halolab {
@@ -21,26 +23,24 @@ constexpr int already_posted = MPI_MODE_NOCHECK;
 // because it serves many fields.
 class Inbox {
  public:
-  // Collective. Whole cache lines: MPICH 4.0 misplaces puts when a window of the node has an odd
-  // length.
-  Inbox(TileRanks ranks, std::int64_t cells)
-      : cells_((cells + 7) / 8 * 8),
-        window_({std::move(ranks), MessageBuffer(on_host ? 0 : cells_, /*beside_fields=*/false)}),
+  // Collective. The bytes are whole cache lines: MPICH 4.0 misplaces puts when a window of the node
+  // has an odd length.
+  Inbox(TileRanks ranks, MPI_Aint bytes)
+      : window_({std::move(ranks), MessageBuffer(on_host ? 0 : bytes, /*beside_fields=*/false)}),
         data_(window_.support().buffer.data()) {
-    const MPI_Aint bytes = cells_ * MPI_Aint{sizeof(double)};
     MPI_Comm comm = window_.support().ranks.get();
     if constexpr (on_host) {  // memory that MPI allocates can be shared within a node
       const mpi::InCall in_call("MPI_Win_allocate");
-      mpi::check(
-          MPI_Win_allocate(bytes, sizeof(double), MPI_INFO_NULL, comm, &data_, window_.out()));
+      mpi::check(MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm, &data_, window_.out()));
+      std::fill_n(data_, bytes, std::byte{});
     } else {
       const mpi::InCall in_call("MPI_Win_create");
-      mpi::check(MPI_Win_create(data_, bytes, sizeof(double), MPI_INFO_NULL, comm, window_.out()));
+      mpi::check(MPI_Win_create(data_, bytes, 1, MPI_INFO_NULL, comm, window_.out()));
     }
     mpi::check(MPI_Win_set_errhandler(window(), MPI_ERRORS_RETURN));
   }
 
-  double* data() const { return data_; }
+  std::byte* data() const { return data_; }
   const TileRanks& ranks() const { return window_.support().ranks; }
   MPI_Win window() const { return window_.get(); }
 
@@ -50,9 +50,8 @@ class Inbox {
     MessageBuffer buffer;
   };
 
-  std::int64_t cells_;
   mpi::OwnedWindow<Support> window_;
-  double* data_;
+  std::byte* data_;
 };
 
 mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
@@ -69,14 +68,10 @@ mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
 
 class RmaTransport final : public Transport {
  public:
-  RmaTransport(const mpi::Communicator& comm, const Pattern& pattern, Packing packing,
-               TileRanks ranks)
+  RmaTransport(const mpi::Communicator& comm, const Pattern& pattern, TileRanks ranks)
       : comm_(comm),
         links_(pattern, comm.rank()),
-        inbox_(std::move(ranks), links_.cells()),
-        // CUDA-aware UCX has neither windows over device memory nor puts from it.
-        payloads_(links_, pattern, comm.rank(), {.packing = packing, .gpu_aware = false},
-                  inbox_.data()),
+        inbox_(std::move(ranks), links_.room()),
         peers_(group_of_peers(links_, inbox_.ranks())) {
     for (const Link& link : links_) {
       const Links theirs(pattern, link.peer);
@@ -85,13 +80,14 @@ class RmaTransport final : public Transport {
     }
   }
 
-  void pack(const Field& field) override { payloads_.pack(field); }
-  void unpack() override { payloads_.unpack(); }
+  void place(Messages& messages) const override {
+    for (const Link& link : links_) messages.in[link.side].data = inbox_.data() + link.offset;
+  }
 
-  void start(DelayLine& delays) override {
+  void start(const Messages& messages, DelayLine& delays) override {
     delays.depart_all();
     expose();
-    put();
+    put(messages);
     await();
   }
 
@@ -132,15 +128,16 @@ class RmaTransport final : public Transport {
     mpi::check(MPI_Win_start(peers_.get(), assertion(), inbox_.window()));
   }
 
-  void put() {
+  void put(const Messages& messages) {
     const Timeline::Scope scope(comm_.timeline(), Activity::send);
     begin_access();
     for (const Link& link : links_) {
-      const Message message = payloads_.outgoing(link);
+      const Message& message = messages.out[link.side];
+      const Message there = contiguous_message(link, nullptr, message.bytes);
       const Target& target = targets_[link.side];
       const mpi::InCall in_call("MPI_Put", link.peer);
-      mpi::check(MPI_Put(message.address(), message.count, message.type, target.rank, target.offset,
-                         static_cast<int>(link.cells), MPI_DOUBLE, inbox_.window()));
+      mpi::check(MPI_Put(message.data, message.count, message.type, target.rank, target.offset,
+                         there.count, there.type, inbox_.window()));
     }
     const mpi::InCall in_call("MPI_Win_complete");
     greet_peers();  // they have made their puts
@@ -162,16 +159,21 @@ class RmaTransport final : public Transport {
   const mpi::Communicator& comm_;
   Links links_;
   Inbox inbox_;
-  Payloads payloads_;
   mpi::Group peers_;
   PerSide<Target> targets_;
 };
 
 std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
-                                              const ExchangeOptions& options) {
+                                              const ExchangeOptions&) {
   TileRanks ranks(comm, pattern.decomposition);
   if (!pattern.decomposition.index(comm.rank())) return nullptr;
-  return std::make_unique<RmaTransport>(comm, pattern, options.packing, std::move(ranks));
+  return std::make_unique<RmaTransport>(comm, pattern, std::move(ranks));
+}
+
+// CUDA-aware UCX has neither windows over device memory nor puts from it.
+ExchangeOptions in_host_memory(ExchangeOptions options) {
+  options.gpu_aware = false;
+  return options;
 }
 
 std::string rma_calls(const ModeSpec&, mpi::Waiting waiting) {
@@ -185,6 +187,7 @@ std::string rma_calls(const ModeSpec&, mpi::Waiting waiting) {
 
 const TransportSpec one_sided{.make = make_rma_transport,
                               .calls = rma_calls,
+                              .restricted = in_host_memory,
                               .has_collective_setup = true,
                               .latencies_a_message = 3};  // post, put and complete
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "halolab/exchange/pattern.hpp"
+
+namespace halolab {
+
+// Spans of bytes, one in each of some successive rows of an array.
+struct Patch {
+  std::ptrdiff_t first_byte = 0;  // within a row
+  std::ptrdiff_t row_bytes = 0;
+  int first_row = 0;
+  int rows = 0;
+
+  std::int64_t bytes() const { return row_bytes * rows; }
+};
+
+// Where in one array its part of each message lies. An exchange knows nothing else of an array.
+struct Layout {
+  PerSide<Patch> sent{};
+  PerSide<Patch> received{};
+  // The bytes from one row to the next, if the cells are doubles and that never changes. Only
+  // then can an MPI datatype describe the patches.
+  std::ptrdiff_t pitch = 0;
+};
+
+// Of an array that starts with the first ghost cell of this rank's tile.
+Layout layout_of_tile(const Pattern& pattern, int rank, const ArrayShape& shape);
+
+}  // namespace halolab
