@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 
-from halolab_tools.benchmark import exchanges, from_python
+from halolab_tools.benchmark import by_hand, exchanges, from_python
 from halolab_tools.benchmark.media import Medium
 from halolab_tools.benchmark.peers import example_of, tolerance_of
 from halolab_tools.benchmark.sides import Sample, Settings, Sides
@@ -186,6 +186,25 @@ def exchange_figures(quick: bool) -> list[Figure]:
                    at_most=1)]
 
 
+def by_hand_figures(shrink: int, hosts: int) -> list[Figure]:
+    modes = ("default", "nonblocking", "shared") if hosts == 1 else ("default", "nonblocking")
+    level: list[Figure] = []
+    ahead: list[Figure] = []
+    for payload in by_hand.payloads(shrink):
+        side = Side(f"race on {hosts} host(s), {payload}",
+                    partial(by_hand.race, payload=payload, hosts=hosts, modes=modes))
+        rival = Quantity(side, "by hand, us")
+        less = " less the allowance" if hosts == 1 else ""
+        level += [Figure(f"{payload}: {mode}'s time{less} over that by hand",
+                         Quantity(side, f"{mode}{less}, us"), rival, at_most=1.15)
+                  for mode in modes[:2]]
+        ahead.append(Figure(f"{payload}: the time by hand over shared's", rival,
+                            Quantity(side, "shared, us"), at_least=1))
+    mean = replace(ahead[0], title="the geometric mean of those", at_least=1.5, goal=3,
+                   averaged_with=tuple(ahead[1:]))
+    return [*level, *ahead, mean] if hosts == 1 else level
+
+
 def field_figures(quick: bool) -> list[Figure]:
     side = Side("bench exchange on two hosts", partial(exchanges.fields, quick=quick))
     return [Figure(f"{count} fields of 1 KiB edges: time of an exchange each over one for all",
@@ -292,6 +311,8 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "media-scaling": media_scaling_figures(small, usual),
         "plan": plan_figures(small * small),
         "exchange": exchange_figures(quick=shrink > 1),
+        "by-hand": by_hand_figures(shrink, hosts=1),
+        "by-hand-hosts": by_hand_figures(shrink, hosts=2),
         "fields": field_figures(quick=shrink > 1),
         "python": python_figures(small // 2),
         "textbook": textbook_figures(usual),
