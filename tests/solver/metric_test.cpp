@@ -16,7 +16,7 @@ struct Assembled {
     Metric metric;
     metric.fill_tables(x, y, cells.grown(2));
     Level level(alone(), finest_geometry(problem.grid, problem.boundaries, false, metric),
-                plain_distribution(problem), Corners::without);
+                plain_distribution(problem), Ghosts::without_corners);
     faces = assemble(
         level,
         {problem.grid, problem.boundaries, {.field = field_of(problem.k, problem.grid, cells, 1)}});
