@@ -188,7 +188,7 @@ TEST(FieldExchanger, ProgressAloneCompletesLargeMessages) {
   EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
-// A rank that runs ahead must not refill an outbox that its neighbour has yet to empty.
+// A rank that runs ahead must not refill a box that its neighbour has yet to empty.
 TEST(FieldExchanger, SharedMemoryKeepsExchangesApartWhenRanksAreLate) {
   Random random(world().rank());
   for (const int width : {200, 600}) {

@@ -45,9 +45,9 @@ Exchange::Exchange(const Input& input, const Config& config)
                  options_of(input, config)) {}
 
 std::span<const AnyArray> Exchange::where_kernels_reach(std::span<const halolab_array> given) {
-  arrays_.clear();
-  for (const halolab_array& array : given)
-    arrays_.push_back(on_host ? unchecked(array) : device_copy_of(unchecked(array)));
+  arrays_.resize(given.size());
+  for (std::size_t n = 0; n < given.size(); ++n)
+    arrays_[n] = on_host ? unchecked(given[n]) : device_copy_of(unchecked(given[n]));
   return arrays_;
 }
 

@@ -47,8 +47,9 @@ int guarded_moves(const Call& call) noexcept {
 inline Runtime& runtime() { return Runtime::instance(); }
 inline auto find(const halolab_input* handle) { return runtime().find<Input>(handle, "input"); }
 inline auto find(const halolab_solver* handle) { return runtime().find<Solver>(handle, "solver"); }
-inline auto find(const halolab_exchange* handle) {
-  return runtime().find<Exchange>(handle, "exchange");
+// An exchange calls none of the caller's code, so nothing can destroy it meanwhile.
+inline Exchange* find(const halolab_exchange* handle) {
+  return runtime().find<Exchange>(handle, "exchange").get();
 }
 
 }  // namespace halolab::bindings

@@ -11,7 +11,7 @@ namespace halolab::bindings {
 namespace {
 
 template <class T>
-T* not_null(T* pointer, std::string_view what) {
+T* not_null(T* pointer, const char* what) {
   if (pointer == nullptr) throw Error(Fault::input, std::string(what) + " is a null pointer");
   return pointer;
 }

@@ -121,12 +121,14 @@ bool Runtime::has_ended(const void* handle) const {
          (found != entries_.end() && !found->second.object.has_value());
 }
 
-const std::any& Runtime::find_any(const void* handle, const std::string& kind) const {
+const std::any& Runtime::find_any(const void* handle, const char* kind) const {
   require_kokkos();
-  if (handle == nullptr) throw Error(Fault::input, "the " + kind + " is a null pointer");
+  if (handle == nullptr)
+    throw Error(Fault::input, std::string("the ") + kind + " is a null pointer");
   const auto found = entries_.find(reinterpret_cast<std::uintptr_t>(handle));
   if (found == entries_.end())
-    throw Error(Fault::input, "the " + kind + " has been destroyed, or was never made");
+    throw Error(Fault::input,
+                std::string("the ") + kind + " has been destroyed, or was never made");
   if (!found->second.object.has_value()) throw Error(Fault::input, mpi_is_gone_);
   return found->second.object;
 }

@@ -31,14 +31,14 @@ class Runtime {
     return reinterpret_cast<Handle*>(last_handle_);
   }
   template <class Object>
-  std::shared_ptr<Object> find(const void* handle, const std::string& kind) const {
+  const std::shared_ptr<Object>& find(const void* handle, const char* kind) const {
     const auto* object = std::any_cast<std::shared_ptr<Object>>(&find_any(handle, kind));
     if (object == nullptr)
-      throw Error(Fault::input, "the " + kind + " is a handle of another kind");
+      throw Error(Fault::input, std::string("the ") + kind + " is a handle of another kind");
     return *object;
   }
   template <class Object>
-  void remove(const void* handle, const std::string& kind) {
+  void remove(const void* handle, const char* kind) {
     if (handle == nullptr || has_ended(handle)) return;
     find<Object>(handle, kind);
     entries_.erase(reinterpret_cast<std::uintptr_t>(handle));
@@ -52,7 +52,7 @@ class Runtime {
 
   Runtime();
 
-  const std::any& find_any(const void* handle, const std::string& kind) const;
+  const std::any& find_any(const void* handle, const char* kind) const;
   bool has_ended(const void* handle) const;
   void require_kokkos() const;
   void start_kokkos(const mpi::Communicator& comm);

@@ -29,24 +29,28 @@ void copy_rows(Copy one, const Copy* twin, const CopyRow& copy_row) {
   }
 }
 
-// A call of memcpy takes longer than a short row does. Any row of `word` to twice `word` bytes is
-// two moves of that size, which may overlap, so a few sizes serve all cells and all halos.
+// A row as a move of its first bytes and one of its last, which may overlap.
+template <std::ptrdiff_t head, std::ptrdiff_t tail>
+void copy_by_two_moves(const Copy& copy, const Copy* twin) {
+  copy_rows(copy, twin, [last = copy.row_bytes - tail](std::byte* to, const std::byte* from) {
+    std::memcpy(to, from, head);
+    std::memcpy(to + last, from + last, tail);
+  });
+}
+
+// A call of memcpy takes longer than a short row does, but moves of a fixed size are inlined. A few
+// sizes serve all cells and all halos.
 template <std::ptrdiff_t word = 1>
 void copy_by_words(const Copy& copy, const Copy* twin) {
   const std::ptrdiff_t bytes = copy.row_bytes;
   if constexpr (word > line_bytes) {
     copy_rows(copy, twin,
               [=](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
-  } else if (bytes >= 2 * word) {
-    copy_by_words<2 * word>(copy, twin);
-  } else if (bytes == word) {
-    copy_rows(copy, twin,
-              [](std::byte* to, const std::byte* from) { std::memcpy(to, from, word); });
-  } else if (bytes > word) {
-    copy_rows(copy, twin, [last = bytes - word](std::byte* to, const std::byte* from) {
-      std::memcpy(to, from, word);
-      std::memcpy(to + last, from + last, word);
-    });
+  } else {
+    if (bytes >= 2 * word) return copy_by_words<2 * word>(copy, twin);
+    if (bytes > word + word / 2) return copy_by_two_moves<word, word>(copy, twin);
+    if (bytes > word) return copy_by_two_moves<word, word / 2>(copy, twin);
+    if (bytes == word) return copy_by_two_moves<word, 0>(copy, twin);
   }
 }
 

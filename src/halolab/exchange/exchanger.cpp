@@ -157,7 +157,7 @@ const Links& Exchanger::links() const { return parts_->links; }
 Stamp Exchanger::stamp_from(const Link& link) const {
   const auto& rounds = parts_->rounds;
   const Round& round = rounds.front()->links.on(link.side) ? *rounds.front() : *rounds.back();
-  return round.packer.stamp_from(link.side);
+  return round.packer.stamp_from(link);
 }
 
 }  // namespace halolab

@@ -112,7 +112,7 @@ const std::vector<ModeSpec>& table() {
       {"persistent", persistent},
       {"neighbor", nonblocking, neighbor_collective},
       {"rma", like_rma, one_sided},
-      {"shared", nonblocking, shared_outboxes},
+      {"shared", nonblocking, shared_boxes},
   };
   return all;
 }

@@ -145,13 +145,12 @@ const Messages& Packer::pack(const Stamp& stamp) {
 
 void Packer::unpack(std::span<const Rows> arrays) {
   unpacking_.clear();
-  // The arrays that were packed last are the likeliest to be in the caches still.
-  for (auto move = unpacks_.rbegin(); move != unpacks_.rend() && !arrays.empty(); ++move) {
-    const auto& [array, patch, side, place] = *move;
+  for (const auto& [array, patch, side, place] : unpacks_) {
+    if (arrays.empty()) break;
     const Rows in_message{messages_.in[side].data + place, patch.row_bytes};
     unpacking_.add({in_message, rows_of(arrays[array], patch), patch.row_bytes, patch.rows});
   }
-  if (links_.have_stamps()) {
+  if (links_.have_stamps() && !on_host) {
     for (const Link& link : links_)
       unpacking_.add(
           {stamp_in(messages_.in[link.side], link), stamp_of(link.side), sizeof(Stamp), 1});
@@ -165,9 +164,11 @@ Rows Packer::stamp_of(Side side) const {
 
 Rows Packer::own_stamp() const { return {stamps_.data() + all_sides.size() * sizeof(Stamp)}; }
 
-Stamp Packer::stamp_from(Side side) const {
+// The host may be unable to read a device's messages.
+Stamp Packer::stamp_from(const Link& link) const {
+  const Rows where = on_host ? stamp_in(messages_.in[link.side], link) : stamp_of(link.side);
   Stamp stamp;
-  std::memcpy(&stamp, stamp_of(side).first, sizeof stamp);
+  std::memcpy(&stamp, where.first, sizeof stamp);
   return stamp;
 }
 

@@ -29,8 +29,8 @@ class Packer {
   // After a stamp there are no arrays. On a GPU it returns at once.
   void unpack(std::span<const Rows> arrays);
 
-  // The latest that came from this side, in any exchange, or else one of zeros.
-  Stamp stamp_from(Side side) const;
+  // The latest that came along this link, in any exchange, or else one of zeros.
+  Stamp stamp_from(const Link& link) const;
 
  private:
   // A patch of an array, and its place in a message.

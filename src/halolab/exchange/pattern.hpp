@@ -39,6 +39,7 @@ struct Payload {
   Edge left_and_right{};
   Edge bottom_and_top{};
   std::int64_t corner = 0;
+  bool has_single_rows = false;  // a message to bottom or top is one row of one array
   bool has_room_for_stamp = false;
 
   static Payload of(std::span<const ArrayShape> arrays);

@@ -50,7 +50,7 @@ struct TransportSpec {
 
 extern const TransportSpec neighbor_collective;
 extern const TransportSpec one_sided;
-extern const TransportSpec shared_outboxes;
+extern const TransportSpec shared_boxes;
 
 inline std::string calls_made(const ModeSpec& mode, mpi::Waiting waiting) {
   return mode.transport().calls(mode, waiting);

@@ -37,8 +37,7 @@ class Timeline {
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
-      if (timeline_ != nullptr)
-        timeline_->add({activity_, timeline_->level_, begin_, wall_seconds()});
+      if (timeline_ != nullptr) timeline_->add(activity_, begin_);
     }
 
    private:
@@ -64,7 +63,9 @@ class Timeline {
   std::size_t dropped() const { return dropped_; }
 
  private:
-  void add(const Span& span) {
+  // It stays out of line, so that a scope is small enough to be inlined.
+  [[gnu::noinline]] void add(Activity activity, double begin) {
+    const Span span{activity, level_, begin, wall_seconds()};
     totals_[static_cast<std::size_t>(span.activity)] += span.end - span.begin;
     if (spans_.size() < capacity_) {
       spans_.push_back(span);

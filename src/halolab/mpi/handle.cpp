@@ -7,8 +7,7 @@
 
 namespace halolab::mpi {
 
-void check(int status) {
-  if (status == MPI_SUCCESS) return;
+void throw_failure(int status) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   MPI_Error_string(status, text.data(), &length);

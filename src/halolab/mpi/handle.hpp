@@ -8,8 +8,12 @@
 
 namespace halolab::mpi {
 
-// Throws an Error, in MPI's own words, unless the call succeeded.
-void check(int status);
+// Throws an Error, in MPI's own words.
+[[noreturn]] void throw_failure(int status);
+
+inline void check(int status) {
+  if (status != MPI_SUCCESS) throw_failure(status);
+}
 
 // Owns one MPI object: `Datatype type; check(MPI_Type_vector(..., type.out()));`
 template <class Kind>

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "halolab/exchange/deadlock/watch.hpp"
@@ -10,9 +11,26 @@
 namespace halolab {
 namespace {
 
-Activity activity_of(const Step& step) {
-  if (step.call() == Call::wait_all || step.call() == Call::sendrecv) return Activity::wait;
-  return step.from() ? Activity::receive : Activity::send;
+// A step, with its links looked up.
+struct Action {
+  Call call;
+  Activity activity;
+  const Link* to;
+  const Link* from;
+};
+
+std::vector<Action> actions_of(const ModeSpec& mode, const Links& links) {
+  std::vector<Action> actions;
+  if (links.size() == 0) return actions;
+  const Schedule schedule = mode.schedule(links);
+  for (const Step& step : schedule.steps()) {
+    const bool waits = step.call() == Call::wait_all || step.call() == Call::sendrecv;
+    const Activity transfer = step.from() ? Activity::receive : Activity::send;
+    actions.push_back({step.call(), waits ? Activity::wait : transfer,
+                       step.to() ? links.on(*step.to()) : nullptr,
+                       step.from() ? links.on(*step.from()) : nullptr});
+  }
+  return actions;
 }
 
 mpi::InCall noted(Call call, int peer = MPI_PROC_NULL) {
@@ -25,9 +43,9 @@ class Executor final : public Transport {
   Executor(const mpi::Communicator& comm, const Links& links, const ExchangeOptions& options)
       : comm_(comm),
         links_(links),
-        steps_(options.mode.schedule(links_).steps()),
-        pause_(std::find_if(steps_.begin(), steps_.end(),
-                            [](const Step& step) { return step.call() == Call::compute; })),
+        actions_(actions_of(options.mode, links_)),
+        pause_(std::find_if(actions_.begin(), actions_.end(),
+                            [](const Action& action) { return action.call == Call::compute; })),
         watch_(options.watch) {
     if (watch_ == nullptr) return;
     for (const Link& link : links_) tallies_[link.side] = &watch_->tally(link);
@@ -38,11 +56,11 @@ class Executor final : public Transport {
   void start(const Messages& messages, DelayLine& delays) override {
     messages_ = &messages;
     delays_ = &delays;
-    for (auto step = steps_.begin(); step != pause_; ++step) perform(*step);
+    perform({actions_.begin(), pause_});
   }
 
   void finish() override {
-    for (auto step = pause_; step != steps_.end(); ++step) perform(*step);
+    perform({pause_, actions_.end()});
     if (open_ == 0) return;
     // Waits were skipped to undo a deadlock. All is posted by now, so this one ends.
     comm_.wait_all({requests_.data(), open_});
@@ -73,21 +91,33 @@ class Executor final : public Transport {
     int tag = 0;
   };
 
-  void perform(const Step& step) {
-    const Call call = step.call();
-    if (call == Call::compute || links_.size() == 0) return;
-    const Timeline::Scope scope(comm_.timeline(), activity_of(step));
-    const Link* to = step.to() ? links_.on(*step.to()) : nullptr;
-    const Link* from = step.from() ? links_.on(*step.from()) : nullptr;
-    if (call == Call::start_all) return start_all();
-    if (call == Call::wait_all) return await(call, 0);
-    if (to != nullptr) delays_->depart(*to);
-    if (is_blocking(call) && comm_.waiting() == mpi::Waiting::block) return block(call, to, from);
+  void perform(std::span<const Action> actions) {
+    for (const auto& [call, activity, to, from] : actions) {
+      if (call == Call::compute) continue;
+      const Timeline::Scope scope(comm_.timeline(), activity);
+      if (to != nullptr) delays_->depart(*to);
+      if (is_blocking(call)) {
+        transfer_and_wait(call, to, from);
+      } else if (from != nullptr) {
+        post_receive(*from);
+      } else if (to != nullptr) {
+        post_send(*to, is_synchronous(call));
+      } else {
+        call == Call::start_all ? start_all() : await(call, 0);
+      }
+    }
+  }
 
+  void transfer_and_wait(Call call, const Link* to, const Link* from) {
+    if (comm_.waiting() == mpi::Waiting::block) {
+      call_blocking(call, to, from);
+      if (from != nullptr) delays_->await(*from);
+      return;
+    }
     const std::size_t first = open_;
     if (from != nullptr) post_receive(*from);
     if (to != nullptr) post_send(*to, is_synchronous(call));
-    if (is_blocking(call)) await(call, first);
+    await(call, first);
   }
 
   Envelope sending(const Link* to) const {
@@ -97,11 +127,6 @@ class Executor final : public Transport {
   Envelope receiving(const Link* from) const {
     if (from == nullptr) return {};
     return {messages_->in[from->side], from->peer, from->receive_tag()};
-  }
-
-  void block(Call call, const Link* to, const Link* from) {
-    call_blocking(call, to, from);
-    if (from != nullptr) delays_->await(*from);
   }
 
   void call_blocking(Call call, const Link* to, const Link* from) {
@@ -186,8 +211,8 @@ class Executor final : public Transport {
 
   const mpi::Communicator& comm_;
   const Links links_;
-  const std::vector<Step> steps_;
-  const std::vector<Step>::const_iterator pause_;  // where `start` returns
+  const std::vector<Action> actions_;
+  const std::vector<Action>::const_iterator pause_;  // where `start` returns
   PersistentRequests persistent_;
   const Messages* messages_ = nullptr;
   DelayLine* delays_ = nullptr;

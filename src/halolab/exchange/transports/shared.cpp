@@ -1,6 +1,11 @@
-// Within a node, a rank packs its messages into an outbox in shared memory and counts up, and its
+// Within a node, a rank packs its messages into boxes in shared memory and counts up, and its
 // neighbours unpack them from there. Those that leave the node go through MPI.
+//
+// The two ends of a link have a box each, and swap them after every exchange. So a rank fills the
+// box that it has just emptied. Nobody else can be using that one, and its cache lines are already
+// this core's: those of a box that the neighbour had read would first have to be taken back.
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <utility>
@@ -16,39 +21,35 @@ namespace {
 using Counter = std::atomic_ref<std::uint64_t>;
 static_assert(Counter::is_always_lock_free, "or it would not work between processes");
 
-// One rank's segment: the number of exchanges that it has posted, and then two outboxes, which it
-// uses in turn. Two are enough: before it fills one again, it has seen every neighbour's next post,
-// and a neighbour posts only after it has emptied the last.
-class Outboxes {
- public:
-  Outboxes(std::byte* segment, const Links& links)
-      : segment_(segment), box_bytes_(box_bytes(links)) {}
-
-  static std::size_t bytes(const Links& links) { return line + 2 * box_bytes(links); }
-
-  Counter posted() const { return Counter(*reinterpret_cast<std::uint64_t*>(segment_)); }
-  std::byte* box_of(std::uint64_t exchange) const {
-    return segment_ + line + exchange % 2 * box_bytes_;
-  }
-
- private:
+// One rank's segment: the number of exchanges that it has posted, and then a box for each link.
+struct Segment {
   static constexpr std::size_t line = mpi::SharedMemory::line_bytes;
-  static std::size_t box_bytes(const Links& links) {
-    return (links.room() + line - 1) / line * line;
-  }
+  static std::size_t bytes(const Links& links) { return line + links.room(); }
 
-  std::byte* segment_;
-  std::size_t box_bytes_;
+  Counter posted() const { return Counter(*reinterpret_cast<std::uint64_t*>(first)); }
+  std::byte* box_of(const Link& link) const { return first + line + link.offset; }
+
+  std::byte* first;
 };
 
-enum class Route { outbox, message };
+enum class Route { box, message };
+
+// A box saves MPI's calls and a copy. But MPI can move a single row from one field straight into
+// another, which wins once the row outgrows a core's cache.
+bool is_faster_by_mpi(const Payload& payload, const Link& link) {
+  constexpr std::int64_t longest_boxed_row = 256 << 10;
+  return payload.has_single_rows && !payload.has_room_for_stamp && offset(link.side).x == 0 &&
+         link.bytes > longest_boxed_row;
+}
 
 // Both ends of a link choose the same route.
 Links links_by(Route route, const mpi::NodeRanks& node, const Pattern& pattern, int rank) {
   const Links all(pattern, rank);
   PerSide<bool> kept;
-  for (const Link& link : all)
-    kept[link.side] = node.translate(link.peer).has_value() == (route == Route::outbox);
+  for (const Link& link : all) {
+    const bool boxed = node.translate(link.peer) && !is_faster_by_mpi(pattern.payload, link);
+    kept[link.side] = boxed == (route == Route::box);
+  }
   return all.only(kept);
 }
 
@@ -63,24 +64,26 @@ class SharedTransport final : public Transport {
   SharedTransport(const mpi::Communicator& comm, const Pattern& pattern,
                   const ExchangeOptions& options, mpi::NodeRanks node)
       : comm_(comm),
-        boxed_(links_by(Route::outbox, node, pattern, comm.rank())),
-        memory_(std::move(node), Outboxes::bytes(boxed_)),
-        own_(memory_.segment_of(comm.rank()), boxed_),
+        boxed_(links_by(Route::box, node, pattern, comm.rank())),
+        memory_(std::move(node), Segment::bytes(boxed_)),
+        own_{memory_.segment_of(comm.rank())},
         by_mpi_(make_executor(comm, links_by(Route::message, memory_.ranks(), pattern, comm.rank()),
                               overlapping(options))) {
     for (const Link& link : boxed_) {
-      const Links theirs = links_by(Route::outbox, memory_.ranks(), pattern, link.peer);
-      neighbours_.push_back({link, Outboxes(memory_.segment_of(link.peer), theirs),
-                             theirs.on(opposite(link.side))->offset});
+      const Links theirs = links_by(Route::box, memory_.ranks(), pattern, link.peer);
+      const Segment segment{memory_.segment_of(link.peer)};
+      neighbours_.push_back({link,
+                             segment.posted(),
+                             {own_.box_of(link), segment.box_of(*theirs.on(opposite(link.side)))}});
     }
-    std::fill_n(memory_.segment_of(comm.rank()), Outboxes::bytes(boxed_), std::byte{});
+    std::fill_n(own_.first, Segment::bytes(boxed_), std::byte{});
     memory_.barrier(comm);
   }
 
   void place(Messages& messages) const override {
-    for (const auto& [link, outboxes, offset] : neighbours_) {
-      messages.out[link.side].data = own_.box_of(exchanges_ + 1) + link.offset;
-      messages.in[link.side].data = outboxes.box_of(exchanges_ + 1) + offset;
+    for (const Neighbour& each : neighbours_) {
+      messages.out[each.link.side].data = each.boxes[exchanges_ % 2];
+      messages.in[each.link.side].data = each.boxes[1 - exchanges_ % 2];
     }
   }
 
@@ -98,16 +101,17 @@ class SharedTransport final : public Transport {
  private:
   struct Neighbour {
     Link link;
-    Outboxes outboxes;
-    std::int64_t offset;  // of its message for this rank, in either outbox
+    Counter posted;
+    std::array<std::byte*, 2> boxes;  // in this rank's segment, and in the neighbour's
   };
 
   // A rank with a core of its own spins for some microseconds. After that it yields, and lets MPI
   // work, since the neighbour may itself be waiting for an earlier message of this rank's.
   void await(const Neighbour& neighbour) const {
     constexpr int spins = 20'000;
-    const Counter posted = neighbour.outboxes.posted();
-    const auto has_posted = [&] { return posted.load(std::memory_order_acquire) >= exchanges_; };
+    const auto has_posted = [&] {
+      return neighbour.posted.load(std::memory_order_acquire) >= exchanges_;
+    };
     for (int spin = 0; spin < spins && comm_.waiting() == mpi::Waiting::block; ++spin) {
       if (has_posted()) return;
     }
@@ -123,7 +127,7 @@ class SharedTransport final : public Transport {
   const mpi::Communicator& comm_;
   Links boxed_;
   mpi::SharedMemory memory_;
-  Outboxes own_;
+  Segment own_;
   std::unique_ptr<Transport> by_mpi_;
   std::vector<Neighbour> neighbours_;
   std::uint64_t exchanges_ = 0;
@@ -141,14 +145,14 @@ std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
 }
 
 std::string shared_calls(const ModeSpec& mode, mpi::Waiting waiting) {
-  return "stores, MPI_Win_sync; off-node: " + point_to_point.calls(mode, waiting);
+  return "stores, MPI_Win_sync; if off-node or a long row: " + point_to_point.calls(mode, waiting);
 }
 
 }  // namespace
 
-const TransportSpec shared_outboxes{.make = make_shared_transport,
-                                    .calls = shared_calls,
-                                    .has_collective_setup = true,
-                                    .uses_shared_memory = true};
+const TransportSpec shared_boxes{.make = make_shared_transport,
+                                 .calls = shared_calls,
+                                 .has_collective_setup = true,
+                                 .uses_shared_memory = true};
 
 }  // namespace halolab
