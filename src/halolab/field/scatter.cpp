@@ -15,17 +15,6 @@ std::int64_t displacement(const Box& tile, const Box& whole) {
   return std::int64_t{tile.y.begin} * whole.x.size() + tile.x.begin;
 }
 
-// Makes a blocking call, or its nonblocking twin if the communicator polls.
-template <class Blocking, class Nonblocking, class... Arguments>
-void call_collective(const mpi::Communicator& comm, const char* name, Blocking blocking,
-                     Nonblocking nonblocking, Arguments... arguments) {
-  const mpi::InCall in_call(name);
-  if (comm.waiting() == mpi::Waiting::block) return mpi::check(blocking(arguments..., comm.get()));
-  MPI_Request request = MPI_REQUEST_NULL;
-  mpi::check(nonblocking(arguments..., comm.get(), &request));
-  comm.wait(request);
-}
-
 // The same elements, with an extent of one element, so that displacements count cells.
 mpi::Datatype resized_to_element(const mpi::Datatype& type, MPI_Datatype element) {
   MPI_Aint lower_bound = 0;
@@ -94,22 +83,23 @@ void TileScatter::describe_each_tile(const Decomposition& decomposition, const B
 
 void TileScatter::scatter(const void* whole, void* local) const {
   if (method_ == ScatterMethod::alltoallw) return alltoallw(whole, whole_, local, local_);
-  call_collective(*comm_, "MPI_Scatterv", MPI_Scatterv, MPI_Iscatterv, whole, whole_.counts.data(),
-                  whole_.displacements.data(), tile_types_[0].get(), local, 1, interior_.get(), 0);
+  comm_->collective("MPI_Scatterv", MPI_Scatterv, MPI_Iscatterv, whole, whole_.counts.data(),
+                    whole_.displacements.data(), tile_types_[0].get(), local, 1, interior_.get(), 0,
+                    comm_->get());
 }
 
 void TileScatter::gather(const void* local, void* whole) const {
   if (method_ == ScatterMethod::alltoallw) return alltoallw(local, local_, whole, whole_);
-  call_collective(*comm_, "MPI_Gatherv", MPI_Gatherv, MPI_Igatherv, local, 1, interior_.get(),
-                  whole, whole_.counts.data(), whole_.displacements.data(), tile_types_[0].get(),
-                  0);
+  comm_->collective("MPI_Gatherv", MPI_Gatherv, MPI_Igatherv, local, 1, interior_.get(), whole,
+                    whole_.counts.data(), whole_.displacements.data(), tile_types_[0].get(), 0,
+                    comm_->get());
 }
 
 void TileScatter::alltoallw(const void* from, const Portions& sent, void* to,
                             const Portions& received) const {
-  call_collective(*comm_, "MPI_Alltoallw", MPI_Alltoallw, MPI_Ialltoallw, from, sent.counts.data(),
-                  sent.displacements.data(), sent.types.data(), to, received.counts.data(),
-                  received.displacements.data(), received.types.data());
+  comm_->collective("MPI_Alltoallw", MPI_Alltoallw, MPI_Ialltoallw, from, sent.counts.data(),
+                    sent.displacements.data(), sent.types.data(), to, received.counts.data(),
+                    received.displacements.data(), received.types.data(), comm_->get());
 }
 
 Field scatter(const mpi::Communicator& comm, const Decomposition& decomposition,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,8 +14,6 @@ enum class ScatterMethod {
   scatterv,   // MPI_Scatterv and MPI_Gatherv with one resized subarray, for equal tiles only
   alltoallw,  // MPI_Alltoallw with a subarray a rank, for any tiles
 };
-
-constexpr auto names(ScatterMethod) { return std::array{"scatterv", "alltoallw"}; }
 
 // The cells that two row-major arrays have room for: rank 0's of the whole grid, and this rank's of
 // its tile, halo and padding included.
@@ -40,8 +37,6 @@ class TileScatter {
   // Collective, on host memory. Only rank 0 uses `whole`. Nothing outside the tiles is touched.
   void scatter(const void* whole, void* local) const;
   void gather(const void* local, void* whole) const;
-
-  ScatterMethod method() const { return method_; }
 
  private:
   // One side of a collective call: what goes to, or comes from, each rank.

@@ -24,17 +24,13 @@ Offset bounded(double guess, double least, double most) {
 
 template <class Values>
 void send_to(const Communicator& comm, int rank, const Values& values) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Isend(&values, sizeof values, MPI_BYTE, rank, clock_tag, comm.get(), &request));
-  comm.wait(request);
+  comm.start_and_wait(MPI_Isend, &values, sizeof values, MPI_BYTE, rank, clock_tag, comm.get());
 }
 
 template <class Values>
 Values receive_from(const Communicator& comm, int rank) {
   Values values{};
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Irecv(&values, sizeof values, MPI_BYTE, rank, clock_tag, comm.get(), &request));
-  comm.wait(request);
+  comm.start_and_wait(MPI_Irecv, &values, sizeof values, MPI_BYTE, rank, clock_tag, comm.get());
   return values;
 }
 

@@ -65,24 +65,14 @@ void Communicator::wait_all(std::span<MPI_Request> requests) const {
 }
 
 void Communicator::barrier() const {
-  if (!uses_mpi()) return;
-  const InCall in_call("MPI_Barrier");
-  if (waiting_ == Waiting::block) return check(MPI_Barrier(get()));
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Ibarrier(get(), &request));
-  wait(request);
+  if (uses_mpi()) collective("MPI_Barrier", MPI_Barrier, MPI_Ibarrier, get());
 }
 
 void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const {
   if (!uses_mpi()) return;
   const Timeline::Scope scope(timeline_, Activity::reduce);
-  const InCall in_call("MPI_Allreduce");
-  if (waiting_ == Waiting::block) {
-    return check(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, get()));
-  }
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, get(), &request));
-  wait(request);
+  collective("MPI_Allreduce", MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, values, count, type,
+             operation, get());
 }
 
 void Communicator::allreduce(std::span<SumAndMax> values) const {
@@ -91,12 +81,7 @@ void Communicator::allreduce(std::span<SumAndMax> values) const {
 }
 
 void Communicator::broadcast(void* values, int count, MPI_Datatype type, int root) const {
-  if (!uses_mpi()) return;
-  const InCall in_call("MPI_Bcast");
-  if (waiting_ == Waiting::block) return check(MPI_Bcast(values, count, type, root, get()));
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Ibcast(values, count, type, root, get(), &request));
-  wait(request);
+  if (uses_mpi()) collective("MPI_Bcast", MPI_Bcast, MPI_Ibcast, values, count, type, root, get());
 }
 
 void Communicator::broadcast(std::string& text, int root) const {
@@ -111,16 +96,13 @@ std::vector<std::string> Communicator::gather(const std::string& bytes) const {
   const InCall in_call("MPI_Igatherv");
   const int length = static_cast<int>(bytes.size());
   std::vector<int> lengths(is_root() ? size_ : 0);
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Igather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, get(), &request));
-  wait(request);
+  start_and_wait(MPI_Igather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, get());
 
   std::vector<int> starts(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
   std::string joined(is_root() ? starts.back() + lengths.back() : 0, '\0');
-  check(MPI_Igatherv(bytes.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(),
-                     MPI_CHAR, 0, get(), &request));
-  wait(request);
+  start_and_wait(MPI_Igatherv, bytes.data(), length, MPI_CHAR, joined.data(), lengths.data(),
+                 starts.data(), MPI_CHAR, 0, get());
 
   std::vector<std::string> parts(lengths.size());
   for (std::size_t n = 0; n < parts.size(); ++n) parts[n] = joined.substr(starts[n], lengths[n]);
@@ -131,9 +113,7 @@ std::vector<int> Communicator::all_gather(int value) const {
   std::vector<int> values(size_, value);
   if (!uses_mpi()) return values;
   const InCall in_call("MPI_Iallgather");
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Iallgather(&value, 1, MPI_INT, values.data(), 1, MPI_INT, get(), &request));
-  wait(request);
+  start_and_wait(MPI_Iallgather, &value, 1, MPI_INT, values.data(), 1, MPI_INT, get());
   return values;
 }
 

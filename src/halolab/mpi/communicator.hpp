@@ -64,6 +64,22 @@ class Communicator {
   void wait_all(std::span<MPI_Request> requests) const;
   void wait(MPI_Request& request) const { wait_all({&request, 1}); }
 
+  // Makes a nonblocking call with these arguments and a request, and waits for it.
+  template <class Nonblocking, class... Arguments>
+  void start_and_wait(Nonblocking nonblocking, Arguments... arguments) const {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(nonblocking(arguments..., &request));
+    wait(request);
+  }
+  // Makes the blocking call of this name, or its nonblocking twin if the ranks poll.
+  template <class Blocking, class Nonblocking, class... Arguments>
+  void collective(const char* name, Blocking blocking, Nonblocking nonblocking,
+                  Arguments... arguments) const {
+    const InCall in_call(name);
+    if (waiting_ == Waiting::block) return check(blocking(arguments...));
+    start_and_wait(nonblocking, arguments...);
+  }
+
   void barrier() const;
   void allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const;
   void allreduce(std::span<SumAndMax> values) const;

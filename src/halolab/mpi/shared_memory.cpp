@@ -50,9 +50,7 @@ std::byte* SharedMemory::segment_of(int rank) const {
 void SharedMemory::barrier(const Communicator& waits_like) const {
   const InCall in_call("MPI_Barrier");
   sync();
-  MPI_Request request = MPI_REQUEST_NULL;
-  check(MPI_Ibarrier(window_.support().get(), &request));
-  waits_like.wait(request);
+  waits_like.start_and_wait(MPI_Ibarrier, window_.support().get());
   sync();
 }
 
