@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "halolab/mpi/placement.hpp"
-#include "halolab/mpi/request.hpp"
 
 namespace halolab::bench {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "bench/bench.hpp"
 #include "halolab/measure/thread_team.hpp"
-#include "halolab/mpi/request.hpp"
 #include "job/text.hpp"
 
 namespace halolab::bench {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "halolab/mpi/request.hpp"
-
 namespace halolab {
 namespace {
 

@@ -15,6 +15,13 @@ inline void check(int status) {
   if (status != MPI_SUCCESS) throw_failure(status);
 }
 
+// Whether the request is complete, in which case it is released.
+inline bool test(MPI_Request& request) {
+  int done = 0;
+  check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+  return done != 0;
+}
+
 // Owns one MPI object: `Datatype type; check(MPI_Type_vector(..., type.out()));`
 template <class Kind>
 class Handle {

@@ -4,8 +4,20 @@
 #include <utility>
 
 #include "halolab/mpi/abandon.hpp"
+#include "halolab/mpi/handle.hpp"
+#include "halolab/mpi/lifetime.hpp"
 
 namespace halolab::mpi {
+
+// A window cannot simply leak: MPICH over UCX crashes in MPI_Finalize while one is open. So this
+// leaves it for that call to free, which a rank with an error of its own alone never reaches.
+inline void free_in_finalize(Window window) noexcept {
+  const auto release = [](MPI_Comm, int, void* kept, void*) {
+    delete static_cast<Window*>(kept);
+    return MPI_SUCCESS;
+  };
+  at_finalize(release, new (std::nothrow) Window(std::move(window)));
+}
 
 // A window, with what must outlive it: its communicator, and perhaps its memory. MPICH 4.0 hangs on
 // two windows that have outlived their communicators.

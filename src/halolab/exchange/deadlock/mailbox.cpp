@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "halolab/mpi/abandon.hpp"
-#include "halolab/mpi/request.hpp"
 
 namespace halolab {
 

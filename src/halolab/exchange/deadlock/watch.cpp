@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "halolab/measure/clock.hpp"
-#include "halolab/mpi/request.hpp"
 #include "halolab/mpi/whereabouts.hpp"
 
 namespace halolab {

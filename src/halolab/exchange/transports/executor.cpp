@@ -6,7 +6,6 @@
 #include "halolab/exchange/schedule.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/exchange/transports/persistent.hpp"
-#include "halolab/mpi/request.hpp"
 
 namespace halolab {
 namespace {
