@@ -2,7 +2,6 @@
 #include <cstddef>
 
 #include "bench/bench.hpp"
-#include "halolab/mpi/max_location.hpp"
 
 namespace halolab::bench {
 namespace {

@@ -1,5 +1,4 @@
 #include "check/cases.hpp"
-#include "halolab/mpi/max_location.hpp"
 
 namespace halolab::check {
 namespace {
@@ -15,7 +14,7 @@ Case tie_case(const mpi::Communicator& comm, std::int64_t cells, const Range& ti
   return {fmt::format("{} cells on {} ranks, the largest value on ranks {} to {}, indices {}",
                       cells, comm.size(), tied.begin, tied.end - 1, rising ? "rising" : "falling"),
           [=, &comm]() -> Finding {
-            const mpi::Located best = mpi::MaxLocation(cells)(comm, offer(comm.rank()));
+            const mpi::Located best = comm.max_location(offer(comm.rank()), cells);
             if (best.value == expected.value && best.index == expected.index) return std::nullopt;
             return fmt::format("the result is {} at index {} and should be {} at index {}",
                                best.value, best.index, expected.value, expected.index);

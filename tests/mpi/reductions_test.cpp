@@ -4,7 +4,6 @@
 
 #include "halolab/error.hpp"
 #include "halolab/mpi/agree.hpp"
-#include "halolab/mpi/max_location.hpp"
 #include "support/world.hpp"
 
 namespace halolab::mpi {
@@ -17,7 +16,7 @@ class MaxLocationOfGrid : public ::testing::TestWithParam<std::int64_t> {
   // The last rank has the lowest index, so a tie settled by rank would show.
   static std::int64_t cell_of(int rank) { return GetParam() - 1 - rank; }
   static Located reduce(double value) {
-    return MaxLocation(GetParam())(world(), {value, cell_of(world().rank())});
+    return world().max_location({value, cell_of(world().rank())}, GetParam());
   }
 };
 

@@ -87,11 +87,10 @@ void expect_bits_of_the_reference(Random& random, const Case& problem,
     for (const Bench* each : {&plain, &fast}) fill(each->system.u, each->system.u.storage(), 0.0);
     fast.system.u_is_zero = true;
   }
-  const mpi::MaxLocation over(problem.grid.cells());
   const mpi::Located wanted =
       reference::run_stages(plain.level, plain.system, stages, plain.transfer());
-  const mpi::Located found =
-      over(world(), run_stages(fast.level, fast.system, stages, fast.transfer()));
+  const mpi::Located found = world().max_location(
+      run_stages(fast.level, fast.system, stages, fast.transfer()), problem.grid.cells());
   if (stages.measure) {
     EXPECT_EQ(std::pair(found.value, found.index), std::pair(wanted.value, wanted.index));
   }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "halolab/field/reduce_cells.hpp"
-#include "halolab/mpi/max_location.hpp"
+#include "halolab/mpi/communicator.hpp"
 
 namespace halolab {
 

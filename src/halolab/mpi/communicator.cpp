@@ -1,18 +1,18 @@
 #include "halolab/mpi/communicator.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace halolab::mpi {
 namespace {
 
+// An operation for MPI, on values that travel as two words each.
+template <class T>
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
-void add_and_keep_larger(void* incoming, void* kept, int* count, MPI_Datatype*) {
-  const auto* theirs = static_cast<const SumAndMax*>(incoming);
-  auto* ours = static_cast<SumAndMax*>(kept);
-  for (int n = 0; n < *count; ++n) {
-    ours[n] = {ours[n].sum + theirs[n].sum, std::max(ours[n].max, theirs[n].max)};
-  }
+void join_each(void* incoming, void* kept, int* count, MPI_Datatype*) {
+  static_assert(sizeof(T) == 2 * sizeof(std::uint64_t));
+  for (int n = 0; n < *count; ++n) static_cast<T*>(kept)[n].join(static_cast<T*>(incoming)[n]);
 }
 
 // A failure goes to the parent's error handler, which by default aborts the program. The duplicate
@@ -42,9 +42,10 @@ Communicator::Communicator(MPI_Comm parent) {
   check(MPI_Comm_rank(get(), &rank_));
   check(MPI_Comm_size(get(), &size_));
   node_ = find_node(get());
-  check(MPI_Type_contiguous(2, MPI_UINT64_T, sum_and_max_type_.out()));
-  check(MPI_Type_commit(sum_and_max_type_.out()));
-  check(MPI_Op_create(add_and_keep_larger, /*commute=*/1, sum_and_max_.out()));
+  check(MPI_Type_contiguous(2, MPI_UINT64_T, two_words_.out()));
+  check(MPI_Type_commit(two_words_.out()));
+  check(MPI_Op_create(join_each<SumAndMax>, /*commute=*/1, sum_and_max_.out()));
+  check(MPI_Op_create(join_each<Located>, /*commute=*/1, wide_max_location_.out()));
   oversubscribed_ = any(node_.ranks > node_.cpus);
   waiting_ = oversubscribed_ ? Waiting::poll : Waiting::block;
 }
@@ -76,8 +77,25 @@ void Communicator::allreduce(void* values, int count, MPI_Datatype type, MPI_Op 
 }
 
 void Communicator::allreduce(std::span<SumAndMax> values) const {
-  allreduce(values.data(), static_cast<int>(values.size()), sum_and_max_type_.get(),
-            sum_and_max_.get());
+  allreduce(values.data(), static_cast<int>(values.size()), two_words_.get(), sum_and_max_.get());
+}
+
+Located Communicator::max_location(Located mine, std::int64_t cells) const {
+  // A comparison with NaN is false both ways, so the winner would depend on the reduction's order.
+  if (std::isnan(mine.value)) mine.value = std::numeric_limits<double>::infinity();
+  if (!uses_mpi()) return mine;
+  // MPI_MAXLOC carries only an int, so larger grids take an operation of our own.
+  constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
+  if (cells > largest_int) {
+    allreduce(&mine, 1, two_words_.get(), wide_max_location_.get());
+    return mine;
+  }
+  struct {
+    double value;
+    int index;
+  } pair{mine.value, static_cast<int>(std::min(mine.index, largest_int))};
+  allreduce(&pair, 1, MPI_DOUBLE_INT, MPI_MAXLOC);
+  return {pair.value, pair.index};
 }
 
 void Communicator::broadcast(void* values, int count, MPI_Datatype type, int root) const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <span>
 #include <string>
 #include <thread>
@@ -27,6 +29,22 @@ constexpr auto names(Waiting) { return std::array{"block", "poll"}; }
 struct SumAndMax {
   std::uint64_t sum = 0;
   std::int64_t max = 0;
+
+  void join(const SumAndMax& other) { *this = {sum + other.sum, std::max(max, other.max)}; }
+};
+
+// A value and the cell that has it, as j * nx + i. The default loses to any cell.
+struct Located {
+  double value = -std::numeric_limits<double>::infinity();
+  std::int64_t index = std::numeric_limits<std::int64_t>::max();
+
+  // The order of MPI_MAXLOC: ties go to the lower index.
+  constexpr bool beats(const Located& other) const {
+    return value > other.value || (value == other.value && index < other.index);
+  }
+  constexpr void join(const Located& other) {
+    if (other.beats(*this)) *this = other;
+  }
 };
 
 // A private duplicate of a communicator, and the way its ranks wait for each other.
@@ -83,6 +101,8 @@ class Communicator {
   void barrier() const;
   void allreduce(void* values, int count, MPI_Datatype type, MPI_Op operation) const;
   void allreduce(std::span<SumAndMax> values) const;
+  // The largest value over all ranks, with its cell, on a grid of so many. NaN counts as infinity.
+  Located max_location(Located mine, std::int64_t cells) const;
   void broadcast(void* values, int count, MPI_Datatype type, int root = 0) const;
   void broadcast(std::string& text, int root = 0) const;
   // Every rank's bytes, by rank, on rank 0; nothing elsewhere.
@@ -102,8 +122,9 @@ class Communicator {
   int rank_ = 0;
   int size_ = 1;
   Node node_;
-  Datatype sum_and_max_type_;
+  Datatype two_words_;  // a SumAndMax or a Located
   Operation sum_and_max_;
+  Operation wide_max_location_;
   bool oversubscribed_ = false;
   Waiting waiting_ = Waiting::poll;
   std::function<void()> on_idle_;

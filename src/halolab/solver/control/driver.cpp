@@ -32,8 +32,7 @@ Driver::Driver(Level& level, System& system, Pockets& pockets, Refinement& refin
       method_(method),
       options_(options),
       limits_(method.limits()),
-      check_every_(options.check_every.value_or(spec.check_every)),
-      max_location_(level.geometry().box().cells()) {
+      check_every_(options.check_every.value_or(spec.check_every)) {
   limits_.max_iterations = options.max_iterations.value_or(limits_.max_iterations);
 }
 
@@ -73,7 +72,7 @@ System Driver::checked_system() const {
 }
 
 void Driver::record(const mpi::Located& residual) {
-  const mpi::Located peak = max_location_(level_.comm(), residual);
+  const mpi::Located peak = level_.comm().max_location(residual, level_.geometry().box().cells());
   const int nx = level_.geometry().x.cells;
   history_.push_back({iterations_, peak.value, static_cast<int>(peak.index % nx),
                       static_cast<int>(peak.index / nx)});

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "halolab/mpi/max_location.hpp"
 #include "halolab/solver/control/error_bounds.hpp"
 #include "halolab/solver/control/stopping_rule.hpp"
 #include "halolab/solver/methods/iteration.hpp"
@@ -46,7 +45,6 @@ class Driver {
   SolverOptions options_;
   IterationLimits limits_;
   std::int64_t check_every_;
-  mpi::MaxLocation max_location_;
   std::int64_t iterations_ = 0;
   std::vector<Check> history_;
   // Of the last check, once something has asked for them.

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "halolab/field/for_each_cell.hpp"
-#include "halolab/mpi/max_location.hpp"
+#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/kernels/transfer.hpp"
 #include "halolab/solver/operator/operator.hpp"
 

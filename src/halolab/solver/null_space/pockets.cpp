@@ -171,7 +171,7 @@ Imbalances Pockets::imbalances(const Field& b, const Field& magnitudes) {
   const mpi::Located worst =
       locate_largest("halolab::pockets::worst", level_.tile(), grid.x.size(), in_others);
   return {std::abs(value_in_main_pocket({.by_cell = share})),
-          mpi::MaxLocation(grid.cells())(level_.comm(), worst)};
+          level_.comm().max_location(worst, grid.cells())};
 }
 
 double Pockets::value_in_main_pocket(const PocketMeans& means) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "halolab/mpi/max_location.hpp"
+#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/level/level.hpp"
 
 namespace halolab {
