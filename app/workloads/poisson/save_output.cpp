@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "halolab/error.hpp"
-#include "halolab/io/root_text.hpp"
+#include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
 
 namespace halolab::app {
@@ -46,7 +46,7 @@ Path rescue(const mpi::Communicator& comm, const Config& config,
   for (const Path& refuge : {config.checkpoint.file.parent_path(), Path(),
                              std::filesystem::temp_directory_path(ignored)}) {
     // Only its owner may enter the new folder, since the refuge may be open to all.
-    Path folder = io::root_text(comm, [&] {
+    Path folder = mpi::root_text(comm, [&] {
       std::string name = refuge / "halolab-rescue-XXXXXX";
       return ::mkdtemp(name.data()) != nullptr ? name : std::string();
     });
@@ -58,7 +58,7 @@ Path rescue(const mpi::Communicator& comm, const Config& config,
 }
 
 std::string on_root_host(const mpi::Communicator& comm, const Path& file) {
-  return fmt::format("{} on {}", file.string(), io::root_text(comm, mpi::host_name));
+  return fmt::format("{} on {}", file.string(), mpi::root_text(comm, mpi::host_name));
 }
 
 void save_output(const mpi::Communicator& comm, const Config& config,

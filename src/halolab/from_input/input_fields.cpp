@@ -91,9 +91,8 @@ Field build_everywhere(const FieldBuilder& builder, const FieldInput& input,
   const mpi::Communicator& comm = builder.comm;
   if (input.number() == nullptr && comm.size() > 1 && scatters(builder.config)) {
     HostField whole;
-    mpi::agree(comm, [&] {
-      if (comm.is_root())
-        whole = build_on_host(builder, input, label, builder.config.grid.box(), 0, allowed);
+    mpi::on_root(comm, [&] {
+      whole = build_on_host(builder, input, label, builder.config.grid.box(), 0, allowed);
     });
     return scatter(comm, builder.decomposition, whole, label, halo);
   }

@@ -85,11 +85,7 @@ Config load_config(const std::filesystem::path& file, const Overrides& overrides
 
 Config load_config(const mpi::Communicator& comm, const std::filesystem::path& file,
                    const Overrides& overrides) {
-  std::string text;
-  mpi::agree(comm, [&] {
-    if (comm.is_root()) text = read_input(file);
-  });
-  comm.broadcast(text);
+  const std::string text = mpi::root_text(comm, [&] { return read_input(file); });
   Config config;
   mpi::agree(comm, [&] { config = parse_config(text, file, overrides); });
   return config;

@@ -12,7 +12,6 @@
 #include "halolab/io/files.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
-#include "halolab/io/root_text.hpp"
 #include "halolab/io/sibling.hpp"
 #include "halolab/mpi/agree.hpp"
 
@@ -88,8 +87,7 @@ Checkpoint Checkpoint::at(Path path) const {
 
 OutputTarget Checkpoint::inherit(OutputTarget target) {
   using Time = std::filesystem::file_time_type;
-  mpi::agree(*comm_, [&] {
-    if (!comm_->is_root()) return;
+  mpi::on_root(*comm_, [&] {
     const auto earlier = header_of(furthest_file());
     if (!earlier || earlier->job.output != job_.output ||
         !has_other_input(target.path, earlier->job.input))
@@ -103,7 +101,7 @@ OutputTarget Checkpoint::inherit(OutputTarget target) {
 Path Checkpoint::write(const SolverState& state, Writing writing) const {
   bool outdone = false;
   JobRecord job = job_;
-  Path file = root_text(*comm_, [&] {
+  Path file = mpi::root_text(*comm_, [&] {
     const Path furthest = furthest_file();
     outdone = iterations_in(furthest) > state.iterations;
     // A job with tighter tolerances can go on from this state as well as from its own.
@@ -124,11 +122,11 @@ Path Checkpoint::write(const SolverState& state, Writing writing) const {
   Path published;
   write_field_file(*comm_, file, datasets, describe, writing,
                    [&](AtomicFile& partial) { published = publish(partial); });
-  return root_text(*comm_, [&] { return published; });
+  return mpi::root_text(*comm_, [&] { return published; });
 }
 
 std::optional<SolverState> Checkpoint::read(int halo) const {
-  const Path path = root_text(*comm_, [&] { return file_to_read(); });
+  const Path path = mpi::root_text(*comm_, [&] { return file_to_read(); });
   if (path.empty()) return std::nullopt;
 
   CheckpointHeader header;
@@ -159,7 +157,7 @@ std::optional<SolverState> Checkpoint::read(int halo) const {
 }
 
 std::string Checkpoint::supersede_others() const {
-  return root_text(*comm_, [&] {
+  return mpi::root_text(*comm_, [&] {
     std::vector<std::string> names;
     for (const Path& file : files_of_earlier_inputs()) {
       write_text_file(superseded_mark(file),
@@ -171,7 +169,7 @@ std::string Checkpoint::supersede_others() const {
 }
 
 Path Checkpoint::remove_up_to(std::int64_t iterations) const {
-  return root_text(*comm_, [&] {
+  return mpi::root_text(*comm_, [&] {
     Path unmet;
     for (const Path& file : {path_, sibling()}) {
       remove_abandoned_partial_files(file);
@@ -189,11 +187,11 @@ Path Checkpoint::remove_up_to(std::int64_t iterations) const {
 }
 
 Path Checkpoint::file() const {
-  return root_text(*comm_, [&] { return furthest_file(); });
+  return mpi::root_text(*comm_, [&] { return furthest_file(); });
 }
 
 std::string Checkpoint::other_problem() const {
-  return root_text(*comm_, [&]() -> std::string {
+  return mpi::root_text(*comm_, [&]() -> std::string {
     for (const Path& file : with_siblings(path_)) {
       const auto header = header_of(file);
       if (!header || header->fingerprint == fingerprint_) continue;

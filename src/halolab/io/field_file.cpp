@@ -215,8 +215,7 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
                       const Publish& publish, const std::function<void()>& meanwhile) {
   const mpi::Saving saving;
   std::optional<AtomicFile> partial;
-  mpi::agree(comm, [&] {
-    if (!comm.is_root()) return;
+  mpi::on_root(comm, [&] {
     while_writing(target, [&] {
       lay_out(partial.emplace(target), datasets, describe);
       // Ranks on other hosts are about to read it.
@@ -228,8 +227,7 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
   if (meanwhile) meanwhile();
   while_writing(target, [&] { sync_cells(comm, path, writing); });
-  mpi::agree(comm, [&] {
-    if (!comm.is_root()) return;
+  mpi::on_root(comm, [&] {
     while_writing(target, [&] { while_locked(target, [&] { publish(*partial); }); });
   });
 }

@@ -10,8 +10,8 @@
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 #include "halolab/io/history.hpp"
-#include "halolab/io/root_text.hpp"
 #include "halolab/io/sibling.hpp"
+#include "halolab/mpi/agree.hpp"
 
 namespace halolab::io {
 namespace {
@@ -142,7 +142,7 @@ WrittenOutput write_output(const mpi::Communicator& comm, const OutputTarget& ta
     written.xdmf_failure = write_xdmf(written.file, output);
   };
   write_field_file(comm, target.path, datasets_of(output), describe, writing, publish, meanwhile);
-  written.file = root_text(comm, [&] { return written.file; });
+  written.file = mpi::root_text(comm, [&] { return written.file; });
   comm.broadcast(written.xdmf_failure);
   return written;
 }

@@ -71,8 +71,7 @@ void Trace::end_section(const std::string& title) {
 }
 
 void Trace::write(const std::filesystem::path& file, double latency) const {
-  mpi::agree(comm_, [&] {
-    if (!comm_.is_root()) return;
+  mpi::on_root(comm_, [&] {
     const TraceJson frame{{"format_version", 1},
                           {"command", "trace"},
                           {"displayTimeUnit", "ns"},

@@ -3,7 +3,6 @@
 #include <exception>
 #include <new>
 #include <optional>
-#include <string>
 
 #include "halolab/error.hpp"
 
@@ -29,6 +28,19 @@ void agree(const Communicator& comm, const std::function<void()>& work) {
   comm.broadcast(&fault, 1, MPI_INT, speaker);
   comm.broadcast(message, speaker);
   throw SharedError(static_cast<Fault>(fault), message);
+}
+
+void on_root(const Communicator& comm, const std::function<void()>& work) {
+  agree(comm, [&] {
+    if (comm.is_root()) work();
+  });
+}
+
+std::string root_text(const Communicator& comm, const std::function<std::string()>& find) {
+  std::string text;
+  on_root(comm, [&] { text = find(); });
+  comm.broadcast(text);
+  return text;
 }
 
 }  // namespace halolab::mpi
