@@ -71,12 +71,6 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
   return report;
 }
 
-Partition same_cuts(const Partition& cut, bool periodic) {
-  std::vector<int> widths(cut.tiles());
-  for (int tile = 0; tile < cut.tiles(); ++tile) widths[tile] = cut.range(tile).size();
-  return Partition::of_widths(widths, periodic);
-}
-
 }  // namespace
 
 Solver::Solver(const Input& input) : input_(input) { set_up(input); }
@@ -92,8 +86,8 @@ void Solver::update(const Input& changes) {
 // Which sides are periodic bears on the choice of tiles, but the caller's arrays stay put.
 Decomposition Solver::tiles_under(const Input& input, const Config& config) const {
   if (!session_ || comm().any(!input.asks_for_same_tiles(input_))) return input.tiles(config);
-  return {same_cuts(tiles_.x, periodic_x(config.boundaries)),
-          same_cuts(tiles_.y, periodic_y(config.boundaries)), tiles_.rank_map};
+  return {Partition::of_widths(tiles_.x.widths(), periodic_x(config.boundaries)),
+          Partition::of_widths(tiles_.y.widths(), periodic_y(config.boundaries)), tiles_.rank_map};
 }
 
 // Here and in change_forcing, nothing changes until all that can throw is done.

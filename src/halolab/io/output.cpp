@@ -20,8 +20,7 @@ constexpr std::int64_t output_format_version = 2;
 
 // There is one more face than there are cells, and the last tile has it.
 Partition faces_of(const Partition& cells) {
-  std::vector<int> widths(cells.tiles());
-  for (int tile = 0; tile < cells.tiles(); ++tile) widths[tile] = cells.range(tile).size();
+  std::vector<int> widths = cells.widths();
   ++widths.back();
   return Partition::of_widths(widths, /*periodic=*/false);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "halolab/error.hpp"
 #include "halolab/mesh/grid.hpp"
@@ -34,6 +35,12 @@ Partition Partition::of_widths(const std::vector<int>& widths, bool periodic) {
   result.places_ = result.tiles();
   result.periodic_ = periodic;
   return result;
+}
+
+std::vector<int> Partition::widths() const {
+  std::vector<int> widths(tiles());
+  for (int n = 0; n < tiles(); ++n) widths[n] = range(n).size();
+  return widths;
 }
 
 int Partition::narrowest() const {
@@ -94,6 +101,18 @@ Partition Partition::merged(int width) const {
   }
   result.cuts_.push_back(cells());
   return result;
+}
+
+RankMap::RankMap(std::vector<int> rank_at_place) {
+  if (std::is_sorted(rank_at_place.begin(), rank_at_place.end())) return;
+  std::vector<int> places(rank_at_place.size());
+  for (int place = 0; place < std::ssize(places); ++place) places[rank_at_place[place]] = place;
+  tables_ = std::make_shared<const Tables>(Tables{std::move(rank_at_place), std::move(places)});
+}
+
+bool RankMap::operator==(const RankMap& other) const {
+  return tables_ == other.tables_ ||
+         (tables_ && other.tables_ && tables_->ranks == other.tables_->ranks);
 }
 
 int Decomposition::narrowest() const { return std::min(x.narrowest(), y.narrowest()); }

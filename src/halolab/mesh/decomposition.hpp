@@ -1,10 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "halolab/mesh/box.hpp"
-#include "halolab/mesh/rank_map.hpp"
 #include "halolab/mesh/side.hpp"
 
 namespace halolab {
@@ -20,6 +20,7 @@ class Partition {
   int tiles() const { return static_cast<int>(owners_.size()); }
   bool periodic() const { return periodic_; }
   bool is_even() const { return *this == even(cells(), tiles(), periodic_); }
+  std::vector<int> widths() const;
   int narrowest() const;
   int widest() const;
   Range range(int tile) const { return {cuts_[tile], cuts_[tile + 1]}; }
@@ -47,6 +48,26 @@ class Partition {
   std::vector<int> owners_;
   int places_ = 0;
   bool periodic_ = false;
+};
+
+// Which rank sits at each place, where place = px * row + column. Copies are cheap.
+class RankMap {
+ public:
+  RankMap() = default;  // rank n at place n
+  explicit RankMap(std::vector<int> rank_at_place);
+
+  int rank_at(int place) const { return tables_ ? tables_->ranks[place] : place; }
+  int place_of(int rank) const { return tables_ ? tables_->places[rank] : rank; }
+
+  bool operator==(const RankMap& other) const;
+
+ private:
+  struct Tables {
+    std::vector<int> ranks;
+    std::vector<int> places;
+  };
+
+  std::shared_ptr<const Tables> tables_;
 };
 
 // A tile's column and row.
