@@ -18,24 +18,18 @@ struct Line {
 class Table {
  public:
   Table() = default;
-  explicit Table(const Range& range) : range_(range), values_("halolab::table", range.size()) {}
   template <class ValueAt>
-  Table(const Range& range, const ValueAt& value_at) : Table(range) {
-    assign(value_at);
-  }
-
-  template <class ValueAt>
-  void assign(const ValueAt& value_at) {
+  Table(const Range& range, const ValueAt& value_at)
+      : first_(range.begin), values_("halolab::table", range.size()) {
     const auto mirror = Kokkos::create_mirror_view(values_);
-    for (int n = 0; n < range_.size(); ++n) mirror(n) = value_at(range_.begin + n);
+    for (int n = 0; n < range.size(); ++n) mirror(n) = value_at(first_ + n);
     Kokkos::deep_copy(values_, mirror);
   }
 
-  double* data() const { return values_.data(); }
-  Line line() const { return {values_.data(), range_.begin}; }
+  Line line() const { return {values_.data(), first_}; }
 
  private:
-  Range range_;
+  int first_ = 0;
   Kokkos::View<double*, Memory> values_;
 };
 
