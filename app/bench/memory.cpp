@@ -1,4 +1,4 @@
-#include "halolab/from_input/memory_guard.hpp"
+#include "halolab/from_input/memory.hpp"
 
 #include <fmt/core.h>
 

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "bench/bench.hpp"
-#include "halolab/measure/thread_team.hpp"
+#include "halolab/measure/cpu_time.hpp"
 #include "job/text.hpp"
 
 namespace halolab::bench {

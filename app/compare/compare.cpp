@@ -7,7 +7,7 @@
 #include "compare/sample.hpp"
 #include "halolab/error.hpp"
 #include "halolab/exchange/forecast.hpp"
-#include "halolab/from_input/memory_guard.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/measure/clock.hpp"
 #include "job/text.hpp"

@@ -1,6 +1,6 @@
 #include "workloads/workload.hpp"
 
-#include "halolab/from_input/memory_guard.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "workloads/poisson/poisson.hpp"

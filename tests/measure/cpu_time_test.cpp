@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "halolab/measure/clock.hpp"
-#include "halolab/measure/thread_team.hpp"
 #include "halolab/mpi/node.hpp"
 
 namespace halolab {

@@ -5,7 +5,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <mutex>
+#include <vector>
 
 #include "halolab/field/largest.hpp"
 #include "halolab/mpi/communicator.hpp"
@@ -176,5 +178,12 @@ Sum exact_sum(const char* label, const mpi::Communicator& comm, const Box& box, 
   const Sums<1> sums = exact_sums<1>(label, comm, box, alone, expected);
   return {sums.values[0], sums.largest_term};
 }
+
+using AddToGroup = std::function<void(int group, double term)>;
+
+// Collective. Many reproducible sums, as exact_sum() would give them, in two reductions. The host
+// lists this rank's terms twice, through `for_each_term`.
+std::vector<double> grouped_sums(const mpi::Communicator& comm, int groups,
+                                 const std::function<void(const AddToGroup&)>& for_each_term);
 
 }  // namespace halolab

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "halolab/from_input/memory.hpp"
-#include "halolab/from_input/memory_guard.hpp"
 #include "halolab/from_input/walls_and_regions.hpp"
 #include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"

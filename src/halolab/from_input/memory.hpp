@@ -24,4 +24,12 @@ inline constexpr double usual_program_bytes = 32 << 20;
 // How many fields a Problem has besides u and f.
 int coefficient_fields(const Config& config);
 
+// Collective. Throws SharedError if a rank, or the ranks of a node together, cannot have this much
+// of the host's memory on top of what they hold. A GPU's own memory is not checked.
+void require_memory(const mpi::Communicator& comm, const Footprint& footprint);
+
+// The same, unless the input turns it off.
+void require_memory(const mpi::Communicator& comm, const Footprint& footprint,
+                    const Config& config);
+
 }  // namespace halolab

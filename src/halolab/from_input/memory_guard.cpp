@@ -1,4 +1,4 @@
-#include "halolab/from_input/memory_guard.hpp"
+#include "halolab/from_input/memory.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "halolab/error.hpp"
-#include "halolab/from_input/memory.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
 

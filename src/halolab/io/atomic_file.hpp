@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "halolab/io/descriptor.hpp"
-#include "halolab/io/lock_file.hpp"
 
 namespace halolab::io {
 

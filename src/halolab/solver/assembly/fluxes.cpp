@@ -1,7 +1,6 @@
 #include "halolab/solver/assembly/fluxes.hpp"
 
 #include "halolab/field/exact_sum.hpp"
-#include "halolab/field/grouped_sums.hpp"
 
 namespace halolab {
 namespace {

@@ -1,5 +1,3 @@
-#include "halolab/field/grouped_sums.hpp"
-
 #include "halolab/field/exact_sum.hpp"
 
 namespace halolab {
