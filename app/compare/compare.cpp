@@ -8,7 +8,6 @@
 #include "halolab/error.hpp"
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/from_input/memory.hpp"
-#include "halolab/input/layout.hpp"
 #include "halolab/measure/clock.hpp"
 #include "job/text.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "halolab/error.hpp"
-#include "halolab/input/layout.hpp"
 #include "job/text.hpp"
 
 namespace halolab::app {

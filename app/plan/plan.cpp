@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "halolab/exchange/transport.hpp"
-#include "halolab/input/layout.hpp"
 
 namespace halolab::app {
 namespace {

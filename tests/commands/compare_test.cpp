@@ -2,7 +2,7 @@
 
 #include "compare/sample.hpp"
 #include "compare/verdict.hpp"
-#include "halolab/input/layout.hpp"
+#include "halolab/input/config.hpp"
 #include "halolab/input/load.hpp"
 
 namespace halolab::app {

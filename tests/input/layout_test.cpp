@@ -1,4 +1,4 @@
-#include "halolab/input/layout.hpp"
+#include "halolab/input/config.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,7 +5,6 @@
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/from_input/build_problem.hpp"
-#include "halolab/input/layout.hpp"
 #include "halolab/io/input_data.hpp"
 #include "halolab/io/sibling.hpp"
 #include "halolab/solver/cost.hpp"

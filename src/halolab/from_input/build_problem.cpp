@@ -4,7 +4,6 @@
 
 #include "halolab/from_input/memory.hpp"
 #include "halolab/from_input/walls_and_regions.hpp"
-#include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
 

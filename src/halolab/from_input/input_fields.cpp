@@ -11,7 +11,6 @@
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/scatter.hpp"
 #include "halolab/input/expression.hpp"
-#include "halolab/input/layout.hpp"
 #include "halolab/mpi/agree.hpp"
 
 namespace halolab {

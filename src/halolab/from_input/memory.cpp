@@ -4,7 +4,6 @@
 #include <set>
 #include <string>
 
-#include "halolab/input/layout.hpp"
 #include "halolab/solver/cost.hpp"
 
 namespace halolab {
