@@ -16,6 +16,32 @@ module halolab_c_interface
     real(c_double) :: x0, y0, dx, dy
   end type
 
+  ! Several functions share each of these signatures.
+  abstract interface
+    integer(c_int) function from_input(input, made) bind(c)
+      import
+      type(c_ptr), value :: input
+      type(c_ptr), intent(out) :: made
+    end function
+
+    integer(c_int) function on_handle(handle) bind(c)
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    integer(c_int) function on_arrays(exchange, arrays, count) bind(c)
+      import
+      type(c_ptr), value :: exchange
+      type(halolab_array), intent(in) :: arrays(*)
+      integer(c_int), value :: count
+    end function
+  end interface
+
+  procedure(from_input), bind(c) :: halolab_solver_create, halolab_exchange_create
+  procedure(on_handle), bind(c) :: halolab_input_destroy, halolab_solver_destroy
+  procedure(on_handle), bind(c) :: halolab_exchange_finish, halolab_exchange_destroy
+  procedure(on_arrays), bind(c) :: halolab_exchange_halos, halolab_exchange_start
+
   interface
     type(c_ptr) function c_message() bind(c, name="halolab_message")
       import
@@ -35,11 +61,6 @@ module halolab_c_interface
     integer(c_int) function halolab_input_create_alone(input) bind(c)
       import
       type(c_ptr), intent(out) :: input
-    end function
-
-    integer(c_int) function halolab_input_destroy(input) bind(c)
-      import
-      type(c_ptr), value :: input
     end function
 
     integer(c_int) function halolab_set_number(input, key, number) bind(c)
@@ -84,20 +105,9 @@ module halolab_c_interface
       type(halolab_tile), intent(out) :: tile
     end function
 
-    integer(c_int) function halolab_solver_create(input, solver) bind(c)
-      import
-      type(c_ptr), value :: input
-      type(c_ptr), intent(out) :: solver
-    end function
-
     integer(c_int) function halolab_solver_update(solver, changes) bind(c)
       import
       type(c_ptr), value :: solver, changes
-    end function
-
-    integer(c_int) function halolab_solver_destroy(solver) bind(c)
-      import
-      type(c_ptr), value :: solver
     end function
 
     integer(c_int) function halolab_evaluate(solver, expression, values) bind(c)
@@ -133,40 +143,10 @@ module halolab_c_interface
       type(halolab_array), intent(in) :: x, y
     end function
 
-    integer(c_int) function halolab_exchange_create(input, exchange) bind(c)
-      import
-      type(c_ptr), value :: input
-      type(c_ptr), intent(out) :: exchange
-    end function
-
-    integer(c_int) function halolab_exchange_destroy(exchange) bind(c)
-      import
-      type(c_ptr), value :: exchange
-    end function
-
-    integer(c_int) function halolab_exchange_halos(exchange, arrays, count) bind(c)
-      import
-      type(c_ptr), value :: exchange
-      type(halolab_array), intent(in) :: arrays(*)
-      integer(c_int), value :: count
-    end function
-
-    integer(c_int) function halolab_exchange_start(exchange, arrays, count) bind(c)
-      import
-      type(c_ptr), value :: exchange
-      type(halolab_array), intent(in) :: arrays(*)
-      integer(c_int), value :: count
-    end function
-
     integer(c_int) function halolab_exchange_progress(exchange, arrived) bind(c)
       import
       type(c_ptr), value :: exchange
       integer(c_int), intent(out) :: arrived
-    end function
-
-    integer(c_int) function halolab_exchange_finish(exchange) bind(c)
-      import
-      type(c_ptr), value :: exchange
     end function
   end interface
 end module
