@@ -75,14 +75,6 @@ int require_sound_faces(Side side, const std::vector<WallFace>& faces, std::int6
   return parts;
 }
 
-void store_held(const Field& regions, CoefficientAt value, const Field& held) {
-  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-  const Cells region = regions.cells();
-  store_terms(
-      held.tile(), KOKKOS_LAMBDA(int i, int j) { return region(i, j) != 0 ? value(i, j) : nan; },
-      held.cells());
-}
-
 }  // namespace
 
 ModelReader::ModelReader(const DomainParts& domain, const Model& model)
@@ -150,8 +142,13 @@ void copy_array(const DomainParts& domain, const Array& array, const std::string
 
 void read_held(const DomainParts& domain, const Field& regions, const CellValues& values,
                const Field& held) {
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   const Cells cells = values.array() ? domain.cells_of(*values.array(), "held") : Cells{};
-  store_held(regions, {values.number(), cells}, held);
+  const CoefficientAt value{values.number(), cells};
+  const Cells region = regions.cells();
+  store_terms(
+      held.tile(), KOKKOS_LAMBDA(int i, int j) { return region(i, j) != 0 ? value(i, j) : nan; },
+      held.cells());
 }
 
 std::string blame_argument(const Refusal& refusal) {

@@ -4,8 +4,6 @@
 
 #include "halolab/from_input/memory.hpp"
 #include "halolab/from_input/walls_and_regions.hpp"
-#include "halolab/mpi/agree.hpp"
-#include "halolab/mpi/hosts.hpp"
 
 namespace halolab {
 namespace {

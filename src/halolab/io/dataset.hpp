@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <vector>
+
 #include "halolab/from_input/array_reader.hpp"
 
 // Reading users' HDF5 and NetCDF-4 data as it is meant. Nothing here is collective: each rank that

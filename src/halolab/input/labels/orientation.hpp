@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
-#include <array>
 #include "halolab/input/labels/remarks.hpp"
 #include "halolab/input/labels/selection.hpp"
 #include "halolab/mesh/grid.hpp"

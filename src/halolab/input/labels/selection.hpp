@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "halolab/input/labels/dimension.hpp"
 
 // Picking a time or a level from an array that has more dimensions than the grid.
