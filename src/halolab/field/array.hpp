@@ -20,7 +20,7 @@ std::size_t room_for_huge_pages(std::size_t bytes);
 // Returns the offset at which the array should start.
 std::size_t prefer_huge_pages(void* room, std::size_t bytes);
 
-// Of a view whose first extent is `count`, and whose others are `extents`.
+// The first extent of the view is `count`, and the others are `extents`.
 template <class View, class... Extents>
 View make_unset_view(const std::string& label, std::size_t count, Extents... extents) {
   const auto unset = Kokkos::view_alloc(Kokkos::WithoutInitializing, label);

@@ -72,8 +72,8 @@ struct EveryCell {
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(int, int) const { return true; }
 };
 
-// Of `term(i, j)` over all ranks' boxes, in the cells that `count` of the rows whose global index
-// is a multiple of `stride`. A NaN makes it endless.
+// The extent of `term(i, j)` over all ranks' boxes, where `count(i, j)` holds and j is a multiple
+// of `stride`. A NaN makes it endless.
 template <class Term, class Count = EveryCell>
 Extent extent_of(const mpi::Communicator& comm, const Box& box, const Term& term, int stride = 1,
                  const Count& count = {}) {

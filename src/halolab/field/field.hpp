@@ -31,7 +31,7 @@ struct BasicCells {
   std::ptrdiff_t pitch = 0;
   std::ptrdiff_t origin = 0;
 
-  // Of an array that holds exactly this box, x fastest.
+  // The cells of an array that holds exactly this box, x fastest.
   static BasicCells over(T* array, const Box& box) {
     const std::ptrdiff_t width = box.x.size();
     return {array, width, -(box.y.begin * width + box.x.begin)};

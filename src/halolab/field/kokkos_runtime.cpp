@@ -28,7 +28,7 @@ void share_cores(const mpi::Node& node, std::vector<std::string>& flags) {
   flags.push_back(std::string(threads_flag) + "=" + std::to_string(threads));
 }
 
-// Not above zero without a GPU back end.
+// The count is zero or less without a GPU back end.
 int visible_devices() {
 #if KOKKOS_VERSION >= 40300
   return Kokkos::num_devices();

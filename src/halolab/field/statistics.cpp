@@ -22,7 +22,7 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t scrambled(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
-// Or else zero. A mask, since GCC does not vectorise a choice that is followed by arithmetic.
+// Gives zero if `tested` is NaN. It masks, since GCC does not vectorise a choice before arithmetic.
 KOKKOS_FORCEINLINE_FUNCTION double unless_nan(double tested, double value) {
   const std::int64_t bits = bits_of(value) & -std::int64_t{tested == tested};
   memcpy(&value, &bits, sizeof value);

@@ -16,7 +16,7 @@ struct Norms {
   double rms = 0.0;
 };
 
-// Of the cells that are not NaN, as holes are.
+// Cells that are NaN, as holes are, do not count.
 Norms norms_of_numbers(const mpi::Communicator& comm, const Field& field);
 
 struct Totals {

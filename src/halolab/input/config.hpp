@@ -174,7 +174,7 @@ labels::Target target_of(const Config& config, Side side);
 
 // These say what a Config means for a job of a given size, and need no MPI.
 Decomposition decompose(const Config& config, int ranks, const Nodes& nodes = {});
-// A solve takes no other. All ranks throw alike.
+// A solve refuses a halo whose two widths differ. All ranks throw alike.
 void require_one_halo(const Config& config);
 int chosen_halo(const Config& config, const Decomposition& decomposition);
 

@@ -15,7 +15,7 @@ using labels::Remarks;
 // names the dataset.
 Remarks inspect(const StoredArray& array, const labels::Target& target);
 
-// Reads them, for build_problem().
+// The reader that the program gives to build_problem().
 const ArrayReader& datasets();
 
 // The files that reading the array depends on, as far as they can be found. It does not throw.

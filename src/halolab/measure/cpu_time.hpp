@@ -16,9 +16,9 @@ struct CpuTime {
   }
 };
 
-// Of all this process's threads, since it began.
+// Counts all this process's threads, since it began.
 CpuTime process_cpu_time();
-// Of the calling thread alone, user and system together.
+// Counts the calling thread alone, user and system together.
 double thread_cpu_seconds();
 
 // One piece of threaded work, as three clocks see it.

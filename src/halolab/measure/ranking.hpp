@@ -12,7 +12,7 @@ namespace halolab {
 // One contender's time in each round. One that dropped out has fewer than the others.
 using Rounds = std::vector<double>;
 
-// Of `a` over `b`, in the rounds that both ran.
+// The ratio of `a` to `b`, in the rounds that both ran.
 Estimate paired_ratio(const Rounds& a, const Rounds& b);
 
 // Whether such a ratio is above 1 beyond doubt, and by enough to matter.

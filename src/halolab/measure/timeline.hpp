@@ -55,7 +55,7 @@ class Timeline {
   }
   void stop() { on_ = false; }
   bool on() const { return on_; }
-  // Of the spans to come.
+  // The spans to come get this level.
   void set_level(int level) { level_ = level; }
 
   double total(Activity activity) const { return totals_[static_cast<std::size_t>(activity)]; }

@@ -44,7 +44,7 @@ std::int64_t faces_between_nodes(const Decomposition& tiles, const std::vector<i
   return faces;
 }
 
-// Those that can give whole rectangles, and the one that gives the squarest blocks.
+// The heights that can give whole rectangles, and the one that gives the squarest blocks.
 std::vector<int> strip_heights(const Decomposition& tiles, int ranks_a_node) {
   const int py = tiles.y.tiles();
   const double aspect = static_cast<double>(tiles.x.widest()) / tiles.y.widest();

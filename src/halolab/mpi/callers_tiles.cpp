@@ -44,7 +44,7 @@ struct CartesianDimension {
   bool periodic;
 };
 
-// Those with more than one rank, the slowest first. None unless the communicator is Cartesian.
+// A Cartesian communicator's dimensions of more than one rank, the slowest first. Others have none.
 std::vector<CartesianDimension> cartesian_dimensions(const Communicator& comm) {
   int topology = MPI_UNDEFINED;
   if (comm.size() > 1) check(MPI_Topo_test(comm.get(), &topology));

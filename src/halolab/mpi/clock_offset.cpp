@@ -61,7 +61,7 @@ void answer(const Communicator& comm, int child, const Offset& own,
 
 }  // namespace
 
-// Down a binomial tree, in which neighbouring ranks, and so those of a node, are mostly one branch.
+// Offsets pass down a binomial tree, in which the ranks of a node are mostly one branch.
 double clock_offset(const Communicator& comm, const std::function<double()>& clock) {
   const int rank = comm.rank();
   const auto ranks = static_cast<unsigned>(comm.size());

@@ -34,7 +34,7 @@ class SharedMemory {
   ~SharedMemory();
 
   const NodeRanks& ranks() const { return window_.support(); }
-  // By its rank in the whole communicator. It starts on a cache line.
+  // The rank is that in the whole communicator. A segment starts on a cache line.
   std::byte* segment_of(int rank) const;
   // MPI's memory barrier. Its rules ask for one after stores that others are to see, and for one
   // before they load them.
