@@ -143,9 +143,9 @@ TEST(FieldExchanger, OverlapReturnsWhileMessagesTravel) {
   FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {Mode::overlap});
   EXPECT_TRUE(exchanger.overlaps());
   if (!world().is_root()) world().barrier();
-  auto pending = exchanger.start(marked.field());
+  exchanger.start(marked.field());
   if (world().is_root()) world().barrier();
-  pending.finish();
+  exchanger.finish();
   EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
@@ -182,9 +182,9 @@ TEST(FieldExchanger, ProgressAloneCompletesLargeMessages) {
   const Decomposition tiles = ring_of_rows(1 << 17, 2);
   const MarkedField marked(tiles, 1);
   FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {Mode::overlap});
-  auto pending = exchanger.start(marked.field());
-  world().poll_until([&] { return pending.progress(); });
-  pending.finish();
+  exchanger.start(marked.field());
+  world().poll_until([&] { return exchanger.progress(); });
+  exchanger.finish();
   EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
@@ -196,9 +196,9 @@ TEST(FieldExchanger, SharedMemoryKeepsExchangesApartWhenRanksAreLate) {
     FieldExchanger exchanger(world(), tiles, 2, Ghosts::with_corners, {Mode::shared});
     for (int n = 0; n < 200; ++n) {
       const MarkedField marked(tiles, 2, n);
-      auto pending = exchanger.start(marked.field());
+      exchanger.start(marked.field());
       if (random.between(0, 9) == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
-      pending.finish();
+      exchanger.finish();
       EXPECT_TRUE(marked.is_exchanged(Ghosts::with_corners));
     }
   }
@@ -208,8 +208,10 @@ TEST(FieldExchanger, NoticesAnExchangeThatWasNeverFinished) {
   const Decomposition tiles = ring_of_rows(8, 2);
   const MarkedField marked(tiles, 1);
   FieldExchanger exchanger(world(), tiles, 1, Ghosts::without_corners, {Mode::overlap});
-  static_cast<void>(exchanger.start(marked.field()));
+  exchanger.start(marked.field());
   EXPECT_THROW(exchanger.exchange(marked.field()), Error);
+  exchanger.finish();
+  EXPECT_TRUE(marked.is_exchanged(Ghosts::without_corners));
 }
 
 TEST(FieldExchanger, RefusesAFieldOrAHaloThatDoesNotFit) {

@@ -51,7 +51,6 @@ struct Exchanger::Parts {
   std::vector<Rows> arrays{};
   std::optional<Stamp> stamp{};
   std::size_t round = 0;
-  bool unfinished = false;
   bool under_way = false;
 
   Round& current() const { return *rounds[round]; }
@@ -65,11 +64,11 @@ struct Exchanger::Parts {
   }
 
   void start(std::span<const Rows> given, const std::optional<Stamp>& given_stamp) {
-    if (unfinished) throw Error(Fault::input, "the previous halo exchange was never finished");
+    if (under_way) throw Error(Fault::input, "the previous halo exchange was never finished");
     arrays.assign(given.begin(), given.end());
     stamp = given_stamp;
     round = 0;
-    unfinished = under_way = true;
+    under_way = true;
     if (options.count != nullptr) ++*options.count;
     if (options.delay > 0) be_late();
     start_round();
@@ -136,7 +135,7 @@ bool Exchanger::progress() {
 void Exchanger::finish() {
   while (!parts_->is_last_round()) parts_->next_round();
   parts_->finish_round();
-  parts_->unfinished = parts_->under_way = false;
+  parts_->under_way = false;
 }
 
 void Exchanger::drop() noexcept {
@@ -146,7 +145,7 @@ void Exchanger::drop() noexcept {
     if (!parts_->is_last_round() && parts_->rounds.back()->transport) parts_->next_round();
     parts_->current().complete_messages();
     parts_->under_way = false;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next start throws in any case
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the memory is then leaked
   }
 }
 

@@ -33,7 +33,7 @@ class Exchanger {
   bool progress();
   void finish();
   // In place of `finish`, it waits for the messages, so that none lands in freed memory. While an
-  // error unwinds it does not, since the other ranks may never send theirs. The next start throws.
+  // error unwinds it does not, since the other ranks may never send theirs.
   void drop() noexcept;
 
   // Whether the mode wants the caller to compute between start and finish.

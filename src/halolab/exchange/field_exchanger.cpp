@@ -41,11 +41,10 @@ void FieldExchanger::keep_alive(const Field& field) {
   if (in_flight_.data() == nullptr) in_flight_ = field.view();
 }
 
-FieldExchanger::Pending FieldExchanger::start(const Field& field) {
+void FieldExchanger::start(const Field& field) {
   const Rows rows = rows_of(field);
   keep_alive(field);
   exchanger_.start({&rows, 1});
-  return Pending(*this);
 }
 
 // The caller keeps the field alive here, which saves the atomic counting of a view's references.
@@ -60,11 +59,9 @@ void FieldExchanger::exchange(const Field& field) {
   }
 }
 
-void FieldExchanger::Pending::finish() {
-  if (owner_ == nullptr) throw Error(Fault::input, "a halo exchange was finished twice");
-  FieldExchanger& owner = *std::exchange(owner_, nullptr);
-  owner.exchanger_.finish();
-  owner.in_flight_ = {};
+void FieldExchanger::finish() {
+  exchanger_.finish();
+  in_flight_ = {};
 }
 
 }  // namespace halolab

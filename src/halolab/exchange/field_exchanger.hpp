@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "halolab/exchange/exchanger.hpp"
 #include "halolab/field/field.hpp"
 
@@ -11,32 +9,18 @@ namespace halolab {
 // that is not periodic are left alone.
 class FieldExchanger {
  public:
-  // An exchange under way. Until it is finished, the field's tile may be read, its cells that no
-  // neighbour needs may be written, and its halo must be left alone.
-  class [[nodiscard]] Pending {
-   public:
-    Pending(Pending&& other) noexcept : owner_(std::exchange(other.owner_, nullptr)) {}
-    ~Pending() {
-      if (owner_ != nullptr) owner_->exchanger_.drop();
-    }
-
-    bool progress() { return owner_ == nullptr || owner_->exchanger_.progress(); }
-    void finish();
-
-   private:
-    friend FieldExchanger;
-    explicit Pending(FieldExchanger& owner) : owner_(&owner) {}
-    FieldExchanger* owner_;
-  };
-
   // Collective, as is destruction. Ranks without a tile take part in these two and nothing else.
   FieldExchanger(const mpi::Communicator& comm, const Decomposition& decomposition, int halo,
                  Ghosts needed, const ExchangeOptions& options);
   FieldExchanger(FieldExchanger&&) noexcept = default;
   ~FieldExchanger();
 
-  Pending start(const Field& field);
   void exchange(const Field& field);
+  // The same in steps, as in Exchanger. Until the finish, the field's tile may be read, its cells
+  // that no neighbour needs may be written, and its halo must be left alone.
+  void start(const Field& field);
+  bool progress() { return exchanger_.progress(); }
+  void finish();
   bool overlaps() const { return exchanger_.overlaps(); }
 
  private:

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -74,11 +73,11 @@ class Level : public TimedLevel {
       return compute(work, [&] { kernels(tile(), haloed); });
     }
     Interior interior(distribution_, comm().rank(), reach);
-    FieldExchanger::Pending pending = start_exchange(field);
-    while (interior.has_bands() && !arrives_within(pending, interior.patience())) {
+    timed(Work::exchange, [&] { exchanger_.start(field); });
+    while (interior.has_bands() && !arrives_within(interior.patience())) {
       compute(work, [&] { kernels(interior.take_band(), interior.readable()); });
     }
-    timed(Work::exchange, [&] { pending.finish(); });
+    timed(Work::exchange, [&] { exchanger_.finish(); });
     compute_around(work, interior.taken(), [&](const Box& part) { kernels(part, haloed); });
   }
 
@@ -89,25 +88,19 @@ class Level : public TimedLevel {
     const Box unsent = exchanger_.overlaps() ? unsent_cells(distribution_, comm().rank()) : Box{};
     compute_around(work, unsent, kernels);
     if (unsent.empty()) return exchange(field);
-    FieldExchanger::Pending pending = start_exchange(field);
+    timed(Work::exchange, [&] { exchanger_.start(field); });
     compute(work, [&] { kernels(unsent); });
-    timed(Work::exchange, [&] { pending.finish(); });
+    timed(Work::exchange, [&] { exchanger_.finish(); });
   }
 
  private:
-  FieldExchanger::Pending start_exchange(const Field& field) {
-    std::optional<FieldExchanger::Pending> pending;
-    timed(Work::exchange, [&] { (void)pending.emplace(exchanger_.start(field)); });
-    return std::move(*pending);
-  }
-
-  bool arrives_within(FieldExchanger::Pending& pending, double patience) {
+  bool arrives_within(double patience) {
     bool arrived = false;
     timed(Work::exchange, [&] {
       const Timeline::Scope scope(comm().timeline(), Activity::wait);
       const Stopwatch waited;
       comm().poll_until(
-          [&] { return (arrived = pending.progress()) || waited.seconds() >= patience; });
+          [&] { return (arrived = exchanger_.progress()) || waited.seconds() >= patience; });
     });
     return arrived;
   }
