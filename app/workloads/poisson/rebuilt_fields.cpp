@@ -8,8 +8,8 @@
 #include "halolab/field/statistics.hpp"
 #include "halolab/io/input_data.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/assembly/points.hpp"
-#include "halolab/solver/assembly/regions.hpp"
 
 namespace halolab::app {
 namespace {

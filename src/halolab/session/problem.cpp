@@ -11,7 +11,6 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/assembly/points.hpp"
-#include "halolab/solver/assembly/regions.hpp"
 #include "halolab/solver/model/validation.hpp"
 
 namespace halolab {

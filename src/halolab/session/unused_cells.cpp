@@ -8,7 +8,6 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/assembly/outer_faces.hpp"
-#include "halolab/solver/assembly/regions.hpp"
 
 namespace halolab {
 namespace {

@@ -1,12 +1,10 @@
 #include "halolab/solver/solver.hpp"
 
 #include "halolab/solver/assembly/assembly.hpp"
-#include "halolab/solver/assembly/fluxes.hpp"
 #include "halolab/solver/assembly/points.hpp"
-#include "halolab/solver/assembly/spectrum.hpp"
 #include "halolab/solver/borders/conditions.hpp"
 #include "halolab/solver/control/driver.hpp"
-#include "halolab/solver/control/guess.hpp"
+#include "halolab/solver/control/start.hpp"
 #include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
@@ -29,7 +27,9 @@ struct PoissonSolver::Parts {
                       : nullptr),
         pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
         refinement(level, system, walls, reaction, pockets),
-        iteration(method.make({level, system, options, material, gap(), pockets, hierarchy.get()})),
+        iteration(method.make({level, system, options, material,
+                               spectral_gap(level.geometry(), material, walls, reaction), pockets,
+                               hierarchy.get()})),
         driver(level, system, pockets, refinement, *iteration, method, options),
         fixed_count(has_fixed_count(options)),
         remove_mean(equation.remove_mean),
@@ -37,13 +37,6 @@ struct PoissonSolver::Parts {
         regions(equation.regions) {
     if (material.has_holes()) conditions.emplace(level, equation, walls.faces());
     finish_kernels();
-  }
-
-  double gap() const {
-    const Geometry& geometry = level.geometry();
-    return spectral_gap(
-        geometry, material,
-        geometry.held_elsewhere ? walls.conductance() + reaction.conductance() : 0.0);
   }
 
   std::vector<TimedLevel*> levels() {

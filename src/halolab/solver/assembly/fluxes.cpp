@@ -1,6 +1,5 @@
-#include "halolab/solver/assembly/fluxes.hpp"
-
 #include "halolab/field/exact_sum.hpp"
+#include "halolab/solver/assembly/assembly.hpp"
 
 namespace halolab {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/field/extent.hpp"
-#include "halolab/solver/assembly/regions.hpp"
+#include "halolab/field/for_each_cell.hpp"
 
 namespace halolab {
 namespace {
@@ -60,6 +60,24 @@ void require_representable(const Equation& equation, const Extent& positive_k) {
 double least_open_k(const Grid& grid) {
   const double h = std::max(grid.x.spacing(), grid.y.spacing());
   return least_coefficient * std::max(h * h, 1.0);
+}
+
+Coefficient regions_without_k(const Equation& equation) {
+  const std::vector<HeldAt>& held_at = equation.held_at;
+  if (std::count(held_at.begin(), held_at.end(), HeldAt::centres) == 0) return equation.region;
+  const DeviceArray<HeldAt> places = to_device(make_array("held at", held_at));
+  const HeldAt* place = places.data();
+  const Cells region = equation.region.field->cells();
+  const Field marks = make_unset_field("without k", equation.region.field->tile(), 0);
+  store_terms(
+      marks.tile(),
+      KOKKOS_LAMBDA(int i, int j) {
+        const auto number = static_cast<int>(region(i, j));
+        return number != 0 && place[number - 1] == HeldAt::faces ? 1.0 : 0.0;
+      },
+      marks.cells());
+  finish_kernels();
+  return {.field = marks};
 }
 
 Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation,

@@ -31,6 +31,9 @@ struct Material {
   }
 };
 
+// Other than 0 in the regions that are held at their faces, whose k is never read.
+Coefficient regions_without_k(const Equation& equation);
+
 // A k below this counts as zero.
 double least_open_k(const Grid& grid);
 

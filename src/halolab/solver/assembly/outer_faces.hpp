@@ -3,7 +3,6 @@
 #include "halolab/field/array.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/solver/level/level.hpp"
-#include "halolab/solver/operator/iterate.hpp"
 
 namespace halolab {
 

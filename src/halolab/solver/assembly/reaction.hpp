@@ -1,7 +1,6 @@
 #pragma once
 
 #include "halolab/solver/level/level.hpp"
-#include "halolab/solver/operator/iterate.hpp"
 
 namespace halolab {
 

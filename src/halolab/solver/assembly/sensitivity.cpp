@@ -4,7 +4,6 @@
 #include "halolab/solver/assembly/sensitivity.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace halolab {
 namespace {

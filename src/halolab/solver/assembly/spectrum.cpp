@@ -1,9 +1,9 @@
-#include "halolab/solver/assembly/spectrum.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
+
+#include "halolab/solver/assembly/sensitivity.hpp"
 
 namespace halolab {
 namespace {
@@ -42,7 +42,8 @@ double eigenvalue_of_small_anchor(const Geometry& geometry, double conductance) 
 
 }  // namespace
 
-double spectral_gap(const Geometry& geometry, const Material& material, double conductance) {
+double spectral_gap(const Geometry& geometry, const Material& material, const Walls& walls,
+                    const Reaction& reaction) {
   const double k = material.typical_k();
   double lowest = material.least_c / k;
   double lowest_wave = std::numeric_limits<double>::infinity();
@@ -52,11 +53,13 @@ double spectral_gap(const Geometry& geometry, const Material& material, double c
     if (axis.cells > 1) {
       lowest_wave = std::min(lowest_wave, eigenvalue(axis, axis.periodic() ? 2 * pi : pi));
     }
-    const double walls = (axis.coupling(0, k) + axis.coupling(axis.cells, k)) / k;
-    diagonal += (2 * (axis.cells - 1) / std::pow(axis.spacing(), 2) + walls) / axis.cells;
+    const double ends = (axis.coupling(0, k) + axis.coupling(axis.cells, k)) / k;
+    diagonal += (2 * (axis.cells - 1) / std::pow(axis.spacing(), 2) + ends) / axis.cells;
   }
-  if (geometry.held_elsewhere)
+  if (geometry.held_elsewhere) {
+    const double conductance = walls.conductance() + reaction.conductance();
     lowest = std::max(lowest, eigenvalue_of_small_anchor(geometry, conductance / k));
+  }
   // A singular problem's constant is no error, so its slowest mode is the first wave.
   return std::clamp((geometry.singular() ? lowest_wave : lowest) / diagonal, 1e-16, 1.0);
 }

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "halolab/field/exact_sum.hpp"
-#include "halolab/solver/assembly/regions.hpp"
 #include "halolab/solver/level/compensated_sum.hpp"
 
 namespace halolab {
@@ -28,6 +27,13 @@ void zero_beside_holes(const OuterFaces& faces, const Stencils& a, double* value
 }
 
 }  // namespace
+
+double held_on_face(const Geometry& geometry, const Forcing& forcing, RegionFace face) {
+  if (!forcing.on_region_face) return face.at_centre;
+  face.i = wrapped(face.i, geometry.x.cells);
+  face.j = wrapped(face.j, geometry.y.cells);
+  return forcing.on_region_face(face);
+}
 
 Walls::Walls(Level& level, OuterFaces faces)
     : level_(level),

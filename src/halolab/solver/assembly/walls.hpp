@@ -11,6 +11,9 @@ struct WallFlow {
   double gross = 0.0;  // of its magnitude
 };
 
+// The value of a region on a face of its cell, which may be a ghost beyond a periodic side.
+double held_on_face(const Geometry& geometry, const Forcing& forcing, RegionFace face);
+
 // The values of the walls and the regions on the finest level, and their part of b. Whatever
 // returns a number is collective, but for the accessors.
 class Walls {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "halolab/solver/assembly/regions.hpp"
-
 namespace halolab {
 namespace {
 

@@ -34,6 +34,14 @@ struct RegionBorder {
   int neighbour;
 };
 
+// Calls `body(i, j, region)` on the host.
+template <class Body>
+void for_each_region_cell(const Box& tile, const HostCoefficient& region, const Body& body) {
+  visit_cells(tile, [&](int i, int j) {
+    if (region(i, j) != 0) body(i, j, static_cast<int>(region(i, j)));
+  });
+}
+
 // All that a problem imposes on its borders, in one numbering: the sides, their parts, the regions.
 struct Conditions {
   // Collective. The equation's regions must have their halo.

@@ -7,7 +7,6 @@
 #include <iterator>
 
 #include "halolab/error.hpp"
-#include "halolab/solver/assembly/regions.hpp"
 #include "halolab/solver/borders/conditions.hpp"
 
 namespace halolab {

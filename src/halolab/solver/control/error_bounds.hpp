@@ -5,7 +5,7 @@
 
 #include "halolab/solver/assembly/sensitivity.hpp"
 #include "halolab/solver/control/refinement.hpp"
-#include "halolab/solver/control/right_hand_side.hpp"
+#include "halolab/solver/control/start.hpp"
 #include "halolab/solver/level/residual.hpp"
 #include "halolab/solver/model/outcome.hpp"
 

@@ -1,6 +1,6 @@
-#include "halolab/solver/control/guess.hpp"
-
 #include <cmath>
+
+#include "halolab/solver/control/start.hpp"
 
 namespace halolab {
 

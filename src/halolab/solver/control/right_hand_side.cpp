@@ -1,11 +1,10 @@
-#include "halolab/solver/control/right_hand_side.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cfloat>
 #include <cmath>
 
 #include "halolab/field/statistics.hpp"
+#include "halolab/solver/control/start.hpp"
 #include "halolab/solver/level/compensated_sum.hpp"
 #include "halolab/solver/null_space/balance.hpp"
 

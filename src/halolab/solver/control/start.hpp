@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/assembly/reaction.hpp"
 #include "halolab/solver/assembly/walls.hpp"
 #include "halolab/solver/null_space/pockets.hpp"
 
+// What a solve does to its source and its guess before the first iteration.
 namespace halolab {
 
 // What was learnt while f was turned into b.
@@ -29,5 +31,10 @@ struct RightHandSide {
 RightHandSide build_right_hand_side(const Level& level, const Material& material,
                                     const Walls& walls, RemoveMean remove_mean, Pockets& pockets,
                                     const System& system, Cells leftovers);
+
+// Collective. A guess at the wrong datum costs iterations, and digits all through the solve. This
+// adds the constant that mends that, outside the pockets. A guess that is near the datum stays.
+void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
+                         const Reaction& reaction, const Pockets& pockets, double source_total);
 
 }  // namespace halolab
