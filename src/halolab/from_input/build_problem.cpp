@@ -4,6 +4,7 @@
 
 #include "halolab/from_input/memory.hpp"
 #include "halolab/from_input/walls_and_regions.hpp"
+#include "halolab/mpi/agree.hpp"
 
 namespace halolab {
 namespace {
@@ -87,7 +88,8 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   const Blame blame = blame_input(builder);
   InputReader reader(builder);
   Problem problem = validated_problem(comm, distribution, reader, blame);
-  problem.forcing = validated_forcing(comm, problem, reader.read_forcing(problem.equation), blame);
+  problem.forcing = reader.read_forcing(problem.equation);
+  mpi::agree(comm, [&] { validate_forcing(problem, problem.forcing, blame); });
   const int halo = distribution.halo;
   problem.source = builder.build(config.source, "f", halo, Allowed::finite, problem.unused);
   problem.u = builder.build(config.initial, "u", halo, problem.allowed_in_guess(), problem.unused);

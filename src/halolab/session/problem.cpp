@@ -185,10 +185,4 @@ void validate_forcing(const Problem& problem, Forcing& forcing, const Blame& bla
   for (const Side side : edges) check_wall_values(problem, side, forcing.walls[side], blame);
 }
 
-Forcing validated_forcing(const mpi::Communicator& comm, const Problem& problem, Forcing forcing,
-                          const Blame& blame) {
-  mpi::agree(comm, [&] { validate_forcing(problem, forcing, blame); });
-  return forcing;
-}
-
 }  // namespace halolab

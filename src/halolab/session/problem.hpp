@@ -59,10 +59,8 @@ class EquationReader {
 Problem validated_problem(const mpi::Communicator& comm, const Distribution& distribution,
                           EquationReader& reader, const Blame& blame);
 
-// On a closed face, 0 stands in for a value that is not finite.
-Forcing validated_forcing(const mpi::Communicator& comm, const Problem& problem, Forcing forcing,
-                          const Blame& blame);
-// The same on this rank alone, for use within mpi::agree.
+// This one is not collective, and is for use within mpi::agree. It shares out the points, and puts
+// 0 on a closed face whose value is not finite.
 void validate_forcing(const Problem& problem, Forcing& forcing, const Blame& blame);
 
 }  // namespace halolab

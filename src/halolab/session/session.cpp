@@ -19,7 +19,8 @@ Session::Session(const mpi::Communicator& comm, const Distribution& distribution
 }
 
 void Session::set_forcing(Forcing forcing, const Blame& blame) {
-  problem_.forcing = validated_forcing(comm_, problem_, std::move(forcing), blame);
+  mpi::agree(comm_, [&] { validate_forcing(problem_, forcing, blame); });
+  problem_.forcing = std::move(forcing);
 }
 
 void Session::load_source(const Fill& fill) {

@@ -11,7 +11,7 @@ namespace halolab {
 // const is collective.
 class Session {
  public:
-  // Collective. Fills a field's tile, and refuses what copy_allowed() would.
+  // Fills a field's tile, and refuses what copy_allowed() would. All ranks call it together.
   using Fill = std::function<void(const Field&, Allowed, const UnusedCells&)>;
 
   // The problem's fields have the distribution's halo. The communicator must outlive the session.

@@ -33,12 +33,11 @@ class Walls {
   // The most by which a region's value on a face differs from that in its cell.
   double shift_to_faces() const { return shift_to_faces_; }
 
-  // The integral of the magnitude of what the anchors' values, or else the Neumann values, add to
-  // b.
+  // The integral of the magnitude of what the anchors, or else the Neumann faces, add to b.
   double gross_flow_of_values(bool of_anchors) const;
   // Raises each cell to the magnitude of what a Neumann value adds to it.
   void raise_to_neumann_values(const Field& magnitudes) const;
-  // It deals with their rounding as store_compensated() does.
+  // Adds them to b, and deals with their rounding as store_compensated() does.
   double add_neumann_values(const Field& b, Cells leftovers) const;
   // Adds what flows in through the anchoring faces: where u is zero, or at a given u.
   void add_anchor_values(const Field& b) const;

@@ -4,8 +4,7 @@
 #include "halolab/solver/level/level.hpp"
 
 // The smoothers as a textbook has them: an exchange, then a plain loop. Read these first. The
-// passes in cpu/ and device/ are faster, and are tested to give the same bits; seams come back to
-// these.
+// passes in cpu/ and device/ are faster and give the same bits. Along seams, they use these loops.
 namespace halolab::reference {
 
 // Relaxes the cells of one colour in place, but for those whose weight is zero.

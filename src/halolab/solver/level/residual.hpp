@@ -1,6 +1,5 @@
 #pragma once
 
-#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/level/level.hpp"
 
 // The residual on its own, in plain kernels. Each of these exchanges u's halo if it needs it.

@@ -76,9 +76,6 @@ class Iteration {
 // two halves, each of which can share its trip through the finest level with the caller's loops.
 class MultigridCycle {
  public:
-  MultigridCycle() = default;
-  MultigridCycle(const MultigridCycle&) = delete;
-  MultigridCycle& operator=(const MultigridCycle&) = delete;
   virtual ~MultigridCycle() = default;
 
   // The loops `before` may still read the old z, and write r.

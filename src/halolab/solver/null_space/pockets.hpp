@@ -1,6 +1,5 @@
 #pragma once
 
-#include "halolab/mpi/communicator.hpp"
 #include "halolab/solver/level/level.hpp"
 
 namespace halolab {

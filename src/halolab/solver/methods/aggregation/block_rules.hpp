@@ -13,7 +13,7 @@ namespace halolab::aggregation {
 // `Unknowns` has, for a cell (i, j):
 //
 //   count(i, j)                   of its unknowns, at least 1
-//   first_unknown(i, j)              a Stencil
+//   first_unknown(i, j)           a Stencil
 //   sink(i, j, member)            of a further unknown
 //   has_listed_links(i, j)
 //   for_each_listed_link(i, j, visit(own member, Link))

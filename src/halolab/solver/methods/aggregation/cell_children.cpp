@@ -54,7 +54,7 @@ struct OneUnknownACell {
 class CellChildren final : public Children {
  public:
   explicit CellChildren(const Level& level)
-      : level_(level),
+      : Children(level),
         tile_(level.tile()),
         grid_(level.geometry().box()),
         domain_(level.geometry().domain()),
@@ -69,8 +69,6 @@ class CellChildren final : public Children {
     fill_two_rings(tile_, exchanger_, unknowns_.first_unknown.south);
     if (couplings_.has_sinks()) fill_two_rings(tile_, exchanger_, unknowns_.first_unknown.sink);
   }
-
-  const TimedLevel& level() const override { return level_; }
 
   [[gnu::flatten]] void match(int block_i, int block_j, Matching& matching,
                               std::vector<double>& diagonals) override {
@@ -102,7 +100,6 @@ class CellChildren final : public Children {
     }
   }
 
-  const Level& level_;
   Box tile_;
   Box grid_;
   Box domain_;

@@ -182,7 +182,7 @@ class Coarsening {
           host_.restricted_to.push_back(route.made.contains(i, j) ? unknown : nowhere);
         }
       });
-      host_.imported.parcels.push_back(
+      host_.imported.messages.push_back(
           {route.peer, static_cast<int>(host_.imported.unknowns.size() - before)});
     }
   }
@@ -201,7 +201,7 @@ class Coarsening {
       });
       for (int unknown = before; unknown < next; ++unknown)
         host_.exported.unknowns.push_back(unknown);
-      host_.exported.parcels.push_back({route.peer, next - before});
+      host_.exported.messages.push_back({route.peer, next - before});
     }
     host_.vector_size = next;
     return unknowns;

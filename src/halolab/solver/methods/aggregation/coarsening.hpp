@@ -13,12 +13,10 @@ namespace halolab::aggregation {
 // order, and those that take a block from several threads.
 class Children {
  public:
-  Children() = default;
-  Children(const Children&) = delete;
-  Children& operator=(const Children&) = delete;
+  explicit Children(const TimedLevel& level) : level_(level) {}
   virtual ~Children() = default;
 
-  virtual const TimedLevel& level() const = 0;
+  const TimedLevel& level() const { return level_; }
 
   // Groups the unknowns of a block that touches the tile, as Matching::merge() does.
   virtual void match(int block_i, int block_j, Matching& matching,
@@ -29,6 +27,9 @@ class Children {
   virtual void add_up(int block_i, int block_j, Aggregates& aggregates) const = 0;
   // The number of each unknown's parent, given the unknowns of each block that touches the tile.
   virtual HostArray<int> parents(const CellTable<CellUnknowns>& of_block) = 0;
+
+ private:
+  const TimedLevel& level_;
 };
 
 // Collective. The finest level, whose unknowns are its cells. Its tiles can part a block. Every

@@ -17,8 +17,8 @@ inline constexpr double omega_of_cells = 1.15;
 inline constexpr double omega_of_unknowns = 1.3;
 
 // Linked unknowns of one colour relax from each other's old values: those of one cell, and those at
-// the two ends of an odd period. Such a Jacobi step converges if their links
-// count this many times in the diagonal, as in an l1 smoother: more than omega.
+// the two ends of an odd period. Such a Jacobi step converges if their links count this many times
+// in the diagonal, as in an l1 smoother. The factor must exceed omega.
 inline constexpr double weight_of_lagged_links = 1.5;
 
 // The finest level has no room for weights of its own, so it damps the cells at those ends.

@@ -38,24 +38,24 @@ constexpr Box everywhere{unbounded, unbounded};
 class GraphChildren final : public Children {
  public:
   GraphChildren(const TimedLevel& level, const HostGraph& graph)
-      : level_(level), unknowns_{graph, make_array("parents", graph.sink.size(), no_aggregate)} {}
-
-  const TimedLevel& level() const override { return level_; }
+      : Children(level),
+        tile_(level.tile()),
+        unknowns_{graph, make_array("parents", graph.sink.size(), no_aggregate)} {}
 
   [[gnu::flatten]] void match(int block_i, int block_j, Matching& matching,
                               std::vector<double>& diagonals) override {
-    BlockRules(unknowns_, level_.tile(), everywhere, block_i, block_j).match(matching, diagonals);
+    BlockRules(unknowns_, tile_, everywhere, block_i, block_j).match(matching, diagonals);
   }
   void share_aggregates() override {
     unknowns_.graph.numbering.share(*unknowns_.graph.exchanger, unknowns_.aggregate_numbers);
   }
   [[gnu::flatten]] void add_up(int block_i, int block_j, Aggregates& aggregates) const override {
-    BlockRules(unknowns_, level_.tile(), everywhere, block_i, block_j).add_up(aggregates);
+    BlockRules(unknowns_, tile_, everywhere, block_i, block_j).add_up(aggregates);
   }
 
   // Those of ghosts stay unset.
   HostArray<int> parents(const CellTable<CellUnknowns>& of_block) override {
-    for_each_band("halolab::aggregation::parents", level_.tile(), [&](const Box& band) {
+    for_each_band("halolab::aggregation::parents", tile_, [&](const Box& band) {
       visit_cells(band, [&](int i, int j) {
         const CellUnknowns children = unknowns_.in(i, j);
         for (int child = 0; child < children.size(); ++child) {
@@ -68,7 +68,7 @@ class GraphChildren final : public Children {
   }
 
  private:
-  const TimedLevel& level_;
+  Box tile_;
   UnknownsOfGraph unknowns_;
 };
 

@@ -42,8 +42,8 @@ GraphTraffic::GraphTraffic(const mpi::Communicator& comm, const HostGraph& host)
       exported_(end_to_end(host.exported.unknowns)),
       imported_(end_to_end(host.imported.unknowns)),
       restricted_to_(end_to_end(host.restricted_to)),
-      exports_(comm, host.exported.parcels),
-      imports_(comm, host.imported.parcels) {
+      exports_(comm, host.exported.messages),
+      imports_(comm, host.imported.messages) {
   std::vector<Slot> edge_unknowns;
   std::vector<Slot> ghost_unknowns;
   for (const Side edge : edges) {

@@ -10,9 +10,9 @@
 
 namespace halolab::aggregation {
 
-// Unknowns whose values travel between this rank and others, parcel after parcel.
+// Unknowns whose values travel between this rank and others, one message after another.
 struct Shipment {
-  std::vector<PeerMessages::Message> parcels;
+  std::vector<PeerMessages::Message> messages;
   std::vector<int> unknowns;
 };
 

@@ -1,10 +1,10 @@
 #include "halolab/solver/methods/aggregation/routes.hpp"
-#include "halolab/exchange/peer_messages.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "halolab/solver/methods/aggregation/graph.hpp"
+#include "halolab/exchange/peer_messages.hpp"
+#include "halolab/solver/methods/aggregation/blocks.hpp"
 
 namespace halolab::aggregation {
 namespace {

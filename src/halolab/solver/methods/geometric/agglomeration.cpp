@@ -33,9 +33,9 @@ std::vector<Agglomeration::Move> moves_of(int rank, const Decomposition& spread,
 
 std::vector<PeerMessages::Message> haloed_tiles(const std::vector<Agglomeration::Move>& moves,
                                                 int halo) {
-  std::vector<PeerMessages::Message> parcels;
-  for (const auto& [peer, tile] : moves) parcels.push_back({peer, tile.grown(halo).cells()});
-  return parcels;
+  std::vector<PeerMessages::Message> messages;
+  for (const auto& [peer, tile] : moves) messages.push_back({peer, tile.grown(halo).cells()});
+  return messages;
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ Agglomeration::Agglomeration(const mpi::Communicator& comm, const Decomposition&
     : leads_(merged.index(comm.rank()).has_value()),
       halo_(halo),
       moves_(moves_of(comm.rank(), spread, merged)),
-      parcels_(comm, haloed_tiles(moves_, halo)) {}
+      messages_(comm, haloed_tiles(moves_, halo)) {}
 
 void Agglomeration::gather(const Field& field) { leads_ ? receive(field, 0) : send(field, 0); }
 
@@ -54,20 +54,20 @@ void Agglomeration::scatter(const Field& field) {
 }
 
 Cells Agglomeration::cells_of(std::size_t move) const {
-  return Cells::over(parcels_.data(move), moves_[move].tile.grown(halo_));
+  return Cells::over(messages_.data(move), moves_[move].tile.grown(halo_));
 }
 
 void Agglomeration::send(const Field& field, int rings) {
   for (std::size_t n = 0; n < moves_.size(); ++n) {
     copy(field.cells(), cells_of(n), moves_[n].tile.grown(rings));
   }
-  parcels_.start_sending();
-  parcels_.wait();
+  messages_.start_sending();
+  messages_.wait();
 }
 
 void Agglomeration::receive(const Field& field, int rings) {
-  parcels_.start_receiving();
-  parcels_.wait();
+  messages_.start_receiving();
+  messages_.wait();
   for (std::size_t n = 0; n < moves_.size(); ++n) {
     copy(cells_of(n), field.cells(), moves_[n].tile.grown(rings));
   }

@@ -36,7 +36,7 @@ class Agglomeration {
   bool leads_;
   int halo_;
   std::vector<Move> moves_;
-  PeerMessages parcels_;
+  PeerMessages messages_;
 };
 
 }  // namespace halolab

@@ -59,11 +59,9 @@ class FlexibleCg final : public KrylovIteration {
   // Its cycle is the context's aggregation if there is one, and otherwise geometric.
   FlexibleCg(const MethodContext& context, bool conjugate)
       : KrylovIteration(context),
-
         conjugate_(conjugate),
         cycle_(context.aggregation != nullptr ? *context.aggregation
                                               : geometric_.emplace(level_, system_)),
-
         z_(level_.new_field("z")) {}
 
   IterationLimits limits() const override {

@@ -73,15 +73,13 @@ class PlainCg final : public KrylovIteration {
     state.numbers = {{"rho", rho_.value},
                      {"largest_rho_term", rho_.largest_term},
                      {"largest_curvature_term", curvature_.largest_term}};
-    if (!under_way()) return;
-    save_vectors(state);
+    if (under_way()) save_vectors(state);
   }
 
   void restore(const SolverState& state) override {
     rho_ = {state.numbers.at("rho"), state.numbers.at("largest_rho_term")};
     curvature_ = {0.0, state.numbers.at("largest_curvature_term")};
-    if (!under_way()) return;
-    restore_vectors(state);
+    if (under_way()) restore_vectors(state);
   }
 
  private:
