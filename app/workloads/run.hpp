@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "halolab/exchange/deadlock/watch.hpp"
-#include "halolab/mpi/timing.hpp"
+#include "halolab/solver/level/timed_level.hpp"
 #include "halolab/solver/model/equation.hpp"
 #include "halolab/solver/model/outcome.hpp"
 #include "job/job.hpp"
@@ -35,15 +35,6 @@ struct RunContext {
     return distribution.exchange.watch != nullptr && distribution.exchange.watch->alarmed();
   }
   bool stop_wanted() const { return stop_signalled() || abandoned(); }
-};
-
-// The seconds of one operation on one level, of which 0 is the finest.
-struct LevelTime {
-  int level;
-  std::array<int, 2> cells;
-  int ranks;
-  std::string operation;
-  mpi::RankSeconds seconds;
 };
 
 // A workload's part of the summary and the report.

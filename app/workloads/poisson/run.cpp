@@ -60,9 +60,7 @@ class PoissonRun final : public Run {
 
   RunResult finish() override {
     PoissonSolver& solver = session_->last_solve();
-    for (const auto& [level, nx, ny, ranks, operation, seconds] : solver.times())
-      result_.levels.push_back(
-          {level, {nx, ny}, ranks, operation, mpi::over_ranks(comm_, seconds)});
+    result_.levels = solver.times();
     const Status status = result_.status;
     const bool unfinished = status == Status::interrupted || status == Status::not_converged;
     if (unfinished && checkpoints_ && !abandoned()) checkpoints_->write_last(solver, result_);

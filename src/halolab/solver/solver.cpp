@@ -201,22 +201,24 @@ Flows PoissonSolver::flows() {
                   parts.wall_parts, parts.regions);
 }
 
-std::vector<OperationTime> PoissonSolver::times() const {
-  constexpr int kinds = names(Work{}).size();
+std::vector<LevelTime> PoissonSolver::times() const {
+  const mpi::Communicator& comm = parts_->level.comm();
+  constexpr std::size_t kinds = names(Work{}).size();
   const std::vector<TimedLevel*> levels = parts_->levels();
-  std::vector<OperationTime> rows;
-  std::vector<int> used;
-  for (int depth = 0; depth < std::ssize(levels); ++depth) {
-    const Decomposition& tiles = levels[depth]->tiles();
-    for (int kind = 0; kind < kinds; ++kind) {
-      const auto work = static_cast<Work>(kind);
-      rows.push_back({depth, tiles.x.cells(), tiles.y.cells(), tiles.x.tiles() * tiles.y.tiles(),
-                      std::string(name(work)), levels[depth]->seconds(work)});
-      used.push_back(rows.back().seconds > 0 ? 1 : 0);
-    }
+  std::vector<double> most(levels.size() * kinds);
+  for (std::size_t n = 0; n < most.size(); ++n)
+    most[n] = levels[n / kinds]->seconds(static_cast<Work>(n % kinds));
+  comm.allreduce(most.data(), static_cast<int>(most.size()), MPI_DOUBLE, MPI_MAX);
+  std::vector<LevelTime> rows;
+  for (std::size_t n = 0; n < most.size(); ++n) {
+    if (most[n] == 0) continue;
+    const TimedLevel& level = *levels[n / kinds];
+    const auto work = static_cast<Work>(n % kinds);
+    const auto& [x, y, rank_map] = level.tiles();
+    const std::array cells{x.cells(), y.cells()};
+    rows.push_back({level.depth(), cells, x.tiles() * y.tiles(), std::string(name(work)),
+                    mpi::over_ranks(comm, level.seconds(work))});
   }
-  parts_->level.comm().allreduce(used.data(), static_cast<int>(used.size()), MPI_INT, MPI_MAX);
-  std::erase_if(rows, [&](const OperationTime& row) { return used[&row - rows.data()] == 0; });
   return rows;
 }
 

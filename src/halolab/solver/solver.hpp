@@ -1,10 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/level/timed_level.hpp"
 #include "halolab/solver/methods/method_spec.hpp"
 #include "halolab/solver/model/equation.hpp"
 #include "halolab/solver/model/outcome.hpp"
@@ -16,16 +15,6 @@ struct Sensitivity;
 
 // Whether guess() holds a guess, or zeros, which the solver then need not read.
 enum class Guess { zero, given };
-
-// This rank's seconds in one operation on one level. All ranks have the same rows.
-struct OperationTime {
-  int level = 0;  // 0 is the finest
-  int nx = 0;
-  int ny = 0;
-  int ranks = 0;  // that hold a tile of the level
-  std::string operation;
-  double seconds = 0.0;
-};
 
 // Any of the methods, set up for one equation and ready for any number of right-hand sides.
 // Every call but the plain accessors is collective.
@@ -57,7 +46,7 @@ class PoissonSolver {
   bool singular() const;
   const Sensitivity& sensitivity() const;
   Method method() const;
-  std::vector<OperationTime> times() const;
+  std::vector<LevelTime> times() const;  // of the operations that any rank did
 
  private:
   struct Parts;

@@ -8,7 +8,7 @@
 #include "halolab/measure/clock.hpp"
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mesh/decomposition.hpp"
-#include "halolab/mpi/communicator.hpp"
+#include "halolab/mpi/timing.hpp"
 #include "halolab/names.hpp"
 
 namespace halolab {
@@ -19,6 +19,15 @@ enum class Work { smooth, down, up, up_and_down, residual, vectors, exchange, ga
 constexpr auto names(Work) {
   return std::array{"smooth", "down", "up", "up+down", "residual", "vectors", "exchange", "gather"};
 }
+
+// One such row. Level 0 is the finest.
+struct LevelTime {
+  int level;
+  std::array<int, 2> cells;
+  int ranks;  // that hold a tile of the level
+  std::string operation;
+  mpi::RankSeconds seconds;
+};
 
 // What every kind of level has: a grid that is cut into tiles, and an account of its time.
 class TimedLevel {
