@@ -8,7 +8,6 @@
 
 #include "command_line.hpp"
 #include "halolab/field/kokkos_runtime.hpp"
-#include "job/abort.hpp"
 #include "job/hang_watch.hpp"
 #include "job/launcher.hpp"
 

@@ -7,9 +7,9 @@
 #include <memory>
 #include <thread>
 
-#include "job/abort.hpp"
 #include "job/about.hpp"
 #include "job/command.hpp"
+#include "job/exit.hpp"
 #include "job/text.hpp"
 
 namespace halolab::app {

@@ -93,7 +93,7 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   Json report = comparison_report(config, comparison);
   report["placement"] = placement;
   job.report(report);
-  if (!comparison.trace_failure.empty()) throw SharedError(Fault::system, comparison.trace_failure);
+  if (comparison.trace_failure) throw SharedError(Fault::system, *comparison.trace_failure);
   if (!comparison.bits_agree()) {
     job.warn(
         "the modes disagree about the field's bits; `halolab check-mpi` tests the MPI library");

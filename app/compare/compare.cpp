@@ -230,11 +230,8 @@ Comparison compare(const Job& job, const Workload& workload, CompareRequest requ
                     .hosts = mpi::gather_hosts(comm)};
   comm.set_waiting(result.waiting);
   race(comm, contenders, request.repeats);
-  try {
-    if (!request.trace.empty()) trace_rows(comm, contenders, request);
-  } catch (const SharedError& error) {
-    result.trace_failure = error.what();
-  }
+  if (!request.trace.empty())
+    result.trace_failure = failure_of([&] { trace_rows(comm, contenders, request); });
   for (Contender& entry : contenders) {
     if (entry.completes()) entry.row.measured = measurement_of(entry.samples);
     result.rows.push_back(std::move(entry.row));

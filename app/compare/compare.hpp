@@ -82,8 +82,8 @@ struct Comparison {
   bool names_corners = false;                  // since the input or a flag did
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
   mpi::Hosts hosts{};
-  std::vector<ComparedRow> rows{};  // by place, and deadlocks last
-  std::string trace_failure{};  // why the trace could not be written, which must not cost the times
+  std::vector<ComparedRow> rows{};             // by place, and deadlocks last
+  std::optional<std::string> trace_failure{};  // which must not cost the times
 
   // Fills in what depends on the other rows: agreement of bits, ratios and places. Then sorts them.
   void relate_rows();

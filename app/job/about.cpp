@@ -15,7 +15,6 @@
 #include <fstream>
 #include <map>
 #include <thread>
-#include <vector>
 
 #include "halolab/build_flags.hpp"
 #include "halolab/input/spelling.hpp"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "job/exit_code.hpp"
+#include "job/exit.hpp"
 #include "job/job.hpp"
 
 namespace halolab::app {

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "halolab/exchange/deadlock/explanation.hpp"
-#include "job/abort.hpp"
+#include "job/exit.hpp"
+#include "job/text.hpp"
 
 namespace halolab::app {
 
@@ -29,13 +28,10 @@ Json deadlock_json(const Cycle& cycle, const Decomposition& decomposition,
 }
 
 std::string cycle_line(const Cycle& cycle) {
-  constexpr std::size_t most_named = 6;
-  std::string line;
-  for (std::size_t n = 0; n < std::min(cycle.size(), most_named); ++n) {
-    line += fmt::format("{} -> ", cycle[n].rank);
-  }
-  if (cycle.size() > most_named) line += fmt::format("({} more) -> ", cycle.size() - most_named);
-  return fmt::format("{}{}, in {}", line, cycle.front().rank, name(cycle.front().call));
+  std::vector<std::string> ranks;
+  for (const Wait& wait : cycle) ranks.push_back(std::to_string(wait.rank));
+  return fmt::format("{} -> {}, in {}", abridged(ranks, 6, " -> ", " -> ({} more)"), ranks.front(),
+                     name(cycle.front().call));
 }
 
 void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, const ModeSpec& mode) {

@@ -9,7 +9,6 @@
 #include <string>
 
 #include "halolab/mpi/whereabouts.hpp"
-#include "job/abort.hpp"
 #include "job/job.hpp"
 #include "job/signals.hpp"
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "halolab/measure/stall_timer.hpp"
-#include "job/exit_code.hpp"
+#include "job/exit.hpp"
 
 namespace halolab::app {
 

@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <mutex>
 #include <sstream>
 #include <utility>
 
-#include "halolab/error.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/input_data.hpp"
@@ -148,14 +146,21 @@ void Job::report_alone(const Json& keys) const {
 
 void Job::on_root(const std::function<void()>& work) const {
   if (comm_ == nullptr) return work();
-  mpi::agree(*comm_, [&] {
-    if (is_root()) work();
-  });
+  mpi::on_root(*comm_, work);
 }
 
 Json latency_json(const Config& config) {
   const double seconds = config.exchange.options.latency.seconds;
   return seconds > 0 ? Json(seconds) : Json();
+}
+
+std::optional<std::string> failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const SharedError& error) {
+    return error.what();
+  }
 }
 
 void print_error(std::string_view text) { put_line(stderr, "halolab: error: ", text); }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -98,7 +99,10 @@ Json or_null(const std::optional<T>& value) {
 // The seconds of a simulated latency, or null.
 Json latency_json(const Config& config);
 
-// From whichever rank calls them.
+// Returns the message of the SharedError that `work` throws, if it does.
+std::optional<std::string> failure_of(const std::function<void()>& work);
+
+// These print on whichever rank calls them.
 void print_error(std::string_view text);
 void print_warning(std::string_view text);
 

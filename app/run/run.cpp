@@ -46,11 +46,9 @@ void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& tra
   });
   if (!trace_file.empty()) trace.end_section(section_title(exchange.mode, record.tiles));
   record.seconds.output = timed("output", [&] { record.result = run->finish(); });
-  try {
-    if (!trace_file.empty()) trace.write(trace_file, exchange.latency.seconds);
-  } catch (const SharedError& error) {
-    record.result.errors.emplace_back(error.what());
-  }
+  if (trace_file.empty()) return;
+  if (const auto failure = failure_of([&] { trace.write(trace_file, exchange.latency.seconds); }))
+    record.result.errors.push_back(*failure);
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "halolab/field/statistics.hpp"
-#include "halolab/solver/solver.hpp"
 #include "workloads/run.hpp"
 
 namespace halolab::app {

@@ -1,9 +1,6 @@
-#include "workloads/poisson/checkpoints.hpp"
-
 #include <fmt/format.h>
 
-#include "halolab/error.hpp"
-#include "workloads/poisson/save_output.hpp"
+#include "workloads/poisson/saving.hpp"
 
 namespace halolab::app {
 namespace {
@@ -35,15 +32,14 @@ std::optional<SolverState> RunCheckpoints::start(io::OutputTarget& target) {
   std::optional<SolverState> saved;
   if (context_.flags.restart) saved = checkpoint_.read(context_.distribution.halo);
   if (saved) target = checkpoint_.inherit(target);
-  try {
-    if (const std::string files = checkpoint_.supersede_others(); !files.empty()) {
-      job_.warn(fmt::format(
-          "this run supersedes {}, from an earlier state of its input; delete that unless you "
-          "mean to put the input back and --restart",
-          files));
-    }
-  } catch (const SharedError& error) {
-    job_.warn(error.what());
+  std::string superseded;
+  if (const auto failure = failure_of([&] { superseded = checkpoint_.supersede_others(); }))
+    job_.warn(*failure);
+  if (!superseded.empty()) {
+    job_.warn(fmt::format(
+        "this run supersedes {}, from an earlier state of its input; delete that unless you "
+        "mean to put the input back and --restart",
+        superseded));
   }
   return saved;
 }
@@ -63,11 +59,9 @@ void RunCheckpoints::note_start(std::optional<std::int64_t> restarted_at) const 
 
 std::filesystem::path RunCheckpoints::try_write(const PoissonSolver& solver) {
   std::filesystem::path file;
-  try {
-    file = checkpoint_.write(solver.state(), writing_of(config_));
-  } catch (const SharedError& error) {
-    if (!has_failed_) job_.warn(error.what() + std::string("; going on without this checkpoint"));
-  }
+  const auto failure =
+      failure_of([&] { file = checkpoint_.write(solver.state(), writing_of(config_)); });
+  if (failure && !has_failed_) job_.warn(*failure + "; going on without this checkpoint");
   has_failed_ = file.empty();
   return file;
 }
@@ -91,16 +85,14 @@ void RunCheckpoints::write_last(const PoissonSolver& solver, RunResult& result) 
 }
 
 void RunCheckpoints::remove(std::int64_t iterations) {
-  try {
-    const std::filesystem::path kept = checkpoint_.remove_up_to(iterations);
-    if (kept.empty()) return;
-    job_.warn(fmt::format(
-        "{} is kept for the run that began it, whose tolerances this one does not ensure; "
-        "delete it unless that run is to go on",
-        kept.string()));
-  } catch (const SharedError& error) {
-    job_.warn(std::string("cannot remove the checkpoint: ") + error.what());
-  }
+  std::filesystem::path kept;
+  if (const auto failure = failure_of([&] { kept = checkpoint_.remove_up_to(iterations); }))
+    job_.warn("cannot remove the checkpoint: " + *failure);
+  if (kept.empty()) return;
+  job_.warn(fmt::format(
+      "{} is kept for the run that began it, whose tolerances this one does not ensure; "
+      "delete it unless that run is to go on",
+      kept.string()));
 }
 
 }  // namespace halolab::app

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "halolab/field/statistics.hpp"
-#include "workloads/poisson/checkpoints.hpp"
+#include "workloads/poisson/saving.hpp"
 
 namespace halolab::app {
 namespace {

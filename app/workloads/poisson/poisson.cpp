@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "halolab/field/for_each_cell.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/from_input/build_problem.hpp"
 #include "halolab/io/input_data.hpp"

@@ -2,16 +2,14 @@
 #include <array>
 #include <utility>
 
-#include "halolab/field/for_each_cell.hpp"
 #include "halolab/from_input/findings.hpp"
 #include "halolab/io/files.hpp"
 #include "halolab/io/input_data.hpp"
 #include "workloads/poisson/answer.hpp"
-#include "workloads/poisson/checkpoints.hpp"
 #include "workloads/poisson/poisson.hpp"
 #include "workloads/poisson/progress.hpp"
 #include "workloads/poisson/rebuilt_fields.hpp"
-#include "workloads/poisson/save_output.hpp"
+#include "workloads/poisson/saving.hpp"
 
 namespace halolab::app {
 namespace {

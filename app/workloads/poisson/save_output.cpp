@@ -1,13 +1,11 @@
-#include "workloads/poisson/save_output.hpp"
-
 #include <fmt/format.h>
 
 #include <cstdlib>
 #include <utility>
 
-#include "halolab/error.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
+#include "workloads/poisson/saving.hpp"
 
 namespace halolab::app {
 namespace {
@@ -26,16 +24,6 @@ io::Output u_alone(io::Output output) {
   output.fluxes.reset();
   output.region_names.clear();
   return output;
-}
-
-// Returns the message of the SharedError that `work` throws, if it does.
-std::optional<std::string> failure_of(const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const SharedError& error) {
-    return error.what();
-  }
 }
 
 }  // namespace

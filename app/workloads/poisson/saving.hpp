@@ -1,18 +1,41 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
+#include <string>
+
 #include "halolab/io/checkpoint.hpp"
+#include "halolab/io/output.hpp"
 #include "halolab/session/problem.hpp"
 #include "workloads/run.hpp"
 
+// Saving a run's output and checkpoints, even where a folder will not take them. All is collective.
 namespace halolab::app {
 
+inline io::Writing writing_of(const Config& config) {
+  return config.output.gather ? io::Writing::gather : io::Writing::parallel;
+}
+
+// Calls `write` with a new folder beside the checkpoint, then in the working folder, and then in
+// the temporary one, until it throws no SharedError. Returns that folder, or an empty path.
+std::filesystem::path rescue(const mpi::Communicator& comm, const Config& config,
+                             const std::function<void(const std::filesystem::path&)>& write);
+// "FILE on HOST", since a rescued file may lie on a disk of rank 0's own.
+std::string on_root_host(const mpi::Communicator& comm, const std::filesystem::path& file);
+
+// Writes as much of an output as it can: all of it, or u alone, or u alone in a rescue folder. The
+// result is told which. `meanwhile` runs exactly once, if possible while the disk is busy.
+void save_output(const mpi::Communicator& comm, const Config& config,
+                 const io::OutputTarget& target, const io::Output& output,
+                 std::function<void()> meanwhile, RunResult& result);
+
 // All that decides a solve's iterates, by value: a rewritten formula for the same source matches,
-// and a changed data file of the same name does not. Collective; call it before the solve.
+// and a changed data file of the same name does not. Call it before the solve.
 io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& config,
                                const Problem& problem);
 
 // What a run does with its checkpoint, and what it says about that. It refers to its first two
-// arguments. Every call is collective.
+// arguments.
 class RunCheckpoints {
  public:
   RunCheckpoints(const Config& config, const RunContext& context, const Problem& problem,

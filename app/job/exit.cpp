@@ -1,4 +1,4 @@
-#include "job/abort.hpp"
+#include "job/exit.hpp"
 
 #include <mpi.h>
 #include <poll.h>
