@@ -1,5 +1,4 @@
-#include "check/cases.hpp"
-
+#include "check/check.hpp"
 #include "halolab/mesh/tiling.hpp"
 
 namespace halolab::check {

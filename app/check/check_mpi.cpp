@@ -1,8 +1,6 @@
-#include "check/check_mpi.hpp"
-
 #include <mutex>
 
-#include "check/cases.hpp"
+#include "check/check.hpp"
 #include "halolab/error.hpp"
 #include "halolab/io/atomic_file.hpp"
 #include "halolab/measure/stall_timer.hpp"
@@ -97,14 +95,12 @@ class SuiteRunner {
 std::vector<Result> check_mpi(mpi::Communicator& comm, const Options& options) {
   // A file that is never published cleans up after itself, and after a job that was ended.
   std::optional<io::AtomicFile> scratch;
-  mpi::agree(comm, [&] {
-    if (!comm.is_root()) return;
+  const std::string file = mpi::root_text(comm, [&] {
     const std::filesystem::path target = options.scratch / "halolab-check-mpi.h5";
     io::while_writing(target,
                       [&] { scratch.emplace(target).file().write("a full disk fails here"); });
+    return scratch->path().string();
   });
-  std::string file = scratch ? scratch->path().string() : "";
-  comm.broadcast(file);
   if (file.find(':') != std::string::npos) {
     throw SharedError(
         Fault::input,

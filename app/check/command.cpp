@@ -1,5 +1,3 @@
-#include "check/check_mpi.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <memory>
 #include <thread>
 
+#include "check/check.hpp"
 #include "job/about.hpp"
 #include "job/command.hpp"
 #include "job/exit.hpp"

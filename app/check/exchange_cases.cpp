@@ -1,4 +1,4 @@
-#include "check/cases.hpp"
+#include "check/check.hpp"
 #include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/field/for_each_cell.hpp"

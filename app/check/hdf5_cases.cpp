@@ -1,4 +1,4 @@
-#include "check/cases.hpp"
+#include "check/check.hpp"
 #include "halolab/io/hdf5_data.hpp"
 #include "halolab/io/hdf5_file.hpp"
 

@@ -1,4 +1,4 @@
-#include "check/cases.hpp"
+#include "check/check.hpp"
 
 namespace halolab::check {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "check/cases.hpp"
+#include "check/check.hpp"
 #include "halolab/field/scatter.hpp"
 
 namespace halolab::check {
@@ -105,9 +105,8 @@ std::vector<Suite> scatter_suites(const mpi::Communicator& comm, int most_with_l
       {"MPI_Ialltoallw gather", Waiting::poll, ScatterMethod::alltoallw, Towards::root},
   }};
   const int some_ranks = std::min(comm.size(), most_with_large_tiles);
-  std::vector<Suite> suites(calls.size());
-  std::transform(calls.begin(), calls.end(), suites.begin(),
-                 [&](const ScatterCall& call) { return scatter_suite(comm, call, some_ranks); });
+  std::vector<Suite> suites;
+  for (const ScatterCall& call : calls) suites.push_back(scatter_suite(comm, call, some_ranks));
   return suites;
 }
 

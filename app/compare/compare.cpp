@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "compare/sample.hpp"
 #include "halolab/error.hpp"
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/from_input/memory.hpp"
@@ -78,7 +77,7 @@ std::vector<Choice> choices_on(const Decomposition& tiles, const Workload& workl
 }
 
 ComparedRow describe_row(const Job& job, const Workload& workload, const Choice& choice) {
-  const Distribution distribution{choice.decomposition, choice.halo, choice.applied_to({})};
+  const Distribution distribution = choice.applied_to({});
   const Pattern pattern = workload.pattern(distribution);
   ComparedRow row{choice, count_traffic(pattern, mpi::gather_nodes(job.comm()))};
   job.on_root([&] {
@@ -202,11 +201,11 @@ Choice Choice::of(const Workload& workload, const Distribution& distribution) {
   return {options.mode, tiles, width, options.packing, workload.pattern(distribution).corners};
 }
 
-ExchangeOptions Choice::applied_to(ExchangeOptions options) const {
+Distribution Choice::applied_to(ExchangeOptions options) const {
   options.mode = mode;
   options.packing = packing;
   options.corners = corners;
-  return options;
+  return {decomposition, halo, options};
 }
 
 Comparison compare(const Job& job, const Workload& workload, CompareRequest request) {

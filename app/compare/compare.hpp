@@ -7,6 +7,7 @@
 
 #include "halolab/exchange/deadlock/cycle.hpp"
 #include "halolab/exchange/traffic.hpp"
+#include "halolab/io/trace.hpp"
 #include "halolab/measure/ranking.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "workloads/workload.hpp"
@@ -62,7 +63,7 @@ struct Choice {
 
   // The choice that these options come to.
   static Choice of(const Workload& workload, const Distribution& distribution);
-  ExchangeOptions applied_to(ExchangeOptions options) const;
+  Distribution applied_to(ExchangeOptions options) const;
   bool uneven() const { return !decomposition.is_even(); }  // by the input's own widths
   bool operator==(const Choice&) const = default;
 };
@@ -104,6 +105,53 @@ struct Comparison {
 
 // Collective, and the same on all ranks.
 Comparison compare(const Job& job, const Workload& workload, CompareRequest request);
+
+// The input, as read for one decomposition.
+struct TiledInput {
+  Distribution widest;
+  MakeTrial make_trial{};
+};
+
+// One trial, the same on all ranks. After a deadlock, only the cycle means anything.
+struct Sample {
+  Cycle deadlock;
+  Ending ending;
+  std::int64_t exchanges = 0;
+  mpi::RankSeconds solve;
+  Shares seconds;           // of a mean rank
+  double exchanging = 0.0;  // the most seconds that a rank packs and waits
+  double imbalance = 1.0;
+};
+
+// Collective. Sets a trial up, which is not timed, and runs it. Without `patience`, nothing looks
+// for a deadlock. The caller ends the section that this starts in a trace.
+Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choice& choice,
+                   std::optional<double> patience, const Trace* trace);
+
+Rounds rounds_of(const std::vector<Sample>& samples);
+// Leaves the ratios and the place to `relate_rows`.
+Measurement measurement_of(const std::vector<Sample>& samples);
+
+// What a slower row spends most of its extra time on.
+struct Loss {
+  std::string cause;  // as in "waiting for messages"
+  double seconds;     // an iteration, beyond those of the faster row
+};
+
+Loss main_loss(const ComparedRow& slower, const ComparedRow& faster);
+
+// What a comparison comes to. The rows belong to it.
+struct CompareVerdict {
+  const ComparedRow* best = nullptr;
+  std::vector<const ComparedRow*> tied;  // the other safe rows in its place
+  // The input's own choice, with the halo that `run` would use if that was timed.
+  const ComparedRow* own = nullptr;
+  // A row to explain the best one's lead by: the input's own, or else the slowest.
+  const ComparedRow* beaten = nullptr;
+};
+
+// Its `best` is null, and the rest empty, if no row can be recommended. Needs no MPI.
+CompareVerdict verdict_on(const Comparison& comparison, const Workload& workload);
 
 // What tells a row from the others.
 std::string layout_text(const Choice& choice);  // "2x1", or "2x1*" if the tiles are uneven

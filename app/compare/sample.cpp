@@ -1,7 +1,6 @@
-#include "compare/sample.hpp"
-
 #include <algorithm>
 
+#include "compare/compare.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "job/deadlock_report.hpp"
 
@@ -60,8 +59,7 @@ Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choic
   if (watch && comm.waiting() == mpi::Waiting::poll) deadlocked = [&] { return watch->alarmed(); };
 
   std::int64_t exchanges = 0;
-  Distribution distribution{choice.decomposition, choice.halo,
-                            choice.applied_to(input.widest.exchange)};
+  Distribution distribution = choice.applied_to(input.widest.exchange);
   distribution.exchange.watch = watch ? &*watch : nullptr;
   distribution.exchange.may_hang = !watch;
   distribution.exchange.count = &exchanges;

@@ -1,7 +1,6 @@
-#include "compare/verdict.hpp"
-
 #include <algorithm>
 
+#include "compare/compare.hpp"
 #include "halolab/error.hpp"
 #include "job/text.hpp"
 

@@ -1,10 +1,9 @@
-#include "compare/verdict.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>
 
+#include "compare/compare.hpp"
 #include "halolab/measure/units.hpp"
 #include "job/text.hpp"
 

@@ -1,12 +1,10 @@
-#include "plan/machine.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "halolab/error.hpp"
+#include "plan/plan.hpp"
 
 namespace halolab::app {
 namespace {

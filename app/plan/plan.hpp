@@ -1,12 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <vector>
 
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/mesh/tiling.hpp"
-#include "plan/machine.hpp"
 #include "workloads/workload.hpp"
 
 // What a job would do, worked out on one process without MPI.
@@ -14,6 +14,36 @@ namespace halolab::app {
 
 // The simulator takes about 300 bytes a rank.
 inline constexpr int most_planned_ranks = 1 << 24;
+
+// Seconds a cell on one rank, for a sweep of Jacobi.
+struct CellCosts {
+  double update;  // its arithmetic, in cache
+  double pass;    // all of it, through main memory
+};
+
+// A figure that a plan rests on, and where it comes from.
+template <class Figure>
+struct Premise {
+  Figure figure;
+  std::string origin{};  // "as given", or "measured in FILE"; empty if it is assumed
+
+  bool assumed() const { return origin.empty(); }
+};
+
+// What is known of the machine that will run a job. It starts with figures for a usual cluster.
+struct Machine {
+  Premise<std::int64_t> eager_limit{8192};  // what MPICH buffers within a node
+  Premise<Network> on_node{{0.4e-6, 6e9}};
+  Premise<Network> off_node{{2e-6, 10e9}};
+  Premise<CellCosts> cells{{0.4e-9, 1e-9}};
+  // The worse of the two networks, figure by figure, if either was given or measured.
+  std::optional<Network> worst_network;
+  int ranks_measured = 0;           // by a benchmark that saw only one node
+  std::vector<std::string> doubts;  // about the reports
+
+  // From a report of `bench exchange` or `bench memory`. Throws if the file is anything else.
+  void learn_from(const std::filesystem::path& report);
+};
 
 // Seconds of an average iteration, on the rank with the largest tile.
 struct IterationTime {

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "compare/sample.hpp"
-#include "compare/verdict.hpp"
+#include "compare/compare.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/input/load.hpp"
 

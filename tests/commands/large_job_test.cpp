@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "bench/bench.hpp"
-#include "check/cases.hpp"
+#include "check/check.hpp"
 #include "support/world.hpp"
 
 namespace halolab {
