@@ -1,5 +1,3 @@
-#include "bench/baseline.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "bench/acceptance.hpp"
 #include "job/text.hpp"
 
 namespace halolab::bench {

@@ -1,12 +1,10 @@
-#include "bench/bench.hpp"
-
 #include <fmt/core.h>
 
 #include <cfloat>
 #include <memory>
 #include <optional>
 
-#include "bench/baseline.hpp"
+#include "bench/acceptance.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "halolab/mpi/placement.hpp"
 #include "job/command.hpp"

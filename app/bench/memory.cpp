@@ -1,5 +1,3 @@
-#include "halolab/from_input/memory.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "bench/bench.hpp"
 #include "bench/cell_checks.hpp"
 #include "halolab/field/for_each_cell.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/measure/clock.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/solver/solver.hpp"
@@ -70,12 +69,7 @@ class Triad {
   Field c_;
 };
 
-SolverOptions fixed_jacobi() {
-  SolverOptions settings;
-  settings.method = Method::jacobi;
-  settings.tolerance = 0.0;
-  return settings;
-}
+constexpr SolverOptions fixed_jacobi{.method = Method::jacobi, .tolerance = 0.0};
 
 // With f = 4 / h² and u = 0 at first, each sweep adds 1 to u until the walls make themselves felt.
 // They do so by a random walk, whose chance of going far Hoeffding's inequality bounds.
@@ -98,7 +92,7 @@ Samples sample_jacobi(const mpi::Communicator& comm, const Distribution& distrib
   const double patience = options.patience(6.0);
   const int side = distribution.decomposition.x.cells();
   const Box tile = distribution.decomposition.tile(comm.rank());
-  SolverOptions settings = fixed_jacobi();
+  SolverOptions settings = fixed_jacobi;
   settings.check_every = std::max(32, 8 * distribution.halo);
   settings.max_iterations = (options.samples + 2) * *settings.check_every;
   Equation equation;
@@ -159,8 +153,8 @@ Series kernel_series(Json labels, const Samples& samples, const Box& grid) {
 Table time_kernels(const mpi::Communicator& comm, const Options& options) {
   const Decomposition tiles = tiles_for(grid_side(options, comm.size()), comm.size());
   const Box tile = tiles.tile(comm.rank());
-  const SolverOptions jacobi = fixed_jacobi();
-  const int wide = std::min(choose_method(jacobi, OperatorKind::uniform).halo, tiles.narrowest());
+  const int wide =
+      std::min(choose_method(fixed_jacobi, OperatorKind::uniform).halo, tiles.narrowest());
   const auto cells_held = static_cast<double>(tile.grown(wide).cells());
   require_memory(comm, Footprint::of_fields(6 * cells_held));  // three each for triad and Jacobi
 

@@ -27,13 +27,11 @@ class RankPair {
   LinkFigures measure(const mpi::Repeats& repeats) {
     const std::vector<double> bytes{8, 512, 8192, 131'072, 1'048'576};
     std::vector<mpi::Work> works;
-    works.reserve(bytes.size());
     for (const double size : bytes) {
       works.emplace_back([this, size] { round_trip(static_cast<int>(size / sizeof(double))); });
     }
     const std::vector<mpi::Timing> trips = mpi::time_in_turns(comm_, works, repeats);
     std::vector<double> seconds;
-    seconds.reserve(trips.size());
     for (const mpi::Timing& timing : trips) seconds.push_back(timing.slowest.median / 2);
     const bool noisy = trips.front().slowest.noisy() || trips.back().slowest.noisy();
     return {comm_.node().ranks == 2 ? 1.0 : 0.0, static_cast<double>(eager_limit()),
@@ -71,10 +69,8 @@ class RankPair {
     comm_.wait(request);
   }
   void receive(int count, Tag tag) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    mpi::check(MPI_Irecv(received_.data(), count, MPI_DOUBLE, 1 - comm_.rank(), tag, comm_.get(),
-                         &request));
-    comm_.wait(request);
+    comm_.start_and_wait(MPI_Irecv, received_.data(), count, MPI_DOUBLE, 1 - comm_.rank(), tag,
+                         comm_.get());
   }
 
   void round_trip(int count) {
@@ -102,9 +98,7 @@ class RankPair {
 };
 
 std::vector<int> ranks_node_by_node(const mpi::Communicator& comm) {
-  std::vector<int> leaders(comm.size());
-  leaders[comm.rank()] = comm.node().leader;
-  comm.allreduce(leaders.data(), comm.size(), MPI_INT, MPI_SUM);
+  const std::vector<int> leaders = comm.all_gather(comm.node().leader);
   std::vector<int> ring(comm.size());
   std::iota(ring.begin(), ring.end(), 0);
   std::stable_sort(ring.begin(), ring.end(), [&](int a, int b) { return leaders[a] < leaders[b]; });

@@ -13,47 +13,41 @@ constexpr std::size_t most_links_named = 10;
 
 const char* where_of(bool on_node) { return on_node ? "on-node" : "off-node"; }
 
-// The links on nodes, or those between them, taken together.
-struct TypicalLink {
-  std::int64_t eager_limit = largest_probe;  // the smallest
-  MessageCost cost;                          // the medians
-  bool noisy = false;                        // at least half of them are
-};
-
-TypicalLink typical_of(const std::vector<MeasuredLink>& links) {
-  TypicalLink typical;
-  std::vector<double> latencies;
-  std::vector<double> bandwidths;
-  std::vector<double> misfits;
+// It has the links' smallest eager limit and their median cost, and is noisy if half of them are.
+MeasuredLink typical_of(const std::vector<MeasuredLink>& links) {
+  const auto median = [&](double MessageCost::*figure) {
+    std::vector<double> values;
+    for (const MeasuredLink& link : links) values.push_back(link.cost.*figure);
+    return estimate_median(values).median;
+  };
+  MeasuredLink typical{.eager_limit = largest_probe,
+                       .cost = {median(&MessageCost::latency), median(&MessageCost::bandwidth),
+                                median(&MessageCost::misfit)}};
   std::size_t noisy = 0;
   for (const MeasuredLink& link : links) {
     typical.eager_limit = std::min(typical.eager_limit, link.eager_limit);
-    latencies.push_back(link.cost.latency);
-    bandwidths.push_back(link.cost.bandwidth);
-    misfits.push_back(link.cost.misfit);
     if (link.noisy) ++noisy;
   }
-  typical.cost = {estimate_median(latencies).median, estimate_median(bandwidths).median,
-                  estimate_median(misfits).median};
   typical.noisy = 2 * noisy >= links.size();
   return typical;
 }
 
-TypicalLink worse_of(const TypicalLink& a, const TypicalLink& b) {
-  return {std::min(a.eager_limit, b.eager_limit),
-          {std::max(a.cost.latency, b.cost.latency), std::min(a.cost.bandwidth, b.cost.bandwidth),
-           std::max(a.cost.misfit, b.cost.misfit)},
-          a.noisy || b.noisy};
+MeasuredLink worse_of(const MeasuredLink& a, const MeasuredLink& b) {
+  return {.eager_limit = std::min(a.eager_limit, b.eager_limit),
+          .cost = {std::max(a.cost.latency, b.cost.latency),
+                   std::min(a.cost.bandwidth, b.cost.bandwidth),
+                   std::max(a.cost.misfit, b.cost.misfit)},
+          .noisy = a.noisy || b.noisy};
 }
 
-Json keys_of(const TypicalLink& link) {
+Json keys_of(const MeasuredLink& link) {
   Json keys{{"eager_limit", link.eager_limit}};
   keys.update(link.cost.keys());
   keys["noisy"] = link.noisy;
   return keys;
 }
 
-std::string headline_of(const TypicalLink& link, const char* where) {
+std::string headline_of(const MeasuredLink& link, const char* where) {
   return fmt::format(
       "One message {0}: latency {1}{2}, bandwidth {1}{3:.3g} GB/s{4}, eager limit {5}{6} bytes.",
       where, link.noisy ? "~" : "", format_seconds(link.cost.latency), link.cost.bandwidth / 1e9,
@@ -94,7 +88,7 @@ void summarise_links(const std::vector<MeasuredLink>& links, Findings& findings)
                         {"slow_links", Json::array()}});
   if (links.empty()) return;
 
-  std::optional<TypicalLink> worst;
+  std::optional<MeasuredLink> worst;
   std::array<MessageCost, 2> usual;  // off a node and on one
   for (const bool on_node : {true, false}) {
     std::vector<MeasuredLink> alike;
@@ -107,7 +101,7 @@ void summarise_links(const std::vector<MeasuredLink>& links, Findings& findings)
                       on_node ? "no two ranks share a node" : "all ranks share a node"));
       continue;
     }
-    const TypicalLink typical = typical_of(alike);
+    const MeasuredLink typical = typical_of(alike);
     worst = worse_of(worst.value_or(typical), typical);
     Json row{{"where", where}, {"count", alike.size()}};
     row.update(keys_of(typical));

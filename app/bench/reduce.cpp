@@ -71,7 +71,8 @@ class Contests {
 
   void by_allgather() {
     everyones_.resize(mine_.size() * comm_.size());
-    allgather();
+    comm_.collective("MPI_Allgather", MPI_Allgather, MPI_Iallgather, mine_.data(), count_,
+                     type_.get(), everyones_.data(), count_, type_.get(), comm_.get());
     std::copy_n(everyones_.begin(), count_, best_.begin());
     for (std::size_t start = count_; start < everyones_.size(); start += count_) {
       keep_better(&everyones_[start], best_.data(), count_);
@@ -101,18 +102,6 @@ class Contests {
       if (next.located.value >= best.located.value) best = next;
     }
     return best;
-  }
-
-  void allgather() {
-    const mpi::InCall in_call("MPI_Allgather");
-    if (comm_.waiting() == mpi::Waiting::block) {
-      return mpi::check(MPI_Allgather(mine_.data(), count_, type_.get(), everyones_.data(), count_,
-                                      type_.get(), comm_.get()));
-    }
-    MPI_Request request = MPI_REQUEST_NULL;
-    mpi::check(MPI_Iallgather(mine_.data(), count_, type_.get(), everyones_.data(), count_,
-                              type_.get(), comm_.get(), &request));
-    comm_.wait(request);
   }
 
   const mpi::Communicator& comm_;

@@ -1,10 +1,9 @@
-#include "halolab/field/scatter.hpp"
-
 #include <algorithm>
 #include <memory>
 
 #include "bench/bench.hpp"
 #include "bench/cell_checks.hpp"
+#include "halolab/field/scatter.hpp"
 #include "halolab/mesh/tiling.hpp"
 
 namespace halolab::bench {
@@ -46,7 +45,9 @@ class Dealer {
         packed = std::copy_n(&whole_.cells()(tile.x.begin, j), tile.x.size(), packed);
       }
     }
-    scatter_packed();
+    const auto count = static_cast<int>(inbox_.size());
+    comm_.collective("MPI_Scatter", MPI_Scatter, MPI_Iscatter, outbox_.data(), count, MPI_DOUBLE,
+                     inbox_.data(), count, MPI_DOUBLE, 0, comm_.get());
     const Box& tile = local_.tile();
     const double* row = inbox_.data();
     for (int j = tile.y.begin; j < tile.y.end; ++j, row += tile.x.size()) {
@@ -64,19 +65,6 @@ class Dealer {
   }
 
  private:
-  void scatter_packed() {
-    const mpi::InCall in_call("MPI_Scatter");
-    const auto count = static_cast<int>(inbox_.size());
-    if (comm_.waiting() == mpi::Waiting::block) {
-      return mpi::check(MPI_Scatter(outbox_.data(), count, MPI_DOUBLE, inbox_.data(), count,
-                                    MPI_DOUBLE, 0, comm_.get()));
-    }
-    MPI_Request request = MPI_REQUEST_NULL;
-    mpi::check(MPI_Iscatter(outbox_.data(), count, MPI_DOUBLE, inbox_.data(), count, MPI_DOUBLE, 0,
-                            comm_.get(), &request));
-    comm_.wait(request);
-  }
-
   const mpi::Communicator& comm_;
   Decomposition tiles_;
   HostField whole_;

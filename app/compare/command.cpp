@@ -1,10 +1,9 @@
-#include "compare/compare.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
 
+#include "compare/compare.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "halolab/mesh/tiling.hpp"

@@ -1,11 +1,10 @@
-#include "plan/plan.hpp"
-
 #include <fmt/core.h>
 
 #include <memory>
 
 #include "job/command.hpp"
 #include "job/text.hpp"
+#include "plan/plan.hpp"
 
 namespace halolab::app {
 namespace {

@@ -1,9 +1,8 @@
-#include "run/run.hpp"
-
 #include <algorithm>
 #include <memory>
 
 #include "job/command.hpp"
+#include "run/run.hpp"
 
 namespace halolab::app {
 namespace {
