@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "halolab/solver/assembly/material.hpp"
@@ -45,7 +47,10 @@ class Iteration {
   // The result must not depend on how the iterations are divided among calls.
   virtual void advance(std::int64_t done, int count) = 0;
   // This rank's largest true residual.
-  virtual mpi::Located measure() { return largest_residual(level_, system_); }
+  virtual mpi::Located measure() {
+    return unreported_ ? *std::exchange(unreported_, std::nullopt)
+                       : largest_residual(level_, system_);
+  }
 
   // The largest change in u that the true residual, whose largest value this is, asks of a
   // preconditioner that sees every error. Not every method has one. It changes no bit of the solve.
@@ -70,6 +75,7 @@ class Iteration {
  protected:
   Level& level_;
   System& system_;
+  std::optional<mpi::Located> unreported_;  // the residual, if the last iteration measured it
 };
 
 // A multigrid cycle as a preconditioner: it approximates the z of A z = r, from zero. It comes in

@@ -1,7 +1,4 @@
 // Geometric multigrid: full-multigrid cycles (F-cycles) on the residual, and then V-cycles.
-#include <optional>
-#include <utility>
-
 #include "halolab/solver/methods/geometric/hierarchy.hpp"
 #include "halolab/solver/methods/method_spec.hpp"
 
@@ -33,7 +30,7 @@ class Multigrid final : public Iteration {
 
   // A cycle measures the residual on its way, so the first check after it is free.
   mpi::Located measure() override {
-    if (unreported_) return *std::exchange(unreported_, std::nullopt);
+    if (unreported_) return Iteration::measure();
     restricted_ = true;
     return hierarchy_.restrict_residual();
   }
@@ -43,7 +40,6 @@ class Multigrid final : public Iteration {
  private:
   GeometricHierarchy hierarchy_;
   bool restricted_ = false;
-  std::optional<mpi::Located> unreported_;
 };
 
 MethodMemory multigrid_memory(const SolverShape& shape) {

@@ -82,10 +82,6 @@ class FlexibleCg final : public KrylovIteration {
     for (int n = 0; n < count; ++n) level_.op().visit([&](const auto& a) { iterate(a); });
   }
 
-  mpi::Located measure() override {
-    return unreported_ ? *std::exchange(unreported_, std::nullopt) : Iteration::measure();
-  }
-
   bool can_estimate_error() const override { return !geometric_; }
 
   double largest_correction(double residual) override {
@@ -197,7 +193,6 @@ class FlexibleCg final : public KrylovIteration {
   double largest_term_ = 0.0;  // of the last dot products
   bool has_begun_cycle_ = false;
   bool expects_end_ = false;
-  std::optional<mpi::Located> unreported_;
 };
 
 constexpr int vectors_of_cg = 3;  // r, p and z
