@@ -23,9 +23,9 @@ TEST(Ledger, SeesWhatTheLibraryCreatesAndFrees) {
   {
     const mpi::Datatype type = mpi::subarray({{0, 4}, {0, 4}}, {{1, 2}, {0, 4}});
     const mpi::Communicator comm(world().get());
-    // A communicator brings the datatype and the operation of its exact sums.
+    // A communicator brings one datatype, and an operation for each of its own two reductions.
     EXPECT_EQ(handles_alive(),
-              (HandleCounts{before.datatypes + 2, before.communicators + 1, before.others + 1}));
+              (HandleCounts{before.datatypes + 2, before.communicators + 1, before.others + 2}));
   }
   EXPECT_EQ(handles_alive(), before);
 }
