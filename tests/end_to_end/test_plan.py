@@ -99,9 +99,10 @@ def test_the_ranks_of_a_node_share_its_card(halolab):
         assert seconds["nonblocking"] == pytest.approx(edges * 256 / 1e6, rel=0.05)
 
 
-def test_shared_gains_only_on_short_edges(halolab):
-    short, long = (exchanging(halolab, "--ranks", 16, tiles=tiles) for tiles in ("4x4", "rows"))
-    assert short["shared"] < short["nonblocking"] and long["shared"] == long["nonblocking"]
+def test_shared_gains_only_within_a_node(halolab):
+    together, apart = (exchanging(halolab, "--ranks", 16, "--ranks-per-node", each, tiles="rows")
+                       for each in (16, 1))
+    assert together["shared"] < together["nonblocking"] and apart["shared"] == apart["nonblocking"]
 
 
 def test_compact_nodes_send_less_between_them(halolab, case):
