@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
@@ -163,6 +164,7 @@ TEST(PublicExchange, RefusesWhatItCannotExchangeAndThenGoesOn) {
   const auto refuses = [](const char* words) { return ThrowsMessage<Error>(HasSubstr(words)); };
   EXPECT_THAT([&] { halos.exchange(good.view(), domain.make_array(2)); }, refuses("array 2 of"));
   EXPECT_THAT([&] { halos.exchange(std::vector<AnyArray>{}); }, refuses("at least one array"));
+  EXPECT_THAT([&] { halos.exchange(domain.make_array()); }, refuses("one must have a halo"));
   EXPECT_THAT([&] { halos.exchange(Kokkos::View<float**, Kokkos::LayoutLeft>("left", 14, 14)); },
               refuses("adjacent"));
   if (world().size() > 1) {
@@ -232,6 +234,37 @@ TEST(PublicExchange, TellsTheNeighboursOfAnArrayThatDoesNotFit) {
     expect_mismatch(mode, domain, {}, lopsided, good, "array 1 of the exchange on rank 0 has");
     expect_mismatch(mode, domain, {good}, lopsided, good,
                     world().is_root() ? "the same on opposite sides" : "could not exchange");
+  }
+}
+
+TEST(PublicExchange, LetsLinesOfTilesThatNeverMeetGiveDifferentArrays) {
+  const Boundaries sides = sides_of(true, true);
+  const TileWidths tiles = world().size() == 4 ? TileWidths{{6, 6}, {6, 6}} : TileWidths{{12}, {}};
+  const Domain domain(world().get(), {{12}, {12}}, sides, tiles);
+  for (const Mode mode : {Mode::overlap, Mode::shared}) {
+    HaloExchange halos(domain, {1, 0}, mode);
+    const Labelled<double> doubles(domain, sides, {1, 0});
+    const Labelled<float> floats(domain, sides, {1, 0});
+    halos.exchange(doubles.view());
+    const bool in_first_line = domain.tile().y.begin == 0;
+    in_first_line ? halos.exchange(floats.view()) : halos.exchange(doubles.view());
+    EXPECT_EQ(in_first_line ? floats.wrong_cells() : doubles.wrong_cells(), 0);
+  }
+}
+
+// The array stands for freed memory, which nothing may write once it is used again.
+TEST(PublicExchange, LeavesTheArraysAloneWhenItIsDroppedUnfinished) {
+  const TileWidths square = world().size() == 4 ? TileWidths{{6, 6}, {6, 6}} : TileWidths{};
+  const Domain domain(world().get(), {{12}, {12}}, sides_of(true, true), square);
+  for (const Corners corners : {Corners::messages, Corners::phases}) {
+    const Array array = domain.make_array(1);
+    {
+      HaloExchange halos(domain, 1, Mode::overlap, corners);
+      halos.start(array);
+      Kokkos::deep_copy(array, 7.0);
+    }
+    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, array);
+    EXPECT_EQ(std::count(host.data(), host.data() + host.size(), 7.0), host.size());
   }
 }
 

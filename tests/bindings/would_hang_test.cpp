@@ -55,5 +55,20 @@ TEST_F(WouldHang, ANeighbourWithMoreArraysIsNamed) {
   EXPECT_EQ(halolab_exchange_destroy(exchange), HALOLAB_SUCCESS);
 }
 
+TEST_F(WouldHang, ANullListFailsItsNeighboursToo) {
+  halolab_tile tile{};
+  halolab_exchange* exchange = nullptr;
+  ASSERT_EQ(halolab_input_tile(input_, &tile), HALOLAB_SUCCESS);
+  ASSERT_EQ(halolab_exchange_create(input_, &exchange), HALOLAB_SUCCESS);
+  std::vector<double> cells(static_cast<std::size_t>(tile.nx + 2) * (tile.ny + 2));
+  const halolab_array array{cells.data(), sizeof(double), tile.nx + 2, tile.ny + 2, 0};
+  EXPECT_EQ(halolab_exchange_halos(exchange, &array, 1), HALOLAB_SUCCESS);
+  const bool is_at_fault = testing::world().rank() % 2 == 1;
+  EXPECT_EQ(halolab_exchange_halos(exchange, is_at_fault ? nullptr : &array, 1), HALOLAB_BAD_INPUT);
+  EXPECT_THAT(halolab_message(),
+              ::testing::HasSubstr(is_at_fault ? "at least one array" : "could not exchange"));
+  EXPECT_EQ(halolab_exchange_destroy(exchange), HALOLAB_SUCCESS);
+}
+
 }  // namespace
 }  // namespace halolab

@@ -190,9 +190,16 @@ def stored(name):
     return json.loads((RELEASED / name).read_text())
 
 
-@pytest.mark.parametrize("name", ["compare.json", "uniform.sweep/sweep.json", "plan.json"])
+@pytest.mark.parametrize("name", ["uniform.sweep/sweep.json", "plan.json"])
 def test_the_upgrade_leaves_a_report_that_has_every_key_alone(name):
     assert upgraded(stored(f"0.1.0-d05fd69/{name}")) == stored(f"0.1.0-d05fd69/{name}")
+
+
+def test_the_upgrade_adds_only_the_corners_to_a_comparison_without_them():
+    expected = stored("0.1.0-d05fd69/compare.json")
+    for row in expected["recommendation"], *expected["results"]:
+        row["corners"] = "messages"
+    assert upgraded(stored("0.1.0-d05fd69/compare.json")) == expected
 
 
 def test_the_earliest_comparison_is_drawn_by_its_times(draw):

@@ -23,7 +23,8 @@ std::vector<MarkedArray> random_arrays(Random& random, const Decomposition& tile
   std::vector<MarkedArray> arrays;
   for (int count = random.coin() ? 1 : random.between(2, most); count > 0; --count) {
     Halo halo = widest;
-    if (random.coin()) halo = {random.between(0, widest.x), random.between(0, widest.y)};
+    if (!arrays.empty() && random.coin())
+      halo = {random.between(0, widest.x), random.between(0, widest.y)};
     const int cell_bytes = random.one_of(cell_sizes);
     const int padding = random.one_of(std::array{0, 0, 1, 8}) * (world().rank() + 1);
     arrays.emplace_back(tiles, ArrayShape{cell_bytes, halo}, padding, 10 * count);

@@ -145,6 +145,12 @@ TEST(SteadyExchange, SendsASingleRowFromTheArrayItself) {
   HaloExchange halos(line);
   const Array array = line.make_array(1);
   EXPECT_EQ(in_second_turn([&] { halos.exchange(array); }).last_sent, &array(edge, 0));
+  // The caller of `start` might free it too soon.
+  const Seen split = in_second_turn([&] {
+    halos.start(array);
+    halos.finish();
+  });
+  EXPECT_NE(split.last_sent, &array(edge, 0));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ Exchange::Exchange(const Input& input, const Config& config)
       exchanger_(*comm_, input.tiles(config), halo_of(config.decomposition),
                  options_of(input, config)) {}
 
-std::span<const AnyArray> Exchange::where_kernels_reach(std::span<const halolab_array> given) {
+std::span<const AnyArray> Exchange::staged_for_kernels(std::span<const halolab_array> given) {
   arrays_.resize(given.size());
   for (std::size_t n = 0; n < given.size(); ++n)
     arrays_[n] = on_host ? unchecked(given[n]) : device_copy_of(unchecked(given[n]));
@@ -52,13 +52,13 @@ std::span<const AnyArray> Exchange::where_kernels_reach(std::span<const halolab_
 }
 
 void Exchange::exchange(std::span<const halolab_array> given) {
-  if constexpr (on_host) return exchanger_.exchange(where_kernels_reach(given));
+  if constexpr (on_host) return exchanger_.exchange(staged_for_kernels(given));
   start(given);
   finish();
 }
 
 void Exchange::start(std::span<const halolab_array> given) {
-  exchanger_.start(where_kernels_reach(given));
+  exchanger_.start(staged_for_kernels(given));
   for (std::size_t n = 0; n < given.size() && !on_host; ++n)
     to_copy_back_.emplace_back(arrays_[n], unchecked(given[n]));
 }

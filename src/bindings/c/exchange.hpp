@@ -25,7 +25,7 @@ class Exchange {
 
  private:
   Exchange(const Input& input, const Config& config);
-  std::span<const AnyArray> where_kernels_reach(std::span<const halolab_array> given);
+  std::span<const AnyArray> staged_for_kernels(std::span<const halolab_array> given);
 
   std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;

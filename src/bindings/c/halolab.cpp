@@ -27,6 +27,11 @@ std::span<const T> list_of(const T* first, int count) {
   return {count > 0 ? not_null(first, "the list") : first, static_cast<std::size_t>(count)};
 }
 
+// What is no list is one without arrays, which the exchange refuses and tells its neighbours of.
+std::span<const halolab_array> arrays_of(const halolab_array* first, int count) {
+  return {first, first != nullptr && count > 0 ? static_cast<std::size_t>(count) : 0};
+}
+
 // A failure leaves a null handle, which is safe to destroy.
 template <class Object, class Handle, class Argument>
 int create(Handle** handle, const Argument& argument) {
@@ -195,11 +200,11 @@ int halolab_exchange_destroy(halolab_exchange* exchange) {
 }
 
 int halolab_exchange_halos(halolab_exchange* exchange, const halolab_array* arrays, int count) {
-  return guarded_moves([&] { find(exchange)->exchange(list_of(arrays, count)); });
+  return guarded_moves([&] { find(exchange)->exchange(arrays_of(arrays, count)); });
 }
 
 int halolab_exchange_start(halolab_exchange* exchange, const halolab_array* arrays, int count) {
-  return guarded_moves([&] { find(exchange)->start(list_of(arrays, count)); });
+  return guarded_moves([&] { find(exchange)->start(arrays_of(arrays, count)); });
 }
 
 int halolab_exchange_progress(halolab_exchange* exchange, int* arrived) {

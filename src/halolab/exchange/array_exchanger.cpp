@@ -36,25 +36,41 @@ void require_same_on_all_ranks(const mpi::Communicator& comm, const Signature& s
 ArrayExchanger::ArrayExchanger(const mpi::Communicator& comm, Decomposition decomposition,
                                const Halo& halo, const ExchangeOptions& options)
     : comm_(comm),
-      decomposition_(std::move(decomposition)),
-      tile_(decomposition_.tile(comm.rank())),
+      whole_(std::move(decomposition)),
+      tiles_of_peers_(whole_),
+      tile_(whole_.tile(comm.rank())),
       halo_(halo),
       options_(options) {
-  require_halo_fits(decomposition_, halo_);
-  if (options_.corners == Corners::phases) move_to_own_communicator();
+  require_halo_fits(whole_, halo_);
 }
 
-// An exchange that is dropped unfinished is waited for, which ends only if the neighbours agree.
+// An exchange that is dropped unfinished is waited for, so that no message lands in freed memory.
+// While an error unwinds it is not, since the other ranks may never send theirs.
 ArrayExchanger::~ArrayExchanger() {
+  const bool may_wait = std::uncaught_exceptions() == 0 || !options_.mode.overlaps();
   try {
-    if (stamps_travel_ && std::uncaught_exceptions() == 0) finish_stamps();
+    if (may_wait && stamps_travel_) finish_stamps();
+    if (may_wait && in_use_ != nullptr) in_use_->exchanger.drop({exchanges_});
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nobody asked for these ghosts
   }
-  if (in_use_ != nullptr && !stamps_travel_) in_use_->drop();
   const auto is_busy = [](const Kind& kind) { return kind.exchanger.has_messages_under_way(); };
-  if (std::none_of(kinds_.begin(), kinds_.end(), is_busy)) return;
-  mpi::abandon(owners_);
-  mpi::abandon(own_comm_);
+  if (std::any_of(kinds_.begin(), kinds_.end(), is_busy)) mpi::abandon(own_comm_);
+}
+
+// Without a halo along x, or y, the lines of tiles never meet, and could not tell each other of a
+// new kind. So each line exchanges as if it were alone.
+void ArrayExchanger::keep_to_own_line() {
+  Partition& across = halo_.x == 0 ? tiles_of_peers_.x : tiles_of_peers_.y;
+  if ((halo_.x > 0 && halo_.y > 0) || across.tiles() == 1) return;
+  const auto [column, row] = whole_.place(comm_.rank());
+  const int line = halo_.x == 0 ? column : row;
+  const mpi::InCall in_call("MPI_Comm_split");
+  mpi::Comm split;
+  mpi::check(MPI_Comm_split(comm_.get(), line, column + row, split.out()));
+  own_comm_ = std::make_unique<mpi::Communicator>(split.get());
+  own_comm_->set_waiting(comm_.waiting());
+  across = Partition::even(across.range(line).size(), 1, /*periodic=*/false);
+  tiles_of_peers_.rank_map = {};
 }
 
 // Where `start` returns early, other exchanges on the communicator could meet this one's messages
@@ -67,26 +83,27 @@ void ArrayExchanger::move_to_own_communicator() {
 }
 
 Exchanger ArrayExchanger::exchanger_for(std::span<const ArrayShape> shapes) const {
-  Pattern pattern = pattern_for(decomposition_, halo_, Ghosts::with_corners, options_);
+  Pattern pattern = pattern_for(tiles_of_peers_, halo_, Ghosts::with_corners, options_);
   pattern.payload = Payload::of(shapes);
   pattern.payload.has_room_for_stamp = true;
   std::vector<Layout> layouts;
   layouts.reserve(shapes.size());
   for (const ArrayShape& shape : shapes)
-    layouts.push_back(layout_of_tile(pattern, comm_.rank(), shape));
-  return {own_comm_ ? *own_comm_ : comm_, pattern, layouts, options_};
+    layouts.push_back(layout_of_tile(pattern, peers().rank(), shape));
+  return {peers(), pattern, layouts, options_};
 }
 
 std::size_t ArrayExchanger::add_kind(std::vector<ArrayShape> shapes) {
   const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
   const Signature signature = Signature::of(shapes, halo_);
-  require_same_on_all_ranks(comm_, signature);
+  require_same_on_all_ranks(peers(), signature);
+  if (kinds_.empty()) keep_to_own_line();
   double halo_bytes = 0;
   for (const auto& [cell_bytes, halo] : shapes)
     halo_bytes += 1.0 * cell_bytes * (tile_.grown(halo).cells() - tile_.cells());
-  if (comm_.any(halo_bytes > 0x1p33))
+  if (peers().any(halo_bytes > 0x1p33))
     throw SharedError(Fault::input, "the halos of one exchange can have at most 8 GiB a rank");
-  if (!kinds_.empty()) move_to_own_communicator();
+  if (!kinds_.empty() || options_.corners == Corners::phases) move_to_own_communicator();
   Exchanger exchanger = exchanger_for(shapes);
   kinds_.push_back({std::move(shapes), signature, std::move(exchanger)});
   return kinds_.size() - 1;
@@ -104,6 +121,10 @@ std::vector<ArrayShape> ArrayExchanger::shapes_of(std::span<const AnyArray> arra
     }
     shapes.push_back({static_cast<std::int64_t>(array.cell_bytes), array.halo_around(tile_)});
   }
+  if (std::all_of(shapes.begin(), shapes.end(),
+                  [](const ArrayShape& each) { return each.halo == 0; }))
+    throw Error(Fault::input,
+                "the arrays of an exchange are only their tile; one must have a halo");
   return shapes;
 }
 
@@ -155,21 +176,22 @@ void ArrayExchanger::start_stamps(const Signature& given) {
 
 void ArrayExchanger::finish_stamps() {
   stamps_travel_ = false;
-  Exchanger* const real = std::exchange(in_use_, nullptr);
+  Kind* const real = std::exchange(in_use_, nullptr);
   kinds_[predicted_].exchanger.finish();
-  compare_with_neighbours();
+  compare_with_neighbours(kinds_[predicted_]);
   // After a mismatch, a real exchange that has been started can never end.
   if (!mismatch_) in_use_ = real;
 }
 
-void ArrayExchanger::compare_with_neighbours() {
+// Its wait also lets the caller read the ghosts on another stream, or through MPI.
+void ArrayExchanger::compare_with_neighbours(const Kind& sent_as) {
   finish_kernels();
-  const Kind& predicted = kinds_[predicted_];
-  for (const Link& link : predicted.exchanger.links()) {
-    const Stamp stamp = predicted.exchanger.stamp_from(link);
-    const Signature& theirs = stamp.exchange == exchanges_ ? stamp.given : predicted.signature;
-    if (theirs != given_ && !mismatch_)
-      mismatch_ = mismatch_text(comm_.rank(), given_, link.peer, theirs);
+  for (const Link& link : sent_as.exchanger.links()) {
+    const Stamp stamp = sent_as.exchanger.stamp_from(link);
+    const Signature& theirs = stamp.exchange == exchanges_ ? stamp.given : sent_as.signature;
+    if (theirs == given_ || mismatch_) continue;
+    const int peer = whole_.neighbour(comm_.rank(), link.side).value();
+    mismatch_ = mismatch_text(comm_.rank(), given_, peer, theirs);
   }
 }
 
@@ -200,8 +222,10 @@ void ArrayExchanger::begin(std::span<const AnyArray> arrays, Patience patience) 
   for (const AnyArray& array : arrays)
     rows_.push_back(
         {static_cast<std::byte*>(array.data), static_cast<std::ptrdiff_t>(array.row_bytes)});
-  kinds_[kind].exchanger.start(rows_);
-  in_use_ = &kinds_[kind].exchanger;
+  // A caller that gives up may free its arrays before it destroys the exchange.
+  const bool returns_early = patience == Patience::returns_early && options_.mode.overlaps();
+  kinds_[kind].exchanger.start(rows_, returns_early ? Lending::refused : Lending::allowed);
+  in_use_ = &kinds_[kind];
 }
 
 void ArrayExchanger::exchange(std::span<const AnyArray> arrays) {
@@ -221,7 +245,7 @@ bool ArrayExchanger::progress() {
     finish_stamps();
     require_agreement();
   }
-  return !stamps_travel_ && (in_use_ == nullptr || in_use_->progress());
+  return !stamps_travel_ && (in_use_ == nullptr || in_use_->exchanger.progress());
 }
 
 void ArrayExchanger::finish() {
@@ -229,10 +253,9 @@ void ArrayExchanger::finish() {
   if (in_use_ == nullptr) throw Error(Fault::input, "no halo exchange was started");
   if (stamps_travel_) finish_stamps();
   require_agreement();
-  const bool was_predicted = in_use_ == &kinds_[predicted_].exchanger;
-  std::exchange(in_use_, nullptr)->finish();
-  // This wait also lets the caller read the ghosts on another stream, or through MPI.
-  was_predicted ? compare_with_neighbours() : finish_kernels();
+  Kind& kind = *std::exchange(in_use_, nullptr);
+  kind.exchanger.finish();
+  compare_with_neighbours(kind);
   owners_.clear();
   require_agreement();
 }

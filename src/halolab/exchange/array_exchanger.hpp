@@ -50,15 +50,18 @@ class ArrayExchanger {
   std::size_t add_kind(std::vector<ArrayShape> shapes);
   Exchanger exchanger_for(std::span<const ArrayShape> shapes) const;
   void move_to_own_communicator();
+  void keep_to_own_line();
+  const mpi::Communicator& peers() const { return own_comm_ ? *own_comm_ : comm_; }
   void start_stamps(const Signature& given);
   void finish_stamps();
-  void compare_with_neighbours();
+  void compare_with_neighbours(const Kind& sent_as);
   void require_agreement() const;
   void require_usable() const;
 
   const mpi::Communicator& comm_;
-  std::unique_ptr<mpi::Communicator> own_comm_;  // see move_to_own_communicator
-  Decomposition decomposition_;
+  std::unique_ptr<mpi::Communicator> own_comm_;
+  Decomposition whole_;
+  Decomposition tiles_of_peers_;
   Box tile_;
   Halo halo_;
   ExchangeOptions options_;
@@ -71,7 +74,7 @@ class ArrayExchanger {
   std::size_t predicted_ = 0;
   Signature given_;
   bool stamps_travel_ = false;
-  Exchanger* in_use_ = nullptr;
+  Kind* in_use_ = nullptr;
   std::vector<Rows> rows_;
   std::vector<std::shared_ptr<const void>> owners_;
 };

@@ -1,7 +1,6 @@
 #include "halolab/exchange/exchanger.hpp"
 
 #include <chrono>
-#include <exception>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -26,11 +25,6 @@ struct Round {
         delays(comm, links, options.latency) {}
 
   bool has_arrived() { return !transport || (transport->progress() && delays.all_due()); }
-  void complete_messages() {
-    if (!transport) return;
-    transport->finish();
-    delays.await_all();
-  }
 
   Links links;
   std::unique_ptr<Transport> transport;  // null without links
@@ -44,11 +38,11 @@ struct Exchanger::Parts {
   const mpi::Communicator& comm;
   ExchangeOptions options;
   Links links;
-  bool overlaps;
   std::vector<std::unique_ptr<Round>> rounds{};
 
   // Of the exchange that was started last.
   std::vector<Rows> arrays{};
+  Lending lending = Lending::allowed;
   std::optional<Stamp> stamp{};
   std::size_t round = 0;
   bool under_way = false;
@@ -63,21 +57,22 @@ struct Exchanger::Parts {
     std::this_thread::sleep_for(std::chrono::duration<double>(options.delay));
   }
 
-  void start(std::span<const Rows> given, const std::optional<Stamp>& given_stamp) {
+  void start(std::span<const Rows> given, Lending how, const std::optional<Stamp>& given_stamp) {
     if (under_way) throw Error(Fault::input, "the previous halo exchange was never finished");
     arrays.assign(given.begin(), given.end());
+    lending = how;
     stamp = given_stamp;
     round = 0;
     under_way = true;
     if (options.count != nullptr) ++*options.count;
     if (options.delay > 0) be_late();
     start_round();
-    while (!is_last_round() && !(overlaps && current().transport)) next_round();
+    while (!is_last_round() && !(current().transport && options.mode.overlaps())) next_round();
   }
 
   const Messages& pack() const {
     const Timeline::Scope scope(comm.timeline(), Activity::pack);
-    return stamp ? current().packer.pack(*stamp) : current().packer.pack(arrays);
+    return stamp ? current().packer.pack(*stamp) : current().packer.pack(arrays, lending);
   }
 
   void start_round() const {
@@ -87,7 +82,8 @@ struct Exchanger::Parts {
 
   void finish_round() const {
     if (!current().transport) return;
-    current().complete_messages();
+    current().transport->finish();
+    current().delays.await_all();
     const Timeline::Scope scope(comm.timeline(), Activity::pack);
     current().packer.unpack(arrays);
   }
@@ -101,7 +97,7 @@ struct Exchanger::Parts {
 
 Exchanger::Exchanger(const mpi::Communicator& comm, const Pattern& pattern,
                      std::span<const Layout> layouts, const ExchangeOptions& options)
-    : parts_(new Parts{comm, options, Links(pattern, comm.rank()), options.mode.overlaps()}) {
+    : parts_(new Parts{comm, options, Links(pattern, comm.rank())}) {
   require_halo_fits(pattern.decomposition, pattern.halo);
   const bool is_watched = options.watch != nullptr || options.may_hang;
   if (pattern.has_messages() && !is_watched && !is_safe(options.mode))
@@ -121,8 +117,10 @@ Exchanger::~Exchanger() {
   if (has_messages_under_way()) mpi::abandon(parts_);
 }
 
-void Exchanger::start(std::span<const Rows> arrays) { parts_->start(arrays, std::nullopt); }
-void Exchanger::start(const Stamp& stamp) { parts_->start({}, stamp); }
+void Exchanger::start(std::span<const Rows> arrays, Lending lending) {
+  parts_->start(arrays, lending, std::nullopt);
+}
+void Exchanger::start(const Stamp& stamp) { parts_->start({}, Lending::refused, stamp); }
 
 bool Exchanger::progress() {
   while (parts_->current().has_arrived()) {
@@ -138,18 +136,13 @@ void Exchanger::finish() {
   parts_->under_way = false;
 }
 
-void Exchanger::drop() noexcept {
-  if (!parts_->under_way || (overlaps() && std::uncaught_exceptions() > 0)) return;
-  try {
-    // The neighbours wait for the second phase too, if it has messages.
-    if (!parts_->is_last_round() && parts_->rounds.back()->transport) parts_->next_round();
-    parts_->current().complete_messages();
-    parts_->under_way = false;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the memory is then leaked
-  }
+void Exchanger::drop(const Stamp& stamp) {
+  parts_->arrays.clear();
+  parts_->stamp = stamp;
+  finish();
 }
 
-bool Exchanger::overlaps() const { return parts_->overlaps; }
+bool Exchanger::overlaps() const { return parts_->options.mode.overlaps(); }
 bool Exchanger::has_messages_under_way() const { return parts_ && parts_->under_way; }
 const Links& Exchanger::links() const { return parts_->links; }
 

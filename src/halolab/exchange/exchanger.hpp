@@ -26,15 +26,15 @@ class Exchanger {
   ~Exchanger();
 
   // One exchange at a time. Unless the mode overlaps, the messages have arrived when this returns.
-  void start(std::span<const Rows> arrays);
+  void start(std::span<const Rows> arrays, Lending lending = Lending::allowed);
   // The same with messages that hold only a stamp. The pattern must have room for one.
   void start(const Stamp& stamp);
   // Lets MPI work, which it does only inside its calls. True once `finish` would not wait.
   bool progress();
   void finish();
-  // In place of `finish`, it waits for the messages, so that none lands in freed memory. While an
-  // error unwinds it does not, since the other ranks may never send theirs.
-  void drop() noexcept;
+  // In place of `finish`, it waits for the messages and touches no array. A second phase then sends
+  // the stamp.
+  void drop(const Stamp& stamp);
 
   // Whether the mode wants the caller to compute between start and finish.
   bool overlaps() const;

@@ -26,6 +26,10 @@ struct Layout {
   std::ptrdiff_t pitch = 0;
 };
 
+// Whether MPI may read an array itself while its messages travel. Only an exchange that has room
+// for stamps always has buffers to use instead.
+enum class Lending { allowed, refused };
+
 // Of an array that starts with the first ghost cell of this rank's tile.
 Layout layout_of_tile(const Pattern& pattern, int rank, const ArrayShape& shape);
 

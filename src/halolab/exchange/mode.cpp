@@ -1,6 +1,5 @@
 #include "halolab/exchange/mode.hpp"
 
-#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -48,6 +47,7 @@ struct ModeSpec::Definition {
   Steps steps;
   const TransportSpec* transport = nullptr;
   Schedule inner_schedule;
+  bool overlaps = false;
   std::once_flag simulated;  // when `is_safe` is first asked
   bool safe = false;
 };
@@ -56,6 +56,8 @@ ModeSpec::ModeSpec(std::string name, Steps steps, const TransportSpec& transport
     : definition_(std::make_shared<Definition>()) {
   definition_->name = std::move(name);
   definition_->inner_schedule = on_inner_tile(steps);
+  for (const Step& step : inner_schedule().steps())
+    definition_->overlaps |= step.call() == Call::compute;
   definition_->steps = std::move(steps);
   definition_->transport = &transport;
 }
@@ -64,11 +66,7 @@ Schedule ModeSpec::schedule(const Links& links) const { return definition_->step
 const Schedule& ModeSpec::inner_schedule() const { return definition_->inner_schedule; }
 const TransportSpec& ModeSpec::transport() const { return *definition_->transport; }
 
-bool ModeSpec::overlaps() const {
-  const std::vector<Step>& steps = inner_schedule().steps();
-  return std::any_of(steps.begin(), steps.end(),
-                     [](const Step& step) { return step.call() == Call::compute; });
-}
+bool ModeSpec::overlaps() const { return definition_->overlaps; }
 
 std::string_view name(const ModeSpec& mode) { return mode.definition_->name; }
 

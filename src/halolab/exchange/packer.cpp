@@ -111,10 +111,16 @@ void Packer::start_in_buffers() {
   packing_.clear();
 }
 
-const Messages& Packer::pack(std::span<const Rows> arrays) {
+const Messages& Packer::pack(std::span<const Rows> arrays, Lending lending) {
   start_in_buffers();
-  for (const auto& [side, patch, message] : sent_in_place_)
-    (messages_.out[side] = message).data = rows_of(arrays[0], patch).first;
+  for (const auto& [side, patch, message] : sent_in_place_) {
+    const Rows row = rows_of(arrays[0], patch);
+    if (lending == Lending::allowed) {
+      (messages_.out[side] = message).data = row.first;
+    } else {
+      packing_.add({row, {messages_.out[side].data}, patch.row_bytes, 1});
+    }
+  }
   for (const auto& [side, patch, message] : received_in_place_)
     (messages_.in[side] = message).data = rows_of(arrays[0], patch).first;
 
@@ -145,8 +151,8 @@ const Messages& Packer::pack(const Stamp& stamp) {
 
 void Packer::unpack(std::span<const Rows> arrays) {
   unpacking_.clear();
-  for (const auto& [array, patch, side, place] : unpacks_) {
-    if (arrays.empty()) break;
+  const std::span moves(unpacks_.data(), arrays.empty() ? 0 : unpacks_.size());
+  for (const auto& [array, patch, side, place] : moves) {
     const Rows in_message{messages_.in[side].data + place, patch.row_bytes};
     unpacking_.add({in_message, rows_of(arrays[array], patch), patch.row_bytes, patch.rows});
   }

@@ -23,7 +23,7 @@ class Packer {
          const ExchangeOptions& options);
 
   // Readies the messages, and fills the ghosts of a tile that is its own neighbour.
-  const Messages& pack(std::span<const Rows> arrays);
+  const Messages& pack(std::span<const Rows> arrays, Lending lending = Lending::allowed);
   // Readies messages that hold no cells, but end with a stamp.
   const Messages& pack(const Stamp& stamp);
   // After a stamp there are no arrays. On a GPU it returns at once.
