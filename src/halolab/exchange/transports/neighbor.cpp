@@ -72,20 +72,10 @@ class NeighborTransport final : public Transport {
     if (sends_.counts.empty()) describe(messages);
     delays.depart_all();
     const Timeline::Scope scope(comm_.timeline(), Activity::wait);
-    const mpi::InCall in_call("MPI_Neighbor_alltoallw");
-    const std::byte* from = messages.out[first_side_].data;
-    std::byte* to = messages.in[first_side_].data;
-    if (comm_.waiting() == mpi::Waiting::block) {
-      return mpi::check(MPI_Neighbor_alltoallw(
-          from, sends_.counts.data(), sends_.offsets.data(), sends_.types.data(), to,
-          receives_.counts.data(), receives_.offsets.data(), receives_.types.data(), graph_.get()));
-    }
-    MPI_Request request = MPI_REQUEST_NULL;
-    mpi::check(MPI_Ineighbor_alltoallw(from, sends_.counts.data(), sends_.offsets.data(),
-                                       sends_.types.data(), to, receives_.counts.data(),
-                                       receives_.offsets.data(), receives_.types.data(),
-                                       graph_.get(), &request));
-    comm_.wait(request);
+    comm_.collective("MPI_Neighbor_alltoallw", MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw,
+                     messages.out[first_side_].data, sends_.counts.data(), sends_.offsets.data(),
+                     sends_.types.data(), messages.in[first_side_].data, receives_.counts.data(),
+                     receives_.offsets.data(), receives_.types.data(), graph_.get());
   }
 
  private:
