@@ -1,8 +1,10 @@
 #include "halolab/exchange/copies.hpp"
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <utility>
 
 namespace halolab {
 namespace {
@@ -11,47 +13,38 @@ constexpr std::ptrdiff_t line_bytes = 64;
 // Below this many cache lines, waking the other threads costs more than they save.
 constexpr std::int64_t lines_worth_threads = 4096;
 
+// Copies rows of `fixed_bytes`, or of any length if that is 0.
+//
 // Each row of a column has a cache line and often a page to itself. The two sides of a tile share
-// those, so they are copied in one visit. The copies are passed by value, or else every store of
-// bytes could be taken to change them.
-template <class CopyRow>
-void copy_rows(Copy one, const Copy* twin, const CopyRow& copy_row) {
+// those, so twins are copied in one visit. All is read into locals first, or else every store of
+// bytes could be taken to change it.
+template <std::size_t fixed_bytes>
+void copy_rows(const Copy& one, const Copy* twin) {
+  const auto [from, to, row_bytes, rows] = one;
+  const std::size_t bytes = fixed_bytes > 0 ? fixed_bytes : row_bytes;
   if (twin == nullptr) {
-    for (int row = 0; row < one.rows; ++row)
-      copy_row(one.to.first + row * one.to.pitch, one.from.first + row * one.from.pitch);
+    for (int row = 0; row < rows; ++row)
+      std::memcpy(to.first + row * to.pitch, from.first + row * from.pitch, bytes);
     return;
   }
   const std::byte* const other_from = twin->from.first;
   std::byte* const other_to = twin->to.first;
-  for (int row = 0; row < one.rows; ++row) {
-    copy_row(one.to.first + row * one.to.pitch, one.from.first + row * one.from.pitch);
-    copy_row(other_to + row * one.to.pitch, other_from + row * one.from.pitch);
+  for (int row = 0; row < rows; ++row) {
+    std::memcpy(to.first + row * to.pitch, from.first + row * from.pitch, bytes);
+    std::memcpy(other_to + row * to.pitch, other_from + row * from.pitch, bytes);
   }
 }
 
-// A row as a move of its first bytes and one of its last, which may overlap.
-template <std::ptrdiff_t head, std::ptrdiff_t tail>
-void copy_by_two_moves(const Copy& copy, const Copy* twin) {
-  copy_rows(copy, twin, [last = copy.row_bytes - tail](std::byte* to, const std::byte* from) {
-    std::memcpy(to, from, head);
-    std::memcpy(to + last, from + last, tail);
-  });
+template <std::size_t... bytes>
+constexpr auto loops_for(std::index_sequence<bytes...>) {
+  return std::array{&copy_rows<bytes>...};
 }
 
-// A call of memcpy takes longer than a short row does, but moves of a fixed size are inlined. A few
-// sizes serve all cells and all halos.
-template <std::ptrdiff_t word = 1>
-void copy_by_words(const Copy& copy, const Copy* twin) {
-  const std::ptrdiff_t bytes = copy.row_bytes;
-  if constexpr (word > line_bytes) {
-    copy_rows(copy, twin,
-              [=](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
-  } else {
-    if (bytes >= 2 * word) return copy_by_words<2 * word>(copy, twin);
-    if (bytes > word + word / 2) return copy_by_two_moves<word, word>(copy, twin);
-    if (bytes > word) return copy_by_two_moves<word, word / 2>(copy, twin);
-    if (bytes == word) return copy_by_two_moves<word, 0>(copy, twin);
-  }
+// A call of memcpy takes longer than a short row does, but one of a fixed size is a few moves. So
+// each short length has a loop of its own, which serves all cells and halos that come to it.
+void copy_patch(const Copy& copy, const Copy* twin) {
+  static constexpr auto loops = loops_for(std::make_index_sequence<2 * line_bytes + 1>{});
+  loops[copy.row_bytes < std::ssize(loops) ? copy.row_bytes : 0](copy, twin);
 }
 
 bool are_twins(const Copy& one, const Copy& other) {
@@ -65,9 +58,9 @@ void copy_on_host(std::span<const Copy> list, const PartOf& part_of) {
     const Copy& copy = part_of(list[n]);
     if (n + 1 < list.size() && are_twins(list[n], list[n + 1])) {
       const Copy& twin = part_of(list[++n]);
-      copy_by_words(copy, &twin);
+      copy_patch(copy, &twin);
     } else {
-      copy_by_words(copy, nullptr);
+      copy_patch(copy, nullptr);
     }
   }
 }
