@@ -57,8 +57,9 @@ def test_compare_has_a_row_for_each_way_and_recommends_one(halolab, case):
 
 
 def test_a_deadlock_names_its_phase_and_plan_predicts_it(halolab, case):
-    settings = {"grid.cells": "[32768,8]", "decomposition.tiles": "2x2", "exchange.mode": "blocking",
-                "exchange.corners": "phases", "exchange.deadlock_after": 0.2}
+    settings = {"grid.cells": "[32768,8]", "decomposition.tiles": "2x2",
+                "exchange.mode": "blocking", "exchange.corners": "phases",
+                "exchange.deadlock_after": 0.2}
     result = halolab("run", case, "--json", "report.json", ranks=4, settings=settings, code=4)
     assert "Deadlock in mode blocking, in the phase for bottom and top" in result.out
     row_bytes = 8 * 2 * (16384 + 4)

@@ -5,7 +5,7 @@ from halolab_tools.plot.canvas import Row
 
 def upgrade_comparison(report: Row) -> Row:
     """The earliest had one packing, even tiles, no phases and no delay, and gave no verdict."""
-    choice = {"packing": "", "uneven": False, "corners": "messages"}
+    choice: Row = {"packing": "", "uneven": False, "corners": "messages"}
     added = {**choice, "delay_share": None, "ratio_to_best": None}
     best = report.get("recommendation")
     return {**report, "recommendation": best and {**choice, **best},
