@@ -14,7 +14,7 @@ void save_and_reset(std::fenv_t* saved) {
 
 // A static schedule gives each thread one environment, and the same one every time.
 template <class Action>
-void on_each_thread(std::vector<std::fenv_t>& environments, const Action& action) {
+void on_each_thread(std::vector<SavedEnvironment>& environments, const Action& action) {
   if (environments.empty()) return;
   Kokkos::RangePolicy<HostThreads, Kokkos::Schedule<Kokkos::Static>> threads(
       0, static_cast<int>(environments.size()));

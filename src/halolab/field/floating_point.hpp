@@ -5,6 +5,9 @@
 
 namespace halolab {
 
+// nvcc 12.8 crashes on a vector of fenv_t itself, which is a struct without a name.
+struct SavedEnvironment : std::fenv_t {};
+
 // To the end of the scope, arithmetic rounds to nearest, keeps subnormal numbers and traps nothing,
 // whatever the caller has chosen. The bits of an answer and its error bounds depend on that. The
 // caller then gets its modes and its exception flags back.
@@ -26,7 +29,7 @@ class [[nodiscard]] DefaultFloatingPoint {
 
  private:
   std::fenv_t of_this_thread_{};
-  std::vector<std::fenv_t> of_kokkos_threads_;
+  std::vector<SavedEnvironment> of_kokkos_threads_;
 };
 
 }  // namespace halolab

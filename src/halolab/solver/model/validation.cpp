@@ -99,9 +99,10 @@ std::optional<ValidationError> validate_radius(const Grid& grid, const Boundarie
 }
 
 std::optional<ValidationError> validate_outline(const Outline& outline) {
-  for (const auto& [key, term] : {std::pair{"equation.coefficient", outline.k},
-                                  {"equation.coefficient_y", outline.k_y.value_or(outline.k)},
-                                  {"equation.reaction", outline.c}}) {
+  for (const auto& [key, term] :
+       {std::pair{"equation.coefficient", outline.k},
+        std::pair{"equation.coefficient_y", outline.k_y.value_or(outline.k)},
+        std::pair{"equation.reaction", outline.c}}) {
     if (auto error = validate_not_negative(key, term.number)) return error;
   }
   if (!outline.k.is_field && outline.k.number == 0)
