@@ -32,9 +32,17 @@ target_link_libraries(halolab_program PRIVATE halolab_commands CLI11::CLI11)
 halolab_add_program(halolab_textbook halolab-textbook textbook/textbook.cpp)
 target_link_libraries(halolab_textbook PRIVATE MPI::MPI_CXX Kokkos::kokkos hdf5::hdf5)
 
-# For scripts/benchmark, which builds it.
+# For scripts/benchmark, which builds them.
 halolab_add_program(halolab_solve_loop solve_loop EXCLUDE_FROM_ALL ../scripts/peers/solve_loop.cpp)
 target_link_libraries(halolab_solve_loop PRIVATE halolab)
+if(TARGET halolab_c)
+  add_executable(halolab_exchange_race EXCLUDE_FROM_ALL ../scripts/peers/exchange_race.cpp)
+  halolab_host_compile_options(halolab_exchange_race)
+  target_link_libraries(halolab_exchange_race PRIVATE halolab_c)
+  target_compile_features(halolab_exchange_race PRIVATE cxx_std_20)
+  set_target_properties(halolab_exchange_race PROPERTIES
+    OUTPUT_NAME exchange_race RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
 
 # For scripts/tune-smoother, which builds it, and for its test.
 halolab_add_program(halolab_tune_smoother tune_smoother

@@ -16,14 +16,6 @@ if(NOT SKBUILD)  # a wheel cannot hold links
   set_target_properties(halolab_c PROPERTIES SOVERSION 0)
 endif()
 
-# For scripts/benchmark, which builds it. Its exchange by hand gets the library's own flags.
-add_executable(halolab_exchange_race EXCLUDE_FROM_ALL ../../scripts/peers/exchange_race.cpp)
-halolab_host_compile_options(halolab_exchange_race)
-target_link_libraries(halolab_exchange_race PRIVATE halolab_c)
-target_compile_features(halolab_exchange_race PRIVATE cxx_std_20)
-set_target_properties(halolab_exchange_race PROPERTIES
-  OUTPUT_NAME exchange_race RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-
 if(MPI_Fortran_HAVE_F08_MODULE)
   add_library(halolab_fortran STATIC fortran/c_interface.f90 fortran/arrays.f90 fortran/halolab.f90)
   add_library(halolab::fortran ALIAS halolab_fortran)
