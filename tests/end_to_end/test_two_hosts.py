@@ -62,9 +62,9 @@ def test_every_ghost_of_any_arrays_is_filled(two_hosts, ranks):
     job = two_hosts.start("--gtest_filter=EveryGhost.*", ranks=ranks)
     printed = ""
     # The job need not end, since MPI_Finalize can hang.
-    while printed.count("[  PASSED  ]") < ranks and (line := job.stdout.readline()):
+    while "Verdict" not in printed and (line := job.stdout.readline()):
         printed += line
-    assert printed.count("[  PASSED  ] 3 tests") == ranks, printed
+    assert "Verdict: passed" in printed and "EveryGhost.OfAnyArrays" in printed, printed
 
 
 def test_a_deadlock_between_the_hosts_is_proved(two_hosts):

@@ -2,6 +2,7 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <iostream>
 #include <optional>
 
 #include "support/world.hpp"
@@ -20,6 +21,9 @@ int run_tests(int argc, char** argv) {
   GTEST_FLAG_SET(brief, !world().is_root());
   ::testing::InitGoogleTest(&argc, argv);
   const bool failed = world().any(RUN_ALL_TESTS() != 0);
+  // It comes before MPI_Finalize, which can hang across hosts.
+  if (world().is_root())
+    std::cout << (failed ? "Verdict: failed\n" : "Verdict: passed\n") << std::flush;
   own_communicator.reset();
   world_communicator.reset();
   return failed ? 1 : 0;
