@@ -97,6 +97,16 @@ void add_trace_flags(CLI::App& command, TraceFlags& flags) {
                   "Simulate a network: every halo message takes this long")
       ->type_name("SECONDS")
       ->check(number_within(0, 1, "must be seconds from 0 to 1, as in 50e-6"));
+  add_eager_limit_flag(command, flags.eager_limit,
+                       "Buffer sends up to this size and no others, as in 65536 or 64KiB");
+}
+
+void add_eager_limit_flag(CLI::App& command, std::optional<std::int64_t>& bytes,
+                          const std::string& help) {
+  command.add_option("--eager-limit", bytes, help)
+      ->type_name("BYTES")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 50).description(""));
 }
 
 CLI::Validator number_within(double least, double most, const std::string& requirement) {

@@ -24,6 +24,8 @@ Action define_check_mpi(CLI::App& command);
 // The flags must outlive the parsing: keep them in a shared_ptr that the Action captures.
 void add_input_flags(CLI::App& command, InputFlags& flags);
 void add_trace_flags(CLI::App& command, TraceFlags& flags);
+void add_eager_limit_flag(CLI::App& command, std::optional<std::int64_t>& bytes,
+                          const std::string& help);
 
 // An option that may be given again and again, with one value each time.
 template <class Values>

@@ -64,6 +64,7 @@ Config Job::load(const InputFlags& input, const TraceFlags& trace) const {
   if (comm_ != nullptr) config.exchange.options.delay = own_delay(*comm_, trace.delays);
   if (trace.latency > 0)
     config.exchange.options.latency = {trace.latency, mpi::clock_offset(*comm_)};
+  config.exchange.options.eager_limit = trace.eager_limit;
   check_targets({trace.file}, config);
   return config;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <nlohmann/json.hpp>
@@ -29,11 +30,12 @@ struct InputFlags {
   Overrides overrides;
 };
 
-// --trace, --delay and --latency.
+// --trace, --delay, --latency and --eager-limit.
 struct TraceFlags {
   std::string file;
   std::vector<std::string> delays;  // RANK:SECONDS
   double latency = 0.0;
+  std::optional<std::int64_t> eager_limit{};
 };
 
 // The flags of `run`, which a workload heeds too.
@@ -58,7 +60,7 @@ class Job {
   void on_root(const std::function<void()>& work) const;
 
   // Collective. Refuses a report or trace that would overwrite one of the input's files, and puts
-  // this rank's delay and the latency into the exchange options.
+  // this rank's delay, the latency and the eager limit into the exchange options.
   Config load(const InputFlags& input, const TraceFlags& trace = {}) const;
   // Collective. Refuses to go on unless the report and the command's other `targets` can be
   // written, and are neither each other nor one of its `inputs`.

@@ -41,4 +41,9 @@ std::string latency_text(double seconds) {
   return fmt::format("simulated: every halo message takes at least {}", format_seconds(seconds));
 }
 
+std::string eager_limit_text(std::int64_t bytes) {
+  return fmt::format(
+      "imposed: standard sends of up to {} bytes are buffered, and larger ones synchronous", bytes);
+}
+
 }  // namespace halolab::app

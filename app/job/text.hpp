@@ -23,6 +23,7 @@ std::string abridged(const std::vector<std::string>& items, std::size_t most,
                      std::string_view separator, fmt::format_string<std::size_t> rest);
 std::string hosts_text(const std::vector<std::string>& names);  // "a, b, c and 5 more"
 std::string latency_text(double seconds);                       // says that it is simulated
+std::string eager_limit_text(std::int64_t bytes);               // says that it is imposed
 
 // What follows the name of a mode.
 inline const char* phases_text(Corners corners) {

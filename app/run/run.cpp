@@ -13,15 +13,17 @@ namespace {
 
 // A deadlock is told as soon as it is known, however long the ranks then take to stop.
 DeadlockWatch::Actions deadlock_actions(const Job& job, const RunRecord& record) {
-  const ModeSpec& mode = record.workload.config().exchange.options.mode;
-  return {[&](const Cycle& cycle) {
-            job.print(
-                explain_deadlock(cycle, record.tiles, mode, record.traffic.corners, record.hosts) +
-                "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it "
-                "waits.\n`halolab plan` tells which modes hang before a job is run.");
-            print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
-          },
-          [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, mode); }};
+  const ExchangeOptions& options = record.workload.config().exchange.options;
+  const ModeSpec& mode = options.mode;
+  return {
+      [&](const Cycle& cycle) {
+        job.print(
+            explain_deadlock(cycle, record.tiles, options, record.traffic.corners, record.hosts) +
+            "\n\nUse --set exchange.mode=nonblocking, which posts every receive before it "
+            "waits.\n`halolab plan` tells which modes hang before a job is run.");
+        print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
+      },
+      [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, mode); }};
 }
 
 void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& trace_file,

@@ -24,6 +24,7 @@ struct HangingSize {
   bool always = false;
   std::optional<std::int64_t> nx;
   std::optional<std::int64_t> ny;
+  bool needs_both = false;  // the cycle runs along x and y, so one size alone is not enough
 };
 
 // What the simulator expects of one mode.

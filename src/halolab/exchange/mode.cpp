@@ -1,5 +1,6 @@
 #include "halolab/exchange/mode.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -35,9 +36,27 @@ bool completes_unbuffered(const ModeSpec& mode) {
   return true;
 }
 
-Schedule on_inner_tile(const ModeSpec::Steps& steps) {
+Schedule on_inner_tile(const ModeSpec::Steps& steps, Ghosts ghosts) {
   const Decomposition torus{periodic_line(2), periodic_line(2)};
-  return steps(Links({torus}, 0));
+  return steps(Links({torus, 1, ghosts}, 0));
+}
+
+bool is_corner(Side side) { return offset(side).x != 0 && offset(side).y != 0; }
+
+bool has_step_for_corners(const Schedule& schedule) {
+  return std::any_of(schedule.steps().begin(), schedule.steps().end(), [](const Step& step) {
+    return step.call() == Call::start_all || (step.to() && is_corner(*step.to()));
+  });
+}
+
+void add_steps_for_corners(const Links& links, Schedule& steps) {
+  for (const Link& link : links) {
+    if (is_corner(link.side)) steps.irecv(&link);
+  }
+  for (const Link& link : links) {
+    if (is_corner(link.side)) steps.isend(&link);
+  }
+  if (has_step_for_corners(steps)) steps.wait_all();
 }
 
 }  // namespace
@@ -48,6 +67,7 @@ struct ModeSpec::Definition {
   const TransportSpec* transport = nullptr;
   Schedule inner_schedule;
   bool overlaps = false;
+  bool sends_corners = false;
   std::once_flag simulated;  // when `is_safe` is first asked
   bool safe = false;
 };
@@ -55,18 +75,25 @@ struct ModeSpec::Definition {
 ModeSpec::ModeSpec(std::string name, Steps steps, const TransportSpec& transport)
     : definition_(std::make_shared<Definition>()) {
   definition_->name = std::move(name);
-  definition_->inner_schedule = on_inner_tile(steps);
+  definition_->inner_schedule = on_inner_tile(steps, Ghosts::without_corners);
+  definition_->sends_corners = has_step_for_corners(on_inner_tile(steps, Ghosts::with_corners));
   for (const Step& step : inner_schedule().steps())
     definition_->overlaps |= step.call() == Call::compute;
   definition_->steps = std::move(steps);
   definition_->transport = &transport;
 }
 
-Schedule ModeSpec::schedule(const Links& links) const { return definition_->steps(links); }
+Schedule ModeSpec::schedule(const Links& links) const {
+  Schedule steps = definition_->steps(links);
+  if (!sends_corners()) add_steps_for_corners(links, steps);
+  return steps;
+}
+
 const Schedule& ModeSpec::inner_schedule() const { return definition_->inner_schedule; }
 const TransportSpec& ModeSpec::transport() const { return *definition_->transport; }
 
 bool ModeSpec::overlaps() const { return definition_->overlaps; }
+bool ModeSpec::sends_corners() const { return definition_->sends_corners; }
 
 std::string_view name(const ModeSpec& mode) { return mode.definition_->name; }
 

@@ -52,6 +52,9 @@ class ModeSpec {
   const TransportSpec& transport() const;
   // Whether a step lets the caller compute while the messages travel.
   bool overlaps() const;
+  // Whether its steps serve the corners. If not, corners go in phases, and `schedule` adds
+  // nonblocking calls for those that a dropped tile would have relayed.
+  bool sends_corners() const;
 
   friend bool operator==(const ModeSpec&, const ModeSpec&) = default;
 
@@ -63,6 +66,9 @@ class ModeSpec {
 };
 
 std::string_view name(const ModeSpec& mode);
+
+// In the order of `Mode`.
+const std::vector<ModeSpec>& built_in_modes();
 
 // Whether the mode completes on every decomposition without MPI buffering a message.
 bool is_safe(const ModeSpec& mode);

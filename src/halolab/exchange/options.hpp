@@ -48,6 +48,8 @@ struct ExchangeOptions {
   std::int64_t* count = nullptr;    // goes up by one with each exchange
   std::optional<bool> gpu_aware{};  // whether MPI gets device memory; if empty, MPI is asked
   SimulatedLatency latency{};
+  // In place of MPI's own: standard sends of more bytes are synchronous, and the others buffered.
+  std::optional<std::int64_t> eager_limit{};
   // Without this or a watch, an unsafe mode is tried out first, and refused if it deadlocks.
   bool may_hang = false;
 };

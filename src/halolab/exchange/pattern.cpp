@@ -73,6 +73,8 @@ std::int64_t Pattern::bytes(const TileIndex& tile, Side side) const {
 
 Pattern pattern_for(const Decomposition& tiles, const Halo& halo, Ghosts needed,
                     const ExchangeOptions& options) {
+  if (needed == Ghosts::with_corners && !options.mode.sends_corners())
+    return {tiles, halo, needed, Corners::phases};
   const bool is_open = options.corners == Corners::automatic;
   return {tiles, halo, needed,
           is_open ? choose_corners(tiles, needed, options.mode) : options.corners};

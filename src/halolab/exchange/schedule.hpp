@@ -76,14 +76,14 @@ class Schedule {
   void start_all() { steps_.emplace_back(Call::start_all); }
   void wait_all() { steps_.emplace_back(Call::wait_all); }
   void compute() { steps_.emplace_back(Call::compute); }
-
-  const std::vector<Step>& steps() const { return steps_; }
-
- private:
+  // Any call that sends, receives or does both.
   void transfer(Call call, const Link* to, const Link* from) {
     if (to != nullptr || from != nullptr) steps_.emplace_back(call, to, from);
   }
 
+  const std::vector<Step>& steps() const { return steps_; }
+
+ private:
   std::vector<Step> steps_;
 };
 

@@ -107,8 +107,9 @@ struct DecompositionConfig : TileRequest {
 
 struct ExchangeConfig {
   ExchangeOptions options;
-  std::optional<mpi::Waiting> wait;            // empty for "auto"
-  std::optional<double> deadlock_after = 2.0;  // empty for "never"
+  std::vector<ModeSpec> modes = built_in_modes();  // and then the input's own
+  std::optional<mpi::Waiting> wait;                // empty for "auto"
+  std::optional<double> deadlock_after = 2.0;      // empty for "never"
 };
 
 enum class Quantity { u, source, coefficient, residual, error, flux };

@@ -16,6 +16,7 @@ struct Wait {
   Call call = Call::send;
   Role role = Role::sender;
   Link link;
+  bool is_synchronous = false;  // the message is a send that no eager limit lets MPI buffer
 
   int tag() const { return role == Role::sender ? link.send_tag() : link.receive_tag(); }
 };

@@ -68,13 +68,14 @@ bool leaves_node(const Wait& wait, const mpi::Hosts& hosts) {
 }
 
 std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition,
-                             const ModeSpec& mode, Corners corners, const mpi::Hosts& hosts) {
+                             const ExchangeOptions& options, Corners corners,
+                             const mpi::Hosts& hosts) {
   // A rank in its second phase has done all that its first one owes, so a cycle lies in one phase.
   const char* phase = offset(cycle.front().link.side).x != 0 ? ", in the phase for left and right"
                                                              : ", in the phase for bottom and top";
   return fmt::format(
-      "Deadlock in mode {}{}: each of these {} ranks waits for the next.\n\n{}\n\n{}", name(mode),
-      corners == Corners::phases ? phase : "", cycle.size(),
+      "Deadlock in mode {}{}: each of these {} ranks waits for the next.\n\n{}\n\n{}",
+      name(options.mode), corners == Corners::phases ? phase : "", cycle.size(),
       cycle_table(cycle, decomposition, hosts), cause_of(cycle));
 }
 

@@ -12,6 +12,7 @@ bool leaves_node(const Wait& wait, const mpi::Hosts& hosts);
 
 // Who waits for whom, and why. The caller adds the way out, in its user's terms.
 std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposition,
-                             const ModeSpec& mode, Corners corners, const mpi::Hosts& hosts);
+                             const ExchangeOptions& options, Corners corners,
+                             const mpi::Hosts& hosts);
 
 }  // namespace halolab

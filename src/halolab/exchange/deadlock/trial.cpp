@@ -44,7 +44,8 @@ Cycle cycle_in_trial(const mpi::Communicator& comm, const Pattern& pattern,
                       {.mode = options.mode,
                        .packing = options.packing,
                        .watch = &watch,
-                       .gpu_aware = options.gpu_aware});
+                       .gpu_aware = options.gpu_aware,
+                       .eager_limit = options.eager_limit});
   for (int n = 0; n < exchanges && pattern.decomposition.index(comm.rank()); ++n) {
     // A stamp makes the longest messages.
     pattern.payload.has_room_for_stamp ? exchanger.start(Stamp{}) : exchanger.start(arrays);
@@ -61,7 +62,7 @@ void refuse_if_it_deadlocks(const mpi::Communicator& comm, const Pattern& patter
   const Cycle cycle = cycle_in_trial(comm, pattern, layouts, options);
   if (cycle.empty()) return;
   throw SharedError(Fault::input,
-                    explain_deadlock(cycle, pattern.decomposition, options.mode, pattern.corners,
+                    explain_deadlock(cycle, pattern.decomposition, options, pattern.corners,
                                      mpi::gather_hosts(comm)) +
                         "\n\nUse the mode nonblocking, which posts every receive before it waits.");
 }
