@@ -97,12 +97,9 @@ Schedule like_rma(const Links& links) {
   return steps;
 }
 
-}  // namespace
-}  // namespace modes
-
-// With a transport of its own, a mode's steps only tell the simulator who waits for whom.
-const std::vector<ModeSpec>& built_in_modes() {
-  using namespace modes;
+// In the order of `Mode`. With a transport of its own, a mode's steps only tell the simulator who
+// waits for whom.
+const std::vector<ModeSpec>& table() {
   static const std::vector<ModeSpec> all{
       {"blocking", blocking},
       {"ssend", ssend},
@@ -120,20 +117,25 @@ const std::vector<ModeSpec>& built_in_modes() {
   return all;
 }
 
+}  // namespace
+}  // namespace modes
+
 ModeSpec::ModeSpec(Mode built_in) {
   const auto row = static_cast<std::size_t>(built_in);
-  if (row >= built_in_modes().size()) throw Error(Fault::input, "unknown exchange mode");
-  *this = built_in_modes()[row];
+  if (row >= modes::table().size()) throw Error(Fault::input, "unknown exchange mode");
+  *this = modes::table()[row];
 }
+
+const std::vector<ModeSpec>& built_in_modes() { return modes::table(); }
 
 std::vector<const char*> names(Mode) {
   std::vector<const char*> all;
-  for (const ModeSpec& mode : built_in_modes()) all.push_back(name(mode).data());
+  for (const ModeSpec& mode : modes::table()) all.push_back(name(mode).data());
   return all;
 }
 
 std::vector<Mode> all_modes() {
-  std::vector<Mode> all(built_in_modes().size());
+  std::vector<Mode> all(modes::table().size());
   for (std::size_t row = 0; row < all.size(); ++row) all[row] = static_cast<Mode>(row);
   return all;
 }
