@@ -70,7 +70,7 @@ std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
 
 Exit compare_command(const Job& job, const CompareFlags& flags) {
   mpi::Communicator& comm = job.comm();
-  const auto workload = choose_workload(job.load(flags.input, flags.trace));
+  const auto workload = choose_workload(job, job.load(flags.input, flags.trace));
   const Config& config = workload->config();
   const std::vector<Mode> modes = choices_in<Mode>(flags.modes, "--modes", "mode");
   CompareRequest request = flags.request;

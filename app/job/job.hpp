@@ -54,6 +54,7 @@ class Job {
   Job(std::string command, CommonFlags flags, mpi::Communicator* comm);
 
   mpi::Communicator& comm() const { return *comm_; }
+  bool has_ranks() const { return comm_ != nullptr; }
   bool is_root() const { return comm_ == nullptr || comm_->is_root(); }
   bool quiet() const { return flags_.quiet; }
   // Collective. Runs `work` on rank 0, and shares any error.

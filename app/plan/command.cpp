@@ -60,7 +60,7 @@ void warn_of_faulty_modes(const Job& job, const Plan& plan) {
 }
 
 Exit plan_command(const Job& job, const PlanFlags& flags) {
-  const auto workload = choose_workload(job.load(flags.input));
+  const auto workload = choose_workload(job, job.load(flags.input));
   const Machine machine = machine_of(job, flags);
   const Plan plan = make_plan(*workload, flags.ranks, flags.ranks_a_node, machine);
   job.print(plan_text(plan));

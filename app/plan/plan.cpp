@@ -28,9 +28,9 @@ std::vector<Tiling> best_tilings(const Decomposition& tiles) {
 
 void estimate_memory(Plan& plan) {
   const Decomposition& tiles = plan.decomposition;
+  const int halo = halo_of_run(plan, plan.workload.config().exchange.options.mode);
   const auto memory_of = [&](int rank) {
-    return Footprint{.resident = usual_program_bytes} +
-           plan.workload.memory({tiles, plan.traffic.halo}, rank);
+    return Footprint{.resident = usual_program_bytes} + plan.workload.memory({tiles, halo}, rank);
   };
   plan.root_memory = memory_of(0);
   std::set<std::pair<int, int>> sizes_seen;

@@ -1,4 +1,5 @@
 #include "job/deadlock_report.hpp"
+#include "job/tiles.hpp"
 #include "plan/plan.hpp"
 
 namespace halolab::app {
@@ -66,7 +67,7 @@ Json plan_report(const Plan& plan) {
       {"smallest_tile", {tiles.x.narrowest(), tiles.y.narrowest()}},
       {"largest_tile", {tiles.x.widest(), tiles.y.widest()}},
       {"imbalance", plan.imbalance},
-      {"halo", traffic.halo},
+      {"halo", halo_json(traffic.halo)},
       {"corners", traffic.ghosts == Ghosts::with_corners},
       {"phases", traffic.corners == Corners::phases},
       {"messages",

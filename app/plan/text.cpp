@@ -6,6 +6,7 @@
 #include "halolab/measure/units.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
+#include "job/tiles.hpp"
 #include "plan/plan.hpp"
 
 namespace halolab::app {
@@ -50,7 +51,7 @@ std::string traffic_line(const Traffic& traffic) {
   return fmt::format(
       "{} an exchange, of {} each and {} in all; up to {} a rank (halo {}{}{})", traffic.messages,
       span_text(bytes_text(traffic.smallest_message), bytes_text(traffic.largest_message)),
-      bytes_text(traffic.bytes), traffic.most_messages_of_a_rank, traffic.halo,
+      bytes_text(traffic.bytes), traffic.most_messages_of_a_rank, halo_text(traffic.halo),
       traffic.ghosts == Ghosts::with_corners ? ", corners" : "", phases_text(traffic.corners));
 }
 

@@ -3,6 +3,7 @@
 #include "halolab/exchange/transport.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "job/deadlock_report.hpp"
+#include "job/tiles.hpp"
 #include "run/run.hpp"
 
 namespace halolab::app {
@@ -53,7 +54,7 @@ Json run_report(const RunRecord& record, const std::vector<std::string>& warning
       {"cells", {config.grid.x.cells, config.grid.y.cells}},
       {"ranks", record.tiles.ranks()},
       {"tiles", {record.tiles.x.tiles(), record.tiles.y.tiles()}},
-      {"halo", record.traffic.halo},
+      {"halo", halo_json(record.traffic.halo)},
       {"halo_clamped", record.halo_was_clamped()},
   };
   if (record.deadlock.empty()) {

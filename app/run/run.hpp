@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,8 @@ struct RunRecord {
            seconds.solve.slowest;
   }
   bool halo_was_clamped() const {
-    return workload.config().decomposition.halo.value_or(0) > traffic.halo;
+    return workload.config().decomposition.halo.value_or(0) >
+           std::max(traffic.halo.x, traffic.halo.y);
   }
 };
 

@@ -2,16 +2,18 @@
 
 #include "halolab/exchange/transport.hpp"
 #include "job/text.hpp"
+#include "job/tiles.hpp"
 #include "run/run.hpp"
 
 namespace halolab::app {
 namespace {
 
 std::string ranks_line(const RunRecord& record) {
-  return fmt::format(
-      "{} as {} tiles, {} each, halo {}{}", record.tiles.ranks(), tiles_text(record.tiles),
-      counted(std::ssize(record.placement.front().threads), "thread"), record.traffic.halo,
-      record.halo_was_clamped() ? " (clamped to the narrowest tile)" : "");
+  return fmt::format("{} as {} tiles, {} each, halo {}{}", record.tiles.ranks(),
+                     tiles_text(record.tiles),
+                     counted(std::ssize(record.placement.front().threads), "thread"),
+                     halo_text(record.traffic.halo),
+                     record.halo_was_clamped() ? " (clamped to the narrowest tile)" : "");
 }
 
 std::string exchange_line(const RunRecord& record) {

@@ -7,17 +7,24 @@
 
 namespace halolab::app {
 
-std::unique_ptr<const Workload> choose_workload(Config config) {
+std::unique_ptr<const Workload> choose_workload(const Job&, Config config) {
   return std::make_unique<Poisson>(std::move(config));
+}
+
+Decomposition Workload::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {
+  return halolab::decompose(config_.grid, config_.boundaries, asked, ranks, nodes);
+}
+
+std::vector<Tiling> Workload::tilings(int ranks) const {
+  return halolab::tilings(config_.grid.x.cells, config_.grid.y.cells, ranks,
+                          periodic_x(config_.boundaries), periodic_y(config_.boundaries));
 }
 
 Distribution Workload::distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
                                   bool restarts) const {
   Decomposition tiles;
   const Nodes nodes = mpi::gather_nodes(comm);
-  mpi::agree(comm, [&] {
-    tiles = decompose(config_.grid, config_.boundaries, layout, comm.size(), nodes);
-  });
+  mpi::agree(comm, [&] { tiles = decompose(layout, comm.size(), nodes); });
   const RunShape shape{tiles, halo(tiles, config_.exchange.options.mode, layout.halo),
                        Kokkos::DefaultHostExecutionSpace().concurrency(), restarts};
   require_memory(comm, memory(shape, comm.rank()), config_);

@@ -5,9 +5,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "halolab/exchange/pattern.hpp"
 #include "halolab/from_input/memory.hpp"
+#include "halolab/mesh/tiling.hpp"
 #include "halolab/solver/level/iteration_work.hpp"
 #include "workloads/run.hpp"
 
@@ -21,6 +23,8 @@ class Trial {
   // All ranks stop early if `stop_wanted`, which may be empty, is true on any.
   virtual void iterate(const std::function<bool()>& stop_wanted) = 0;
   virtual Ending ending() = 0;
+  // One exchange of its arrays, and nothing else.
+  virtual void exchange() {}
 };
 
 // Collective. Every trial starts from the same values.
@@ -44,6 +48,11 @@ class Workload {
   const Config& config() const { return config_; }
   // What summaries call it, and reports its "method".
   virtual std::string_view label() const = 0;
+
+  // Throws, naming the tiles that would fit, if those asked for do not.
+  virtual Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const;
+  // The ways to give these ranks a tile each, the best first. Tiles beyond those are dropped.
+  virtual std::vector<Tiling> tilings(int ranks) const;
 
   // The nearest width to the one asked for that it can use on these tiles, or else its own choice.
   virtual int halo(const Decomposition& tiles, const ModeSpec& mode,
@@ -72,7 +81,7 @@ class Workload {
   Config config_;
 };
 
-// The one place that decides which workload an input is.
-std::unique_ptr<const Workload> choose_workload(Config config);
+// Collective. The one place that decides which workload an input is.
+std::unique_ptr<const Workload> choose_workload(const Job& job, Config config);
 
 }  // namespace halolab::app

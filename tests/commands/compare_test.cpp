@@ -3,6 +3,7 @@
 #include "compare/compare.hpp"
 #include "halolab/input/config.hpp"
 #include "halolab/input/load.hpp"
+#include "support/quiet_run.hpp"
 
 namespace halolab::app {
 namespace {
@@ -50,14 +51,15 @@ TEST(Comparison, TheVerdictSetsTheBestAgainstWhatRunWouldDo) {
   const Comparison comparison =
       comparison_of({row_taking(Mode::nonblocking, 3), row_taking(Mode::nonblocking, 2, 10),
                      row_taking(Mode::overlap, 1, 10), row_taking(Mode::persistent, 1.01, 10)});
-  const CompareVerdict verdict = verdict_on(comparison, *choose_workload(input_with()));
+  const CompareVerdict verdict =
+      verdict_on(comparison, *choose_workload(testing::quiet_job(), input_with()));
   EXPECT_EQ(verdict.best, &comparison.rows[0]);
   EXPECT_EQ(verdict.tied, std::vector{&comparison.rows[1]});
   EXPECT_EQ(verdict.own, &comparison.rows[2]);
   EXPECT_EQ(verdict.beaten, verdict.own);
 
-  const CompareVerdict untimed =
-      verdict_on(comparison, *choose_workload(input_with({"decomposition.tiles=3x1"})));
+  const CompareVerdict untimed = verdict_on(
+      comparison, *choose_workload(testing::quiet_job(), input_with({"decomposition.tiles=3x1"})));
   EXPECT_EQ(untimed.own, nullptr);
   EXPECT_EQ(untimed.beaten, &comparison.rows[3]);
 }

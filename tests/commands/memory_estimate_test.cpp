@@ -45,8 +45,8 @@ TEST(MemoryEstimate, IsCloseToWhatARunAllocates) {
                                     {"equation.coefficient=1 + x"}};
   for (const Overrides& overrides : runs) {
     const Config config = parse_config(text, "case.toml", overrides);
-    const Distribution spread =
-        app::choose_workload(config)->distribute(world(), config.decomposition);
+    const Distribution spread = app::choose_workload(testing::quiet_job(), config)
+                                    ->distribute(world(), config.decomposition);
     const double estimate =
         run_footprint(config, {spread.decomposition, spread.halo}, world().rank()).fields;
     EXPECT_NEAR(peak_bytes_of_run(config) / estimate, 1.0, 0.15) << overrides.front();

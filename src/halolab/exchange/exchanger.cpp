@@ -14,7 +14,7 @@
 namespace halolab {
 namespace {
 
-// One run of the mode: the whole exchange, or one of its two phases.
+// One run of the mode: the whole exchange, or one of its phases.
 struct Round {
   Round(const mpi::Communicator& comm, const Pattern& phase, std::span<const Layout> layouts,
         const ExchangeOptions& options)

@@ -13,6 +13,7 @@ Exchanger exchanger_of_fields(const mpi::Communicator& comm, const Pattern& patt
   const Box storage = storage_box(pattern.decomposition.tile(comm.rank()), pattern.halo.x);
   Layout layout = layout_of_tile(pattern, comm.rank(), {double_bytes, pattern.halo});
   layout.pitch = storage.x.size() * double_bytes;
+  layout.holds_doubles = true;
   return {comm, pattern, {&layout, 1}, options};
 }
 

@@ -21,9 +21,11 @@ struct Patch {
 struct Layout {
   PerSide<Patch> sent{};
   PerSide<Patch> received{};
-  // The bytes from one row to the next, if the cells are doubles and that never changes. Only
-  // then can an MPI datatype describe the patches.
+  // The bytes from one row to the next, and from the exchange's first array to this one, if they
+  // never change. Only then can an MPI datatype describe the patches.
   std::ptrdiff_t pitch = 0;
+  std::ptrdiff_t origin = 0;
+  bool holds_doubles = false;  // of which that datatype is then made, and not of bytes
 };
 
 // Whether MPI may read an array itself while its messages travel. Only an exchange that has room

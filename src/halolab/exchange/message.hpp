@@ -16,6 +16,7 @@ struct Message {
   int count = 0;
   MPI_Datatype type = MPI_BYTE;
   std::int64_t bytes = 0;
+  bool is_derived_from_bytes = false;  // so that only bytes match it, however many
 
   bool operator==(const Message&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "halolab/error.hpp"
@@ -22,9 +23,42 @@ Rows stamp_in(const Message& message, const Link& link) {
 
 // A single row needs no packing at all. For the rest, our own loops beat MPI's subarrays.
 bool can_travel_in_place(const Link& link, std::span<const Layout> layouts, Packing packing) {
-  if (layouts.size() != 1 || packing == Packing::buffer) return false;
-  if (packing == Packing::datatype) return layouts[0].pitch != 0;
-  return layouts[0].sent[link.side].rows == 1 && link.room <= largest_count;
+  const bool is_countable = link.room <= largest_count;
+  const auto fits_datatype = [&](const Layout& layout) {
+    return layout.pitch != 0 &&
+           (layout.holds_doubles || (is_countable && layout.pitch <= largest_count));
+  };
+  if (packing == Packing::datatype)
+    return std::all_of(layouts.begin(), layouts.end(), fits_datatype);
+  return packing == Packing::automatic && layouts.size() == 1 &&
+         layouts[0].sent[link.side].rows == 1 && is_countable;
+}
+
+// It starts at the patch's first cell.
+mpi::Datatype subarray_of(const Layout& layout, const Patch& patch) {
+  const auto units = [&](std::ptrdiff_t bytes) {
+    return Range{0, static_cast<int>(layout.holds_doubles ? bytes / 8 : bytes)};
+  };
+  const Range rows{0, patch.rows};
+  return mpi::subarray({units(layout.pitch), rows}, {units(patch.row_bytes), rows},
+                       layout.holds_doubles ? MPI_DOUBLE : MPI_BYTE);
+}
+
+// Of one side's patches in all arrays. It starts at the first of them.
+mpi::Datatype datatype_of(std::span<const Layout> layouts, PerSide<Patch> Layout::*patches,
+                          Side side) {
+  if (layouts.size() == 1) return subarray_of(layouts[0], (layouts[0].*patches)[side]);
+  const auto start_in = [&](const Layout& layout) {
+    const Patch& patch = (layout.*patches)[side];
+    return layout.origin + patch.first_row * layout.pitch + patch.first_byte;
+  };
+  std::vector<mpi::Datatype> parts;
+  std::vector<mpi::Block> blocks;
+  for (const Layout& layout : layouts) {
+    parts.push_back(subarray_of(layout, (layout.*patches)[side]));
+    blocks.push_back({start_in(layout) - start_in(layouts[0]), 1, parts.back().get()});
+  }
+  return mpi::joined(blocks);
 }
 
 void require_countable(const Link& link) {
@@ -57,11 +91,9 @@ Packer::Packer(const Links& links, std::span<const Layout> layouts, const Transp
     packed[side] = !out_is_free || !can_travel_in_place(link, layouts, packing);
     // A stamp would not fit among the ghosts.
     unpacked[side] = packed[side] || !in_is_free || links_.have_stamps();
-    if (!packed[side]) {
-      const Message message = describe_in_place(link, layouts[0], packing);
-      sent_in_place_.push_back({side, layouts[0].sent[side], message});
-      if (!unpacked[side]) received_in_place_.push_back({side, layouts[0].received[side], message});
-    }
+    if (!packed[side]) sent_in_place_.push_back(in_place(link, layouts, &Layout::sent, packing));
+    if (!unpacked[side])
+      received_in_place_.push_back(in_place(link, layouts, &Layout::received, packing));
     const bool needs_outbox = out_is_free && (packed[side] || links_.have_stamps());
     const bool needs_inbox = in_is_free && unpacked[side];
     in_buffers_.out[side] =
@@ -74,14 +106,14 @@ Packer::Packer(const Links& links, std::span<const Layout> layouts, const Transp
     stamps_ = MessageBuffer((all_sides.size() + 1) * sizeof(Stamp), /*beside_fields=*/false);
 }
 
-// The type starts at the patch's first cell, so that the rim and the ghosts of a side share it.
-Message Packer::describe_in_place(const Link& link, const Layout& layout, Packing packing) {
-  if (packing != Packing::datatype) return contiguous_message(link, nullptr, link.bytes);
-  const Patch& patch = layout.sent[link.side];
-  const auto doubles = [](std::ptrdiff_t bytes) { return Range{0, static_cast<int>(bytes / 8)}; };
-  const Range rows{0, patch.rows};
-  types_.push_back(mpi::subarray({doubles(layout.pitch), rows}, {doubles(patch.row_bytes), rows}));
-  return {nullptr, 1, types_.back().get(), link.bytes};
+Packer::InPlace Packer::in_place(const Link& link, std::span<const Layout> layouts,
+                                 PerSide<Patch> Layout::*patches, Packing packing) {
+  const Patch& first = (layouts[0].*patches)[link.side];
+  if (packing != Packing::datatype)
+    return {link.side, first, contiguous_message(link, nullptr, link.bytes)};
+  types_.push_back(datatype_of(layouts, patches, link.side));
+  return {
+      link.side, first, {nullptr, 1, types_.back().get(), link.bytes, !layouts[0].holds_doubles}};
 }
 
 // In a message, one array's patch follows another's. The moves go array by array, and opposite

@@ -47,11 +47,12 @@ class Packer {
   };
   struct InPlace {
     Side side;
-    Patch patch;
+    Patch patch;  // of the first array
     Message message;
   };
 
-  Message describe_in_place(const Link& link, const Layout& layout, Packing packing);
+  InPlace in_place(const Link& link, std::span<const Layout> layouts,
+                   PerSide<Patch> Layout::*patches, Packing packing);
   void add_moves(std::span<const Layout> layouts, const PerSide<bool>& packed,
                  const PerSide<bool>& unpacked);
   void start_in_buffers();

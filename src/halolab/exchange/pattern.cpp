@@ -34,22 +34,32 @@ Payload Payload::of(std::span<const ArrayShape> arrays) {
 
 std::vector<Pattern> Pattern::phases() const {
   if (corners != Corners::phases) return {*this};
-  std::vector<Pattern> both{*this, *this};
-  both[0].axes = Axes::x;
-  both[1].axes = Axes::y;
-  return both;
+  std::vector<Pattern> parts;
+  for (const Axes part : {Axes::x, Axes::y, Axes::diagonals}) {
+    if (part != Axes::diagonals || uses(Side::top_right)) parts.emplace_back(*this).axes = part;
+  }
+  return parts;
 }
 
 bool Pattern::uses(Side side) const {
+  const auto serves = [this](Axes part) { return axes == Axes::both || axes == part; };
   const auto [x, y] = offset(side);
-  if (y == 0) return halo.x > 0 && axes != Axes::y;
-  if (x == 0) return halo.y > 0 && axes != Axes::x;
-  return ghosts == Ghosts::with_corners && corners == Corners::messages && payload.corner > 0;
+  if (y == 0) return halo.x > 0 && serves(Axes::x);
+  if (x == 0) return halo.y > 0 && serves(Axes::y);
+  const bool may_be_sent = corners == Corners::messages || decomposition.dropped_tiles() > 0;
+  return ghosts == Ghosts::with_corners && payload.corner > 0 && serves(Axes::diagonals) &&
+         may_be_sent;
+}
+
+// Each way has a relay of its own. A link has a message each way, so one missing relay is enough.
+bool Pattern::relays_corner(const TileIndex& tile, const TileIndex& diagonal) const {
+  return corners == Corners::phases && !decomposition.is_dropped({tile.column, diagonal.row}) &&
+         !decomposition.is_dropped({diagonal.column, tile.row});
 }
 
 bool Pattern::has_messages() const {
   return (uses(Side::left) && decomposition.x.tiles() > 1) ||
-         (uses(Side::bottom) && decomposition.y.tiles() > 1);
+         (uses(Side::bottom) && decomposition.y.tiles() > 1) || axes == Axes::diagonals;
 }
 
 // Cells beyond a wall stay as they are, so they are not sent.

@@ -46,7 +46,7 @@ struct Payload {
 };
 
 // The directions that one run of the mode serves.
-enum class Axes { both, x, y };
+enum class Axes { both, x, y, diagonals };
 
 // What decides the messages of an exchange, on all ranks. It needs no MPI.
 struct Pattern {
@@ -57,9 +57,12 @@ struct Pattern {
   Payload payload = Payload::of(std::array{ArrayShape{sizeof(double), halo}});
   Axes axes = Axes::both;
 
-  // The parts that run one after another: two in phases, or else the whole.
+  // The parts that run one after another: the whole, or two in phases. A corner that a dropped tile
+  // would have relayed goes straight to its neighbour, in a third.
   std::vector<Pattern> phases() const;
   bool uses(Side side) const;
+  // Whether two tiles that touch at a corner get each other's cells from the tiles between them.
+  bool relays_corner(const TileIndex& tile, const TileIndex& diagonal) const;
   bool has_messages() const;
   // Whether a tile's messages to bottom and top take in its ghost columns on this side.
   bool forwards_ghosts(int tile_column, Side left_or_right) const;

@@ -5,7 +5,7 @@
 namespace halolab {
 
 Traffic count_traffic(const Pattern& pattern, const Nodes& nodes) {
-  Traffic traffic{pattern.halo.x, pattern.ghosts, pattern.corners};
+  Traffic traffic{pattern.halo, pattern.ghosts, pattern.corners};
   for (int rank = 0; rank < pattern.decomposition.ranks(); ++rank) {
     const Links links(pattern, rank);
     traffic.most_messages_of_a_rank = std::max(traffic.most_messages_of_a_rank, links.size());

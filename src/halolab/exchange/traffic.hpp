@@ -9,7 +9,7 @@ namespace halolab {
 
 // The messages of one exchange, over all ranks.
 struct Traffic {
-  int halo = 1;
+  Halo halo{};
   Ghosts ghosts = Ghosts::without_corners;
   Corners corners = Corners::messages;
   std::int64_t messages = 0;

@@ -104,9 +104,12 @@ Partition Partition::merged(int width) const {
 }
 
 RankMap::RankMap(std::vector<int> rank_at_place) {
-  if (std::is_sorted(rank_at_place.begin(), rank_at_place.end())) return;
-  std::vector<int> places(rank_at_place.size());
-  for (int place = 0; place < std::ssize(places); ++place) places[rank_at_place[place]] = place;
+  const auto empty = std::count(rank_at_place.begin(), rank_at_place.end(), no_rank);
+  if (empty == 0 && std::is_sorted(rank_at_place.begin(), rank_at_place.end())) return;
+  std::vector<int> places(rank_at_place.size() - empty);
+  for (int place = 0; place < std::ssize(rank_at_place); ++place) {
+    if (rank_at_place[place] != no_rank) places[rank_at_place[place]] = place;
+  }
   tables_ = std::make_shared<const Tables>(Tables{std::move(rank_at_place), std::move(places)});
 }
 
@@ -140,7 +143,7 @@ std::optional<int> Decomposition::neighbour(int rank, Side side) const {
   if (!at) return std::nullopt;
   const auto column = x.next(at->column, offset(side).x);
   const auto row = y.next(at->row, offset(side).y);
-  if (column && row) return rank_of({*column, *row});
+  if (column && row && !is_dropped({*column, *row})) return rank_of({*column, *row});
   return std::nullopt;
 }
 

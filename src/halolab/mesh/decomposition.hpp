@@ -50,7 +50,10 @@ class Partition {
   bool periodic_ = false;
 };
 
-// Which rank sits at each place, where place = px * row + column. Copies are cheap.
+inline constexpr int no_rank = -1;
+
+// Which rank sits at each place, where place = px * row + column. A place with `no_rank` has a
+// dropped tile. Copies are cheap.
 class RankMap {
  public:
   RankMap() = default;  // rank n at place n
@@ -58,6 +61,9 @@ class RankMap {
 
   int rank_at(int place) const { return tables_ ? tables_->ranks[place] : place; }
   int place_of(int rank) const { return tables_ ? tables_->places[rank] : rank; }
+  int empty_places() const {
+    return tables_ ? static_cast<int>(tables_->ranks.size() - tables_->places.size()) : 0;
+  }
 
   bool operator==(const RankMap& other) const;
 
@@ -83,7 +89,10 @@ struct Decomposition {
   RankMap rank_map{};
 
   Box box() const { return {{0, x.cells()}, {0, y.cells()}}; }
-  int ranks() const { return x.places() * y.places(); }
+  int ranks() const { return x.places() * y.places() - dropped_tiles(); }
+  // A dropped tile has nothing to compute. It has no rank, and is nobody's neighbour.
+  int dropped_tiles() const { return rank_map.empty_places(); }
+  bool is_dropped(TileIndex index) const { return rank_of(index) == no_rank; }
   bool is_even() const { return x.is_even() && y.is_even(); }
   int narrowest() const;
 

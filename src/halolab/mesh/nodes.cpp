@@ -11,15 +11,18 @@ namespace {
 
 // Deals the ranks out along strips of tiles, a column at a time, to and fro. Consecutive ranks then
 // form a block as high as a strip, whether or not their number divides anything.
-std::vector<int> deal_in_strips(const std::vector<int>& ranks, int px, int py, int strip_rows) {
-  std::vector<int> rank_at(ranks.size());
+std::vector<int> deal_in_strips(const std::vector<int>& ranks, const Decomposition& tiles,
+                                int strip_rows) {
+  const int px = tiles.x.tiles();
+  const int py = tiles.y.tiles();
+  std::vector<int> rank_at(static_cast<std::size_t>(px) * py);
   auto next = ranks.begin();
   for (int first_row = 0; first_row < py; first_row += strip_rows) {
     const bool leftward = first_row / strip_rows % 2 == 1;
     for (int step = 0; step < px; ++step) {
       const int column = leftward ? px - 1 - step : step;
       for (int row = first_row; row < std::min(first_row + strip_rows, py); ++row) {
-        rank_at[px * row + column] = *next++;
+        rank_at[px * row + column] = tiles.is_dropped({column, row}) ? no_rank : *next++;
       }
     }
   }
@@ -31,10 +34,11 @@ std::int64_t faces_between_nodes(const Decomposition& tiles, const std::vector<i
   const int px = tiles.x.tiles();
   std::int64_t faces = 0;
   for (int place = 0; place < std::ssize(rank_at); ++place) {
+    if (rank_at[place] == no_rank) continue;
     const int column = place % px;
     const int row = place / px;
     const auto is_apart = [&](int other) {
-      return !nodes.together(rank_at[place], rank_at[other]);
+      return rank_at[other] != no_rank && !nodes.together(rank_at[place], rank_at[other]);
     };
     if (is_apart(px * row + tiles.x.next(column, 1).value_or(column)))
       faces += tiles.y.range(row).size();
@@ -69,15 +73,17 @@ int Nodes::count() const {
 }
 
 RankMap rank_map_by_nodes(const Decomposition& tiles, const Nodes& nodes) {
-  std::vector<int> best(tiles.ranks());
-  std::iota(best.begin(), best.end(), 0);
+  std::vector<int> best(tiles.ranks() + tiles.dropped_tiles());
+  for (int place = 0; place < std::ssize(best); ++place)
+    best[place] = tiles.rank_map.rank_at(place);
   std::int64_t fewest = faces_between_nodes(tiles, best, nodes);
-  std::vector<int> node_by_node = best;
+  std::vector<int> node_by_node(tiles.ranks());
+  std::iota(node_by_node.begin(), node_by_node.end(), 0);
   std::stable_sort(node_by_node.begin(), node_by_node.end(),
                    [&](int a, int b) { return nodes.of(a) < nodes.of(b); });
   const int ranks_a_node = (tiles.ranks() + nodes.count() - 1) / nodes.count();
   for (const int rows : strip_heights(tiles, ranks_a_node)) {
-    std::vector<int> dealt = deal_in_strips(node_by_node, tiles.x.tiles(), tiles.y.tiles(), rows);
+    std::vector<int> dealt = deal_in_strips(node_by_node, tiles, rows);
     const std::int64_t faces = faces_between_nodes(tiles, dealt, nodes);
     if (faces >= fewest) continue;
     fewest = faces;

@@ -18,7 +18,8 @@ struct Nodes {
   bool together(int rank, int other) const { return of(rank) == of(other); }
 };
 
-// Gives each node a compact block of the tiles, so that few cells pass between nodes.
+// Gives each node a compact block of the tiles, so that few cells pass between nodes. Dropped
+// tiles stay so.
 RankMap rank_map_by_nodes(const Decomposition& tiles, const Nodes& nodes);
 
 }  // namespace halolab

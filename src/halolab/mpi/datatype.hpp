@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <type_traits>
+#include <vector>
 
 #include "halolab/mesh/box.hpp"
 #include "halolab/mpi/handle.hpp"
@@ -31,6 +32,29 @@ inline Datatype subarray(const Box& whole, const Box& part, MPI_Datatype element
   Datatype type;
   check(MPI_Type_create_subarray(2, sizes.data(), extents.data(), starts.data(), MPI_ORDER_C,
                                  element, type.out()));
+  check(MPI_Type_commit(type.out()));
+  return type;
+}
+
+struct Block {
+  MPI_Aint offset;
+  int count;
+  MPI_Datatype type;
+};
+
+// The committed type of these blocks, in this order.
+inline Datatype joined(const std::vector<Block>& blocks) {
+  std::vector<MPI_Aint> offsets;
+  std::vector<int> counts;
+  std::vector<MPI_Datatype> types;
+  for (const Block& block : blocks) {
+    offsets.push_back(block.offset);
+    counts.push_back(block.count);
+    types.push_back(block.type);
+  }
+  Datatype type;
+  check(MPI_Type_create_struct(static_cast<int>(blocks.size()), counts.data(), offsets.data(),
+                               types.data(), type.out()));
   check(MPI_Type_commit(type.out()));
   return type;
 }

@@ -23,7 +23,7 @@ std::size_t bytes_to_hold(std::span<const Layout> layouts) {
   for (const Layout& layout : layouts) {
     for (const Patch& patch : layout.received.values) {
       const std::ptrdiff_t last_row = (patch.first_row + patch.rows - 1) * layout.pitch;
-      most = std::max(most, last_row + patch.first_byte + patch.row_bytes);
+      most = std::max(most, layout.origin + last_row + patch.first_byte + patch.row_bytes);
     }
   }
   return most;
@@ -36,7 +36,8 @@ Cycle cycle_in_trial(const mpi::Communicator& comm, const Pattern& pattern,
     scratch = make_unset_array<std::byte, Memory>("trial", bytes_to_hold(layouts));
   });
   std::vector<Rows> arrays;
-  for (const Layout& layout : layouts) arrays.push_back({scratch.data(), layout.pitch});
+  for (const Layout& layout : layouts)
+    arrays.push_back({scratch.data() + layout.origin, layout.pitch});
   mpi::Communicator polling(comm.get());
   polling.set_waiting(mpi::Waiting::poll);
   DeadlockWatch watch(polling, patience);

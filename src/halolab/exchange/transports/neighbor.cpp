@@ -3,26 +3,17 @@
 #include <vector>
 
 #include "halolab/exchange/transport.hpp"
-#include "halolab/exchange/transports/tile_ranks.hpp"
+#include "halolab/exchange/transports/linked_ranks.hpp"
 
 namespace halolab {
 namespace {
 
 // One type for several messages of one base, in the given order.
 mpi::Datatype joined_messages(const std::vector<Message>& messages) {
-  std::vector<int> counts;
-  std::vector<MPI_Aint> offsets;
-  std::vector<MPI_Datatype> types;
-  for (const Message& message : messages) {
-    counts.push_back(message.count);
-    offsets.push_back(message.data - messages.front().data);
-    types.push_back(message.type);
-  }
-  mpi::Datatype type;
-  mpi::check(MPI_Type_create_struct(static_cast<int>(messages.size()), counts.data(),
-                                    offsets.data(), types.data(), type.out()));
-  mpi::check(MPI_Type_commit(type.out()));
-  return type;
+  std::vector<mpi::Block> blocks;
+  for (const Message& message : messages)
+    blocks.push_back({message.data - messages.front().data, message.count, message.type});
+  return mpi::joined(blocks);
 }
 
 // The arguments of MPI_Neighbor_alltoallw for one direction, a block for each peer. They count from
@@ -55,7 +46,7 @@ ExchangeOptions with_one_base(ExchangeOptions options) {
 // halos. Here a peer has one edge, which carries the messages of all its sides.
 class NeighborTransport final : public Transport {
  public:
-  NeighborTransport(const mpi::Communicator& comm, const Links& links, const TileRanks& ranks)
+  NeighborTransport(const mpi::Communicator& comm, const Links& links, const LinkedRanks& ranks)
       : comm_(comm), first_side_(links.begin()->side) {
     for (const Link& link : links) sides_of_peers_[link.peer].push_back(link.side);
     std::vector<int> peers;
@@ -85,8 +76,11 @@ class NeighborTransport final : public Transport {
     for (auto [peer, sides] : sides_of_peers_) {
       std::vector<Message> outgoing;
       std::vector<Message> incoming;
-      for (const Side side : sides)
-        outgoing.emplace_back(messages.in[side]).data = messages.out[side].data;
+      for (const Side side : sides) {
+        const Message& out = messages.out[side];
+        const Message& in = messages.in[side];
+        outgoing.emplace_back(out.bytes < in.bytes ? in : out).data = out.data;
+      }
       std::sort(sides.begin(), sides.end(),
                 [](Side a, Side b) { return opposite(a) < opposite(b); });
       for (const Side side : sides) incoming.push_back(messages.in[side]);
@@ -105,8 +99,8 @@ class NeighborTransport final : public Transport {
 
 std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
                                                    const Pattern& pattern, const ExchangeOptions&) {
-  const TileRanks ranks(comm, pattern.decomposition);
-  if (!pattern.decomposition.index(comm.rank())) return nullptr;
+  const LinkedRanks ranks(comm, pattern);
+  if (!ranks.includes_own()) return nullptr;
   return std::make_unique<NeighborTransport>(comm, Links(pattern, comm.rank()), ranks);
 }
 

@@ -6,7 +6,7 @@
 
 #include "halolab/exchange/buffer.hpp"
 #include "halolab/exchange/transport.hpp"
-#include "halolab/exchange/transports/tile_ranks.hpp"
+#include "halolab/exchange/transports/linked_ranks.hpp"
 #include "halolab/mpi/owned_window.hpp"
 
 namespace halolab {
@@ -25,7 +25,7 @@ class Inbox {
  public:
   // Collective. The bytes are whole cache lines: MPICH 4.0 misplaces puts when a window of the node
   // has an odd length.
-  Inbox(TileRanks ranks, MPI_Aint bytes)
+  Inbox(LinkedRanks ranks, MPI_Aint bytes)
       : window_({std::move(ranks), MessageBuffer(on_host ? 0 : bytes, /*beside_fields=*/false)}),
         data_(window_.support().buffer.data()) {
     MPI_Comm comm = window_.support().ranks.get();
@@ -41,12 +41,12 @@ class Inbox {
   }
 
   std::byte* data() const { return data_; }
-  const TileRanks& ranks() const { return window_.support().ranks; }
+  const LinkedRanks& ranks() const { return window_.support().ranks; }
   MPI_Win window() const { return window_.get(); }
 
  private:
   struct Support {
-    TileRanks ranks;
+    LinkedRanks ranks;
     MessageBuffer buffer;
   };
 
@@ -54,7 +54,7 @@ class Inbox {
   std::byte* data_;
 };
 
-mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
+mpi::Group group_of_peers(const Links& links, const LinkedRanks& ranks) {
   std::set<int> distinct;
   for (const Link& link : links) distinct.insert(ranks.translate(link.peer));
   const std::vector<int> peers(distinct.begin(), distinct.end());
@@ -68,7 +68,7 @@ mpi::Group group_of_peers(const Links& links, const TileRanks& ranks) {
 
 class RmaTransport final : public Transport {
  public:
-  RmaTransport(const mpi::Communicator& comm, const Pattern& pattern, TileRanks ranks)
+  RmaTransport(const mpi::Communicator& comm, const Pattern& pattern, LinkedRanks ranks)
       : comm_(comm),
         links_(pattern, comm.rank()),
         inbox_(std::move(ranks), links_.room()),
@@ -133,7 +133,9 @@ class RmaTransport final : public Transport {
     begin_access();
     for (const Link& link : links_) {
       const Message& message = messages.out[link.side];
-      const Message there = contiguous_message(link, nullptr, message.bytes);
+      const Message there = message.is_derived_from_bytes
+                                ? Message{.count = static_cast<int>(message.bytes)}
+                                : contiguous_message(link, nullptr, message.bytes);
       const Target& target = targets_[link.side];
       const mpi::InCall in_call("MPI_Put", link.peer);
       mpi::check(MPI_Put(message.data, message.count, message.type, target.rank, target.offset,
@@ -165,8 +167,8 @@ class RmaTransport final : public Transport {
 
 std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
                                               const ExchangeOptions&) {
-  TileRanks ranks(comm, pattern.decomposition);
-  if (!pattern.decomposition.index(comm.rank())) return nullptr;
+  LinkedRanks ranks(comm, pattern);
+  if (!ranks.includes_own()) return nullptr;
   return std::make_unique<RmaTransport>(comm, pattern, std::move(ranks));
 }
 
