@@ -75,6 +75,7 @@ if(TARGET test_input)
 endif()
 halolab_add_tests(io RANKS 1 4 LIBRARY halolab_commands)
 halolab_add_tests(commands RANKS 1 2 LIBRARY halolab_commands)
+halolab_add_tests(workloads RANKS 1 2 3 4 6 LIBRARY halolab_commands)
 
 # Faults that the end-to-end tests load in front of the MPI library.
 foreach(faults faulty_mpi faulty_rank ticking_clock)

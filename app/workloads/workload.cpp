@@ -1,14 +1,20 @@
 #include "workloads/workload.hpp"
 
 #include "halolab/from_input/memory.hpp"
+#include "halolab/from_input/read_active_cells.hpp"
+#include "halolab/io/dataset.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
 #include "workloads/poisson/poisson.hpp"
+#include "workloads/stencil/stencil.hpp"
 
 namespace halolab::app {
 
-std::unique_ptr<const Workload> choose_workload(const Job&, Config config) {
-  return std::make_unique<Poisson>(std::move(config));
+std::unique_ptr<const Workload> choose_workload(const Job& job, Config config) {
+  if (!config.workload) return std::make_unique<Poisson>(std::move(config));
+  auto active = std::make_shared<const ActiveCells>(read_active_cells(
+      job.has_ranks() ? &job.comm() : nullptr, config, config.active, io::datasets()));
+  return std::make_unique<StencilCode>(std::move(config), std::move(active));
 }
 
 Decomposition Workload::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {

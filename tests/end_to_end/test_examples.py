@@ -27,6 +27,12 @@ def test_benchmark(halolab):
     assert not list(halolab.folder.iterdir())
 
 
+def test_ocean(halolab):
+    report = solve(halolab, "ocean", **{"workload.steps": 2})
+    assert report["status"] == "completed"
+    assert report["active_cells"] / (720 * 360) == pytest.approx(2 / 3, abs=0.02)
+
+
 def test_charges(halolab):
     report = solve(halolab, "charges")
     assert sum(report["outflow"].values()) == pytest.approx(0.5, abs=1e-6)

@@ -18,19 +18,29 @@ file = ""
 """
 
 
-@pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg"])
-@pytest.mark.parametrize("coefficient", ["1", "1 + 9 * (x > y)"])
-def test_the_same_bits_for_1_2_and_3_threads(halolab, method, coefficient):
+def reports_on_threads(halolab, case, settings):
     if "OpenMP" not in halolab("--version").out:
         pytest.skip("this build has no threads; the preset 'openmp' has")
-    case = halolab.write(CASE)
-    results = []
     for ranks, threads in [(1, 1), (1, 2), (1, 3), (2, 2)]:
         report = halolab.report(
-            "run", case, ranks=ranks,
-            settings={"solver.method": method, "equation.coefficient": coefficient},
+            "run", case, ranks=ranks, settings=settings,
             env={"OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "false",
                  "OMP_WAIT_POLICY": "passive"})
         assert len(report["placement"][0]["thread_cpus"]) == threads
-        results.append((report["checksum"], report["iterations"], report["residual"]["max"]))
+        yield report
+
+
+@pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg"])
+@pytest.mark.parametrize("coefficient", ["1", "1 + 9 * (x > y)"])
+def test_the_same_bits_for_1_2_and_3_threads(halolab, method, coefficient):
+    settings = {"solver.method": method, "equation.coefficient": coefficient}
+    results = [(report["checksum"], report["iterations"], report["residual"]["max"])
+               for report in reports_on_threads(halolab, halolab.write(CASE), settings)]
+    assert results == [results[0]] * 4
+
+
+def test_a_workload_has_the_same_bits_too(halolab):
+    settings = {"workload.steps": 3, "workload.reduce_every": 1, "workload.seconds_per_cell": 1e-7}
+    results = [(report["checksum"], report["largest"])
+               for report in reports_on_threads(halolab, halolab.inputs / "ocean.toml", settings)]
     assert results == [results[0]] * 4

@@ -54,6 +54,21 @@ int MPI_Gatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void*
                       comm);
 }
 
+// The lowest bit of rank 0's first message is wrong when it arrives.
+int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  static std::vector<unsigned char> spoilt;
+  if (has_fault("one-wrong-bit") && spoilt.empty() && rank_in(comm) == 0) {
+    int size = 0;
+    PMPI_Type_size(datatype, &size);
+    const auto* bytes = static_cast<const unsigned char*>(buf);
+    spoilt.assign(bytes, bytes + std::ptrdiff_t{count} * size);
+    spoilt.front() ^= 1U;
+    buf = spoilt.data();
+  }
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
 // It reports success and writes nothing.
 int MPI_Put(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
             int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype,

@@ -27,7 +27,8 @@ TEST(Layout, SaysWhichTilesWouldFit) {
             "would: 2x2, 4x1, 1x4");
   EXPECT_THAT(refusal([] { tiles_for(9, {"decomposition.tiles=rows"}); }),
               ::testing::EndsWith("these would: 3x3, 9x1"));
-  EXPECT_THAT(refusal([] { tiles_for(13, {}); }), ::testing::HasSubstr("use fewer"));
+  EXPECT_THAT(refusal([] { tiles_for(13, {}); }), ::testing::EndsWith("use 12 or 14"));
+  EXPECT_THAT(refusal([] { tiles_for(1000, {}); }), ::testing::EndsWith("use fewer"));
 }
 
 TEST(Layout, ClampsTheHaloAndKeepsItNarrowInUnsafeModes) {

@@ -11,10 +11,6 @@ ExchangeOptions options_of(const Input& input, const Config& config) {
   return options;
 }
 
-Halo halo_of(const DecompositionConfig& asked) {
-  return asked.unequal_halo ? asked.unequal_halo->widths : Halo(asked.halo.value_or(1));
-}
-
 template <class Space>
 Kokkos::View<char*, Space> bytes_of(const AnyArray& array) {
   return Kokkos::View<char*, Space>(static_cast<char*>(array.data), array.rows * array.row_bytes);
@@ -41,7 +37,7 @@ void copy_back(const AnyArray& from_device, const AnyArray& to) {
 
 Exchange::Exchange(const Input& input, const Config& config)
     : comm_(input.shared_comm()),
-      exchanger_(*comm_, input.tiles(config), halo_of(config.decomposition),
+      exchanger_(*comm_, input.tiles(config), config.decomposition.halo_widths(1),
                  options_of(input, config)) {}
 
 std::span<const AnyArray> Exchange::staged_for_kernels(std::span<const halolab_array> given) {

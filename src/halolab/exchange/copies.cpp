@@ -12,6 +12,9 @@ namespace {
 constexpr std::ptrdiff_t line_bytes = 64;
 // Below this many cache lines, waking the other threads costs more than they save.
 constexpr std::int64_t lines_worth_threads = 4096;
+// Threads that split copies smaller than this would fight over their cache lines, so each then
+// takes whole ones.
+constexpr std::int64_t lines_worth_splitting = 128;
 
 // Copies rows of `fixed_bytes`, or of any length if that is 0.
 //
@@ -82,10 +85,14 @@ Copy share_of(Copy copy, int threads, int thread) {
   return copy;
 }
 
-bool is_worth_threads(std::span<const Copy> list) {
+std::int64_t lines_in(std::span<const Copy> list) {
   std::int64_t lines = 0;
   for (const Copy& copy : list) lines += copy.rows * (1 + copy.row_bytes / line_bytes);
-  return lines >= lines_worth_threads;
+  return lines;
+}
+
+void copy_wholes(std::span<const Copy> list) {
+  copy_on_host(list, [](const Copy& whole) -> const Copy& { return whole; });
 }
 
 }  // namespace
@@ -95,11 +102,18 @@ void Copies::run() {
   if constexpr (!on_host) return run_on_device();
   using Threads = Kokkos::DefaultHostExecutionSpace;
   static const int threads = Threads().concurrency();
-  if (threads == 1 || !is_worth_threads(list_))
-    return copy_on_host(list_, [](const Copy& whole) -> const Copy& { return whole; });
+  const std::int64_t lines = threads > 1 ? lines_in(list_) : 0;
+  if (lines < lines_worth_threads) return copy_wholes(list_);
+  const int count = static_cast<int>(list_.size());
+  const bool splits_each = lines >= count * lines_worth_splitting;
   Kokkos::parallel_for(
-      "halolab::exchange::copy", Kokkos::RangePolicy<Threads>(0, threads), [this](int thread) {
-        copy_on_host(list_, [&](const Copy& whole) { return share_of(whole, threads, thread); });
+      "halolab::exchange::copy", Kokkos::RangePolicy<Threads>(0, threads), [&](int thread) {
+        if (splits_each) {
+          copy_on_host(list_, [&](const Copy& whole) { return share_of(whole, threads, thread); });
+        } else {
+          const Range own = share({0, count}, threads, thread);
+          copy_wholes(std::span(list_).subspan(own.begin, own.size()));
+        }
       });
 }
 

@@ -4,23 +4,10 @@
 
 #include "halolab/field/exact_sum.hpp"
 #include "halolab/field/extent.hpp"
+#include "halolab/field/hash.hpp"
 
 namespace halolab {
 namespace {
-
-struct Hash {
-  std::uint64_t value = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION static Hash of_row(int) { return {}; }
-  KOKKOS_FORCEINLINE_FUNCTION void join(const Hash& other) { value += other.value; }
-};
-
-// The finaliser of SplitMix64: every bit of the input reaches every bit of the output.
-KOKKOS_FORCEINLINE_FUNCTION std::uint64_t scrambled(std::uint64_t x) {
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-  return x ^ (x >> 31);
-}
 
 // Gives zero if `tested` is NaN. It masks, since GCC does not vectorise a choice before arithmetic.
 KOKKOS_FORCEINLINE_FUNCTION double unless_nan(double tested, double value) {
@@ -72,8 +59,7 @@ std::uint64_t checksum(const mpi::Communicator& comm, const Field& field) {
   const Cells cells = field.cells();
   const Hash mine = reduce_cells<Hash>(
       "halolab::field::checksum", field.tile(), KOKKOS_LAMBDA(int i, int j, Hash& hash) {
-        const std::uint64_t place = (static_cast<std::uint64_t>(j) << 32) + i + 1;
-        hash.value += scrambled(scrambled(place) ^ bits_of(cells(i, j)));
+        hash.value += scrambled(hash_of_cell(i, j) ^ bits_of(cells(i, j)));
       });
   return comm.reduced(mine.value, MPI_SUM);
 }

@@ -63,8 +63,8 @@ void require_one_halo(const Config& config) {
   const auto& unequal = config.decomposition.unequal_halo;
   if (!unequal) return;
   throw SharedError(Fault::input, unequal->origin +
-                                      ": a solve takes one width, such as 2; only an exchange of "
-                                      "the library has one for each direction");
+                                      ": a solve takes one width, such as 2; only a workload or an "
+                                      "exchange of the library has one for each direction");
 }
 
 int chosen_halo(const Config& config, const Decomposition& decomposition) {

@@ -13,6 +13,7 @@
 #include "halolab/error.hpp"
 #include "halolab/exchange/options.hpp"
 #include "halolab/input/labels/orientation.hpp"
+#include "halolab/input/workload_config.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
 #include "halolab/session/layout.hpp"
@@ -103,6 +104,10 @@ struct DecompositionConfig : TileRequest {
   std::optional<UnequalHalo> unequal_halo;  // in its place, which a solve refuses
   Distribute distribute = Distribute::automatic;
   bool checks_memory = true;
+
+  Halo halo_widths(int automatic) const {
+    return unequal_halo ? unequal_halo->widths : halo.value_or(automatic);
+  }
 };
 
 struct ExchangeConfig {
@@ -160,7 +165,9 @@ struct Config {
   SolverOptions solver;
   OutputConfig output;
   CheckpointConfig checkpoint;
-  std::string resolved;  // TOML that gives this Config again, from any folder
+  std::optional<WorkloadConfig> workload;  // which runs in place of a solve
+  FieldInput active;                       // its cells that have work to do
+  std::string resolved;                    // TOML that gives this Config again, from any folder
 
   Outline outline() const;
   OperatorKind kind() const { return classify(outline()); }

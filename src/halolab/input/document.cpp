@@ -120,7 +120,9 @@ void apply_override(toml::table& root, std::string_view assignment) {
 
 void add_defaults(toml::table& root) {
   for (const InputKey& key : input_keys()) {
-    if (key.fallback.empty()) continue;
+    // Its defaults alone would turn every input into a workload.
+    const bool lacks_workload = key.path.starts_with("workload.") && !root.contains("workload");
+    if (key.fallback.empty() || lacks_workload) continue;
     const std::size_t name = key.path.find(any_name);
     if (name == std::string::npos) {
       add_default(root, key.path, key.fallback);

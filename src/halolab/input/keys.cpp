@@ -56,6 +56,15 @@ std::vector<InputKey> list_keys() {
       {"output.write", R"("parallel")"},
       {"checkpoint.file", ""},
       {"checkpoint.every_seconds", R"("auto")"},
+      {"workload.steps", "100"},
+      {"workload.stencil", R"("star")"},
+      {"workload.radius", "1"},
+      {"workload.seconds_per_cell", "0"},
+      {"workload.reduce_every", "0"},
+      {"workload.active", "1"},
+      {"workload.fields.NAME.count", "1"},
+      {"workload.fields.NAME.levels", "1"},
+      {"workload.fields.NAME.type", R"("float64")"},
   };
   for (const Side side : edges) {
     const std::string whole = fmt::format("boundary.{}.", name(side));

@@ -73,6 +73,7 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   read_constants(root["constants"], config.constants);
   read_problem(root, config);
   read_run(root, config);
+  read_workload(root, config);
   refuse_idle_names(root, "constants", constants_in_file);
   refuse_idle_names(root, "data", data_in_file);
   config.resolved = to_text(document);

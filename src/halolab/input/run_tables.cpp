@@ -7,7 +7,6 @@
 namespace halolab {
 namespace {
 
-constexpr std::int64_t most_iterations = 1'000'000'000'000'000;
 constexpr std::string_view zero_or_more = "a number, 0 or more";
 
 TileCounts read_tiles(const Entry& entry) {

@@ -21,6 +21,11 @@ void read_problem(const Entry& root, Config& config);
 // Reads the other tables, which say how the problem is solved and saved.
 void read_run(const Entry& root, Config& config);
 
+// Reads [workload], if it is there, after all the others.
+void read_workload(const Entry& root, Config& config);
+
+inline constexpr std::int64_t most_iterations = 1'000'000'000'000'000;
+
 // These read the kinds of value that several tables have.
 int read_count(const Entry& entry);
 std::filesystem::path read_path(const Entry& entry);

@@ -26,6 +26,7 @@ std::vector<DataInput> data_inputs(const Config& config) {
   add(config.reaction, cells);
   if (config.exact) add(*config.exact, cells);
   add(config.initial, cells);
+  add(config.active, cells);
   for (const RegionInput& region : config.regions) {
     for (const FieldInput* input : {&region.where, &region.value}) add(*input, cells);
   }

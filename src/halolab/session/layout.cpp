@@ -5,30 +5,56 @@
 #include <algorithm>
 
 #include "halolab/error.hpp"
-#include "halolab/mesh/tiling.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
 
 namespace halolab {
 namespace {
 
-std::string misfit_message(const Grid& grid, const TileRequest& request, TileCounts wanted,
-                           int ranks, const std::vector<Tiling>& possible) {
+TileCounts counts_in(const TileRequest& asked) {
+  TileCounts wanted = asked.tiles;
+  if (!asked.x_cells.empty()) wanted.px = static_cast<int>(asked.x_cells.size());
+  if (!asked.y_cells.empty()) wanted.py = static_cast<int>(asked.y_cells.size());
+  return wanted;
+}
+
+std::string advice_on_ranks(int ranks, const TilingsFor& tilings_for) {
+  constexpr int farthest = 32;
+  std::vector<int> near;
+  for (const int step : {-1, 1}) {
+    for (int count = ranks + step; count > 0 && std::abs(count - ranks) <= farthest;
+         count += step) {
+      if (tilings_for(count).empty()) continue;
+      near.push_back(count);
+      break;
+    }
+  }
+  return near.empty() ? "use fewer" : fmt::format("use {}", fmt::join(near, " or "));
+}
+
+}  // namespace
+
+void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
+                  const TilingsFor& tilings_for, std::string_view reason) {
   const auto cells = fmt::format("{}x{} cells", grid.x.cells, grid.y.cells);
+  const std::vector<Tiling> possible = tilings_for(ranks);
   if (possible.empty()) {
-    return fmt::format("{}: {} ranks cannot be arranged so that each has some of the {}; use fewer",
-                       request.grid_origin, ranks, cells);
+    throw Error(Fault::input,
+                fmt::format("{}: {} ranks cannot be arranged so that each has a tile of the {}; {}",
+                            asked.grid_origin, ranks, cells, advice_on_ranks(ranks, tilings_for)));
   }
   constexpr std::size_t most_listed = 12;
   std::vector<std::string> fits;
   for (std::size_t n = 0; n < std::min(possible.size(), most_listed); ++n) {
     fits.push_back(fmt::format("{}x{}", possible[n].px, possible[n].py));
   }
-  std::string asked = fmt::format("{}x{} tiles", wanted.px, wanted.py);
-  if (wanted.px == 0) asked = fmt::format("tiles in {} row(s)", wanted.py);
-  if (wanted.py == 0) asked = fmt::format("tiles in {} column(s)", wanted.px);
-  return fmt::format("{}: {} do not fit {} rank(s) on {}; these would: {}", request.origin, asked,
-                     ranks, cells, fmt::join(fits, ", "));
+  const auto [px, py] = counts_in(asked);
+  std::string tiles = fmt::format("{}x{} tiles", px, py);
+  if (px == 0) tiles = fmt::format("tiles in {} row(s)", py);
+  if (py == 0) tiles = fmt::format("tiles in {} column(s)", px);
+  throw Error(Fault::input,
+              fmt::format("{}: {} do not fit {} rank(s) on {}{}; these would: {}", asked.origin,
+                          tiles, ranks, cells, reason, fmt::join(fits, ", ")));
 }
 
 Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int tiles,
@@ -37,17 +63,13 @@ Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int t
                         : Partition::of_widths(widths, periodic);
 }
 
-}  // namespace
-
 Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileRequest& asked,
                         int ranks, const Nodes& nodes) {
-  TileCounts wanted = asked.tiles;
-  if (!asked.x_cells.empty()) wanted.px = static_cast<int>(asked.x_cells.size());
-  if (!asked.y_cells.empty()) wanted.py = static_cast<int>(asked.y_cells.size());
-
-  const auto possible =
-      tilings(grid.x.cells, grid.y.cells, ranks, periodic_x(sides), periodic_y(sides));
-  for (const Tiling& tiling : possible) {
+  const TileCounts wanted = counts_in(asked);
+  const auto tilings_for = [&](int count) {
+    return tilings(grid.x.cells, grid.y.cells, count, periodic_x(sides), periodic_y(sides));
+  };
+  for (const Tiling& tiling : tilings_for(ranks)) {
     if ((wanted.px == 0 || wanted.px == tiling.px) && (wanted.py == 0 || wanted.py == tiling.py)) {
       Decomposition tiles{cut_into_tiles(grid.x, asked.x_cells, tiling.px, periodic_x(sides)),
                           cut_into_tiles(grid.y, asked.y_cells, tiling.py, periodic_y(sides))};
@@ -55,7 +77,7 @@ Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileReq
       return tiles;
     }
   }
-  throw Error(Fault::input, misfit_message(grid, asked, wanted, ranks, possible));
+  refuse_tiles(grid, asked, ranks, tilings_for);
 }
 
 Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& grid,

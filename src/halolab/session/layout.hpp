@@ -1,11 +1,14 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "halolab/mesh/nodes.hpp"
+#include "halolab/mesh/tiling.hpp"
 #include "halolab/mpi/callers_tiles.hpp"
 #include "halolab/solver/methods/method_spec.hpp"
 #include "halolab/solver/model/boundary.hpp"
@@ -38,6 +41,16 @@ struct TileRequest {
 // Needs no MPI. Throws, naming the tiles that would fit, if those asked for do not.
 Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileRequest& asked,
                         int ranks, const Nodes& nodes);
+
+// Into these widths, or without any, into nearly equal tiles.
+Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int tiles,
+                         bool periodic);
+
+using TilingsFor = std::function<std::vector<Tiling>(int ranks)>;
+
+// Names the tilings that would fit these ranks, or else the nearest counts of ranks that have one.
+[[noreturn]] void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
+                               const TilingsFor& tilings_for, std::string_view reason = "");
 
 // Collective. Where a program has cut up the grid itself, the tiles go to the ranks by their
 // offsets, or else by the communicator's topology.

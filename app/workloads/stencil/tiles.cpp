@@ -1,0 +1,201 @@
+// Which tiles a stencil code gets. A tiling fits a job if there are ranks for all its tiles with an
+// active cell, and tiles for all the ranks.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "workloads/stencil/stencil.hpp"
+
+namespace halolab::app {
+namespace {
+
+// One direction of the grid, and what a request and the stencil allow along it.
+struct Direction {
+  char name;
+  const Axis& axis;
+  bool periodic;
+  const std::vector<int>& widths;
+  int asked_tiles;  // or 0
+  int halo;         // the least that a tile must hold
+
+  int most_tiles() const { return halo == 0 ? 1 : std::max(axis.cells / halo, 1); }
+  // The counts of tiles that the request leaves open.
+  Range counts() const {
+    const int count = widths.empty() ? asked_tiles : static_cast<int>(widths.size());
+    return count > 0 ? Range{count, count + 1} : Range{1, most_tiles() + 1};
+  }
+  Partition cut(int tiles) const { return cut_into_tiles(axis, widths, tiles, periodic); }
+  double neighbours(int tiles) const { return tiles > 1 && periodic ? 2 : std::min(tiles - 1, 2); }
+  double width(int tiles) const { return std::ceil(1.0 * axis.cells / tiles); }
+
+  // Empty if the fewest tiles that the request allows can hold their halos.
+  std::optional<std::string> fault() const {
+    const int tiles = counts().begin;
+    if (tiles > 1 && halo == 0)
+      return fmt::format("a halo of 0 along {} allows only one tile that way", name);
+    const int narrowest =
+        widths.empty() ? axis.cells / tiles : *std::min_element(widths.begin(), widths.end());
+    if (narrowest >= halo || (tiles == 1 && !periodic)) return std::nullopt;
+    return fmt::format(
+        "a tile of {} cell(s) along {} is narrower than the {} that its halo needs; use wider "
+        "tiles",
+        narrowest, name, halo);
+  }
+};
+
+class TileSearch {
+ public:
+  TileSearch(const StencilCode& code, const TileRequest& asked, int ranks)
+      : active_(code.active()),
+        ranks_(ranks),
+        x_{'x',           code.config().grid.x, periodic_x(code.config().boundaries),
+           asked.x_cells, asked.tiles.px,       least_halo(code).x},
+        y_{'y',           code.config().grid.y, periodic_y(code.config().boundaries),
+           asked.y_cells, asked.tiles.py,       least_halo(code).y} {}
+
+  std::optional<std::string> fault() const { return x_.fault() ? x_.fault() : y_.fault(); }
+
+  std::vector<Tiling> best_tilings() const {
+    if (fault()) return {};
+    if (!active_.are_all()) return best_with_land();
+    auto found = tilings(x_.axis.cells, y_.axis.cells, ranks_, x_.periodic, y_.periodic);
+    std::erase_if(found, [&](const Tiling& tiling) {
+      return !x_.counts().contains(tiling.px) || !y_.counts().contains(tiling.py);
+    });
+    return found;
+  }
+
+  // Ranks that are left over take the first tiles that need none.
+  Decomposition decompose(int px, int py) const {
+    Decomposition tiles{x_.cut(px), y_.cut(py)};
+    const std::vector<std::int64_t> counts = active_.count_by_tile(tiles.x, tiles.y);
+    auto spare = ranks_ - (std::ssize(counts) - std::count(counts.begin(), counts.end(), 0));
+    std::vector<int> rank_at;
+    int next_rank = 0;
+    for (const std::int64_t count : counts)
+      rank_at.push_back(count > 0 || spare-- > 0 ? next_rank++ : no_rank);
+    tiles.rank_map = RankMap(std::move(rank_at));
+    return tiles;
+  }
+
+  // If the request fixes both counts, how many ranks would suit them.
+  std::string ranks_needed() const {
+    const std::int64_t tiles = std::int64_t{x_.counts().begin} * y_.counts().begin;
+    if (has_choice() || tiles > most_tiles()) return "";
+    const std::int64_t least = active_tiles(x_.counts().begin, y_.counts().begin);
+    return least < tiles ? fmt::format(", since they need {} to {}", least, tiles) : "";
+  }
+
+ private:
+  // One width is narrowed to suit the tiles, but not a pair.
+  static Halo least_halo(const StencilCode& code) {
+    const auto& pair = code.config().decomposition.unequal_halo;
+    return pair ? pair->widths : code.table().radius;
+  }
+  // Every rank has a table of all tiles, which this keeps in proportion to the job.
+  std::int64_t most_tiles() const { return 65'536 + std::int64_t{16} * ranks_; }
+  bool has_choice() const { return x_.counts().size() > 1 || y_.counts().size() > 1; }
+
+  std::int64_t active_tiles(int px, int py) const {
+    const std::vector<std::int64_t> counts = active_.count_by_tile(x_.cut(px), y_.cut(py));
+    return std::ssize(counts) - std::count(counts.begin(), counts.end(), 0);
+  }
+
+  // The cells that the largest tile computes, sends and receives.
+  auto cost(int px, int py) const {
+    const double messages =
+        x_.neighbours(px) * x_.halo * y_.width(py) + y_.neighbours(py) * y_.halo * x_.width(px);
+    return std::tuple{x_.width(px) * y_.width(py) + 2 * messages, std::int64_t{px} * py, px};
+  }
+
+  // Enough rows for all ranks, and not so many that equal tiles, all full, would need more.
+  Range rows_worth_trying(int px) const {
+    const double active_share =
+        static_cast<double>(active_.count()) / x_.axis.cells / y_.axis.cells;
+    const auto limit = static_cast<double>(most_tiles());
+    const double most = has_choice() ? std::min(ranks_ / active_share, limit) : limit;
+    return Range{(ranks_ - 1) / px + 1, static_cast<int>(most / px) + 1}.within(y_.counts());
+  }
+
+  // More rows nearly always need more ranks, so bisection finds the most that fit, or close to it.
+  std::optional<int> most_rows_that_fit(int px) const {
+    auto [fits, too_many] = rows_worth_trying(px);
+    if (active_tiles(px, fits) > ranks_) return std::nullopt;
+    while (too_many - fits > 1) {
+      const int middle = fits + (too_many - fits) / 2;
+      (active_tiles(px, middle) <= ranks_ ? fits : too_many) = middle;
+    }
+    return fits;
+  }
+
+  std::int64_t cells_sent(const Decomposition& tiles) const {
+    std::int64_t cells = 0;
+    for (int rank = 0; rank < ranks_; ++rank) {
+      for (const Side side : edges) {
+        if (tiles.neighbour(rank, side).value_or(rank) != rank)
+          cells += rim(tiles.tile(rank), side, 1).cells();
+      }
+    }
+    return cells;
+  }
+
+  // Counting the active tiles takes a pass over the coast, so it tries only those counts of columns
+  // that could cost least, and those that fit without dropping a tile.
+  std::vector<Tiling> best_with_land() const {
+    constexpr std::size_t most_tried = 32;
+    constexpr std::size_t most_listed = 5;
+    using Candidate = std::pair<decltype(cost(1, 1)), TileCounts>;
+    const auto is_cheaper = [](const Candidate& a, const Candidate& b) {
+      return a.first < b.first;
+    };
+    std::vector<Candidate> hopes;
+    for (int px = x_.counts().begin; px < x_.counts().end && px <= most_tiles(); ++px) {
+      const Range rows = rows_worth_trying(px);
+      if (!rows.empty()) hopes.push_back({cost(px, rows.end - 1), {px, rows.end - 1}});
+    }
+    std::sort(hopes.begin(), hopes.end(), is_cheaper);
+    std::vector<Candidate> found;
+    for (std::size_t n = 0; n < hopes.size(); ++n) {
+      const int px = hopes[n].second.px;
+      if (n >= most_tried && (ranks_ % px != 0 || found.size() >= most_listed)) continue;
+      if (const auto py = most_rows_that_fit(px)) found.push_back({cost(px, *py), {px, *py}});
+    }
+    std::sort(found.begin(), found.end(), is_cheaper);
+    std::vector<Tiling> best;
+    for (std::size_t n = 0; n < std::min(found.size(), most_listed); ++n) {
+      const auto [px, py] = found[n].second;
+      best.push_back({px, py, cells_sent(decompose(px, py))});
+    }
+    return best;
+  }
+
+  const ActiveCells& active_;
+  int ranks_;
+  Direction x_;
+  Direction y_;
+};
+
+}  // namespace
+
+std::vector<Tiling> StencilCode::tilings(int ranks) const {
+  return TileSearch(*this, {}, ranks).best_tilings();
+}
+
+Decomposition StencilCode::decompose(const TileRequest& asked, int ranks,
+                                     const Nodes& nodes) const {
+  const TileSearch search(*this, asked, ranks);
+  if (const auto fault = search.fault()) throw Error(Fault::input, asked.origin + ": " + *fault);
+  const std::vector<Tiling> found = search.best_tilings();
+  if (found.empty()) {
+    refuse_tiles(
+        config().grid, asked, ranks, [this](int count) { return tilings(count); },
+        search.ranks_needed());
+  }
+  Decomposition tiles = search.decompose(found.front().px, found.front().py);
+  if (asked.placement == TilePlacement::nodes) tiles.rank_map = rank_map_by_nodes(tiles, nodes);
+  return tiles;
+}
+
+}  // namespace halolab::app
