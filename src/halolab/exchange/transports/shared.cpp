@@ -35,9 +35,9 @@ struct Segment {
 enum class Route { box, message };
 
 // A box saves MPI's calls and a copy. But MPI can move a single row from one field straight into
-// another, which wins once the row outgrows a core's cache.
+// another, which wins for a long row if the two cores share no cache.
 bool is_faster_by_mpi(const Payload& payload, const Link& link) {
-  constexpr std::int64_t longest_boxed_row = 256 << 10;
+  constexpr std::int64_t longest_boxed_row = 32 << 10;
   return payload.has_single_rows && !payload.has_room_for_stamp && offset(link.side).x == 0 &&
          link.bytes > longest_boxed_row;
 }
