@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "halolab/measure/clock.hpp"
+#include "halolab/measure/span_sampler.hpp"
 #include "halolab/names.hpp"
 
 namespace halolab {
@@ -15,7 +16,7 @@ constexpr auto names(Activity) {
   return std::array{"compute", "pack", "send", "receive", "wait", "reduce", "delay"};
 }
 
-// What one rank spent its time on. Until it is switched on, a span costs one branch.
+// What one rank spent its time on. Until it is switched on, a span costs two branches.
 class Timeline {
  public:
   static constexpr int no_level = -1;
@@ -31,9 +32,9 @@ class Timeline {
   class [[nodiscard]] Scope {
    public:
     Scope(Timeline& timeline, Activity activity)
-        : timeline_(timeline.on_ ? &timeline : nullptr),
+        : timeline_(timeline.times_next(activity) ? &timeline : nullptr),
           activity_(activity),
-          begin_(timeline.on_ ? wall_seconds() : 0.0) {}
+          begin_(timeline_ != nullptr ? wall_seconds() : 0.0) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
@@ -53,7 +54,16 @@ class Timeline {
     capacity_ = capacity;
     spans_.reserve(capacity);
   }
-  void stop() { on_ = false; }
+  // Starts afresh, at a cost that any run can bear. It keeps no spans and does not count as on.
+  // The totals are estimates, and leave out `compute`.
+  void start_sampling() {
+    *this = {};
+    sampler_ = {wall_seconds(), seconds_to_read_clock()};
+  }
+  void stop() {
+    on_ = false;
+    sampler_ = {};
+  }
   bool on() const { return on_; }
   // The spans to come get this level.
   void set_level(int level) { level_ = level; }
@@ -63,10 +73,16 @@ class Timeline {
   std::size_t dropped() const { return dropped_; }
 
  private:
+  bool times_next(Activity activity) {
+    return on_ || (activity != Activity::compute && sampler_.chooses_next());
+  }
+
   // It stays out of line, so that a scope is small enough to be inlined.
   [[gnu::noinline]] void add(Activity activity, double begin) {
     const Span span{activity, level_, begin, wall_seconds()};
-    totals_[static_cast<std::size_t>(span.activity)] += span.end - span.begin;
+    totals_[static_cast<std::size_t>(activity)] +=
+        on_ ? span.end - span.begin : sampler_.weigh(span.begin, span.end);
+    if (!on_) return;
     if (spans_.size() < capacity_) {
       spans_.push_back(span);
     } else {
@@ -75,6 +91,7 @@ class Timeline {
   }
 
   bool on_ = false;
+  SpanSampler sampler_;
   int level_ = no_level;
   std::size_t capacity_ = 0;
   std::size_t dropped_ = 0;
