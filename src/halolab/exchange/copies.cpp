@@ -12,9 +12,9 @@ namespace {
 constexpr std::ptrdiff_t line_bytes = 64;
 // Below this many cache lines, waking the other threads costs more than they save.
 constexpr std::int64_t lines_worth_threads = 4096;
-// Threads that split copies smaller than this would fight over their cache lines, so each then
-// takes whole ones.
-constexpr std::int64_t lines_worth_splitting = 128;
+// Threads that split an array's edges fight over the cache lines at its corners. So with this many
+// copies a thread, each takes whole ones.
+constexpr int copies_worth_dealing = 32;
 
 // Copies rows of `fixed_bytes`, or of any length if that is 0.
 //
@@ -85,10 +85,17 @@ Copy share_of(Copy copy, int threads, int thread) {
   return copy;
 }
 
-std::int64_t lines_in(std::span<const Copy> list) {
-  std::int64_t lines = 0;
-  for (const Copy& copy : list) lines += copy.rows * (1 + copy.row_bytes / line_bytes);
-  return lines;
+std::int64_t lines_in(const Copy& copy) { return copy.rows * (1 + copy.row_bytes / line_bytes); }
+
+// The copies that start within these of all their cache lines.
+std::span<const Copy> starting_in(std::span<const Copy> list, std::int64_t begin,
+                                  std::int64_t end) {
+  auto last = list.begin();
+  std::int64_t line = 0;
+  while (line < begin) line += lines_in(*last++);
+  const auto first = last;
+  while (line < end) line += lines_in(*last++);
+  return {first, last};
 }
 
 void copy_wholes(std::span<const Copy> list) {
@@ -102,18 +109,17 @@ void Copies::run() {
   if constexpr (!on_host) return run_on_device();
   using Threads = Kokkos::DefaultHostExecutionSpace;
   static const int threads = Threads().concurrency();
-  const std::int64_t lines = threads > 1 ? lines_in(list_) : 0;
+  if (threads == 1) return copy_wholes(list_);
+  std::int64_t lines = 0;
+  for (const Copy& copy : list_) lines += lines_in(copy);
   if (lines < lines_worth_threads) return copy_wholes(list_);
-  const int count = static_cast<int>(list_.size());
-  const bool splits_each = lines >= count * lines_worth_splitting;
+  const bool deals = std::ssize(list_) >= std::int64_t{threads} * copies_worth_dealing;
   Kokkos::parallel_for(
       "halolab::exchange::copy", Kokkos::RangePolicy<Threads>(0, threads), [&](int thread) {
-        if (splits_each) {
-          copy_on_host(list_, [&](const Copy& whole) { return share_of(whole, threads, thread); });
-        } else {
-          const Range own = share({0, count}, threads, thread);
-          copy_wholes(std::span(list_).subspan(own.begin, own.size()));
-        }
+        if (deals)
+          return copy_wholes(
+              starting_in(list_, lines * thread / threads, lines * (thread + 1) / threads));
+        copy_on_host(list_, [&](const Copy& whole) { return share_of(whole, threads, thread); });
       });
 }
 
