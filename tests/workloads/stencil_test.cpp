@@ -149,8 +149,9 @@ void check_random_case(Random& random, Mode mode, Corners corners) {
   const Ending ending = stepper.ending();
   EXPECT_EQ(ending.status, Status::completed);
   EXPECT_EQ(ending.checksum, plain_checksum(example));
-  if (const auto& largest = stepper.largest())
+  if (const auto& largest = stepper.largest()) {
     EXPECT_TRUE(example.sea[largest->index / example.nx()][largest->index % example.nx()]);
+  }
 }
 
 TEST(StencilCode, HasTheChecksumOfPlainLoopsOnAnyTilesInEveryMode) {
@@ -199,8 +200,10 @@ TEST(StencilCode, ChoosesTilesThatFitAndAreNearlyTheSmallest) {
       return found;
     };
     const auto with_halo = [](const Decomposition& tiles) {
-      return (tiles.x.widest() + 2 * std::min(tiles.x.tiles() - 1, 2)) *
-             (tiles.y.widest() + 2 * std::min(tiles.y.tiles() - 1, 2));
+      const int width = tiles.x.widest();
+      const int height = tiles.y.widest();
+      return width * height + 2 * std::min(tiles.x.tiles() - 1, 2) * height +
+             2 * std::min(tiles.y.tiles() - 1, 2) * width;
     };
     std::optional<int> smallest;
     for (int px = 1; px <= example.nx(); ++px) {
@@ -221,7 +224,7 @@ TEST(StencilCode, ChoosesTilesThatFitAndAreNearlyTheSmallest) {
     for (const auto& [column, row] : active_tiles(chosen))
       EXPECT_FALSE(chosen.is_dropped({column, row}));
     for (int rank = 0; rank < ranks; ++rank) EXPECT_EQ(chosen.rank_of(chosen.place(rank)), rank);
-    EXPECT_LE(with_halo(chosen), 1.3 * *smallest);
+    EXPECT_LE(with_halo(chosen), 1.1 * *smallest);
   }
 }
 

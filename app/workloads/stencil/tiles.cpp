@@ -110,24 +110,30 @@ class TileSearch {
     return std::tuple{x_.width(px) * y_.width(py) + 2 * messages, std::int64_t{px} * py, px};
   }
 
-  // Enough rows for all ranks, and not so many that equal tiles, all full, would need more.
+  // Enough rows for all ranks, and not so many that even full tiles would need more.
   Range rows_worth_trying(int px) const {
+    constexpr double for_unequal_tiles = 1.3;
     const double active_share =
         static_cast<double>(active_.count()) / x_.axis.cells / y_.axis.cells;
     const auto limit = static_cast<double>(most_tiles());
-    const double most = has_choice() ? std::min(ranks_ / active_share, limit) : limit;
+    const double most =
+        has_choice() ? std::min(for_unequal_tiles * ranks_ / active_share, limit) : limit;
     return Range{(ranks_ - 1) / px + 1, static_cast<int>(most / px) + 1}.within(y_.counts());
   }
 
-  // More rows nearly always need more ranks, so bisection finds the most that fit, or close to it.
+  // Many more rows need more ranks, but a few more may happen to follow the coast and need fewer.
   std::optional<int> most_rows_that_fit(int px) const {
-    auto [fits, too_many] = rows_worth_trying(px);
-    if (active_tiles(px, fits) > ranks_) return std::nullopt;
-    while (too_many - fits > 1) {
-      const int middle = fits + (too_many - fits) / 2;
-      (active_tiles(px, middle) <= ranks_ ? fits : too_many) = middle;
+    constexpr int few = 8;
+    const auto fits = [&](int py) { return active_tiles(px, py) <= ranks_; };
+    Range rows = rows_worth_trying(px);
+    while (rows.size() > few) {
+      const int middle = rows.begin + rows.size() / 2;
+      (fits(middle) ? rows.begin : rows.end) = middle;
     }
-    return fits;
+    for (int py = rows.end - 1; py >= rows.begin; --py) {
+      if (fits(py)) return py;
+    }
+    return std::nullopt;
   }
 
   std::int64_t cells_sent(const Decomposition& tiles) const {
