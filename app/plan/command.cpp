@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "job/command.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 struct PlanFlags {
   InputFlags input;
-  int ranks = 0;
+  std::vector<int> ranks;
   std::optional<std::int64_t> eager_limit;
   std::optional<int> ranks_a_node;
   std::vector<std::string> benches;
@@ -38,17 +39,16 @@ Machine machine_of(const Job& job, const PlanFlags& flags) {
   return machine;
 }
 
-void warn_of_weak_premises(const Job& job, const Plan& plan) {
-  const Machine& machine = plan.machine;
+void warn_of_weak_premises(const Job& job, const Machine& machine, const PlanFlags& flags) {
   for (const std::string& doubt : machine.doubts) job.warn(doubt);
-  const int ranks = plan.decomposition.ranks();
-  const bool may_span_nodes = ranks > plan.ranks_a_node.value_or(machine.ranks_measured);
+  const int ranks = *std::max_element(flags.ranks.begin(), flags.ranks.end());
+  const bool may_span_nodes = ranks > flags.ranks_a_node.value_or(machine.ranks_measured);
   if (machine.ranks_measured > 0 && machine.off_node.assumed() && may_span_nodes) {
     job.warn(fmt::format(
         "the benchmark had {} on one node, so it says nothing of the network that {} may need; "
         "run it on two nodes{}",
         counted(machine.ranks_measured, "rank"), counted(ranks, "rank"),
-        plan.ranks_a_node ? "" : ", and give --ranks-per-node"));
+        flags.ranks_a_node ? "" : ", and give --ranks-per-node"));
   }
 }
 
@@ -62,9 +62,17 @@ void warn_of_faulty_modes(const Job& job, const Plan& plan) {
 Exit plan_command(const Job& job, const PlanFlags& flags) {
   const auto workload = choose_workload(job, job.load(flags.input));
   const Machine machine = machine_of(job, flags);
-  const Plan plan = make_plan(*workload, flags.ranks, flags.ranks_a_node, machine);
+  if (flags.ranks.size() > 1) {
+    const ScalingCurve curve =
+        make_scaling_curve(*workload, flags.ranks, flags.ranks_a_node, machine);
+    job.print(scaling_curve_text(curve));
+    warn_of_weak_premises(job, machine, flags);
+    job.report(scaling_curve_report(curve));
+    return Exit::done;
+  }
+  const Plan plan = make_plan(*workload, flags.ranks.front(), flags.ranks_a_node, machine);
   job.print(plan_text(plan));
-  warn_of_weak_premises(job, plan);
+  warn_of_weak_premises(job, machine, flags);
   warn_of_faulty_modes(job, plan);
   job.report(plan_report(plan));
   return Exit::done;
@@ -75,7 +83,9 @@ Exit plan_command(const Job& job, const PlanFlags& flags) {
 Action define_plan(CLI::App& command) {
   const auto flags = std::make_shared<PlanFlags>();
   add_input_flags(command, flags->input);
-  command.add_option("--ranks", flags->ranks, "The size of the job")
+  add_repeatable(command, "--ranks", flags->ranks, "N,...",
+                 "The size of the job, or several sizes for a scaling curve")
+      ->delimiter(',')
       ->required()
       ->transform(whole_number(1, most_planned_ranks));
   command

@@ -1,10 +1,13 @@
+#include "plan/machine.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "plan/plan.hpp"
+#include "halolab/error.hpp"
 
 namespace halolab::app {
 namespace {
@@ -37,6 +40,25 @@ class BenchReport {
     if (machine.off_node.assumed()) machine.ranks_measured = ranks();
   }
 
+  // Rows several cells deep are always packed, so that the modes differ only in how they send.
+  void tell_mode_times(Machine& machine) {
+    ModeTimes times;
+    for (nlohmann::json& row : json_["results"]) {
+      const bool is_packed_row = row.is_object() && row["direction"] == "rows" &&
+                                 row["halo"] == ModeTimes::halo && row["packing"] != "datatype";
+      if (!is_packed_row || !row["mode"].is_string() || !row["seconds"].is_object()) continue;
+      if (row["seconds"]["noisy"] != false) continue;
+      const auto edge = static_cast<int>(std::clamp(figure(row, "edge"), 1.0, 1e9));
+      times.seconds[row["mode"].get<std::string>()].emplace(edge,
+                                                            positive(row["seconds"], "median"));
+    }
+    if (times.seconds.size() < 2) return;
+    times.ranks = ranks();
+    times.nodes = std::min(hosts(), times.ranks);
+    (times.nodes > 1 ? machine.modes_on_several_nodes : machine.modes_on_one_node) = {times,
+                                                                                      origin()};
+  }
+
   void tell_cell_costs(Machine& machine) {
     std::vector<double> seconds;  // with a halo of 1, and then with a wide one
     for (nlohmann::json& row : json_["results"]) {
@@ -61,7 +83,14 @@ class BenchReport {
     throw Error(Fault::input, fmt::format("{}: {}", name_, why));
   }
   std::string origin() const { return "measured in " + name_; }
-  int ranks() { return static_cast<int>(std::min(positive(json_, "ranks"), 1e9)); }
+  int ranks() { return static_cast<int>(std::clamp(positive(json_, "ranks"), 1.0, 1e9)); }
+  int hosts() {
+    std::set<nlohmann::json> names;
+    for (nlohmann::json& row : json_["placement"]) {
+      if (row.is_object()) names.insert(row["host"]);
+    }
+    return std::max(static_cast<int>(names.size()), 1);
+  }
 
   double figure(const nlohmann::json& keys, const char* key) const {
     if (!keys.contains(key) || !keys[key].is_number() || keys[key] < 0) {
@@ -85,7 +114,12 @@ class BenchReport {
 
 void Machine::learn_from(const std::filesystem::path& report) {
   BenchReport bench(report);
-  bench.is_of("exchange") ? bench.tell_networks(*this) : bench.tell_cell_costs(*this);
+  if (bench.is_of("exchange")) {
+    bench.tell_networks(*this);
+    bench.tell_mode_times(*this);
+  } else {
+    bench.tell_cell_costs(*this);
+  }
   bench.tell_doubts(*this);
 }
 

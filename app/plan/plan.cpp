@@ -4,33 +4,33 @@
 #include <set>
 #include <utility>
 
-#include "halolab/exchange/transport.hpp"
-
 namespace halolab::app {
 namespace {
 
-int halo_of_run(const Plan& plan, const ModeSpec& mode) {
-  return plan.workload.halo(plan.decomposition, mode, plan.workload.config().decomposition.halo);
+PlannedJob planned_job(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
+                       const Machine& machine) {
+  Nodes nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
+  Decomposition tiles = workload.decompose(workload.config().decomposition, ranks, nodes);
+  return {workload, machine, ranks_a_node, std::move(nodes), std::move(tiles)};
 }
 
 double tile_imbalance(const Decomposition& tiles) {
-  const double largest = static_cast<double>(tiles.x.widest()) * tiles.y.widest();
-  return largest * tiles.ranks() / static_cast<double>(tiles.box().cells());
-}
-
-std::vector<Tiling> best_tilings(const Decomposition& tiles) {
-  constexpr std::size_t listed = 5;
-  auto best = tilings(tiles.x.cells(), tiles.y.cells(), tiles.ranks(), tiles.x.periodic(),
-                      tiles.y.periodic());
-  best.resize(std::min(best.size(), listed));
-  return best;
+  std::int64_t most = 0;
+  std::int64_t all = 0;
+  for (int rank = 0; rank < tiles.ranks(); ++rank) {
+    const std::int64_t cells = tiles.tile(rank).cells();
+    most = std::max(most, cells);
+    all += cells;
+  }
+  return static_cast<double>(most) * tiles.ranks() / static_cast<double>(all);
 }
 
 void estimate_memory(Plan& plan) {
-  const Decomposition& tiles = plan.decomposition;
-  const int halo = halo_of_run(plan, plan.workload.config().exchange.options.mode);
+  const PlannedJob& job = plan.job;
+  const Decomposition& tiles = job.decomposition;
+  const int halo = job.halo_of_run(job.own_mode());
   const auto memory_of = [&](int rank) {
-    return Footprint{.resident = usual_program_bytes} + plan.workload.memory({tiles, halo}, rank);
+    return Footprint{.resident = usual_program_bytes} + job.workload.memory({tiles, halo}, rank);
   };
   plan.root_memory = memory_of(0);
   std::set<std::pair<int, int>> sizes_seen;
@@ -41,59 +41,70 @@ void estimate_memory(Plan& plan) {
   }
 }
 
-ModePlan plan_mode(const Plan& plan, const ModeSpec& mode) {
-  ModePlan row{mode, halo_of_run(plan, mode)};
-  const Distribution distribution = plan.distribution(mode, row.halo);
-  row.forecast = forecast(plan.workload.pattern(distribution), mode,
-                          plan.machine.eager_limit.figure, plan.interconnect());
-  if (row.forecast.verdict == Verdict::safe || row.forecast.verdict == Verdict::unsafe)
-    row.iteration = time_of_iteration(plan, mode, row.halo, row.forecast.expected.longest_chain);
+enum class Detail { times, hanging_size };
+
+ModePlan plan_mode(const PlannedJob& job, const ModeSpec& mode, Detail detail) {
+  const Machine& machine = job.machine;
+  const int halo = job.halo_of_run(mode);
+  const Distribution distribution = job.distribution(mode, halo);
+  const Pattern pattern = job.workload.pattern(distribution);
+  ModePlan row{mode, pattern.halo,
+               forecast(pattern, mode, machine.eager_limit.figure,
+                        {machine.on_node.figure, machine.off_node.figure, &job.nodes})};
+  const Verdict verdict = row.forecast.verdict;
+  if (verdict == Verdict::safe || verdict == Verdict::unsafe)
+    row.iteration = time_of_iteration(job, mode, halo, row.forecast.expected.longest_chain);
+  const bool needs_buffering = verdict == Verdict::unsafe || verdict == Verdict::deadlock;
+  if (needs_buffering && detail == Detail::hanging_size)
+    row.hangs_from = hanging_size(pattern, mode, machine.eager_limit.figure);
   return row;
 }
 
-// The input's own, the default, and those that can gain on it.
-std::vector<ModeSpec> candidate_modes(const ModeSpec& own) {
-  std::vector<ModeSpec> modes{own, ExchangeOptions{}.mode};
-  for (const ModeSpec mode : all_modes()) {
-    if (mode.overlaps() || mode.transport().uses_shared_memory) modes.push_back(mode);
+void give_places(std::vector<ModePlan>& rows) {
+  for (ModePlan& row : rows) {
+    if (!row.iteration) continue;
+    const auto is_faster = [&](const ModePlan& other) {
+      return other.iteration && row.iteration->is_surely_slower_than(*other.iteration);
+    };
+    row.place = 1 + static_cast<int>(std::count_if(rows.begin(), rows.end(), is_faster));
   }
-  std::erase_if(modes, [](const ModeSpec& mode) { return !is_safe(mode); });
-  return modes;
-}
-
-// The model cannot see a few per cent, so the input's own choice, and then the plainest, stands
-// unless another gains more.
-ModePlan best_choice(const Plan& plan) {
-  constexpr double worth_changing = 0.97;
-  ModePlan best{};
-  for (const ModeSpec& mode : candidate_modes(plan.workload.config().exchange.options.mode)) {
-    for (const int wanted : {halo_of_run(plan, mode), 1, 2, 4, 8, 10, 16, max_halo}) {
-      const int halo = plan.workload.halo(plan.decomposition, mode, wanted);
-      const IterationTime time = time_of_iteration(plan, mode, halo);
-      if (!best.iteration || time.total() < worth_changing * best.iteration->total())
-        best = {mode, halo, {}, time};
-    }
-  }
-  return best;
 }
 
 }  // namespace
 
 Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine) {
-  Plan plan{workload, machine, ranks_a_node};
-  plan.nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
-  plan.decomposition = decompose(workload.config(), ranks, plan.nodes);
-  const Decomposition& tiles = plan.decomposition;
-  plan.imbalance = tile_imbalance(tiles);
-  const ModeSpec& own = workload.config().exchange.options.mode;
+  Plan plan{planned_job(workload, ranks, ranks_a_node, machine)};
+  const PlannedJob& job = plan.job;
+  const ModeSpec& own = job.own_mode();
+  plan.imbalance = tile_imbalance(job.decomposition);
   plan.traffic =
-      count_traffic(workload.pattern(plan.distribution(own, halo_of_run(plan, own))), plan.nodes);
+      count_traffic(workload.pattern(job.distribution(own, job.halo_of_run(own))), job.nodes);
   estimate_memory(plan);
-  plan.best_tilings = best_tilings(tiles);
-  for (const ModeSpec mode : all_modes()) plan.modes.push_back(plan_mode(plan, mode));
-  plan.best = best_choice(plan);
+  plan.tilings = workload.tilings(ranks);
+  for (const ModeSpec& mode : workload.config().exchange.modes)
+    plan.modes.push_back(plan_mode(job, mode, Detail::hanging_size));
+  give_places(plan.modes);
+  plan.best = recommend_for(plan);
   return plan;
+}
+
+ScalingCurve make_scaling_curve(const Workload& workload, const std::vector<int>& rank_counts,
+                                std::optional<int> ranks_a_node, const Machine& machine) {
+  ScalingCurve curve{workload, machine, ranks_a_node};
+  for (const int ranks : rank_counts) {
+    CurvePoint& point = curve.points.emplace_back(CurvePoint{ranks});
+    try {
+      const PlannedJob job = planned_job(workload, ranks, ranks_a_node, machine);
+      point.fit = {job.nodes.count(),
+                   {job.decomposition.x.tiles(), job.decomposition.y.tiles()},
+                   plan_mode(job, job.own_mode(), Detail::times)};
+    } catch (const Error& error) {
+      if (error.fault() != Fault::input) throw;
+      point.misfit = error.what();
+    }
+  }
+  return curve;
 }
 
 }  // namespace halolab::app

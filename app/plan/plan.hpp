@@ -1,12 +1,14 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/exchange/traffic.hpp"
 #include "halolab/mesh/tiling.hpp"
+#include "plan/hanging_size.hpp"
+#include "plan/machine.hpp"
 #include "workloads/workload.hpp"
 
 // What a job would do, worked out on one process without MPI.
@@ -15,87 +17,105 @@ namespace halolab::app {
 // The simulator takes about 300 bytes a rank.
 inline constexpr int most_planned_ranks = 1 << 24;
 
-// Seconds a cell on one rank, for a sweep of Jacobi.
-struct CellCosts {
-  double update;  // its arithmetic, in cache
-  double pass;    // all of it, through main memory
+// A workload's tiles on so many ranks of a machine.
+struct PlannedJob {
+  const Workload& workload;
+  const Machine& machine;
+  std::optional<int> ranks_a_node;
+  Nodes nodes;  // which the ranks fill in order
+  Decomposition decomposition;
+
+  const ModeSpec& own_mode() const { return workload.config().exchange.options.mode; }
+  int halo_of_run(const ModeSpec& mode) const {
+    return workload.halo(decomposition, mode, workload.config().decomposition.halo);
+  }
+  Distribution distribution(const ModeSpec& mode, int halo) const {
+    return {
+        decomposition, halo, {.mode = mode, .corners = workload.config().exchange.options.corners}};
+  }
 };
 
-// A figure that a plan rests on, and where it comes from.
-template <class Figure>
-struct Premise {
-  Figure figure;
-  std::string origin{};  // "as given", or "measured in FILE"; empty if it is assumed
-
-  bool assumed() const { return origin.empty(); }
-};
-
-// What is known of the machine that will run a job. It starts with figures for a usual cluster.
-struct Machine {
-  Premise<std::int64_t> eager_limit{8192};  // what MPICH buffers within a node
-  Premise<Network> on_node{{0.4e-6, 6e9}};
-  Premise<Network> off_node{{2e-6, 10e9}};
-  Premise<CellCosts> cells{{0.4e-9, 1e-9}};
-  // The worse of the two networks, figure by figure, if either was given or measured.
-  std::optional<Network> worst_network;
-  int ranks_measured = 0;           // by a benchmark that saw only one node
-  std::vector<std::string> doubts;  // about the reports
-
-  // From a report of `bench exchange` or `bench memory`. Throws if the file is anything else.
-  void learn_from(const std::filesystem::path& report);
-};
-
-// Seconds of an average iteration, on the rank with the largest tile.
+// Seconds of an average iteration, on the rank with the most to do.
 struct IterationTime {
   double compute = 0.0;
   double exchange = 0.0;  // with packing and regrouping, and without what overlap hides
   double reduce = 0.0;
+  double resolution = 0.0;  // the least gain on it that the model can vouch for
 
   double total() const { return compute + exchange + reduce; }
+  bool is_surely_slower_than(const IterationTime& other) const {
+    return total() - resolution > other.total();
+  }
 };
 
 // A mode at one halo width.
 struct ModePlan {
   ModeSpec mode;
-  int halo;
+  Halo halo;
   Forecast forecast{};
   std::optional<IterationTime> iteration{};  // if it completes
+  std::optional<HangingSize> hangs_from{};   // if it needs buffering
+  std::optional<int> place{};                // 1 more than the modes that are surely faster
+};
+
+struct Recommendation {
+  ModeSpec mode;
+  Halo halo;
+  IterationTime iteration;
+  std::vector<ModeSpec> tied{};  // the other safe modes that the model cannot tell from it
 };
 
 struct Plan {
+  PlannedJob job;
+  double imbalance = 1.0;  // the cells of the rank with the most, over the mean
+  Traffic traffic{};       // of the finest grid, in the input's own mode
+  Footprint root_memory{};
+  Footprint most_memory{};        // of any other rank
+  std::vector<Tiling> tilings{};  // all that fit the ranks, the best first
+  std::vector<ModePlan> modes{};  // each with the halo that `run` would use
+  Recommendation best{};          // of the safe modes, at any halo
+};
+
+// The input's own mode on one number of ranks.
+struct CurvePoint {
+  struct Fit {
+    int nodes;
+    Tiling tiles;
+    ModePlan own;
+  };
+
+  int ranks;
+  std::optional<Fit> fit{};
+  std::string misfit{};  // the reason, where there is no fit
+};
+
+struct ScalingCurve {
   const Workload& workload;
   const Machine& machine;
   std::optional<int> ranks_a_node;
-  Nodes nodes{};  // which the ranks fill in order
-  Decomposition decomposition{};
-  double imbalance = 1.0;  // the largest tile's cells over the mean
-  Traffic traffic{};       // of the finest grid, in the input's own mode
-  Footprint root_memory{};
-  Footprint most_memory{};  // of any other rank
-  std::vector<Tiling> best_tilings{};
-  std::vector<ModePlan> modes{};  // each with the halo that `run` would use
-  ModePlan best{};                // of the safe modes, at any halo; it has no forecast
-
-  Distribution distribution(const ModeSpec& mode, int halo) const {
-    return {
-        decomposition, halo, {.mode = mode, .corners = workload.config().exchange.options.corners}};
-  }
-  Interconnect interconnect() const {
-    return {machine.on_node.figure, machine.off_node.figure, &nodes};
-  }
+  std::vector<CurvePoint> points{};
 };
 
 // Without `ranks_a_node`, every rank has a node of its own if the machine's network between nodes
 // is known, and otherwise all share one.
 Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine);
+ScalingCurve make_scaling_curve(const Workload& workload, const std::vector<int>& rank_counts,
+                                std::optional<int> ranks_a_node, const Machine& machine);
 
-// Exchanges are played on an excerpt of the job. If the whole job has a longer chain of messages on
-// its finest level, `longest_chain` says so. The mode must not deadlock.
-IterationTime time_of_iteration(const Plan& plan, const ModeSpec& mode, int halo,
+// The mode must not deadlock. `longest_chain` is that of the finest level, if it is known.
+IterationTime time_of_iteration(const PlannedJob& job, const ModeSpec& mode, int halo,
                                 int longest_chain = 0);
 
+// The input's own mode and halo, unless others are surely faster. The plan must have its modes.
+Recommendation recommend_for(const Plan& plan);
+
 std::string plan_text(const Plan& plan);
+std::string scaling_curve_text(const ScalingCurve& curve);
+// For jobs on at most so many nodes, of which some may have several ranks.
+std::string premises_text(const Machine& machine, int nodes, bool nodes_are_shared);
+
 Json plan_report(const Plan& plan);
+Json scaling_curve_report(const ScalingCurve& curve);
 
 }  // namespace halolab::app

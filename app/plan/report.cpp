@@ -5,10 +5,12 @@
 namespace halolab::app {
 namespace {
 
-Json hanging_size_json(const Forecast& forecast) {
-  if (forecast.verdict == Verdict::safe || forecast.verdict == Verdict::faulty) return {};
-  const HangingSize& size = forecast.hangs_from;
-  return {{"always", size.always}, {"nx", or_null(size.nx)}, {"ny", or_null(size.ny)}};
+Json hanging_size_json(const std::optional<HangingSize>& size) {
+  if (!size) return {};
+  return {{"always", size->always},
+          {"needs_both", size->needs_both},
+          {"nx", or_null(size->nx)},
+          {"ny", or_null(size->ny)}};
 }
 
 Json iteration_json(const std::optional<IterationTime>& time) {
@@ -19,7 +21,7 @@ Json iteration_json(const std::optional<IterationTime>& time) {
           {"reduce", time->reduce}};
 }
 
-Json mode_json(const Plan& plan, const ModePlan& row) {
+Json mode_json(const PlannedJob& job, const ModePlan& row) {
   const Forecast& forecast = row.forecast;
   const auto chain_of = [&](const Playback& played) {
     return played.deadlocks() || forecast.verdict == Verdict::faulty ? Json()
@@ -27,14 +29,24 @@ Json mode_json(const Plan& plan, const ModePlan& row) {
   };
   return {{"mode", name(row.mode)},
           {"verdict", name(forecast.verdict)},
-          {"halo", row.halo},
+          {"halo", halo_json(row.halo)},
+          {"place", or_null(row.place)},
           {"longest_chain", chain_of(forecast.expected)},
           {"longest_chain_unbuffered", chain_of(forecast.unbuffered)},
           {"model_seconds",
-           plan.machine.worst_network && row.iteration ? Json(forecast.expected.seconds) : Json()},
+           job.machine.worst_network && row.iteration ? Json(forecast.expected.seconds) : Json()},
           {"iteration_seconds", iteration_json(row.iteration)},
-          {"hangs_from", hanging_size_json(forecast)},
-          {"deadlock", deadlock_json(forecast.cycle(), plan.decomposition, {plan.nodes, {}})}};
+          {"hangs_from", hanging_size_json(row.hangs_from)},
+          {"deadlock", deadlock_json(forecast.cycle(), job.decomposition, {job.nodes, {}})}};
+}
+
+Json best_mode_json(const Recommendation& best) {
+  Json tied = Json::array();
+  for (const ModeSpec& mode : best.tied) tied.push_back(name(mode));
+  return {{"mode", name(best.mode)},
+          {"halo", halo_json(best.halo)},
+          {"iteration_seconds", iteration_json(best.iteration)},
+          {"tied", tied}};
 }
 
 Json network_json(const Network& network) {
@@ -53,15 +65,49 @@ Json premises_json(const Machine& machine) {
            with_origin(machine.cells, {{"in_cache", cells.update}, {"from_memory", cells.pass}})}};
 }
 
+// The keys that do not depend on the ranks.
+Json keys_of_any_plan(const Workload& workload, const Machine& machine) {
+  const Config& input = workload.config();
+  return {{"input", input.file.string()},
+          {"cells", {input.grid.x.cells, input.grid.y.cells}},
+          {"method", workload.label()},
+          {"mode", name(input.exchange.options.mode)},
+          {"eager_limit", machine.eager_limit.figure},
+          {"premises", premises_json(machine)}};
+}
+
+Json tilings_json(const Plan& plan) {
+  constexpr std::size_t most_best_tiles = 5;
+  Json keys{{"best_tiles", Json::array()}, {"tilings", Json::array()}};
+  for (const Tiling& each : plan.tilings) {
+    const Json tiles{each.px, each.py};
+    if (keys["best_tiles"].size() < most_best_tiles)
+      keys["best_tiles"].push_back({{"tiles", tiles}, {"cells_sent", each.traffic}});
+    keys["tilings"].push_back(
+        {{"tiles", tiles}, {"dropped", each.dropped(plan.job.decomposition.ranks())}});
+  }
+  return keys;
+}
+
+Json curve_point_json(const CurvePoint& point) {
+  const auto& fit = point.fit;
+  return {{"ranks", point.ranks},
+          {"nodes", fit ? Json(fit->nodes) : Json()},
+          {"tiles", fit ? Json{fit->tiles.px, fit->tiles.py} : Json()},
+          {"halo", fit ? halo_json(fit->own.halo) : Json()},
+          {"verdict", fit ? name(fit->own.forecast.verdict) : "no-fit"},
+          {"iteration_seconds", fit ? iteration_json(fit->own.iteration) : Json()}};
+}
+
 }  // namespace
 
 Json plan_report(const Plan& plan) {
-  const Machine& machine = plan.machine;
-  const Decomposition& tiles = plan.decomposition;
+  const PlannedJob& job = plan.job;
+  const Machine& machine = job.machine;
+  const Decomposition& tiles = job.decomposition;
   const Traffic& traffic = plan.traffic;
-  Json report{
-      {"input", plan.workload.config().file.string()},
-      {"cells", {tiles.x.cells(), tiles.y.cells()}},
+  Json report = keys_of_any_plan(job.workload, machine);
+  report.update(Json{
       {"ranks", tiles.ranks()},
       {"tiles", {tiles.x.tiles(), tiles.y.tiles()}},
       {"smallest_tile", {tiles.x.narrowest(), tiles.y.narrowest()}},
@@ -82,28 +128,26 @@ Json plan_report(const Plan& plan) {
         {"resident_rank_0", plan.root_memory.resident},
         {"resident_other_ranks", plan.most_memory.resident}}},
       {"nodes", nullptr},
-      {"method", plan.workload.label()},
-      {"eager_limit", machine.eager_limit.figure},
       {"model", machine.worst_network ? network_json(*machine.worst_network) : Json()},
-      {"premises", premises_json(machine)},
-      {"best",
-       {{"mode", name(plan.best.mode)},
-        {"halo", plan.best.halo},
-        {"iteration_seconds", iteration_json(plan.best.iteration)}}},
-  };
-  if (plan.ranks_a_node) {
-    report["nodes"] = {{"count", plan.nodes.count()},
+      {"best", best_mode_json(plan.best)},
+  });
+  if (job.ranks_a_node) {
+    report["nodes"] = {{"count", job.nodes.count()},
                        {"off_node_messages", traffic.off_node_messages},
                        {"off_node_bytes", traffic.off_node_bytes}};
   }
-  for (const Tiling& tiling : plan.best_tilings) {
-    report["best_tiles"].push_back(
-        {{"tiles", {tiling.px, tiling.py}}, {"cells_sent", tiling.traffic}});
-  }
+  report.update(tilings_json(plan));
   for (const ModePlan& row : plan.modes) {
     report["verdicts"][std::string(name(row.mode))] = name(row.forecast.verdict);
-    report["modes"].push_back(mode_json(plan, row));
+    report["modes"].push_back(mode_json(job, row));
   }
+  report.update(dropped_tiles_json(tiles));
+  return report;
+}
+
+Json scaling_curve_report(const ScalingCurve& curve) {
+  Json report = keys_of_any_plan(curve.workload, curve.machine);
+  for (const CurvePoint& point : curve.points) report["curve"].push_back(curve_point_json(point));
   return report;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "halolab/exchange/deadlock/explanation.hpp"
 #include "halolab/measure/units.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
@@ -15,7 +16,8 @@ namespace {
 // The ranks as they lie on the grid, with each column's and row's cells beside them.
 std::string tile_map(const Decomposition& tiles) {
   constexpr int most_drawn = 12;
-  if (tiles.x.tiles() > most_drawn || tiles.y.tiles() > most_drawn) return {};
+  if (tiles.x.tiles() > most_drawn || tiles.y.tiles() > most_drawn)
+    return tiles.dropped_tiles() > 0 ? dropped_tiles_picture(tiles) + '\n' : "";
   const int width = std::max<int>(3, static_cast<int>(fmt::formatted_size("{}", tiles.x.widest())));
   std::string rule = "  +";
   std::string widths = "   ";
@@ -27,7 +29,8 @@ std::string tile_map(const Decomposition& tiles) {
   for (int row = tiles.y.tiles() - 1; row >= 0; --row) {
     map += "  |";
     for (int column = 0; column < tiles.x.tiles(); ++column) {
-      map += fmt::format(" {:>{}} |", tiles.rank_of({column, row}), width);
+      const int rank = tiles.rank_of({column, row});
+      map += fmt::format(" {:>{}} |", rank == no_rank ? "." : fmt::to_string(rank), width);
     }
     map += fmt::format(" {}\n{}\n", tiles.y.range(row).size(), rule);
   }
@@ -39,10 +42,11 @@ std::string span_text(const std::string& low, const std::string& high) {
 }
 
 std::string tile_sizes_line(const Plan& plan) {
-  const auto& [x, y, rank_map] = plan.decomposition;
-  return fmt::format("{} cells; the largest has {:.3f} times the mean",
+  const auto& [x, y, rank_map] = plan.job.decomposition;
+  return fmt::format("{} cells; the largest{} has {:.3f} times the mean",
                      span_text(fmt::format("{}x{}", x.narrowest(), y.narrowest()),
                                fmt::format("{}x{}", x.widest(), y.widest())),
+                     plan.job.decomposition.dropped_tiles() > 0 ? " with a rank" : "",
                      plan.imbalance);
 }
 
@@ -69,30 +73,36 @@ std::string memory_line(const Plan& plan) {
 }
 
 std::string best_tilings_line(const Plan& plan) {
+  const int ranks = plan.job.decomposition.ranks();
+  const bool any_drops = std::any_of(plan.tilings.begin(), plan.tilings.end(),
+                                     [&](const auto& each) { return each.dropped(ranks) > 0; });
   std::vector<std::string> entries;
-  for (const Tiling& tiling : plan.best_tilings) {
-    entries.push_back(fmt::format("{}x{} ({})", tiling.px, tiling.py, tiling.traffic));
+  for (const Tiling& each : plan.tilings) {
+    entries.push_back(fmt::format("{}x{} ({})", each.px, each.py,
+                                  any_drops ? each.dropped(ranks) : each.traffic));
   }
-  return fmt::format("{}, by cells sent", fmt::join(entries, ", "));
+  return abridged(entries, 5, ", ", " and {} more") +
+         (any_drops ? ", with the tiles that each drops" : ", by cells sent");
 }
 
-std::string hanging_size_text(const Forecast& forecast) {
-  if (forecast.verdict == Verdict::safe) return "never";
-  const HangingSize& size = forecast.hangs_from;
-  if (size.always) return "at any size";
+std::string hanging_size_text(const std::optional<HangingSize>& size) {
+  if (!size) return "never";
+  if (size->always) return "at any size";
   std::vector<std::string> bounds;
-  if (size.nx) bounds.push_back(fmt::format("nx >= {}", *size.nx));
-  if (size.ny) bounds.push_back(fmt::format("ny >= {}", *size.ny));
-  return bounds.empty() ? "on a large grid" : fmt::to_string(fmt::join(bounds, " or "));
+  if (size->nx) bounds.push_back(fmt::format("nx >= {}", *size->nx));
+  if (size->ny) bounds.push_back(fmt::format("ny >= {}", *size->ny));
+  if (bounds.empty()) return "only at a lower limit";
+  return fmt::to_string(fmt::join(bounds, size->needs_both ? " and " : " or "));
 }
 
 std::string nodes_line(const Plan& plan) {
-  if (!plan.ranks_a_node) {
+  const PlannedJob& job = plan.job;
+  if (!job.ranks_a_node) {
     return fmt::format("taken to be {}; give --ranks-per-node",
-                       plan.nodes.count() == 1 ? "one" : "one for each rank");
+                       job.nodes.count() == 1 ? "one" : "one for each rank");
   }
   return fmt::format("{}, with placement = \"{}\"; {} messages of {} in all pass between them",
-                     plan.nodes.count(), name(plan.workload.config().decomposition.placement),
+                     job.nodes.count(), name(job.workload.config().decomposition.placement),
                      plan.traffic.off_node_messages, bytes_text(plan.traffic.off_node_bytes));
 }
 
@@ -104,78 +114,93 @@ std::vector<std::string> mode_cells(const ModePlan& row) {
     return played.deadlocks() ? "-" : fmt::to_string(played.longest_chain);
   };
   const auto& time = row.iteration;
-  cells.insert(
-      cells.end(),
-      {fmt::to_string(row.halo), time ? format_seconds(time->total()) : "-",
-       time ? fmt::format("{:.0f}%", 100 * time->exchange / time->total()) : "-",
-       chain_of(forecast.expected), chain_of(forecast.unbuffered), hanging_size_text(forecast),
-       forecast.cycle().empty() ? "" : cycle_line(forecast.cycle())});
+  cells.insert(cells.end(),
+               {halo_text(row.halo), row.place ? fmt::to_string(*row.place) : "-",
+                time ? format_seconds(time->total()) : "-",
+                time ? fmt::format("{:.0f}%", 100 * time->exchange / time->total()) : "-",
+                chain_of(forecast.expected), chain_of(forecast.unbuffered),
+                hanging_size_text(row.hangs_from),
+                forecast.cycle().empty() ? "" : cycle_line(forecast.cycle())});
   return cells;
 }
 
 std::string modes_table(const Plan& plan) {
-  TextTable table({"<mode", "<verdict", "halo", "iteration", "exchanging", "in series",
+  TextTable table({"<mode", "<verdict", "halo", "place", "iteration", "exchanging", "in series",
                    "unbuffered", "<hangs", "<cycle"});
   for (const ModePlan& row : plan.modes) table.add(mode_cells(row));
   return table.text() +
          "\n\nunsafe: completes only because MPI buffers the messages.\n"
+         "place: 1 more than the modes that are faster by more than the model can be out.\n"
          "in series: the most messages that wait one for another; unbuffered: the same above the "
-         "limit.";
+         "limit." +
+         (plan.job.decomposition.dropped_tiles() > 0
+              ? "\nhangs: with the same tiles dropped. Another grid or tiling may drop others."
+              : "");
 }
 
-std::string best_line(const Plan& plan) {
-  const IterationTime& time = plan.best.iteration.value();
+std::string own_mode_text(const Plan& plan) {
+  const PlannedJob& job = plan.job;
+  const ModePlan& own = *std::find_if(plan.modes.begin(), plan.modes.end(),
+                                      [&](const auto& row) { return row.mode == job.own_mode(); });
+  const std::string subject = fmt::format("The input's mode, {},", name(own.mode));
+  const std::string sizes =
+      fmt::format("Its largest message has {} bytes, and the eager limit is {}",
+                  plan.traffic.largest_message, job.machine.eager_limit.figure);
+  switch (own.forecast.verdict) {
+    case Verdict::safe:
+      return subject + (is_safe(own.mode) ? " is safe at any size and on any tiles."
+                                          : " completes on these tiles at any size, but can "
+                                            "deadlock on others.");
+    case Verdict::unsafe:
+      return fmt::format("{} completes only because MPI buffers its messages.\n{}. It hangs: {}.",
+                         subject, sizes, hanging_size_text(own.hangs_from));
+    case Verdict::deadlock:
+      return fmt::format(
+          "{} will deadlock. {}.\n{}", subject, sizes,
+          explain_deadlock(own.forecast.cycle(), job.decomposition, {.mode = own.mode},
+                           plan.traffic.corners, {job.nodes, {}}));
+    case Verdict::faulty:
+      break;
+  }
+  return fmt::format("{} is faulty: {}.", subject, own.forecast.fault);
+}
+
+std::string best_mode_text(const Plan& plan) {
+  const auto& [mode, halo, time, tied] = plan.best;
+  std::vector<std::string_view> names;
+  for (const ModeSpec& other : tied) names.push_back(name(other));
   return fmt::format(
       "The model's best for {} is mode {} with halo {}: {} an iteration, of which {} is "
-      "exchanging\nand {} reducing. `halolab compare` measures it.",
-      plan.workload.label(), name(plan.best.mode), plan.best.halo, format_seconds(time.total()),
-      format_seconds(time.exchange), format_seconds(time.reduce));
-}
-
-template <class Figure>
-std::string origin_of(const Premise<Figure>& premise, std::string_view benchmark) {
-  return premise.assumed() ? fmt::format("assumed; `halolab bench {}` measures yours", benchmark)
-                           : premise.origin;
-}
-
-std::string labelled(std::string_view label, const std::string& line) {
-  return fmt::format("\n  {:<13}{}", label, line);
-}
-
-std::string premises_text(const Plan& plan) {
-  const Machine& machine = plan.machine;
-  const auto network_line = [](const Premise<Network>& network) {
-    return fmt::format("{} latency and {:.3g} GB/s, {}", format_seconds(network.figure.latency),
-                       network.figure.bandwidth / 1e9, origin_of(network, "exchange"));
-  };
-  std::string text = "Times are a model, not a measurement. It rests on:";
-  text += labelled("eager limit", fmt::format("{} bytes, {}", machine.eager_limit.figure,
-                                              origin_of(machine.eager_limit, "exchange")));
-  if (plan.nodes.count() < plan.decomposition.ranks())
-    text += labelled("on a node", network_line(machine.on_node));
-  if (plan.nodes.count() > 1) text += labelled("off a node", network_line(machine.off_node));
-  const CellCosts& cells = machine.cells.figure;
-  return text +
-         labelled("a cell", fmt::format("{:.2g} ns a sweep in cache and {:.2g} ns from memory, {}",
-                                        1e9 * cells.update, 1e9 * cells.pass,
-                                        origin_of(machine.cells, "memory")));
+      "exchanging\nand {} reducing. `halolab compare` measures it.{}",
+      plan.job.workload.label(), name(mode), halo_text(halo), format_seconds(time.total()),
+      format_seconds(time.exchange), format_seconds(time.reduce),
+      tied.empty() ? ""
+                   : fmt::format("\nThe model cannot tell it from {}.", fmt::join(names, ", ")));
 }
 
 }  // namespace
 
 std::string plan_text(const Plan& plan) {
-  const Decomposition& tiles = plan.decomposition;
-  std::string text =
-      fmt::format("{}: {}x{} cells on {}, as {} tiles\n{}", plan.workload.config().file.string(),
-                  tiles.x.cells(), tiles.y.cells(), counted(tiles.ranks(), "rank"),
-                  tiles_text(tiles), tile_map(tiles));
-  text += labelled("tiles", tile_sizes_line(plan));
-  text += labelled("messages", traffic_line(plan.traffic));
-  text += labelled("nodes", nodes_line(plan));
-  text += labelled("memory", memory_line(plan));
-  text += labelled("best tiles", best_tilings_line(plan));
-  return fmt::format("{}\n\n{}\n\n{}\n\n{}", text, modes_table(plan), best_line(plan),
-                     premises_text(plan));
+  const PlannedJob& job = plan.job;
+  const Decomposition& tiles = job.decomposition;
+  const int dropped = tiles.dropped_tiles();
+  std::string text = fmt::format(
+      "{}: {}x{} cells on {}, as {} tiles{}\n{}", job.workload.config().file.string(),
+      tiles.x.cells(), tiles.y.cells(), counted(tiles.ranks(), "rank"), tiles_text(tiles),
+      dropped > 0 ? fmt::format(", with {} dropped for having no active cell", dropped) : "",
+      tile_map(tiles));
+  const auto add = [&text](std::string_view label, const std::string& line) {
+    text += fmt::format("\n  {:<13}{}", label, line);
+  };
+  add("tiles", tile_sizes_line(plan));
+  add("messages", traffic_line(plan.traffic));
+  add("nodes", nodes_line(plan));
+  add("memory", memory_line(plan));
+  add("best tiles", best_tilings_line(plan));
+  const int nodes = job.nodes.count();
+  return fmt::format("{}\n\n{}\n\n{}\n\n{}\n\n{}", text, modes_table(plan), own_mode_text(plan),
+                     best_mode_text(plan),
+                     premises_text(job.machine, nodes, nodes < tiles.ranks()));
 }
 
 }  // namespace halolab::app

@@ -122,6 +122,72 @@ def test_a_quick_benchmark_of_one_node_is_not_applied_in_silence(halolab, case):
     assert "--quick" in warnings and "2 ranks on one node" in warnings
 
 
+def test_a_curve_has_the_plan_of_each_count(halolab, case):
+    flags = ["--ranks-per-node", 4, "--eager-limit", 600]
+    settings = {"decomposition.tiles": "auto", "grid.cells": "[128,128]"}
+    report = halolab.report("plan", case, "--ranks", "1,4,257,16", *flags, settings=settings)
+    assert [point["verdict"] for point in report["curve"]] == ["safe", "unsafe", "no-fit", "unsafe"]
+    assert report["curve"].pop(2) == {"ranks": 257, "verdict": "no-fit", "nodes": None,
+                                      "tiles": None, "halo": None, "iteration_seconds": None}
+    for point in report["curve"]:
+        plan = halolab.report("plan", case, "--ranks", point["ranks"], *flags, settings=settings)
+        assert point == {"ranks": plan["ranks"], "nodes": plan["nodes"]["count"],
+                         "tiles": plan["tiles"], "halo": plan["halo"],
+                         "verdict": plan["verdicts"]["blocking"],
+                         "iteration_seconds": by_mode(plan, "iteration_seconds")["blocking"]}
+    for key in "input", "cells", "method", "mode", "eager_limit", "premises":
+        assert report[key] == plan[key]
+
+
+def test_a_curve_shows_where_it_deadlocks_or_does_not_fit(halolab, case):
+    flags = ["--ranks", "2,64,257", "--eager-limit", 1024, "--set", "decomposition.tiles=auto"]
+    hangs, completes, _ = halolab.report("plan", case, *flags)["curve"]
+    assert (hangs["verdict"], hangs["iteration_seconds"]) == ("deadlock", None)
+    assert completes["iteration_seconds"]["compute"] > 0
+    text = halolab("plan", case, *flags).out
+    assert "100%" in text and "no-fit on 257: " in text
+
+
+def plan_of_small_tiles(halolab, *flags, mode="nonblocking"):
+    return halolab.report("plan", halolab.inputs / "benchmark.toml", "--ranks", 16, *flags, settings={
+        "grid.cells": "[512,512]", "decomposition.halo": 10, "exchange.mode": mode})
+
+
+def test_modes_differ_by_their_calls_but_share_a_place(halolab):
+    plan = plan_of_small_tiles(halolab)
+    alike = "nonblocking", "persistent", "neighbor"
+    assert len({by_mode(plan, "iteration_seconds")[mode]["total"] for mode in alike}) == 3
+    places = by_mode(plan, "place")
+    assert len({places[mode] for mode in alike}) == 1
+    assert places["even-odd"] > places["nonblocking"] and places["ssend"] is None
+
+
+@pytest.mark.parametrize("own, best", [
+    ("nonblocking", "nonblocking"), ("neighbor", "neighbor"), ("even-odd", "nonblocking")])
+def test_a_tie_keeps_the_inputs_own_mode(halolab, own, best):
+    plan = plan_of_small_tiles(halolab, "--ranks-per-node", 1, mode=own)
+    assert (plan["best"]["mode"], plan["best"]["halo"]) == (best, 10)
+    assert "persistent" in plan["best"]["tied"] and "even-odd" not in plan["best"]["tied"]
+
+
+@pytest.mark.parametrize("hosts, noisy, counts", [("aa", False, True), ("aa", True, False),
+                                                  ("ab", False, False)])
+def test_a_benchmark_tells_modes_apart_on_nodes_like_its_own(halolab, hosts, noisy, counts):
+    link = {"latency": 4e-7, "bandwidth": 6e9}
+    rows = [{"mode": mode, "packing": "buffer", "direction": "rows", "halo": 4, "edge": edge,
+             "seconds": {"median": edge * factor * 1e-8, "noisy": noisy}}
+            for mode, factor in {"nonblocking": 1, "neighbor": 3, "persistent": 0.1}.items()
+            for edge in (16, 128, 1024)]
+    bench = halolab.write(json.dumps({
+        "benchmark": "exchange", "ranks": 2, "eager_limit": 8192, **link, "results": rows,
+        "links": [{"where": "on-node", **link}],
+        "placement": [{"host": host} for host in hosts]}), "bench.json")
+    plan = plan_of_small_tiles(halolab, "--bench", bench)
+    places = by_mode(plan, "place")
+    assert (places["persistent"] < places["nonblocking"] < places["neighbor"]) == counts
+    assert (plan["best"]["mode"] == "persistent") == counts
+
+
 def test_a_leading_zero_does_not_make_a_number_octal(halolab, case):
     assert halolab.report("plan", case, "--ranks", "016")["ranks"] == 16
 
@@ -131,6 +197,9 @@ def test_a_leading_zero_does_not_make_a_number_octal(halolab, case):
     (["--ranks", 0], "--ranks"),
     (["--ranks", 2**30], "--ranks"),
     (["--ranks", 257], "257"),
+    (["--ranks", "2,0"], "--ranks"),
+    (["--ranks", "2,many"], "many"),
+    (["--ranks", ","], "--ranks"),
     (["--ranks", 2, "--eager-limit", -1], "--eager-limit"),
     (["--ranks", 2, "--latency", 1e-6], "--bandwidth"),
     (["--ranks", 2, "--latency", "nan", "--bandwidth", 1e9], "--latency"),

@@ -94,35 +94,5 @@ TEST(Simulator, PhasesFollowEachOther) {
   }
 }
 
-void expect_first_size_that_hangs(Mode mode, Corners corners, int columns, bool periodic_x) {
-  constexpr int limit = 1000;
-  const auto forecast_at = [&](std::int64_t nx, std::int64_t ny) {
-    const Decomposition tiles{Partition::even(static_cast<int>(nx), columns, periodic_x),
-                              Partition::even(static_cast<int>(ny), 4, true)};
-    return forecast({tiles, 2, Ghosts::with_corners, corners}, mode, limit);
-  };
-  const HangingSize size = forecast_at(30, 30).hangs_from;
-  ASSERT_TRUE(size.nx && size.ny);
-  EXPECT_EQ(forecast_at(*size.nx - 1, *size.ny - 1).verdict, Verdict::unsafe);
-  EXPECT_EQ(forecast_at(*size.nx, 30).verdict, Verdict::deadlock);
-  EXPECT_EQ(forecast_at(30, *size.ny).verdict, Verdict::deadlock);
-}
-
-TEST(Forecast, NamesTheFirstSizeThatHangs) {
-  for (const Corners corners : {Corners::messages, Corners::phases}) {
-    for (const int columns : {2, 3, 5}) {
-      SCOPED_TRACE(std::string(name(corners)) + " on columns: " + std::to_string(columns));
-      expect_first_size_that_hangs(Mode::chain, corners, columns, true);
-      expect_first_size_that_hangs(Mode::blocking, corners, columns, true);
-      expect_first_size_that_hangs(Mode::blocking, corners, columns, false);
-    }
-  }
-}
-
-TEST(Forecast, SynchronousSendsHangAtAnySize) {
-  const Decomposition tiles = line_of(2, false, 1);
-  EXPECT_TRUE(forecast({tiles}, Mode::ssend, 1 << 20).hangs_from.always);
-}
-
 }  // namespace
 }  // namespace halolab

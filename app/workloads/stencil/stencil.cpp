@@ -92,7 +92,8 @@ IterationWork StencilCode::work(const Distribution& distribution) const {
                       .extra_rings = extra_rings,
                       .doubles_a_cell = doubles,
                       .least_seconds = table().seconds_per_cell * active_share *
-                                       computed_along(tiles.x) * computed_along(tiles.y)}},
+                                       computed_along(tiles.x) * computed_along(tiles.y),
+                      .overlapped_share = 1.0 / steps_an_exchange}},
           .reductions =
               table().reduce_every > 0 ? 1.0 / static_cast<double>(table().reduce_every) : 0.0};
 }

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "halolab/exchange/simulator.hpp"
@@ -18,21 +17,11 @@ enum class Verdict {
 
 constexpr auto names(Verdict) { return std::array{"safe", "unsafe", "deadlock", "faulty"}; }
 
-// On the same tiles, the exchange hangs once the grid reaches either size. Rows grow with nx and
-// columns with ny; where one is empty, those messages never cause a hang.
-struct HangingSize {
-  bool always = false;
-  std::optional<std::int64_t> nx;
-  std::optional<std::int64_t> ny;
-  bool needs_both = false;  // the cycle runs along x and y, so one size alone is not enough
-};
-
 // What the simulator expects of one mode.
 struct Forecast {
   Verdict verdict = Verdict::safe;
   Playback expected;    // under the eager limit
   Playback unbuffered;  // as with messages above it
-  HangingSize hangs_from;
   std::string fault;
 
   // The one that hangs now, or else the one that buffering hides.

@@ -23,7 +23,8 @@ Corners choose_corners(const Decomposition& tiles, Ghosts needed, const ModeSpec
 }  // namespace
 
 Payload Payload::of(std::span<const ArrayShape> arrays) {
-  Payload payload{.has_single_rows = arrays.size() == 1 && arrays[0].halo.y == 1};
+  Payload payload{.has_single_rows = arrays.size() == 1 && arrays[0].halo.y == 1,
+                  .arrays = static_cast<int>(arrays.size())};
   for (const auto& [cell_bytes, halo] : arrays) {
     payload.left_and_right.per_cell += cell_bytes * halo.x;
     payload.bottom_and_top.per_cell += cell_bytes * halo.y;

@@ -41,6 +41,7 @@ struct Payload {
   std::int64_t corner = 0;
   bool has_single_rows = false;  // a message to bottom or top is one row of one array
   bool has_room_for_stamp = false;
+  int arrays = 1;
 
   static Payload of(std::span<const ArrayShape> arrays);
 };

@@ -10,6 +10,8 @@ struct Tiling {
   int px = 1;
   int py = 1;
   std::int64_t traffic = 0;  // cells sent between ranks in one exchange of width 1
+
+  std::int64_t dropped(int ranks) const { return std::int64_t{px} * py - ranks; }
 };
 
 // Every px × py = ranks that leaves no tile empty, least traffic first. Among equals, fewer columns

@@ -47,6 +47,8 @@ void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
   std::vector<std::string> fits;
   for (std::size_t n = 0; n < std::min(possible.size(), most_listed); ++n) {
     fits.push_back(fmt::format("{}x{}", possible[n].px, possible[n].py));
+    const std::int64_t dropped = possible[n].dropped(ranks);
+    if (dropped > 0) fits.back() += fmt::format(" ({} dropped)", dropped);
   }
   const auto [px, py] = counts_in(asked);
   std::string tiles = fmt::format("{}x{} tiles", px, py);

@@ -11,13 +11,14 @@ struct LevelWork {
   Distribution distribution;
   Ghosts ghosts = Ghosts::with_corners;
   double exchanges = 0.0;
-  double hideable = 0.0;        // those of them that `overlap` computes beside
-  double passes = 0.0;          // over its memory, each as dear as a Jacobi sweep's
-  double updates = 0.0;         // of each cell, each as dear as a Jacobi sweep's arithmetic
-  double extra_rings = 0.0;     // of neighbours' cells that an average update repeats
-  bool agglomerates = false;    // its cells come from more ranks than work on it, and go back
-  double doubles_a_cell = 1.0;  // the size of a cell in all the arrays that an update writes
-  double least_seconds = 0.0;   // that the busiest rank computes, however fast it is
+  double hideable = 0.0;          // those of them that `overlap` computes beside
+  double passes = 0.0;            // over its memory, each as dear as a Jacobi sweep's
+  double updates = 0.0;           // of each cell, each as dear as a Jacobi sweep's arithmetic
+  double extra_rings = 0.0;       // of neighbours' cells that an average update repeats
+  bool agglomerates = false;      // its cells come from more ranks than work on it, and go back
+  double doubles_a_cell = 1.0;    // the size of a cell in all the arrays that an update writes
+  double least_seconds = 0.0;     // that the busiest rank computes, however fast it is
+  double overlapped_share = 1.0;  // of the computing, in passes that follow a hideable exchange
 };
 
 struct IterationWork {
