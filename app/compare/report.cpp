@@ -67,6 +67,7 @@ Json comparison_report(const Config& config, const Comparison& comparison) {
               {"wait", name(comparison.waiting)},
               {"repeats", comparison.repeats},
               {"simulated_latency", latency_json(config)},
+              {"eager_limit", or_null(config.exchange.options.eager_limit)},
               {"hosts", comparison.hosts.names},
               {"same_bits", comparison.bits_agree()}};
   const ComparedRow* best = comparison.recommended();

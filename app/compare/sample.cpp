@@ -50,8 +50,8 @@ Shares median_shares(const std::vector<Sample>& samples) {
 
 Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choice& choice,
                    std::optional<double> patience, const Trace* trace) {
-  const auto suspected = [&choice](const Wait& wait) {
-    end_on_suspicion(wait, choice.decomposition, choice.mode);
+  const auto suspected = [&](const Wait& wait) {
+    end_on_suspicion(wait, choice.decomposition, choice.applied_to(input.widest.exchange).exchange);
   };
   std::optional<DeadlockWatch> watch;
   if (patience) watch.emplace(comm, *patience, DeadlockWatch::Actions{{}, suspected});

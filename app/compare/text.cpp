@@ -114,6 +114,8 @@ std::string comparison_text(const Config& config, const Comparison& comparison) 
   if (const double latency = config.exchange.options.latency.seconds; latency > 0) {
     heading += "\nThe latency is " + latency_text(latency) + ".";
   }
+  if (const auto limit = config.exchange.options.eager_limit)
+    heading += "\nThe eager limit is " + eager_limit_text(*limit) + ".";
   return fmt::format("{}\n\n{}\n\n{}{}", heading, table.text(), comparison_legend(comparison),
                      calls_table(comparison));
 }

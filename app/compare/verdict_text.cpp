@@ -23,7 +23,12 @@ std::string choice_toml(const Config& config, const Comparison& comparison, cons
   if (own.halo || halos_differ) text += fmt::format("\nhalo = {}", best.halo);
   text += fmt::format("\n\n[exchange]\nmode = \"{}\"\npacking = \"{}\"", name(best.mode),
                       name(best.packing));
-  if (comparison.names_corners) text += fmt::format("\ncorners = \"{}\"", name(best.corners));
+  // A mode without steps for corners refuses "messages", which it has only where it needs none.
+  if (!best.mode.sends_corners()) {
+    text += fmt::format("\ncorners = \"{}\"", best.corners == Corners::phases ? "phases" : "auto");
+  } else if (comparison.names_corners) {
+    text += fmt::format("\ncorners = \"{}\"", name(best.corners));
+  }
   return text;
 }
 

@@ -34,13 +34,15 @@ std::string cycle_line(const Cycle& cycle) {
                      name(cycle.front().call));
 }
 
-void end_on_suspicion(const Wait& wait, const Decomposition& decomposition, const ModeSpec& mode) {
+void end_on_suspicion(const Wait& wait, const Decomposition& decomposition,
+                      const ExchangeOptions& options) {
   print_error(fmt::format(
       "suspected deadlock in mode {}: rank {}, tile {}, is stuck in {} with rank {} ({}, tag {}, "
       "{} bytes).\nSet exchange.wait=poll to confirm it and see the cycle, or use "
-      "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.",
-      name(mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call), wait.link.peer,
-      name(wait.link.side), wait.tag(), wait.link.bytes));
+      "exchange.mode=nonblocking.\nIf that rank is merely slow, raise exchange.deadlock_after.{}",
+      name(options.mode), wait.rank, tile_label(decomposition, wait.rank), name(wait.call),
+      wait.link.peer, name(wait.link.side), wait.tag(), wait.link.bytes,
+      imposed_limit_line(options)));
   abort_stuck_job(Exit::deadlock);
 }
 

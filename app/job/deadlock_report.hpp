@@ -16,6 +16,6 @@ std::string cycle_line(const Cycle& cycle);
 
 // The watchdog's action: names the stuck call and ends the process, without any MPI call.
 [[noreturn]] void end_on_suspicion(const Wait& wait, const Decomposition& decomposition,
-                                   const ModeSpec& mode);
+                                   const ExchangeOptions& options);
 
 }  // namespace halolab::app

@@ -92,13 +92,9 @@ Action define_plan(CLI::App& command) {
       .add_option("--ranks-per-node", flags->ranks_a_node,
                   "To tell traffic on a node from that between nodes")
       ->transform(whole_number(1, most_planned_ranks));
-  command
-      .add_option("--eager-limit", flags->eager_limit,
-                  fmt::format("The largest send that MPI buffers, as in 65536 or 64KiB [{}]",
-                              Machine{}.eager_limit.figure))
-      ->type_name("BYTES")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 50).description(""));
+  add_eager_limit_flag(command, flags->eager_limit,
+                       fmt::format("The largest send that MPI buffers, as in 65536 or 64KiB [{}]",
+                                   Machine{}.eager_limit.figure));
   add_repeatable(
       command, "--bench", flags->benches, "REPORT",
       "Take the machine's figures from a report of bench exchange or bench memory; repeatable");

@@ -50,6 +50,7 @@ Json run_report(const RunRecord& record, const std::vector<std::string>& warning
       {"exchange_bytes", record.traffic.bytes},
       {"off_node_bytes", record.traffic.off_node_bytes},
       {"simulated_latency", latency_json(config)},
+      {"eager_limit", or_null(config.exchange.options.eager_limit)},
       {"hosts", record.hosts.names},
       {"cells", {config.grid.x.cells, config.grid.y.cells}},
       {"ranks", record.tiles.ranks()},

@@ -23,7 +23,7 @@ DeadlockWatch::Actions deadlock_actions(const Job& job, const RunRecord& record)
             "waits.\n`halolab plan` tells which modes hang before a job is run.");
         print_error(fmt::format("deadlock in mode {}: {}", name(mode), cycle_line(cycle)));
       },
-      [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, mode); }};
+      [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, options); }};
 }
 
 void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& trace_file,

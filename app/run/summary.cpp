@@ -52,6 +52,8 @@ std::string run_summary(const RunRecord& record) {
   if (const double latency = config.exchange.options.latency.seconds; latency > 0) {
     add("latency", latency_text(latency));
   }
+  if (const auto limit = config.exchange.options.eager_limit)
+    add("eager", eager_limit_text(*limit));
   for (const auto& [label, line] : record.result.lines) add(label, line);
   add("seconds", seconds_line(record));
   add("speed", fmt::format("{:.4g} million cells a second while iterating",

@@ -57,7 +57,16 @@ class MarkedField {
     return tile.grown(field_.halo()).contains(i, j) &&
            (!in_corner || filled == Ghosts::with_corners) &&
            (tiles_.x.periodic() || tiles_.box().x.contains(i)) &&
-           (tiles_.y.periodic() || tiles_.box().y.contains(j));
+           (tiles_.y.periodic() || tiles_.box().y.contains(j)) && has_a_rank(i, j);
+  }
+
+  bool has_a_rank(int i, int j) const {
+    if (tiles_.dropped_tiles() == 0) return true;
+    for (int rank = 0; rank < tiles_.ranks(); ++rank) {
+      if (tiles_.tile(rank).contains(wrapped(i, tiles_.x.cells()), wrapped(j, tiles_.y.cells())))
+        return true;
+    }
+    return false;
   }
 
   Decomposition tiles_;

@@ -41,7 +41,8 @@ TEST(Manual, HasNoKeyThatIsIgnored) {
   for (const InputKey& key : input_keys()) {
     const std::string table = key.path.substr(0, key.path.rfind('.'));
     Overrides overrides;
-    if (table.ends_with(any_name) && !table.starts_with("workload")) {
+    if (table.ends_with(any_name) && !table.starts_with("workload") &&
+        !table.starts_with("exchange")) {
       overrides = {table +
                    (table.starts_with("points") ? "={ at = [0, 0], strength = 1 }" : ".where=1")};
     }

@@ -148,6 +148,15 @@ def test_a_source_may_be_missing_where_it_is_never_used():
     assert_array_equal(solver.solve(np.ma.array(np.nan_to_num(first), mask=k == 0)).u, expected)
 
 
+def test_a_pattern_of_ones_own_is_a_mode():
+    f = np.ones((8, 8))
+    steps = ["isend all", "recv all", "waitall"]
+    result = halolab.solve(f, mode="mine", modes={"mine": {"steps": steps}})
+    assert_array_equal(result.u, halolab.solve(f).u)
+    with pytest.raises(ValueError, match='step 1, "isend all": its send to left is pending'):
+        halolab.solve(f, modes={"mine": {"steps": steps[:2]}})
+
+
 @pytest.mark.parametrize("packing", ["buffer", "datatype"])
 def test_no_exchange_mode_needs_mpi_for_one_process(packing):
     """This process has no MPI, so a call of it would end the tests."""

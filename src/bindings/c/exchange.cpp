@@ -38,7 +38,8 @@ void copy_back(const AnyArray& from_device, const AnyArray& to) {
 Exchange::Exchange(const Input& input, const Config& config)
     : comm_(input.shared_comm()),
       exchanger_(*comm_, input.tiles(config), config.decomposition.halo_widths(1),
-                 options_of(input, config)) {}
+                 options_of(input, config)),
+      has_own_mode_(!from_name<Mode>(name(config.exchange.options.mode))) {}
 
 std::span<const AnyArray> Exchange::staged_for_kernels(std::span<const halolab_array> given) {
   arrays_.resize(given.size());
@@ -58,6 +59,10 @@ void Exchange::start(std::span<const halolab_array> given) {
   for (std::size_t n = 0; n < given.size() && !on_host; ++n)
     to_copy_back_.emplace_back(arrays_[n], unchecked(given[n]));
 }
+
+// An input's own mode may have messages that only `finish` starts, for which a caller's loop would
+// wait for ever.
+bool Exchange::progress() { return exchanger_.progress() || has_own_mode_; }
 
 void Exchange::finish() {
   exchanger_.finish();

@@ -18,7 +18,7 @@ class Exchange {
 
   void exchange(std::span<const halolab_array> given);
   void start(std::span<const halolab_array> given);
-  bool progress() { return exchanger_.progress(); }
+  bool progress();
   void finish();
 
   const mpi::Communicator& comm() const { return *comm_; }
@@ -29,6 +29,7 @@ class Exchange {
 
   std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;
+  bool has_own_mode_;
   std::vector<AnyArray> arrays_;  // kept, so that a steady exchange allocates nothing
   std::vector<std::pair<AnyArray, AnyArray>> to_copy_back_;
 };

@@ -24,7 +24,8 @@ constexpr std::string_view tile_offset_key = "decomposition.tile_offset";
 std::string toml_key(std::string_view key) {
   std::vector<std::string> quoted;
   for (std::string_view table;;) {
-    const bool is_name = table == "regions" || table == "points" || table == "parts";
+    const bool is_name =
+        table == "regions" || table == "points" || table == "parts" || table == "modes";
     const std::size_t dot = is_name ? key.rfind('.') : key.find('.');
     table = key.substr(0, dot);
     quoted.push_back(as_toml_string(table));

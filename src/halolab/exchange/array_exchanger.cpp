@@ -74,7 +74,8 @@ void ArrayExchanger::keep_to_own_line() {
 }
 
 // Where `start` returns early, other exchanges on the communicator could meet this one's messages
-// out of turn: those of a second phase, or those that a mismatch between two kinds leaves behind.
+// out of turn: those of a second phase, those that follow an own mode's `compute`, or those that a
+// mismatch between two kinds leaves behind.
 void ArrayExchanger::move_to_own_communicator() {
   if (own_comm_ || comm_.size() == 1 || !options_.mode.overlaps()) return;
   own_comm_ = std::make_unique<mpi::Communicator>(comm_.get());
@@ -103,7 +104,8 @@ std::size_t ArrayExchanger::add_kind(std::vector<ArrayShape> shapes) {
     halo_bytes += 1.0 * cell_bytes * (tile_.grown(halo).cells() - tile_.cells());
   if (peers().any(halo_bytes > 0x1p33))
     throw SharedError(Fault::input, "the halos of one exchange can have at most 8 GiB a rank");
-  if (!kinds_.empty() || options_.corners == Corners::phases) move_to_own_communicator();
+  if (!kinds_.empty() || options_.corners == Corners::phases || options_.mode != Mode::overlap)
+    move_to_own_communicator();
   Exchanger exchanger = exchanger_for(shapes);
   kinds_.push_back({std::move(shapes), signature, std::move(exchanger)});
   return kinds_.size() - 1;
@@ -160,7 +162,8 @@ std::size_t ArrayExchanger::other_kind(std::span<const AnyArray> arrays, Patienc
   start_stamps(Signature::of(shapes, halo_));
   const auto known = std::find_if(kinds_.begin(), kinds_.end(),
                                   [&](const Kind& kind) { return kind.signature == given_; });
-  if (known == kinds_.end() || patience == Patience::may_wait || !options_.mode.overlaps()) {
+  // Another mode might block, in the real exchange, on a rank that has yet to finish the stamps.
+  if (known == kinds_.end() || patience == Patience::may_wait || options_.mode != Mode::overlap) {
     finish_stamps();
     require_agreement();
   }

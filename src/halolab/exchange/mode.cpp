@@ -13,12 +13,12 @@ namespace {
 Partition periodic_line(int tiles) { return Partition::even(tiles, tiles, /*periodic=*/true); }
 
 // A few small tilings decide this for all. A tile's steps depend only on the parity of its place
-// and on which links it has, and a link that is taken away takes only waits with it. So a cycle of
-// waits along a line of tiles that is open, or periodic and even, folds by parity onto one on the
-// periodic line of 2. An odd periodic line adds a seam where two even tiles meet: those of 3 and 5
-// have it, and a longer one only repeats pairs of tiles that the line of 2 has cleared. On that of
-// 1, corners become links along the other axis. The open line of 3 is for steps that treat a wall
-// specially. A phase is an exchange with fewer links, so phases need no check of their own.
+// and on which links it has, and a link that is taken away takes only waits with it. So walls,
+// dropped tiles and phases, which only take links away, add no cycle of waits. One along a line of
+// tiles that is periodic and even folds by parity onto the periodic line of 2. An odd periodic line
+// adds a seam where two even tiles meet: those of 3 and 5 have it, and a longer one only repeats
+// pairs of tiles that the line of 2 has cleared. On that of 1, corners become links along the other
+// axis. The open line of 3 is for steps that treat a wall specially.
 bool completes_unbuffered(const ModeSpec& mode) {
   const std::array axes{periodic_line(1), periodic_line(2), periodic_line(3), periodic_line(5),
                         Partition::even(3, 3, /*periodic=*/false)};

@@ -36,9 +36,13 @@ Transfers posted_by(const Step& step) {
          (from ? bit_of(slot_of(Role::receiver, *from)) : 0);
 }
 
-// To the simulator, persistent requests are plain nonblocking calls.
+// To the simulator, persistent requests are plain nonblocking calls. Steps that can do nothing are
+// left out, so that a long pattern takes no more memory than a short one.
 void append_steps(const Schedule& schedule, const Links& links, std::vector<Step>& steps) {
   for (const Step& step : schedule.steps()) {
+    const bool has_just_waited = steps.empty() || steps.back().call() == Call::wait_all;
+    if (step.call() == Call::compute || (step.call() == Call::wait_all && has_just_waited))
+      continue;
     if (step.call() != Call::start_all) {
       steps.push_back(step);
       continue;
@@ -110,6 +114,7 @@ class Simulator::Play {
     Transfers posted = 0;
     Transfers open = 0;
     Transfers buffered = 0;
+    Transfers synchronous = 0;
     std::uint16_t steps_done = 0;
     std::optional<std::uint8_t> stuck_on;
   };
@@ -141,6 +146,7 @@ class Simulator::Play {
     state.open |= bit_of(slot);
     state.posted_at[slot] = state.now;
     if (role_in(slot) == Role::sender) {
+      if (synchronous) state.synchronous |= bit_of(slot);
       if (!synchronous && link.bytes <= limits_[side_in(slot)]) state.buffered |= bit_of(slot);
       state.posted_at[slot].seconds = std::max(state.now.seconds, state.port_free_at);
       state.port_free_at = state.posted_at[slot].seconds + transmission(rank, link);
@@ -191,7 +197,8 @@ class Simulator::Play {
     for (; cycle.empty() || rank != cycle.front().rank; rank = awaited(rank)) {
       const int slot = *ranks_[rank].stuck_on;
       cycle.push_back({rank, script_.steps_[next_step(rank)].call(), role_in(slot),
-                       *Links(script_.pattern_, rank).on(side_in(slot))});
+                       *Links(script_.pattern_, rank).on(side_in(slot)),
+                       (ranks_[rank].synchronous & bit_of(slot)) != 0});
     }
     start_at_lowest_rank(cycle);
     return cycle;

@@ -23,7 +23,7 @@ class Transport {
   // The messages last until `finish`. It tells `delays` when each leaves, and when it waits for one
   // before going on. Only a mode that overlaps leaves any under way.
   virtual void start(const Messages& messages, DelayLine& delays) = 0;
-  // Lets MPI work on those, and tells whether all are complete.
+  // Lets MPI work on those, and tells whether `finish` has nothing left to start or wait for.
   virtual bool progress() { return true; }
   virtual void finish() {}
 };

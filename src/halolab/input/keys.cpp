@@ -38,6 +38,7 @@ std::vector<InputKey> list_keys() {
       {"decomposition.distribute", R"("auto")"},
       {"decomposition.memory_limit", R"("auto")"},
       {"exchange.mode", R"("nonblocking")"},
+      {"exchange.modes.NAME.steps", ""},
       {"exchange.packing", R"("auto")"},
       {"exchange.corners", R"("auto")"},
       {"exchange.wait", R"("auto")"},

@@ -62,24 +62,6 @@ DecompositionConfig read_decomposition(const Entry& table, const Config& config)
   return result;
 }
 
-ExchangeConfig read_exchange(const Entry& table) {
-  ExchangeConfig result;
-  result.options.mode = table["mode"].choice<Mode>();
-  result.options.packing = table["packing"].choice<Packing>();
-  result.options.corners = table["corners"].choice<Corners>();
-  result.options.gpu_aware = table["gpu_aware"].boolean_or_auto();
-  table["wait"].choice({"auto", "block", "poll"});
-  result.wait = from_name<mpi::Waiting>(normalised(table["wait"].text()));
-  const Entry patience = table["deadlock_after"];
-  result.deadlock_after.reset();
-  if (!patience.is_word("never")) {
-    constexpr std::string_view wanted = R"(seconds above 0, or "never")";
-    result.deadlock_after = patience.real(wanted);
-    if (*result.deadlock_after <= 0) patience.expect(wanted);
-  }
-  return result;
-}
-
 SolverOptions read_solver(const Entry& table) {
   SolverOptions result;
   result.method = table["method"].choice<Method>();

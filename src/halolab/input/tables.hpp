@@ -20,6 +20,7 @@ void read_problem(const Entry& root, Config& config);
 
 // Reads the other tables, which say how the problem is solved and saved.
 void read_run(const Entry& root, Config& config);
+ExchangeConfig read_exchange(const Entry& table);
 
 // Reads [workload], if it is there, after all the others.
 void read_workload(const Entry& root, Config& config);

@@ -54,6 +54,7 @@ class Decomposition(TypedDict, total=False):
 
 class Exchange(TypedDict, total=False):
     mode: str
+    modes: Tables | None
     packing: str
     corners: str
     gpu_aware: bool | None

@@ -48,9 +48,11 @@ bool DeadlockWatch::start_watchdog() {
   return true;
 }
 
+// A phase that starts within a polling loop makes its calls under the loop's number.
 void DeadlockWatch::guard_next_call(const Wait& wait) {
   const std::lock_guard lock(guarded_mutex_);
-  guarded_ = {wait, mpi::whereabouts().calls + 1};
+  const mpi::Whereabouts now = mpi::whereabouts();
+  guarded_ = {wait, now.calls + (now.call == nullptr ? 1 : 0)};
 }
 
 std::optional<NumberedWait> DeadlockWatch::guarded_call_under_way() {

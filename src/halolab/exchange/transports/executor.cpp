@@ -1,36 +1,15 @@
-#include <algorithm>
+#include <array>
 #include <span>
-#include <vector>
 
 #include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/schedule.hpp"
 #include "halolab/exchange/transport.hpp"
+#include "halolab/exchange/transports/actions.hpp"
+#include "halolab/exchange/transports/eager_limit.hpp"
 #include "halolab/exchange/transports/persistent.hpp"
 
 namespace halolab {
 namespace {
-
-// A step, with its links looked up.
-struct Action {
-  Call call;
-  Activity activity;
-  const Link* to;
-  const Link* from;
-};
-
-std::vector<Action> actions_of(const ModeSpec& mode, const Links& links) {
-  std::vector<Action> actions;
-  if (links.size() == 0) return actions;
-  const Schedule schedule = mode.schedule(links);
-  for (const Step& step : schedule.steps()) {
-    const bool waits = step.call() == Call::wait_all || step.call() == Call::sendrecv;
-    const Activity transfer = step.from() ? Activity::receive : Activity::send;
-    actions.push_back({step.call(), waits ? Activity::wait : transfer,
-                       step.to() ? links.on(*step.to()) : nullptr,
-                       step.from() ? links.on(*step.from()) : nullptr});
-  }
-  return actions;
-}
 
 mpi::InCall noted(Call call, int peer = MPI_PROC_NULL) {
   static constexpr auto all_names = names(Call{});
@@ -42,9 +21,9 @@ class Executor final : public Transport {
   Executor(const mpi::Communicator& comm, const Links& links, const ExchangeOptions& options)
       : comm_(comm),
         links_(links),
-        actions_(actions_of(options.mode, links_)),
-        pause_(std::find_if(actions_.begin(), actions_.end(),
-                            [](const Action& action) { return action.call == Call::compute; })),
+        actions_(options.mode, links_),
+        standard_sends_(standard_sends(links_, options.eager_limit)),
+        buffered_(comm),
         watch_(options.watch) {
     if (watch_ == nullptr) return;
     for (const Link& link : links_) tallies_[link.side] = &watch_->tally(link);
@@ -55,17 +34,18 @@ class Executor final : public Transport {
   void start(const Messages& messages, DelayLine& delays) override {
     messages_ = &messages;
     delays_ = &delays;
-    perform({actions_.begin(), pause_});
+    perform(actions_.before_compute);
   }
 
   void finish() override {
-    perform({pause_, actions_.end()});
+    perform(actions_.after_compute);
     if (open_ == 0) return;
     // Waits were skipped to undo a deadlock. All is posted by now, so this one ends.
     comm_.wait_all({requests_.data(), open_});
     open_ = 0;
   }
 
+  // It starts no message, so the pattern stays as it was written.
   bool progress() override {
     int done = 1;
     const mpi::InCall in_call("MPI_Testall");
@@ -74,7 +54,7 @@ class Executor final : public Transport {
           MPI_Testall(static_cast<int>(open_), requests_.data(), &done, MPI_STATUSES_IGNORE));
     }
     if (done != 0) open_ = 0;
-    return done != 0;
+    return done != 0 && !actions_.posts_after_compute;
   }
 
  private:
@@ -82,6 +62,7 @@ class Executor final : public Transport {
   struct Transfer {
     const Link* link = nullptr;
     Role role = Role::sender;
+    bool is_synchronous = false;  // by the mode's own call
   };
   // A send's or a receive's arguments; by default, those of one that does nothing.
   struct Envelope {
@@ -92,7 +73,6 @@ class Executor final : public Transport {
 
   void perform(std::span<const Action> actions) {
     for (const auto& [call, activity, to, from] : actions) {
-      if (call == Call::compute) continue;
       const Timeline::Scope scope(comm_.timeline(), activity);
       if (to != nullptr) delays_->depart(*to);
       if (is_blocking(call)) {
@@ -108,7 +88,8 @@ class Executor final : public Transport {
   }
 
   void transfer_and_wait(Call call, const Link* to, const Link* from) {
-    if (comm_.waiting() == mpi::Waiting::block) {
+    const bool is_imposed = to != nullptr && standard_sends_[to->side] != SendMode::standard;
+    if (comm_.waiting() == mpi::Waiting::block && !is_imposed) {
       call_blocking(call, to, from);
       if (from != nullptr) delays_->await(*from);
       return;
@@ -153,25 +134,42 @@ class Executor final : public Transport {
   }
 
   void post_send(const Link& to, bool synchronous) {
+    const SendMode mode = synchronous ? SendMode::synchronous : standard_sends_[to.side];
+    if (mode == SendMode::buffered) return send_buffered(to);
     const Message& out = messages_->out[to.side];
-    const auto send = synchronous ? MPI_Issend : MPI_Isend;
-    const auto in_call = noted(synchronous ? Call::issend : Call::isend, to.peer);
+    const auto send = mode == SendMode::synchronous ? MPI_Issend : MPI_Isend;
+    const auto in_call = noted(mode == SendMode::synchronous ? Call::issend : Call::isend, to.peer);
     mpi::check(send(out.data, out.count, out.type, to.peer, to.send_tag(), comm_.get(),
-                    &open({&to, Role::sender})));
+                    &open({&to, Role::sender, synchronous})));
+  }
+
+  void send_buffered(const Link& to) {
+    count_posted(to, Role::sender);
+    buffered_.send(messages_->out[to.side], to);
   }
 
   void start_all() {
     delays_->depart_all();
-    const auto requests = persistent_.get(comm_.get(), links_, *messages_);
+    const auto requests = persistent_.get(comm_.get(), links_, *messages_, standard_sends_);
     const auto in_call = noted(Call::start_all);
     mpi::check(MPI_Startall(static_cast<int>(requests.size()), requests.data()));
     auto request = requests.begin();
     for (const Link& link : links_) open({&link, Role::receiver}) = *request++;
-    for (const Link& link : links_) open({&link, Role::sender}) = *request++;
+    for (const Link& link : links_) {
+      if (standard_sends_[link.side] == SendMode::buffered) {
+        send_buffered(link);
+      } else {
+        open({&link, Role::sender}) = *request++;
+      }
+    }
+  }
+
+  void count_posted(const Link& link, Role role) {
+    if (watch_ != nullptr) ++tallies_[link.side]->posted(role);
   }
 
   MPI_Request& open(const Transfer& transfer) {
-    if (watch_ != nullptr) ++tallies_[transfer.link->side]->posted(transfer.role);
+    count_posted(*transfer.link, transfer.role);
     transfers_.at(open_) = transfer;
     return requests_[open_++];
   }
@@ -189,8 +187,8 @@ class Executor final : public Transport {
       comm_.wait_all({&requests_[first], open_ - first});
     }
     for (; open_ > first; --open_) {
-      const auto [link, role] = transfers_[open_ - 1];
-      if (role == Role::receiver) delays_->await(*link);
+      const Transfer& done = transfers_[open_ - 1];
+      if (done.role == Role::receiver) delays_->await(*done.link);
     }
   }
 
@@ -202,7 +200,7 @@ class Executor final : public Transport {
   }
 
   Wait wait_for(Call call, const Transfer& transfer) const {
-    return {comm_.rank(), call, transfer.role, *transfer.link};
+    return {comm_.rank(), call, transfer.role, *transfer.link, transfer.is_synchronous};
   }
   void guard(Call call, const Transfer& transfer) const {
     if (guarded_) watch_->guard_next_call(wait_for(call, transfer));
@@ -210,8 +208,9 @@ class Executor final : public Transport {
 
   const mpi::Communicator& comm_;
   const Links links_;
-  const std::vector<Action> actions_;
-  const std::vector<Action>::const_iterator pause_;  // where `start` returns
+  const Actions actions_;
+  const PerSide<SendMode> standard_sends_;
+  BufferedSends buffered_;
   PersistentRequests persistent_;
   const Messages* messages_ = nullptr;
   DelayLine* delays_ = nullptr;

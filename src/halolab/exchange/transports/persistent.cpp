@@ -5,7 +5,8 @@
 namespace halolab {
 
 std::span<MPI_Request> PersistentRequests::get(MPI_Comm comm, const Links& links,
-                                               const Messages& messages) {
+                                               const Messages& messages,
+                                               const PerSide<SendMode>& sends) {
   for (Set& set : sets_) {
     const auto is_the_same = [&](const Link& link) {
       return set.messages.out[link.side] == messages.out[link.side] &&
@@ -25,9 +26,11 @@ std::span<MPI_Request> PersistentRequests::get(MPI_Comm comm, const Links& links
                              set.owners.emplace_back().out()));
   }
   for (const Link& link : links) {
+    if (sends[link.side] == SendMode::buffered) continue;
     const Message& out = messages.out[link.side];
-    mpi::check(MPI_Send_init(out.data, out.count, out.type, link.peer, link.send_tag(), comm,
-                             set.owners.emplace_back().out()));
+    const auto init = sends[link.side] == SendMode::synchronous ? MPI_Ssend_init : MPI_Send_init;
+    mpi::check(init(out.data, out.count, out.type, link.peer, link.send_tag(), comm,
+                    set.owners.emplace_back().out()));
   }
   for (const auto& owner : set.owners) set.requests.push_back(owner.get());
   return set.requests;

@@ -5,15 +5,17 @@
 #include <vector>
 
 #include "halolab/exchange/message.hpp"
+#include "halolab/exchange/transports/eager_limit.hpp"
 #include "halolab/mpi/handle.hpp"
 
 namespace halolab {
 
-// Requests made once: a receive for each link, then a send for each. A request is tied to an
-// address, so messages that lie in the field need a set for each field.
+// Requests made once: a receive for each link, then a send for each that is not buffered. A request
+// is tied to an address, so messages that lie in the field need a set for each field.
 class PersistentRequests {
  public:
-  std::span<MPI_Request> get(MPI_Comm comm, const Links& links, const Messages& messages);
+  std::span<MPI_Request> get(MPI_Comm comm, const Links& links, const Messages& messages,
+                             const PerSide<SendMode>& sends);
 
  private:
   struct Set {
