@@ -84,8 +84,8 @@ TEST(Steps, WithoutCornersGetPhasesOnlyWhereCornersAreNeeded) {
 
 TEST(Steps, AreRefusedWithTheStepAndTheMessage) {
   const std::vector<std::pair<std::string, std::string>> mistakes{
-      {"'send all',\n'recv al'",
-       R"(case.toml:5: exchange.modes.mine.steps: step 2, "recv al": "al" is not a side; did you)"},
+      {"'send all',\n'recv alll'",
+       R"(case.toml:5: exchange.modes.mine.steps: step 2, "recv alll": "alll" is not a side; did you)"},
       {"'bsend all'", R"(step 1, "bsend all": "bsend" is not a call)"},
       {"''", R"("" is not a call; use one of send, ssend)"},
       {"'red: send all'", R"("red" is not a parity; use one of even, odd)"},
