@@ -105,7 +105,12 @@ Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& gr
 
 int choose_halo(const Decomposition& tiles, const MethodSpec& method, const ModeSpec& mode,
                 std::optional<int> asked) {
-  return std::min(asked.value_or(is_safe(mode) ? method.halo : 1), tiles.narrowest());
+  // Work is repeated only towards a neighbour, and the widest tile sets the pace.
+  const auto is_narrow = [&](const Partition& axis) {
+    return (axis.tiles() > 1 || axis.periodic()) && axis.widest() < method.halves_halo_below;
+  };
+  const int fastest = is_narrow(tiles.x) || is_narrow(tiles.y) ? method.halo / 2 : method.halo;
+  return std::min(asked.value_or(is_safe(mode) ? fastest : 1), tiles.narrowest());
 }
 
 }  // namespace halolab

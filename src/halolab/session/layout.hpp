@@ -58,8 +58,8 @@ Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& gr
                                    const Boundaries& sides, TileRequest asked,
                                    const std::optional<mpi::TileOffset>& offset);
 
-// The width asked for, or else the method's fastest, or 1 in an unsafe mode. It is clamped to the
-// narrowest tile.
+// The width asked for, or else the method's own for such tiles, or 1 in an unsafe mode. It is
+// clamped to the narrowest tile.
 int choose_halo(const Decomposition& tiles, const MethodSpec& method, const ModeSpec& mode,
                 std::optional<int> asked = {});
 

@@ -20,7 +20,10 @@ struct SolverShape;
 // outside the method's folder knows more.
 struct MethodSpec {
   Method name;
-  int halo;          // the fastest, before it is clamped to the narrowest tile
+  int halo;  // the fastest on large tiles
+  // On tiles narrower than this, that halo repeats so much of the neighbours' work that half is
+  // faster.
+  int halves_halo_below = 0;
   int check_every;   // unless the options say otherwise
   int saved_fields;  // in a checkpoint, u included
   // Whether a halo of 1 must fill these too, as any wider one does.

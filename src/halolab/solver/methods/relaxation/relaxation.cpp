@@ -101,6 +101,7 @@ void count_sor(const Geometry& geometry, int sweeps, IterationWork& work) {
 MethodSpec jacobi() {
   return {.name = Method::jacobi,
           .halo = rings_a_pass,
+          .halves_halo_below = on_host ? 256 : 0,
           .check_every = sweeps_a_check,
           .saved_fields = 1,
           .memory = jacobi_memory,
@@ -111,6 +112,7 @@ MethodSpec jacobi() {
 MethodSpec sor() {
   return {.name = Method::sor,
           .halo = rings_a_pass,
+          .halves_halo_below = on_host ? 64 : 0,  // each pass also splits its rows by colour
           .check_every = sweeps_a_check,
           .saved_fields = 1,
           .memory = sor_memory,
