@@ -6,7 +6,6 @@
 #include "compare/compare.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/io/timing_json.hpp"
-#include "halolab/mesh/tiling.hpp"
 #include "job/command.hpp"
 
 namespace halolab::app {
@@ -26,35 +25,42 @@ bool asks_for_all(const std::vector<std::string>& words) {
   return words.size() == 1 && normalised(words.front()) == "all";
 }
 
-// The values of an enumeration that a flag names, each once.
-template <Named Enum>
-std::vector<Enum> choices_in(const std::vector<std::string>& words, std::string_view flag,
-                             std::string_view kind) {
-  const auto known = names(Enum{});
-  const std::vector<std::string> all(known.begin(), known.end());
-  std::vector<Enum> choices;
-  for (const std::string& word : asks_for_all(words) ? all : words) {
-    const auto choice = from_name<Enum>(normalised(word));
-    if (!choice) {
+// The values that a flag names, each once.
+template <class Value>
+std::vector<Value> choices_in(const std::vector<std::string>& words,
+                              const std::vector<Value>& known, std::string_view flag,
+                              std::string_view kind) {
+  if (asks_for_all(words)) return known;
+  std::vector<std::string> spellings;
+  for (const Value& value : known) spellings.push_back(normalised(name(value)));
+  std::vector<Value> choices;
+  for (const std::string& word : words) {
+    const auto found = std::find(spellings.begin(), spellings.end(), normalised(word));
+    if (found == spellings.end()) {
       throw SharedError(Fault::input, fmt::format("{}: {} is not a {}; {}", flag, in_quotes(word),
-                                                  kind, suggestion(word, all)));
+                                                  kind, suggestion(word, spellings)));
     }
-    if (std::count(choices.begin(), choices.end(), *choice) == 0) choices.push_back(*choice);
+    const Value& choice = known[found - spellings.begin()];
+    if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
   }
   return choices;
 }
 
-std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
-                                          const Config& config, int ranks) {
+template <Named Enum>
+std::vector<Enum> every_value() {
+  std::vector<Enum> values;
+  for (std::size_t n = 0; n < names(Enum{}).size(); ++n) values.push_back(static_cast<Enum>(n));
+  return values;
+}
+
+std::vector<TileCounts> every_tiling(const Workload& workload, int ranks) {
   std::vector<TileCounts> counts;
-  if (asks_for_all(words)) {
-    for (const Tiling& tiling :
-         tilings(config.grid.x.cells, config.grid.y.cells, ranks, periodic_x(config.boundaries),
-                 periodic_y(config.boundaries))) {
-      counts.push_back({tiling.px, tiling.py});
-    }
-    return counts;
-  }
+  for (const Tiling& tiling : workload.tilings(ranks)) counts.push_back({tiling.px, tiling.py});
+  return counts;
+}
+
+std::vector<TileCounts> tilings_in(const std::vector<std::string>& words) {
+  std::vector<TileCounts> counts;
   for (const std::string& word : words) {
     const auto tiles = parse_tiles(word);
     if (!tiles) {
@@ -68,17 +74,36 @@ std::vector<TileCounts> tilings_asked_for(const std::vector<std::string>& words,
   return counts;
 }
 
+// The user's own code has to settle what its input leaves open, so that is tried unasked.
+void add_open_choices(const Workload& workload, int ranks, CompareRequest& request) {
+  const Config& config = workload.config();
+  if (!config.workload) return;
+  const DecompositionConfig& own = config.decomposition;
+  if (request.tilings.empty() && own.tiles == TileCounts{} && own.x_cells.empty() &&
+      own.y_cells.empty()) {
+    constexpr std::size_t most_tilings = 2;
+    request.tilings = every_tiling(workload, ranks);
+    request.tilings.resize(std::min(request.tilings.size(), most_tilings));
+  }
+  if (request.corners.empty() && config.exchange.options.corners == Corners::automatic &&
+      config.workload->stencil == StencilShape::box) {
+    request.corners = {Corners::messages, Corners::phases};
+  }
+}
+
 Exit compare_command(const Job& job, const CompareFlags& flags) {
   mpi::Communicator& comm = job.comm();
   const auto workload = choose_workload(job, job.load(flags.input, flags.trace));
   const Config& config = workload->config();
-  const std::vector<Mode> modes = choices_in<Mode>(flags.modes, "--modes", "mode");
   CompareRequest request = flags.request;
-  request.modes = {modes.begin(), modes.end()};
-  request.tilings = tilings_asked_for(flags.tiles, config, comm.size());
-  request.own_widths_too = asks_for_all(flags.tiles);
-  request.packings = choices_in<Packing>(flags.packings, "--packings", "packing");
-  request.corners = choices_in<Corners>(flags.corners, "--corners", "way to fill corners");
+  request.modes = choices_in(flags.modes, config.exchange.modes, "--modes", "mode");
+  request.own_tiles_too = asks_for_all(flags.tiles);
+  request.tilings =
+      request.own_tiles_too ? every_tiling(*workload, comm.size()) : tilings_in(flags.tiles);
+  request.packings = choices_in(flags.packings, every_value<Packing>(), "--packings", "packing");
+  request.corners =
+      choices_in(flags.corners, every_value<Corners>(), "--corners", "way to fill corners");
+  add_open_choices(*workload, comm.size(), request);
   request.trace = flags.trace.file;
   job.check_data(config);
   const mpi::Placement placement = mpi::gather_placement(comm);
@@ -94,8 +119,7 @@ Exit compare_command(const Job& job, const CompareFlags& flags) {
   job.report(report);
   if (comparison.trace_failure) throw SharedError(Fault::system, *comparison.trace_failure);
   if (!comparison.bits_agree()) {
-    job.warn(
-        "the modes disagree about the field's bits; `halolab check-mpi` tests the MPI library");
+    job.warn("the modes disagree about the bits; `halolab check-mpi` tests the MPI library");
     return Exit::wrong_data;
   }
   if (!comparison.diverged()) return Exit::done;
@@ -112,18 +136,22 @@ Action define_compare(CLI::App& command) {
   };
   add_input_flags(command, flags->input);
   add_list("--modes", flags->modes, "A,B", "The modes to compare [all]");
-  add_list("--tiles", flags->tiles, "all|4x1,2x2", "The decompositions to compare [the input's]");
-  add_list("--halos", flags->request.halos, "1,4,16", "The halo widths [the input's, or else 1]")
+  add_list("--tiles", flags->tiles, "all|4x1,2x2",
+           "The decompositions [the input's; for a workload, auto is the best two]");
+  add_list("--halos", flags->request.halos, "1,4,16",
+           "The halo widths [the input's, or else the narrowest]")
       ->transform(whole_number(1, max_halo));
   add_list("--packings", flags->packings, "all|A,B", "The packings [the input's]");
-  add_list("--corners", flags->corners, "all|A,B", "The ways to fill corners [the input's]");
-  command.add_option("--repeats", flags->request.repeats, "The most timed solves of each row")
+  add_list("--corners", flags->corners, "all|A,B",
+           "The ways to fill corners [the input's; for a box stencil, auto is both]");
+  command.add_option("--repeats", flags->request.repeats, "The most timed trials of each row")
       ->capture_default_str()
       ->transform(whole_number(1, 10'000));
   command
-      .add_option("--iterations", flags->request.iterations,
-                  fmt::format("Of each solve [{}, or to the end if the input names a method]",
-                              usual_timed_iterations))
+      .add_option(
+          "--iterations", flags->request.iterations,
+          fmt::format("Or steps, of each trial [up to {}, or all of a method that the input names]",
+                      usual_timed_iterations))
       ->transform(whole_number(1, 1'000'000'000));
   add_trace_flags(command, flags->trace);
   return [flags](Job& job) { return compare_command(job, *flags); };

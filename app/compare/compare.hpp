@@ -19,7 +19,7 @@ namespace halolab::app {
 struct CompareRequest {
   std::vector<ModeSpec> modes;
   std::vector<TileCounts> tilings;
-  bool own_widths_too = false;  // beside those tilings, which are even
+  bool own_tiles_too = false;  // if they fit the job
   std::vector<int> halos;
   std::vector<Packing> packings;
   std::vector<Corners> corners;
@@ -38,20 +38,43 @@ struct Shares {
   double delay = 0.0;
 };
 
+// One trial, the same on all ranks. After a deadlock, only the cycle means anything.
+struct Sample {
+  int round = 0;  // of those that count, from 0
+  Cycle deadlock{};
+  Ending ending{};
+  std::int64_t exchanges = 0;
+  mpi::RankSeconds trial{};
+  Shares seconds{};         // of a mean rank
+  double exchanging = 0.0;  // the most seconds that a rank packs and waits
+  double bare_exchange = 0.0;
+  double imbalance = 1.0;
+};
+
 struct Measurement : Ending {
   std::int64_t exchanges = 0;
-  Rounds rounds{};  // the seconds of each trial
+  std::vector<Sample> samples{};
   Shares shares{};
   bool same_bits = true;  // in every repeat, and as in the other rows
-  mpi::Timing solve{};
+  mpi::Timing trial{};
   Estimate per_iteration{};
-  Estimate per_exchange{};
+  Estimate per_exchange{};        // amid the iterations, where it includes waiting for slower ranks
+  Estimate per_bare_exchange{};   // in a loop of nothing else
   double imbalance = 1.0;         // the most that a rank computes, over the mean
   std::optional<double> ratio{};  // to the row that differs only in being nonblocking
-  Estimate ratio_to_best{};
-  int place = 1;             // 1, plus the rows that are surely faster
-  bool recommended = false;  // as the fastest row that is safe and right
+  Estimate ratio_to_best{};       // which is the fastest row that is safe and right
+  int place = 1;
+  bool recommended = false;
+
+  Rounds rounds(const std::function<double(const Sample&)>& seconds) const;
+  Rounds rounds() const {
+    return rounds([](const Sample& sample) { return sample.trial.slowest; });
+  }
+  Rounds bare_rounds() const { return rounds(&Sample::bare_exchange); }
 };
+
+// Leaves the ratios and the place to `relate_rows`.
+Measurement measurement_of(const std::vector<Sample>& samples);
 
 // A way to exchange halos.
 struct Choice {
@@ -60,6 +83,7 @@ struct Choice {
   int halo = 1;
   Packing packing = Packing::automatic;
   Corners corners = Corners::messages;  // as really used
+  Halo widths = halo;                   // which differ from it if the input has a pair
 
   // The choice that these options come to.
   static Choice of(const Workload& workload, const Distribution& distribution);
@@ -72,26 +96,39 @@ struct ComparedRow {
   Choice choice;
   Traffic traffic;
   bool needs_buffering = false;
+  int changes = 0;  // how many of the input's settings it would replace
   Cycle deadlock{};
   std::optional<Measurement> measured{};  // unless it deadlocked
+
+  bool is_own_choice() const { return changes == 0; }
+  bool is_safe_and_right() const;
 };
 
 struct Comparison {
   std::string label{};  // of what was timed
   std::string setting_to_match{};
+  bool imitates_code = false;  // as a [workload] does, whose computation is only a stand-in
   int repeats = 0;
+  bool names_halo = false;                     // since the input did, or the rows differ in it
   bool names_corners = false;                  // since the input or a flag did
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
   mpi::Hosts hosts{};
   std::vector<ComparedRow> rows{};             // by place, and deadlocks last
   std::optional<std::string> trace_failure{};  // which must not cost the times
 
-  // Fills in what depends on the other rows: agreement of bits, ratios and places. Then sorts them.
+  // Fills in what depends on the other rows: agreement of bits, ratios, places and the
+  // recommendation. Then sorts them.
   void relate_rows();
 
-  // Each of these three is null if there is no such row.
+  std::string iteration_noun() const { return imitates_code ? "step" : "iteration"; }
+  // Whether the bare exchange decides against a row, where whole trials cannot. It does only for
+  // imitated code, which shares nothing else with the real one, and between halos of one width.
+  bool loses_bare_exchange(const ComparedRow& row, const ComparedRow& other) const;
+
+  // Each of these four is null if there is no such row.
   const ComparedRow* first_measured(const std::function<bool(const ComparedRow&)>& holds) const;
   const ComparedRow* find(const Choice& choice) const;
+  const ComparedRow* own_choice() const;
   const ComparedRow* recommended() const {
     return first_measured([](const auto& row) { return row.measured->recommended; });
   }
@@ -112,25 +149,20 @@ struct TiledInput {
   MakeTrial make_trial{};
 };
 
-// One trial, the same on all ranks. After a deadlock, only the cycle means anything.
-struct Sample {
-  Cycle deadlock;
-  Ending ending;
-  std::int64_t exchanges = 0;
-  mpi::RankSeconds solve;
-  Shares seconds;           // of a mean rank
-  double exchanging = 0.0;  // the most seconds that a rank packs and waits
-  double imbalance = 1.0;
-};
+// Collective. Every decomposition is checked, and all of them together must fit, before any is
+// read.
+std::vector<TiledInput> read_tiled_inputs(const mpi::Communicator& comm, const Workload& timed,
+                                          const CompareRequest& request);
+// Collective. Adds a row for each combination that the request has on these tiles.
+void add_rows(const Job& job, const Workload& timed, const CompareRequest& request,
+              const Decomposition& tiles, Comparison& comparison);
+// Once there are all rows: fills in `names_halo`, and each row's `changes`.
+void count_changes(const Workload& own, const Workload& timed, Comparison& comparison);
 
 // Collective. Sets a trial up, which is not timed, and runs it. Without `patience`, nothing looks
 // for a deadlock. The caller ends the section that this starts in a trace.
 Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choice& choice,
                    std::optional<double> patience, const Trace* trace);
-
-Rounds rounds_of(const std::vector<Sample>& samples);
-// Leaves the ratios and the place to `relate_rows`.
-Measurement measurement_of(const std::vector<Sample>& samples);
 
 // What a slower row spends most of its extra time on.
 struct Loss {
@@ -138,20 +170,20 @@ struct Loss {
   double seconds;     // an iteration, beyond those of the faster row
 };
 
-Loss main_loss(const ComparedRow& slower, const ComparedRow& faster);
+// Nothing, unless both the whole difference and that part of it are more than noise.
+std::optional<Loss> main_loss(const ComparedRow& slower, const ComparedRow& faster);
 
 // What a comparison comes to. The rows belong to it.
 struct CompareVerdict {
-  const ComparedRow* best = nullptr;
-  std::vector<const ComparedRow*> tied;  // the other safe rows in its place
-  // The input's own choice, with the halo that `run` would use if that was timed.
+  const ComparedRow* recommended = nullptr;
+  std::vector<const ComparedRow*> tied;  // the other safe rows that do not surely lose to it
   const ComparedRow* own = nullptr;
-  // A row to explain the best one's lead by: the input's own, or else the slowest.
-  const ComparedRow* beaten = nullptr;
+  // The row against which the user wants it explained: the input's own, or the only other one.
+  const ComparedRow* rival = nullptr;
 };
 
-// Its `best` is null, and the rest empty, if no row can be recommended. Needs no MPI.
-CompareVerdict verdict_on(const Comparison& comparison, const Workload& workload);
+// All is empty if no row can be recommended.
+CompareVerdict verdict_on(const Comparison& comparison);
 
 // What tells a row from the others.
 std::string layout_text(const Choice& choice);  // "2x1", or "2x1*" if the tiles are uneven

@@ -4,6 +4,7 @@
 #include "halolab/exchange/transport.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "job/deadlock_report.hpp"
+#include "job/tiles.hpp"
 
 namespace halolab::app {
 namespace {
@@ -14,9 +15,10 @@ Json measurement_json(const Measurement& measured) {
           {"iterations", measured.iterations},
           {"checksum", fmt::format("{:016x}", measured.checksum)},
           {"same_bits", measured.same_bits},
-          {"seconds", measured.solve},
+          {"seconds", measured.trial},
           {"seconds_per_iteration", measured.per_iteration},
           {"seconds_per_exchange", measured.per_exchange},
+          {"seconds_per_bare_exchange", measured.per_bare_exchange},
           {"shares",
            {{"pack", shares.pack},
             {"wait", shares.wait},
@@ -33,7 +35,7 @@ Json choice_json(const Choice& choice) {
   return {{"mode", name(choice.mode)},
           {"tiles", {choice.decomposition.x.tiles(), choice.decomposition.y.tiles()}},
           {"uneven", choice.uneven()},
-          {"halo", choice.halo},
+          {"halo", halo_json(choice.widths)},
           {"packing", name(choice.packing)},
           {"corners", name(choice.corners)}};
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compare/compare.hpp"
 #include "halolab/field/for_each_cell.hpp"
@@ -46,6 +47,15 @@ Shares median_shares(const std::vector<Sample>& samples) {
   return shares;
 }
 
+// The timeline is off, so no clock is read between the exchanges.
+double time_bare_exchange(const mpi::Communicator& comm, Trial& trial) {
+  const auto exchange = [&trial] {
+    trial.exchange();
+    finish_kernels();
+  };
+  return mpi::time_repeatedly(comm, exchange, {.samples = 1}).slowest.median;
+}
+
 }  // namespace
 
 Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choice& choice,
@@ -63,13 +73,13 @@ Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choic
   distribution.exchange.watch = watch ? &*watch : nullptr;
   distribution.exchange.may_hang = !watch;
   distribution.exchange.count = &exchanges;
-  const std::unique_ptr<Trial> trial = input.make_trial(distribution);
+  std::unique_ptr<Trial> trial = input.make_trial(distribution);
 
   Sample sample;
   exchanges = 0;
   finish_kernels();
   trace != nullptr ? trace->start_section() : comm.timeline().start(0);
-  sample.solve = mpi::time_once(comm, [&] {
+  sample.trial = mpi::time_once(comm, [&] {
     trial->iterate(deadlocked);
     finish_kernels();
     comm.timeline().stop();
@@ -77,31 +87,40 @@ Sample take_sample(mpi::Communicator& comm, const TiledInput& input, const Choic
   add_activities(comm, sample);
   sample.exchanges = comm.reduced(exchanges, MPI_MAX);
   sample.ending = trial->ending();
+  if (trace == nullptr && !(watch && watch->found())) {
+    // A delay stands for computing, which a bare exchange does not wait for.
+    if (comm.any(std::exchange(distribution.exchange.delay, 0.0) > 0)) {
+      trial.reset();
+      trial = input.make_trial(distribution);
+    }
+    sample.bare_exchange = time_bare_exchange(comm, *trial);
+  }
   if (watch) sample.deadlock = watch->finish();
   return sample;
 }
 
-Rounds rounds_of(const std::vector<Sample>& samples) {
-  Rounds rounds;
-  for (const Sample& sample : samples) rounds.push_back(sample.solve.slowest);
-  return rounds;
+Rounds Measurement::rounds(const std::function<double(const Sample&)>& seconds) const {
+  Rounds all(samples.back().round + 1);
+  for (const Sample& sample : samples) all[sample.round] = seconds(sample);
+  return all;
 }
 
 Measurement measurement_of(const std::vector<Sample>& samples) {
   const Sample& first = samples.front();
-  Measurement result{first.ending, first.exchanges, rounds_of(samples), median_shares(samples)};
-  std::vector<mpi::RankSeconds> solves;
+  Measurement result{first.ending, first.exchanges, samples, median_shares(samples)};
+  std::vector<mpi::RankSeconds> trials;
   for (const Sample& sample : samples) {
     result.same_bits &= sample.ending.checksum == result.checksum;
-    solves.push_back(sample.solve);
+    trials.push_back(sample.trial);
   }
   const auto each_of = [](std::int64_t count) {
     return 1.0 / static_cast<double>(std::max<std::int64_t>(count, 1));
   };
-  result.solve = mpi::summarise(solves);
-  result.per_iteration = result.solve.slowest.times(each_of(result.iterations));
+  result.trial = mpi::summarise(trials);
+  result.per_iteration = result.trial.slowest.times(each_of(result.iterations));
   result.per_exchange =
       median_of(samples, std::mem_fn(&Sample::exchanging)).times(each_of(result.exchanges));
+  result.per_bare_exchange = median_of(samples, std::mem_fn(&Sample::bare_exchange));
   result.imbalance = median_of(samples, std::mem_fn(&Sample::imbalance)).median;
   return result;
 }

@@ -7,6 +7,7 @@
 #include "halolab/exchange/transport.hpp"
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
+#include "job/tiles.hpp"
 
 namespace halolab::app {
 namespace {
@@ -30,7 +31,7 @@ std::vector<std::string> compared_cells(const ComparedRow& row, bool with_corner
                                         bool several_hosts) {
   const Choice& choice = row.choice;
   std::vector<std::string> cells{std::string(name(choice.mode)), layout_text(choice),
-                                 fmt::to_string(choice.halo), std::string(name(choice.packing))};
+                                 halo_text(choice.widths), std::string(name(choice.packing))};
   if (with_corners) cells.emplace_back(name(choice.corners));
   cells.push_back(fmt::to_string(row.traffic.largest_message));
   if (several_hosts) cells.push_back(fmt::to_string(row.traffic.off_node_bytes));
@@ -43,6 +44,7 @@ std::vector<std::string> compared_cells(const ComparedRow& row, bool with_corner
   cells.insert(cells.end(),
                {row.needs_buffering ? "buffered" : "ok", fmt::to_string(measured.place),
                 estimate_text(measured.ratio_to_best, 2), microseconds_text(measured.per_iteration),
+                microseconds_text(measured.per_bare_exchange),
                 microseconds_text(measured.per_exchange), percent(measured.shares.pack),
                 percent(measured.shares.wait), percent(measured.shares.compute),
                 fmt::format("{:.2f}", measured.imbalance), measured.same_bits ? "same" : "DIFFER"});
@@ -54,23 +56,29 @@ std::string work_line(const Comparison& comparison) {
   const std::optional<Measurement>& first = comparison.rows.front().measured;
   if (!first) return "no mode completed";
   return fmt::format("up to {} of {} of {} ({}), wait = {}", counted(comparison.repeats, "round"),
-                     counted(first->iterations, "iteration"), comparison.label, name(first->status),
-                     name(comparison.waiting));
+                     counted(first->iterations, comparison.iteration_noun()), comparison.label,
+                     name(first->status), name(comparison.waiting));
 }
 
 std::string comparison_legend(const Comparison& comparison) {
-  std::string text =
-      "place: 1 + the rows that are surely faster. over best: the ratio of times within a round,\n"
-      "as median [95% interval]. us: microseconds. bytes: of the largest message.";
+  std::string text = fmt::format(
+      "over best: the time over the fastest safe row's within a round, as median [95% interval].\n"
+      "place: 1 + the rows whose intervals lie over 2% lower. bytes: of the largest message.\n"
+      "us/bare exchange: microseconds for one, in a loop of nothing else. with waits: the same\n"
+      "amid the {}s, where a rank also waits for neighbours that are still computing.",
+      comparison.iteration_noun());
   if (comparison.hosts.several())
     text += "\noff-node: the bytes of one exchange that pass between hosts.";
   if (comparison.first_measured(
           [](const auto& row) { return row.measured->ratio_to_best.noisy(); })) {
-    text +=
-        "\n~: a rough figure: the row dropped out early, or needs more --repeats or --iterations.";
+    text += "\n~: a rough figure: the row needs more --repeats or --iterations.";
   }
   if (comparison.first_measured([](const auto& row) { return row.choice.uneven(); })) {
     text += "\n*: tiles of the input's own widths.";
+  }
+  if (comparison.first_measured(
+          [](const auto& row) { return row.choice.decomposition.dropped_tiles() > 0; })) {
+    text += "\ntiles: those beyond the number of ranks have no active cell, and are dropped.";
   }
   if (comparison.first_measured([](const auto& row) { return row.needs_buffering; })) {
     text += "\nbuffered: completed only because MPI buffered the messages; larger ones hang.";
@@ -101,8 +109,9 @@ std::string comparison_text(const Config& config, const Comparison& comparison) 
   if (with_corners) titles.emplace_back("<corners");
   titles.emplace_back("bytes");
   if (hosts.several()) titles.emplace_back("off-node");
-  titles.insert(titles.end(), {"<result", "place", "<over best", "us/iteration", "us/exchange",
-                               "pack", "wait", "compute", "imbalance", "<bits"});
+  titles.insert(titles.end(), {"<result", "place", "<over best",
+                               "us/" + comparison.iteration_noun(), "us/bare exchange",
+                               "with waits", "pack", "wait", "compute", "imbalance", "<bits"});
   TextTable table(titles);
   for (const ComparedRow& row : comparison.rows)
     table.add(compared_cells(row, with_corners, hosts.several()));

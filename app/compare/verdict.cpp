@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "compare/compare.hpp"
-#include "halolab/error.hpp"
 #include "job/text.hpp"
 
 namespace halolab::app {
@@ -25,58 +24,55 @@ std::string cause_of_computing(const Choice& slower, const Choice& faster) {
              : "computing, as its narrower halo makes more passes over memory";
 }
 
-const ComparedRow* own_row(const Comparison& comparison, const Workload& workload) {
-  const Config& input = workload.config();
-  Distribution own{{}, 1, input.exchange.options};
-  try {
-    own.decomposition = decompose(input, comparison.rows.front().choice.decomposition.ranks(),
-                                  comparison.hosts.nodes);
-  } catch (const Error&) {
-    return nullptr;  // with --tiles, the input's own need not fit this job
-  }
-  own.halo = workload.halo(own.decomposition, own.exchange.mode, input.decomposition.halo);
-  const ComparedRow* as_run = comparison.find(Choice::of(workload, own));
-  if (as_run != nullptr || input.decomposition.halo) return as_run;
-  own.halo = workload.halo(own.decomposition, own.exchange.mode, 1);
-  return comparison.find(Choice::of(workload, own));
+// The input's own choice, or else the other of two.
+const ComparedRow* rival_of(const ComparedRow& recommended, const Comparison& comparison) {
+  const ComparedRow* own = comparison.own_choice();
+  if (own != nullptr && own != &recommended) return own;
+  const std::vector<ComparedRow>& rows = comparison.rows;
+  if (rows.size() != 2) return nullptr;
+  return &recommended == &rows.front() ? &rows.back() : &rows.front();
 }
 
 }  // namespace
 
-// The faster row's time is taken from their ratio, since its own may be of other rounds.
-Loss main_loss(const ComparedRow& slower, const ComparedRow& faster) {
+std::optional<Loss> main_loss(const ComparedRow& slower, const ComparedRow& faster) {
+  if (!slower.measured) return std::nullopt;
   const Measurement& slow = *slower.measured;
   const Measurement& fast = *faster.measured;
-  const double slow_seconds = slow.per_iteration.median;
-  const double fast_seconds = slow_seconds / paired_ratio(slow.rounds, fast.rounds).median;
+  const Estimate ratio = paired_ratio(slow.rounds(), fast.rounds());
+  if (ratio.samples < fewest_trusted_samples || !surely_slower(ratio)) return std::nullopt;
+
   const auto extra = [&](double Shares::*activity) {
-    return slow.shares.*activity * slow_seconds - fast.shares.*activity * fast_seconds;
+    const auto seconds = [activity](const Sample& sample) { return sample.seconds.*activity; };
+    return paired_difference(slow.rounds(seconds), fast.rounds(seconds));
   };
-  const double waiting = extra(&Shares::wait);
-  const bool for_a_slow_rank =
-      idle_share(slow) * slow_seconds - idle_share(fast) * fast_seconds > waiting / 2;
+  const Estimate waiting = extra(&Shares::wait);
+  const double slow_seconds = slow.trial.slowest.median;
+  const double extra_idling = (idle_share(slow) - idle_share(fast) / ratio.median) * slow_seconds;
   const std::string imbalance = fmt::format(
       "waiting for a rank that computes {:.2f} times as long as the mean", slow.imbalance);
-  return std::max({Loss{for_a_slow_rank ? imbalance : cause_of_waiting(slow, fast), waiting},
-                   Loss{"packing and unpacking messages", extra(&Shares::pack)},
-                   Loss{"in reductions", extra(&Shares::reduce)},
-                   Loss{cause_of_computing(slower.choice, faster.choice), extra(&Shares::compute)}},
-                  [](const Loss& a, const Loss& b) { return a.seconds < b.seconds; });
+  using Part = std::pair<std::string, Estimate>;
+  const auto [cause, seconds] = std::max(
+      {Part{extra_idling > waiting.median / 2 ? imbalance : cause_of_waiting(slow, fast), waiting},
+       Part{"packing and unpacking messages", extra(&Shares::pack)},
+       Part{"in reductions", extra(&Shares::reduce)},
+       Part{cause_of_computing(slower.choice, faster.choice), extra(&Shares::compute)}},
+      [](const Part& a, const Part& b) { return a.second.median < b.second.median; });
+  if (seconds.low <= 0) return std::nullopt;
+  return Loss{cause, seconds.median * slow.per_iteration.median / slow_seconds};
 }
 
-CompareVerdict verdict_on(const Comparison& comparison, const Workload& workload) {
+CompareVerdict verdict_on(const Comparison& comparison) {
   CompareVerdict verdict;
-  verdict.best = comparison.recommended();
-  if (verdict.best == nullptr) return verdict;
-  verdict.own = own_row(comparison, workload);
+  verdict.recommended = comparison.recommended();
+  if (verdict.recommended == nullptr) return verdict;
+  verdict.own = comparison.own_choice();
+  verdict.rival = rival_of(*verdict.recommended, comparison);
   for (const ComparedRow& row : comparison.rows) {
-    if (!row.measured || &row == verdict.best) continue;
-    if (!surely_slower(row.measured->ratio_to_best)) {
-      const bool same_place = row.measured->place <= verdict.best->measured->place;
-      if (same_place && is_safe(row.choice.mode)) verdict.tied.push_back(&row);
-    } else if (verdict.beaten == nullptr || verdict.beaten != verdict.own) {
-      verdict.beaten = &row;
-    }
+    if (&row == verdict.recommended || !row.is_safe_and_right()) continue;
+    if (!surely_slower(row.measured->ratio_to_best) &&
+        !comparison.loses_bare_exchange(row, *verdict.recommended))
+      verdict.tied.push_back(&row);
   }
   return verdict;
 }

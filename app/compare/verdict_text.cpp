@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "compare/compare.hpp"
 #include "halolab/measure/units.hpp"
 #include "job/text.hpp"
+#include "job/tiles.hpp"
 
 namespace halolab::app {
 namespace {
@@ -13,14 +13,11 @@ namespace {
 // A halo that was not varied must not replace the automatic one, which may well be faster.
 std::string choice_toml(const Config& config, const Comparison& comparison, const Choice& best) {
   const DecompositionConfig& own = config.decomposition;
-  const bool halos_differ =
-      std::any_of(comparison.rows.begin(), comparison.rows.end(),
-                  [&](const ComparedRow& row) { return row.choice.halo != best.halo; });
   std::string text = fmt::format("[decomposition]\ntiles = \"{}\"", tiles_text(best.decomposition));
   if (!own.x_cells.empty() || !own.y_cells.empty()) {
     text += best.uneven() ? "  # and keep the widths" : "  # and remove x_cells and y_cells";
   }
-  if (own.halo || halos_differ) text += fmt::format("\nhalo = {}", best.halo);
+  if (comparison.names_halo) text += fmt::format("\nhalo = {}", halo_text(best.widths));
   text += fmt::format("\n\n[exchange]\nmode = \"{}\"\npacking = \"{}\"", name(best.mode),
                       name(best.packing));
   // A mode without steps for corners refuses "messages", which it has only where it needs none.
@@ -32,25 +29,38 @@ std::string choice_toml(const Config& config, const Comparison& comparison, cons
   return text;
 }
 
-std::string own_choice_line(const CompareVerdict& verdict) {
+std::string why_it_stays(const Estimate& ratio_to_best) {
+  if (ratio_to_best.median <= 1) return "It is the fastest safe row.";
+  return fmt::format(
+      "It took {:.2f} times as long as the fastest safe row, but that may be noise.{}",
+      ratio_to_best.median, ratio_to_best.noisy() ? " More --repeats may tell." : "");
+}
+
+std::string own_choice_line(const Comparison& comparison, const CompareVerdict& verdict) {
   if (verdict.own == nullptr) return "The input's own choice was not among the rows.";
-  if (verdict.own == verdict.best) return "That is the input's own choice, as far as it was timed.";
+  const Measurement& recommended = *verdict.recommended->measured;
+  if (verdict.own == verdict.recommended) return why_it_stays(recommended.ratio_to_best);
   const std::string own = fmt::format("own choice ({})", choice_text(verdict.own->choice));
   if (!verdict.own->measured) return fmt::format("The input's {} deadlocks.", own);
-  const Estimate& ratio = verdict.own->measured->ratio_to_best;
-  if (surely_slower(ratio)) {
-    return fmt::format("It is {:.2f} times as fast as the input's {}.", ratio.median, own);
-  }
+  if (!verdict.own->measured->same_bits) return fmt::format("The input's {} has wrong bits.", own);
+  const Measurement& measured = *verdict.own->measured;
+  const Estimate ratio = paired_ratio(measured.rounds(), recommended.rounds());
+  const char* risk = is_safe(verdict.own->choice.mode) ? "" : " That one can deadlock.";
+  if (surely_slower(ratio))
+    return fmt::format("It is {:.2f} times as fast as the input's {}.{}", ratio.median, own, risk);
+  if (!comparison.loses_bare_exchange(*verdict.own, *verdict.recommended))
+    return fmt::format("It is not surely faster than the input's {}.{}", own, risk);
   return fmt::format(
-      "It is not surely faster than the input's {}{}.", own,
-      is_safe(verdict.own->choice.mode) ? ", so that can stay" : ", but that one can deadlock");
+      "Its bare exchange is {:.2f} times as fast as that of the input's {},\n"
+      "though their whole steps could not be told apart.{}",
+      paired_ratio(measured.bare_rounds(), recommended.bare_rounds()).median, own, risk);
 }
 
 // Its mode, and what else it does differently.
 std::string variant_text(const Choice& choice, const Choice& best) {
   std::string text(name(choice.mode));
   if (choice.decomposition != best.decomposition) text += " " + layout_text(choice);
-  if (choice.halo != best.halo) text += fmt::format(" halo {}", choice.halo);
+  if (choice.halo != best.halo) text += " halo " + halo_text(choice.widths);
   if (choice.packing != best.packing) text += fmt::format(" {}", name(choice.packing));
   if (choice.corners != best.corners) text += fmt::format(" in {}", name(choice.corners));
   return text;
@@ -60,24 +70,28 @@ std::string tied_line(const CompareVerdict& verdict) {
   if (verdict.tied.empty()) return "No other safe row is as fast.";
   std::vector<std::string> variants;
   for (const ComparedRow* row : verdict.tied)
-    variants.push_back(variant_text(row->choice, verdict.best->choice));
+    variants.push_back(variant_text(row->choice, verdict.recommended->choice));
   const std::string rows = abridged(variants, 5, ", ", ", {} more");
-  if (std::ssize(verdict.best->measured->rounds) < fewest_trusted_samples)
+  if (std::ssize(verdict.recommended->measured->samples) < fewest_trusted_samples)
     return fmt::format("It takes --repeats {} to tell these from it: {}.", fewest_trusted_samples,
                        rows);
   return fmt::format("These could not be told from it: {}.", rows);
 }
 
-std::string reason_line(const CompareVerdict& verdict) {
-  if (verdict.beaten == nullptr) {
-    return fmt::format(
-        "Exchanges take {:.0f}% of its time.",
-        100 * (verdict.best->measured->shares.pack + verdict.best->measured->shares.wait));
-  }
-  const Loss loss = main_loss(*verdict.beaten, *verdict.best);
-  return fmt::format("Why: of its {} an iteration, {} spends {} more {}.",
-                     format_seconds(verdict.beaten->measured->per_iteration.median),
-                     choice_text(verdict.beaten->choice), format_seconds(loss.seconds), loss.cause);
+std::string exchange_line(const Measurement& row) {
+  return fmt::format("Packing and waiting take {:.0f}% of its time, and a bare exchange {}.",
+                     100 * (row.shares.pack + row.shares.wait),
+                     format_seconds(row.per_bare_exchange.median));
+}
+
+std::string reason_line(const CompareVerdict& verdict, std::string_view iteration) {
+  if (verdict.rival == nullptr) return "";
+  const std::optional<Loss> loss = main_loss(*verdict.rival, *verdict.recommended);
+  if (!loss) return "";
+  return fmt::format("\nWhy: of its {} per {}, {} spends {} more {}.",
+                     format_seconds(verdict.rival->measured->per_iteration.median), iteration,
+                     choice_text(verdict.rival->choice), format_seconds(loss->seconds),
+                     loss->cause);
 }
 
 // Unless told otherwise, `compare` times a stand-in with the narrowest halo, and `run` does
@@ -115,19 +129,24 @@ std::string layout_text(const Choice& choice) {
 
 std::string choice_text(const Choice& choice) {
   const bool packs_itself = choice.packing == Packing::automatic;
-  return fmt::format("{} {} halo {}{}{}{}", name(choice.mode), layout_text(choice), choice.halo,
-                     packs_itself ? "" : " ", packs_itself ? "" : name(choice.packing),
-                     phases_text(choice.corners));
+  return fmt::format("{} {} halo {}{}{}{}", name(choice.mode), layout_text(choice),
+                     halo_text(choice.widths), packs_itself ? "" : " ",
+                     packs_itself ? "" : name(choice.packing), phases_text(choice.corners));
 }
 
 std::string verdict_text(const Workload& workload, const Comparison& comparison) {
-  const CompareVerdict verdict = verdict_on(comparison, workload);
-  if (verdict.best == nullptr)
+  const CompareVerdict verdict = verdict_on(comparison);
+  if (verdict.recommended == nullptr)
     return fmt::format("Nothing is recommended: {}.", why_none(comparison));
-  return fmt::format("The best safe choice, to put in place of the input's:\n\n{}\n\n{}\n{}\n{}{}",
-                     choice_toml(workload.config(), comparison, verdict.best->choice),
-                     own_choice_line(verdict), tied_line(verdict), reason_line(verdict),
-                     unlike_run_line(workload, comparison, verdict.best->choice));
+  const ComparedRow& row = *verdict.recommended;
+  return fmt::format("{}:\n\n{}\n\n{}\n{}\n{}{}{}",
+                     row.is_own_choice() ? "The input's own choice can stay"
+                                         : "The best safe choice, to put in place of the input's",
+                     choice_toml(workload.config(), comparison, row.choice),
+                     own_choice_line(comparison, verdict), tied_line(verdict),
+                     exchange_line(*row.measured),
+                     reason_line(verdict, comparison.iteration_noun()),
+                     unlike_run_line(workload, comparison, row.choice));
 }
 
 }  // namespace halolab::app

@@ -6,6 +6,7 @@ import tomllib
 import pytest
 from faults import preloading
 from test_check_mpi import with_fault
+from test_hangs import await_lines
 
 CASE = """
 grid.cells = [48, 40]
@@ -66,7 +67,8 @@ def test_the_table_marks_buffering_and_names_the_calls(halolab, case):
 def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, case):
     text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,8",
                    "--latency", 0.002, "--iterations", 32, "--json", "report.json", ranks=2,
-                   settings={"exchange.wait": "block", "exchange.deadlock_after": "never"},
+                   settings={"exchange.wait": "block", "exchange.deadlock_after": "never",
+                             "decomposition.halo": 1},
                    env=preloading(halolab, "ticking_clock")).out
     report = json.loads((halolab.folder / "report.json").read_text())
     best = report["recommendation"]
@@ -76,7 +78,9 @@ def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, 
     rows = report["results"]
     assert [row["halo"] for row in rows] == [8, 8, 1, 1]
     assert all(row["place"] >= 3 and row["seconds"]["low"] >= 32 * 0.002 for row in rows[2:])
-    assert rows[-1]["seconds"]["samples"] < report["repeats"]
+    samples = {row["mode"]: row["seconds"]["samples"] for row in rows[2:]}
+    assert samples["blocking"] < samples["nonblocking"] == report["repeats"]  # the input's own
+    assert all(row["seconds_per_bare_exchange"]["low"] >= 0.001 for row in rows)
     assert "more waiting for messages" in text
 
     advice = text[text.index("[decomposition]"):].split("\n\n")
@@ -124,6 +128,82 @@ def test_all_tiles_include_the_inputs_own_widths_if_they_fit(halolab, case, rank
     assert sorted(row["uneven"] for row in report["results"]) == uneven
     assert ("2x1*" in text) == any(uneven) == ("not among the rows" not in text)
     assert ("remove x_cells" in text) != report["recommendation"]["uneven"]
+
+
+OWN = {"mode": "sendrecv", "tiles": [1, 2], "halo": 4, "packing": "buffer", "corners": "phases"}
+
+
+def test_a_tie_keeps_every_setting_of_the_input(halolab, case):
+    settings = {"decomposition.tiles": "1x2", "decomposition.halo": 4,
+                **{f"exchange.{key}": OWN[key] for key in ("mode", "packing", "corners")}}
+    result = halolab("compare", case, "--modes", "shared,sendrecv", "--tiles", "all",
+                     "--halos", "1,4", "--packings", "auto,buffer", "--corners", "all",
+                     "--iterations", 4, "--repeats", 1, "--json", "report.json", ranks=2,
+                     settings=settings)  # one round tells no rows apart
+    report = json.loads((halolab.folder / "report.json").read_text())
+    assert report["recommendation"] == {**OWN, "uneven": False}
+    advice = result.out.split("The input's own choice can stay:")[1].strip().split("\n\n")
+    assert {f"{table}.{key}": value for table, keys in tomllib.loads("\n".join(advice[:2])).items()
+            for key, value in keys.items()} == settings
+    assert "Why" not in result.out and result.err.count("\n") < 32  # which is a line for each row
+
+
+def test_the_own_choice_is_found_although_its_method_has_other_corners(halolab, case):
+    periodic = {f"boundary.{side}.type": "periodic" for side in ("left", "right")}
+    text = halolab("compare", case, "--modes", "shared,nonblocking", "--repeats", 1, ranks=2,
+                   settings={**periodic, "decomposition.tiles": "1x2"}).out
+    assert "own choice can stay" in text and 'mode = "nonblocking"' in text
+
+
+def test_a_trial_that_is_stuck_is_named(halolab, case):
+    job = halolab.start("compare", case, "--modes", "ssend", "--set=exchange.deadlock_after=never",
+                        ranks=2)
+    await_lines(job, "ssend 2x1 halo 1 has run for")
+    job.terminate()
+    halolab.finish(job, code=None, timeout=10)
+
+
+WORKLOAD = """
+grid.cells = [48, 40]
+boundary = { left.type = "periodic", right.type = "periodic" }
+workload = { steps = 4, radius = 2 }
+exchange.modes.mine.steps = ["irecv all", "isend all", "waitall"]
+"""
+
+
+@pytest.mark.parametrize("settings, tiles, corners", [
+    ({}, [[1, 2], [2, 1]], ["messages"]),
+    ({"workload.stencil": "box", "decomposition.tiles": "2x1"}, [[2, 1]], ["messages", "phases"])])
+def test_what_a_workload_leaves_open_is_tried(halolab, settings, tiles, corners):
+    rows = halolab.report("compare", halolab.write(WORKLOAD), "--modes", "mine", "--repeats", 1,
+                          ranks=2, settings=settings)["results"]
+    assert sorted((row["tiles"], row["corners"], row["halo"]) for row in rows) == [
+        (each, way, 2) for each in tiles for way in corners]
+
+
+def test_a_workload_has_steps_its_own_patterns_and_a_pair_of_widths(halolab):
+    text = halolab("compare", halolab.write(WORKLOAD), "--repeats", 1, "--json", "report.json",
+                   settings={"decomposition.halo": "[4,2]", "decomposition.tiles": "1x1"}).out
+    report = json.loads((halolab.folder / "report.json").read_text())
+    assert len(report["results"]) == 13 and report["recommendation"]["halo"] == [4, 2]
+    assert "halo = [4, 2]" in text and "us/step" in text
+    assert "solve" not in text and "iteration" not in text.replace("--iterations", "")
+
+
+@pytest.mark.parametrize("method, cells, ranks, halo", [
+    ("jacobi", [168, 168], 9, 8), ("jacobi", [4096, 112], 1, 16), ("jacobi", [4096, 4096], 64, 16),
+    ("sor", [168, 168], 9, 8), ("sor", [384, 384], 9, 16), ("multigrid", [168, 168], 9, 10)])
+def test_the_automatic_halo_is_near_the_best_that_plan_knows(halolab, case, method, cells, ranks,
+                                                             halo):
+    def planned(width):
+        report = halolab.report("plan", case, "--ranks", ranks, settings={
+            "grid.cells": str(cells), "solver.method": method, "decomposition.halo": width})
+        return next(row for row in report["modes"] if row["mode"] == "nonblocking")
+
+    automatic = planned("auto")
+    assert automatic["halo"] == halo
+    least = min(planned(width)["iteration_seconds"]["total"] for width in (4, 8, 16))
+    assert automatic["iteration_seconds"]["total"] < 1.1 * least
 
 
 def test_an_unsafe_mode_is_never_recommended(halolab, case):

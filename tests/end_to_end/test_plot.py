@@ -218,12 +218,13 @@ def test_a_comparison_shows_its_deadlock_and_a_timeline_for_each_mode(halolab):
     halolab("compare", halolab.write(CASE), "--modes", "ssend,sendrecv,nonblocking", "--repeats", 2,
             "--iterations", 5, "--json", "report.json", "--trace", "trace.json", ranks=2,
             settings={"exchange.deadlock_after": 0.1})
-    times, _ = drawn(halolab.folder / "report.json")
+    times, _, bare = drawn(halolab.folder / "report.json")
     rows = json.loads((halolab.folder / "report.json").read_text())["results"]
     figures = [row.get("ratio_to_best") or row["seconds_per_iteration"] for row in rows]
     assert [bar.get_width() for bar in times.patches] == [
         figure["median"] if figure else 0 for figure in figures]
     assert times.texts[[row["mode"] for row in rows].index("ssend")].get_text() == "deadlock"
+    assert [bar.get_width() > 0 for bar in bare.patches] == [row["mode"] != "ssend" for row in rows]
     (timeline,) = drawn(halolab.folder / "trace.json")
     assert {"sendrecv", "nonblocking"} <= {text.get_text().split()[0] for text in timeline.texts}
 

@@ -118,6 +118,15 @@ def test_a_long_comparison_keeps_the_rows_that_matter(draw):
     assert all("simulated latency of 50 µs" in axes.get_title() for axes in (ratios, shares))
 
 
+def test_a_comparison_shows_the_bare_exchange(draw):
+    rows = [compared(CHOICES[0], estimate(1), seconds_per_bare_exchange=estimate(6.7e-5),
+                     seconds_per_exchange=estimate(6e-4)),
+            compared(CHOICES[1], None, status="deadlock", shares=None)]
+    _, _, bare = draw("compare", results=rows, recommendation=CHOICES[0], simulated_latency=None)
+    assert [bar.get_width() for bar in bare.patches] == [6.7e-5, 0]
+    assert texts(bare.texts) == ["67 µs; with waits 600 µs", "deadlock"]
+
+
 def test_a_comparison_of_deadlocks_recommends_nothing(draw):
     row = compared(CHOICES[0], None, status="deadlock", seconds_per_iteration=None, shares=None)
     times, _ = draw("compare", results=[row], recommendation=None, simulated_latency=None)
@@ -195,10 +204,12 @@ def test_the_upgrade_leaves_a_report_that_has_every_key_alone(name):
     assert upgraded(stored(f"0.1.0-d05fd69/{name}")) == stored(f"0.1.0-d05fd69/{name}")
 
 
-def test_the_upgrade_adds_only_the_corners_to_a_comparison_without_them():
+def test_the_upgrade_adds_only_the_corners_and_an_unknown_bare_exchange_to_a_comparison():
     expected = stored("0.1.0-d05fd69/compare.json")
     for row in expected["recommendation"], *expected["results"]:
         row["corners"] = "messages"
+    for row in expected["results"]:
+        row["seconds_per_bare_exchange"] = None
     assert upgraded(stored("0.1.0-d05fd69/compare.json")) == expected
 
 

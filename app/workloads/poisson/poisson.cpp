@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "halolab/exchange/field_exchanger.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/from_input/build_problem.hpp"
 #include "halolab/io/input_data.hpp"
@@ -38,8 +39,10 @@ Problem copy_with_halo(Problem problem, int halo) {
 class PoissonTrial final : public Trial {
  public:
   PoissonTrial(const mpi::Communicator& comm, const Distribution& distribution,
-               const Problem& problem, const SolverOptions& options)
+               const Problem& problem, const SolverOptions& options, Ghosts ghosts)
       : comm_(comm),
+        exchanger_(comm, distribution.decomposition, distribution.halo, ghosts,
+                   distribution.exchange),
         session_(comm, distribution, copy_with_halo(problem, distribution.halo), options) {}
 
   void iterate(const std::function<bool()>& stop_wanted) override {
@@ -50,9 +53,11 @@ class PoissonTrial final : public Trial {
     return {outcome_.status, outcome_.iterations,
             checksum(comm_, session_.last_solve().solution())};
   }
+  void exchange() override { exchanger_.exchange(session_.solver().guess()); }
 
  private:
   const mpi::Communicator& comm_;
+  FieldExchanger exchanger_;  // like that of the finest level, which reads clocks around its own
   Session session_;
   Outcome outcome_;
 };
@@ -106,9 +111,10 @@ Workload::StandIn Poisson::stand_in(std::optional<std::int64_t> iterations) cons
 
 MakeTrial Poisson::read_for_trials(const mpi::Communicator& comm,
                                    const Distribution& widest) const {
-  return [&comm, options = config().solver,
+  return [&comm, options = config().solver, method = config().method(),
           problem = build_problem(comm, config(), widest, datasets())](const Distribution& tried) {
-    return std::make_unique<PoissonTrial>(comm, tried, problem, options);
+    return std::make_unique<PoissonTrial>(comm, tried, problem, options,
+                                          method.ghosts_at(tried.halo));
   };
 }
 

@@ -12,6 +12,7 @@ from halolab_tools.plot.estimates import caption, mark, spread
 from halolab_tools.plot.selection import choose, shortfall
 
 MOST_ROWS = 36
+BARE = "seconds_per_bare_exchange"
 NO_FIGURE = {"median": 0.0, "samples": 0}
 
 
@@ -33,22 +34,41 @@ def remark(row: Row) -> str:
     return ", ".join(filter(None, remarks))
 
 
-def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Axes) -> None:
-    figures = [row["ratio_to_best" if paired else "seconds_per_iteration"] for row in rows]
+def draw_estimates(axes: Axes, rows: Sequence[Row], key: str, remarks: Sequence[str],
+                   advice: str | None) -> str:
+    """A bar for each row, with the recommended one in bold. Returns their caption."""
+    figures = [row[key] for row in rows]
     lengths = [each or NO_FIGURE for each in figures]
     names = list(map(name_of, rows))
-    bars(axes, names, [each["median"] for each in lengths], list(map(remark, rows)),
-         spread(lengths))
+    bars(axes, names, [each["median"] for each in lengths], remarks, spread(lengths))
     if advice in names:
         axes.patches[names.index(advice)].set_facecolor("#1b4f8a")
         axes.get_yticklabels()[names.index(advice)].set_fontweight("bold")
     axes.spines[["top", "right"]].set_visible(False)  # the remarks may reach beyond them
-    note = caption([each for each in figures if each])
+    return caption([each for each in figures if each])
+
+
+def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Axes) -> None:
+    key = "ratio_to_best" if paired else "seconds_per_iteration"
+    note = draw_estimates(axes, rows, key, list(map(remark, rows)), advice)
     if paired:
         axes.axvline(1, color="grey", linewidth=0.8)
         axes.set_xlabel(f"time relative to the best row, round by round{note}")
     else:
         seconds_axis(axes, f"time per iteration{note}")
+
+
+def bare_remark(row: Row) -> str:
+    bare = row[BARE]
+    if not bare:
+        return str(row["status"])
+    with_waits = seconds_text(row["seconds_per_exchange"]["median"])
+    return f"{seconds_text(bare['median'])}{mark(bare)}; with waits {with_waits}"
+
+
+def draw_bare_exchanges(rows: Sequence[Row], advice: str | None, axes: Axes) -> None:
+    note = draw_estimates(axes, rows, BARE, list(map(bare_remark, rows)), advice)
+    seconds_axis(axes, f"time of a bare exchange, with no computation to wait for{note}")
 
 
 def shares_of(row: Row) -> Row:
@@ -77,6 +97,10 @@ def panels(report: Row, only: Sequence[str] = ()) -> list[Panel]:
     paired = any(row["ratio_to_best"] for row in results)
     title = f"Recommended: {advice}" if advice else "Exchanges compared"
     height = height_for(len(rows)) + 0.4
-    return [Panel(title + shortfall(len(rows), len(names), "rows"),
-                  partial(draw_figures, rows, paired, advice), height),
-            Panel("Where the time goes", partial(draw_shares, rows), height)]
+    found = [Panel(title + shortfall(len(rows), len(names), "rows"),
+                   partial(draw_figures, rows, paired, advice), height),
+             Panel("Where the time goes", partial(draw_shares, rows), height)]
+    if any(row[BARE] for row in rows):
+        draw = partial(draw_bare_exchanges, rows, advice)
+        found.append(Panel("The exchange alone", draw, height))
+    return found

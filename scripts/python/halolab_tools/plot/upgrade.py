@@ -6,7 +6,8 @@ from halolab_tools.plot.canvas import Row
 def upgrade_comparison(report: Row) -> Row:
     """The earliest had one packing, even tiles, no phases and no delay, and gave no verdict."""
     choice: Row = {"packing": "", "uneven": False, "corners": "messages"}
-    added = {**choice, "delay_share": None, "ratio_to_best": None}
+    added = {**choice, "delay_share": None, "ratio_to_best": None,
+             "seconds_per_bare_exchange": None}
     best = report.get("recommendation")
     return {**report, "recommendation": best and {**choice, **best},
             "results": [{**added, **row} for row in report["results"]]}
