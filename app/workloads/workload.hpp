@@ -24,7 +24,7 @@ class Trial {
   virtual void iterate(const std::function<bool()>& stop_wanted) = 0;
   virtual Ending ending() = 0;
   // One exchange of its arrays, and nothing else.
-  virtual void exchange() {}
+  virtual void exchange() = 0;
 };
 
 // Collective. Every trial starts from the same values.

@@ -56,6 +56,7 @@ class Turning final : public Run, public Trial {
     }
   }
   void iterate(const std::function<bool()>&) override { iterate(); }
+  void exchange() override { exchanger_->exchange(ring_); }
   Ending ending() override { return {Status::completed, steps_, checksum(world(), ring_)}; }
   RunResult finish() override {
     RunResult result{ending()};
