@@ -96,8 +96,12 @@ TEST(Scatter, FieldsGetTheirTilesAndZeroHalosAndGatherBack) {
   for (double& cell : expected) ++cell;
   EXPECT_EQ(cells_of(to_host(local), local.tile().grown(2)), expected);
 
-  const HostField gathered = gather(world(), tiles, local);
-  EXPECT_EQ(cells_of(gathered, gathered.tile()), cells_of(whole, whole.tile()));
+  const Box all = tiles.box();
+  for (const Box& part : {all, Box{{1, all.x.end}, {all.y.end - 1, all.y.end}}}) {
+    std::vector<double> gathered(world().is_root() ? part.cells() : 0);
+    gather(world(), tiles, to_host(local), part, gathered.data());
+    EXPECT_EQ(gathered, cells_of(whole, part.within(whole.tile())));
+  }
 }
 
 TEST(Scatter, ScattervIsOnlyForEqualTilesAtSmallDisplacements) {

@@ -40,7 +40,7 @@ void expect_numbered_file(const std::filesystem::path& path, int nx, int ny) {
   EXPECT_EQ(misnumbered("flux_y", nx, ny + 1, 0.75), 0);
 }
 
-// On shared cores, blocking ranks write collectively and polling ones in turn.
+// On shared cores, blocking ranks write collectively and polling ones through rank 0.
 class Outputs : public ::testing::TestWithParam<std::pair<Writing, mpi::Waiting>> {
  protected:
   void write(const std::string& name, const Output& output) const {

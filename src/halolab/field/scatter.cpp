@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "halolab/error.hpp"
-#include "halolab/field/for_each_cell.hpp"
 #include "halolab/mpi/agree.hpp"
 
 namespace halolab {
@@ -40,8 +39,9 @@ bool fits_scatterv(const Decomposition& decomposition, const Box& whole) {
 TileScatter::TileScatter(const mpi::Communicator& comm, const Decomposition& decomposition,
                          const ScatterArrays& arrays, MPI_Datatype element,
                          std::optional<ScatterMethod> method)
-    : comm_(&comm),
-      interior_(mpi::subarray(arrays.local, decomposition.tile(comm.rank()), element)) {
+    : comm_(&comm) {
+  if (const Box mine = decomposition.tile(comm.rank()).within(arrays.whole); !mine.empty())
+    interior_ = mpi::subarray(arrays.local, mine, element);
   const bool fits = fits_scatterv(decomposition, arrays.whole);
   method_ = method.value_or(fits ? ScatterMethod::scatterv : ScatterMethod::alltoallw);
   if (method_ == ScatterMethod::alltoallw) {
@@ -71,11 +71,15 @@ void TileScatter::describe_each_tile(const Decomposition& decomposition, const B
                                      MPI_Datatype element) {
   const std::vector<int> zeros(comm_->size(), 0);
   whole_ = local_ = {zeros, zeros, std::vector(zeros.size(), element)};
-  local_.counts[0] = 1;
-  local_.types[0] = interior_.get();
+  if (interior_.get() != MPI_DATATYPE_NULL) {
+    local_.counts[0] = 1;
+    local_.types[0] = interior_.get();
+  }
   if (!comm_->is_root()) return;
   for (int rank = 0; rank < comm_->size(); ++rank) {
-    tile_types_.push_back(mpi::subarray(whole, decomposition.tile(rank), element));
+    const Box part = decomposition.tile(rank).within(whole);
+    if (part.empty()) continue;
+    tile_types_.push_back(mpi::subarray(whole, part, element));
     whole_.counts[rank] = 1;
     whole_.types[rank] = tile_types_.back().get();
   }
@@ -114,18 +118,11 @@ Field scatter(const mpi::Communicator& comm, const Decomposition& decomposition,
   return to_device(local);
 }
 
-HostField gather(const mpi::Communicator& comm, const Decomposition& decomposition,
-                 const Field& field) {
-  HostField local;
-  HostField whole;
-  mpi::agree(comm, [&] {
-    finish_kernels();
-    local = to_host(field);
-    if (comm.is_root()) whole = make_host_field("gathered", decomposition.box(), 0);
-  });
-  const ScatterArrays arrays{storage_box(decomposition.box(), 0), local.storage()};
-  TileScatter(comm, decomposition, arrays, MPI_DOUBLE).gather(local.data(), whole.data());
-  return whole;
+void gather(const mpi::Communicator& comm, const Decomposition& decomposition,
+            const HostField& field, const Box& part, double* packed) {
+  const ScatterArrays arrays{part, field.storage()};
+  TileScatter(comm, decomposition, arrays, MPI_DOUBLE, ScatterMethod::alltoallw)
+      .gather(field.data(), packed);
 }
 
 }  // namespace halolab

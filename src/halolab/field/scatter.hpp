@@ -16,7 +16,7 @@ enum class ScatterMethod {
 };
 
 // The cells that two row-major arrays have room for: rank 0's of the whole grid, and this rank's of
-// its tile, halo and padding included.
+// its tile, halo and padding included. With alltoallw, rank 0 may have only part of the grid.
 struct ScatterArrays {
   Box whole;
   Box local;
@@ -64,9 +64,9 @@ class TileScatter {
 Field scatter(const mpi::Communicator& comm, const Decomposition& decomposition,
               const HostField& whole, const std::string& label, int halo);
 
-// All the tiles in one field on rank 0, and an empty field elsewhere. Collective. A tile of the
-// decomposition may reach into the field's halo.
-HostField gather(const mpi::Communicator& comm, const Decomposition& decomposition,
-                 const Field& field);
+// Collective. Rank 0's `packed` gets the cells of `part`, row by row, from the tiles that have
+// them. A tile of the decomposition may reach into the field's halo.
+void gather(const mpi::Communicator& comm, const Decomposition& decomposition,
+            const HostField& field, const Box& part, double* packed);
 
 }  // namespace halolab

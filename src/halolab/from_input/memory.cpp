@@ -59,9 +59,7 @@ class PhaseFootprints {
   }
 
   Footprint solving() const {
-    const Footprint checkpoints =
-        haloed(shape_.restarts ? config_.method().saved_fields : 0) +
-        whole_if(config_.output.gather && config_.checkpoint.every_seconds > 0);
+    const Footprint checkpoints = haloed(shape_.restarts ? config_.method().saved_fields : 0);
     return solver_footprint(config_.method(), solver()) +
            larger(derived() + haloed(writes(Quantity::flux)), checkpoints);
   }
@@ -80,9 +78,10 @@ class PhaseFootprints {
   // Rows go out in pieces. Rank 0 first has the coordinates, in the file's image and in a copy.
   Footprint writing() const {
     if (config_.output.file.empty()) return {};
-    const double piece = std::min(static_cast<double>(tile_.cells()), double{1 << 20});
+    const Box written = config_.output.gather && rank_ == 0 ? config_.grid.box() : tile_;
+    const double piece = std::min(static_cast<double>(written.cells()), double{1 << 20});
     const double coordinates = 4.0 * config_.grid.x.cells + 4.0 * config_.grid.y.cells;
-    return results() + bare(writes(Quantity::error)) + whole_if(config_.output.gather) +
+    return results() + bare(writes(Quantity::error)) +
            Footprint::of_scratch(std::max(piece, rank_ == 0 ? coordinates : 0));
   }
 

@@ -53,7 +53,6 @@ class CellWriter {
   CellWriter(const std::string& path, const hdf5::File& file, H5FD_mpio_xfer_t transfer)
       : descriptor_(path, O_WRONLY), file_(file.get()), transfer_(H5Pcreate(H5P_DATASET_XFER)) {
     hdf5::check(H5Pset_dxpl_mpio(transfer_.get(), transfer));
-    packed_.reserve(cells_per_piece);
   }
 
   hdf5::Dataset open(const TiledDataset& dataset) const {
@@ -61,18 +60,11 @@ class CellWriter {
     return hdf5::open_dataset(file_, dataset.name);
   }
 
-  // Packing the rows first is faster than having HDF5 or MPI-IO skip the halo.
-  void write_piece(const hdf5::Dataset& target, const Box& whole, const HostField& field,
-                   const Box& piece) {
-    const Cells cells = field.cells();
-    packed_.clear();
-    for (int j = piece.y.begin; j < piece.y.end; ++j) {
-      const double* row = &cells(piece.x.begin, j);
-      packed_.insert(packed_.end(), row, row + piece.x.size());
-    }
+  void write(const hdf5::Dataset& target, const Box& whole, const Box& piece,
+             const std::vector<double>& packed) {
     const mpi::InCall in_call("H5Dwrite");
     hdf5::check(H5Dwrite(target.get(), H5T_NATIVE_DOUBLE, hdf5::select(piece, piece).get(),
-                         hdf5::select(whole, piece).get(), transfer_.get(), packed_.data()));
+                         hdf5::select(whole, piece).get(), transfer_.get(), packed.data()));
     descriptor_.start_sync(/*after_earlier_ones=*/++pieces_ % pieces_ahead_of_disk == 0);
   }
 
@@ -80,7 +72,6 @@ class CellWriter {
   Descriptor descriptor_;
   hid_t file_;
   hdf5::Properties transfer_;
-  std::vector<double> packed_;
   int pieces_ = 0;
 };
 
@@ -89,35 +80,61 @@ void close_file(hdf5::File& file) {
   file.close();
 }
 
-// The ranks that have a `writer` write the `tile` of their `field`, with empty pieces once they
-// have run out. All agree after each piece, so that none leaves while the others wait for it in the
-// next, and so that each can tell a slow write from a stuck one.
-void write_in_steps(const mpi::Communicator& comm, std::optional<CellWriter>& writer,
-                    const TiledDataset& dataset, const HostField& field, const Box& tile) {
-  const auto step = [&](const auto& work) {
-    mpi::agree(comm, [&] {
-      if (writer) work();
-    });
-  };
-  hdf5::Dataset target;
-  step([&] { target = writer->open(dataset); });
-  std::vector<Box> mine = pieces(writer ? tile : Box{}, cells_per_piece);
-  mine.resize(comm.reduced(static_cast<int>(mine.size()), MPI_MAX));
-  for (const Box& piece : mine) {
-    step([&] { writer->write_piece(target, dataset.layout.box(), field, piece); });
+// Packing the rows first is faster than having HDF5 or MPI-IO skip the halo.
+void pack_rows(const HostField& field, const Box& piece, std::vector<double>& packed) {
+  const Cells cells = field.cells();
+  packed.clear();
+  packed.reserve(piece.cells());
+  for (int j = piece.y.begin; j < piece.y.end; ++j) {
+    const double* row = &cells(piece.x.begin, j);
+    packed.insert(packed.end(), row, row + piece.x.size());
   }
-  step([&] { target.close(); });
 }
 
-void write_own_tiles(const mpi::Communicator& comm, std::optional<CellWriter>& writer,
-                     const Datasets& datasets) {
-  for (const TiledDataset& dataset : datasets) {
-    HostField field;
+// A rank writes empty pieces once it has run out. All agree after each piece, so that none leaves
+// while the others wait for it in the next, and so that each can tell a slow write from a stuck
+// one.
+void write_own_tile(const mpi::Communicator& comm, CellWriter& writer,
+                    const TiledDataset& dataset) {
+  HostField field;
+  hdf5::Dataset target;
+  mpi::agree(comm, [&] { field = to_host(dataset.field); });
+  mpi::agree(comm, [&] { target = writer.open(dataset); });
+  std::vector<Box> mine = pieces(dataset.layout.tile(comm.rank()), cells_per_piece);
+  mine.resize(comm.reduced(static_cast<int>(mine.size()), MPI_MAX));
+  std::vector<double> packed;
+  for (const Box& piece : mine) {
     mpi::agree(comm, [&] {
-      if (writer) field = to_host(dataset.field);
+      pack_rows(field, piece, packed);
+      writer.write(target, dataset.layout.box(), piece, packed);
     });
-    write_in_steps(comm, writer, dataset, field, dataset.layout.tile(comm.rank()));
   }
+  mpi::agree(comm, [&] { target.close(); });
+}
+
+// Only rank 0 has a `writer`. It gathers one piece of the whole grid at a time, so neither its
+// memory nor the number of collectives grows with the ranks.
+void gather_and_write(const mpi::Communicator& comm, std::optional<CellWriter>& writer,
+                      const TiledDataset& dataset) {
+  const Box whole = dataset.layout.box();
+  HostField field;
+  hdf5::Dataset target;
+  std::vector<double> packed;
+  mpi::agree(comm, [&] {
+    field = to_host(dataset.field);
+    if (!writer) return;
+    target = writer->open(dataset);
+    packed.resize(std::min<std::int64_t>(whole.cells(), cells_per_piece));
+  });
+  for (const Box& piece : pieces(whole, cells_per_piece)) {
+    if (comm.size() == 1) {
+      pack_rows(field, piece, packed);
+    } else {
+      gather(comm, dataset.layout, field, piece, packed.data());
+    }
+    mpi::on_root(comm, [&] { writer->write(target, whole, piece, packed); });
+  }
+  mpi::on_root(comm, [&] { target.close(); });
 }
 
 void write_together(const mpi::Communicator& comm, const std::string& path,
@@ -133,7 +150,7 @@ void write_together(const mpi::Communicator& comm, const std::string& path,
     open_on_all = true;
     std::optional<CellWriter> writer;
     mpi::agree(comm, [&] { writer.emplace(path, file, H5FD_MPIO_COLLECTIVE); });
-    write_own_tiles(comm, writer, datasets);
+    for (const TiledDataset& dataset : datasets) write_own_tile(comm, *writer, dataset);
   } catch (const std::exception& error) {
     // Closing waits for all ranks, and after a failed write may never end.
     if (!open_on_all || dynamic_cast<const SharedError*>(&error) == nullptr) mpi::abandon(file);
@@ -145,40 +162,17 @@ void write_together(const mpi::Communicator& comm, const std::string& path,
   mpi::agree(comm, [&] { close_file(file); });
 }
 
-// One rank has the file open, while all do `work` with its writer.
-void with_one_writer(const mpi::Communicator& comm, int rank, const std::string& path,
-                     const std::function<void(std::optional<CellWriter>&)>& work) {
+void write_gathered(const mpi::Communicator& comm, const std::string& path,
+                    const Datasets& datasets) {
   hdf5::File file;
   std::optional<CellWriter> writer;
-  mpi::agree(comm, [&] {
-    if (rank != comm.rank()) return;
+  mpi::on_root(comm, [&] {
     const mpi::InCall in_call("H5Fopen");
-    check_visible(path);
     file = hdf5::open_to_write(path);
     writer.emplace(path, file, H5FD_MPIO_INDEPENDENT);
   });
-  work(writer);
-  mpi::agree(comm, [&] {
-    if (writer) close_file(file);
-  });
-}
-
-void write_in_turn(const mpi::Communicator& comm, const std::string& path,
-                   const Datasets& datasets) {
-  for (int rank = 0; rank < comm.size(); ++rank) {
-    with_one_writer(comm, rank, path,
-                    [&](auto& writer) { write_own_tiles(comm, writer, datasets); });
-  }
-}
-
-void write_gathered(const mpi::Communicator& comm, const std::string& path,
-                    const Datasets& datasets) {
-  with_one_writer(comm, 0, path, [&](auto& writer) {
-    for (const TiledDataset& dataset : datasets) {
-      const HostField whole = gather(comm, dataset.layout, dataset.field);
-      write_in_steps(comm, writer, dataset, whole, whole.tile());
-    }
-  });
+  for (const TiledDataset& dataset : datasets) gather_and_write(comm, writer, dataset);
+  mpi::on_root(comm, [&] { close_file(file); });
 }
 
 // MPI-IO spins in dozens of collectives, which takes seconds on shared cores, and it reads whatever
@@ -193,10 +187,8 @@ void write_cells(const mpi::Communicator& comm, const std::string& path, const D
   finish_kernels();
   if (writing == Writing::gather) {
     write_gathered(comm, path, datasets);
-  } else if (suits_mpi_io(comm, path)) {
-    write_together(comm, path, datasets);
   } else {
-    write_in_turn(comm, path, datasets);
+    write_together(comm, path, datasets);
   }
 }
 
@@ -224,6 +216,7 @@ void write_field_file(const mpi::Communicator& comm, const std::filesystem::path
   });
   std::string path = partial ? partial->path().string() : "";
   comm.broadcast(path);
+  if (!suits_mpi_io(comm, path)) writing = Writing::gather;
   while_writing(target, [&] { write_cells(comm, path, datasets, writing); });
   if (meanwhile) meanwhile();
   while_writing(target, [&] { sync_cells(comm, path, writing); });

@@ -15,8 +15,8 @@ namespace halolab::io {
 
 // How the tiles of a field reach a file.
 enum class Writing {
-  parallel,  // every rank writes its own
-  gather,    // rank 0 gathers and writes them, a field at a time
+  parallel,  // every rank writes its own, where MPI-IO suits
+  gather,    // rank 0 gathers and writes them, a few rows at a time
 };
 
 // A dataset, and where its cells are: each rank has its tile of `layout` somewhere in `field`.
