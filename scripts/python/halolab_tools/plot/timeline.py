@@ -42,10 +42,14 @@ class Band:
     """Rows of equal height, each of a rank or of a level."""
 
     noun: str
-    count: int
+    numbers: Sequence[int]  # of the rows' ranks or levels
     top: float
     pitch: float
     spans: list[tuple[int, Span]]  # each with its row
+
+    @property
+    def count(self) -> int:
+        return len(self.numbers)
 
     @property
     def bottom(self) -> float:
@@ -56,7 +60,7 @@ class Band:
 
     def ticks(self) -> dict[float, str]:
         step = math.ceil(LABEL / self.pitch)
-        return {self.middle(row): f"{self.noun} {row}"
+        return {self.middle(row): f"{self.noun} {self.numbers[row]}"
                 for row in range(0, max(1, self.count - step + 1), step)}
 
 
@@ -81,16 +85,17 @@ def read_sections(events: Sequence[Row]) -> list[tuple[str, list[Span]]]:
 
 
 def laid_out(title: str, spans: Sequence[Span], top: float, room: float) -> Section:
-    ranks = 1 + max(span.rank for span in spans)
+    ranks = sorted({span.rank for span in spans})
+    row_of = {rank: row for row, rank in enumerate(ranks)}
     on_levels = [(span.level, span) for span in spans if span.rank == 0 and span.level is not None]
     coarsest = max((level for level, _ in on_levels), default=0)
     levels = coarsest + 1 if coarsest else 0
     gap = LABEL / 2 if levels else 0
     free = room - HEADING - gap
     for_levels = min(levels * LEVEL_ROW * ROW, 0.45 * free)
-    upper = Band("rank", ranks, top + HEADING, min(ROW, (free - for_levels) / ranks),
-                 [(span.rank, span) for span in spans])
-    return Section(title, upper, Band("level", levels, upper.bottom + gap,
+    upper = Band("rank", ranks, top + HEADING, min(ROW, (free - for_levels) / len(ranks)),
+                 [(row_of[span.rank], span) for span in spans])
+    return Section(title, upper, Band("level", range(levels), upper.bottom + gap,
                                       for_levels / levels if levels else ROW,
                                       on_levels if levels else []))
 
@@ -154,6 +159,8 @@ def panels(trace: Row, window: Window | None = None, only: Sequence[str] = ()) -
     for index in chosen:
         sections.append(laid_out(*found[index], bottom, room))
         bottom = sections[-1].levels.bottom
-    title = "What each rank did" + shortfall(len(chosen), len(titles), "sections")
+    traced = max(section.ranks.count for section in sections)
+    who = f"{traced} of {trace['ranks']:,} ranks" if traced < trace.get("ranks", 0) else "each rank"
+    title = f"What {who} did" + shortfall(len(chosen), len(titles), "sections")
     return [Panel(title, partial(draw, sections, window or legible_window(sections)),
                   height=max(bottom + 1.1, 2.2), wide=True)]
