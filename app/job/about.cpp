@@ -10,7 +10,6 @@
 #include <Kokkos_Macros.hpp>
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <map>
@@ -69,13 +68,6 @@ Json machine_json() {
           {"system", fmt::format("{} {} {}", +system.sysname, +system.release, +system.machine)},
           {"cpu", cpu_model()},
           {"cpus", std::thread::hardware_concurrency()}};
-}
-
-Json slurm_json() {
-  const char* const job = std::getenv("SLURM_JOB_ID");
-  const char* const nodes = std::getenv("SLURM_JOB_NODELIST");
-  if (job == nullptr) return nullptr;
-  return {{"job_id", job}, {"nodes", nodes == nullptr ? "" : nodes}};
 }
 
 // Launchers pass keys and addresses to their ranks under the same prefixes.
@@ -139,8 +131,7 @@ Json surroundings(const std::vector<std::string>& command_line) {
             {"commit", commit.empty() ? Json() : Json(commit)},
             {"mpi", mpi_version()},
             {"kokkos", kokkos_version()},
-            {"hdf5", hdf5_version()}}},
-          {"slurm", slurm_json()}};
+            {"hdf5", hdf5_version()}}}};
 }
 
 }  // namespace halolab::app

@@ -14,7 +14,7 @@ const char* commit_built();
 std::string version_text();
 std::string mpi_version();
 
-// What every report ends with: machine, build, versions and slurm.
+// What every report ends with: the date, command line, environment, machine, build and versions.
 Json surroundings(const std::vector<std::string>& command_line);
 
 }  // namespace halolab::app

@@ -15,6 +15,7 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/clock_offset.hpp"
 #include "job/about.hpp"
+#include "job/slurm.hpp"
 
 namespace halolab::app {
 namespace {
@@ -102,7 +103,8 @@ void Job::warn(std::string_view text) const {
   if (is_root()) print_warning(text);
 }
 
-void Job::report(const Json& keys, const std::filesystem::path& rescue_folder) const {
+void Job::report(Json keys, const std::filesystem::path& rescue_folder) const {
+  keys["slurm"] = slurm_json(comm_);
   on_root([&] {
     try {
       report_alone(keys);
@@ -131,6 +133,7 @@ std::string Job::report_text(const Json& keys) const {
   Json whole{{"format_version", report_format_version}, {"command", command_}};
   whole.update(keys);
   whole.update(surroundings(flags_.command_line));
+  if (!whole.contains("slurm")) whole["slurm"] = slurm_json(nullptr);
   // File names need not be UTF-8.
   return whole.dump(2, ' ', false, Json::error_handler_t::replace);
 }

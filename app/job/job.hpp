@@ -81,7 +81,7 @@ class Job {
 
   // Collective. With --json, writes rank 0's keys beside those that every report has. If it
   // cannot, it tries the `rescue_folder`, and throws: the fault is not the input's.
-  void report(const Json& keys, const std::filesystem::path& rescue_folder = {}) const;
+  void report(Json keys, const std::filesystem::path& rescue_folder = {}) const;
   // The same on this rank alone, for one that is about to abort the job.
   void report_alone(const Json& keys) const;
 

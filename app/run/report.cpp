@@ -19,7 +19,10 @@ void add_times(Json& report, const RunRecord& record) {
       {"input", input}, {"setup", setup}, {"solve", solve}, {"output", output}, {"total", total}};
   for (const auto& phase : phases.items())
     report["seconds"][phase.key()] = phase.value()["slowest"];
+  report["seconds_with_restarts"] = record.seconds_with_restarts();
   report["rank_seconds"] = phases;
+  const auto& [compute, exchange, reduce] = record.shares;
+  report["shares"] = {{"compute", compute}, {"exchange", exchange}, {"reduce", reduce}};
   report["cpu_seconds"] = record.cpu;
   report["cells_per_second"] = record.cells_per_second();
   report["timings"] = Json::array();

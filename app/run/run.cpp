@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "halolab/exchange/deadlock/explanation.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/io/trace.hpp"
@@ -26,6 +28,20 @@ DeadlockWatch::Actions deadlock_actions(const Job& job, const RunRecord& record)
       [&](const Wait& wait) { end_on_suspicion(wait, record.tiles, options); }};
 }
 
+// Collective. Computing is all that is neither exchanging nor reducing.
+TimeShares shares_of(const mpi::Communicator& comm, const mpi::RankSeconds& iterating) {
+  const auto mean_seconds = [&comm](auto... activities) {
+    return mpi::over_ranks(comm, (comm.timeline().total(activities) + ...)).mean;
+  };
+  const double exchange =
+      mean_seconds(Activity::pack, Activity::send, Activity::receive, Activity::wait);
+  const double reduce = mean_seconds(Activity::reduce);
+  // Estimates from a sample can come to more than the whole.
+  const double whole = std::max(iterating.mean, exchange + reduce);
+  if (whole <= 0) return {};
+  return {(whole - (exchange + reduce)) / whole, exchange / whole, reduce / whole};
+}
+
 void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& trace_file,
                 RunRecord& record) {
   const ExchangeOptions& exchange = record.workload.config().exchange.options;
@@ -42,10 +58,11 @@ void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& tra
   if (const auto warning = mpi::shared_cores_warning(record.placement)) job.warn(*warning);
   record.seconds.setup = timed("setup", [&] { run->set_up(); });
   record.seconds.solve = timed("solve", [&] {
-    if (!trace_file.empty()) trace.start_section();
+    trace_file.empty() ? job.comm().timeline().start_sampling() : trace.start_section();
     run->iterate();
     job.comm().timeline().stop();
   });
+  record.shares = shares_of(job.comm(), record.seconds.solve);
   if (!trace_file.empty()) trace.end_section(section_title(exchange.mode, record.tiles));
   record.seconds.output = timed("output", [&] { record.result = run->finish(); });
   if (trace_file.empty()) return;

@@ -12,6 +12,13 @@
 
 namespace halolab::app {
 
+// Of all ranks' time while iterating. Exchanging and reducing include the wait for slower ranks.
+struct TimeShares {
+  double compute = 1.0;
+  double exchange = 0.0;
+  double reduce = 0.0;
+};
+
 // All there is to tell about a run that has ended.
 struct RunRecord {
   const Workload& workload;
@@ -24,6 +31,7 @@ struct RunRecord {
   struct {
     mpi::RankSeconds input, setup, solve, output, total;
   } seconds{};
+  TimeShares shares{};
   CpuTime cpu{};
   Cycle deadlock{};
 
@@ -33,6 +41,7 @@ struct RunRecord {
     return static_cast<double>(tiles.box().cells()) * static_cast<double>(iterations) /
            seconds.solve.slowest;
   }
+  double seconds_with_restarts() const { return result.earlier_seconds + seconds.total.slowest; }
   bool halo_was_clamped() const {
     return workload.config().decomposition.halo.value_or(0) >
            std::max(traffic.halo.x, traffic.halo.y);

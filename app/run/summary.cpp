@@ -33,8 +33,18 @@ std::string hosts_line(const RunRecord& record) {
 
 std::string seconds_line(const RunRecord& record) {
   const auto& [input, setup, solve, output, total] = record.seconds;
-  return fmt::format("{:.3f} = input {:.3f}, setup {:.3f}, solve {:.3f}, output {:.3f}",
-                     total.slowest, input.slowest, setup.slowest, solve.slowest, output.slowest);
+  std::string line =
+      fmt::format("{:.3f} = input {:.3f}, setup {:.3f}, solve {:.3f}, output {:.3f}", total.slowest,
+                  input.slowest, setup.slowest, solve.slowest, output.slowest);
+  if (record.result.earlier_seconds > 0)
+    line +=
+        fmt::format("; {:.3f} with the runs before the restart", record.seconds_with_restarts());
+  return line;
+}
+
+std::string shares_line(const TimeShares& shares) {
+  return fmt::format("compute {:.0f}%, exchange {:.0f}%, reduce {:.0f}% while iterating",
+                     100 * shares.compute, 100 * shares.exchange, 100 * shares.reduce);
 }
 
 }  // namespace
@@ -56,6 +66,7 @@ std::string run_summary(const RunRecord& record) {
     add("eager", eager_limit_text(*limit));
   for (const auto& [label, line] : record.result.lines) add(label, line);
   add("seconds", seconds_line(record));
+  add("shares", shares_line(record.shares));
   add("speed", fmt::format("{:.4g} million cells a second while iterating",
                            record.cells_per_second() / 1e6));
   if (!record.result.wrote.empty()) add("wrote", record.result.wrote);

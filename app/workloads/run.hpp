@@ -40,7 +40,8 @@ struct RunContext {
 // A workload's part of the summary and the report.
 struct RunResult : Ending {
   std::optional<std::int64_t> restarted_at{};
-  std::string headline{};                                         // as in "completed 100 steps"
+  double earlier_seconds = 0.0;  // that it took to reach that checkpoint; NaN if unknown
+  std::string headline{};        // as in "completed 100 steps"
   std::vector<std::pair<std::string_view, std::string>> lines{};  // each with its label
   Json keys = Json::object();
   std::vector<LevelTime> levels{};

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 from datetime import UTC, datetime, timedelta
 
 import h5py
@@ -40,6 +41,15 @@ def test_the_report_agrees_with_the_file_and_the_manual(halolab):
 
     manual = (halolab.inputs.parent / "docs/reports.md").read_text()
     assert [key for key in report if f"`{key}`" not in manual] == []
+
+
+def test_the_nodes_are_those_of_the_ranks_that_know_their_own(halolab):
+    run = [halolab.program, "run", halolab.write(CASE), "--json", "-"]
+    ranks = [["-n", "1", "env", "SLURM_JOB_ID=42", "SLURM_JOB_NODELIST=n[01-16]",
+              f"SLURMD_NODENAME={node}", *run] for node in ("n03", "n04")]
+    printed = subprocess.check_output([*halolab.launcher, *ranks[0], ":", *ranks[1]], timeout=60,
+                                      cwd=halolab.folder, env=halolab.environment(2, {}))
+    assert json.loads(printed)["slurm"] == {"job_id": "42", "nodes": "n[03-04]"}
 
 
 def test_the_summary_comes_once_and_quiet_silences_it(halolab):

@@ -1,9 +1,14 @@
 #include <fmt/format.h>
 
+#include <limits>
+
 #include "workloads/poisson/saving.hpp"
 
 namespace halolab::app {
 namespace {
+
+// Among a checkpoint's numbers: the wall time of all the runs that led to it.
+constexpr const char* seconds_so_far = "seconds_so_far";
 
 // Tells this job's checkpoints from those of others. Two spellings of the input's path make one
 // command.
@@ -21,17 +26,24 @@ io::JobRecord record_of(const Config& config, const InputFlags& input,
 }  // namespace
 
 RunCheckpoints::RunCheckpoints(const Config& config, const RunContext& context,
-                               const Problem& problem, const io::OutputTarget& target)
+                               const Problem& problem, const io::OutputTarget& target,
+                               Stopwatch since_start)
     : config_(config),
       context_(context),
       checkpoint_(job_.comm(), config.checkpoint.file, context.distribution.decomposition,
                   fingerprint_of(job_.comm(), config, problem),
-                  record_of(config, context.flags.input, target)) {}
+                  record_of(config, context.flags.input, target)),
+      since_start_(since_start) {}
 
-std::optional<SolverState> RunCheckpoints::start(io::OutputTarget& target) {
+std::optional<SolverState> RunCheckpoints::start(io::OutputTarget& target, RunResult& result) {
   std::optional<SolverState> saved;
   if (context_.flags.restart) saved = checkpoint_.read(context_.distribution.halo);
-  if (saved) target = checkpoint_.inherit(target);
+  if (saved) {
+    target = checkpoint_.inherit(target);
+    result.restarted_at = saved->iterations;
+    result.earlier_seconds = earlier_seconds_ =
+        saved->number_or(seconds_so_far, std::numeric_limits<double>::quiet_NaN());
+  }
   std::string superseded;
   if (const auto failure = failure_of([&] { superseded = checkpoint_.supersede_others(); }))
     job_.warn(*failure);
@@ -57,10 +69,16 @@ void RunCheckpoints::note_start(std::optional<std::int64_t> restarted_at) const 
   }
 }
 
+SolverState RunCheckpoints::state_to_save(const PoissonSolver& solver) const {
+  SolverState state = solver.state();
+  state.numbers[seconds_so_far] = earlier_seconds_ + since_start_.seconds();
+  return state;
+}
+
 std::filesystem::path RunCheckpoints::try_write(const PoissonSolver& solver) {
   std::filesystem::path file;
   const auto failure =
-      failure_of([&] { file = checkpoint_.write(solver.state(), writing_of(config_)); });
+      failure_of([&] { file = checkpoint_.write(state_to_save(solver), writing_of(config_)); });
   if (failure && !has_failed_) job_.warn(*failure + "; going on without this checkpoint");
   has_failed_ = file.empty();
   return file;
@@ -72,12 +90,12 @@ void RunCheckpoints::write_last(const PoissonSolver& solver, RunResult& result) 
     return;
   }
   try {
-    result.restart_file = checkpoint_.write(solver.state(), writing_of(config_));
+    result.restart_file = checkpoint_.write(state_to_save(solver), writing_of(config_));
   } catch (const SharedError& error) {
     std::string& failure = result.errors.emplace_back(error.what());
     result.rescue_folder = rescue(job_.comm(), config_, [&](const auto& folder) {
       result.restart_file = checkpoint_.at(folder / config_.checkpoint.file.filename())
-                                .write(solver.state(), writing_of(config_));
+                                .write(state_to_save(solver), writing_of(config_));
     });
     if (!result.restart_file.empty())
       failure += "; the checkpoint was saved in " + on_root_host(job_.comm(), result.restart_file);

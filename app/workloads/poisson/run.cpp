@@ -24,9 +24,8 @@ class PoissonRun final : public Run {
     problem_ = build_problem(comm_, config_, distribution_, datasets());
     rebuilt_.emplace(builder_, problem_);
     if (config_.checkpoint.file.empty()) return;
-    checkpoints_.emplace(config_, context_, problem_, target_);
-    saved_ = checkpoints_->start(target_);
-    if (saved_) result_.restarted_at = saved_->iterations;
+    checkpoints_.emplace(config_, context_, problem_, target_, since_start_);
+    saved_ = checkpoints_->start(target_, result_);
   }
 
   void set_up() override {
@@ -149,6 +148,7 @@ class PoissonRun final : public Run {
   std::optional<RunCheckpoints> checkpoints_;
   std::optional<SolverState> saved_;
   std::optional<Session> session_;
+  Stopwatch since_start_;
   Stopwatch since_checkpoint_;
   Answer answer_;
   RunResult result_;

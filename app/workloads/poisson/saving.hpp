@@ -39,10 +39,11 @@ io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& conf
 class RunCheckpoints {
  public:
   RunCheckpoints(const Config& config, const RunContext& context, const Problem& problem,
-                 const io::OutputTarget& target);
+                 const io::OutputTarget& target, Stopwatch since_start);
 
-  // If a restart finds a state to go on from, the target becomes that of the run which saved it.
-  std::optional<SolverState> start(io::OutputTarget& target);
+  // If a restart finds a state to go on from, the target becomes that of the run which saved it,
+  // and the result is told how far that run came, and in what time.
+  std::optional<SolverState> start(io::OutputTarget& target, RunResult& result);
   void note_start(std::optional<std::int64_t> restarted_at) const;
   // A checkpoint that cannot be written must cost neither the solve nor its output. Returns its
   // file, which is then empty. The warning is not repeated until one has been written.
@@ -53,10 +54,14 @@ class RunCheckpoints {
   void remove(std::int64_t iterations);
 
  private:
+  SolverState state_to_save(const PoissonSolver& solver) const;
+
   const Config& config_;
   const RunContext& context_;
   const Job& job_ = context_.job;
   io::Checkpoint checkpoint_;
+  Stopwatch since_start_;
+  double earlier_seconds_ = 0.0;
   bool has_failed_ = false;
 };
 
