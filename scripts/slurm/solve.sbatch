@@ -1,6 +1,6 @@
 #!/bin/bash
 # Solves an input, however long it takes: before each time limit the job writes a checkpoint and
-# puts itself back in the queue.
+# puts itself back in the queue. A workload has no checkpoint, so it must end within one limit.
 #
 #     sbatch [--account=A --partition=P --nodes=N --ntasks=N] solve.sbatch INPUT [halolab options]
 #
@@ -120,9 +120,11 @@ elif ((code == 0)) && $signalled && [[ -z $latest ]]; then
   code=1
 fi
 
-# Without a checkpoint, every turn would start afresh.
-if ((code == 75)) && ! $cancelled && ! reported checkpoint null; then
-  if reported restarted_at "$(sed -n 's/^  "iterations": //p' <<<"$latest")\$"; then
+if ((code == 75)) && ! $cancelled; then
+  if reported checkpoint null; then
+    echo "solve.sbatch: without a checkpoint every turn would start afresh, so this job is not" \
+      "requeued; raise --time" >&2
+  elif reported restarted_at "$(sed -n 's/^  "iterations": //p' <<<"$latest")\$"; then
     echo "solve.sbatch: this turn made no iteration, so it is not requeued; raise --time" >&2
   else
     scontrol requeue "$job"

@@ -11,6 +11,7 @@ from pathlib import Path
 import h5py
 import pytest
 from faults import loading
+from slurm_cluster import cluster_environment, slurm  # noqa: F401
 
 ROOT = Path(__file__).resolve().parents[2]
 MPIEXEC = os.environ.get("MPIEXEC", "mpiexec")

@@ -35,7 +35,7 @@ def plot(halolab, *arguments):
 
 def drawn(path):
     """The axes of a report's picture, all of which must be labelled."""
-    figure = compose(cli.report_panels(path))
+    figure = compose(cli.report_panels(cli.read_report(path)))
     assert all(axes.get_title() and axes.get_xlabel() for axes in figure.axes)
     return figure.axes
 

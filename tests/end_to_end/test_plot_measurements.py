@@ -1,4 +1,4 @@
-"""Pictures of traces, comparisons, benchmarks and sweeps, from files with chosen figures."""
+"""Pictures of traces, comparisons and benchmarks, from files with chosen figures."""
 
 import itertools
 import json
@@ -28,7 +28,7 @@ def draw(tmp_path):
     def axes_of(command, only=(), **report):
         path = tmp_path / "report.json"
         path.write_text(json.dumps({"format_version": 1, "command": command, **report}))
-        return compose(cli.report_panels(path, only=only)).axes
+        return compose(cli.report_panels(cli.read_report(path), only=only)).axes
     return axes_of
 
 
@@ -72,6 +72,14 @@ def test_a_trace_shows_levels_and_a_delay(draw):
 def test_a_trace_of_one_grid_shows_no_levels(draw, level):
     (timeline,) = draw("trace", traceEvents=section(1, "chain 1x1", [("compute", level)]))
     assert boxes(timeline) == [("rank 0", 0, "compute")]
+
+
+def test_a_trace_of_some_ranks_has_rows_for_those_alone(draw):
+    events = [event for event in section(1, "shared 100x100", [("wait", None)], ranks=10_000)
+              if event["tid"] in (0, 7776, 7777)]
+    (timeline,) = draw("trace", ranks=10_000, traceEvents=events)
+    assert boxes(timeline) == [(f"rank {rank}", 0, "wait") for rank in (0, 7776, 7777)]
+    assert timeline.get_title() == "What 3 of 10,000 ranks did"
 
 
 def trace_of_all(ranks):
@@ -166,42 +174,12 @@ def test_a_mode_looks_the_same_in_every_panel_of_an_exchange(draw):
     assert first.containers[1].lines[0].get_color() == second.containers[0].lines[0].get_color()
 
 
-def points(series, seconds_by_ranks, **varied):
-    return [{"series": series, "ranks": ranks, "seconds": seconds, **varied}
-            for ranks, seconds in seconds_by_ranks.items()]
-
-
-def lines(axes):
-    return {line.get_label(): line.get_xydata().tolist() for line in axes.lines}
-
-
-def test_a_series_that_starts_slowly_does_not_scale_best(draw):
-    seconds, speedup, efficiency = draw("sweep", scaling="strong", results=[
-        *points("slow", {2: 24, 8: 4}), *points("fast", {8: 2, 2: 6, 16: None})])
-    assert [curve.lines[0].get_xydata().tolist() for curve in seconds.containers] == [
-        [[2, 24], [8, 4]], [[2, 6], [8, 2]]]
-    assert "one sample each; ~ noisy" in seconds.get_xlabel()
-    assert lines(speedup) == {
-        "ideal": [[2, 1], [8, 4]], "slow": [[2, 0.25], [8, 1.5]], "fast": [[2, 1], [8, 3]]}
-    assert [lines(efficiency)[name][-1] for name in ("slow", "fast")] == [[8, 0.375], [8, 0.75]]
-    assert "against fast at ranks = 2" in speedup.get_xlabel()
-
-
-def test_each_grid_of_a_weak_sweep_has_its_baseline(draw):
-    _, speedup, _ = draw("sweep", scaling="weak", results=[
-        *points("small", {1: 1, 4: 2}, **{"grid.cells": "[8, 8]"}),
-        *points("large", {1: 60, 4: 80}, **{"grid.cells": "[64, 64]"})])
-    assert [lines(speedup)[name] for name in ("small", "large")] == [
-        [[1, 1], [4, 2]], [[1, 1], [4, 3]]]
-
-
 def stored(name):
     return json.loads((RELEASED / name).read_text())
 
 
-@pytest.mark.parametrize("name", ["uniform.sweep/sweep.json", "plan.json"])
-def test_the_upgrade_leaves_a_report_that_has_every_key_alone(name):
-    assert upgraded(stored(f"0.1.0-d05fd69/{name}")) == stored(f"0.1.0-d05fd69/{name}")
+def test_the_upgrade_leaves_a_report_that_has_every_key_alone():
+    assert upgraded(stored("0.1.0-d05fd69/plan.json")) == stored("0.1.0-d05fd69/plan.json")
 
 
 def test_the_upgrade_adds_only_the_corners_and_an_unknown_bare_exchange_to_a_comparison():
@@ -220,11 +198,3 @@ def test_the_earliest_comparison_is_drawn_by_its_times(draw):
     assert texts(times.get_yticklabels()) == [f"{row['mode']} 2×1 halo 1" for row in rows]
     assert [bar.get_width() for bar in times.patches] == [
         row["seconds_per_iteration"]["median"] if row["status"] == "ok" else 0 for row in rows]
-
-
-def test_the_earliest_sweep_is_drawn_as_one_noisy_sample_a_point(draw):
-    report = stored("0.1.0/plate.sweep/sweep.json")
-    seconds, _, _ = draw("sweep", scaling=report["scaling"], results=report["results"])
-    assert seconds.containers[0].lines[0].get_xydata().tolist() == [
-        [row["ranks"], row["seconds"]] for row in report["results"]]
-    assert "one sample each; ~ noisy" in seconds.get_xlabel()

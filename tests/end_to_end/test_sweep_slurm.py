@@ -1,4 +1,4 @@
-"""Sweeps on the Slurm that test_slurm.py starts."""
+"""Sweeps on the Slurm that scripts/private-slurm starts."""
 
 import csv
 import json
@@ -6,15 +6,16 @@ import shutil
 import sys
 
 import pytest
+from slurm_cluster import CASE, SCRIPTS, wait_until
 from test_sweep_files import write_field
-from test_slurm import CASE, SCRIPTS, cluster_environment, slurm, wait_until  # noqa: F401
+from test_sweep_scaling import LAND
 
 SWEEP = [SCRIPTS / "halolab-sweep", "case.toml", "--ranks", "2"]
 HELD = ["--slurm", "--no-wait", "--sbatch=--hold"]
 
 
 @pytest.fixture
-def cluster(slurm):  # noqa: F811
+def cluster(slurm):
     slurm.env.update(slurm.choose())
     return slurm
 
@@ -142,3 +143,10 @@ def test_where_the_queue_cannot_be_asked_a_point_stays_queued(halolab, cluster, 
     cluster("scancel", *queued_jobs(cluster))
     assert "0 to run" in said and "--retry" not in said
     assert rows()[0]["status"] == "queued"
+
+
+def test_a_workload_with_land_drops_tiles_in_every_job(halolab, cluster, rows):
+    halolab.write(LAND)
+    cluster(*SWEEP, "--ranks", "1,3", "--slurm")
+    assert [(row["status"], row["tiles"]) for row in rows()] == [
+        ("completed", "1x1"), ("completed", "2x2")]

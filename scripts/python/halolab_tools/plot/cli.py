@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 
 from halolab_tools.plot import (
-    benchmarks, comparison, reports, scaling, solution, solution_file, timeline)
+    benchmarks, comparison, prediction, reports, scaling, solution, solution_file, timeline)
 from halolab_tools.plot.canvas import Panel, PlotError, Row, compose
 from halolab_tools.plot.charts import seconds_text
 from halolab_tools.plot.upgrade import upgraded
@@ -69,21 +69,41 @@ def blaming(path: Path) -> Iterator[None]:
         raise PlotError(f"cannot draw {path}: it is not as halolab wrote it ({error!r})") from error
 
 
-def report_panels(path: Path, window: timeline.Window | None = None,
-                  only: Sequence[str] = ()) -> list[Panel]:
-    readers: dict[str, Callable[[Row], list[Panel]]] = {
+def readers(window: timeline.Window | None = None,
+            only: Sequence[str] = ()) -> dict[str, Callable[[Row], list[Panel]]]:
+    return {
         "run": reports.run, "compare": partial(comparison.panels, only=only), "plan": reports.plan,
         "check-mpi": reports.check_mpi, "bench": partial(benchmarks.panels, only=only),
         "sweep": scaling.panels, "trace": partial(timeline.panels, window=window, only=only)}
+
+
+def read_report(path: Path) -> Row:
     try:
         report = json.loads(path.read_bytes())
     except ValueError as error:
         raise PlotError(f"it is neither HDF5 nor JSON ({error})") from error
-    if not isinstance(report, dict) or report.get("command") not in readers:
+    if not isinstance(report, dict) or report.get("command") not in readers():
         raise PlotError("it is not a report of halolab")
     if report["format_version"] > FORMAT_VERSION:
         raise PlotError(f"it has the newer format {report['format_version']}")
-    panels = readers[report["command"]](upgraded(report))
+    return upgraded(report)
+
+
+def move_curves_to_sweeps(found: dict[Path, Row]) -> None:
+    """A curve of `plan` is drawn over the sweeps of its problem, and otherwise by itself."""
+    sweeps = [report for report in found.values() if report["command"] == "sweep"]
+    for path in [path for path, report in found.items() if "curve" in report]:
+        with blaming(path):
+            matches = [sweep for sweep in sweeps if prediction.fits(found[path], sweep)]
+            for sweep in matches:
+                sweep["predictions"].append(found[path])
+        if matches:
+            del found[path]
+
+
+def report_panels(report: Row, window: timeline.Window | None = None,
+                  only: Sequence[str] = ()) -> list[Panel]:
+    panels = readers(window, only)[report["command"]](report)
     if not panels:
         raise PlotError("it holds no measurements")
     latency = report.get("simulated_latency")
@@ -101,14 +121,19 @@ def of_file(panel: Panel, path: Path, named: bool) -> Panel:
 
 def all_panels(arguments: argparse.Namespace) -> list[Panel]:
     solutions = []
-    panels = []
+    found = {}
     for path in arguments.files:
         with blaming(path):
             if h5py.is_hdf5(path):
                 solutions.append(solution_file.read(path, arguments.field, arguments.zoom))
             else:
-                panels += [of_file(panel, path, named=len(arguments.files) > 1)
-                           for panel in report_panels(path, arguments.window, arguments.only)]
+                found[path] = read_report(path)
+    move_curves_to_sweeps(found)
+    panels = []
+    for path, report in found.items():
+        with blaming(path):
+            panels += [of_file(panel, path, named=len(solutions) + len(found) > 1)
+                       for panel in report_panels(report, arguments.window, arguments.only)]
     style = solution.Style(tiles=not (arguments.no_tiles or arguments.plain),
                            residual=not (arguments.no_mark or arguments.plain),
                            convergence=not arguments.plain, lines=arguments.lines,

@@ -40,9 +40,10 @@ def caption(estimates: Sequence[Row]) -> str:
     return f"\n{what}" + (f"; {NOISE} noisy" if any(map(mark, estimates)) else "")
 
 
-def curve(axes: Axes, index: int, name: str, x: Sequence[float], estimates: Sequence[Row]) -> None:
+def curve(axes: Axes, index: int, name: str, x: Sequence[float], estimates: Sequence[Row],
+          **own_style: str) -> None:
     """Series number `index`, with the mark of noise beside each point that has it."""
-    style = line_style(index)
+    style = line_style(index) | own_style
     axes.errorbar(x, [each["median"] for each in estimates], yerr=spread(estimates),
                   label=literal(name), elinewidth=0.9, **style)
     noisy = [(at, each["median"]) for at, each in zip(x, estimates) if each["noisy"]]

@@ -4,6 +4,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from halolab_tools.plot import prediction, tiles
 from halolab_tools.plot.canvas import Panel, Row, grouped, height_for
 from halolab_tools.plot.charts import bars, seconds_axis, seconds_text, stacked_bars, tiles_text
 
@@ -25,11 +26,14 @@ def run(report: Row) -> list[Panel]:
         seconds_axis(axes, "wall time of the slowest rank")
 
     title = f"{report['method']} on {tiles_text(report['tiles'])} tiles: {report['status']}"
-    return [*([Panel(title, draw_phases, height_for(len(phases)))] if phases else []),
+    return [*tiles.panels(report),
+            *([Panel(title, draw_phases, height_for(len(phases)))] if phases else []),
             *([Panel("Time by level", draw_levels, height_for(len(levels)))] if levels else [])]
 
 
 def plan(report: Row) -> list[Panel]:
+    if "curve" in report:
+        return prediction.panels([report], {})
     modes = report["modes"]
 
     def draw(key: str, axes: Axes) -> None:
@@ -41,8 +45,9 @@ def plan(report: Row) -> list[Panel]:
     title = f"{tiles_text(report['cells'])} cells on {tiles_text(report['tiles'])} tiles"
     chains = {"longest_chain": f"eager limit {report['eager_limit']} bytes",
               "longest_chain_unbuffered": "no message buffered"}
-    return [Panel(f"{title}, {case}", partial(draw, key), height_for(len(modes)))
-            for key, case in chains.items()]
+    return [*tiles.panels(report),
+            *(Panel(f"{title}, {case}", partial(draw, key), height_for(len(modes)))
+              for key, case in chains.items())]
 
 
 def check_mpi(report: Row) -> list[Panel]:

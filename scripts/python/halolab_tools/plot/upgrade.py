@@ -1,6 +1,7 @@
 """Gives a report that an earlier halolab stored the keys that the pictures read."""
 
 from halolab_tools.plot.canvas import Row
+from halolab_tools.speedup import SHARES
 
 
 def upgrade_comparison(report: Row) -> Row:
@@ -14,9 +15,11 @@ def upgrade_comparison(report: Row) -> Row:
 
 
 def upgrade_sweep(report: Row) -> Row:
-    """The earliest sweeps ran each point once."""
-    added = {"samples": 1, "seconds_low": None, "seconds_high": None, "noisy": True}
-    return {**report, "results": [{**added, **row} for row in report["results"]]}
+    """The earliest ran each point once. Earlier ones have no shares, grids or predictions."""
+    added = {"samples": 1, "seconds_low": None, "seconds_high": None, "noisy": True,
+             **dict.fromkeys(["cells", "nodes", "method", "seconds_per_iteration", *SHARES])}
+    return {"predictions": [], **report,
+            "results": [{**added, **row} for row in report["results"]]}
 
 
 STEPS = {"compare": upgrade_comparison, "sweep": upgrade_sweep}

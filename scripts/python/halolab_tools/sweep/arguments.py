@@ -41,7 +41,8 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="halolab-sweep", allow_abbrev=False,
         description="Runs INPUT for every combination of the values given, and collects one CSV "
-                    "with speed-up and efficiency. Run again, it skips the finished runs.")
+                    "with speed-up, efficiency and where the time went. Run again, it skips the "
+                    "finished runs.")
     parser.add_argument("input", metavar="INPUT", type=Path)
 
     add = parser.add_argument_group("what to run").add_argument
@@ -54,9 +55,14 @@ def parse() -> argparse.Namespace:
         help="one value for all points; repeatable")
     add("--scaling", choices=["strong", "weak"], default="strong",
         help="strong (the default): the input's grid is shared out; weak: each rank gets one")
-    add("--threads", type=count, default=1, metavar="N", help="threads a rank (default 1)")
+    add("--threads", type=counts, default=[1], metavar="N,N", help="threads a rank (default 1)")
     add("--repeats", type=count, default=1, metavar="N",
         help="runs of each point, whose median is taken; 6 or more give an interval (default 1)")
+
+    add("--predict", type=count, nargs="?", const=2**20, metavar="RANKS",
+        help="add the curve that halolab plan predicts, up to so many ranks (default 1048576)")
+    add("--plan", action="append", default=[], metavar="OPTION",
+        help="an option for halolab plan, as in --plan=--bench=exchange.json; repeatable")
 
     add = parser.add_argument_group("how to run it").add_argument
     add("--folder", type=Path, help="where the results go (default: STEM.sweep)")
@@ -76,4 +82,6 @@ def parse() -> argparse.Namespace:
     arguments = parser.parse_args()
     if (arguments.sbatch or arguments.no_wait) and not arguments.slurm:
         parser.error("--sbatch and --no-wait need --slurm")
+    if arguments.plan and not arguments.predict:
+        parser.error("--plan needs --predict")
     return arguments

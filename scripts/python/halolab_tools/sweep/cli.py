@@ -1,22 +1,26 @@
 """Plans a sweep, runs the points that are not finished, and collects them all."""
 
 import argparse
-import json
 import os
 import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from halolab_tools.speedup import Row
 from halolab_tools.sweep import results, slurm
 from halolab_tools.sweep.arguments import parse
 from halolab_tools.sweep.changes import Changes, changes_since
+from halolab_tools.sweep.grids import grown, strong_rank_counts
 from halolab_tools.sweep.input_file import InputFile
-from halolab_tools.sweep.job import Job, Repeats, Sweep, dead_end, set_flags, unfinished
-from halolab_tools.sweep.points import TILES, Pair, Settings, SweepError, combine, grown
+from halolab_tools.sweep.job import Job, Repeats, Sweep, dead_end, unfinished
+from halolab_tools.sweep.plan import grid_cells
+from halolab_tools.sweep.points import TILES, Point, SweepError, combine, rank_counts, with_threads
+from halolab_tools.sweep.prediction import predict, ranks_a_node
+from halolab_tools.sweep.table import table
 
 
 def note(text: str) -> None:
@@ -39,36 +43,26 @@ def sweep_of(arguments: argparse.Namespace) -> Sweep:
         launcher = [str(locate(launcher[0])), *launcher[1:]]
     folder = arguments.folder or Path(f"{arguments.input.stem}.sweep")
     source = InputFile(arguments.input.absolute(), arguments.input.read_bytes())
-    return Sweep(program, source, folder.resolve(), launcher, arguments.threads)
+    return Sweep(program, source, folder.resolve(), launcher)
 
 
-def grid_cells(sweep: Sweep, settings: Settings) -> Pair:
-    """Asks halolab, so that the input is read in one way only."""
-    flags = set_flags({**settings, **sweep.input.data(settings).absolute_names, TILES: "auto"})
-    # The file may have been edited since the sweep read the text that its points get.
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, sweep.input.path.name)
-        copy.write_bytes(sweep.input.text)
-        plan = subprocess.run(
-            [str(sweep.program), "plan", str(copy), "--ranks", "1", "--json", "-", *flags],
-            stdout=subprocess.PIPE, check=False)
-    if plan.returncode != 0:
-        raise SweepError("weak scaling needs the input's grid, which halolab could not read")
-    nx, ny = json.loads(plan.stdout)["cells"]
-    return nx, ny
-
-
-def jobs_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Repeats]:
+def points_of(sweep: Sweep, arguments: argparse.Namespace) -> list[Point]:
+    """With the input's grid, and one thread."""
     named = [(TILES, arguments.tiles), ("exchange.mode", arguments.modes)]
     axes: dict[str, list[str]] = {}
     for key, values in [*named, *arguments.vary]:
         if values:
             axes[key] = list(dict.fromkeys([*axes.get(key, []), *values]))
-    points = combine(arguments.ranks, axes, [("output.file", '""'), *arguments.set])
+    ranks_for = (partial(rank_counts, arguments.ranks) if arguments.scaling == "weak"
+                 else partial(strong_rank_counts, sweep, arguments.ranks))
+    return list(combine(ranks_for, axes, [("output.file", '""'), *arguments.set]))
+
+
+def jobs_of(sweep: Sweep, points: Sequence[Point], arguments: argparse.Namespace) -> list[Repeats]:
     if arguments.scaling == "weak":
-        points = (grown(point, lambda settings: grid_cells(sweep, settings)) for point in points)
+        points = [grown(sweep, point, grid_cells(sweep, point.settings)) for point in points]
     return [[Job(sweep, point, repeat + 1) for repeat in range(arguments.repeats)]
-            for point in points]
+            for point in with_threads(points, arguments.threads)]
 
 
 def start(job: Job, arguments: argparse.Namespace) -> None:
@@ -113,7 +107,8 @@ def start_missing(points: Sequence[Repeats], queued: Sequence[Job], changes: Cha
 
 def run(arguments: argparse.Namespace) -> int:
     sweep = sweep_of(arguments)
-    points = jobs_of(sweep, arguments)
+    asked = points_of(sweep, arguments)
+    points = jobs_of(sweep, asked, arguments)
     jobs = [job for repeats in points for job in repeats]
     queued = in_queue(jobs, arguments)
     changes = changes_since([job for job in jobs if job.finished() or job in queued])
@@ -124,17 +119,46 @@ def run(arguments: argparse.Namespace) -> int:
             note("waiting for Slurm; after Ctrl-C the jobs go on, and the same command "
                  "collects them")
             slurm.wait_for(jobs)
-        complete = summarise(points, in_queue(jobs, arguments), arguments.scaling, sweep.folder)
+        queued = in_queue(jobs, arguments)
+        weak = arguments.scaling == "weak"
+        rows = results.collect(points, queued, weak)
+        path = results.write(rows, [], arguments.scaling, sweep.folder)
+        print(f"{table(rows, weak)}\nwrote {path}")
+        complete = all([check_complete(points, queued), check_runs(jobs)])
+        if arguments.predict:
+            add_predictions(sweep, asked, jobs, rows, arguments)
     if changes.bar_new_runs():
         note(f"{'error' if changes.files else 'note'}: {changes.advice()}")
     return 0 if complete and not changes.files else 1
 
 
-def summarise(points: Sequence[Repeats], queued: Sequence[Job], scaling: str, folder: Path) -> bool:
+def add_predictions(sweep: Sweep, points: Sequence[Point], jobs: Sequence[Job], rows: Sequence[Row],
+                    arguments: argparse.Namespace) -> None:
+    options = list(arguments.plan)
+    if not any(option.startswith("--ranks-per-node") for option in options):
+        options.append(f"--ranks-per-node={ranks_a_node(jobs, rows)}")
+    note(f"predicting up to {arguments.predict} ranks, with plan {shlex.join(options)}")
+    curves = predict(sweep, points, arguments.scaling == "weak", arguments.predict, options)
+    for warning in dict.fromkeys(text for curve in curves for text in curve["warnings"]):
+        note(f"warning: {warning}")
+    results.write(rows, curves, arguments.scaling, sweep.folder)
+    print(f"halolab-plot {shlex.quote(str(sweep.folder / 'sweep.json'))} draws the prediction")
+
+
+def check_runs(jobs: Sequence[Job]) -> bool:
+    """Whether all runs that should have the same bits have them."""
+    if any(map(results.lacks_threads, jobs)):
+        note("warning: runs had fewer threads than --threads asks for, so their efficiency is "
+             "too low; halolab --version says whether it was built with threads")
+    pair = results.runs_with_other_bits(jobs)
+    if pair:
+        note(f"error: {pair[0].folder} and {pair[1].folder} did the same work, but their checksums "
+             "differ, so data were moved wrongly; try halolab check-mpi")
+    return not pair
+
+
+def check_complete(points: Sequence[Repeats], queued: Sequence[Job]) -> bool:
     """Whether every point is finished or queued."""
-    rows = results.collect(points, queued, scaling)
-    path = results.write(rows, scaling, folder)
-    print(f"{results.table(rows)}\nwrote {path}")
     missing = [[job for job in unfinished(repeats) if job not in queued] for repeats in points]
     failures = [jobs[0] for jobs in missing if jobs and jobs[0].status() != "pending"]
     for job in failures:

@@ -33,13 +33,22 @@ class InputFile:
     path: Path  # absolute
     text: bytes
 
-    def data(self, settings: Settings) -> Data:
+    def document(self, settings: Settings) -> Table:
         try:
             document = tomllib.loads(self.text.decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
             raise SweepError(f"{self.path} is not valid TOML: {error}") from error
         for key, value in settings.items():
             assign(document, key, value)
+        return document
+
+    def has_land(self, settings: Settings) -> bool:
+        """Whether it is a workload of which some cells may be inactive."""
+        workload = self.document(settings).get("workload")
+        return isinstance(workload, dict) and isinstance(workload.get("active"), (str, dict))
+
+    def data(self, settings: Settings) -> Data:
+        document = self.document(settings)
         tables = {key: table for key, table in tables_in(document)
                   if key[0] not in WITHOUT_DATA and isinstance(table.get("file"), str)}
         for table in tables.values():

@@ -56,7 +56,6 @@ class Sweep:
     input: InputFile
     folder: Path
     launcher: Sequence[str]
-    threads: int
 
 
 class Job:
@@ -65,7 +64,7 @@ class Job:
         self.point = point
         self.repeat = repeat  # counted from 1
         # The name covers the input and the settings, so a change to either makes a new point.
-        identity = (sweep.input.text, sweep.threads, sorted(point.settings.items()))
+        identity = (sweep.input.text, point.threads, sorted(point.settings.items()))
         first = sweep.folder / f"{point.ranks}-ranks-{digest(repr(identity))}"
         self.folder = first if repeat == 1 else first / f"repeat-{repeat}"
         self.script = self.folder / "job.sh"
@@ -119,7 +118,7 @@ class Job:
         # Under mpiexec this one would confine all of a node's ranks to the CPUs of one.
         if Path(self.sweep.launcher[0]).name == "srun":
             variables.append("SRUN_CPUS_PER_TASK")
-        threads = " ".join(f"{name}={self.sweep.threads}" for name in variables)
+        threads = " ".join(f"{name}={self.point.threads}" for name in variables)
         program, *data = (shlex.join(["check", str(path), checksum(path)])
                           for path in (self.sweep.program, *self._data_files.values()))
         report = self._report.name

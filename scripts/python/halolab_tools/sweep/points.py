@@ -22,15 +22,8 @@ class Point:
     ranks: int
     varied: Settings  # what tells it from the other points
     settings: Settings  # all that it runs with
-
-    @property
-    def series(self) -> str:
-        """Names the points that are compared with each other.
-
-        A shape such as 4x2 fits one rank count only, so all such shapes make one series.
-        """
-        return ", ".join(f"{key}={value}" for key, value in self.varied.items()
-                         if key != TILES or explicit_shape(value) is None)
+    series: str  # names the points that make one curve
+    threads: int = 1
 
 
 def value_of(text: str) -> object:
@@ -73,7 +66,7 @@ def explicit_shape(tiles: str) -> Pair | None:
     return None
 
 
-def rank_counts(settings: Settings, asked: Sequence[int]) -> Sequence[int]:
+def rank_counts(asked: Sequence[int], settings: Settings) -> Sequence[int]:
     shape = explicit_shape(settings.get(TILES, ""))
     if shape is None:
         if not asked:
@@ -95,15 +88,26 @@ def last_wins(assignments: Iterable[tuple[str, str]]) -> Settings:
     return settings
 
 
-def combine(ranks: Sequence[int], axes: Mapping[str, Sequence[str]],
+def combine(ranks_for: Callable[[Settings], Sequence[int]], axes: Mapping[str, Sequence[str]],
             fixed: Sequence[tuple[str, str]]) -> Iterator[Point]:
     for values in itertools.product(*axes.values()):
         varied = dict(zip(axes, values))
         # A row is labelled with its varied values, so no table may replace one.
         tables_first = sorted(varied.items(), key=lambda item: item[0].count("."))
         settings = last_wins([*fixed, *tables_first])
-        for count in rank_counts(settings, ranks):
-            yield Point(count, varied, settings)
+        # A shape such as 4x2 belongs to its rank count, so all such shapes make one series.
+        series = ", ".join(f"{key}={value}" for key, value in varied.items()
+                           if key != TILES or explicit_shape(value) is None)
+        for count in ranks_for(settings):
+            yield Point(count, varied, settings, series)
+
+
+def with_threads(points: Sequence[Point], counts: Sequence[int]) -> Iterator[Point]:
+    """On one rank count, the threads run along a series. On several, each count has a series."""
+    names_series = len(counts) > 1 and len({point.ranks for point in points}) > 1
+    for count, point in itertools.product(counts, points):
+        words = [point.series, f"threads={count}" if names_series else ""]
+        yield replace(point, threads=count, series=", ".join(filter(None, words)))
 
 
 def tile_shape(tiles: str, ranks: int) -> Pair:
@@ -114,11 +118,3 @@ def tile_shape(tiles: str, ranks: int) -> Pair:
     if shape is None:
         raise SweepError(f"tiles must be auto, rows, columns or a shape such as 4x2, not {tiles}")
     return shape
-
-
-def grown(point: Point, cells_of: Callable[[Settings], Pair]) -> Point:
-    """The point for weak scaling, in which every rank's tile is as large as the input's grid."""
-    nx, ny = cells_of({key: value for key, value in point.settings.items() if key != TILES})
-    px, py = tile_shape(point.settings.get(TILES, "auto"), point.ranks)
-    return replace(point, settings=last_wins([
-        *point.settings.items(), (CELLS, f"[{nx * px}, {ny * py}]"), (TILES, f"{px}x{py}")]))

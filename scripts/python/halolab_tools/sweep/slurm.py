@@ -24,7 +24,7 @@ def literal(path: Path) -> str:
 def sbatch_command(job: Job, options: Sequence[str]) -> list[str]:
     return ["sbatch", f"--output={literal(job.slurm_log)}", *options,
             f"--job-name={job_name(job)}", f"--ntasks={job.point.ranks}",
-            f"--cpus-per-task={job.sweep.threads}", str(job.script)]
+            f"--cpus-per-task={job.point.threads}", str(job.script)]
 
 
 def submit(job: Job, options: Sequence[str]) -> bool:
