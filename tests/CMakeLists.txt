@@ -78,7 +78,7 @@ halolab_add_tests(commands RANKS 1 2 LIBRARY halolab_commands)
 halolab_add_tests(workloads RANKS 1 2 3 4 6 LIBRARY halolab_commands)
 
 # Faults that the end-to-end tests load in front of the MPI library.
-foreach(faults faulty_mpi faulty_rank ticking_clock)
+foreach(faults counting_mpi faulty_mpi faulty_rank ticking_clock)
   add_library(${faults} MODULE faulty_mpi/${faults}.cpp)
   target_link_libraries(${faults} PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
   add_dependencies(unit_tests ${faults})

@@ -149,7 +149,8 @@ def test_a_curve_shows_where_it_deadlocks_or_does_not_fit(halolab, case):
 
 
 def plan_of_small_tiles(halolab, *flags, mode="nonblocking"):
-    return halolab.report("plan", halolab.inputs / "benchmark.toml", "--ranks", 16, *flags, settings={
+    case = halolab.inputs / "benchmark.toml"
+    return halolab.report("plan", case, "--ranks", 16, *flags, settings={
         "grid.cells": "[512,512]", "decomposition.halo": 10, "exchange.mode": mode})
 
 
