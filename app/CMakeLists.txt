@@ -35,6 +35,13 @@ target_link_libraries(halolab_textbook PRIVATE MPI::MPI_CXX Kokkos::kokkos hdf5:
 # For scripts/benchmark, which builds them.
 halolab_add_program(halolab_solve_loop solve_loop EXCLUDE_FROM_ALL ../scripts/peers/solve_loop.cpp)
 target_link_libraries(halolab_solve_loop PRIVATE halolab)
+add_executable(halolab_fields_by_hand EXCLUDE_FROM_ALL ../scripts/peers/fields_by_hand.c)
+target_link_libraries(halolab_fields_by_hand PRIVATE MPI::MPI_CXX)
+target_compile_features(halolab_fields_by_hand PRIVATE c_std_11)
+target_compile_options(halolab_fields_by_hand PRIVATE -Wall -Wextra -Wshadow
+  $<$<BOOL:${HALOLAB_NATIVE}>:-march=native>)
+set_target_properties(halolab_fields_by_hand PROPERTIES
+  OUTPUT_NAME fields_by_hand RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(TARGET halolab_c)
   add_executable(halolab_exchange_race EXCLUDE_FROM_ALL ../scripts/peers/exchange_race.cpp)
   halolab_host_compile_options(halolab_exchange_race)

@@ -33,6 +33,13 @@ def test_an_answer_that_differs_from_a_peers_fails_at_any_size(name):
     assert not passes(name, -1, results.Runs([{"largest": 1e-3}]))
 
 
+@pytest.mark.parametrize("time, met", [(7, False), (9, True), (11, True), (13, False)])
+def test_a_target_with_two_bounds_holds_both(time, met):
+    figure = all_figures(16)["ocean"][0]
+    runs = results.Runs([{figure.top.key: time, figure.bottom.key: 10}])
+    assert passes("ocean", 0, runs, full_size=True) == met
+
+
 def test_only_a_side_that_is_absent_may_be_excused():
     absent, broken = results.Runs(trouble=Unavailable()), results.Runs(trouble=Failed())
     assert passes("gpu", 0, absent, may_skip=["gpu"])

@@ -62,7 +62,8 @@ def sides_of(arguments: argparse.Namespace, scratch: Path) -> Sides:
         note("building halolab")
         build_helper("configure", "release")
         build_helper("build", "release", "halolab_program", "halolab_textbook",
-                     "halolab_bindings", "halolab_solve_loop", "halolab_exchange_race")
+                     "halolab_bindings", "halolab_solve_loop", "halolab_exchange_race",
+                     "halolab_fields_by_hand")
         program = ROOT / "build/release/bin/halolab"
         launcher = build_helper("mpiexec_of", "release").strip()
     return Sides(program, arguments.openmp, arguments.cuda, arguments.mpiexec or [launcher],

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 
-from halolab_tools.benchmark import by_hand, exchanges, from_python
+from halolab_tools.benchmark import by_hand, exchanges, from_python, workloads
 from halolab_tools.benchmark.media import Medium
 from halolab_tools.benchmark.peers import example_of, tolerance_of
 from halolab_tools.benchmark.sides import Sample, Settings, Sides
@@ -64,9 +64,13 @@ def against_peer(peer: str, cells: int, at_least: float, goal: float | None = No
                    at_most=tolerance_of(disc), checks_answer=True)]
 
 
+def kernels(cells: int, how: str) -> Side:
+    return Side(f"bench memory {cells}² ({how})", partial(Sides.kernels, cells=cells, how=how))
+
+
 def against_triad(cells: int, how: str, halo: str, at_least: float | None,
                   goal: float | None = None) -> Figure:
-    side = Side(f"bench memory {cells}² ({how})", partial(Sides.kernels, cells=cells, how=how))
+    side = kernels(cells, how)
     return Figure(f"{cells}²: Jacobi's speed with halo {halo} over the triad's",
                   Quantity(side, f"halo {halo}, G cells/s"), Quantity(side, "triad, G cells/s"),
                   at_least=at_least, goal=goal)
@@ -148,7 +152,31 @@ def plan_figures(ranks: int) -> list[Figure]:
     return [Figure(f"seconds for {ranks} ranks", Quantity(large), at_most=30),
             Figure(f"GB for {ranks} ranks", Quantity(large, "GB"), at_most=2),
             Figure("time a rank over that for a quarter of the ranks", Quantity(large, "us a rank"),
-                   Quantity(small, "us a rank"), at_most=1.5)]
+                   Quantity(small, "us a rank"), at_most=1.5),
+            Figure(f"seconds for a curve in powers of 2, up to {ranks} ranks",
+                   Quantity(Side("plan for a curve", partial(Sides.plan_curve, most_ranks=ranks))),
+                   at_most=10),
+            Figure("seconds for the ocean on 2048 ranks",
+                   Quantity(Side("plan for the ocean", workloads.plan_ocean)), at_most=5)]
+
+
+def ocean_figures(shrink: int) -> list[Figure]:
+    side = Side("the ocean's exchange", partial(workloads.race_ocean, shrink=shrink))
+    best = Quantity(side, "best by hand, us")
+    return [*(Figure(f"{way}: compare's bare exchange over that by hand",
+                     Quantity(side, f"{way}, us"), Quantity(side, f"{way} by hand, us"),
+                     at_least=0.8, at_most=1.2) for way in workloads.WAYS),
+            Figure("the recommended way by hand over the best by hand",
+                   Quantity(side, "recommended by hand, us"), best, at_most=1.1),
+            Figure("the recommended bare exchange over the best by hand",
+                   Quantity(side, "recommended, us"), best, at_most=1.1)]
+
+
+def star_figures(cells: int) -> list[Figure]:
+    star = Side(f"star of radius 2, {cells}²", partial(workloads.star, cells=cells))
+    return [Figure(f"{cells}²: the bytes a second of a star of radius 2 over the triad's",
+                   Quantity(star, "GB/s"), Quantity(kernels(cells, "ranks"), "triad, GB/s"),
+                   at_least=0.7)]
 
 
 def estimate_figures(side: int) -> list[Figure]:
@@ -313,6 +341,8 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "exchange": exchange_figures(quick=shrink > 1),
         "by-hand": by_hand_figures(shrink, hosts=1),
         "by-hand-hosts": by_hand_figures(shrink, hosts=2),
+        "ocean": ocean_figures(shrink),
+        "star": star_figures(usual),
         "fields": field_figures(quick=shrink > 1),
         "python": python_figures(small // 2),
         "textbook": textbook_figures(usual),

@@ -58,11 +58,11 @@ def target_of(figure: Figure) -> str:
 
 
 def verdict_on(figure: Figure, value: float) -> str:
-    if figure.at_least is not None:
-        return "met" if value >= figure.at_least else "missed"
-    if figure.at_most is not None:
-        return "met" if value <= figure.at_most else "missed"
-    return "measured"
+    if figure.at_least is None and figure.at_most is None:
+        return "measured"
+    reaches = figure.at_least is None or value >= figure.at_least
+    stays_within = figure.at_most is None or value <= figure.at_most
+    return "met" if reaches and stays_within else "missed"
 
 
 def judge(name: str, figure: Figure, runs: dict[Side, Runs], full_size: bool) -> Result:

@@ -117,7 +117,8 @@ class Sides:
         rows = {"triad": row_of(report, kernel="triad"),
                 "halo 1": row_of(report, kernel="jacobi", halo=1),
                 "halo auto": row_of(report, kernel="jacobi")}
-        return {f"{name}, G cells/s": row["cells_per_second"] / 1e9 for name, row in rows.items()}
+        speeds = {f"{name}, G cells/s": row["cells_per_second"] / 1e9 for name, row in rows.items()}
+        return {**speeds, "triad, GB/s": 24 * speeds["triad, G cells/s"]}
 
     def crowded(self) -> Sample:
         cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
@@ -157,6 +158,14 @@ class Sides:
         seconds = time.perf_counter() - start
         return {"seconds": seconds, "us a rank": 1e6 * seconds / ranks,
                 "GB": self.peak_bytes() / 1e9}
+
+    def plan_curve(self, most_ranks: int) -> Sample:
+        counts = [2**power for power in range(most_ranks.bit_length())]
+        start = time.perf_counter()
+        Launch(self.halolab).report(
+            "plan", ROOT / "inputs/benchmark.toml", "--ranks", ",".join(map(str, counts)),
+            "--ranks-per-node", 128, "--set=grid.cells=[1048576,1048576]")
+        return {"seconds": time.perf_counter() - start}
 
     def writing(self, cells: int) -> Sample:
         """Both write a new file to the same folder."""
