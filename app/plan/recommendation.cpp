@@ -33,14 +33,18 @@ struct TunedMode {
   IterationTime time;
 };
 
-// The first that is not surely slower than the fastest.
+// The very first stands unless it is surely slower than the fastest. Then it gives way to the first
+// that surely gains on it and ties with the fastest.
 TunedMode first_of_the_fastest(const std::vector<TunedMode>& all) {
   const auto by_time = [](const TunedMode& a, const TunedMode& b) {
     return a.time.total() < b.time.total();
   };
   const TunedMode& fastest = *std::min_element(all.begin(), all.end(), by_time);
+  const TunedMode& first = all.front();
+  if (!first.time.is_surely_slower_than(fastest.time)) return first;
   return *std::find_if(all.begin(), all.end(), [&](const TunedMode& each) {
-    return !each.time.is_surely_slower_than(fastest.time);
+    return first.time.is_surely_slower_than(each.time) &&
+           !each.time.is_surely_slower_than(fastest.time);
   });
 }
 
