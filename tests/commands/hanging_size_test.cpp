@@ -81,9 +81,31 @@ TEST(HangingSize, IsNoneWithoutAHaloOrBeyondAnyGrid) {
   EXPECT_FALSE(ManyFieldExchange{.limit = std::int64_t{1} << 50}.size().nx);
 }
 
+// Four tiles each send to the next round their common corner, before they do anything else.
+TEST(HangingSize, NeedsBothSizesForACycleAlongBothAxes) {
+  const ModeSpec round("round", [](const Links& links) {
+    const bool is_left = links.on(Side::right) != nullptr;
+    const Side next = links.on(Side::top) != nullptr ? (is_left ? Side::right : Side::top)
+                                                     : (is_left ? Side::bottom : Side::left);
+    Schedule steps;
+    steps.send(links.on(next));
+    for (const Link& link : links) {
+      steps.irecv(&link);
+      if (link.side != next) steps.isend(&link);
+    }
+    steps.wait_all();
+    return steps;
+  });
+  const Decomposition tiles{Partition::even(4, 2, false), Partition::even(4, 2, false)};
+  const HangingSize size = hanging_size({tiles}, round, 80);
+  EXPECT_TRUE(size.needs_both);
+  EXPECT_EQ(size.nx, 2 * 11);
+  EXPECT_EQ(size.ny, 2 * 11);
+}
+
 TEST(HangingSize, KeepsTheProportionsOfUnequalTiles) {
   const Decomposition tiles{Partition::of_widths({10, 30}, false), Partition::even(8, 2, false)};
-  EXPECT_EQ(hanging_size({tiles}, Mode::blocking, 8 * 299).nx, 400);
+  EXPECT_EQ(hanging_size({tiles}, Mode::blocking, 299 * sizeof(double)).nx, 400);
 }
 
 }  // namespace

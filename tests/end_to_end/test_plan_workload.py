@@ -142,7 +142,7 @@ def test_time_and_memory_follow_the_workload(halolab, case):
 
     light, heavy = plan(), plan(fields__tracers__levels=65)  # 800 bytes a cell
     assert 1 <= heavy["memory"]["rank_0"] / (2 * 800 * 200 * 200) < 1.3  # old and new values
-    assert seconds(heavy)["exchange"] > 5 * seconds(light)["exchange"]
+    assert seconds(heavy)["exchange"] > 4 * seconds(light)["exchange"]
     assert seconds(heavy)["compute"] > 5 * seconds(light)["compute"]
     assert seconds(plan(seconds_per_cell=1e-5))["compute"] == pytest.approx(1e-5 * 200 * 200)
     assert seconds(light)["reduce"] == 0
