@@ -1,5 +1,8 @@
 #include "exchange.hpp"
 
+#include <algorithm>
+#include <climits>
+
 #include "halolab/field/array.hpp"
 
 namespace halolab::bindings {
@@ -16,9 +19,10 @@ Kokkos::View<char*, Space> bytes_of(const AnyArray& array) {
   return Kokkos::View<char*, Space>(static_cast<char*>(array.data), array.rows * array.row_bytes);
 }
 
-// One that cannot be read goes on as it is, for the exchanger to refuse.
+// One that cannot be read goes on as it is, for the exchanger to refuse. A negative count from C
+// comes here as a huge one.
 AnyArray device_copy_of(const AnyArray& array) {
-  if (array.fault_in_layout() || static_cast<int>(array.rows | array.columns) < 0) return array;
+  if (array.fault_in_layout() || std::max(array.rows, array.columns) > INT_MAX) return array;
   AnyArray copy = copy_of(array);
   const auto cells = make_unset_array<char, Memory>("exchanged", copy.rows * copy.row_bytes);
   Kokkos::deep_copy(cells, bytes_of<Kokkos::HostSpace>(copy));
@@ -56,7 +60,9 @@ void Exchange::exchange(std::span<const halolab_array> given) {
 
 void Exchange::start(std::span<const halolab_array> given) {
   exchanger_.start(staged_for_kernels(given));
-  for (std::size_t n = 0; n < given.size() && !on_host; ++n)
+  if (on_host) return;
+  to_copy_back_.clear();
+  for (std::size_t n = 0; n < given.size(); ++n)
     to_copy_back_.emplace_back(arrays_[n], unchecked(given[n]));
 }
 
@@ -68,6 +74,7 @@ void Exchange::finish() {
   exchanger_.finish();
   for (const auto& [on_device, callers] : to_copy_back_) copy_back(on_device, callers);
   to_copy_back_.clear();
+  if (!on_host) arrays_.clear();
 }
 
 }  // namespace halolab::bindings

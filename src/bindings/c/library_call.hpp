@@ -10,8 +10,8 @@ namespace halolab::bindings {
 // To change the floating-point environment and back takes as long as a small exchange does.
 enum class Task { computes, moves_bytes };
 
-// One call of the C interface. Calls from several threads take turns, and compute in the default
-// floating-point environment.
+// One call of the C interface. Calls from several threads take turns, and those that compute do so
+// in the default floating-point environment.
 class [[nodiscard]] LibraryCall {
  public:
   explicit LibraryCall(Task task = Task::computes);

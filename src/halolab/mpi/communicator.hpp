@@ -82,6 +82,8 @@ class Communicator {
   void wait_all(std::span<MPI_Request> requests) const;
   void wait(MPI_Request& request) const { wait_all({&request, 1}); }
 
+  // These two always call MPI, so code that a lone process can reach asks `uses_mpi` first.
+  //
   // Makes a nonblocking call with these arguments and a request, and waits for it.
   template <class Nonblocking, class... Arguments>
   void start_and_wait(Nonblocking nonblocking, Arguments... arguments) const {

@@ -45,7 +45,8 @@ struct ErrorBounds {
   }
 };
 
-// Takes those bounds from the residual. Its calls are collective, and change no bit of a solve.
+// Takes those bounds from the residual. Making one is collective, as are its calls, which change no
+// bit of a solve.
 struct ErrorGauge {
   Level& level;
   const System& system;

@@ -16,10 +16,11 @@ void move_guess_to_datum(const Level& level, System& system, const Walls& walls,
   const Extent sample = extent_of_guess(rows_a_sample);
   if (sample.magnitude() == 0 && anchors.magnitude() == 0) return;
 
-  // The constant that balances source and outflow is also the one that leaves the least error.
-  const bool reacts =
+  // A caller's guess is often all zeros, which is cheaper to see than to sum exactly.
+  const bool needs_sum =
       !reaction.is_zero() && (sample.magnitude() > 0 || extent_of_guess(1).magnitude() > 0);
-  const double reacting = reacts ? reaction.total({u}) : 0.0;
+  const double reacting = needs_sum ? reaction.total({u}) : 0.0;
+  // The constant that balances source and outflow is also the one that leaves the least error.
   const double shift = (source_total - walls.outflow({u}).net - reacting) /
                        (walls.conductance() + reaction.conductance());
   const auto is_far_off = [&](const Extent& guess) {

@@ -19,7 +19,7 @@ Box grown_by_side(const Box& box, const Growth& cells) {
 Interior::Interior(const Distribution& distribution, int rank, const Reach& reach) {
   const Decomposition& tiles = distribution.decomposition;
   const Box tile = tiles.tile(rank);
-  // A tile that is its own neighbour copies at once, but in phases only after those along x arrive.
+  // A tile that is its own neighbour copies at once. Along y, that may wait for a phase along x.
   const auto awaited = [&](Side side) {
     const std::optional<int> peer = tiles.neighbour(rank, side);
     return peer && (*peer != rank || (offset(side).y != 0 && tiles.x.tiles() > 1));

@@ -13,6 +13,21 @@ double share_of_diffusion(const Geometry& geometry, const Medium& medium) {
   return 1 / (1 + medium.c / (along(geometry.x) + along(geometry.y)));
 }
 
+Omegas omegas_of(Visit visit) {
+  const SmootherWeights& weights = smoother_weights();
+  switch (visit) {
+    case Visit::down:
+      return weights.down;
+    case Visit::up:
+      return weights.up;
+    case Visit::first:
+      return weights.first;
+    case Visit::finest:
+      break;
+  }
+  return weights.finest;
+}
+
 }  // namespace
 
 // Weak, so that the tuner can link this very library with weights of its own.
@@ -21,9 +36,8 @@ double share_of_diffusion(const Geometry& geometry, const Medium& medium) {
 Stages stages_of(Visit visit, const Geometry& geometry, const Medium& medium) {
   const Geometry coarse = coarsened(geometry);
   const bool halves_both = coarse.x.cells < geometry.x.cells && coarse.y.cells < geometry.y.cells;
-  const auto& [down, up, first, finest] = smoother_weights();
   Stages stages{.prolong = visit != Visit::down,
-                .omegas = *std::array{&down, &up, &first, &finest}[static_cast<std::size_t>(visit)],
+                .omegas = omegas_of(visit),
                 .measure = visit == Visit::finest,
                 .restrict = visit != Visit::up};
   // The weights suit diffusion on a level that coarsens both ways. Anywhere else, 1 is better.
