@@ -127,12 +127,11 @@ def test_a_long_comparison_keeps_the_rows_that_matter(draw):
 
 
 def test_a_comparison_shows_the_bare_exchange(draw):
-    rows = [compared(CHOICES[0], estimate(1), seconds_per_bare_exchange=estimate(6.7e-5),
-                     seconds_per_exchange=estimate(6e-4)),
+    rows = [compared(CHOICES[0], estimate(1), seconds_per_bare_exchange=estimate(6.7e-5)),
             compared(CHOICES[1], None, status="deadlock", shares=None)]
     _, _, bare = draw("compare", results=rows, recommendation=CHOICES[0], simulated_latency=None)
     assert [bar.get_width() for bar in bare.patches] == [6.7e-5, 0]
-    assert texts(bare.texts) == ["67 µs; with waits 600 µs", "deadlock"]
+    assert texts(bare.texts) == ["67 µs", "deadlock"]
 
 
 def test_a_comparison_of_deadlocks_recommends_nothing(draw):

@@ -60,10 +60,7 @@ def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Ax
 
 def bare_remark(row: Row) -> str:
     bare = row[BARE]
-    if not bare:
-        return str(row["status"])
-    with_waits = seconds_text(row["seconds_per_exchange"]["median"])
-    return f"{seconds_text(bare['median'])}{mark(bare)}; with waits {with_waits}"
+    return seconds_text(bare["median"]) + mark(bare) if bare else str(row["status"])
 
 
 def draw_bare_exchanges(rows: Sequence[Row], advice: str | None, axes: Axes) -> None:
