@@ -66,8 +66,12 @@ std::string variant_text(const Choice& choice, const Choice& best) {
   return text;
 }
 
-std::string tied_line(const CompareVerdict& verdict) {
-  if (verdict.tied.empty()) return "No other safe row is as fast.";
+std::string tied_line(const Comparison& comparison, const CompareVerdict& verdict) {
+  if (verdict.tied.empty()) {
+    return comparison.imitates_code
+               ? "No other safe row is as fast in both its steps and its bare exchange."
+               : "No other safe row is as fast.";
+  }
   std::vector<std::string> variants;
   for (const ComparedRow* row : verdict.tied)
     variants.push_back(variant_text(row->choice, verdict.recommended->choice));
@@ -143,7 +147,7 @@ std::string verdict_text(const Workload& workload, const Comparison& comparison)
                      row.is_own_choice() ? "The input's own choice can stay"
                                          : "The best safe choice, to put in place of the input's",
                      choice_toml(workload.config(), comparison, row.choice),
-                     own_choice_line(comparison, verdict), tied_line(verdict),
+                     own_choice_line(comparison, verdict), tied_line(comparison, verdict),
                      exchange_line(*row.measured),
                      reason_line(verdict, comparison.iteration_noun()),
                      unlike_run_line(workload, comparison, row.choice));

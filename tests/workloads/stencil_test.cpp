@@ -52,14 +52,16 @@ std::uint64_t plain_checksum(const Case& example, int field, int level) {
       return example.tiles.box().contains(i, j) ? values[j][i] : 0;
     };
     each_active_cell([&](int i, int j) {
+      Word& value = values[j][i];
+      int points = 0;
       for (int b = 0; b <= (example.table().stencil == StencilShape::box ? radius : 0); ++b) {
         for (int a = 1; a <= radius; ++a) {
-          values[j][i] =
-              std::rotl<Word>(values[j][i] + 3 * old(i + a, j + b) + 5 * old(i - b, j + a) -
-                                  3 * old(i - a, j - b) - old(i + b, j - a),
-                              13);
+          value = (value + old(i + a, j + b)) ^ old(i - b, j + a);
+          value = (value - old(i - a, j - b)) ^ old(i + b, j - a);
+          if (++points % 3 == 0) value = std::rotl(value, 13);
         }
       }
+      if (points % 3 != 0) value = std::rotl(value, 13);
     });
   }
   std::uint64_t sum = 0;
@@ -171,10 +173,10 @@ TEST(StencilCode, HasTheChecksumOfPlainLoopsOnAnyTilesInEveryMode) {
 TEST(StencilCode, HasTheChecksumOfPlainLoopsOnLongRows) {
   Case example{
       {}, {Partition::even(1100, 1, true), Partition::even(24, world().size(), false)}, {}};
-  example.config.workload = {.steps = 2, .radius = 2, .fields = {{1, 2, ValueType::float32}}};
+  example.config.workload = {.steps = 2, .radius = 4, .fields = {{1, 2, ValueType::float32}}};
   example.sea.assign(example.ny(), std::vector(example.nx(), true));
   const StencilCode code(example.config, std::make_shared<ActiveCells>(example.tiles.box()));
-  const Distribution distribution{example.tiles, 2, {.mode = Mode::overlap}};
+  const Distribution distribution{example.tiles, 4, {.mode = Mode::overlap}};
   Stepper stepper(world(), code, distribution);
   stepper.iterate({});
   EXPECT_EQ(stepper.ending().checksum, plain_checksum(example));

@@ -85,10 +85,13 @@ struct FirstValues {
   }
 };
 
-// Takes in the stencil four points at a time. Every point has an odd weight of its own, so a change
-// to any one changes the result, and the rotation carries high bits back to the low ones.
+// Takes in the stencil's values by sums and exclusive ors in turn. So a change to any one changes
+// the result, their order matters, and the rotation carries high bits back to the low ones. A pass
+// takes as many points of the quadrant as a CPU has registers for.
 template <class Word>
 struct Mixture {
+  static constexpr int points_a_pass = 3;
+
   GroupValues<Word> old_values;
   Word* new_first;
   const Offset* quadrant;
@@ -97,27 +100,43 @@ struct Mixture {
   KOKKOS_INLINE_FUNCTION void operator()(int field, int j, Range columns, Lane lane) const {
     constexpr int values_in_cache = on_host ? 1024 : 1 << 30;
     const Word* const from = old_values.at(field, columns.begin, j);
-    Word* const to = new_first + (from - old_values.first);
     const std::ptrdiff_t count = std::ptrdiff_t{columns.size()} * old_values.levels;
     for (std::ptrdiff_t done = 0; done < count; done += values_in_cache) {
       const int piece = count - done < values_in_cache ? int(count - done) : values_in_cache;
-      for (int n = 0; n < quadrant_size; ++n)
-        add_four(from + done, n == 0 ? from + done : to + done, to + done, piece, quadrant[n],
-                 lane);
+      for (int point = 0; point < quadrant_size; point += points_a_pass) {
+        if (quadrant_size - point == 1) {
+          pass<1>(from + done, piece, point, lane);
+        } else if (quadrant_size - point == 2) {
+          pass<2>(from + done, piece, point, lane);
+        } else {
+          pass<points_a_pass>(from + done, piece, point, lane);
+        }
+      }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_four(const Word* centre, const Word* so_far, Word* to,
-                                            int count, Offset point, Lane lane) const {
-    constexpr unsigned turn = 13;
-    const std::ptrdiff_t along = old_values.distance(point.x, point.y);
-    const std::ptrdiff_t across = old_values.distance(-point.y, point.x);
+  template <int points>
+  KOKKOS_FORCEINLINE_FUNCTION void pass(const Word* centre, int count, int first_point,
+                                        Lane lane) const {
+    constexpr unsigned rotation = 13;
+    Word* const to = new_first + (centre - old_values.first);
+    const Word* const so_far = first_point == 0 ? centre : to;
+    std::ptrdiff_t along[points];
+    std::ptrdiff_t across[points];
+    for (int p = 0; p < points; ++p) {
+      const Offset point = quadrant[first_point + p];
+      along[p] = old_values.distance(point.x, point.y);
+      across[p] = old_values.distance(-point.y, point.x);
+    }
     const int stride = on_host ? 1 : lane.stride;
     HALOLAB_INDEPENDENT
     for (int n = lane.first; n < count; n += stride) {
-      const Word sum = so_far[n] + 3 * centre[n + along] + 5 * centre[n + across] -
-                       3 * centre[n - along] - centre[n - across];
-      to[n] = sum << turn | sum >> (8 * sizeof(Word) - turn);
+      Word mixed = so_far[n];
+      for (int p = 0; p < points; ++p) {
+        mixed = (mixed + centre[n + along[p]]) ^ centre[n + across[p]];
+        mixed = (mixed - centre[n - along[p]]) ^ centre[n - across[p]];
+      }
+      to[n] = mixed << rotation | mixed >> (8 * sizeof(Word) - rotation);
     }
   }
 };
