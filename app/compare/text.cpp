@@ -27,6 +27,15 @@ std::string microseconds_text(const Estimate& seconds) {
   return fmt::format("{:.{}f}", us, us < 10 ? 2 : (us < 100 ? 1 : 0));
 }
 
+bool is_ok_only_here(const ComparedRow& row) {
+  return !row.needs_buffering && !is_safe(row.choice.mode);
+}
+
+const char* result_of(const ComparedRow& row) {
+  if (row.needs_buffering) return "buffered";
+  return is_ok_only_here(row) ? "ok here" : "ok";
+}
+
 std::vector<std::string> compared_cells(const ComparedRow& row, bool with_corners,
                                         bool several_hosts) {
   const Choice& choice = row.choice;
@@ -41,13 +50,13 @@ std::vector<std::string> compared_cells(const ComparedRow& row, bool with_corner
   }
   const Measurement& measured = *row.measured;
   const auto percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
-  cells.insert(cells.end(),
-               {row.needs_buffering ? "buffered" : "ok", fmt::to_string(measured.place),
-                estimate_text(measured.ratio_to_best, 2), microseconds_text(measured.per_iteration),
-                microseconds_text(measured.per_bare_exchange),
-                microseconds_text(measured.per_exchange), percent(measured.shares.pack),
-                percent(measured.shares.wait), percent(measured.shares.compute),
-                fmt::format("{:.2f}", measured.imbalance), measured.same_bits ? "same" : "DIFFER"});
+  cells.insert(
+      cells.end(),
+      {result_of(row), fmt::to_string(measured.place), estimate_text(measured.ratio_to_best, 2),
+       microseconds_text(measured.per_iteration), microseconds_text(measured.per_bare_exchange),
+       microseconds_text(measured.per_exchange), percent(measured.shares.pack),
+       percent(measured.shares.wait), percent(measured.shares.compute),
+       fmt::format("{:.2f}", measured.imbalance), measured.same_bits ? "same" : "DIFFER"});
   return cells;
 }
 
@@ -80,6 +89,8 @@ std::string comparison_legend(const Comparison& comparison) {
           [](const auto& row) { return row.choice.decomposition.dropped_tiles() > 0; })) {
     text += "\ntiles: those beyond the number of ranks have no active cell, and are dropped.";
   }
+  if (comparison.first_measured(is_ok_only_here))
+    text += "\nok here: can deadlock on other tiles, and so is never recommended.";
   if (comparison.first_measured([](const auto& row) { return row.needs_buffering; })) {
     text += "\nbuffered: completed only because MPI buffered the messages; larger ones hang.";
   }

@@ -14,17 +14,6 @@ PlannedJob planned_job(const Workload& workload, int ranks, std::optional<int> r
   return {workload, machine, ranks_a_node, std::move(nodes), std::move(tiles)};
 }
 
-double tile_imbalance(const Decomposition& tiles) {
-  std::int64_t most = 0;
-  std::int64_t all = 0;
-  for (int rank = 0; rank < tiles.ranks(); ++rank) {
-    const std::int64_t cells = tiles.tile(rank).cells();
-    most = std::max(most, cells);
-    all += cells;
-  }
-  return static_cast<double>(most) * tiles.ranks() / static_cast<double>(all);
-}
-
 void estimate_memory(Plan& plan) {
   const PlannedJob& job = plan.job;
   const Decomposition& tiles = job.decomposition;
@@ -77,7 +66,7 @@ Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_n
   Plan plan{planned_job(workload, ranks, ranks_a_node, machine)};
   const PlannedJob& job = plan.job;
   const ModeSpec& own = job.own_mode();
-  plan.imbalance = tile_imbalance(job.decomposition);
+  plan.imbalance = workload.imbalance(job.decomposition);
   plan.traffic =
       count_traffic(workload.pattern(job.distribution(own, job.halo_of_run(own))), job.nodes);
   estimate_memory(plan);

@@ -54,6 +54,8 @@ std::string curve_remarks(const ScalingCurve& curve) {
       return point.fit && point.fit->own.forecast.verdict == verdict;
     });
   };
+  if (any_is(Verdict::safe) && !is_safe(curve.workload.config().exchange.options.mode))
+    text += "\nsafe: on those tiles. This mode can deadlock on others.";
   if (any_is(Verdict::unsafe)) text += "\nunsafe: completes only because MPI buffers the messages.";
   if (any_is(Verdict::deadlock)) text += "\ndeadlock: a plan for that count alone has the cycle.";
   for (const CurvePoint& point : curve.points) {

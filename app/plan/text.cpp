@@ -43,10 +43,9 @@ std::string span_text(const std::string& low, const std::string& high) {
 
 std::string tile_sizes_line(const Plan& plan) {
   const auto& [x, y, rank_map] = plan.job.decomposition;
-  return fmt::format("{} cells; the largest{} has {:.3f} times the mean",
+  return fmt::format("{} cells; the busiest computes {:.3f} times the mean",
                      span_text(fmt::format("{}x{}", x.narrowest(), y.narrowest()),
                                fmt::format("{}x{}", x.widest(), y.widest())),
-                     plan.job.decomposition.dropped_tiles() > 0 ? " with a rank" : "",
                      plan.imbalance);
 }
 
@@ -106,9 +105,14 @@ std::string nodes_line(const Plan& plan) {
                      plan.traffic.off_node_messages, bytes_text(plan.traffic.off_node_bytes));
 }
 
+bool is_safe_only_here(const ModePlan& row) {
+  return row.forecast.verdict == Verdict::safe && !is_safe(row.mode);
+}
+
 std::vector<std::string> mode_cells(const ModePlan& row) {
   const Forecast& forecast = row.forecast;
   std::vector<std::string> cells{std::string(name(row.mode)), std::string(name(forecast.verdict))};
+  if (is_safe_only_here(row)) cells.back() += " here";
   if (forecast.verdict == Verdict::faulty) return cells;
   const auto chain_of = [](const Playback& played) {
     return played.deadlocks() ? "-" : fmt::to_string(played.longest_chain);
@@ -128,8 +132,9 @@ std::string modes_table(const Plan& plan) {
   TextTable table({"<mode", "<verdict", "halo", "place", "iteration", "exchanging", "in series",
                    "unbuffered", "<hangs", "<cycle"});
   for (const ModePlan& row : plan.modes) table.add(mode_cells(row));
-  return table.text() +
-         "\n\nunsafe: completes only because MPI buffers the messages.\n"
+  const bool has_caveat = std::any_of(plan.modes.begin(), plan.modes.end(), is_safe_only_here);
+  return table.text() + (has_caveat ? "\n\nsafe here: can deadlock on other tiles." : "\n") +
+         "\nunsafe: completes only because MPI buffers the messages.\n"
          "place: 1 more than the modes that are faster by more than the model can be out.\n"
          "in series: the most messages that wait one for another; unbuffered: the same above the "
          "limit." +

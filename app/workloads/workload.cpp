@@ -26,6 +26,11 @@ std::vector<Tiling> Workload::tilings(int ranks) const {
                           periodic_x(config_.boundaries), periodic_y(config_.boundaries));
 }
 
+double Workload::imbalance(const Decomposition& tiles) const {
+  const double largest = static_cast<double>(tiles.x.widest()) * tiles.y.widest();
+  return largest * tiles.ranks() / static_cast<double>(tiles.box().cells());
+}
+
 Distribution Workload::distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
                                   bool restarts) const {
   Decomposition tiles;

@@ -53,6 +53,8 @@ class Workload {
   virtual Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const;
   // The ways to give these ranks a tile each, the best first. Tiles beyond those are dropped.
   virtual std::vector<Tiling> tilings(int ranks) const;
+  // The most cells that a rank computes, over the mean.
+  virtual double imbalance(const Decomposition& tiles) const;
 
   // The nearest width to the one asked for that it can use on these tiles, or else its own choice.
   virtual int halo(const Decomposition& tiles, const ModeSpec& mode,

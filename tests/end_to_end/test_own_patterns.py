@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import tomllib
 
 import pytest
@@ -123,3 +124,18 @@ def test_the_example_does_what_its_comment_says(halolab):
                              .replace("recv bottom top", "recv top bottom"))
     assert verdict(repaired, 2048) == "safe"
     assert verdict(repaired, 1440, **{"decomposition.tiles": "45x32"}) == "deadlock"
+
+
+def test_a_pattern_that_is_safe_only_on_these_tiles_is_marked(halolab, case):
+    """An even ring of tiles pairs them off, but an odd one does not."""
+    steps = [f"{parity}: {call} {sides}" for one, other in [("left", "right"), ("bottom", "top")]
+             for parity, call, sides in [("even", "send", f"{one} {other}"),
+                                         ("odd", "recv", f"{other} {one}"),
+                                         ("odd", "send", f"{one} {other}"),
+                                         ("even", "recv", f"{other} {one}")]]
+    settings = {**TORUS, **with_modes(pairs=steps), "exchange.mode": "nonblocking"}
+    plan = halolab("plan", case, "--ranks", 2, settings=settings).out
+    assert re.search("pairs +safe here", plan) and "safe here: can deadlock on other" in plan
+    compared = halolab("compare", case, "--modes", "pairs,sendrecv", "--repeats", 1, ranks=2,
+                       settings=settings).out
+    assert re.search("pairs .* ok here", compared) and "ok here: can deadlock" in compared

@@ -52,6 +52,12 @@ def test_the_summary_draws_the_tiles_that_auto_dropped(halolab):
     assert "2 of the 6 tiles dropped\n    .##\n    #.#\n" in summary
 
 
+def test_auto_tiles_share_out_the_active_cells(halolab):
+    settings = {"workload.active": "y < 0.9 || y > 1.9", "grid.cells": [240, 240]}
+    plan = halolab.report("plan", halolab.write(COAST), "--ranks", 2, settings=settings)
+    assert (plan["tiles"], plan["imbalance"]) == ([2, 1], 1)
+
+
 @pytest.mark.parametrize("kind", ["float32", "float64"])
 def test_one_wrong_bit_in_one_ghost_cell_changes_the_checksum(halolab, kind):
     case = halolab.write(f'grid.cells = [9, 9]\n[workload]\nsteps = 5000\nfields.a.type = "{kind}"')
@@ -106,6 +112,7 @@ def test_a_signal_ends_it_at_one_step_on_all_ranks(halolab):
     ({"decomposition.halo": [0, 2], "decomposition.tiles": "2x1"}, "a halo of 0 along x"),
     ({"decomposition.x_cells": [1, 23]}, "1 cell(s) along x is narrower than the 2"),
     ({"decomposition.tiles": "3x2"}, "since they need 4 to 6; these would: "),
+    ({"workload.radius": 13}, "with at least 13x13 in a tile for its halo; use 1"),
     ({"grid.cells": [100_000, 100_000]}, "can vary over at most 4000000000 cells"),
     ({"grid.cells": [20_000, 20_000], "workload.active": 1, "workload.fields.height.levels": 1000},
      "GiB of memory"),

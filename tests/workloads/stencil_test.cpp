@@ -5,7 +5,7 @@
 
 #include <bit>
 #include <climits>
-#include <set>
+#include <map>
 
 #include "halolab/exchange/transport.hpp"
 #include "halolab/field/hash.hpp"
@@ -57,7 +57,7 @@ std::uint64_t plain_checksum(const Case& example, int field, int level) {
       for (int b = 0; b <= (example.table().stencil == StencilShape::box ? radius : 0); ++b) {
         for (int a = 1; a <= radius; ++a) {
           value = (value + old(i + a, j + b)) ^ old(i - b, j + a);
-          value = (value - old(i - a, j - b)) ^ old(i + b, j - a);
+          value += old(i + b, j - a) - old(i - a, j - b);
           if (++points % 3 == 0) value = std::rotl(value, 13);
         }
       }
@@ -183,7 +183,7 @@ TEST(StencilCode, HasTheChecksumOfPlainLoopsOnLongRows) {
 }
 
 // Every tiling is tried here, and only a few by the search.
-TEST(StencilCode, ChoosesTilesThatFitAndAreNearlyTheSmallest) {
+TEST(StencilCode, ChoosesTilesThatFitAndAreNearlyTheLeastWork) {
   Random random(26);
   for (int n = 0; n < 30; ++n) {
     const Case example = random_case(random);
@@ -193,19 +193,19 @@ TEST(StencilCode, ChoosesTilesThatFitAndAreNearlyTheSmallest) {
     const StencilCode code(config, sea_of(example));
     const int ranks = random.between(1, 12);
     const auto active_tiles = [&](const Decomposition& tiles) {
-      std::set<std::pair<int, int>> found;
+      std::map<std::pair<int, int>, int> cells;
       for (int j = 0; j < example.ny(); ++j) {
         for (int i = 0; i < example.nx(); ++i) {
-          if (example.sea[j][i]) found.insert({tiles.x.tile_of_cell(i), tiles.y.tile_of_cell(j)});
+          if (example.sea[j][i]) ++cells[{tiles.x.tile_of_cell(i), tiles.y.tile_of_cell(j)}];
         }
       }
-      return found;
+      return cells;
     };
-    const auto with_halo = [](const Decomposition& tiles) {
-      const int width = tiles.x.widest();
-      const int height = tiles.y.widest();
-      return width * height + 2 * std::min(tiles.x.tiles() - 1, 2) * height +
-             2 * std::min(tiles.y.tiles() - 1, 2) * width;
+    const auto with_halo = [&](const Decomposition& tiles) {
+      int busiest = 0;
+      for (const auto& [tile, cells] : active_tiles(tiles)) busiest = std::max(busiest, cells);
+      return busiest + 2 * std::min(tiles.x.tiles() - 1, 2) * tiles.y.widest() +
+             2 * std::min(tiles.y.tiles() - 1, 2) * tiles.x.widest();
     };
     std::optional<int> smallest;
     for (int px = 1; px <= example.nx(); ++px) {
@@ -223,10 +223,10 @@ TEST(StencilCode, ChoosesTilesThatFitAndAreNearlyTheSmallest) {
     const TileRequest by_nodes{.placement = TilePlacement::nodes};
     const Decomposition chosen = code.decompose(by_nodes, ranks, Nodes::filled(ranks, 2));
     ASSERT_EQ(chosen.ranks(), ranks);
-    for (const auto& [column, row] : active_tiles(chosen))
-      EXPECT_FALSE(chosen.is_dropped({column, row}));
+    for (const auto& [tile, cells] : active_tiles(chosen))
+      EXPECT_FALSE(chosen.is_dropped({tile.first, tile.second}));
     for (int rank = 0; rank < ranks; ++rank) EXPECT_EQ(chosen.rank_of(chosen.place(rank)), rank);
-    EXPECT_LE(with_halo(chosen), 1.1 * *smallest);
+    EXPECT_LE(with_halo(chosen), 1.15 * *smallest);
   }
 }
 

@@ -85,9 +85,9 @@ struct FirstValues {
   }
 };
 
-// Takes in the stencil's values by sums and exclusive ors in turn. So a change to any one changes
-// the result, their order matters, and the rotation carries high bits back to the low ones. A pass
-// takes as many points of the quadrant as a CPU has registers for.
+// Takes in the stencil's values by sums, a difference and an exclusive or. So a change to any one
+// changes the result, their order matters, and the rotation carries high bits back to the low ones.
+// A pass takes as many points of the quadrant as a CPU has registers for.
 template <class Word>
 struct Mixture {
   static constexpr int points_a_pass = 3;
@@ -134,7 +134,7 @@ struct Mixture {
       Word mixed = so_far[n];
       for (int p = 0; p < points; ++p) {
         mixed = (mixed + centre[n + along[p]]) ^ centre[n + across[p]];
-        mixed = (mixed - centre[n - along[p]]) ^ centre[n - across[p]];
+        mixed += centre[n - across[p]] - centre[n - along[p]];
       }
       to[n] = mixed << rotation | mixed >> (8 * sizeof(Word) - rotation);
     }

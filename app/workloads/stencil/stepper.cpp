@@ -35,15 +35,17 @@ void keep_threads_busy(double seconds) {
 }
 
 // Asking the ranks whether to stop takes a reduction, which the user's code does not have. So they
-// agree on a number of steps that lasts a good part of a second, and ask only then.
+// agree on a number of steps that lasts a good part of a second, and ask only then. It is
+// left out of the timeline, or it would count as one of the user's reductions.
 class StopVotes {
  public:
   bool all_stop(const mpi::Communicator& comm, const std::function<bool()>& stop_wanted) {
     constexpr double seconds_between = 0.5;
-    constexpr double fastest_growth = 16;
+    constexpr double fastest_growth = 256;
     if (--steps_left_ > 0) return false;
     std::array<double, 2> votes{stop_wanted() ? 1.0 : 0.0, since_last_.seconds()};
-    comm.allreduce(votes.data(), votes.size(), MPI_DOUBLE, MPI_MAX);
+    comm.collective("MPI_Allreduce", MPI_Allreduce, MPI_Iallreduce, MPI_IN_PLACE, votes.data(),
+                    static_cast<int>(votes.size()), MPI_DOUBLE, MPI_MAX, comm.get());
     steps_left_ = interval_ *= std::min(seconds_between / votes[1], fastest_growth);
     since_last_ = {};
     return votes[0] > 0;

@@ -80,12 +80,17 @@ class TileSearch {
     return tiles;
   }
 
-  // If the request fixes both counts, how many ranks would suit them.
-  std::string ranks_needed() const {
+  // Why the request finds no tiling: how many ranks its tiles need, or else how small one may be.
+  std::string reason_for_none() const {
     const std::int64_t tiles = std::int64_t{x_.counts().begin} * y_.counts().begin;
-    if (has_choice() || tiles > most_tiles()) return "";
-    const std::int64_t least = active_tiles(x_.counts().begin, y_.counts().begin);
-    return least < tiles ? fmt::format(", since they need {} to {}", least, tiles) : "";
+    if (!has_choice() && tiles <= most_tiles()) {
+      const std::int64_t least = active_tiles(x_.counts().begin, y_.counts().begin);
+      if (least < tiles) return fmt::format(", since they need {} to {}", least, tiles);
+    }
+    if (x_.halo == 0 || y_.halo == 0)
+      return fmt::format(", since a halo of 0 allows one tile along {}", x_.halo == 0 ? 'x' : 'y');
+    if (x_.halo == 1 && y_.halo == 1) return "";
+    return fmt::format(", with at least {}x{} in a tile for its halo", x_.halo, y_.halo);
   }
 
  private:
@@ -103,11 +108,16 @@ class TileSearch {
     return std::ssize(counts) - std::count(counts.begin(), counts.end(), 0);
   }
 
-  // The cells that the largest tile computes, sends and receives.
-  auto cost(int px, int py) const {
+  // The cells that the busiest tile computes, sends and receives. Ties go to fewer tiles.
+  auto cost(int px, int py, double computed) const {
     const double messages =
         x_.neighbours(px) * x_.halo * y_.width(py) + y_.neighbours(py) * y_.halo * x_.width(px);
-    return std::tuple{x_.width(px) * y_.width(py) + 2 * messages, std::int64_t{px} * py, px};
+    return std::tuple{computed + 2 * messages, std::int64_t{px} * py, px};
+  }
+  auto cost_if_full(int px, int py) const { return cost(px, py, x_.width(px) * y_.width(py)); }
+  auto real_cost(int px, int py) const {
+    const std::vector<std::int64_t> counts = active_.count_by_tile(x_.cut(px), y_.cut(py));
+    return cost(px, py, static_cast<double>(*std::max_element(counts.begin(), counts.end())));
   }
 
   // Enough rows for all ranks, and not so many that even full tiles would need more.
@@ -152,21 +162,21 @@ class TileSearch {
   std::vector<Tiling> best_with_land() const {
     constexpr std::size_t most_tried = 32;
     constexpr std::size_t most_listed = 5;
-    using Candidate = std::pair<decltype(cost(1, 1)), TileCounts>;
+    using Candidate = std::pair<decltype(real_cost(1, 1)), TileCounts>;
     const auto is_cheaper = [](const Candidate& a, const Candidate& b) {
       return a.first < b.first;
     };
     std::vector<Candidate> hopes;
     for (int px = x_.counts().begin; px < x_.counts().end && px <= most_tiles(); ++px) {
       const Range rows = rows_worth_trying(px);
-      if (!rows.empty()) hopes.push_back({cost(px, rows.end - 1), {px, rows.end - 1}});
+      if (!rows.empty()) hopes.push_back({cost_if_full(px, rows.end - 1), {px, rows.end - 1}});
     }
     std::sort(hopes.begin(), hopes.end(), is_cheaper);
     std::vector<Candidate> found;
     for (std::size_t n = 0; n < hopes.size(); ++n) {
       const int px = hopes[n].second.px;
       if (n >= most_tried && (ranks_ % px != 0 || found.size() >= most_listed)) continue;
-      if (const auto py = most_rows_that_fit(px)) found.push_back({cost(px, *py), {px, *py}});
+      if (const auto py = most_rows_that_fit(px)) found.push_back({real_cost(px, *py), {px, *py}});
     }
     std::sort(found.begin(), found.end(), is_cheaper);
     std::vector<Tiling> best;
@@ -185,6 +195,12 @@ class TileSearch {
 
 }  // namespace
 
+double StencilCode::imbalance(const Decomposition& tiles) const {
+  const std::vector<std::int64_t> counts = active_->count_by_tile(tiles.x, tiles.y);
+  return static_cast<double>(*std::max_element(counts.begin(), counts.end())) * tiles.ranks() /
+         static_cast<double>(active_->count());
+}
+
 std::vector<Tiling> StencilCode::tilings(int ranks) const {
   return TileSearch(*this, {}, ranks).best_tilings();
 }
@@ -197,7 +213,7 @@ Decomposition StencilCode::decompose(const TileRequest& asked, int ranks,
   if (found.empty()) {
     refuse_tiles(
         config().grid, asked, ranks, [this](int count) { return tilings(count); },
-        search.ranks_needed());
+        search.reason_for_none());
   }
   Decomposition tiles = search.decompose(found.front().px, found.front().py);
   if (asked.placement == TilePlacement::nodes) tiles.rank_map = rank_map_by_nodes(tiles, nodes);

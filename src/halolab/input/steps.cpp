@@ -38,6 +38,8 @@ struct StepText {
 };
 
 Call call_named(const StepText& step, const std::string& word) {
+  if (word == "even" || word == "odd")
+    step.refuse("needs a colon, as in \"" + word + ": send left\"");
   constexpr std::array calls{Call::send,  Call::ssend,    Call::isend,    Call::issend, Call::recv,
                              Call::irecv, Call::sendrecv, Call::wait_all, Call::compute};
   return calls[step.choice(

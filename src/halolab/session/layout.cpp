@@ -39,9 +39,10 @@ void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
   const auto cells = fmt::format("{}x{} cells", grid.x.cells, grid.y.cells);
   const std::vector<Tiling> possible = tilings_for(ranks);
   if (possible.empty()) {
-    throw Error(Fault::input,
-                fmt::format("{}: {} ranks cannot be arranged so that each has a tile of the {}; {}",
-                            asked.grid_origin, ranks, cells, advice_on_ranks(ranks, tilings_for)));
+    throw Error(
+        Fault::input,
+        fmt::format("{}: {} ranks cannot be arranged so that each has a tile of the {}{}; {}",
+                    asked.grid_origin, ranks, cells, reason, advice_on_ranks(ranks, tilings_for)));
   }
   constexpr std::size_t most_listed = 12;
   std::vector<std::string> fits;

@@ -30,7 +30,9 @@ def median_shares(reports: Sequence[Row]) -> Row:
 
 def times_of(reports: Sequence[Row]) -> Row:
     phases = [report["seconds"] for report in reports]
-    time = estimate_median([each["setup"] + each["solve"] for each in phases])
+    # A workload's set-up is the stand-in's own, and says nothing of the user's code.
+    timed = ["solve"] if reports[0].get("method") == "workload" else ["setup", "solve"]
+    time = estimate_median([sum(each[phase] for phase in timed) for each in phases])
     low, high = time.interval or (None, None)
     solving, iterations = (statistics.median(each["solve"] for each in phases),
                            reports[0]["iterations"])

@@ -76,7 +76,7 @@ const char* order_at_fault(const Cycle& cycle) {
 }
 
 // Told from the cycle and not the mode, so that it holds for any pattern.
-std::string cause_of(const Cycle& cycle) {
+std::string cause_of(const Cycle& cycle, const ExchangeOptions& options) {
   const auto receives = [](const Wait& wait) { return wait.role == Role::receiver; };
   const std::string order = order_at_fault(cycle);
   if (holds_for_all(cycle, receives))
@@ -88,7 +88,7 @@ std::string cause_of(const Cycle& cycle) {
   }
   return "MPI did not buffer these messages: above its eager limit, a send returns only once its\n"
          "receive is posted. " +
-         order + "\nA smaller grid can hide this.";
+         order + (options.eager_limit == 0 ? "" : "\nA smaller grid can hide this.");
 }
 
 }  // namespace
@@ -113,7 +113,8 @@ std::string explain_deadlock(const Cycle& cycle, const Decomposition& decomposit
   return fmt::format(
       "Deadlock in mode {}{}: each of these {} ranks waits for the next.\n\n{}\n\n{}",
       name(options.mode), corners == Corners::phases ? phase_text(cycle) : "", cycle.size(),
-      cycle_table(cycle, decomposition, hosts), cause_of(cycle) + imposed_limit_line(options));
+      cycle_table(cycle, decomposition, hosts),
+      cause_of(cycle, options) + imposed_limit_line(options));
 }
 
 }  // namespace halolab
