@@ -17,7 +17,7 @@ def solve(halolab, name, **settings):
 def test_every_example_has_a_test(halolab):
     examples = {path.stem for path in halolab.inputs.glob("*.toml")}
     tested = {name.removeprefix("test_") for name in globals()}
-    assert examples - tested <= {"deadlock"}  # which the tests of the exchange run
+    assert examples - tested <= {"deadlock", "own_pattern"}  # which the exchange's tests run
 
 
 def test_benchmark(halolab):
