@@ -5,6 +5,7 @@ project(halolab VERSION 0.2.0 LANGUAGES C CXX
 option(HALOLAB_BUILD_PROGRAMS "Build the halolab program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(HALOLAB_BUILD_TESTS "Build the tests" OFF)
 option(HALOLAB_NATIVE "Tune for this CPU; the result may not run on another" ${PROJECT_IS_TOP_LEVEL})
+option(HALOLAB_USE_FFTW "Take FFTW, which is under the GPL, for the direct solver if it is found" ON)
 option(HALOLAB_WERROR "Treat warnings as errors" OFF)
 option(HALOLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HALOLAB_REHEARSE_GPU "Take every branch of a GPU build on the CPU, to test them" OFF)

@@ -4,14 +4,23 @@ function(halolab_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# The library: exchanges and solvers, which need only MPI and Kokkos.
+# The library: exchanges and solvers, which need only MPI and Kokkos, and FFTW for a direct solve.
 halolab_sources(sources mesh measure mpi field exchange solver session api)
+if(halolab_has_fftw)
+  list(FILTER sources EXCLUDE REGEX direct/without_fftw.cpp)
+else()
+  list(FILTER sources EXCLUDE REGEX direct/line_transform.cpp)
+endif()
 add_library(halolab STATIC ${sources})
 add_library(halolab::halolab ALIAS halolab)
 halolab_compile_options(halolab)
 target_compile_features(halolab PUBLIC cxx_std_20)
 target_include_directories(halolab PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(halolab PUBLIC MPI::MPI_CXX Kokkos::kokkos PRIVATE fmt::fmt Threads::Threads)
+if(halolab_has_fftw)
+  target_include_directories(halolab SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+  target_link_libraries(halolab PRIVATE ${FFTW_LIBRARY})
+endif()
 set_target_properties(halolab PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # From the keys of an input to a problem, for the program and the bindings alike.

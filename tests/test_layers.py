@@ -14,7 +14,7 @@ LAYERS = {
                     "input", "from_input", "io"],
     "src/halolab/solver": ["model", "operator", "level", "assembly", "borders", "kernels",
                            "null_space", "methods", "control", ""],
-    "src/halolab/solver/methods": ["relaxation", "geometric", "aggregation", "krylov"],
+    "src/halolab/solver/methods": ["relaxation", "geometric", "aggregation", "krylov", "direct"],
     "app": ["job", "workloads", "run", "compare", "plan", "bench", "check", "textbook", ""],
 }
 

@@ -153,8 +153,7 @@ Series kernel_series(Json labels, const Samples& samples, const Box& grid) {
 Table time_kernels(const mpi::Communicator& comm, const Options& options) {
   const Decomposition tiles = tiles_for(grid_side(options, comm.size()), comm.size());
   const Box tile = tiles.tile(comm.rank());
-  const int wide =
-      std::min(choose_method(fixed_jacobi, OperatorKind::uniform).halo, tiles.narrowest());
+  const int wide = std::min(jacobi().halo, tiles.narrowest());
   const auto cells_held = static_cast<double>(tile.grown(wide).cells());
   require_memory(comm, Footprint::of_fields(6 * cells_held));  // three each for triad and Jacobi
 

@@ -10,8 +10,11 @@
 
 namespace halolab::app {
 
-std::unique_ptr<const Workload> choose_workload(const Job& job, Config config) {
-  if (!config.workload) return std::make_unique<Poisson>(std::move(config));
+std::unique_ptr<const Workload> choose_workload(const Job& job, Config config, bool restarts) {
+  if (!config.workload) {
+    const bool resumes = restarts && job.comm().any(may_have_checkpoint(config));
+    return std::make_unique<Poisson>(std::move(config), resumes);
+  }
   auto active = std::make_shared<const ActiveCells>(read_active_cells(
       job.has_ranks() ? &job.comm() : nullptr, config, config.active, io::datasets()));
   return std::make_unique<StencilCode>(std::move(config), std::move(active));
@@ -31,13 +34,13 @@ double Workload::imbalance(const Decomposition& tiles) const {
   return largest * tiles.ranks() / static_cast<double>(tiles.box().cells());
 }
 
-Distribution Workload::distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
-                                  bool restarts) const {
+Distribution Workload::distribute(const mpi::Communicator& comm,
+                                  const DecompositionConfig& layout) const {
   Decomposition tiles;
   const Nodes nodes = mpi::gather_nodes(comm);
   mpi::agree(comm, [&] { tiles = decompose(layout, comm.size(), nodes); });
   const RunShape shape{tiles, halo(tiles, config_.exchange.options.mode, layout.halo),
-                       Kokkos::DefaultHostExecutionSpace().concurrency(), restarts};
+                       Kokkos::DefaultHostExecutionSpace().concurrency()};
   require_memory(comm, memory(shape, comm.rank()), config_);
   return {tiles, shape.halo, config_.exchange.options};
 }

@@ -76,14 +76,15 @@ class Workload {
   virtual Footprint memory_for_trials(const Box& tile, int halo) const = 0;
 
   // Collective. The tiles and the halo for this job, once a run is known to fit in memory.
-  Distribution distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
-                          bool restarts = false) const;
+  Distribution distribute(const mpi::Communicator& comm, const DecompositionConfig& layout) const;
 
  private:
   Config config_;
 };
 
-// Collective. The one place that decides which workload an input is.
-std::unique_ptr<const Workload> choose_workload(const Job& job, Config config);
+// Collective. The one place that decides which workload an input is. A run that restarts may have
+// to go on as its checkpoint began.
+std::unique_ptr<const Workload> choose_workload(const Job& job, Config config,
+                                                bool restarts = false);
 
 }  // namespace halolab::app

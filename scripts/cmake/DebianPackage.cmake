@@ -9,7 +9,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "mpich, python3, python3-h5py, python3-matplotlib, python3-numpy")
 # For building against the library.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmpich-dev, libtrilinos-kokkos-dev, libfmt-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libmpich-dev, libtrilinos-kokkos-dev, libfmt-dev, libfftw3-dev")
 # The Python package needs the C library, which is in the same file.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

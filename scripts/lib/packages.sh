@@ -26,7 +26,7 @@ packages_for() {
   case $1 in
     build) echo cmake ninja-build make g++ pkg-config mpich libmpich-dev libhdf5-mpich-dev \
       libtrilinos-kokkos-dev libfmt-dev libtomlplusplus-dev libmuparser-dev nlohmann-json3-dev \
-      libcli11-dev gfortran python3-dev pybind11-dev ;;
+      libcli11-dev libfftw3-dev gfortran python3-dev pybind11-dev ;;
     plot) echo python3 python3-h5py python3-matplotlib python3-numpy ;;
     test) echo git libgtest-dev libgmock-dev librapidcheck-dev libhdf5-dev python3-pytest \
       python3-pytest-xdist python3-xarray python3-netcdf4 python3-h5netcdf python3-pil \
@@ -35,7 +35,7 @@ packages_for() {
     slurm) echo slurmctld slurmd slurm-client munge ;;
     hosts) echo iproute2 hostname mount util-linux ;;
     kokkos) echo xz-utils ;;
-    benchmark) echo git libfftw3-dev time util-linux ;;
+    benchmark) echo git time util-linux ;;
     *) die "no packages are listed for '$1'" ;;
   esac
 }

@@ -52,7 +52,7 @@ void describe_accuracy(const Answer& answer, const Grid& grid, const Decompositi
 
 // Adding 0.0 keeps a -0 out of the summary.
 void describe_balance(const Answer& answer, const Config& config, RunResult& result) {
-  const auto& [outcome, stagnated, singular, flows, error] = answer;
+  const auto& [method, outcome, stagnated, singular, flows, error] = answer;
   result.keys["source_total"] = outcome.source_total;
   result.keys["mean_removed"] = outcome.mean_removed;
   if (singular)
@@ -118,7 +118,8 @@ void warn_if_unsolved(const Answer& answer, const Config& config, RunResult& res
 
 void describe(const Answer& answer, const Config& config, const Decomposition& tiles,
               RunResult& result) {
-  result.headline = headline_of(answer.outcome, config.method().name);
+  result.headline = headline_of(answer.outcome, answer.method);
+  result.keys["method"] = name(answer.method);
   describe_accuracy(answer, config.grid, tiles, result);
   describe_balance(answer, config, result);
   warn_if_unsolved(answer, config, result);

@@ -9,6 +9,7 @@ namespace halolab::app {
 
 // What a solve found. It is the same on every rank.
 struct Answer {
+  Method method{};
   Outcome outcome;
   bool stagnated = false;  // it gave up with iterations to spare
   bool singular = false;

@@ -30,10 +30,23 @@ RunCheckpoints::RunCheckpoints(const Config& config, const RunContext& context,
                                Stopwatch since_start)
     : config_(config),
       context_(context),
+      method_(choose_method(config.solver, problem.equation.outline()).name),
       checkpoint_(job_.comm(), config.checkpoint.file, context.distribution.decomposition,
-                  fingerprint_of(job_.comm(), config, problem),
+                  fingerprint_of(job_.comm(), config, problem, method_),
                   record_of(config, context.flags.input, target)),
-      since_start_(since_start) {}
+      since_start_(since_start) {
+  // Another release or build may have had no direct solve to choose.
+  if (context.flags.restart && config.solver.method == Method::automatic &&
+      method_ == Method::direct)
+    adopt_method_of_checkpoint(best_iterative_method(problem.equation.outline()));
+}
+
+void RunCheckpoints::adopt_method_of_checkpoint(Method other) {
+  const io::Checkpoint of_other = checkpoint_.with("solver.method", name(other));
+  if (!checkpoint_.file().empty() || of_other.file().empty()) return;
+  method_ = other;
+  checkpoint_ = of_other;
+}
 
 std::optional<SolverState> RunCheckpoints::start(io::OutputTarget& target, RunResult& result) {
   std::optional<SolverState> saved;

@@ -73,9 +73,8 @@ void add_further_terms(const mpi::Communicator& comm, const Config& config, cons
 }  // namespace
 
 io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& config,
-                               const Problem& problem) {
+                               const Problem& problem, Method method) {
   const auto& [x, y] = config.grid;
-  const Method method = config.method().name;
   io::Fingerprint print{
       {"grid.cells", fmt::format("[{}, {}]", x.cells, y.cells)},
       {"grid.x", fmt::format("[{}, {}]", x.lower, x.upper)},

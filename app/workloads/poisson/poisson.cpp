@@ -12,10 +12,11 @@
 namespace halolab::app {
 namespace {
 
-bool may_have_checkpoint(const Config& config) {
-  const std::filesystem::path& file = config.checkpoint.file;
-  std::error_code absent;
-  return !file.empty() && (exists(file, absent) || !io::siblings_of(file).empty());
+// A checkpoint of "auto" may be that of an iterative method, which needs more than a direct solve.
+Config planned_from(Config input, bool resumes) {
+  if (resumes && input.solver.method == Method::automatic)
+    input.solver.method = best_iterative_method(input.outline());
+  return input;
 }
 
 // A solve spoils the source and u, and these fields must have the solver's halo.
@@ -64,31 +65,45 @@ class PoissonTrial final : public Trial {
 
 }  // namespace
 
-Poisson::Poisson(Config input) : Workload(std::move(input)) { require_one_halo(config()); }
+bool may_have_checkpoint(const Config& config) {
+  const std::filesystem::path& file = config.checkpoint.file;
+  std::error_code absent;
+  return !file.empty() && (exists(file, absent) || !io::siblings_of(file).empty());
+}
+
+Poisson::Poisson(Config input, bool resumes)
+    : Workload(std::move(input)),
+      resumes_(resumes),
+      planned_(planned_from(config(), resumes)),
+      method_(planned_.method()) {
+  require_one_halo(config());
+}
+
+Decomposition Poisson::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {
+  return Workload::decompose(suited_to(method_, config().grid, ranks, asked), ranks, nodes);
+}
 
 int Poisson::halo(const Decomposition& tiles, const ModeSpec& mode,
                   std::optional<int> asked) const {
-  return choose_halo(tiles, config().method(), mode, asked);
+  return choose_halo(tiles, method_, mode, asked);
 }
 
 Pattern Poisson::pattern(const Distribution& distribution) const {
   const auto& [tiles, halo, exchange] = distribution;
-  return pattern_for(tiles, halo, config().method().ghosts_at(halo), exchange);
+  return pattern_for(tiles, halo, method_.ghosts_at(halo), exchange);
 }
 
 Footprint Poisson::memory(const RunShape& shape, int rank) const {
-  const bool reads_checkpoint = shape.restarts && may_have_checkpoint(config());
-  return run_footprint(config(), {shape.decomposition, shape.halo, shape.threads, reads_checkpoint},
-                       rank);
+  return run_footprint(planned_, {shape.decomposition, shape.halo, shape.threads, resumes_}, rank);
 }
 
 IterationWork Poisson::work(const Distribution& distribution) const {
   const Config& input = config();
   IterationWork work = work_of_iteration(
-      input.method(), input.solver,
+      method_, input.solver,
       finest_geometry(input.grid, input.boundaries, input.may_be_held_elsewhere()), distribution);
   // A varying k brings two more fields, and a division.
-  const double price = input.kind() == OperatorKind::uniform ? 1.0 : 2.0;
+  const double price = input.kind() == OperatorKind::uniform || method_.separates ? 1.0 : 2.0;
   for (LevelWork& level : work.levels) {
     level.passes *= price;
     level.updates *= price;
@@ -111,7 +126,7 @@ Workload::StandIn Poisson::stand_in(std::optional<std::int64_t> iterations) cons
 
 MakeTrial Poisson::read_for_trials(const mpi::Communicator& comm,
                                    const Distribution& widest) const {
-  return [&comm, options = config().solver, method = config().method(),
+  return [&comm, options = config().solver, method = method_,
           problem = build_problem(comm, config(), widest, datasets())](const Distribution& tried) {
     return std::make_unique<PoissonTrial>(comm, tried, problem, options,
                                           method.ghosts_at(tried.halo));

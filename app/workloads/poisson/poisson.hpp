@@ -4,12 +4,16 @@
 
 namespace halolab::app {
 
+bool may_have_checkpoint(const Config& config);
+
 // Solves the input's equation.
 class Poisson final : public Workload {
  public:
-  explicit Poisson(Config input);
+  // If it `resumes`, it is to read a checkpoint that seems to be there.
+  explicit Poisson(Config input, bool resumes = false);
 
-  std::string_view label() const override { return name(config().method().name); }
+  std::string_view label() const override { return name(method_.name); }
+  Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const override;
   int halo(const Decomposition& tiles, const ModeSpec& mode,
            std::optional<int> asked) const override;
   Pattern pattern(const Distribution& distribution) const override;
@@ -22,6 +26,11 @@ class Poisson final : public Workload {
   MakeTrial read_for_trials(const mpi::Communicator& comm,
                             const Distribution& widest) const override;
   Footprint memory_for_trials(const Box& tile, int halo) const override;
+
+ private:
+  bool resumes_;
+  Config planned_;  // the input, with the method that the tiles, the halo and the memory are for
+  MethodSpec method_;
 };
 
 }  // namespace halolab::app

@@ -34,7 +34,10 @@ class PoissonRun final : public Run {
     } else if (context_.flags.restart) {
       context_.job.note("Starting afresh, as there is no checkpoint.file");
     }
-    session_.emplace(comm_, distribution_, std::exchange(problem_, {}), config_.solver);
+    SolverOptions options = config_.solver;
+    if (checkpoints_) options.method = checkpoints_->method();
+    session_.emplace(comm_, distribution_, std::exchange(problem_, {}), options);
+    answer_.method = session_->solver().method();
     answer_.singular = session_->solver().singular();
   }
 

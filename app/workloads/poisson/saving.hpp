@@ -32,7 +32,7 @@ void save_output(const mpi::Communicator& comm, const Config& config,
 // All that decides a solve's iterates, by value: a rewritten formula for the same source matches,
 // and a changed data file of the same name does not. Call it before the solve.
 io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& config,
-                               const Problem& problem);
+                               const Problem& problem, Method method);
 
 // What a run does with its checkpoint, and what it says about that. It refers to its first two
 // arguments.
@@ -41,6 +41,8 @@ class RunCheckpoints {
   RunCheckpoints(const Config& config, const RunContext& context, const Problem& problem,
                  const io::OutputTarget& target, Stopwatch since_start);
 
+  // What is to run: the input's method, or the one with which "auto" began the checkpoint.
+  Method method() const { return method_; }
   // If a restart finds a state to go on from, the target becomes that of the run which saved it,
   // and the result is told how far that run came, and in what time.
   std::optional<SolverState> start(io::OutputTarget& target, RunResult& result);
@@ -54,11 +56,13 @@ class RunCheckpoints {
   void remove(std::int64_t iterations);
 
  private:
+  void adopt_method_of_checkpoint(Method other);
   SolverState state_to_save(const PoissonSolver& solver) const;
 
   const Config& config_;
   const RunContext& context_;
   const Job& job_ = context_.job;
+  Method method_;
   io::Checkpoint checkpoint_;
   Stopwatch since_start_;
   double earlier_seconds_ = 0.0;

@@ -40,8 +40,8 @@ struct Solver::Parts {
     const ProfileRegion region("setup");
     mpi::agree(domain->comm, [&] { require(validate_options(options)); });
     ModelReader reader(*domain, model);
-    const int halo = choose_halo(domain->decomposition,
-                                 choose_method(options, classify(reader.outline())), exchange.mode);
+    const int halo =
+        choose_halo(domain->decomposition, choose_method(options, reader.outline()), exchange.mode);
     const Distribution distribution{domain->decomposition, halo, exchange};
     Problem problem = validated_problem(domain->comm, distribution, reader, blame_argument);
     problem.source = make_unset_field("f", problem.tile, halo);

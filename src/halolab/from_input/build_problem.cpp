@@ -72,13 +72,27 @@ class InputReader final : public EquationReader {
   Field held_;
 };
 
+void require_memory_on(const Decomposition& tiles, int halo, const mpi::Communicator& comm,
+                       const Config& config) {
+  const RunShape shape{tiles, halo, Kokkos::DefaultHostExecutionSpace().concurrency()};
+  require_memory(comm, run_footprint(config, shape, comm.rank()), config);
+}
+
+// A layer of holes turns what was to be a direct solve into an iteration, which takes more.
+void require_memory_for_surveyed(const mpi::Communicator& comm, Config config,
+                                 const Distribution& distribution, const Outline& surveyed) {
+  const MethodSpec method = validated_method(config.solver, surveyed);
+  if (method.separates || !config.method().separates) return;
+  config.solver.method = method.name;
+  require_memory_on(distribution.decomposition, distribution.halo, comm, config);
+}
+
 }  // namespace
 
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,
                            const Config& config) {
   const int halo = chosen_halo(config, tiles);
-  const RunShape shape{tiles, halo, Kokkos::DefaultHostExecutionSpace().concurrency()};
-  require_memory(comm, run_footprint(config, shape, comm.rank()), config);
+  require_memory_on(tiles, halo, comm, config);
   return {tiles, halo, config.exchange.options};
 }
 
@@ -88,6 +102,7 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   const Blame blame = blame_input(builder);
   InputReader reader(builder);
   Problem problem = validated_problem(comm, distribution, reader, blame);
+  require_memory_for_surveyed(comm, config, distribution, problem.equation.outline());
   problem.forcing = reader.read_forcing(problem.equation);
   mpi::agree(comm, [&] { validate_forcing(problem, problem.forcing, blame); });
   const int halo = distribution.halo;

@@ -1,5 +1,7 @@
 #include "halolab/input/config.hpp"
 
+#include <fmt/core.h>
+
 #include <charconv>
 #include <cstdint>
 
@@ -36,6 +38,10 @@ Outline Config::outline() const {
   if (coefficient_y) known.k_y = coefficient_y->outline();
   for (const Side side : edges) known.goes_by_face[side] = walls[side].alpha.number() == nullptr;
   for (const PartInput& part : parts) known.goes_by_face[part.side] = true;
+  if (!parts.empty())
+    known.local_feature =
+        fmt::format("boundary.{}.parts.{}", name(parts.front().side), parts.front().name);
+  if (!regions.empty()) known.local_feature = "regions." + regions.front().name;
   return known;
 }
 

@@ -27,6 +27,7 @@ using Constants = std::map<std::string, double>;
 struct Formula {
   std::string text;
   std::vector<std::string> data{};  // the names under [data] that it uses
+  Variation may_vary{};
 };
 
 struct StoredArray {
@@ -52,6 +53,7 @@ struct FieldInput {
   const double* number() const { return std::get_if<double>(&from); }
   bool is_zero() const { return number() != nullptr && *number() == 0.0; }
   NumberOrField outline() const {
+    if (const auto* formula = std::get_if<Formula>(&from)) return {0.0, true, formula->may_vary};
     return {number() != nullptr ? *number() : 0.0, number() == nullptr};
   }
 };
@@ -171,7 +173,9 @@ struct Config {
 
   Outline outline() const;
   OperatorKind kind() const { return classify(outline()); }
-  MethodSpec method() const { return choose_method(solver, kind()); }
+  // As far as it can be known before the cells are read. Those may yet let the direct solve run, or
+  // stop it.
+  MethodSpec method() const { return choose_method(solver, outline()); }
   // Whether more than whole sides may hold u.
   bool may_be_held_elsewhere() const;
 };

@@ -142,7 +142,7 @@ struct Expression::Parts {
   mu::Parser parser;
   std::vector<double> variables;  // x, y, and then the data
   std::vector<std::string> data;
-  bool is_constant = true;
+  Variation may_vary{false, false};
 };
 
 Expression::Expression(const std::string& text, const Constants& constants,
@@ -154,7 +154,8 @@ Expression::Expression(const std::string& text, const Constants& constants,
     std::vector<double>& variables = parts_->variables;
     variables.resize(first_data_variable + names.size());
     for (const std::string& used : names) {
-      parts_->is_constant &= constants.contains(used);
+      parts_->may_vary.x |= used != "y" && !constants.contains(used);
+      parts_->may_vary.y |= used != "x" && !constants.contains(used);
       if (used == "x" || used == "y") {
         parser.DefineVar(used, &variables[used == "x" ? x_variable : y_variable]);
       } else if (constants.contains(used)) {
@@ -178,7 +179,8 @@ Expression::Expression(const std::string& text, const Constants& constants,
 
 Expression::~Expression() = default;
 
-bool Expression::is_constant() const { return parts_->is_constant; }
+bool Expression::is_constant() const { return !may_vary().x && !may_vary().y; }
+Variation Expression::may_vary() const { return parts_->may_vary; }
 const std::vector<std::string>& Expression::data() const { return parts_->data; }
 
 double Expression::operator()(double x, double y) {

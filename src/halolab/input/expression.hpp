@@ -25,6 +25,7 @@ class Expression {
 
   // Whether it uses none of x, y and data.
   bool is_constant() const;
+  Variation may_vary() const;
   // The data that it does use, in the order that a Lattice must have them in.
   const std::vector<std::string>& data() const;
   // Only for one without data.

@@ -67,7 +67,7 @@ FieldInput read_field(const Entry& entry, const Config& config) {
     const Expression expression =
         blamed_on(entry.origin(), [&] { return expression_in(config, entry.text()); });
     if (!expression.is_constant())
-      return {Formula{entry.text(), expression.data()}, entry.origin()};
+      return {Formula{entry.text(), expression.data(), expression.may_vary()}, entry.origin()};
   }
   const std::string_view wanted =
       config.file.empty()

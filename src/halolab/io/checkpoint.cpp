@@ -85,6 +85,12 @@ Checkpoint Checkpoint::at(Path path) const {
   return {*comm_, std::move(path), decomposition_, fingerprint_, job_};
 }
 
+Checkpoint Checkpoint::with(const std::string& part, std::string_view text) const {
+  Checkpoint other = *this;
+  other.fingerprint_[part] = text;
+  return other;
+}
+
 OutputTarget Checkpoint::inherit(OutputTarget target) {
   using Time = std::filesystem::file_time_type;
   mpi::on_root(*comm_, [&] {

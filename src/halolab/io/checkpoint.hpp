@@ -50,6 +50,8 @@ class Checkpoint {
 
   // The same job's checkpoint, under another name.
   Checkpoint at(std::filesystem::path path) const;
+  // That of the problem which differs in this part of the fingerprint.
+  Checkpoint with(const std::string& part, std::string_view text) const;
 
   // Where the job that wrote this problem's checkpoint had the same output, a restart may replace
   // only what that job might have, or what it wrote itself. Returns the target that says so.

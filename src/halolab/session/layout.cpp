@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "halolab/error.hpp"
+#include "halolab/mesh/slabs.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
 
@@ -58,6 +59,14 @@ void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
   throw Error(Fault::input,
               fmt::format("{}: {} do not fit {} rank(s) on {}{}; these would: {}", asked.origin,
                           tiles, ranks, cells, reason, fmt::join(fits, ", ")));
+}
+
+TileRequest suited_to(const MethodSpec& method, const Grid& grid, int ranks, TileRequest asked) {
+  if (!method.separates || counts_in(asked) != TileCounts{}) return asked;
+  const LineBlocks blocks(component(grid, across(*method.separates)).cells);
+  if (ranks > blocks.count()) return asked;
+  (method.separates == Along::x ? asked.y_cells : asked.x_cells) = blocks.tile_widths(ranks);
+  return asked;
 }
 
 Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int tiles,

@@ -42,6 +42,10 @@ struct TileRequest {
 Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileRequest& asked,
                         int ranks, const Nodes& nodes);
 
+// Where the tiles are left open and the method works on whole lines, it asks for slabs, between
+// which no cell has to move, unless there are too few lines for so many ranks.
+TileRequest suited_to(const MethodSpec& method, const Grid& grid, int ranks, TileRequest asked);
+
 // Into these widths, or without any, into nearly equal tiles.
 Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int tiles,
                          bool periodic);

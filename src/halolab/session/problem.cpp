@@ -11,6 +11,7 @@
 #include "halolab/mpi/agree.hpp"
 #include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/assembly/points.hpp"
+#include "halolab/solver/assembly/separation.hpp"
 #include "halolab/solver/model/validation.hpp"
 
 namespace halolab {
@@ -175,6 +176,7 @@ Problem validated_problem(const mpi::Communicator& comm, const Distribution& dis
     check_faces(comm, problem, blame);
   }
   if (has_closed_faces) problem.unused = unused_cells(comm, distribution, equation);
+  survey(comm, equation);
   return problem;
 }
 

@@ -45,7 +45,9 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
   const bool refines = will_likely_refine(shape);
   const bool both_are_resident = refines && shape.conductivity_fields == 0;
   const Footprint base = both_are_resident ? shape.fields(1) : shape.fields(1).untouched();
-  return level_footprint(shape, shape.tile(), memory.touches_spare) + memory.own + memory.scratch +
+  SolverShape stored = shape;
+  if (method.separates) stored.kind = OperatorKind::uniform;  // both need only tables
+  return level_footprint(stored, shape.tile(), memory.touches_spare) + memory.own + memory.scratch +
          shape.fields(shape.coefficient_fields) + base + walls_footprint(shape, shape.tile()) +
          pockets_footprint(method, shape);
 }

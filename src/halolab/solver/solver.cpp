@@ -2,6 +2,7 @@
 
 #include "halolab/solver/assembly/assembly.hpp"
 #include "halolab/solver/assembly/points.hpp"
+#include "halolab/solver/assembly/separation.hpp"
 #include "halolab/solver/borders/conditions.hpp"
 #include "halolab/solver/control/driver.hpp"
 #include "halolab/solver/control/start.hpp"
@@ -12,14 +13,16 @@ namespace halolab {
 struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
         const SolverOptions& options, Field u, Field source)
-      : method(choose_method(options, equation.kind())),
+      : method(validated_method(options, equation.outline())),
         metric(
             metric_of(equation.grid, equation.coordinates, u.tile().grown(distribution.halo + 1))),
         material(material_of(comm, u.tile(), equation, metric)),
+        separable(method.separates ? std::optional(separated(comm, equation, *method.separates))
+                                   : std::nullopt),
         level(comm, geometry_of(comm, equation, material, metric), distribution,
               method.ghosts_at(distribution.halo)),
         system{std::move(u), level.new_spare(level.tile()), std::move(source)},
-        walls(level, assemble(level, equation)),
+        walls(level, assemble(level, equation, separable)),
         reaction(level, equation.c),
         sensitivity(sensitivity_of(level.geometry(), material, walls, reaction)),
         hierarchy(material.has_holes() || method.uses_aggregation
@@ -29,7 +32,7 @@ struct PoissonSolver::Parts {
         refinement(level, system, walls, reaction, pockets),
         iteration(method.make({level, system, options, material,
                                spectral_gap(level.geometry(), material, walls, reaction), pockets,
-                               hierarchy.get()})),
+                               hierarchy.get(), separable ? &*separable : nullptr})),
         driver(level, system, pockets, refinement, *iteration, method, options),
         fixed_count(has_fixed_count(options)),
         remove_mean(equation.remove_mean),
@@ -106,6 +109,7 @@ struct PoissonSolver::Parts {
   MethodSpec method;
   Metric metric;
   Material material;
+  std::optional<SeparableOperator> separable;
   Level level;
   System system;
   Walls walls;

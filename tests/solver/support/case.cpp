@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "halolab/solver/assembly/points.hpp"
+#include "halolab/solver/assembly/separation.hpp"
 
 namespace halolab::testing {
 
@@ -13,6 +14,17 @@ bool Case::varies() const {
   const bool by_face =
       std::any_of(edges.begin(), edges.end(), [&](Side edge) { return faces[edge] != nullptr; });
   return k || k_y || c || region || by_face || coordinates != Coordinates::planar;
+}
+
+MethodSpec Case::method() const {
+  return choose_method(options, {.grid = grid,
+                                 .boundaries = boundaries,
+                                 .k = {uniform_k, varies()},
+                                 .c = {uniform_c},
+                                 .face_mean = face_mean,
+                                 .coordinates = coordinates,
+                                 .remove_mean = remove_mean,
+                                 .has_regions = regions > 0});
 }
 
 double Case::at(const Formula& formula, int i, int j, double otherwise) const {
@@ -170,6 +182,7 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
       return problem.held_towards(face.side, face.i, face.j);
     };
   }
+  survey(comm, equation);
   solver = std::make_unique<PoissonSolver>(comm, distribution, equation, problem.options,
                                            field(problem.initial), field(problem.source));
 }

@@ -41,9 +41,8 @@ struct Case {
   std::vector<PointSource> points{};  // at the centres of cells
 
   bool varies() const;
-  MethodSpec method() const {
-    return choose_method(options, varies() ? OperatorKind::general : OperatorKind::uniform);
-  }
+  // As far as it is known before the cells are read.
+  MethodSpec method() const;
   double at(const Formula& formula, int i, int j, double otherwise = 0.0) const;
   double k_at(int i, int j, Side edge = Side::left) const;
   int region_at(int i, int j) const { return static_cast<int>(at(region, i, j)); }

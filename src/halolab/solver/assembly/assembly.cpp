@@ -102,12 +102,17 @@ Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
   return finest_geometry(equation.grid, sides, held, metric);
 }
 
-OuterFaces assemble(Level& level, const Equation& equation) {
+OuterFaces assemble(Level& level, const Equation& equation,
+                    const std::optional<SeparableOperator>& separable) {
   for (const Coefficient& each :
        {equation.k, equation.k_y.value_or(Coefficient{}), equation.region}) {
     if (each.field) level.exchange(*each.field);
   }
   OuterFaces faces = outer_faces_of(level, equation);
+  if (separable) {
+    level.set_operator({*separable, level.tile()});
+    return faces;
+  }
   if (equation.kind() == OperatorKind::uniform) {
     level.set_operator(
         {level.geometry(), level.tile(), level.halo(), {equation.k.number, equation.c.number}});

@@ -12,8 +12,9 @@ namespace halolab {
 Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
                      const Material& material, const Metric& metric);
 
-// Gives the finest level its operator.
-OuterFaces assemble(Level& level, const Equation& equation);
+// Gives the finest level its operator: the separable one, if that is given.
+OuterFaces assemble(Level& level, const Equation& equation,
+                    const std::optional<SeparableOperator>& separable = {});
 
 // -k grad u on each cell's face on the `lower` side, which is the left or the bottom. The halo
 // holds the opposite face of the tile's last cell. This and the next need u's halo.

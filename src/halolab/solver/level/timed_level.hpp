@@ -14,10 +14,24 @@
 namespace halolab {
 
 // The rows of the table of times. Stages that share a pass over memory share a row.
-enum class Work { smooth, down, up, up_and_down, residual, vectors, exchange, gather };
+enum class Work {
+  smooth,
+  down,
+  up,
+  up_and_down,
+  residual,
+  vectors,
+  exchange,
+  gather,
+  forward,
+  join,
+  backward,
+  transpose
+};
 
 constexpr auto names(Work) {
-  return std::array{"smooth", "down", "up", "up+down", "residual", "vectors", "exchange", "gather"};
+  return std::array{"smooth",   "down",   "up",      "up+down", "residual", "vectors",
+                    "exchange", "gather", "forward", "join",    "backward", "transpose"};
 }
 
 // One such row. Level 0 is the finest.

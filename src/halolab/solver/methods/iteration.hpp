@@ -33,7 +33,7 @@ inline std::int64_t iterations_for(double folds, double rate) {
   return static_cast<std::int64_t>(std::min(folds / rate, 1e15)) + 100;
 }
 
-// An iterative method, working on the finest level's system.
+// A method, working on the finest level's system.
 class Iteration {
  public:
   Iteration(Level& level, System& system) : level_(level), system_(system) {}
@@ -99,7 +99,8 @@ struct MethodContext {
   Material material;
   double spectral_gap;
   Pockets& pockets;
-  MultigridCycle* aggregation;  // if the method or the pockets need it
+  MultigridCycle* aggregation;         // if the method or the pockets need it
+  const SeparableOperator* separable;  // if the method needs it
 };
 
 // For a MethodSpec.

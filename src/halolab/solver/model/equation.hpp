@@ -29,10 +29,13 @@ struct CoefficientAt {
 struct Coefficient {
   double number = 0.0;
   std::optional<Field> field{};
+  Variation may_vary{};  // of the field
 
   CoefficientAt at() const { return {number, field ? field->cells() : Cells{}}; }
   bool is_zero() const { return !field && number == 0; }
-  NumberOrField outline() const { return {number, field.has_value()}; }
+  NumberOrField outline() const {
+    return field ? NumberOrField{number, true, may_vary} : NumberOrField{number};
+  }
 };
 
 // A coefficient that the host can read.
@@ -76,6 +79,9 @@ struct Equation {
   // What messages call them, if not by their numbers.
   std::vector<std::string> region_names{};
   std::vector<std::string> part_names{};
+  // What survey() found.
+  PerEdge<std::optional<Boundary>> common_condition{};
+  bool has_closed_lines = false;  // whole rows or columns in which a k is 0
 
   const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
   Outline outline() const {
@@ -83,6 +89,11 @@ struct Equation {
                   face_mean, coordinates, remove_mean, regions > 0};
     if (k_y) known.k_y = k_y->outline();
     for (const Side edge : edges) known.goes_by_face[edge] = faces[edge].has_value();
+    known.common_condition = common_condition;
+    if (has_closed_lines) known.local_feature = "a layer with k = 0";
+    if (parts > 0)
+      known.local_feature = part_names.empty() ? "a part of a side" : part_names.front();
+    if (regions > 0) known.local_feature = region_names.empty() ? "a region" : region_names.front();
     return known;
   }
   bool has_faces() const { return outline().has_faces(); }

@@ -8,9 +8,11 @@
 
 namespace halolab {
 
-enum class Method { automatic, jacobi, sor, multigrid, cg };
+enum class Method { automatic, jacobi, sor, multigrid, cg, direct };
 
-constexpr auto names(Method) { return std::array{"auto", "jacobi", "sor", "multigrid", "cg"}; }
+constexpr auto names(Method) {
+  return std::array{"auto", "jacobi", "sor", "multigrid", "cg", "direct"};
+}
 
 enum class Preconditioner { multigrid, none };
 

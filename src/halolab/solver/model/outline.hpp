@@ -2,18 +2,27 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 
+#include "halolab/mesh/along.hpp"
 #include "halolab/solver/model/terms.hpp"
 
 namespace halolab {
 
+// Along which directions a field may vary, for all that is known.
+struct Variation {
+  bool x = true;
+  bool y = true;
+};
+
 struct NumberOrField {
   double number = 0.0;
   bool is_field = false;
+  Variation may_vary{is_field, is_field};
 };
 
-// All that is known of an equation before a cell of it is read. The method, the halo and the
-// memory follow from it.
+// All that is known of an equation apart from its cells' values. The method, the halo and the
+// memory follow from it. Once the cells have been surveyed, it knows more of what does not vary.
 struct Outline {
   Grid grid;
   Boundaries boundaries;
@@ -24,8 +33,13 @@ struct Outline {
   Coordinates coordinates;
   RemoveMean remove_mean;
   bool has_regions;
-  PerEdge<bool> goes_by_face{};  // whether the condition changes along that side
+  PerEdge<bool> goes_by_face{};  // whether each face of that side has a condition of its own
+  PerEdge<std::optional<Boundary>> common_condition{};  // if they are known to be the same
+  std::string local_feature{};  // a region, a part or a hole, if one is known, as messages name it
 
+  std::optional<Boundary> condition_along(Side side) const {
+    return goes_by_face[side] ? common_condition[side] : boundaries[side];
+  }
   bool is_isotropic() const {
     return !k_y || (!k.is_field && !k_y->is_field && k.number == k_y->number);
   }
@@ -34,7 +48,7 @@ struct Outline {
   }
 };
 
-// All that the choice of a method may depend on, besides the options.
+// What the choice among the iterative methods depends on, besides the options.
 enum class OperatorKind {
   uniform,  // it has the same couplings in every cell, and one condition along each side
   general,

@@ -11,19 +11,39 @@ Operator::Operator(const Geometry& geometry, const Box& tile, int halo, const Me
   tables_ = {Table(reach.x, [&](int face) { return x.coupling(face, k); }),
              Table(reach.y, [&](int face) { return y.coupling(face, k); }),
              Table(reach.x, [&](int cell) { return x.width_of(cell); }),
-             Table(reach.y, [&](int cell) { return y.width_of(cell); })};
+             Table(reach.y, [&](int cell) { return y.width_of(cell); }),
+             Table(reach.x, [&](int cell) { return medium.c * x.width_of(cell); })};
   const double across_x = x.coupling(1, k) * y.width;
   const double across_y = y.coupling(1, k) * x.width;
-  stencils_ = UniformStencils{
+  stencils_ = TabulatedStencils{
       .coupling_x = tables_[0].line(),
       .coupling_y = tables_[1].line(),
       .width = tables_[2].line(),
       .height = tables_[3].line(),
+      .sink_x = tables_[4].line(),
+      .sink_y = tables_[3].line(),
       .c = medium.c,
       .regular = {x.regular(), y.regular()},
       .typical = {across_x, across_x, across_y, across_y, medium.c * x.width * y.width},
       .typical_coupling_x = x.coupling(1, k),
       .typical_width = x.width};
+}
+
+Operator::Operator(const SeparableOperator& separable, const Box& tile) {
+  const Range cells = component(tile, separable.along);
+  const Range lines = component(tile, across(separable.along));
+  const auto faces_of = [](const Range& range) { return Range{range.begin, range.end + 1}; };
+  tables_ = {Table(faces_of(cells), [&](int face) { return separable.share_of_face(face); }),
+             Table(faces_of(lines), [&](int face) { return separable.between[face]; }),
+             Table(cells, [](int) { return 1.0; }),
+             Table(lines, [&](int line) { return separable.within[line]; }),
+             Table(lines, [&](int line) { return separable.sink[line]; })};
+  const auto& [shares, between, ones, within, sinks] = tables_;
+  stencils_ = separable.along == Along::x
+                  ? TabulatedStencils{shares.line(), between.line(), ones.line(),
+                                      within.line(), ones.line(),    sinks.line()}
+                  : TabulatedStencils{between.line(), shares.line(), within.line(),
+                                      ones.line(),    sinks.line(),  ones.line()};
 }
 
 }  // namespace halolab

@@ -6,6 +6,7 @@
 #include "halolab/field/field.hpp"
 #include "halolab/field/table.hpp"
 #include "halolab/solver/operator/geometry.hpp"
+#include "halolab/solver/operator/separable.hpp"
 #include "halolab/solver/operator/stencil.hpp"
 
 // The matrix of one level, as couplings through faces and a sink in each cell. Its rows are
@@ -19,20 +20,23 @@ struct Medium {
 };
 
 // Stencils that are products of tables along x and along y.
-struct UniformStencils {
+struct TabulatedStencils {
   Line coupling_x;
   Line coupling_y;
   Line width;
   Line height;
-  double c;
-  Box regular;      // where all stencils equal...
-  Stencil typical;  // ...this one
-  double typical_coupling_x;
-  double typical_width;
+  Line sink_x;
+  Line sink_y;
+  // The fused kernels take shortcuts with these, and so need a uniform operator.
+  double c = 0.0;
+  Box regular{};      // where all stencils equal...
+  Stencil typical{};  // ...this one
+  double typical_coupling_x = 0.0;
+  double typical_width = 0.0;
 
   KOKKOS_FORCEINLINE_FUNCTION Stencil operator()(int i, int j) const {
     return {coupling_x(i) * height(j), coupling_x(i + 1) * height(j), coupling_y(j) * width(i),
-            coupling_y(j + 1) * width(i), c * width(i) * height(j)};
+            coupling_y(j + 1) * width(i), sink_x(i) * sink_y(j)};
   }
 };
 
@@ -74,6 +78,7 @@ class Operator {
  public:
   Operator() = default;
   Operator(const Geometry& geometry, const Box& tile, int halo, const Medium& medium);
+  Operator(const SeparableOperator& separable, const Box& tile);
   explicit Operator(const Couplings& couplings)
       : stencils_(couplings.stencils()), couplings_(couplings) {}
 
@@ -86,9 +91,9 @@ class Operator {
   const Couplings& couplings() const { return couplings_; }  // if it is not
 
  private:
-  std::variant<UniformStencils, VaryingStencils> stencils_;
+  std::variant<TabulatedStencils, VaryingStencils> stencils_;
   Medium medium_;
-  std::array<Table, 4> tables_;
+  std::array<Table, 5> tables_;
   Couplings couplings_;
 };
 

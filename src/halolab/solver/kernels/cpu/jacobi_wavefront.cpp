@@ -28,7 +28,7 @@ class Prefetcher {
     const int end = std::min(begin + instalment_, columns_.end);
     for (int i = begin; i < end; i += doubles_a_line) __builtin_prefetch(&field(i, j), 0, 2);
   }
-  void fetch(const UniformStencils&, int, int) const {}
+  void fetch(const TabulatedStencils&, int, int) const {}
   [[gnu::always_inline]] void fetch(const VaryingStencils& a, int j, int instalment) const {
     fetch(a.west, j, instalment);
     fetch(a.south, j, instalment);
@@ -94,7 +94,7 @@ class JacobiWavefront {
     return ring_[front_ - j + sweep];
   }
 
-  auto stencils_along(const std::derived_from<UniformStencils> auto& a, int j) const {
+  auto stencils_along(const std::derived_from<TabulatedStencils> auto& a, int j) const {
     return regular_stencils(a, j);
   }
   StencilRows stencils_along(const VaryingStencils& a, int j) const {

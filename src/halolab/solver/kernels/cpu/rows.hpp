@@ -59,7 +59,7 @@ struct CrossRows {
   Cross operator[](int n) const { return {centre[n], west[n], east[n], south[n], north[n]}; }
 };
 
-inline Range regular_columns(const UniformStencils& a) { return a.regular.x; }
+inline Range regular_columns(const TabulatedStencils& a) { return a.regular.x; }
 inline Range regular_columns(const VaryingStencils&) { return unbounded; }
 
 // The stencils along a row, by position: the same all along, or from rows of couplings and sinks.
@@ -81,24 +81,24 @@ struct StencilRows {
 };
 
 // Of row j's regular columns.
-inline EqualStencils<Stencil> regular_stencils(const UniformStencils& a, int j) {
+inline EqualStencils<Stencil> regular_stencils(const TabulatedStencils& a, int j) {
   if (a.regular.y.contains(j)) return {a.typical};
   const double across_x = a.typical_coupling_x * a.height(j);
   return {{across_x, across_x, a.coupling_y(j) * a.typical_width,
            a.coupling_y(j + 1) * a.typical_width, a.c * a.typical_width * a.height(j)}};
 }
 
-struct SinklessStencils : UniformStencils {};
+struct SinklessStencils : TabulatedStencils {};
 
 inline EqualStencils<SinklessStencil> regular_stencils(const SinklessStencils& a, int j) {
-  return {{regular_stencils(static_cast<const UniformStencils&>(a), j).stencil}};
+  return {{regular_stencils(static_cast<const TabulatedStencils&>(a), j).stencil}};
 }
 
 // As Operator::visit(), with a third kind.
 template <class Use>
 auto visit_rows_of(const Operator& op, const Use& use) {
   return op.visit([&]<class Stencils>(const Stencils& a) {
-    if constexpr (std::is_same_v<Stencils, UniformStencils>) {
+    if constexpr (std::is_same_v<Stencils, TabulatedStencils>) {
       if (a.c == 0) return use(SinklessStencils{a});
     }
     return use(a);

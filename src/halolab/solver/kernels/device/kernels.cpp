@@ -47,7 +47,7 @@ struct Shortcut {
   RegularOperator op;
 };
 
-Shortcut shortcut_of(const UniformStencils& a, const Relaxation& relaxation) {
+Shortcut shortcut_of(const TabulatedStencils& a, const Relaxation& relaxation) {
   return {a.regular.within(relaxation.body), RegularOperator{a.typical}.with(relaxation)};
 }
 Shortcut shortcut_of(const VaryingStencils&, const Relaxation&) { return {}; }

@@ -1,0 +1,166 @@
+#include "halolab/solver/assembly/separation.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "halolab/field/extent.hpp"
+#include "halolab/solver/assembly/material.hpp"
+#include "halolab/solver/assembly/outer_faces.hpp"
+
+namespace halolab {
+namespace {
+
+// Whether any cell differs from the first of its row, and from the first of its column. Integers
+// keep the loop in vectors.
+struct Differences {
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Differences of_row(int) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION void join(const Differences& other) {
+    x |= other.x;
+    y |= other.y;
+  }
+};
+
+Differences differences_in(const Field& field) {
+  const Cells value = field.cells();
+  const int first_i = field.tile().x.begin;
+  const int first_j = field.tile().y.begin;
+  return reduce_cells<Differences>(
+      "halolab::survey::differences", field.tile(),
+      KOKKOS_LAMBDA(int i, int j, Differences& found) {
+        found.join({bits_of(fabs(value(i, j) - value(first_i, j))),
+                    bits_of(fabs(value(i, j) - value(i, first_j)))});
+      });
+}
+
+// Each line's value at the start of the tile.
+HostField first_cells(const Field& field, Along along) {
+  const Field first = make_scratch_field("first cells", rim(field.tile(), lower_side(along), 1), 0);
+  copy(field, first, first.tile());
+  return to_host(first);
+}
+
+// Of each line of the grid, the largest value that starts a tile.
+std::vector<double> profile_of(const mpi::Communicator& comm, const Grid& grid,
+                               const Coefficient& coefficient, Along along) {
+  std::vector<double> profile(component(grid, across(along)).cells, coefficient.number);
+  if (!coefficient.field) return profile;
+  const HostField first = first_cells(*coefficient.field, along);
+  visit_cells(first.tile(),
+              [&](int i, int j) { profile[along == Along::x ? j : i] = first.cells()(i, j); });
+  comm.allreduce(profile.data(), static_cast<int>(profile.size()), MPI_DOUBLE, MPI_MAX);
+  return profile;
+}
+
+// Returns its least value, unless it varies both ways.
+double survey_coefficient(const mpi::Communicator& comm, const Grid& grid,
+                          Coefficient& coefficient) {
+  if (!coefficient.field) return coefficient.number;
+  const Differences in_tile = differences_in(*coefficient.field);
+  double least = INFINITY;
+  for (const Along along : both_directions) {
+    if (comm.any(component(in_tile, along) != 0)) continue;
+    const std::vector<double> profile = profile_of(comm, grid, coefficient, along);
+    const HostField first = first_cells(*coefficient.field, along);
+    bool tiles_differ = false;
+    visit_cells(first.tile(), [&](int i, int j) {
+      tiles_differ |= first.cells()(i, j) != profile[along == Along::x ? j : i];
+    });
+    if (comm.any(tiles_differ)) continue;
+    component(coefficient.may_vary, along) = false;
+    least = *std::min_element(profile.begin(), profile.end());
+  }
+  return least;
+}
+
+// A Robin face whose alpha is 0 is a Neumann face.
+std::optional<Boundary> common_condition(const mpi::Communicator& comm,
+                                         const std::vector<WallFace>& faces) {
+  std::vector<Extent> found(2);
+  Extent& types = found[0];
+  Extent& alphas = found[1];
+  for (const WallFace& face : faces) {
+    const bool holds_u = alpha_of(face.condition) > 0;
+    types.add(static_cast<int>(holds_u ? face.condition.type : BoundaryType::neumann));
+    alphas.add(holds_u ? face.condition.alpha : 0.0);
+  }
+  join_over_ranks(comm, found);
+  if (types.range() > 0 || alphas.range() > 0) return std::nullopt;
+  return Boundary{static_cast<BoundaryType>(types.lowest), alphas.lowest};
+}
+
+}  // namespace
+
+void survey(const mpi::Communicator& comm, Equation& equation) {
+  if (equation.regions > 0 || equation.parts > 0) return;
+  for (const Side side : edges) {
+    if (equation.faces[side])
+      equation.common_condition[side] = common_condition(comm, *equation.faces[side]);
+  }
+  double least_k = survey_coefficient(comm, equation.grid, equation.k);
+  if (equation.k_y)
+    least_k = std::min(least_k, survey_coefficient(comm, equation.grid, *equation.k_y));
+  survey_coefficient(comm, equation.grid, equation.c);
+  equation.has_closed_lines = least_k < least_open_k(equation.grid);
+}
+
+SeparableOperator separated(const mpi::Communicator& comm, const Equation& equation, Along along) {
+  const Grid& grid = equation.grid;
+  const Outline outline = equation.outline();
+  const Side before = lower_side(across(along));
+  const auto k_within = profile_of(comm, grid, equation.k_across(lower_side(along)), along);
+  const auto k_between = profile_of(comm, grid, equation.k_across(before), along);
+  const int lines = component(grid, across(along)).cells;
+  SeparableOperator op{.along = along,
+                       .line_length = component(grid, along).cells,
+                       .lower_end = outline.condition_along(lower_side(along)).value().type,
+                       .upper_end = outline.condition_along(upper_side(along)).value().type,
+                       .within = std::vector<double>(lines),
+                       .between = std::vector<double>(lines + 1),
+                       .sink = profile_of(comm, grid, equation.c, along),
+                       .is_ring = equation.boundaries[before].type == BoundaryType::periodic};
+
+  const Metric tables = metric_of(grid, equation.coordinates, box_along(along, {0, 1}, {0, lines}));
+  const MetricAt metric = tables.at_host();
+  const auto first_cell = [&](int line) {
+    return along == Along::x ? std::pair{0, line} : std::pair{line, 0};
+  };
+  const auto area = [&](int line, Side side) {
+    const auto [i, j] = first_cell(line);
+    return metric.of_face(i, j, offset(side));
+  };
+  const auto half_link = [&](const std::vector<double>& k, int line, Side side) {
+    const auto [i, j] = first_cell(line);
+    return HalfLink{k[line], metric.width(i, j, offset(side))};
+  };
+  const auto coupling = [&](HalfLink a, HalfLink b, Along direction) {
+    const double h = component(grid, direction).spacing();
+    return coupling_between(a, b, equation.face_mean, 2 / (h * h));
+  };
+  for (int line = 0; line < lines; ++line) {
+    const HalfLink own = half_link(k_within, line, lower_side(along));
+    op.within[line] = area(line, lower_side(along)) * coupling(own, own, along);
+    op.between[line] =
+        area(line, before) * coupling(half_link(k_between, wrapped(line - 1, lines), before),
+                                      half_link(k_between, line, before), across(along));
+    const auto [i, j] = first_cell(line);
+    op.sink[line] *= metric.of_cell(i, j);
+  }
+
+  const auto to_wall = [&](int line, Side side) {
+    const double h = component(grid, across(along)).spacing();
+    const auto [k, width] = half_link(k_between, line, side);
+    return area(line, side) * (outline.condition_along(side).value().conductance(k, h * width) / h);
+  };
+  if (op.is_ring) {
+    op.between.front() = op.between.back() = lines > 1 ? op.between.front() : 0.0;
+  } else {
+    op.between.front() = to_wall(0, before);
+    op.between.back() = to_wall(lines - 1, opposite(before));
+  }
+  return op;
+}
+
+}  // namespace halolab

@@ -1,0 +1,125 @@
+// What a direct solve takes, known without making one, and so when and along what it runs.
+#include <algorithm>
+
+#include "halolab/solver/level/footprint.hpp"
+#include "halolab/solver/level/iteration_work.hpp"
+#include "halolab/solver/methods/direct/block_tree.hpp"
+#include "halolab/solver/methods/direct/direct.hpp"
+#include "halolab/solver/methods/direct/line_transform.hpp"
+#include "halolab/solver/methods/method_spec.hpp"
+#include "halolab/solver/model/separability.hpp"
+
+namespace halolab {
+namespace direct {
+namespace {
+
+// Times are in nanoseconds a cell, on one core of a Zen 3. Only their ratios count.
+constexpr double time_of_multigrid = 20;  // between that for a smooth source and for a rough one
+
+int largest_prime_factor(int number) {
+  int largest = 1;
+  for (int factor = 2; factor <= number / factor; ++factor) {
+    for (; number % factor == 0; number /= factor) largest = factor;
+  }
+  return std::max(largest, number);
+}
+
+// FFTW has code of its own for the primes up to 13, and uses vectors only for even lengths.
+double time_of_fourier_transform(int length) {
+  const int prime = largest_prime_factor(length);
+  const double of_factor = prime <= 13 ? 0.0 : std::min(prime / 4.0, 28.0);
+  return length % 2 == 0 ? 1.5 + of_factor / 2 : 5.0 + of_factor;
+}
+
+double time_of_solve(const Geometry& geometry, Along along) {
+  const LevelAxis& line = component(geometry, along);
+  const int lines = component(geometry, across(along)).cells;
+  const double transforms = line.lower.type == line.upper.type ? 2 : 4;
+  const double for_each_line = 100.0 / line.cells;
+  const double for_columns = along == Along::y ? 3 : 0;
+  // A few long lines leave the cache, and make few blocks to share out.
+  const double for_shape = line.cells / 16 > lines ? 8 : 0;
+  return 5 + transforms * time_of_fourier_transform(line.cells) + for_each_line + for_columns +
+         for_shape;
+}
+
+double time_of_solve(const Outline& outline, Along along) {
+  if (obstacle_to_separation(outline, along)) return INFINITY;
+  Boundaries sides;
+  for (const Side side : edges) sides[side] = outline.condition_along(side).value();
+  return time_of_solve(finest_geometry(outline.grid, sides), along);
+}
+
+template <Along along>
+MethodMemory memory(const SolverShape& shape) {
+  const Slabs slabs(shape.decomposition, along);
+  const Range slab = slabs.slab_of(shape.rank);
+  const Box tile = shape.tile();
+  const Box cells = slabs.cells_of(slab);
+  const auto moved =
+      static_cast<double>(tile.cells() + cells.cells() - 2 * tile.within(cells).cells());
+  const auto line = static_cast<double>(pitch_for(slabs.line_length()));
+  const int lines = component(shape.grid, across(along)).cells;
+  const Footprint buffer = Footprint::of_scratch(line * std::min(lines, LineBlocks::most_lines));
+  const Footprint of_thread = Footprint::of_scratch(2 * line) +
+                              (along == Along::y || moved > 0 ? buffer : buffer.untouched());
+  constexpr int lines_of_tables = 5;  // FFTW's and the transform's
+  Footprint own = Footprint::of_scratch(moved + line * Stretches::arrays * slab.size() +
+                                        lines_of_tables * line + 3.0 * lines);
+  for (int thread = 0; thread < std::min(shape.threads, slab.size()); ++thread) own += of_thread;
+  if (!on_host) own += Footprint::of_scratch(stored_values(tile, shape.halo));
+  // A guess needs the spare, as does a second iteration.
+  return {.touches_spare = true, .own = own};
+}
+
+template <Along along>
+void count_work(const Geometry& geometry, int, IterationWork& work) {
+  constexpr double time_of_update = 0.4;
+  LevelWork& finest = work.levels.front();
+  finest.exchanges = finest.hideable = 1;
+  finest.passes = 3;
+  finest.updates = time_of_solve(geometry, along) / time_of_update;
+}
+
+template <Along along>
+MethodSpec spec() {
+  return {.name = Method::direct,
+          .halo = 1,
+          .check_every = 1,
+          .saved_fields = 1,
+          .separates = along,
+          .memory = memory<along>,
+          .count_work = count_work<along>,
+          .make = make_direct_solve};
+}
+
+}  // namespace
+}  // namespace direct
+
+MethodSpec direct_solve(const Outline& outline) {
+  const bool takes_y =
+      direct::time_of_solve(outline, Along::y) < direct::time_of_solve(outline, Along::x);
+  return takes_y ? direct::spec<Along::y>() : direct::spec<Along::x>();
+}
+
+// Even the slowest transform beats aggregation.
+bool direct_solve_wins(const Outline& outline) {
+  if (!on_host || !direct::has_fftw() || obstacle_to_separation(outline)) return false;
+  return classify(outline) != OperatorKind::uniform ||
+         std::min(direct::time_of_solve(outline, Along::x),
+                  direct::time_of_solve(outline, Along::y)) <= direct::time_of_multigrid;
+}
+
+std::optional<ValidationError> validate_direct_solve(const Outline& outline) {
+  if (!direct::has_fftw()) {
+    return ValidationError{"solver.method",
+                           R"("direct" needs FFTW, which this build lacks; use "auto")"};
+  }
+  const auto obstacle = obstacle_to_separation(outline);
+  if (!obstacle) return std::nullopt;
+  return ValidationError{"solver.method",
+                         R"("direct" needs a problem that is separable along x or y, but )" +
+                             *obstacle + R"(; use "auto")"};
+}
+
+}  // namespace halolab

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "halolab/mesh/along.hpp"
+#include "halolab/solver/model/boundary.hpp"
+
+namespace halolab {
+
+// An operator that does not vary along one direction, by what it has on each of the grid's lines.
+// Within a line, it is a multiple of the second difference.
+struct SeparableOperator {
+  Along along;
+  int line_length;
+  BoundaryType lower_end;  // of every line
+  BoundaryType upper_end;
+  std::vector<double> within;   // the coupling of two neighbours in the line
+  std::vector<double> between;  // to the line before, or to a wall. It has one more, for the end
+  std::vector<double> sink;
+  bool is_ring;  // whether the last line is the one before the first
+
+  int lines() const { return static_cast<int>(within.size()); }
+  // The coupling through a face of a line, over that within the line.
+  double share_of_face(int face) const {
+    if (lower_end == BoundaryType::periodic) return line_length > 1 ? 1.0 : 0.0;
+    if (face > 0 && face < line_length) return 1.0;
+    return (face <= 0 ? lower_end : upper_end) == BoundaryType::dirichlet ? 2.0 : 0.0;
+  }
+};
+
+}  // namespace halolab
