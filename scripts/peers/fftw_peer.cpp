@@ -40,16 +40,19 @@ int main(int argc, char** argv) {
   peers::Problem problem{1024};
   int threads = omp_get_num_procs();
   bool tridiagonal = false;
+  std::string source;
   std::string wisdom;
   std::string output;
   CLI::App app("Solve the benchmark problem with FFTW, and print the time as JSON");
   app.add_option("--cells", problem.n, "Cells along a side")->check(CLI::Range(2, 32768));
   app.add_option("--threads", threads)->check(CLI::PositiveNumber);
   app.add_flag("--tridiagonal", tridiagonal, "Transform only the rows, on two threads");
+  app.add_option("--source", source, "A file of f as raw doubles")->check(CLI::ExistingFile);
   app.add_option("--wisdom", wisdom, "A file that keeps plans from run to run");
   app.add_option("--save", output, "Write u to this file as raw doubles");
   CLI11_PARSE(app, argc, argv);
 
+  problem.given_source = peers::read_field(source, problem.n);
   fftw_init_threads();
   if (!wisdom.empty()) fftw_import_wisdom_from_filename(wisdom.c_str());
   double seconds = 0.0;
@@ -63,11 +66,11 @@ int main(int argc, char** argv) {
   };
   tridiagonal ? measure(peers::TridiagonalSolver(problem.n))
               : measure(peers::SineSolver(problem.n, threads));
-  const nlohmann::ordered_json report{{"peer", &fftw_version[0]},
-                                      {"cells", problem.n},
-                                      {"threads", tridiagonal ? 2 : threads},
-                                      {"seconds", seconds},
-                                      {"relative_residual", largest.residual / largest.source},
-                                      {"max_error", largest.error}};
+  nlohmann::ordered_json report{{"peer", &fftw_version[0]},
+                                {"cells", problem.n},
+                                {"threads", tridiagonal ? 2 : threads},
+                                {"seconds", seconds},
+                                {"relative_residual", largest.residual / largest.source}};
+  if (problem.has_exact()) report["max_error"] = largest.error;
   std::cout << report.dump(2) << '\n';
 }

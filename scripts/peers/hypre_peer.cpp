@@ -4,7 +4,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -30,6 +29,7 @@ struct Request {
   std::string settings = "{}";
   bool search = false;
   std::string medium;
+  std::string source;
   std::string output;
 };
 
@@ -50,7 +50,7 @@ json measure(const Request& request, const Settings& settings) {
   result["iterations"] = *iterations;
   result["relative_residual"] = largest.residual / largest.source;
   if (solver.is_within(request.tolerance)) result["seconds"] = seconds;
-  if (request.problem.uniform()) result["max_error"] = largest.error;
+  if (request.problem.has_exact()) result["max_error"] = largest.error;
   if (!request.output.empty()) solver.save(request.output);
   return result;
 }
@@ -102,15 +102,6 @@ std::vector<Settings> candidates(const Problem& problem) {
   return all;
 }
 
-std::vector<double> read_medium(const std::string& path, int n) {
-  std::vector<double> k(static_cast<std::size_t>(n) * n);
-  std::ifstream file(path, std::ios::binary);
-  file.read(reinterpret_cast<char*>(k.data()),
-            static_cast<std::streamsize>(k.size() * sizeof(double)));
-  if (!file) throw std::runtime_error("cannot read a double for each cell from " + path);
-  return k;
-}
-
 json search(const Request& request) {
   std::vector<json> results;
   for (const Settings& settings : candidates(request.problem)) {
@@ -123,8 +114,8 @@ json search(const Request& request) {
 }
 
 json answer(Request request) {
-  if (!request.medium.empty())
-    request.problem.medium = read_medium(request.medium, request.problem.n);
+  request.problem.medium = read_field(request.medium, request.problem.n);
+  request.problem.given_source = read_field(request.source, request.problem.n);
   if (request.search) return search(request);
   json settings = Settings{};
   settings.update(json::parse(request.settings));
@@ -141,6 +132,7 @@ int main(int argc, char** argv) {
   app.add_flag("--disc", request.problem.disc, "k = 1000 in a disc, and f = 1");
   app.add_option("--medium", request.medium,
                  "A file of k as raw doubles, for a flow from left to right");
+  app.add_option("--source", request.source, "A file of f as raw doubles");
   app.add_option("--tolerance", request.tolerance, "For the true max|r|, relative to max|f|");
   app.add_option("--most-iterations", request.most_iterations, "Give up after so many");
   app.add_option("--iterations", request.iterations, "The fewest that will do, if already known");

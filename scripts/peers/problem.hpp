@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <fstream>
 #include <limits>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 // The problems of scripts/benchmark, sharing no code with halolab.
@@ -25,7 +28,8 @@ struct Stencil {
 struct Problem {
   int n = 1;
   bool disc = false;
-  std::vector<double> medium{};  // k in each cell, x fastest
+  std::vector<double> medium{};        // k in each cell, x fastest
+  std::vector<double> given_source{};  // likewise f, in place of the polynomial
 
   bool uniform() const { return !disc && medium.empty(); }
   double centre(int index) const { return (index + 0.5) / n; }
@@ -38,12 +42,13 @@ struct Problem {
     return disc && x * x + y * y < 0.23 * 0.23 ? 1000.0 : 1.0;
   }
   double source(int i, int j) const {
+    if (!given_source.empty()) return given_source[static_cast<std::size_t>(j) * n + i];
     if (!uniform()) return disc ? 1.0 : 0.0;
     const double xx = centre(i) * centre(i);
     const double yy = centre(j) * centre(j);
     return 2 * ((1 - 6 * xx) * yy * (1 - yy) + (1 - 6 * yy) * xx * (1 - xx));
   }
-  // Of the uniform problem.
+  bool has_exact() const { return uniform() && given_source.empty(); }
   double exact(int i, int j) const {
     const double xx = centre(i) * centre(i);
     const double yy = centre(j) * centre(j);
@@ -72,6 +77,17 @@ struct Problem {
     return row;
   }
 };
+
+// A field of n × n raw doubles, or none for an empty path.
+inline std::vector<double> read_field(const std::string& path, int n) {
+  if (path.empty()) return {};
+  std::vector<double> field(static_cast<std::size_t>(n) * n);
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char*>(field.data()),
+            static_cast<std::streamsize>(field.size() * sizeof(double)));
+  if (!file) throw std::runtime_error("cannot read a double for each cell from " + path);
+  return field;
+}
 
 // The rows from `begin` to before `end` of a field, with a ghost row on each side.
 class Rows {

@@ -1,7 +1,7 @@
 """halolab from Python, beside scipy.fft and pyamg. It prints its figures as JSON.
 
-Usage: python_peers.py sources SOURCES.raw CELLS
-       python_peers.py medium K.raw CELLS
+Usage: python_peers.py sources SOURCES.raw NX NY METHOD
+       python_peers.py medium K.raw NX NY METHOD
 """
 
 import json
@@ -25,17 +25,36 @@ HIERARCHIES: list[Callable[[Any], Any]] = [
         postsmoother=("gauss_seidel", {"sweep": "backward"}))]
 
 
-def many_sources(sources: Array) -> dict[str, float]:
-    cells = sources.shape[1]
-    middle = cells // 2, cells // 2
+def eigenvalues(cells: int) -> Array:
+    return np.array((2 * cells * np.sin(np.pi * np.arange(1, cells + 1) / (2 * cells))) ** 2)
+
+
+def by_scipy(sources: Array, padding: int) -> tuple[float, float]:
+    """Its seconds, and the sum of its middle cells. Padded rows spread a column over the cache."""
+    _, ny, nx = sources.shape
     start = perf_counter()
-    solver = halolab.Solver(cells=(cells, cells))
-    centres = sum(solver.solve(f).u[middle] for f in sources)
-    between = perf_counter()
-    along = (2 * cells * np.sin(np.pi * np.arange(1, cells + 1) / (2 * cells))) ** 2
-    eigenvalues = np.add.outer(along, along)
-    by_fft = sum(fft.idstn(fft.dstn(f) / eigenvalues, overwrite_x=True)[middle] for f in sources)
-    return {"halolab, s": between - start, "scipy.fft, s": perf_counter() - between,
+    inverses = 1 / np.add.outer(eigenvalues(ny), eigenvalues(nx))
+    work = np.empty((ny, nx + padding))[:, :nx]
+    centres = 0.0
+    for f in sources:
+        work[:] = f
+        modes = fft.dstn(work, overwrite_x=True)
+        modes *= inverses
+        centres += fft.idstn(modes, overwrite_x=True)[ny // 2, nx // 2]
+    return perf_counter() - start, centres
+
+
+def many_sources(sources: Array, method: str) -> dict[str, float | str]:
+    _, ny, nx = sources.shape
+    start = perf_counter()
+    solver = halolab.Solver(cells=(nx, ny), method=method)
+    centres = 0.0
+    for f in sources:
+        result = solver.solve(f)
+        centres += result.u[ny // 2, nx // 2]
+    seconds = perf_counter() - start
+    best, by_fft = min(by_scipy(sources, padding) for padding in (0, 8))
+    return {"halolab, s": seconds, "scipy.fft, s": best, "method": result.method,
             "centres": centres, "difference": abs(by_fft / centres - 1)}
 
 
@@ -68,21 +87,23 @@ def pyamg_seconds(hierarchy_of: Callable[[Any], Any], matrix: Any, b: Array,
     return perf_counter() - start
 
 
-def medium(k: Array) -> dict[str, float]:
+def medium(k: Array, method: str) -> dict[str, float | str]:
     sides: dict[str, dict[str, Any]] = {
         "left": {"value": 1}, "bottom": {"type": "neumann"}, "top": {"type": "neumann"}}
     start = perf_counter()
-    result = halolab.solve(np.zeros_like(k), coefficient=k, boundary=sides)
+    result = halolab.solve(np.zeros_like(k), coefficient=k, boundary=sides, method=method)
     seconds = perf_counter() - start
     matrix, b = system_of(k)
     best = min(pyamg_seconds(each, matrix, b, result.u.ravel()) for each in HIERARCHIES)
     if not result.solved or best == float("inf"):
         sys.exit("halolab and pyamg do not agree")
-    return {"halolab, s": seconds, "pyamg, s": best}
+    return {"halolab, s": seconds, "pyamg, s": best, "method": result.method}
 
 
 if __name__ == "__main__":
-    study, file, side = sys.argv[1:]
-    arrays = np.fromfile(file).reshape(-1, int(side), int(side))
+    study, file, columns, rows, asked = sys.argv[1:]
+    arrays = np.fromfile(file).reshape(-1, int(rows), int(columns))
     halolab.solve(np.ones((2, 2)))  # starts MPI, as the C++ loop does before its clock
-    print(json.dumps(many_sources(arrays) if study == "sources" else medium(arrays[0])))
+    by_scipy(np.ones((1, 2, 2)), 0)  # loads what scipy loads lazily
+    print(json.dumps(many_sources(arrays, asked) if study == "sources"
+                     else medium(arrays[0], asked)))

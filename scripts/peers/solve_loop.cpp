@@ -1,5 +1,5 @@
 // What a C++ program would write for the loop of many sources that scripts/benchmark times from
-// Python. Usage: solve_loop SOURCES.raw CELLS
+// Python, by multigrid. Usage: solve_loop SOURCES.raw CELLS
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
@@ -18,7 +18,7 @@ void time_solves(const std::filesystem::path& file, int cells) {
   const halolab::Array u = domain.make_array();
 
   const auto start = std::chrono::steady_clock::now();
-  halolab::Solver solver(domain);
+  halolab::Solver solver(domain, 1.0, {.method = halolab::Method::multigrid});
   double centres = 0;
   for (std::size_t first = 0; first < sources.size(); first += u.size()) {
     Kokkos::deep_copy(u, 0.0);

@@ -31,7 +31,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="benchmark", usage="scripts/benchmark [FIGURE...] [OPTION...]; see --help")
     parser.add_argument("figures", nargs="*")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--halolab", type=existing)
     parser.add_argument("--openmp", type=existing, default=ROOT / "build/openmp/bin/halolab")
     parser.add_argument("--cuda", type=existing, default=ROOT / "build/cuda/bin/halolab")

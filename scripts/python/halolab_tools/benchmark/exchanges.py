@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from halolab_tools.benchmark.commands import ROOT, Failed, Unavailable, run
-from halolab_tools.benchmark.sides import JACOBI, Launch, Sample, Settings, Sides, row_of, set_flags
+from halolab_tools.benchmark.launch import Launch, row_of, set_flags
+from halolab_tools.benchmark.problems import Settings
+from halolab_tools.benchmark.sides import FIXED_COUNT, Sample, Sides
 
 BENCHMARK = ROOT / "inputs/benchmark.toml"
 # Cells of a row, by its size.
@@ -41,8 +43,9 @@ def textbook(sides: Sides, cells: int) -> Sample:
     seconds, residual = map(float, re.findall(r"\d+\.\S+", printed))
     sample = {"textbook, s": seconds}
     for halo in 1, "auto":
-        report = launch.solve(cells, {**JACOBI, "solver.omega": 1, "solver.max_iterations": sweeps,
-                                      "decomposition.halo": halo})
+        report = launch.solve(cells, "jacobi", {
+            **FIXED_COUNT, "solver.omega": 1, "solver.max_iterations": sweeps,
+            "decomposition.halo": halo})
         if not abs(report["residual"]["max"] / residual - 1) <= 1e-6:
             raise Failed(f"the textbook's residual is {residual}, and halolab's is not")
         sample[f"halo {halo}, s"] = report["seconds"]["solve"]

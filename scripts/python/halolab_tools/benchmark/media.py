@@ -24,6 +24,9 @@ left = {{ value = 1 }}
 bottom = {{ type = "neumann" }}
 top = {{ type = "neumann" }}
 
+[solver]
+method = "cg"
+
 [output]
 file = ""
 """

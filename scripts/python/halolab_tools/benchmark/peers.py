@@ -11,6 +11,7 @@ from typing import Any
 from halolab_tools.benchmark.commands import (
     ROOT, Command, Failed, Unavailable, note, report_of, run)
 from halolab_tools.benchmark.media import Medium
+from halolab_tools.benchmark.problems import DISC, ROUGH, Problem, noise_files
 
 # Huge pages, as halolab's fields have, and no idle threads of a BLAS that is linked but not used.
 ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "OPENBLAS_NUM_THREADS": "1"}
@@ -39,15 +40,15 @@ MEDIA_FINALISTS: list[Settings] = [
     {**BOOMERAMG, "aggressive_levels": 1},
     {**BOOMERAMG, "aggressive_levels": 1, "threshold": 0.5},
 ]
-FFTW_FLAGS: dict[str, list[str]] = {"FFTW": [], "the direct solver": ["--tridiagonal"]}
+TRIDIAGONAL = "FFTW with tridiagonal solves"
+FFTW_FLAGS: dict[str, list[str]] = {"FFTW": [], TRIDIAGONAL: ["--tridiagonal"]}
 
 
-def example_of(disc: bool) -> str:
-    return "disc" if disc else "benchmark"
-
-
-def tolerance_of(disc: bool) -> float:
-    return 1e-5 if disc else 1e-8
+def flags_for(problem: Problem, cells: int, folder: Path) -> list[str | Path]:
+    """What sets it apart from inputs/benchmark.toml, for a peer."""
+    if problem == ROUGH:
+        return ["--source", noise_files(folder, cells)[1]]
+    return ["--disc"] if problem == DISC else []
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,11 @@ class HypreCase:
     finalists: list[Settings] = field(compare=False)
 
 
-def case_of_input(cells: int, disc: bool) -> HypreCase:
-    """inputs/benchmark.toml, or inputs/disc.toml."""
-    flags: Command = ["--cells", cells, "--tolerance", tolerance_of(disc), *["--disc"][:disc]]
-    return HypreCase(f"{example_of(disc)}.toml {cells}²", flags,
-                     DISC_FINALISTS if disc else UNIFORM_FINALISTS)
+def case_of_problem(problem: Problem, cells: int, folder: Path) -> HypreCase:
+    flags: Command = ["--cells", cells, "--tolerance", problem.tolerance,
+                      *flags_for(problem, cells, folder)]
+    return HypreCase(f"{problem} {cells}²", flags,
+                     DISC_FINALISTS if problem == DISC else UNIFORM_FINALISTS)
 
 
 def case_of_medium(medium: Medium, folder: Path) -> HypreCase:

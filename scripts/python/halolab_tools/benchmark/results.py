@@ -7,7 +7,7 @@ from statistics import geometric_mean, median
 import numpy
 
 from halolab_tools.benchmark.commands import Failed, Unavailable, note
-from halolab_tools.benchmark.figures import Figure, Quantity, Side
+from halolab_tools.benchmark.figure import Figure, Quantity, Side
 from halolab_tools.benchmark.sides import Sample, Sides
 
 

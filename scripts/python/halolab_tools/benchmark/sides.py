@@ -1,69 +1,39 @@
 """The things that are timed. Each method runs one of them once, and gives what it measured."""
 
-import json
 import os
 import time
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy
 
-from halolab_tools.benchmark.commands import ROOT, Command, Failed, Unavailable, report_of
+from halolab_tools.benchmark.commands import ROOT, Command, Failed
 from halolab_tools.benchmark.earlier import Earlier
-from halolab_tools.benchmark.media import Medium
+from halolab_tools.benchmark.launch import Launch, row_of, set_flags
+from halolab_tools.benchmark.media import Array, Medium
 from halolab_tools.benchmark.peers import (
-    FFTW_FLAGS, Peers, case_of_input, case_of_medium, example_of)
+    FFTW_FLAGS, Peers, case_of_medium, case_of_problem, flags_for)
+from halolab_tools.benchmark.problems import BENCHMARK, Problem, Settings
 
 Sample = dict[str, float]
-Settings = Mapping[str, object]
 
-JACOBI: Settings = {"solver.method": "jacobi", "solver.tolerance": 0}
-
-
-def set_flags(settings: Settings) -> list[str]:
-    return [f"--set={key}={json.dumps(value, ensure_ascii=False)}"
-            for key, value in settings.items()]
-
-
-@dataclass(frozen=True)
-class Launch:
-    """A way to start one build of halolab."""
-
-    program: Path
-    launcher: Command = ()
-    env: Mapping[str, str] = field(default_factory=lambda: {"OMP_NUM_THREADS": "1"})
-    backend: str | None = None  # of Kokkos, without which the figure would mean something else
-
-    def report(self, *arguments: str | float | Path) -> Any:
-        if not self.program.exists():
-            raise Unavailable(f"there is no {self.program}")
-        report = report_of([*self.launcher, self.program, *arguments, "--json", "-"], self.env)
-        if self.backend and self.backend not in report["build"]["kokkos_backends"]:
-            raise Failed(f"{self.program} was built without Kokkos's {self.backend} back end")
-        return report
-
-    def solve(self, cells: int, settings: Settings, example: str = "benchmark") -> Any:
-        """A solve that does not converge exits with an error, and so gives no report."""
-        every: Settings = {"grid.cells": [cells, cells], "output.file": "", **settings}
-        return self.report("run", ROOT / f"inputs/{example}.toml", *set_flags(every))
-
-
-def row_of(report: Any, **labels: object) -> Any:
-    """The last row of a report with these labels."""
-    rows = [row for row in report["results"] if labels.items() <= row.items()]
-    if not rows:
-        raise Unavailable(f"this build's `{report['command']}` has no row for {labels}")
-    return rows[-1]
+FIXED_COUNT: Settings = {"solver.tolerance": 0}
 
 
 def cost_of(report: Any, cells: int) -> Sample:
     seconds = report["seconds"]["setup"] + report["seconds"]["solve"]
     return {"seconds": seconds, "ns a cell": 1e9 * seconds / cells**2,
             "iterations": report["iterations"]}
+
+
+def seconds_to_plan(launch: Launch, method: str, *flags: str | int) -> float:
+    settings = {"grid.cells": [2**20, 2**20], "solver.method": method}
+    start = time.perf_counter()
+    launch.report("plan", ROOT / "inputs/benchmark.toml", *set_flags(settings), *flags)
+    return time.perf_counter() - start
 
 
 @dataclass(frozen=True)
@@ -84,20 +54,30 @@ class Sides:
                 "threads": Launch(self.openmp, env=threads, backend="OpenMP"),
                 "gpu": Launch(self.cuda, backend="Cuda")}[how]
 
-    def solve(self, cells: int, how: str = "ranks", example: str = "benchmark") -> Sample:
-        return cost_of(self.launch(how).solve(cells, {}, example), cells)
+    def solve(self, cells: int, method: str, problem: Problem, how: str) -> Sample:
+        settings = problem.settings_in(self.scratch, cells)
+        return cost_of(self.launch(how).solve(cells, method, settings, problem.example), cells)
 
-    def whole_run(self, cells: int, how: str) -> Sample:
+    def solve_and_save(self, launch: Launch, cells: int, method: str, problem: Problem) -> Any:
         output = self.scratch / "u.h5"
         output.unlink(missing_ok=True)
-        report = self.launch(how).solve(cells, {"output.file": str(output)})
+        settings = {**problem.settings_in(self.scratch, cells), "output.file": str(output),
+                    "output.fields": ["u"]}
+        return launch.solve(cells, method, settings, problem.example)
+
+    def saved_u(self) -> Array:
+        with h5py.File(self.scratch / "u.h5") as file:
+            return numpy.ravel(file["u"])
+
+    def whole_run(self, cells: int, how: str) -> Sample:
+        report = self.solve_and_save(self.launch(how), cells, "multigrid", BENCHMARK)
         return {"seconds": report["seconds"]["total"]}
 
     def reacting(self, cells: int, reaction: float, same_u: bool) -> Sample:
         equation = tomllib.loads((ROOT / "inputs/benchmark.toml").read_text())["equation"]
         more = f" + {reaction}*({equation['exact']})" if same_u else ""
         settings = {"equation.reaction": reaction, "equation.source": equation["source"] + more}
-        return cost_of(self.launch("ranks").solve(cells, settings), cells)
+        return cost_of(self.launch("ranks").solve(cells, "multigrid", settings), cells)
 
     def flow(self, medium: Medium) -> Sample:
         case, _ = medium.files_in(self.scratch)
@@ -109,7 +89,8 @@ class Sides:
         return {"bytes a cell": self.peak_bytes() / medium.cells**2}
 
     def jacobi(self, cells: int, how: str) -> Sample:
-        report = self.launch(how).solve(cells, {**JACOBI, "solver.max_iterations": 320})
+        report = self.launch(how).solve(cells, "jacobi",
+                                        {**FIXED_COUNT, "solver.max_iterations": 320})
         return {"seconds": report["seconds"]["solve"]}
 
     def kernels(self, cells: int, how: str) -> Sample:
@@ -123,7 +104,7 @@ class Sides:
     def crowded(self) -> Sample:
         cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
         launch = Launch(self.halolab, ["taskset", "-c", cores, *self.mpiexec, "-n", 8])
-        report = launch.solve(256, {**JACOBI, "solver.max_iterations": 1000})
+        report = launch.solve(256, "jacobi", {**FIXED_COUNT, "solver.max_iterations": 1000})
         return {"seconds": report["seconds"]["solve"]}
 
     def under_time(self, launch: Launch) -> Launch:
@@ -135,9 +116,8 @@ class Sides:
     def peak_bytes(self) -> int:
         return 1024 * sum(map(int, (self.scratch / "peaks").read_text().split()))
 
-    def peak_memory(self, cells: int) -> Sample:
-        output = {"output.file": str(self.scratch / "u.h5")}
-        self.under_time(self.launch("ranks")).solve(cells, output)
+    def peak_memory(self, cells: int, method: str, problem: Problem) -> Sample:
+        self.solve_and_save(self.under_time(self.launch("ranks")), cells, method, problem)
         return {"GB": self.peak_bytes() / 1e9, "bytes a cell": self.peak_bytes() / cells**2}
 
     def memory_estimate(self, cells: list[int], method: Settings) -> Sample:
@@ -150,22 +130,15 @@ class Sides:
         return {"estimate, GB": estimate / 1e9, "peak, GB": self.peak_bytes() / 1e9,
                 "error, %": 100 * abs(estimate / self.peak_bytes() - 1)}
 
-    def plan(self, ranks: int) -> Sample:
-        start = time.perf_counter()
-        self.under_time(Launch(self.halolab)).report(
-            "plan", ROOT / "inputs/benchmark.toml", "--ranks", ranks,
-            "--set=grid.cells=[1048576,1048576]")
-        seconds = time.perf_counter() - start
+    def plan(self, ranks: int, method: str) -> Sample:
+        seconds = seconds_to_plan(self.under_time(Launch(self.halolab)), method, "--ranks", ranks)
         return {"seconds": seconds, "us a rank": 1e6 * seconds / ranks,
                 "GB": self.peak_bytes() / 1e9}
 
-    def plan_curve(self, most_ranks: int) -> Sample:
-        counts = [2**power for power in range(most_ranks.bit_length())]
-        start = time.perf_counter()
-        Launch(self.halolab).report(
-            "plan", ROOT / "inputs/benchmark.toml", "--ranks", ",".join(map(str, counts)),
-            "--ranks-per-node", 128, "--set=grid.cells=[1048576,1048576]")
-        return {"seconds": time.perf_counter() - start}
+    def plan_curve(self, most_ranks: int, method: str) -> Sample:
+        counts = ",".join(str(2**power) for power in range(most_ranks.bit_length()))
+        return {"seconds": seconds_to_plan(Launch(self.halolab), method, "--ranks", counts,
+                                           "--ranks-per-node", 128)}
 
     def writing(self, cells: int) -> Sample:
         """Both write a new file to the same folder."""
@@ -173,7 +146,7 @@ class Sides:
         output.unlink(missing_ok=True)
         # This input has no exact answer, whose evaluation would count as output.
         only_u = {"output.file": str(output), "output.fields": ["u"], "equation.coefficient": 1}
-        report = self.launch("ranks").solve(cells, only_u, "disc")
+        report = self.launch("ranks").solve(cells, "multigrid", only_u, "disc")
         data = output.read_bytes()
         output.unlink()
         start = time.perf_counter()
@@ -183,8 +156,8 @@ class Sides:
             os.fsync(file.fileno())
         return {"halolab, s": report["seconds"]["output"], "plain, s": time.perf_counter() - start}
 
-    def hypre(self, cells: int, disc: bool) -> Sample:
-        report = self.peers.hypre(case_of_input(cells, disc))
+    def hypre(self, cells: int, problem: Problem) -> Sample:
+        report = self.peers.hypre(case_of_problem(problem, cells, self.scratch))
         return {"seconds": report["seconds"], "iterations": report["iterations"]}
 
     def hypre_flow(self, medium: Medium) -> Sample:
@@ -195,22 +168,29 @@ class Sides:
         return {"seconds": self.peers.fftw(cells, *FFTW_FLAGS[peer])["seconds"]}
 
     def cufft(self, cells: int) -> Sample:
-        ours = self.launch("gpu").solve(cells, {})["error"]["max"]
+        ours = self.launch("gpu").solve(cells, "multigrid", {})["error"]["max"]
         report = self.peers.cufft(cells)
         if not abs(report["max_error"] - ours) <= 1e-8:
             raise Failed(f"cuFFT's error is {report['max_error']}, but halolab's is {ours}")
         return {"seconds": report["seconds"]}
 
-    def difference(self, peer: str, cells: int, disc: bool) -> Sample:
+    def difference(self, peer: str, cells: int, method: str, problem: Problem) -> Sample:
         """The largest difference between halolab's u and the peer's."""
         theirs = self.scratch / "peer.raw"
         if peer == "hypre":
-            self.peers.hypre(case_of_input(cells, disc), "--save", theirs)
+            self.peers.hypre(case_of_problem(problem, cells, self.scratch), "--save", theirs)
         else:
-            self.peers.fftw(cells, *FFTW_FLAGS[peer], "--save", theirs)
-        self.launch("ranks").solve(cells, {"output.file": str(self.scratch / "u.h5")},
-                                   example_of(disc))
+            self.peers.fftw(cells, *FFTW_FLAGS[peer], *flags_for(problem, cells, self.scratch),
+                            "--save", theirs)
+        self.solve_and_save(self.launch("ranks"), cells, method, problem)
         return self.saved_difference()
+
+    def difference_from_earlier(self, cells: int, problem: Problem) -> Sample:
+        """The largest difference between the direct solve's u and that commit's, over its range."""
+        self.solve_and_save(self.launch("earlier"), cells, problem.iterative_method, problem)
+        theirs = self.saved_u()
+        self.solve_and_save(self.launch("ranks"), cells, "direct", problem)
+        return {"largest": float(abs(self.saved_u() - theirs).max() / numpy.ptp(theirs))}
 
     def flow_difference(self, medium: Medium) -> Sample:
         self.peers.hypre(case_of_medium(medium, self.scratch), "--save", self.scratch / "peer.raw")
@@ -221,5 +201,4 @@ class Sides:
 
     def saved_difference(self) -> Sample:
         theirs = numpy.fromfile(self.scratch / "peer.raw")
-        with h5py.File(self.scratch / "u.h5") as file:
-            return {"largest": float(abs(file["u"][...].ravel() - theirs).max())}
+        return {"largest": float(abs(self.saved_u() - theirs).max())}

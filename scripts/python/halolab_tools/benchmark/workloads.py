@@ -7,7 +7,8 @@ from itertools import product
 from typing import Any
 
 from halolab_tools.benchmark.commands import ROOT, Failed, Unavailable, report_of
-from halolab_tools.benchmark.sides import Launch, Sample, Sides, set_flags
+from halolab_tools.benchmark.launch import Launch, set_flags
+from halolab_tools.benchmark.sides import Sample, Sides
 
 OCEAN = ROOT / "inputs/ocean.toml"
 VALUE_BYTES = {"float32": 4, "float64": 8}
