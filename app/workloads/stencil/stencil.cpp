@@ -31,13 +31,6 @@ Halo StencilCode::halo_widths(int halo) const {
   return {asked.x > 0 ? halo : 0, asked.y > 0 ? halo : 0};
 }
 
-std::vector<ArrayShape> StencilCode::shapes(int halo) const {
-  std::vector<ArrayShape> all;
-  for (const FieldGroup& group : table().fields)
-    all.insert(all.end(), group.count, {group.cell_bytes(), halo_widths(halo)});
-  return all;
-}
-
 int StencilCode::halo(const Decomposition& tiles, const ModeSpec&, std::optional<int> asked) const {
   int width = asked.value_or(0);
   for (const Partition* axis : {&tiles.x, &tiles.y}) {
@@ -53,7 +46,10 @@ Pattern StencilCode::pattern(const Distribution& distribution) const {
   Pattern pattern =
       pattern_for(tiles, halo_widths(halo),
                   reads_corners ? Ghosts::with_corners : Ghosts::without_corners, exchange);
-  pattern.payload = Payload::of(shapes(halo));
+  std::vector<ArrayShape> arrays;
+  for (const FieldGroup& group : table().fields)
+    arrays.insert(arrays.end(), group.count, {group.cell_bytes(), pattern.halo});
+  pattern.payload = Payload::of(arrays);
   return pattern;
 }
 

@@ -17,7 +17,6 @@ class StencilCode final : public Workload {
   const ActiveCells& active() const { return *active_; }
   // A distribution's halo is the narrower width. At the input's own, the other is the input's too.
   Halo halo_widths(int halo) const;
-  std::vector<ArrayShape> shapes(int halo) const;
 
   std::string_view label() const override { return "workload"; }
   Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const override;

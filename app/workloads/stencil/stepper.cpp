@@ -23,6 +23,11 @@ StencilFields make_fields(const mpi::Communicator& comm, const StencilCode& code
   return std::move(fields).value();
 }
 
+Exchanger make_exchanger(const mpi::Communicator& comm, const Pattern& pattern,
+                         const StencilFields& fields, const ExchangeOptions& options) {
+  return {comm, pattern, fields.layouts(pattern, comm.rank()), options};
+}
+
 // It counts CPU time, so ranks that share a core take as much longer as real work would.
 void keep_threads_busy(double seconds) {
   using Threads = Kokkos::DefaultHostExecutionSpace;
@@ -67,8 +72,8 @@ Stepper::Stepper(const mpi::Communicator& comm, const StencilCode& code,
       tile_(tiles_.tile(comm.rank())),
       steps_an_exchange_(distribution.halo / table_.radius),
       fields_(make_fields(comm, code, distribution)),
-      exchanger_(comm, code.pattern(distribution),
-                 fields_.layouts(code.pattern(distribution), comm.rank()), distribution.exchange) {}
+      exchanger_(make_exchanger(comm, code.pattern(distribution), fields_, distribution.exchange)) {
+}
 
 Stepper::~Stepper() {
   if (exchanger_.has_messages_under_way()) mpi::abandon(fields_);
