@@ -119,8 +119,7 @@ ExchangeTime modelled_exchange(const Pattern& pattern, const ModeSpec& mode, con
   const Interconnect networks =
       as_used_by(mode.transport(), pattern.payload,
                  {machine.on_node.figure, machine.off_node.figure, &excerpt.nodes});
-  const Playback played =
-      Simulator(part, mode).play(eager_limits(machine.eager_limit.figure), networks);
+  const Playback played = Simulator(part, mode).play(machine.eager_limit.figure, networks);
   const double chains = std::max(1.0, longest_chain / std::max<double>(played.longest_chain, 1));
   const double through_card =
       card.bytes > 0 ? networks.off_node.latency + card.bytes / networks.off_node.bandwidth : 0.0;

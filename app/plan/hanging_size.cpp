@@ -64,7 +64,7 @@ HangingSize hanging_size(const Pattern& pattern, const ModeSpec& mode, std::int6
     const Decomposition tiles{x, y, pattern.decomposition.rank_map};
     const Simulator simulator(
         {tiles, pattern.halo, pattern.ghosts, pattern.corners, pattern.payload}, mode);
-    return simulator.play(eager_limits(eager_limit)).deadlocks();
+    return simulator.play(eager_limit).deadlocks();
   };
   const StretchedAxis x(pattern.decomposition.x, pattern.halo.x);
   const StretchedAxis y(pattern.decomposition.y, pattern.halo.y);

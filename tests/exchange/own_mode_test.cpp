@@ -128,7 +128,7 @@ bool hangs_as_simulated(const ModeSpec& mode, Random& random) {
       .corners = asks_for_phases ? Corners::phases : Corners::messages,
       .eager_limit = 8 * cells - random.between(0, 1)};
   const Pattern pattern = pattern_for(tiles, 1, needed, options);
-  const Cycle expected = Simulator(pattern, mode).play(eager_limits(*options.eager_limit)).cycle;
+  const Cycle expected = Simulator(pattern, mode).play(*options.eager_limit).cycle;
   const Cycle found = cycle_in_real_run(tiles, needed, options, mpi::Waiting::poll);
   EXPECT_EQ(found.empty(), expected.empty());
   if (found.empty()) {

@@ -16,8 +16,8 @@ Decomposition line_of(int tiles, bool ring, int edge = 100) {
 TEST(Simulator, BlockingHangsOneByteAboveTheEagerLimit) {
   const Decomposition tiles = line_of(5, false);
   const Simulator simulator({tiles}, Mode::blocking);
-  EXPECT_FALSE(simulator.play(eager_limits(800)).deadlocks());
-  const Cycle cycle = simulator.play(eager_limits(799)).cycle;
+  EXPECT_FALSE(simulator.play(800).deadlocks());
+  const Cycle cycle = simulator.play(799).cycle;
   ASSERT_EQ(cycle.size(), 2U);
   EXPECT_EQ(cycle[0].rank, 0);
   EXPECT_EQ(cycle[0].link.side, Side::right);
@@ -61,7 +61,7 @@ TEST(Simulator, FindsACycleOfReceives) {
     for (const Link& link : links) steps.send(&link);
     return steps;
   });
-  const Cycle cycle = Simulator({tiles}, receive_first).play(eager_limits(1 << 20)).cycle;
+  const Cycle cycle = Simulator({tiles}, receive_first).play(1 << 20).cycle;
   ASSERT_EQ(cycle.size(), 2U);
   EXPECT_EQ(cycle[0].call, Call::recv);
 }

@@ -8,7 +8,7 @@ namespace {
 Forecast forecast_by(const Simulator& simulator, std::int64_t eager_limit,
                      const Interconnect& interconnect) {
   Forecast result;
-  result.expected = simulator.play(eager_limits(eager_limit), interconnect);
+  result.expected = simulator.play(eager_limit, interconnect);
   result.unbuffered = simulator.play_unbuffered(interconnect);
   if (!result.unbuffered.deadlocks()) return result;
   result.verdict = result.expected.deadlocks() ? Verdict::deadlock : Verdict::unsafe;

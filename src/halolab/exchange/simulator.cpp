@@ -83,9 +83,9 @@ Moment later(const Moment& a, const Moment& b) {
 // Each rank runs until it must wait, and runs again when the rank that it waits for has posted.
 class Simulator::Play {
  public:
-  Play(const Simulator& script, const EagerLimits& limits, const Interconnect& interconnect)
+  Play(const Simulator& script, std::int64_t eager_limit, const Interconnect& interconnect)
       : script_(script),
-        limits_(limits),
+        eager_limit_(eager_limit),
         interconnect_(interconnect),
         ranks_(script.wires_.size()) {}
 
@@ -147,7 +147,7 @@ class Simulator::Play {
     state.posted_at[slot] = state.now;
     if (role_in(slot) == Role::sender) {
       if (synchronous) state.synchronous |= bit_of(slot);
-      if (!synchronous && link.bytes <= limits_[side_in(slot)]) state.buffered |= bit_of(slot);
+      if (!synchronous && link.bytes <= eager_limit_) state.buffered |= bit_of(slot);
       state.posted_at[slot].seconds = std::max(state.now.seconds, state.port_free_at);
       state.port_free_at = state.posted_at[slot].seconds + transmission(rank, link);
     }
@@ -205,7 +205,7 @@ class Simulator::Play {
   }
 
   const Simulator& script_;
-  EagerLimits limits_;
+  std::int64_t eager_limit_;
   Interconnect interconnect_;
   std::vector<Rank> ranks_;
   std::vector<int> ready_;
@@ -233,8 +233,8 @@ Simulator::Simulator(const Pattern& pattern, const ModeSpec& mode)
   }
 }
 
-Playback Simulator::play(const EagerLimits& limits, const Interconnect& interconnect) const {
-  return Play(*this, limits, interconnect).run();
+Playback Simulator::play(std::int64_t eager_limit, const Interconnect& interconnect) const {
+  return Play(*this, eager_limit, interconnect).run();
 }
 
 }  // namespace halolab

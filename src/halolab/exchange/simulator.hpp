@@ -12,15 +12,6 @@
 
 namespace halolab {
 
-// The largest send, in bytes, that completes without its receive, by the side that it leaves from.
-using EagerLimits = PerSide<std::int64_t>;
-
-inline EagerLimits eager_limits(std::int64_t bytes) {
-  EagerLimits limits;
-  limits.values.fill(bytes);
-  return limits;
-}
-
 // A message takes latency + bytes / bandwidth, and a rank's sends share its bandwidth.
 struct Network {
   double latency = 0.0;
@@ -53,9 +44,10 @@ class Simulator {
   // once on each link, and waits for all of it.
   Simulator(const Pattern& pattern, const ModeSpec& mode);
 
-  Playback play(const EagerLimits& limits, const Interconnect& interconnect = {}) const;
+  // A standard send of up to `eager_limit` bytes completes without its receive.
+  Playback play(std::int64_t eager_limit, const Interconnect& interconnect = {}) const;
   Playback play_unbuffered(const Interconnect& interconnect = {}) const {
-    return play(eager_limits(0), interconnect);
+    return play(0, interconnect);
   }
 
  private:
