@@ -165,7 +165,8 @@ std::optional<double> measured_correction(const Pattern& pattern, const ModeSpec
 }
 
 double sides_with_ghosts(const Partition& cut, int halo) {
-  return halo > 0 ? std::min(cut.tiles() - (cut.periodic() ? 0 : 1), 2) : 0;
+  if (halo == 0) return 0;
+  return cut.wraps() ? 1 : cut.sides_with_neighbours();
 }
 
 }  // namespace

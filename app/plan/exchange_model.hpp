@@ -23,6 +23,7 @@ ExchangeTime time_of_exchange(const Pattern& pattern, const ModeSpec& mode, cons
 double time_of_reduction(int ranks, const Nodes& nodes, const Machine& machine);
 
 // How many sides of an inner tile have ghost cells to fill: left and right, and bottom and top.
+// The two sides of a tile that wraps count as one, since their cells are copied once and not twice.
 struct GhostSides {
   explicit GhostSides(const Pattern& pattern);
 

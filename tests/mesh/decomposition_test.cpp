@@ -48,6 +48,19 @@ TEST(Decomposition, RefusesEmptyTiles) {
   EXPECT_THROW(Partition::of_widths({2, 0}, false), Error);
 }
 
+TEST(Partition, CountsTheSidesOfTheTileWithTheMostNeighbours) {
+  for (const bool periodic : {false, true}) {
+    for (int tiles = 1; tiles <= 4; ++tiles) {
+      const Partition cut = Partition::even(8, tiles, periodic);
+      int most = 0;
+      for (int tile = 0; tile < tiles; ++tile)
+        most = std::max(most, (cut.next(tile, -1) ? 1 : 0) + (cut.next(tile, 1) ? 1 : 0));
+      EXPECT_EQ(cut.sides_with_neighbours(), most);
+      EXPECT_EQ(cut.wraps(), cut.next(0, 1) == 0);
+    }
+  }
+}
+
 TEST(Tilings, LeastTrafficComesFirst) {
   EXPECT_EQ(tilings(100, 100, 4, false, false).front().px, 2);
   EXPECT_EQ(tilings(1000, 10, 4, false, false).front().px, 4);

@@ -17,8 +17,6 @@ Config with_narrower_width(Config config) {
   return config;
 }
 
-bool has_neighbours(const Partition& axis) { return axis.tiles() > 1 || axis.periodic(); }
-
 }  // namespace
 
 StencilCode::StencilCode(Config input, std::shared_ptr<const ActiveCells> active)
@@ -34,7 +32,7 @@ Halo StencilCode::halo_widths(int halo) const {
 int StencilCode::halo(const Decomposition& tiles, const ModeSpec&, std::optional<int> asked) const {
   int width = asked.value_or(0);
   for (const Partition* axis : {&tiles.x, &tiles.y}) {
-    if (has_neighbours(*axis)) width = std::min(width, axis->narrowest());
+    if (axis->sides_with_neighbours() > 0) width = std::min(width, axis->narrowest());
   }
   return std::max(width / table().radius, 1) * table().radius;
 }
@@ -75,7 +73,7 @@ IterationWork StencilCode::work(const Distribution& distribution) const {
   const double active_share = static_cast<double>(*std::max_element(counts.begin(), counts.end())) /
                               tiles.x.widest() / tiles.y.widest();
   const auto computed_along = [&](const Partition& axis) {
-    return axis.widest() + extra_rings * (axis.periodic() ? 2 : std::min(axis.tiles() - 1, 2));
+    return axis.widest() + extra_rings * axis.sides_with_neighbours();
   };
   const double doubles = static_cast<double>(table().cell_bytes()) / sizeof(double);
   const auto values_read = static_cast<double>(1 + 4 * quadrant_of(table()).size());

@@ -27,7 +27,9 @@ struct Direction {
     return count > 0 ? Range{count, count + 1} : Range{1, most_tiles() + 1};
   }
   Partition cut(int tiles) const { return cut_into_tiles(axis, widths, tiles, periodic); }
-  double neighbours(int tiles) const { return tiles > 1 && periodic ? 2 : std::min(tiles - 1, 2); }
+  double messages(int tiles) const {
+    return tiles > 1 ? sides_with_neighbours(tiles, periodic) : 0;
+  }
   double width(int tiles) const { return std::ceil(1.0 * axis.cells / tiles); }
 
   // Empty if the fewest tiles that the request allows can hold their halos.
@@ -110,9 +112,9 @@ class TileSearch {
 
   // The cells that the busiest tile computes, sends and receives. Ties go to fewer tiles.
   auto cost(int px, int py, double computed) const {
-    const double messages =
-        x_.neighbours(px) * x_.halo * y_.width(py) + y_.neighbours(py) * y_.halo * x_.width(px);
-    return std::tuple{computed + 2 * messages, std::int64_t{px} * py, px};
+    const double sent =
+        x_.messages(px) * x_.halo * y_.width(py) + y_.messages(py) * y_.halo * x_.width(px);
+    return std::tuple{computed + 2 * sent, std::int64_t{px} * py, px};
   }
   auto cost_if_full(int px, int py) const { return cost(px, py, x_.width(px) * y_.width(py)); }
   auto real_cost(int px, int py) const {

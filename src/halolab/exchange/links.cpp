@@ -24,8 +24,8 @@ Links::Links(const Pattern& pattern, int rank)
     const auto row = step.y != 0 ? tiles.y.next(index_.row, step.y) : index_.row;
     if (!column || !row) continue;
     const int peer = tiles.rank_of({*column, *row});
-    const bool is_corner = step.x != 0 && step.y != 0;
-    if (peer == no_rank || (is_corner && pattern.relays_corner(index_, {*column, *row}))) continue;
+    if (peer == no_rank || (is_corner(side) && pattern.relays_corner(index_, {*column, *row})))
+      continue;
     wraps_[side] = peer == rank;
     if (!wraps_[side]) add(side, peer, pattern.bytes(index_, side));
   }

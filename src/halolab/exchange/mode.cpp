@@ -41,8 +41,6 @@ Schedule on_inner_tile(const ModeSpec::Steps& steps, Ghosts ghosts) {
   return steps(Links({torus, 1, ghosts}, 0));
 }
 
-bool is_corner(Side side) { return offset(side).x != 0 && offset(side).y != 0; }
-
 bool has_step_for_corners(const Schedule& schedule) {
   return std::any_of(schedule.steps().begin(), schedule.steps().end(), [](const Step& step) {
     return step.call() == Call::start_all || (step.to() && is_corner(*step.to()));

@@ -13,9 +13,8 @@ namespace {
 // periodic across: one phase is then a copy, and the other sends two messages in place of six.
 // An unsafe mode is there to show its deadlock, which phases could change.
 Corners choose_corners(const Decomposition& tiles, Ghosts needed, const ModeSpec& mode) {
-  const auto wraps = [](const Partition& axis) { return axis.tiles() == 1 && axis.periodic(); };
-  const bool is_line = (wraps(tiles.x) && tiles.y.tiles() > 1) ||  //
-                       (wraps(tiles.y) && tiles.x.tiles() > 1);
+  const bool is_line = (tiles.x.wraps() && tiles.y.tiles() > 1) ||  //
+                       (tiles.y.wraps() && tiles.x.tiles() > 1);
   const bool gains = needed == Ghosts::with_corners && is_line && is_safe(mode);
   return gains ? Corners::phases : Corners::messages;
 }
@@ -95,8 +94,7 @@ void require_halo_fits(const Decomposition& tiles, const Halo& halo) {
   if (halo.x < 0 || halo.y < 0) throw Error(Fault::input, "a halo cannot be negative");
   if (halo == 0) throw Error(Fault::input, "a halo must be at least one cell wide along x or y");
   for (const auto& [axis, width] : {std::pair{&tiles.x, halo.x}, std::pair{&tiles.y, halo.y}}) {
-    const bool has_neighbours = axis->tiles() > 1 || axis->periodic();
-    if (!has_neighbours || width <= axis->narrowest()) continue;
+    if (axis->sides_with_neighbours() == 0 || width <= axis->narrowest()) continue;
     throw Error(
         Fault::input,
         fmt::format("a halo of {} cells is wider than a tile of {} along {}; use a narrower "

@@ -104,9 +104,8 @@ std::vector<OwnCall> calls_in(const StepText& step) {
 
 // As in "send to left on odd tiles". A step names the corners only together.
 std::string message_text(Role role, Side side, std::optional<Parity> only = {}) {
-  const bool is_edge = std::count(edges.begin(), edges.end(), side) > 0;
   return fmt::format("{} {}{}", role == Role::sender ? "send to" : "receive from",
-                     is_edge ? name(side) : "the corners",
+                     is_corner(side) ? "the corners" : name(side),
                      only ? fmt::format(" on {} tiles", name(*only)) : "");
 }
 
@@ -176,7 +175,7 @@ class MessageLedger {
       partner->refuse(fmt::format("its {} needs a {}, which is missing; add a step for it",
                                   message_text(peers, opposite(side)), message_text(role, side)));
     }
-    if (std::count(edges.begin(), edges.end(), side) == 0) return;  // phases can fill the corners
+    if (is_corner(side)) return;  // phases can fill the corners
     last.refuse(
         fmt::format("is the last, and the {} is missing; a pattern serves all four sides, even "
                     "those that a tile may lack",

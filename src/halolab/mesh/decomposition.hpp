@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -8,6 +9,12 @@
 #include "halolab/mesh/side.hpp"
 
 namespace halolab {
+
+// Of the two sides along a line of tiles, how many have a neighbour, for the tile with the most. A
+// lone periodic tile is its own neighbour on both.
+constexpr int sides_with_neighbours(int tiles, bool periodic) {
+  return periodic ? 2 : std::min(tiles - 1, 2);
+}
 
 // How one direction is cut into tiles.
 class Partition {
@@ -19,6 +26,9 @@ class Partition {
   int cells() const { return cuts_.back(); }
   int tiles() const { return static_cast<int>(owners_.size()); }
   bool periodic() const { return periodic_; }
+  int sides_with_neighbours() const { return halolab::sides_with_neighbours(tiles(), periodic_); }
+  // Whether its one tile is its own neighbour, and so copies instead of sending.
+  bool wraps() const { return tiles() == 1 && periodic_; }
   bool is_even() const { return *this == even(cells(), tiles(), periodic_); }
   std::vector<int> widths() const;
   int narrowest() const;

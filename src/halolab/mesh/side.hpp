@@ -16,6 +16,8 @@ constexpr auto names(Side) {
 
 inline constexpr std::array edges{Side::left, Side::right, Side::bottom, Side::top};
 
+constexpr bool is_corner(Side side) { return side >= Side::bottom_left; }
+
 // Opposite sides are enumerated in pairs.
 constexpr Side opposite(Side side) { return static_cast<Side>(static_cast<int>(side) ^ 1); }
 

@@ -51,9 +51,8 @@ bool holds_for_all(const Cycle& cycle, const Holds& holds) {
 }
 
 std::string_view phase_of(const Wait& wait) {
-  const auto [x, y] = offset(wait.link.side);
-  if (x != 0 && y != 0) return "the corners beside dropped tiles";
-  return x != 0 ? "left and right" : "bottom and top";
+  if (is_corner(wait.link.side)) return "the corners beside dropped tiles";
+  return offset(wait.link.side).x != 0 ? "left and right" : "bottom and top";
 }
 
 // A rank in one phase has done all that the earlier ones owe, so a cycle lies in one phase. Any
