@@ -78,9 +78,7 @@ std::vector<TileCounts> tilings_in(const std::vector<std::string>& words) {
 void add_open_choices(const Workload& workload, int ranks, CompareRequest& request) {
   const Config& config = workload.config();
   if (!config.workload) return;
-  const DecompositionConfig& own = config.decomposition;
-  if (request.tilings.empty() && own.tiles == TileCounts{} && own.x_cells.empty() &&
-      own.y_cells.empty()) {
+  if (request.tilings.empty() && config.decomposition.leaves_tiles_open()) {
     constexpr std::size_t most_tilings = 2;
     request.tilings = every_tiling(workload, ranks);
     request.tilings.resize(std::min(request.tilings.size(), most_tilings));

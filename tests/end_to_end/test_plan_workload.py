@@ -121,6 +121,17 @@ def test_every_tiling_that_is_listed_fits(halolab):
     assert "{}x{} ({} dropped)".format(*tilings[0]["tiles"], tilings[0]["dropped"]) in message
 
 
+@pytest.mark.parametrize("active, ranks, counts", [
+    (1, 93, [88, 96]), (1, 1000, [96]), ("x > y", 1000, [96])])
+def test_ranks_that_fit_no_tiles_are_told_counts_that_do(halolab, case, ranks, counts, active):
+    """There is room for 12x8 tiles of 3x3 cells."""
+    settings = {"workload.radius": 3, "workload.active": active}
+    message = halolab.refused("plan", case, "--ranks", ranks, settings=settings)
+    assert message.rstrip().endswith("; use " + " or ".join(map(str, counts)))
+    for count in counts:
+        assert halolab.report("plan", case, "--ranks", count, settings=settings)["ranks"] == count
+
+
 def test_the_network_counts_where_the_middle_of_the_grid_is_land(halolab, case):
     plan = halolab.report(
         "plan", case, "--ranks", 4 * 63, "--ranks-per-node", 100, "--latency", 1e-3,

@@ -28,7 +28,7 @@ TEST(Layout, SaysWhichTilesWouldFit) {
   EXPECT_THAT(refusal([] { tiles_for(9, {"decomposition.tiles=rows"}); }),
               ::testing::EndsWith("these would: 3x3, 9x1"));
   EXPECT_THAT(refusal([] { tiles_for(13, {}); }), ::testing::EndsWith("use 12 or 14"));
-  EXPECT_THAT(refusal([] { tiles_for(1000, {}); }), ::testing::EndsWith("use fewer"));
+  EXPECT_THAT(refusal([] { tiles_for(1000, {}); }), ::testing::EndsWith("use 96"));
 }
 
 TEST(Layout, ClampsTheHaloAndKeepsItNarrowInUnsafeModes) {

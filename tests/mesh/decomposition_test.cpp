@@ -68,5 +68,21 @@ TEST(Tilings, LeastTrafficComesFirst) {
   EXPECT_TRUE(tilings(2, 2, 3, false, false).empty());
 }
 
+TEST(Tilings, TheNearestRankCountsAreThoseThatTryingEachFinds) {
+  for (const auto& [nx, ny] : {std::pair{1, 1}, {1, 9}, {12, 8}, {7, 30}}) {
+    for (int ranks = 1; ranks <= nx * ny + 40; ++ranks) {
+      std::vector<std::int64_t> expected;
+      for (const int step : {-1, 1}) {
+        for (int count = ranks + step; count > 0 && (step < 0 || count <= nx * ny); count += step) {
+          if (tilings(nx, ny, count, false, false).empty()) continue;
+          expected.push_back(count);
+          break;
+        }
+      }
+      EXPECT_EQ(nearest_rank_counts(nx, ny, ranks), expected) << ranks << " on " << nx << "x" << ny;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace halolab

@@ -58,6 +58,7 @@ class TileSearch {
            asked.y_cells, asked.tiles.py,       least_halo(code).y} {}
 
   std::optional<std::string> fault() const { return x_.fault() ? x_.fault() : y_.fault(); }
+  TileCounts finest_cut() const { return {x_.most_tiles(), y_.most_tiles()}; }
 
   std::vector<Tiling> best_tilings() const {
     if (fault()) return {};
@@ -213,9 +214,8 @@ Decomposition StencilCode::decompose(const TileRequest& asked, int ranks,
   if (const auto fault = search.fault()) throw Error(Fault::input, asked.origin + ": " + *fault);
   const std::vector<Tiling> found = search.best_tilings();
   if (found.empty()) {
-    refuse_tiles(
-        config().grid, asked, ranks, [this](int count) { return tilings(count); },
-        search.reason_for_none());
+    refuse_tiles(config().grid, asked, ranks, tilings(ranks), search.finest_cut(),
+                 search.reason_for_none());
   }
   Decomposition tiles = search.decompose(found.front().px, found.front().py);
   if (asked.placement == TilePlacement::nodes) tiles.rank_map = rank_map_by_nodes(tiles, nodes);

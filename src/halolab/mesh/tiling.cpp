@@ -25,4 +25,19 @@ std::vector<Tiling> tilings(int nx, int ny, int ranks, bool periodic_x, bool per
   return found;
 }
 
+std::vector<std::int64_t> nearest_rank_counts(int nx, int ny, int ranks) {
+  std::int64_t below = 0;
+  std::int64_t above = 0;
+  // Every count also has a tiling whose fewer tiles lie along the shorter direction.
+  const auto [shorter, longer] = std::minmax<std::int64_t>({nx, ny});
+  for (std::int64_t few = 1; few <= shorter && (few - 1) * (few - 1) <= ranks; ++few) {
+    below = std::max(below, few * std::min((ranks - 1) / few, longer));
+    const std::int64_t many = ranks / few + 1;
+    if (many <= longer && (above == 0 || few * many < above)) above = few * many;
+  }
+  std::vector counts{below, above};
+  std::erase(counts, 0);
+  return counts;
+}
+
 }  // namespace halolab

@@ -18,4 +18,8 @@ struct Tiling {
 // come first, because rows are contiguous in memory.
 std::vector<Tiling> tilings(int nx, int ny, int ranks, bool periodic_x, bool periodic_y);
 
+// Of the counts of ranks that have a tiling of at most nx × ny, the next below `ranks` and the next
+// above, as far as there are such.
+std::vector<std::int64_t> nearest_rank_counts(int nx, int ny, int ranks);
+
 }  // namespace halolab

@@ -19,31 +19,18 @@ TileCounts counts_in(const TileRequest& asked) {
   return wanted;
 }
 
-std::string advice_on_ranks(int ranks, const TilingsFor& tilings_for) {
-  constexpr int farthest = 32;
-  std::vector<int> near;
-  for (const int step : {-1, 1}) {
-    for (int count = ranks + step; count > 0 && std::abs(count - ranks) <= farthest;
-         count += step) {
-      if (tilings_for(count).empty()) continue;
-      near.push_back(count);
-      break;
-    }
-  }
-  return near.empty() ? "use fewer" : fmt::format("use {}", fmt::join(near, " or "));
-}
-
 }  // namespace
 
 void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
-                  const TilingsFor& tilings_for, std::string_view reason) {
+                  const std::vector<Tiling>& possible, const TileCounts& most,
+                  std::string_view reason) {
   const auto cells = fmt::format("{}x{} cells", grid.x.cells, grid.y.cells);
-  const std::vector<Tiling> possible = tilings_for(ranks);
   if (possible.empty()) {
     throw Error(
         Fault::input,
-        fmt::format("{}: {} ranks cannot be arranged so that each has a tile of the {}{}; {}",
-                    asked.grid_origin, ranks, cells, reason, advice_on_ranks(ranks, tilings_for)));
+        fmt::format("{}: {} ranks cannot be arranged so that each has a tile of the {}{}; use {}",
+                    asked.grid_origin, ranks, cells, reason,
+                    fmt::join(nearest_rank_counts(most.px, most.py, ranks), " or ")));
   }
   constexpr std::size_t most_listed = 12;
   std::vector<std::string> fits;
@@ -78,10 +65,9 @@ Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int t
 Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileRequest& asked,
                         int ranks, const Nodes& nodes) {
   const TileCounts wanted = counts_in(asked);
-  const auto tilings_for = [&](int count) {
-    return tilings(grid.x.cells, grid.y.cells, count, periodic_x(sides), periodic_y(sides));
-  };
-  for (const Tiling& tiling : tilings_for(ranks)) {
+  const std::vector<Tiling> possible =
+      tilings(grid.x.cells, grid.y.cells, ranks, periodic_x(sides), periodic_y(sides));
+  for (const Tiling& tiling : possible) {
     if ((wanted.px == 0 || wanted.px == tiling.px) && (wanted.py == 0 || wanted.py == tiling.py)) {
       Decomposition tiles{cut_into_tiles(grid.x, asked.x_cells, tiling.px, periodic_x(sides)),
                           cut_into_tiles(grid.y, asked.y_cells, tiling.py, periodic_y(sides))};
@@ -89,7 +75,7 @@ Decomposition decompose(const Grid& grid, const Boundaries& sides, const TileReq
       return tiles;
     }
   }
-  refuse_tiles(grid, asked, ranks, tilings_for);
+  refuse_tiles(grid, asked, ranks, possible, {grid.x.cells, grid.y.cells});
 }
 
 Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& grid,
@@ -99,14 +85,12 @@ Decomposition decompose_for_caller(const mpi::Communicator& comm, const Grid& gr
       mpi::follow_tile_offsets(comm, grid, offset, asked.x_cells, asked.y_cells);
   const bool by_nodes = asked.placement == TilePlacement::nodes;
   const Nodes nodes = by_nodes ? mpi::gather_nodes(comm) : Nodes{};
-  const bool caller_cuts =
-      !asked.x_cells.empty() || !asked.y_cells.empty() || asked.tiles != TileCounts{};
   Decomposition tiles;
   mpi::agree(comm, [&] {
     tiles = decompose(grid, sides, asked, comm.size(), nodes);
     if (by_offsets) {
       tiles.rank_map = *by_offsets;
-    } else if (caller_cuts && !by_nodes) {
+    } else if (!asked.leaves_tiles_open() && !by_nodes) {
       tiles.rank_map = mpi::rank_map_by_topology(comm, tiles);
     }
   });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +35,10 @@ struct TileRequest {
   TilePlacement placement = TilePlacement::rows;
   std::string origin{};                    // is blamed when these tiles do not fit the job
   std::string grid_origin = "grid.cells";  // is blamed when no tiles would
+
+  bool leaves_tiles_open() const {
+    return tiles == TileCounts{} && x_cells.empty() && y_cells.empty();
+  }
 };
 
 // Needs no MPI. Throws, naming the tiles that would fit, if those asked for do not.
@@ -50,11 +53,11 @@ TileRequest suited_to(const MethodSpec& method, const Grid& grid, int ranks, Til
 Partition cut_into_tiles(const Axis& axis, const std::vector<int>& widths, int tiles,
                          bool periodic);
 
-using TilingsFor = std::function<std::vector<Tiling>(int ranks)>;
-
-// Names the tilings that would fit these ranks, or else the nearest counts of ranks that have one.
+// Names the tilings that are `possible` on these ranks. If none is, it names the nearest counts of
+// ranks that have one, where the grid can be cut into the `most` columns and rows.
 [[noreturn]] void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
-                               const TilingsFor& tilings_for, std::string_view reason = "");
+                               const std::vector<Tiling>& possible, const TileCounts& most,
+                               std::string_view reason = "");
 
 // Collective. Where a program has cut up the grid itself, the tiles go to the ranks by their
 // offsets, or else by the communicator's topology.
