@@ -42,7 +42,7 @@ class LevelModel {
     const bool is_in_cache = cells * work_.doubles_a_cell <= doubles_in_cache;
     const double arithmetic = cells * work_.updates * costs.update;
     const double memory = is_in_cache ? 0.0 : cells * work_.passes * costs.pass;
-    return std::max({arithmetic, memory, work_.least_seconds});
+    return job_.load.active_share * std::max({arithmetic, memory, work_.least_seconds});
   }
 
   double exchange() const {

@@ -7,11 +7,12 @@
 namespace halolab::app {
 namespace {
 
-PlannedJob planned_job(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
-                       const Machine& machine) {
+PlannedJob planned_job(const Workload& workload, const TileRequest& asked, int ranks,
+                       std::optional<int> ranks_a_node, const Machine& machine) {
   Nodes nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
-  Decomposition tiles = workload.decompose(workload.config().decomposition, ranks, nodes);
-  return {workload, machine, ranks_a_node, std::move(nodes), std::move(tiles)};
+  Decomposition tiles = workload.decompose(asked, ranks, nodes);
+  const Load load = workload.load(tiles);
+  return {workload, machine, ranks_a_node, std::move(nodes), std::move(tiles), load};
 }
 
 void estimate_memory(Plan& plan) {
@@ -63,14 +64,17 @@ void give_places(std::vector<ModePlan>& rows) {
 
 Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine) {
-  Plan plan{planned_job(workload, ranks, ranks_a_node, machine)};
+  std::vector<Tiling> tilings = workload.tilings(ranks);
+  // A [workload] gets the best of them, and the search for those need not run twice.
+  TileRequest asked = workload.config().decomposition;
+  if (workload.config().workload && asked.leaves_tiles_open() && !tilings.empty())
+    asked.tiles = {tilings.front().px, tilings.front().py};
+  Plan plan{planned_job(workload, asked, ranks, ranks_a_node, machine), std::move(tilings)};
   const PlannedJob& job = plan.job;
   const ModeSpec& own = job.own_mode();
-  plan.imbalance = workload.imbalance(job.decomposition);
   plan.traffic =
       count_traffic(workload.pattern(job.distribution(own, job.halo_of_run(own))), job.nodes);
   estimate_memory(plan);
-  plan.tilings = workload.tilings(ranks);
   for (const ModeSpec& mode : workload.config().exchange.modes)
     plan.modes.push_back(plan_mode(job, mode, Detail::hanging_size));
   give_places(plan.modes);
@@ -84,7 +88,8 @@ ScalingCurve make_scaling_curve(const Workload& workload, const std::vector<int>
   for (const int ranks : rank_counts) {
     CurvePoint& point = curve.points.emplace_back(CurvePoint{ranks});
     try {
-      const PlannedJob job = planned_job(workload, ranks, ranks_a_node, machine);
+      const PlannedJob job =
+          planned_job(workload, workload.config().decomposition, ranks, ranks_a_node, machine);
       point.fit = {job.nodes.count(),
                    {job.decomposition.x.tiles(), job.decomposition.y.tiles()},
                    plan_mode(job, job.own_mode(), Detail::times)};

@@ -24,6 +24,7 @@ struct PlannedJob {
   std::optional<int> ranks_a_node;
   Nodes nodes;  // which the ranks fill in order
   Decomposition decomposition;
+  Load load;
 
   const ModeSpec& own_mode() const { return workload.config().exchange.options.mode; }
   int halo_of_run(const ModeSpec& mode) const {
@@ -67,11 +68,10 @@ struct Recommendation {
 
 struct Plan {
   PlannedJob job;
-  double imbalance = 1.0;  // the cells of the rank with the most, over the mean
-  Traffic traffic{};       // of the finest grid, in the input's own mode
+  std::vector<Tiling> tilings;  // all that fit the ranks, the best first
+  Traffic traffic{};            // of the finest grid, in the input's own mode
   Footprint root_memory{};
   Footprint most_memory{};        // of any other rank
-  std::vector<Tiling> tilings{};  // all that fit the ranks, the best first
   std::vector<ModePlan> modes{};  // each with the halo that `run` would use
   Recommendation best{};          // of the safe modes, at any halo
 };

@@ -112,7 +112,7 @@ Json plan_report(const Plan& plan) {
       {"tiles", {tiles.x.tiles(), tiles.y.tiles()}},
       {"smallest_tile", {tiles.x.narrowest(), tiles.y.narrowest()}},
       {"largest_tile", {tiles.x.widest(), tiles.y.widest()}},
-      {"imbalance", plan.imbalance},
+      {"imbalance", job.load.imbalance},
       {"halo", halo_json(traffic.halo)},
       {"corners", traffic.ghosts == Ghosts::with_corners},
       {"phases", traffic.corners == Corners::phases},

@@ -46,7 +46,7 @@ std::string tile_sizes_line(const Plan& plan) {
   return fmt::format("{} cells; the busiest computes {:.3f} times the mean",
                      span_text(fmt::format("{}x{}", x.narrowest(), y.narrowest()),
                                fmt::format("{}x{}", x.widest(), y.widest())),
-                     plan.imbalance);
+                     plan.job.load.imbalance);
 }
 
 std::string traffic_line(const Traffic& traffic) {

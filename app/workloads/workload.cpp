@@ -29,9 +29,9 @@ std::vector<Tiling> Workload::tilings(int ranks) const {
                           periodic_x(config_.boundaries), periodic_y(config_.boundaries));
 }
 
-double Workload::imbalance(const Decomposition& tiles) const {
+Load Workload::load(const Decomposition& tiles) const {
   const double largest = static_cast<double>(tiles.x.widest()) * tiles.y.widest();
-  return largest * tiles.ranks() / static_cast<double>(tiles.box().cells());
+  return {.imbalance = largest * tiles.ranks() / static_cast<double>(tiles.box().cells())};
 }
 
 Distribution Workload::distribute(const mpi::Communicator& comm,

@@ -32,6 +32,12 @@ using MakeTrial = std::function<std::unique_ptr<Trial>(const Distribution&)>;
 
 inline constexpr std::int64_t usual_timed_iterations = 100;
 
+// The cells that the busiest rank computes.
+struct Load {
+  double imbalance = 1.0;     // over the mean of the ranks
+  double active_share = 1.0;  // over all cells of the largest tile
+};
+
 // All that `run`, `compare` and `plan` know of the computation that an input asks for. A workload
 // holds no fields, and only the calls that take a communicator or a job need MPI.
 class Workload {
@@ -53,8 +59,7 @@ class Workload {
   virtual Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const;
   // The ways to give these ranks a tile each, the best first. Tiles beyond those are dropped.
   virtual std::vector<Tiling> tilings(int ranks) const;
-  // The most cells that a rank computes, over the mean.
-  virtual double imbalance(const Decomposition& tiles) const;
+  virtual Load load(const Decomposition& tiles) const;
 
   // The nearest width to the one asked for that it can use on these tiles, or else its own choice.
   virtual int halo(const Decomposition& tiles, const ModeSpec& mode,
@@ -63,6 +68,7 @@ class Workload {
   virtual Pattern pattern(const Distribution& distribution) const = 0;
   // The most that a rank holds during a run.
   virtual Footprint memory(const RunShape& shape, int rank) const = 0;
+  // As if every cell were active.
   virtual IterationWork work(const Distribution& distribution) const = 0;
 
   // Collective. Refuses files that the run could not write. The run refers to the workload.

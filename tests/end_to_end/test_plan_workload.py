@@ -161,6 +161,14 @@ def test_time_and_memory_follow_the_workload(halolab, case):
     assert often == 4 * seldom > 0
 
 
+def test_only_the_active_cells_of_the_busiest_tile_take_time(halolab, case):
+    plan = halolab.report("plan", case, "--ranks", 2, settings={
+        "workload.seconds_per_cell": 1e-3, "workload.active": "y < (x < 19 ? 5 : 2)",
+        "decomposition.tiles": "2x1"})
+    compute = row_of(plan, "nonblocking")["iteration_seconds"]["compute"]
+    assert compute == pytest.approx(1e-3 * 19 * 5)
+
+
 def test_the_inputs_own_modes_follow_the_twelve(halolab, case):
     plan = halolab.report("plan", case, "--ranks", 4)
     assert list(plan["verdicts"].items())[12:] == [("careless", "unsafe"), ("sideways", "safe")]

@@ -21,7 +21,10 @@ TEST(ActiveCells, AreCountedInEachTileAsCellByCell) {
           ++expected[tiles.rank_map.place_of(tiles.owner_of_cell(i, j))];
       }
     }
-    EXPECT_EQ(ActiveCells(tiles.box(), runs).count_by_tile(tiles.x, tiles.y), expected);
+    const ActiveCells active(tiles.box(), runs);
+    EXPECT_EQ(active.count_by_tile(tiles.x, tiles.y), expected);
+    EXPECT_EQ(active.most_in_a_tile(tiles.x, tiles.y),
+              *std::max_element(expected.begin(), expected.end()));
   }
 }
 

@@ -69,9 +69,6 @@ IterationWork StencilCode::work(const Distribution& distribution) const {
   const int radius = table().radius;
   const int steps_an_exchange = distribution.halo / radius;
   const double extra_rings = radius * (steps_an_exchange - 1) / 2.0;
-  const std::vector<std::int64_t> counts = active_->count_by_tile(tiles.x, tiles.y);
-  const double active_share = static_cast<double>(*std::max_element(counts.begin(), counts.end())) /
-                              tiles.x.widest() / tiles.y.widest();
   const auto computed_along = [&](const Partition& axis) {
     return axis.widest() + extra_rings * axis.sides_with_neighbours();
   };
@@ -81,12 +78,12 @@ IterationWork StencilCode::work(const Distribution& distribution) const {
                       .ghosts = pattern(distribution).ghosts,
                       .exchanges = 1.0 / steps_an_exchange,
                       .hideable = 1.0 / steps_an_exchange,
-                      .passes = active_share * doubles * 2 / streams_of_a_sweep,
-                      .updates = active_share * doubles * values_read / values_of_a_sweep,
+                      .passes = doubles * 2 / streams_of_a_sweep,
+                      .updates = doubles * values_read / values_of_a_sweep,
                       .extra_rings = extra_rings,
                       .doubles_a_cell = doubles,
-                      .least_seconds = table().seconds_per_cell * active_share *
-                                       computed_along(tiles.x) * computed_along(tiles.y),
+                      .least_seconds = table().seconds_per_cell * computed_along(tiles.x) *
+                                       computed_along(tiles.y),
                       .overlapped_share = 1.0 / steps_an_exchange}},
           .reductions =
               table().reduce_every > 0 ? 1.0 / static_cast<double>(table().reduce_every) : 0.0};

@@ -21,7 +21,7 @@ class StencilCode final : public Workload {
   std::string_view label() const override { return "workload"; }
   Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const override;
   std::vector<Tiling> tilings(int ranks) const override;
-  double imbalance(const Decomposition& tiles) const override;
+  Load load(const Decomposition& tiles) const override;
   int halo(const Decomposition& tiles, const ModeSpec& mode,
            std::optional<int> asked) const override;
   Pattern pattern(const Distribution& distribution) const override;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <compare>
 
 #include "workloads/stencil/stencil.hpp"
 
@@ -16,7 +16,7 @@ struct Direction {
   char name;
   const Axis& axis;
   bool periodic;
-  const std::vector<int>& widths;
+  std::vector<int> widths;
   int asked_tiles;  // or 0
   int halo;         // the least that a tile must hold
 
@@ -47,6 +47,16 @@ struct Direction {
   }
 };
 
+// What tilings are ordered by, from the first member on.
+struct TilingCost {
+  double cells = 0.0;  // that the busiest tile computes, sends and receives
+  std::int64_t tiles = 0;
+  int px = 0;
+  int py = 0;
+
+  auto operator<=>(const TilingCost&) const = default;
+};
+
 class TileSearch {
  public:
   TileSearch(const StencilCode& code, const TileRequest& asked, int ranks)
@@ -60,6 +70,7 @@ class TileSearch {
   std::optional<std::string> fault() const { return x_.fault() ? x_.fault() : y_.fault(); }
   TileCounts finest_cut() const { return {x_.most_tiles(), y_.most_tiles()}; }
 
+  // With land, their traffic is left uncounted.
   std::vector<Tiling> best_tilings() const {
     if (fault()) return {};
     if (!active_.are_all()) return best_with_land();
@@ -111,16 +122,16 @@ class TileSearch {
     return std::ssize(counts) - std::count(counts.begin(), counts.end(), 0);
   }
 
-  // The cells that the busiest tile computes, sends and receives. Ties go to fewer tiles.
-  auto cost(int px, int py, double computed) const {
+  TilingCost cost(int px, int py, double computed) const {
     const double sent =
         x_.messages(px) * x_.halo * y_.width(py) + y_.messages(py) * y_.halo * x_.width(px);
-    return std::tuple{computed + 2 * sent, std::int64_t{px} * py, px};
+    return {computed + 2 * sent, std::int64_t{px} * py, px, py};
   }
-  auto cost_if_full(int px, int py) const { return cost(px, py, x_.width(px) * y_.width(py)); }
-  auto real_cost(int px, int py) const {
-    const std::vector<std::int64_t> counts = active_.count_by_tile(x_.cut(px), y_.cut(py));
-    return cost(px, py, static_cast<double>(*std::max_element(counts.begin(), counts.end())));
+  TilingCost cost_if_full(int px, int py) const {
+    return cost(px, py, x_.width(px) * y_.width(py));
+  }
+  TilingCost real_cost(int px, int py) const {
+    return cost(px, py, static_cast<double>(active_.most_in_a_tile(x_.cut(px), y_.cut(py))));
   }
 
   // Enough rows for all ranks, and not so many that even full tiles would need more.
@@ -149,44 +160,27 @@ class TileSearch {
     return std::nullopt;
   }
 
-  std::int64_t cells_sent(const Decomposition& tiles) const {
-    std::int64_t cells = 0;
-    for (int rank = 0; rank < ranks_; ++rank) {
-      for (const Side side : edges) {
-        if (tiles.neighbour(rank, side).value_or(rank) != rank)
-          cells += rim(tiles.tile(rank), side, 1).cells();
-      }
-    }
-    return cells;
-  }
-
   // Counting the active tiles takes a pass over the coast, so it tries only those counts of columns
   // that could cost least, and those that fit without dropping a tile.
   std::vector<Tiling> best_with_land() const {
     constexpr std::size_t most_tried = 32;
     constexpr std::size_t most_listed = 5;
-    using Candidate = std::pair<decltype(real_cost(1, 1)), TileCounts>;
-    const auto is_cheaper = [](const Candidate& a, const Candidate& b) {
-      return a.first < b.first;
-    };
-    std::vector<Candidate> hopes;
+    std::vector<TilingCost> at_best;
     for (int px = x_.counts().begin; px < x_.counts().end && px <= most_tiles(); ++px) {
       const Range rows = rows_worth_trying(px);
-      if (!rows.empty()) hopes.push_back({cost_if_full(px, rows.end - 1), {px, rows.end - 1}});
+      if (!rows.empty()) at_best.push_back(cost_if_full(px, rows.end - 1));
     }
-    std::sort(hopes.begin(), hopes.end(), is_cheaper);
-    std::vector<Candidate> found;
-    for (std::size_t n = 0; n < hopes.size(); ++n) {
-      const int px = hopes[n].second.px;
+    std::sort(at_best.begin(), at_best.end());
+    std::vector<TilingCost> found;
+    for (std::size_t n = 0; n < at_best.size(); ++n) {
+      const int px = at_best[n].px;
       if (n >= most_tried && (ranks_ % px != 0 || found.size() >= most_listed)) continue;
-      if (const auto py = most_rows_that_fit(px)) found.push_back({real_cost(px, *py), {px, *py}});
+      if (const auto py = most_rows_that_fit(px)) found.push_back(real_cost(px, *py));
     }
-    std::sort(found.begin(), found.end(), is_cheaper);
+    std::sort(found.begin(), found.end());
+    found.resize(std::min(found.size(), most_listed));
     std::vector<Tiling> best;
-    for (std::size_t n = 0; n < std::min(found.size(), most_listed); ++n) {
-      const auto [px, py] = found[n].second;
-      best.push_back({px, py, cells_sent(decompose(px, py))});
-    }
+    for (const TilingCost& each : found) best.push_back({each.px, each.py});
     return best;
   }
 
@@ -196,16 +190,31 @@ class TileSearch {
   Direction y_;
 };
 
+std::int64_t cells_sent(const Decomposition& tiles) {
+  std::int64_t cells = 0;
+  for (int rank = 0; rank < tiles.ranks(); ++rank) {
+    for (const Side side : edges) {
+      if (tiles.neighbour(rank, side).value_or(rank) != rank)
+        cells += rim(tiles.tile(rank), side, 1).cells();
+    }
+  }
+  return cells;
+}
+
 }  // namespace
 
-double StencilCode::imbalance(const Decomposition& tiles) const {
-  const std::vector<std::int64_t> counts = active_->count_by_tile(tiles.x, tiles.y);
-  return static_cast<double>(*std::max_element(counts.begin(), counts.end())) * tiles.ranks() /
-         static_cast<double>(active_->count());
+Load StencilCode::load(const Decomposition& tiles) const {
+  const auto most = static_cast<double>(active_->most_in_a_tile(tiles.x, tiles.y));
+  return {.imbalance = most * tiles.ranks() / static_cast<double>(active_->count()),
+          .active_share = most / tiles.x.widest() / tiles.y.widest()};
 }
 
 std::vector<Tiling> StencilCode::tilings(int ranks) const {
-  return TileSearch(*this, {}, ranks).best_tilings();
+  const TileSearch search(*this, {}, ranks);
+  std::vector<Tiling> best = search.best_tilings();
+  if (active_->are_all()) return best;
+  for (Tiling& each : best) each.traffic = cells_sent(search.decompose(each.px, each.py));
+  return best;
 }
 
 Decomposition StencilCode::decompose(const TileRequest& asked, int ranks,

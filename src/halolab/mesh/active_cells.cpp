@@ -61,4 +61,9 @@ std::vector<std::int64_t> ActiveCells::count_by_tile(const Partition& x, const P
   return counts;
 }
 
+std::int64_t ActiveCells::most_in_a_tile(const Partition& x, const Partition& y) const {
+  const std::vector<std::int64_t> counts = count_by_tile(x, y);
+  return *std::max_element(counts.begin(), counts.end());
+}
+
 }  // namespace halolab

@@ -29,6 +29,7 @@ class ActiveCells {
   std::vector<CellRun> runs_in(const Box& box, const Decomposition& tiles) const;
   // How many each tile has, by place.
   std::vector<std::int64_t> count_by_tile(const Partition& x, const Partition& y) const;
+  std::int64_t most_in_a_tile(const Partition& x, const Partition& y) const;
 
  private:
   std::vector<CellRun> runs_of_row(int row) const;
