@@ -98,7 +98,7 @@ std::vector<TiledInput> read_tiled_inputs(const mpi::Communicator& comm, const W
     if (std::any_of(inputs.begin(), inputs.end(), is_same)) continue;
     inputs.push_back({widest});
     kept += timed.memory_for_trials(tiles.tile(comm.rank()), widest.halo);
-    running = larger(running, timed.memory({tiles, widest.halo}, comm.rank()));
+    running = larger(running, timed.memory_with_copies({tiles, widest.halo}, comm.rank()));
   }
   require_memory(comm, kept + running, timed.config());
   for (TiledInput& input : inputs) input.make_trial = timed.read_for_trials(comm, input.widest);

@@ -1,5 +1,6 @@
 #include "workloads/workload.hpp"
 
+#include "halolab/exchange/transports/eager_limit.hpp"
 #include "halolab/from_input/memory.hpp"
 #include "halolab/from_input/read_active_cells.hpp"
 #include "halolab/io/dataset.hpp"
@@ -34,6 +35,15 @@ Load Workload::load(const Decomposition& tiles) const {
   return {.imbalance = largest * tiles.ranks() / static_cast<double>(tiles.box().cells())};
 }
 
+Footprint Workload::memory_with_copies(const RunShape& shape, int rank) const {
+  const ExchangeOptions& options = config_.exchange.options;
+  if (!options.eager_limit) return memory(shape, rank);
+  const Distribution distribution{shape.decomposition, shape.halo, options};
+  const auto bytes = static_cast<double>(
+      bytes_of_buffered_sends(Links(pattern(distribution), rank), *options.eager_limit));
+  return memory(shape, rank) + Footprint::of_scratch(bytes / sizeof(double));
+}
+
 Distribution Workload::distribute(const mpi::Communicator& comm,
                                   const DecompositionConfig& layout) const {
   Decomposition tiles;
@@ -41,7 +51,7 @@ Distribution Workload::distribute(const mpi::Communicator& comm,
   mpi::agree(comm, [&] { tiles = decompose(layout, comm.size(), nodes); });
   const RunShape shape{tiles, halo(tiles, config_.exchange.options.mode, layout.halo),
                        Kokkos::DefaultHostExecutionSpace().concurrency()};
-  require_memory(comm, memory(shape, comm.rank()), config_);
+  require_memory(comm, memory_with_copies(shape, comm.rank()), config_);
   return {tiles, shape.halo, config_.exchange.options};
 }
 

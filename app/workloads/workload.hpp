@@ -81,6 +81,8 @@ class Workload {
   // What that keeps between trials.
   virtual Footprint memory_for_trials(const Box& tile, int halo) const = 0;
 
+  // Its `memory`, and the copies that an imposed eager limit makes of the finest grid's messages.
+  Footprint memory_with_copies(const RunShape& shape, int rank) const;
   // Collective. The tiles and the halo for this job, once a run is known to fit in memory.
   Distribution distribute(const mpi::Communicator& comm, const DecompositionConfig& layout) const;
 

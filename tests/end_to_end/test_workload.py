@@ -1,6 +1,7 @@
 """An input with a [workload] table, as its user meets it."""
 
 import json
+import re
 import signal
 
 import h5py
@@ -98,6 +99,20 @@ def test_a_signal_ends_it_at_one_step_on_all_ranks(halolab):
     report = json.loads((halolab.folder / "report.json").read_text())
     assert (report["status"], report["checkpoint"]) == ("interrupted", None)
     assert 0 < report["iterations"] < 10**12
+
+
+@pytest.mark.parametrize("command", ["run", "compare"])
+def test_the_memory_guard_counts_the_copies_of_an_imposed_eager_limit(halolab, command):
+    def gibibytes(*flags):
+        message = halolab.refused(command, halolab.write(COAST), *flags, ranks=2, settings={
+            "grid.cells": [4, 2**29], "decomposition.tiles": "2x1", "workload.active": 1,
+            "workload.fields": "{ all = { count = 128, levels = 8 } }"})
+        return float(re.search(r"needs about (\S+) GiB", message)[1])
+
+    # Each of the two ranks keeps two copies of its one message, which has 2^30 cells of 8 KiB.
+    usual = gibibytes()
+    assert gibibytes("--eager-limit", "8TiB") - usual == pytest.approx(4 * 8192, abs=1)
+    assert gibibytes("--eager-limit", 2**43 - 1) == pytest.approx(usual, abs=1)
 
 
 @pytest.mark.parametrize("settings, words", [

@@ -24,6 +24,14 @@ PerSide<SendMode> standard_sends(const Links& links, std::optional<std::int64_t>
   return modes;
 }
 
+std::int64_t bytes_of_buffered_sends(const Links& links, std::int64_t eager_limit) {
+  std::int64_t bytes = 0;
+  for (const Link& link : links) {
+    if (link.bytes <= eager_limit) bytes += 2 * link.room;
+  }
+  return bytes;
+}
+
 BufferedSends::~BufferedSends() {
   try {
     for (auto& of_link : copies_.values) {

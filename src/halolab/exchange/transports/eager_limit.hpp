@@ -17,6 +17,9 @@ enum class SendMode { standard, synchronous, buffered };
 // What a standard send becomes on each link. Throws if a message is too long to be buffered.
 PerSide<SendMode> standard_sends(const Links& links, std::optional<std::int64_t> eager_limit);
 
+// The most that `BufferedSends` holds under this limit.
+std::int64_t bytes_of_buffered_sends(const Links& links, std::int64_t eager_limit);
+
 // Sends that are complete at once, because a copy travels in their place. MPI_Bsend would need one
 // buffer for the whole process, of a size that is known before the first exchange.
 class BufferedSends {
