@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "halolab/input/spelling.hpp"
@@ -63,6 +62,40 @@ void add_patience_flags(CLI::App& command, Patience& patience) {
       "The time to stop after SIGTERM, or to leave MPI_Finalize");
 }
 
+// As people write one: 010 is ten, and 1e3 a thousand. Any other text gives NaN.
+double number_in(std::string_view text) {
+  double number = 0;
+  return CLI::detail::lexical_cast(std::string(text), number) ? number : NAN;
+}
+
+// A number with any unit, in which K, KB and KiB all stand for 1024.
+double bytes_in(std::string_view text) {
+  std::string rest = normalised(text);
+  if (rest.ends_with('b')) rest.pop_back();
+  double factor = 1;
+  for (const std::string prefix : {"k", "m", "g", "t", "p"}) {
+    factor *= 1024;
+    for (const std::string& unit : {prefix, prefix + "i"}) {
+      if (rest.ends_with(unit))
+        return factor * number_in(trimmed(rest.substr(0, rest.size() - unit.size())));
+    }
+  }
+  return number_in(trimmed(rest));
+}
+
+// It leaves plain digits, which CLI11 cannot misread.
+CLI::Validator whole_within(double (*read)(std::string_view), double least, double most,
+                            const std::string& requirement) {
+  const auto transform = [=](std::string& text) {
+    const double number = read(text);
+    if (!(number >= least && number <= most) || number != std::floor(number))
+      return fmt::format("{}, not {}", requirement, in_quotes(text));
+    text = std::to_string(static_cast<std::int64_t>(number));
+    return std::string();
+  };
+  return {transform, ""};
+}
+
 // CLI11 would complain first of what is missing, and a misspelt word is the likelier cause.
 std::string explain_mistake(const CLI::App& program, const CLI::ParseError& error) {
   const auto chosen = program.get_subcommands();
@@ -105,14 +138,14 @@ void add_eager_limit_flag(CLI::App& command, std::optional<std::int64_t>& bytes,
                           const std::string& help) {
   command.add_option("--eager-limit", bytes, help)
       ->type_name("BYTES")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 50).description(""));
+      ->transform(whole_within(bytes_in, 0, 0x1p50,
+                               "must be whole bytes from 0 to 1PiB, as in 65536 or 64KiB"));
 }
 
 CLI::Validator number_within(double least, double most, const std::string& requirement) {
   const auto check = [=](const std::string& text) {
-    double number = 0;
-    const bool fits = CLI::detail::lexical_cast(text, number) && number >= least && number <= most;
+    const double number = number_in(text);
+    const bool fits = number >= least && number <= most;
     return fits ? std::string() : fmt::format("{}, not {}", requirement, in_quotes(text));
   };
   return {check, ""};
@@ -120,18 +153,8 @@ CLI::Validator number_within(double least, double most, const std::string& requi
 
 CLI::Validator whole_number(int least, int most) {
   const std::string range = fmt::format("{} to {}", least, most);
-  const auto read = [=](std::string& text) {
-    int number = 0;
-    const char* end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, number);
-    if (parsed.ec != std::errc() || parsed.ptr != end || number < least || number > most) {
-      return fmt::format("must be a whole number from {}, in digits, not {}", range,
-                         in_quotes(text));
-    }
-    text = std::to_string(number);
-    return std::string();
-  };
-  return {read, range};
+  return whole_within(number_in, least, most, "must be a whole number from " + range)
+      .description(range);
 }
 
 Request parse_command_line(std::span<char*> arguments) {

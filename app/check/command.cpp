@@ -94,7 +94,7 @@ Action define_check_mpi(CLI::App& command) {
   auto options = std::make_shared<check::Options>();
   command.add_option("--timeout", options->patience, "Seconds after which one case counts as hung")
       ->type_name("SECONDS")
-      ->check(CLI::Range(0.1, 86400.0))
+      ->check(number_within(0.1, 86400, "must be seconds from 0.1 to 86400"))
       ->capture_default_str();
   command
       .add_option("--scratch", options->scratch,

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "job/command.hpp"
@@ -28,11 +29,6 @@ Machine machine_of(const Job& job, const PlanFlags& flags) {
   }
   if (flags.eager_limit) machine.eager_limit = {*flags.eager_limit, "as given"};
   if (flags.latency && flags.bandwidth) {
-    if (!(*flags.latency >= 0 && *flags.latency <= 1e3 && *flags.bandwidth >= 1)) {
-      throw Error(Fault::input,
-                  "--latency must be from 0 to 1000 seconds, and --bandwidth at least 1 byte a "
-                  "second, as in --latency 2e-6 --bandwidth 10e9");
-    }
     machine.worst_network = {*flags.latency, *flags.bandwidth};
     machine.off_node = {*machine.worst_network, "as given"};
   }
@@ -99,9 +95,12 @@ Action define_plan(CLI::App& command) {
       command, "--bench", flags->benches, "REPORT",
       "Take the machine's figures from a report of bench exchange or bench memory; repeatable");
   auto* latency = command.add_option("--latency", flags->latency, "Of a message between nodes")
-                      ->type_name("SECONDS");
-  auto* bandwidth = command.add_option("--bandwidth", flags->bandwidth, "Of a rank, between nodes")
-                        ->type_name("BYTES/S");
+                      ->type_name("SECONDS")
+                      ->check(number_within(0, 1000, "must be seconds from 0 to 1000, as in 2e-6"));
+  auto* bandwidth =
+      command.add_option("--bandwidth", flags->bandwidth, "Of a rank, between nodes")
+          ->type_name("BYTES/S")
+          ->check(number_within(1, INFINITY, "must be bytes a second, 1 or more, as in 10e9"));
   latency->needs(bandwidth);
   bandwidth->needs(latency);
   return [flags](Job& job) { return plan_command(job, *flags); };

@@ -189,19 +189,30 @@ def test_a_benchmark_tells_modes_apart_on_nodes_like_its_own(halolab, hosts, noi
     assert (plan["best"]["mode"] == "persistent") == counts
 
 
-def test_a_leading_zero_does_not_make_a_number_octal(halolab, case):
-    assert halolab.report("plan", case, "--ranks", "016")["ranks"] == 16
+@pytest.mark.parametrize("text, ranks", [("016", 16), ("1e2", 100)])
+def test_a_count_is_read_as_people_write_it(halolab, case, text, ranks):
+    assert halolab.report("plan", case, "--ranks", text)["ranks"] == ranks
+
+
+@pytest.mark.parametrize("text, size", [
+    ("010", 10), ("1e3", 1000), ("12 B", 12), ("010k", 10240), ("1.5 KiB", 1536), ("2MB", 2**21),
+    ("1PiB", 2**50)])
+def test_a_size_is_read_as_people_write_it(halolab, case, text, size):
+    assert halolab.report("plan", case, "--ranks", 2, "--eager-limit", text)["eager_limit"] == size
 
 
 @pytest.mark.parametrize("flags, cause", [
-    (["--ranks", "1e2"], "in digits"),
+    (["--ranks", 2.5], "--ranks: must be a whole number from 1 to 16777216"),
     (["--ranks", 0], "--ranks"),
     (["--ranks", 2**30], "--ranks"),
     (["--ranks", 257], "257"),
     (["--ranks", "2,0"], "--ranks"),
     (["--ranks", "2,many"], "many"),
     (["--ranks", ","], "--ranks"),
-    (["--ranks", 2, "--eager-limit", -1], "--eager-limit"),
+    *((["--ranks", 2, "--eager-limit", text], "--eager-limit: must be whole bytes from 0 to")
+      for text in (-1, 0.5, "nan", "KiB", "8 kilos", "2PiB", "")),
+    (["--ranks", 2, "--latency", "2us", "--bandwidth", 1e9], "--latency: must be seconds"),
+    (["--ranks", 2, "--latency", 0, "--bandwidth", "1GB"], "--bandwidth: must be bytes a second"),
     (["--ranks", 2, "--latency", 1e-6], "--bandwidth"),
     (["--ranks", 2, "--latency", "nan", "--bandwidth", 1e9], "--latency"),
     (["--ranks", 2, "--bench", "missing.json"], "missing.json"),
