@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
+#include <set>
 
 #include "job/command.hpp"
 #include "job/text.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 struct PlanFlags {
   InputFlags input;
-  std::vector<int> ranks;
+  std::set<int> ranks;
   std::optional<std::int64_t> eager_limit;
   std::optional<int> ranks_a_node;
   std::vector<std::string> benches;
@@ -37,7 +37,7 @@ Machine machine_of(const Job& job, const PlanFlags& flags) {
 
 void warn_of_weak_premises(const Job& job, const Machine& machine, const PlanFlags& flags) {
   for (const std::string& doubt : machine.doubts) job.warn(doubt);
-  const int ranks = *std::max_element(flags.ranks.begin(), flags.ranks.end());
+  const int ranks = *flags.ranks.rbegin();
   const bool may_span_nodes = ranks > flags.ranks_a_node.value_or(machine.ranks_measured);
   if (machine.ranks_measured > 0 && machine.off_node.assumed() && may_span_nodes) {
     job.warn(fmt::format(
@@ -66,7 +66,7 @@ Exit plan_command(const Job& job, const PlanFlags& flags) {
     job.report(scaling_curve_report(curve));
     return Exit::done;
   }
-  const Plan plan = make_plan(*workload, flags.ranks.front(), flags.ranks_a_node, machine);
+  const Plan plan = make_plan(*workload, *flags.ranks.begin(), flags.ranks_a_node, machine);
   job.print(plan_text(plan));
   warn_of_weak_premises(job, machine, flags);
   warn_of_faulty_modes(job, plan);

@@ -82,7 +82,7 @@ Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_n
   return plan;
 }
 
-ScalingCurve make_scaling_curve(const Workload& workload, const std::vector<int>& rank_counts,
+ScalingCurve make_scaling_curve(const Workload& workload, const std::set<int>& rank_counts,
                                 std::optional<int> ranks_a_node, const Machine& machine) {
   ScalingCurve curve{workload, machine, ranks_a_node};
   for (const int ranks : rank_counts) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -100,7 +101,7 @@ struct ScalingCurve {
 // is known, and otherwise all share one.
 Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine);
-ScalingCurve make_scaling_curve(const Workload& workload, const std::vector<int>& rank_counts,
+ScalingCurve make_scaling_curve(const Workload& workload, const std::set<int>& rank_counts,
                                 std::optional<int> ranks_a_node, const Machine& machine);
 
 // The mode must not deadlock. `longest_chain` is that of the finest level, if it is known.

@@ -126,9 +126,9 @@ def test_a_curve_has_the_plan_of_each_count(halolab, case):
     flags = ["--ranks-per-node", 4, "--eager-limit", 600]
     settings = {"decomposition.tiles": "auto", "grid.cells": "[128,128]"}
     report = halolab.report("plan", case, "--ranks", "1,4,257,16", *flags, settings=settings)
-    assert [point["verdict"] for point in report["curve"]] == ["safe", "unsafe", "no-fit", "unsafe"]
-    assert report["curve"].pop(2) == {"ranks": 257, "verdict": "no-fit", "nodes": None,
-                                      "tiles": None, "halo": None, "iteration_seconds": None}
+    assert [point["verdict"] for point in report["curve"]] == ["safe", "unsafe", "unsafe", "no-fit"]
+    assert report["curve"].pop() == {"ranks": 257, "verdict": "no-fit", "nodes": None,
+                                     "tiles": None, "halo": None, "iteration_seconds": None}
     for point in report["curve"]:
         plan = halolab.report("plan", case, "--ranks", point["ranks"], *flags, settings=settings)
         assert point == {"ranks": plan["ranks"], "nodes": plan["nodes"]["count"],
@@ -137,6 +137,14 @@ def test_a_curve_has_the_plan_of_each_count(halolab, case):
                          "iteration_seconds": by_mode(plan, "iteration_seconds")["blocking"]}
     for key in "input", "cells", "method", "mode", "eager_limit", "premises":
         assert report[key] == plan[key]
+
+
+def test_a_curve_has_each_count_once_from_the_smallest_up(halolab, case):
+    def text(*counts):
+        return halolab("plan", case, *(f"--ranks={each}" for each in counts)).out
+
+    assert text("4,2,4", "02") == text("2,4")
+    assert text("4,4") == text("4")
 
 
 def test_a_curve_shows_where_it_deadlocks_or_does_not_fit(halolab, case):
