@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "job/text.hpp"
 
 namespace halolab::app {
@@ -12,7 +10,7 @@ TrialLog::TrialLog(const Job& job, std::size_t rows) : job_(job) {
   job.note(fmt::format("Timing {}.", counted(static_cast<std::int64_t>(rows), "row")));
   if (!job.is_root()) return;
   constexpr double long_trial = 4.0;
-  timer_.emplace(
+  stall_timer_.emplace(
       long_trial, [this] { return trials_begun(); },
       [this](double seconds) { tell_of_long_trial(seconds); });
 }
@@ -21,11 +19,7 @@ void TrialLog::begin(std::string_view stage, const Choice& choice) {
   const std::lock_guard lock(mutex_);
   ++trials_;
   current_ = fmt::format("{}: {}", stage, choice_text(choice));
-  if (since_last_line_.seconds() < interval_) return;
-  job_.note(current_);
-  constexpr double longest_interval = 120.0;
-  interval_ = std::min(2 * interval_, longest_interval);
-  since_last_line_ = {};
+  if (note_timer_.is_due()) job_.note(current_);
 }
 
 std::uint64_t TrialLog::trials_begun() {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "compare/compare.hpp"
-#include "halolab/measure/clock.hpp"
 #include "halolab/measure/stall_timer.hpp"
+#include "job/note_timer.hpp"
 
 namespace halolab::app {
 
@@ -23,12 +23,11 @@ class TrialLog {
   void tell_of_long_trial(double seconds);
 
   const Job& job_;
-  Stopwatch since_last_line_;
-  double interval_ = 5.0;
-  std::mutex mutex_;  // guards the next two, which the timer's thread reads
+  NoteTimer note_timer_{/*first=*/5, /*longest=*/120};
+  std::mutex mutex_;  // guards the next two, which the stall timer's thread reads
   std::uint64_t trials_ = 0;
   std::string current_;
-  std::optional<StallTimer> timer_;
+  std::optional<StallTimer> stall_timer_;
 };
 
 }  // namespace halolab::app

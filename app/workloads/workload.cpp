@@ -1,11 +1,14 @@
 #include "workloads/workload.hpp"
 
+#include <fmt/core.h>
+
 #include "halolab/exchange/transports/eager_limit.hpp"
 #include "halolab/from_input/memory.hpp"
 #include "halolab/from_input/read_active_cells.hpp"
 #include "halolab/io/dataset.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/hosts.hpp"
+#include "job/note_timer.hpp"
 #include "workloads/poisson/poisson.hpp"
 #include "workloads/stencil/stencil.hpp"
 
@@ -16,8 +19,14 @@ std::unique_ptr<const Workload> choose_workload(const Job& job, Config config, b
     const bool resumes = restarts && job.comm().any(may_have_checkpoint(config));
     return std::make_unique<Poisson>(std::move(config), resumes);
   }
+  NoteTimer timer;
+  const auto tell = [&](double share_read) {
+    if (!timer.is_due()) return;
+    job.note(fmt::format("Finding the active cells: {:.0f}% of the {}x{} are read",
+                         100 * share_read, config.grid.x.cells, config.grid.y.cells));
+  };
   auto active = std::make_shared<const ActiveCells>(read_active_cells(
-      job.has_ranks() ? &job.comm() : nullptr, config, config.active, io::datasets()));
+      job.has_ranks() ? &job.comm() : nullptr, config, config.active, io::datasets(), tell));
   return std::make_unique<StencilCode>(std::move(config), std::move(active));
 }
 

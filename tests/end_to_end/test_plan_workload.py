@@ -1,5 +1,6 @@
 """`halolab plan` on a workload, against counts by hand, and against what PMPI sees of a run."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -167,6 +168,13 @@ def test_only_the_active_cells_of_the_busiest_tile_take_time(halolab, case):
         "decomposition.tiles": "2x1"})
     compute = row_of(plan, "nonblocking")["iteration_seconds"]["compute"]
     assert compute == pytest.approx(1e-3 * 19 * 5)
+
+
+def test_a_huge_mask_is_not_read_in_silence(halolab, case):
+    job = halolab.start("plan", case, "--ranks", 4, settings={
+        "grid.cells": [60_000, 60_000], "workload.active": "sin(sin(sin(x + y))) > 0"})
+    assert re.fullmatch(r"Finding the active cells: \d+% of the 60000x60000 are read\n",
+                        job.stderr.readline())
 
 
 def test_the_inputs_own_modes_follow_the_twelve(halolab, case):

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
 
+#include "job/note_timer.hpp"
 #include "job/text.hpp"
 #include "job/tiles.hpp"
 #include "workloads/stencil/stepper.hpp"
@@ -30,14 +31,11 @@ class StencilRun final : public Run {
   void set_up() override { stepper_.emplace(context_.job.comm(), code_, context_.distribution); }
 
   void iterate() override {
-    Stopwatch since_note;
-    double interval = 2;
+    NoteTimer timer;
     stepper_.value().iterate([&] {
-      if (since_note.seconds() >= interval && !context_.abandoned()) {
+      if (timer.is_due() && !context_.abandoned()) {
         context_.job.note(
             fmt::format("step {} of {}", stepper_->steps_done(), code_.table().steps));
-        since_note = {};
-        interval = std::min(2 * interval, 60.0);
       }
       return context_.stop_wanted();
     });

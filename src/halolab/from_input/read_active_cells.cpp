@@ -82,15 +82,20 @@ void add_runs(Cells values, const Box& box, const Grid& grid, std::vector<CellRu
 }
 
 std::vector<CellRun> runs_in_rows(const Config& config, const FieldInput& field,
-                                  const ArrayReader& arrays, const Range& rows) {
+                                  const ArrayReader& arrays, const Range& rows,
+                                  const ShareRead& tell) {
   constexpr int cells_a_band = 1 << 20;
   const Range columns = config.grid.box().x;
   const int height = std::max(cells_a_band / columns.size(), 1);
+  const auto cells = static_cast<double>(Box{columns, rows}.cells());
+  double cells_read = 0;
   std::vector<CellRun> runs;
   for (int j = rows.begin; j < rows.end; j += height) {
     for (int i = 0; i < columns.end; i += cells_a_band) {
       const Box box{columns.within({i, i + cells_a_band}), rows.within({j, j + height})};
       add_runs(evaluate(config, field, arrays, box).cells(), box, config.grid, runs);
+      cells_read += static_cast<double>(box.cells());
+      tell(cells_read / cells);
     }
   }
   return runs;
@@ -111,7 +116,8 @@ std::vector<CellRun> of_all_ranks(const mpi::Communicator& comm, const std::vect
 }  // namespace
 
 ActiveCells read_active_cells(const mpi::Communicator* comm, const Config& config,
-                              const FieldInput& field, const ArrayReader& arrays) {
+                              const FieldInput& field, const ArrayReader& arrays,
+                              const ShareRead& tell) {
   const Box grid = config.grid.box();
   if (field.number() != nullptr && !field.is_zero()) return ActiveCells(grid);
   const auto together = [&](const std::function<void()>& work) {
@@ -124,7 +130,7 @@ ActiveCells read_active_cells(const mpi::Communicator* comm, const Config& confi
     if (grid.cells() > most_cells)
       throw Error(Fault::input, fmt::format("can vary over at most {} cells", most_cells));
     runs = runs_in_rows(config, field, arrays,
-                        comm != nullptr ? share(grid.y, comm->size(), comm->rank()) : grid.y);
+                        comm != nullptr ? share(grid.y, comm->size(), comm->rank()) : grid.y, tell);
   });
   const std::uint64_t own = runs.size();
   const std::uint64_t count = comm != nullptr ? comm->reduced(own, MPI_SUM) : own;
