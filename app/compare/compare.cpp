@@ -108,6 +108,7 @@ Comparison compare(const Job& job, const Workload& workload, CompareRequest requ
   comm.set_waiting(mpi::Waiting::poll);
   const auto usual = request.cores_shared ? mpi::Waiting::poll : mpi::Waiting::block;
   Comparison result{.label = std::string(timed->label()),
+                    .iteration_noun = std::string(timed->iteration_noun()),
                     .setting_to_match = setting_to_match,
                     .imitates_code = config.workload.has_value(),
                     .repeats = request.repeats,

@@ -106,6 +106,7 @@ struct ComparedRow {
 
 struct Comparison {
   std::string label{};  // of what was timed
+  std::string iteration_noun{};
   std::string setting_to_match{};
   bool imitates_code = false;  // as a [workload] does, whose computation is only a stand-in
   int repeats = 0;
@@ -120,7 +121,6 @@ struct Comparison {
   // recommendation. Then sorts them.
   void relate_rows();
 
-  std::string iteration_noun() const { return imitates_code ? "step" : "iteration"; }
   // Whether the bare exchange decides against a row, where whole trials cannot. It does only for
   // imitated code, which shares nothing else with the real one, and between halos of one width.
   bool loses_bare_exchange(const ComparedRow& row, const ComparedRow& other) const;

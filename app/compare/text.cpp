@@ -65,7 +65,7 @@ std::string work_line(const Comparison& comparison) {
   const std::optional<Measurement>& first = comparison.rows.front().measured;
   if (!first) return "no mode completed";
   return fmt::format("up to {} of {} of {} ({}), wait = {}", counted(comparison.repeats, "round"),
-                     counted(first->iterations, comparison.iteration_noun()), comparison.label,
+                     counted(first->iterations, comparison.iteration_noun), comparison.label,
                      name(first->status), name(comparison.waiting));
 }
 
@@ -75,7 +75,7 @@ std::string comparison_legend(const Comparison& comparison) {
       "place: 1 + the rows whose intervals lie over 2% lower. bytes: of the largest message.\n"
       "us/bare exchange: microseconds for one, in a loop of nothing else. with waits: the same\n"
       "amid the {}s, where a rank also waits for neighbours that are still computing.",
-      comparison.iteration_noun());
+      comparison.iteration_noun);
   if (comparison.hosts.several())
     text += "\noff-node: the bytes of one exchange that pass between hosts.";
   if (comparison.first_measured(
@@ -120,9 +120,9 @@ std::string comparison_text(const Config& config, const Comparison& comparison) 
   if (with_corners) titles.emplace_back("<corners");
   titles.emplace_back("bytes");
   if (hosts.several()) titles.emplace_back("off-node");
-  titles.insert(titles.end(), {"<result", "place", "<over best",
-                               "us/" + comparison.iteration_noun(), "us/bare exchange",
-                               "with waits", "pack", "wait", "compute", "imbalance", "<bits"});
+  titles.insert(titles.end(), {"<result", "place", "<over best", "us/" + comparison.iteration_noun,
+                               "us/bare exchange", "with waits", "pack", "wait", "compute",
+                               "imbalance", "<bits"});
   TextTable table(titles);
   for (const ComparedRow& row : comparison.rows)
     table.add(compared_cells(row, with_corners, hosts.several()));

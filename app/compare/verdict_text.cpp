@@ -148,8 +148,7 @@ std::string verdict_text(const Workload& workload, const Comparison& comparison)
                                          : "The best safe choice, to put in place of the input's",
                      choice_toml(workload.config(), comparison, row.choice),
                      own_choice_line(comparison, verdict), tied_line(comparison, verdict),
-                     exchange_line(*row.measured),
-                     reason_line(verdict, comparison.iteration_noun()),
+                     exchange_line(*row.measured), reason_line(verdict, comparison.iteration_noun),
                      unlike_run_line(workload, comparison, row.choice));
 }
 

@@ -38,11 +38,13 @@ std::vector<std::string> curve_cells(const CurvePoint& point, const CurvePoint* 
   return cells;
 }
 
-std::string curve_table(const std::vector<CurvePoint>& points) {
+std::string curve_table(const ScalingCurve& curve) {
+  const std::vector<CurvePoint>& points = curve.points;
   const auto first = std::find_if(points.begin(), points.end(), has_time);
   const CurvePoint* baseline = first != points.end() ? &*first : nullptr;
-  TextTable table({"ranks", "<verdict", "nodes", "<tiles", "halo", "iteration", "compute",
-                   "exchange", "reduce", "efficiency"});
+  TextTable table({"ranks", "<verdict", "nodes", "<tiles", "halo",
+                   std::string(curve.workload.iteration_noun()), "compute", "exchange", "reduce",
+                   "efficiency"});
   for (const CurvePoint& point : points) table.add(curve_cells(point, baseline));
   return table.text();
 }
@@ -81,8 +83,7 @@ std::string scaling_curve_text(const ScalingCurve& curve) {
   }
   return fmt::format("{}: {}x{} cells, {} in mode {}\n\n{}{}\n\n{}", input.file.string(),
                      input.grid.x.cells, input.grid.y.cells, curve.workload.label(),
-                     name(input.exchange.options.mode), curve_table(curve.points),
-                     curve_remarks(curve),
+                     name(input.exchange.options.mode), curve_table(curve), curve_remarks(curve),
                      premises_text(curve.machine, most_nodes, nodes_are_shared));
 }
 

@@ -129,7 +129,8 @@ std::vector<std::string> mode_cells(const ModePlan& row) {
 }
 
 std::string modes_table(const Plan& plan) {
-  TextTable table({"<mode", "<verdict", "halo", "place", "iteration", "exchanging", "in series",
+  TextTable table({"<mode", "<verdict", "halo", "place",
+                   std::string(plan.job.workload.iteration_noun()), "exchanging", "in series",
                    "unbuffered", "<hangs", "<cycle"});
   for (const ModePlan& row : plan.modes) table.add(mode_cells(row));
   const bool has_caveat = std::any_of(plan.modes.begin(), plan.modes.end(), is_safe_only_here);
@@ -175,10 +176,11 @@ std::string best_mode_text(const Plan& plan) {
   std::vector<std::string_view> names;
   for (const ModeSpec& other : tied) names.push_back(name(other));
   return fmt::format(
-      "The model's best for {} is mode {} with halo {}: {} an iteration, of which {} is "
+      "The model's best for {} is mode {} with halo {}: {} per {}, of which {} is "
       "exchanging\nand {} reducing. `halolab compare` measures it.{}",
       plan.job.workload.label(), name(mode), halo_text(halo), format_seconds(time.total()),
-      format_seconds(time.exchange), format_seconds(time.reduce),
+      plan.job.workload.iteration_noun(), format_seconds(time.exchange),
+      format_seconds(time.reduce),
       tied.empty() ? ""
                    : fmt::format("\nThe model cannot tell it from {}.", fmt::join(names, ", ")));
 }

@@ -54,6 +54,7 @@ class Workload {
   const Config& config() const { return config_; }
   // What summaries call it, and reports its "method".
   virtual std::string_view label() const = 0;
+  virtual std::string_view iteration_noun() const { return "iteration"; }
 
   // Throws, naming the tiles that would fit, if those asked for do not.
   virtual Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const;

@@ -49,7 +49,7 @@ struct Timed {
 };
 
 Comparison comparison_of(const std::vector<Timed>& rows, bool imitates_code = false) {
-  Comparison comparison{.imitates_code = imitates_code};
+  Comparison comparison{.iteration_noun = "iteration", .imitates_code = imitates_code};
   for (const Timed& timed : rows) comparison.rows.push_back(timed.row());
   comparison.relate_rows();
   return comparison;

@@ -197,6 +197,12 @@ def test_the_text_says_what_becomes_of_the_inputs_mode(halolab, case, mode, limi
     assert words in next(line for line in text.splitlines() if f"input's mode, {mode}," in line)
 
 
+@pytest.mark.parametrize("ranks", ["4", "2,4"])
+def test_the_text_speaks_of_steps(halolab, case, ranks):
+    text = halolab("plan", case, "--ranks", ranks).out
+    assert " step " in text and "iteration" not in text.replace(str(case), "")
+
+
 def test_a_halo_is_a_pair_where_its_widths_differ(halolab, case):
     plan = halolab.report("plan", case, "--ranks", 3, settings={"decomposition.halo": "[2, 0]"})
     assert (plan["tiles"], plan["halo"]) == ([3, 1], [2, 0])

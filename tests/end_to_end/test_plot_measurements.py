@@ -126,6 +126,11 @@ def test_a_long_comparison_keeps_the_rows_that_matter(draw):
     assert all("simulated latency of 50 µs" in axes.get_title() for axes in (ratios, shares))
 
 
+def test_a_comparison_of_a_workload_is_of_steps(draw):
+    ratios, _ = draw("compare", results=[compared(CHOICES[0], estimate(1))], method="workload")
+    assert texts(ratios.texts) == ["1.00×, 500 ms a step"]
+
+
 def test_a_comparison_shows_the_bare_exchange(draw):
     rows = [compared(CHOICES[0], estimate(1), seconds_per_bare_exchange=estimate(6.7e-5)),
             compared(CHOICES[1], None, status="deadlock", shares=None)]

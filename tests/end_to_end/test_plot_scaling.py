@@ -65,7 +65,8 @@ CURVE = {"cells": [64, 32], "method": "workload", "mode": "blocking",
 
 
 def test_the_shares_of_each_point_stand_beside_its_grid_and_nodes(draw):  # noqa: F811
-    *_, shares = draw("sweep", scaling="strong", results=MEASURED)
+    seconds, *_, shares = draw("sweep", scaling="strong", results=MEASURED)
+    assert seconds.get_ylabel() == "all steps (s)"
     assert texts(shares.texts)[1] == "2 ranks on 1 node, 64×32 cells in 2×1 tiles"
     assert {bars.get_label(): bars[1].get_width() for bars in shares.containers} == {
         "compute": 0.5, "exchange": 0.375, "reduce": 0.125}
@@ -81,6 +82,7 @@ def test_a_curve_alone_is_called_a_prediction_and_has_no_markers(draw):  # noqa:
     assert [(text.get_position()[0], text.get_text()) for text in times.texts] == [
         (16, "would hang"), (2**20, "no fit")]
     assert times.get_xlabel().endswith("assumed: network")
+    assert (times.get_ylabel(), shares.get_ylabel()) == ("time of a step", "share of a step")
 
 
 @pytest.mark.parametrize("differences, scaling, overlaid", [

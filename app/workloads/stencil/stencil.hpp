@@ -19,6 +19,7 @@ class StencilCode final : public Workload {
   Halo halo_widths(int halo) const;
 
   std::string_view label() const override { return "workload"; }
+  std::string_view iteration_noun() const override { return "step"; }
   Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const override;
   std::vector<Tiling> tilings(int ranks) const override;
   Load load(const Decomposition& tiles) const override;

@@ -14,6 +14,10 @@ def tiles_text(tiles: list[int]) -> str:
     return "×".join(map(str, tiles))
 
 
+def an_iteration(method: str | None) -> str:
+    return "a step" if method == "workload" else "an iteration"
+
+
 def seconds_text(seconds: float) -> str:
     return str(EngFormatter(unit="s")(float(f"{seconds:.3g}")))
 

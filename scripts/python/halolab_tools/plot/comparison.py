@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from halolab_tools.plot.canvas import ACTIVITIES, Panel, Row, height_for
-from halolab_tools.plot.charts import bars, seconds_axis, seconds_text, stacked_bars, tiles_text
+from halolab_tools.plot.charts import (
+    an_iteration, bars, seconds_axis, seconds_text, stacked_bars, tiles_text)
 from halolab_tools.plot.estimates import caption, mark, spread
 from halolab_tools.plot.selection import choose, shortfall
 
@@ -22,12 +23,12 @@ def name_of(row: Row) -> str:
     return f"{row['mode']} {tiles} halo {row['halo']} {row['packing']}".rstrip() + phases
 
 
-def remark(row: Row) -> str:
+def remark(row: Row, unit: str) -> str:
     if row["status"] != "ok":
         return str(row["status"])
     time, paired = row["seconds_per_iteration"], row["ratio_to_best"]
     seconds = seconds_text(time["median"])
-    figure = (f"{paired['median']:.2f}×{mark(paired)}, {seconds} an iteration" if paired
+    figure = (f"{paired['median']:.2f}×{mark(paired)}, {seconds} {unit}" if paired
               else seconds + mark(time))
     remarks = [figure, "buffered" if row["buffered"] else "",
                "" if row["same_bits"] else "WRONG BITS"]
@@ -48,14 +49,15 @@ def draw_estimates(axes: Axes, rows: Sequence[Row], key: str, remarks: Sequence[
     return caption([each for each in figures if each])
 
 
-def draw_figures(rows: Sequence[Row], paired: bool, advice: str | None, axes: Axes) -> None:
+def draw_figures(rows: Sequence[Row], unit: str, paired: bool, advice: str | None,
+                 axes: Axes) -> None:
     key = "ratio_to_best" if paired else "seconds_per_iteration"
-    note = draw_estimates(axes, rows, key, list(map(remark, rows)), advice)
+    note = draw_estimates(axes, rows, key, [remark(row, unit) for row in rows], advice)
     if paired:
         axes.axvline(1, color="grey", linewidth=0.8)
         axes.set_xlabel(f"time relative to the best row, round by round{note}")
     else:
-        seconds_axis(axes, f"time per iteration{note}")
+        seconds_axis(axes, f"time of {unit}{note}")
 
 
 def bare_remark(row: Row) -> str:
@@ -92,10 +94,11 @@ def panels(report: Row, only: Sequence[str] = ()) -> list[Panel]:
               if names[index] == advice or row["same_bits"] is False]
     rows = [results[index] for index in choose(names, only, MOST_ROWS, urgent)]
     paired = any(row["ratio_to_best"] for row in results)
+    unit = an_iteration(report.get("method"))
     title = f"Recommended: {advice}" if advice else "Exchanges compared"
     height = height_for(len(rows)) + 0.4
     found = [Panel(title + shortfall(len(rows), len(names), "rows"),
-                   partial(draw_figures, rows, paired, advice), height),
+                   partial(draw_figures, rows, unit, paired, advice), height),
              Panel("Where the time goes", partial(draw_shares, rows), height)]
     if any(row[BARE] for row in rows):
         draw = partial(draw_bare_exchanges, rows, advice)

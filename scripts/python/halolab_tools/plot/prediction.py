@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from halolab_tools.plot.canvas import (
     ACTIVITIES, Panel, Row, fill_style, legend_beside, line_style, literal)
-from halolab_tools.plot.charts import tiles_text
+from halolab_tools.plot.charts import an_iteration, tiles_text
 from halolab_tools.plot.rank_axes import counts_axis, logarithmic_y
 from halolab_tools.speedup import SHARES
 
@@ -72,7 +72,7 @@ def draw_iterations(curves: Sequence[Row], measured: Mapping[str, Sequence[Row]]
     points = [*(point for curve in curves for point in curve["curve"]),
               *(row for rows in measured.values() for row in rows)]
     ranks_axis(axes, points, f"ranks\ndashed: {premises_text(curves)}")
-    logarithmic_y(axes, "time of an iteration")
+    logarithmic_y(axes, f"time of {an_iteration(curves[0]['method'])}")
     axes.yaxis.set_major_formatter(EngFormatter(unit="s"))
     axes.legend()
 
@@ -93,7 +93,7 @@ def draw_shares(curve: Row, axes: Axes) -> None:
         axes.plot(counts, above, color="#333333", linestyle="--", linewidth=0.8)
         below = above
     ranks_axis(axes, curve["curve"], "ranks")
-    axes.set(ylabel="share of an iteration", ylim=(0, 1))
+    axes.set(ylabel=f"share of {an_iteration(curve['method'])}", ylim=(0, 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     legend_beside(axes)
 

@@ -46,7 +46,8 @@ def draw_seconds(rows: Sequence[Row], axes: Axes) -> None:
                 axes.annotate(literal(row["tiles"]), (count, row["seconds"]), (-6, 0),
                               textcoords="offset points", ha="right", va="center", fontsize=8)
     cores_axis(rows, caption(list(map(time_of, rows))), axes)
-    logarithmic_y(axes, "set-up and solve (s)")
+    is_workload = rows[0]["method"] == "workload"
+    logarithmic_y(axes, "all steps (s)" if is_workload else "set-up and solve (s)")
     axes.legend()
 
 
