@@ -53,10 +53,11 @@ std::vector<Choice> choices_on(const Decomposition& tiles, const Workload& workl
   return choices;
 }
 
-ComparedRow describe_row(const Job& job, const Workload& workload, const Choice& choice) {
+ComparedRow describe_row(const Job& job, const Workload& workload, const Choice& choice,
+                         const Nodes& nodes) {
   const Distribution distribution = choice.applied_to({});
   const Pattern pattern = workload.pattern(distribution);
-  ComparedRow row{choice, count_traffic(pattern, mpi::gather_nodes(job.comm()))};
+  ComparedRow row{choice, count_traffic(pattern, nodes)};
   job.on_root([&] {
     const Forecast unbuffered = forecast(pattern, choice.mode, 0);
     if (unbuffered.verdict == Verdict::faulty) {
@@ -108,7 +109,7 @@ std::vector<TiledInput> read_tiled_inputs(const mpi::Communicator& comm, const W
 void add_rows(const Job& job, const Workload& timed, const CompareRequest& request,
               const Decomposition& tiles, Comparison& comparison) {
   for (const Choice& choice : choices_on(tiles, timed, request))
-    comparison.rows.push_back(describe_row(job, timed, choice));
+    comparison.rows.push_back(describe_row(job, timed, choice, comparison.hosts.nodes));
 }
 
 // A setting that the verdict does not name stays as it is, whatever was timed.
