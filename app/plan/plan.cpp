@@ -31,23 +31,37 @@ void estimate_memory(Plan& plan) {
   }
 }
 
-enum class Detail { times, hanging_size };
-
-ModePlan plan_mode(const PlannedJob& job, const ModeSpec& mode, Detail detail) {
+// The largest plans spend their time in the simulator, so one of the `earlier` modes that it would
+// play alike lends its forecast.
+ModePlan plan_mode(const PlannedJob& job, const ModeSpec& mode,
+                   const std::vector<ModePlan>& earlier = {}) {
   const Machine& machine = job.machine;
   const int halo = job.halo_of_run(mode);
   const Distribution distribution = job.distribution(mode, halo);
   const Pattern pattern = job.workload.pattern(distribution);
+  const auto twin = std::find_if(earlier.begin(), earlier.end(), [&](const ModePlan& other) {
+    return other.halo == pattern.halo && simulate_alike(other.mode, mode);
+  });
   ModePlan row{mode, pattern.halo,
-               forecast(pattern, mode, machine.eager_limit.figure,
-                        {machine.on_node.figure, machine.off_node.figure, &job.nodes})};
+               twin != earlier.end()
+                   ? twin->forecast
+                   : forecast(pattern, mode, machine.eager_limit.figure,
+                              {machine.on_node.figure, machine.off_node.figure, &job.nodes})};
   const Verdict verdict = row.forecast.verdict;
   if (verdict == Verdict::safe || verdict == Verdict::unsafe)
     row.iteration = time_of_iteration(job, mode, halo, row.forecast.expected.longest_chain);
-  const bool needs_buffering = verdict == Verdict::unsafe || verdict == Verdict::deadlock;
-  if (needs_buffering && detail == Detail::hanging_size)
-    row.hangs_from = hanging_size(pattern, mode, machine.eager_limit.figure);
   return row;
+}
+
+void find_hanging_sizes(Plan& plan) {
+  const PlannedJob& job = plan.job;
+  for (ModePlan& row : plan.modes) {
+    const Verdict verdict = row.forecast.verdict;
+    if (verdict != Verdict::unsafe && verdict != Verdict::deadlock) continue;
+    row.hangs_from =
+        hanging_size(job.workload.pattern(job.distribution(row.mode, job.halo_of_run(row.mode))),
+                     row.mode, job.machine.eager_limit.figure);
+  }
 }
 
 void give_places(std::vector<ModePlan>& rows) {
@@ -76,7 +90,8 @@ Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_n
       count_traffic(workload.pattern(job.distribution(own, job.halo_of_run(own))), job.nodes);
   estimate_memory(plan);
   for (const ModeSpec& mode : workload.config().exchange.modes)
-    plan.modes.push_back(plan_mode(job, mode, Detail::hanging_size));
+    plan.modes.push_back(plan_mode(job, mode, plan.modes));
+  find_hanging_sizes(plan);
   give_places(plan.modes);
   plan.best = recommend_for(plan);
   return plan;
@@ -92,7 +107,7 @@ ScalingCurve make_scaling_curve(const Workload& workload, const std::set<int>& r
           planned_job(workload, workload.config().decomposition, ranks, ranks_a_node, machine);
       point.fit = {job.nodes.count(),
                    {job.decomposition.x.tiles(), job.decomposition.y.tiles()},
-                   plan_mode(job, job.own_mode(), Detail::times)};
+                   plan_mode(job, job.own_mode())};
     } catch (const Error& error) {
       if (error.fault() != Fault::input) throw;
       point.misfit = error.what();

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "halolab/error.hpp"
 #include "halolab/exchange/forecast.hpp"
 
@@ -79,6 +81,26 @@ TEST(Simulator, RefusesAScheduleThatForgetsToWait) {
   const Forecast refused = forecast({tiles}, forgetful, 0);
   EXPECT_EQ(refused.verdict, Verdict::faulty);
   EXPECT_NE(refused.fault.find("wait"), std::string::npos) << refused.fault;
+}
+
+TEST(Simulator, KnowsWhichBuiltInModesItPlaysAlike) {
+  const std::set alike{Mode::nonblocking, Mode::overlap, Mode::persistent, Mode::neighbor,
+                       Mode::shared};
+  for (const Mode a : all_modes()) {
+    for (const Mode b : all_modes()) {
+      EXPECT_EQ(simulate_alike(a, b), a == b || (alike.contains(a) && alike.contains(b)))
+          << name(a) << " and " << name(b);
+    }
+  }
+}
+
+TEST(Simulator, ForecastsWithoutBufferingWhetherOrNotTheLimitBuffers) {
+  const Decomposition tiles = line_of(5, false);
+  for (const int limit : {799, 800}) {
+    const Forecast chain = forecast({tiles}, Mode::chain, limit);
+    EXPECT_EQ(chain.expected.longest_chain, limit == 800 ? 2 : 8);
+    EXPECT_EQ(chain.unbuffered.longest_chain, 8);
+  }
 }
 
 TEST(Simulator, PhasesFollowEachOther) {

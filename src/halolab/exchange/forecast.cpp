@@ -9,7 +9,8 @@ Forecast forecast_by(const Simulator& simulator, std::int64_t eager_limit,
                      const Interconnect& interconnect) {
   Forecast result;
   result.expected = simulator.play(eager_limit, interconnect);
-  result.unbuffered = simulator.play_unbuffered(interconnect);
+  result.unbuffered =
+      result.expected.has_buffered ? simulator.play_unbuffered(interconnect) : result.expected;
   if (!result.unbuffered.deadlocks()) return result;
   result.verdict = result.expected.deadlocks() ? Verdict::deadlock : Verdict::unsafe;
   return result;

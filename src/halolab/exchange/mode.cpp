@@ -12,28 +12,33 @@ namespace {
 
 Partition periodic_line(int tiles) { return Partition::even(tiles, tiles, /*periodic=*/true); }
 
-// A few small tilings decide this for all. A tile's steps depend only on the parity of its place
+// A few small tilings stand for all. A tile's steps depend only on the parity of its place
 // and on which links it has, and a link that is taken away takes only waits with it. So walls,
 // dropped tiles and phases, which only take links away, add no cycle of waits. One along a line of
 // tiles that is periodic and even folds by parity onto the periodic line of 2. An odd periodic line
 // adds a seam where two even tiles meet: those of 3 and 5 have it, and a longer one only repeats
 // pairs of tiles that the line of 2 has cleared. On that of 1, corners become links along the other
 // axis. The open line of 3 is for steps that treat a wall specially.
-bool completes_unbuffered(const ModeSpec& mode) {
+bool holds_on_small_tilings(const std::function<bool(const Pattern&)>& holds) {
   const std::array axes{periodic_line(1), periodic_line(2), periodic_line(3), periodic_line(5),
                         Partition::even(3, 3, /*periodic=*/false)};
   try {
     for (const Partition& x : axes) {
       for (const Partition& y : axes) {
         const Decomposition tiles{x, y};
-        if (Simulator({tiles, 1, Ghosts::with_corners}, mode).play_unbuffered().deadlocks())
-          return false;
+        if (!holds({tiles, 1, Ghosts::with_corners})) return false;
       }
     }
   } catch (const Error&) {
     return false;  // The steps miss a message, or do not wait for one.
   }
   return true;
+}
+
+bool completes_unbuffered(const ModeSpec& mode) {
+  return holds_on_small_tilings([&](const Pattern& pattern) {
+    return !Simulator(pattern, mode).play_unbuffered().deadlocks();
+  });
 }
 
 Schedule on_inner_tile(const ModeSpec::Steps& steps, Ghosts ghosts) {
@@ -99,6 +104,13 @@ bool is_safe(const ModeSpec& mode) {
   ModeSpec::Definition& definition = *mode.definition_;
   std::call_once(definition.simulated, [&] { definition.safe = completes_unbuffered(mode); });
   return definition.safe;
+}
+
+bool simulate_alike(const ModeSpec& a, const ModeSpec& b) {
+  return a.sends_corners() == b.sends_corners() &&
+         holds_on_small_tilings([&](const Pattern& pattern) {
+           return Simulator(pattern, a).has_steps_of(Simulator(pattern, b));
+         });
 }
 
 }  // namespace halolab

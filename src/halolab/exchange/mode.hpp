@@ -73,4 +73,8 @@ const std::vector<ModeSpec>& built_in_modes();
 // Whether the mode completes on every decomposition without MPI buffering a message.
 bool is_safe(const ModeSpec& mode);
 
+// Whether the simulator plays both in the same way on every decomposition, as it does `nonblocking`
+// and `persistent`.
+bool simulate_alike(const ModeSpec& a, const ModeSpec& b);
+
 }  // namespace halolab

@@ -46,6 +46,7 @@ class Step {
   Call call() const { return call_; }
   std::optional<Side> to() const { return decode(to_); }
   std::optional<Side> from() const { return decode(from_); }
+  bool operator==(const Step&) const = default;
 
  private:
   static constexpr std::uint8_t nobody = all_sides.size();

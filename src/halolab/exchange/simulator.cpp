@@ -98,12 +98,15 @@ class Simulator::Play {
         advance(rank);
       }
     }
+    const bool has_buffered = std::any_of(ranks_.begin(), ranks_.end(),
+                                          [](const Rank& each) { return each.buffered != 0; });
     Moment end;
     for (int rank = 0; rank < count; ++rank) {
-      if (ranks_[rank].stuck_on) return {cycle_reached_from(rank)};
+      if (ranks_[rank].stuck_on)
+        return {.cycle = cycle_reached_from(rank), .has_buffered = has_buffered};
       end = later(end, ranks_[rank].now);
     }
-    return {{}, end.messages, end.seconds};
+    return {{}, end.messages, end.seconds, has_buffered};
   }
 
  private:

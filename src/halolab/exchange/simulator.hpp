@@ -30,9 +30,10 @@ struct Interconnect {
 };
 
 struct Playback {
-  Cycle cycle;            // if there is one, the other two mean nothing
+  Cycle cycle;            // if there is one, the next two mean nothing
   int longest_chain = 0;  // of messages that each had to wait for the one before
   double seconds = 0.0;
+  bool has_buffered = false;  // whether the eager limit let any send go ahead
 
   bool deadlocks() const { return !cycle.empty(); }
 };
@@ -48,6 +49,10 @@ class Simulator {
   Playback play(std::int64_t eager_limit, const Interconnect& interconnect = {}) const;
   Playback play_unbuffered(const Interconnect& interconnect = {}) const {
     return play(0, interconnect);
+  }
+  // Whether every rank takes the same steps in both.
+  bool has_steps_of(const Simulator& other) const {
+    return steps_ == other.steps_ && starts_ == other.starts_;
   }
 
  private:

@@ -59,12 +59,6 @@ int Partition::tile_of_cell(int index) const {
   return static_cast<int>(std::upper_bound(cuts_.begin(), cuts_.end(), index) - cuts_.begin()) - 1;
 }
 
-std::optional<int> Partition::next(int tile, int step) const {
-  if (periodic_) return wrapped(tile + step, tiles());
-  if (Range{0, tiles()}.contains(tile + step)) return tile + step;
-  return std::nullopt;
-}
-
 int Partition::tile_covering_place(int place) const {
   if (tiles() == places_) return place;
   const auto after = std::upper_bound(owners_.begin(), owners_.end(), place);

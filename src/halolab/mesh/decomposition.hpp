@@ -35,7 +35,10 @@ class Partition {
   int widest() const;
   Range range(int tile) const { return {cuts_[tile], cuts_[tile + 1]}; }
   int tile_of_cell(int index) const;
-  std::optional<int> next(int tile, int step) const;
+  std::optional<int> next(int tile, int step) const {
+    if (Range{0, tiles()}.contains(tile + step)) return tile + step;
+    return periodic_ ? std::optional(wrapped(tile + step, tiles())) : std::nullopt;
+  }
 
   // Ranks stand in columns and rows, called places here. Tile n is at place n until tiles merge.
   int places() const { return places_; }
