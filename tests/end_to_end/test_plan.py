@@ -159,7 +159,8 @@ def test_a_curve_shows_where_it_deadlocks_or_does_not_fit(halolab, case):
 def plan_of_small_tiles(halolab, *flags, mode="nonblocking"):
     case = halolab.inputs / "benchmark.toml"
     return halolab.report("plan", case, "--ranks", 16, *flags, settings={
-        "grid.cells": "[512,512]", "decomposition.halo": 10, "exchange.mode": mode})
+        "grid.cells": "[512,512]", "solver.method": "multigrid", "decomposition.halo": 10,
+        "exchange.mode": mode})
 
 
 def test_modes_differ_by_their_calls_but_share_a_place(halolab):
