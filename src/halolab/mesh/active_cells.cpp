@@ -38,6 +38,11 @@ std::vector<CellRun> ActiveCells::runs_in(const Box& box, const Decomposition& t
 // A run only marks its two ends, so the time does not grow with the tiles that it crosses.
 std::vector<std::int64_t> ActiveCells::count_by_tile(const Partition& x, const Partition& y) const {
   std::vector<std::int64_t> counts(static_cast<std::size_t>(x.tiles()) * y.tiles());
+  // Along a fine coast most runs lie in the tile of the one before, and so need no search.
+  auto column_of = [&x, latest = 0](int cell) mutable {
+    if (!x.range(latest).contains(cell)) latest = x.tile_of_cell(cell);
+    return latest;
+  };
   auto run = runs_.begin();
   for (int row = 0; row < y.tiles(); ++row) {
     std::int64_t* const of_row = &counts[static_cast<std::size_t>(row) * x.tiles()];
@@ -45,8 +50,8 @@ std::vector<std::int64_t> ActiveCells::count_by_tile(const Partition& x, const P
     std::vector<int> more_runs_from(x.tiles());
     if (are_all()) more_runs_from[0] = y.range(row).size();
     for (; !are_all() && run != runs_.end() && run->row < y.range(row).end; ++run) {
-      const int first = x.tile_of_cell(run->x.begin);
-      const int last = x.tile_of_cell(run->x.end - 1);
+      const int first = column_of(run->x.begin);
+      const int last = column_of(run->x.end - 1);
       ++more_runs_from[first];
       --more_runs_from[last];
       of_row[first] -= run->x.begin - x.range(first).begin;
