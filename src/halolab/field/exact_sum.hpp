@@ -53,6 +53,7 @@ template <int count>
 struct Sums {
   std::array<double, count> values{};
   double largest_term = 0.0;
+  Largest own_largest{};  // of this rank's terms
 };
 
 struct Sum {
@@ -67,7 +68,9 @@ struct SumsAndLargest {
   FixedPointSum sums[count];
   Largest term;
 
-  KOKKOS_FORCEINLINE_FUNCTION static SumsAndLargest of_row(int) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static SumsAndLargest of_row(int j) {
+    return {{}, Largest::of_row(j)};
+  }
   KOKKOS_FORCEINLINE_FUNCTION void join(const SumsAndLargest& other) {
     for (int n = 0; n < count; ++n) sums[n].join(other.sums[n]);
     term.join(other.term);
@@ -147,7 +150,7 @@ class Summation {
     digits[0].max = mine_.term.order();
     comm.allreduce(digits);
 
-    Sums<count> all{.largest_term = Largest{digits[0].max}.value()};
+    Sums<count> all{.largest_term = Largest{digits[0].max}.value(), .own_largest = mine_.term};
     for (int n = 0; n < count; ++n) {
       FixedPointSum sum;
       sum.join(FixedPointSum{digits[3 * n].sum, digits[3 * n + 1].sum, digits[3 * n + 2].sum});

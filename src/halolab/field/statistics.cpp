@@ -50,9 +50,9 @@ Totals totals_of(const mpi::Communicator& comm, const Field& field) {
     return Kokkos::Array<double, 2>{cells(i, j), fabs(cells(i, j))};
   };
   const Extent sample = extent_of(comm, field.tile(), cells, rows_a_sample);
-  const auto [sums, largest_term] =
+  const auto [sums, largest_term, own_largest] =
       exact_sums<2>("halolab::field::totals", comm, field.tile(), terms, sample.magnitude());
-  return {sums[0], sums[1], largest_term};
+  return {sums[0], sums[1], largest_term, own_largest};
 }
 
 std::uint64_t checksum(const mpi::Communicator& comm, const Field& field) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "halolab/field/field.hpp"
+#include "halolab/field/largest.hpp"
 #include "halolab/mpi/communicator.hpp"
 
 // Figures of a whole field. All are collective, and the same bits on any decomposition.
@@ -23,6 +24,7 @@ struct Totals {
   double sum = 0.0;
   double sum_of_magnitudes = 0.0;
   double max_magnitude = 0.0;
+  Largest own_largest{};  // in this rank's tile
 };
 
 // Usually in a single pass, whose sums hold each cell to 40 bits or more of the largest.

@@ -38,6 +38,7 @@ struct PoissonSolver::Parts {
         remove_mean(equation.remove_mean),
         wall_parts(equation.parts),
         regions(equation.regions) {
+    sensitivity.to_largest = std::min(sensitivity.to_largest, iteration->response_to_largest());
     if (material.has_holes()) conditions.emplace(level, equation, walls.faces());
     finish_kernels();
   }
@@ -165,6 +166,8 @@ Outcome PoissonSolver::solve(const Forcing& forcing, Guess guess, const Observer
                         right_hand_side.source_total);
   }
   parts.driver.start();
+  if (parts.system.u_is_zero && right_hand_side.largest)
+    parts.iteration->know_residual(*right_hand_side.largest);
   return parts.run(right_hand_side, observer);
 }
 

@@ -112,6 +112,10 @@ RightHandSide build_right_hand_side(const Level& level, const Material& material
 
   // These values enter b as 1/h², and would hide any source if the scale held them.
   walls.add_anchor_values(b);
+  if (!pockets.have_null_space() && walls.anchored_u().magnitude() == 0) {
+    found.largest = locate("halolab::b::largest", totals.own_largest, level.tile(),
+                           geometry.x.cells, b.cells());
+  }
   if (found.scale == 0) {
     found.scale = max_magnitude(level.comm(), b);
     Extent anchors = walls.anchored_u();

@@ -24,6 +24,8 @@ struct RightHandSide {
   // The answer, if nothing drives a flow. No tolerance relative to its range could be met.
   std::optional<double> flat_answer;
   std::vector<std::string> warnings;
+  // This rank's largest |b|, which is the residual of a zero guess, if it was seen on the way.
+  std::optional<mpi::Located> largest;
 };
 
 // Collective. The system's b brings f, and the walls must have their values. What rounding takes

@@ -51,7 +51,11 @@ class Iteration {
     return unreported_ ? *std::exchange(unreported_, std::nullopt)
                        : largest_residual(level_, system_);
   }
+  // It saves the next measure() its pass over the grid.
+  void know_residual(const mpi::Located& largest) { unreported_ = largest; }
 
+  // The most that a residual of at most 1 can move u, if the method knows a bound.
+  virtual double response_to_largest() const { return INFINITY; }
   // The largest change in u that the true residual, whose largest value this is, asks of a
   // preconditioner that sees every error. Not every method has one. It changes no bit of the solve.
   virtual bool can_estimate_error() const { return false; }

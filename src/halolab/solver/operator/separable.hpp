@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "halolab/mesh/along.hpp"
@@ -20,6 +21,19 @@ struct SeparableOperator {
   bool is_ring;  // whether the last line is the one before the first
 
   int lines() const { return static_cast<int>(within.size()); }
+  // What a line is tied to, besides the next one. A wall counts as a sink.
+  struct Ties {
+    double link_below;
+    double sink;
+    double within;
+  };
+  Ties ties_of(int line) const {
+    Ties ties{between[line], sink[line], within[line]};
+    if (is_ring) return ties;
+    if (line == 0) ties.sink += std::exchange(ties.link_below, 0.0);
+    if (line == lines() - 1) ties.sink += between.back();
+    return ties;
+  }
   // The coupling through a face of a line, over that within the line.
   double share_of_face(int face) const {
     if (lower_end == BoundaryType::periodic) return line_length > 1 ? 1.0 : 0.0;

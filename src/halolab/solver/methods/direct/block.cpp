@@ -14,47 +14,14 @@ void for_each_strip(int modes, const Visit& visit) {
     visit(Range{first, std::min(first + BlockSolver::modes_a_strip, modes)});
 }
 
-// Calls `copy(in_piece, in_lines)` for each cell. A column is taken a cache line at a time, while
-// the next rows are on their way.
-template <class Copy>
-void for_each_value(const Transpose::Piece& piece, Along along, Cells lines, const Copy& copy) {
-  const auto& [box, cells] = piece;
-  if (along == Along::x) {
-    for (int j = box.y.begin; j < box.y.end; ++j) {
-      HALOLAB_INDEPENDENT
-      for (int i = box.x.begin; i < box.x.end; ++i) copy(cells(i, j), lines(i, j));
-    }
-    return;
-  }
-  constexpr int cache_line = 8;
-  for (int first = box.y.begin; first < box.y.end; first += cache_line) {
-    const Range rows = box.y.within({first, first + cache_line});
-    const Range ahead = box.y.within({first + 2 * cache_line, first + 3 * cache_line});
-    for (int j = ahead.begin; j < ahead.end; ++j) {
-      for (int i = box.x.begin; i < box.x.end; i += cache_line) __builtin_prefetch(&cells(i, j));
-    }
-    for (int i = box.x.begin; i < box.x.end; ++i) {
-      for (int j = rows.begin; j < rows.end; ++j) copy(cells(i, j), lines(j, i));
-    }
-  }
-}
-
 }  // namespace
 
 BlockSolver::BlockSolver(const SeparableOperator& op, const LineTransform& transform)
     : op_(op),
       transform_(transform),
-      scratch_(op.line_length),
+      arrays_(op.line_length),
       buffer_(make_unset_array<double>(
           "lines", pitch_for(op.line_length) * std::min(op.lines(), LineBlocks::most_lines))) {}
-
-BlockSolver::Node BlockSolver::node_of(int line) const {
-  Node node{op_.between[line], op_.sink[line], op_.within[line]};
-  if (op_.is_ring) return node;
-  if (line == 0) node.sink += std::exchange(node.link_below, 0.0);
-  if (line == op_.lines() - 1) node.sink += op_.between.back();
-  return node;
-}
 
 bool BlockSolver::is_in_place(const Pieces& pieces) const {
   return op_.along == Along::x && pieces.size() == 1;
@@ -67,63 +34,60 @@ Cells BlockSolver::lines_for(const Range& lines, const Pieces& pieces) const {
 }
 
 void BlockSolver::load(const Pieces& pieces, Cells lines) const {
-  if (is_in_place(pieces)) return;
-  for (const Transpose::Piece& piece : pieces)
-    for_each_value(piece, op_.along, lines, [](double from, double& to) { to = from; });
+  if (!is_in_place(pieces)) copy_to_lines(pieces, op_.along, lines);
 }
 
 void BlockSolver::store(Cells lines, const Pieces& pieces) const {
-  if (is_in_place(pieces)) return;
-  for (const Transpose::Piece& piece : pieces)
-    for_each_value(piece, op_.along, lines, [](double& to, double from) { to = from; });
+  if (!is_in_place(pieces)) copy_to_pieces(lines, op_.along, pieces);
 }
 
-void BlockSolver::reduce(const Range& lines, const Pieces& source, const Pieces& modes,
+void BlockSolver::reduce(const Range& lines, const BlockCells& source, const BlockCells& modes,
                          const Stretches& stretches) {
-  const Cells from = lines_for(lines, source);
-  const Cells to = lines_for(lines, modes);
-  load(source, from);
+  const Cells from = lines_for(lines, source.own);
+  const Cells to = lines_for(lines, modes.own);
+  load(source.own, from);
   for (int line = lines.begin; line < lines.end; ++line)
-    transform_.to_modes(&from(0, line), &to(0, line), scratch_);
+    transform_.to_modes(&from(0, line), &to(0, line), arrays_);
+  std::array ahead{Prefetcher(source.next), Prefetcher(modes.next)};
   for_each_strip(op_.line_length,
-                 [&](const Range& strip) { eliminate(lines, strip, to, stretches); });
-  store(to, modes);
+                 [&](const Range& strip) { eliminate(lines, strip, to, stretches, ahead); });
+  store(to, modes.own);
 }
 
-void BlockSolver::expand(const Range& lines, const Stretches& stretches, const Pieces& modes) {
-  const Cells values = lines_for(lines, modes);
-  load(modes, values);
+void BlockSolver::expand(const Range& lines, const Stretches& stretches, const BlockCells& modes) {
+  const Cells values = lines_for(lines, modes.own);
+  load(modes.own, values);
+  Prefetcher ahead(modes.next);
   for_each_strip(op_.line_length,
-                 [&](const Range& strip) { substitute(lines, strip, stretches, values); });
+                 [&](const Range& strip) { substitute(lines, strip, stretches, values, ahead); });
   for (int line = lines.begin; line < lines.end; ++line)
-    transform_.to_cells(&values(0, line), &values(0, line), scratch_);
-  store(values, modes);
+    transform_.to_cells(&values(0, line), &values(0, line), arrays_);
+  store(values, modes.own);
 }
 
 void BlockSolver::eliminate(const Range& lines, const Range& strip, Cells modes,
-                            const Stretches& stretches) const {
+                            const Stretches& stretches, std::array<Prefetcher, 2>& ahead) const {
   const double* const eigenvalue = transform_.eigenvalues().data();
   const Stretches so_far = stretches;
-  const auto step_to = [&](const Node& node, int line, int mode) {
-    return Stretch{node.link_below, 0.0, multiply_add(node.within, eigenvalue[mode], node.sink),
-                   0.0, modes(mode, line)};
-  };
-  const Node first = node_of(lines.begin);
+  const SeparableOperator::Ties first = op_.ties_of(lines.begin);
   HALOLAB_INDEPENDENT
   for (int mode = strip.begin; mode < strip.end; ++mode)
-    so_far.set(mode, step_to(first, lines.begin, mode));
+    so_far.set(mode, step_to(first, eigenvalue[mode], modes(mode, lines.begin)));
   for (int line = lines.begin + 1; line < lines.end; ++line) {
-    const Node node = node_of(line);
+    const SeparableOperator::Ties ties = op_.ties_of(line);
+    for (Prefetcher& each : ahead) each.fetch(strip.size());
     HALOLAB_INDEPENDENT
-    for (int mode = strip.begin; mode < strip.end; ++mode)
-      so_far.set(mode, joint_of(so_far.stretch(mode), step_to(node, line, mode)).whole);
+    for (int mode = strip.begin; mode < strip.end; ++mode) {
+      const Stretch step = step_to(ties, eigenvalue[mode], modes(mode, line));
+      so_far.set(mode, joint_of(so_far.stretch(mode), step).whole);
+    }
   }
 }
 
 // Thomas's algorithm between two known ends. It finds its pivots again, which is faster than
 // fetching them, and builds each from its excess over the link above, so that nothing cancels.
 void BlockSolver::substitute(const Range& lines, const Range& strip, const Stretches& stretches,
-                             Cells modes) const {
+                             Cells modes, Prefetcher& ahead) const {
   using Strip = std::array<double, modes_a_strip>;
   const double* const eigenvalue = transform_.eigenvalues().data() + strip.begin;
   const int width = strip.size();
@@ -133,8 +97,9 @@ void BlockSolver::substitute(const Range& lines, const Range& strip, const Stret
   not_of_above.fill(1.0);
   const double* before = stretches.below() + strip.begin;
   for (int line = lines.begin; line < last; ++line) {
-    const auto [link_below, sink, within] = node_of(line);
+    const auto [link_below, sink, within] = op_.ties_of(line);
     const double link_above = op_.between[line + 1];
+    ahead.fetch(width);
     double* const value = &modes(strip.begin, line);
     Strip& share = of_above[line - lines.begin];
     HALOLAB_INDEPENDENT

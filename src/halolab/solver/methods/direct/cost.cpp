@@ -5,7 +5,7 @@
 #include "halolab/solver/level/iteration_work.hpp"
 #include "halolab/solver/methods/direct/block_tree.hpp"
 #include "halolab/solver/methods/direct/direct.hpp"
-#include "halolab/solver/methods/direct/line_transform.hpp"
+#include "halolab/solver/methods/direct/fourier.hpp"
 #include "halolab/solver/methods/method_spec.hpp"
 #include "halolab/solver/model/separability.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "halolab/solver/methods/direct/block.hpp"
 #include "halolab/solver/methods/direct/block_tree.hpp"
+#include "halolab/solver/methods/direct/response.hpp"
 #include "halolab/solver/methods/direct/threads.hpp"
 
 namespace halolab::direct {
@@ -38,6 +39,7 @@ class DirectSolve final : public Iteration {
     return {.max_iterations = 100, .pause_every = 1, .must_fall_to = 0.5, .patience = 5};
   }
   void reset() override {}
+  double response_to_largest() const override { return largest_response(op_); }
 
   void advance(std::int64_t done, int count) override {
     for (std::int64_t iteration = done; iteration < done + count; ++iteration) {
@@ -61,16 +63,20 @@ class DirectSolve final : public Iteration {
     const HostField u = source.data() == answer.data() ? b : to_host(answer);
     move_cells([&] { transpose_.to_slabs(b.cells()); });
     for_each_block(Work::forward, [&](BlockSolver& solver, int block) {
-      solver.reduce(slabs_.blocks().lines_of(block), transpose_.pieces_of(block, b.cells()),
-                    transpose_.pieces_of(block, u.cells()), tree_.of_block(block));
+      solver.reduce(slabs_.blocks().lines_of(block), cells_of(block, b.cells()),
+                    cells_of(block, u.cells()), tree_.of_block(block));
     });
     tree_.solve();
     for_each_block(Work::backward, [&](BlockSolver& solver, int block) {
       solver.expand(slabs_.blocks().lines_of(block), tree_.of_block(block),
-                    transpose_.pieces_of(block, u.cells()));
+                    cells_of(block, u.cells()));
     });
     move_cells([&] { transpose_.to_tiles(u.cells()); });
     if constexpr (!on_host) Kokkos::deep_copy(answer.view(), u.view());
+  }
+
+  BlockCells cells_of(int block, Cells field) const {
+    return {transpose_.pieces_of(block, field), transpose_.pieces_of(block + 1, field)};
   }
 
   template <class Move>

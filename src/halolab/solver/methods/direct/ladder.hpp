@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "halolab/solver/operator/separable.hpp"
 #include "halolab/solver/operator/stencil.hpp"
 
 // One mode's equations form a ladder of conductances: a node for each line, with a link to the next
@@ -17,6 +18,11 @@ struct Stretch {
   double source_below;
   double source_above;
 };
+
+// From the line before to this one, for a mode with this eigenvalue and this source.
+inline Stretch step_to(const SeparableOperator::Ties& line, double eigenvalue, double source) {
+  return {line.link_below, 0.0, multiply_add(line.within, eigenvalue, line.sink), 0.0, source};
+}
 
 // The value of an eliminated node, from those at the ends.
 struct InnerNode {

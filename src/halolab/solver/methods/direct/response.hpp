@@ -1,0 +1,11 @@
+#pragma once
+
+#include "halolab/solver/operator/separable.hpp"
+
+namespace halolab::direct {
+
+// A bound on |u| where |A u| is at most 1, which is a few times too large at most, however much the
+// lines differ. It is infinite if nothing holds u.
+double largest_response(const SeparableOperator& op);
+
+}  // namespace halolab::direct
