@@ -56,7 +56,7 @@ void warn_of_faulty_modes(const Job& job, const Plan& plan) {
 }
 
 Exit plan_command(const Job& job, const PlanFlags& flags) {
-  const auto workload = choose_workload(job, job.load(flags.input));
+  const auto workload = choose_workload_to_plan(job, job.load(flags.input));
   const Machine machine = machine_of(job, flags);
   if (flags.ranks.size() > 1) {
     const ScalingCurve curve =

@@ -96,6 +96,10 @@ IterationTime time_of_iteration(const PlannedJob& job, const ModeSpec& mode, int
     time.exchange += model.exchange();
     time.resolution += model.resolution();
   }
+  if (job.slabs) {
+    time.compute += job.slabs->compute;
+    time.exchange += job.slabs->exchange;
+  }
   time.resolution = std::max(time.resolution, resolution_of_iteration * time.total());
   return time;
 }

@@ -7,14 +7,6 @@
 namespace halolab::app {
 namespace {
 
-PlannedJob planned_job(const Workload& workload, const TileRequest& asked, int ranks,
-                       std::optional<int> ranks_a_node, const Machine& machine) {
-  Nodes nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
-  Decomposition tiles = workload.decompose(asked, ranks, nodes);
-  const Load load = workload.load(tiles);
-  return {workload, machine, ranks_a_node, std::move(nodes), std::move(tiles), load};
-}
-
 void estimate_memory(Plan& plan) {
   const PlannedJob& job = plan.job;
   const Decomposition& tiles = job.decomposition;
@@ -29,6 +21,8 @@ void estimate_memory(Plan& plan) {
     if (!sizes_seen.insert({tile.x.size(), tile.y.size()}).second) continue;
     plan.most_memory = larger(plan.most_memory, memory_of(rank));
   }
+  if (job.slabs && job.slabs->busiest_rank > 0)
+    plan.most_memory = larger(plan.most_memory, memory_of(job.slabs->busiest_rank));
 }
 
 // The largest plans spend their time in the simulator, so one of the `earlier` modes that it would
@@ -76,6 +70,18 @@ void give_places(std::vector<ModePlan>& rows) {
 
 }  // namespace
 
+PlannedJob planned_job(const Workload& workload, const TileRequest& asked, int ranks,
+                       std::optional<int> ranks_a_node, const Machine& machine) {
+  Nodes nodes = Nodes::filled(ranks, ranks_a_node.value_or(machine.off_node.assumed() ? ranks : 1));
+  Decomposition tiles = workload.decompose(asked, ranks, nodes);
+  const Load load = workload.load(tiles);
+  PlannedJob job{workload, machine, ranks_a_node, std::move(nodes), std::move(tiles), load};
+  const ModeSpec& mode = job.own_mode();
+  if (const auto work = workload.work(job.distribution(mode, job.halo_of_run(mode))).slabs)
+    job.slabs = model_slabs(*work, job.decomposition, job.nodes, machine);
+  return job;
+}
+
 Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine) {
   std::vector<Tiling> tilings = workload.tilings(ranks);
@@ -94,6 +100,7 @@ Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_n
   find_hanging_sizes(plan);
   give_places(plan.modes);
   plan.best = recommend_for(plan);
+  plan.rivalry = find_rivalry(workload, {ranks}, ranks_a_node, machine);
   return plan;
 }
 
@@ -113,6 +120,7 @@ ScalingCurve make_scaling_curve(const Workload& workload, const std::set<int>& r
       point.misfit = error.what();
     }
   }
+  curve.rivalry = find_rivalry(workload, rank_counts, ranks_a_node, machine);
   return curve;
 }
 

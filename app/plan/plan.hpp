@@ -10,6 +10,8 @@
 #include "halolab/mesh/tiling.hpp"
 #include "plan/hanging_size.hpp"
 #include "plan/machine.hpp"
+#include "plan/rivalry.hpp"
+#include "plan/slab_model.hpp"
 #include "workloads/workload.hpp"
 
 // What a job would do, worked out on one process without MPI.
@@ -26,6 +28,7 @@ struct PlannedJob {
   Nodes nodes;  // which the ranks fill in order
   Decomposition decomposition;
   Load load;
+  std::optional<SlabModel> slabs{};  // if it works on whole lines
 
   const ModeSpec& own_mode() const { return workload.config().exchange.options.mode; }
   int halo_of_run(const ModeSpec& mode) const {
@@ -40,7 +43,7 @@ struct PlannedJob {
 // Seconds of an average iteration, on the rank with the most to do.
 struct IterationTime {
   double compute = 0.0;
-  double exchange = 0.0;  // with packing and regrouping, and without what overlap hides
+  double exchange = 0.0;  // with packing and all other messages, and without what overlap hides
   double reduce = 0.0;
   double resolution = 0.0;  // the least gain on it that the model can vouch for
 
@@ -75,6 +78,7 @@ struct Plan {
   Footprint most_memory{};        // of any other rank
   std::vector<ModePlan> modes{};  // each with the halo that `run` would use
   Recommendation best{};          // of the safe modes, at any halo
+  std::optional<Rivalry> rivalry{};
 };
 
 // The input's own mode on one number of ranks.
@@ -95,10 +99,13 @@ struct ScalingCurve {
   const Machine& machine;
   std::optional<int> ranks_a_node;
   std::vector<CurvePoint> points{};
+  std::optional<Rivalry> rivalry{};
 };
 
 // Without `ranks_a_node`, every rank has a node of its own if the machine's network between nodes
 // is known, and otherwise all share one.
+PlannedJob planned_job(const Workload& workload, const TileRequest& asked, int ranks,
+                       std::optional<int> ranks_a_node, const Machine& machine);
 Plan make_plan(const Workload& workload, int ranks, std::optional<int> ranks_a_node,
                const Machine& machine);
 ScalingCurve make_scaling_curve(const Workload& workload, const std::set<int>& rank_counts,

@@ -1,5 +1,6 @@
 #include "job/deadlock_report.hpp"
 #include "job/tiles.hpp"
+#include "plan/method_summary.hpp"
 #include "plan/plan.hpp"
 
 namespace halolab::app {
@@ -127,6 +128,7 @@ Json plan_report(const Plan& plan) {
         {"other_ranks", plan.most_memory.fields},
         {"resident_rank_0", plan.root_memory.resident},
         {"resident_other_ranks", plan.most_memory.resident}}},
+      {"slabs", slabs_json(job.slabs)},
       {"nodes", nullptr},
       {"model", machine.worst_network ? network_json(*machine.worst_network) : Json()},
       {"best", best_mode_json(plan.best)},
@@ -137,6 +139,7 @@ Json plan_report(const Plan& plan) {
                        {"off_node_bytes", traffic.off_node_bytes}};
   }
   report.update(tilings_json(plan));
+  report.update(method_keys(job.workload, plan.rivalry));
   for (const ModePlan& row : plan.modes) {
     report["verdicts"][std::string(name(row.mode))] = name(row.forecast.verdict);
     report["modes"].push_back(mode_json(job, row));
@@ -147,6 +150,7 @@ Json plan_report(const Plan& plan) {
 
 Json scaling_curve_report(const ScalingCurve& curve) {
   Json report = keys_of_any_plan(curve.workload, curve.machine);
+  report.update(method_keys(curve.workload, curve.rivalry));
   for (const CurvePoint& point : curve.points) report["curve"].push_back(curve_point_json(point));
   return report;
 }

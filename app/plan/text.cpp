@@ -8,6 +8,7 @@
 #include "job/deadlock_report.hpp"
 #include "job/text.hpp"
 #include "job/tiles.hpp"
+#include "plan/method_summary.hpp"
 #include "plan/plan.hpp"
 
 namespace halolab::app {
@@ -201,12 +202,17 @@ std::string plan_text(const Plan& plan) {
   };
   add("tiles", tile_sizes_line(plan));
   add("messages", traffic_line(plan.traffic));
+  if (job.slabs) {
+    add("slabs", slabs_line(*job.slabs, tiles.ranks()));
+    add("transposes", transposes_line(*job.slabs));
+    add("tree", tree_line(*job.slabs));
+  }
   add("nodes", nodes_line(plan));
   add("memory", memory_line(plan));
   add("best tiles", best_tilings_line(plan));
   const int nodes = job.nodes.count();
-  return fmt::format("{}\n\n{}\n\n{}\n\n{}\n\n{}", text, modes_table(plan), own_mode_text(plan),
-                     best_mode_text(plan),
+  return fmt::format("{}\n\n{}\n\n{}\n\n{}\n\n{}{}", text, modes_table(plan), own_mode_text(plan),
+                     best_mode_text(plan), method_paragraphs(job.workload, plan.rivalry),
                      premises_text(job.machine, nodes, nodes < tiles.ranks()));
 }
 

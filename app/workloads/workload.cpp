@@ -30,6 +30,11 @@ std::unique_ptr<const Workload> choose_workload(const Job& job, Config config, b
   return std::make_unique<StencilCode>(std::move(config), std::move(active));
 }
 
+std::unique_ptr<const Workload> choose_workload_to_plan(const Job& job, Config config) {
+  if (config.workload) return choose_workload(job, std::move(config));
+  return Poisson::foreseen(std::move(config));
+}
+
 Decomposition Workload::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {
   return halolab::decompose(config_.grid, config_.boundaries, asked, ranks, nodes);
 }

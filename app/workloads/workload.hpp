@@ -48,6 +48,15 @@ class Workload {
     std::string setting_to_match{};  // if it has another label, the KEY=VALUE that undoes that
   };
 
+  // Another way to the same answer, which may be faster on many ranks.
+  struct Rival {
+    std::unique_ptr<const Workload> workload;
+    std::string setting;  // the KEY=VALUE that chooses it
+    // How many iterations' time a whole solve usually takes, set-up included.
+    double iterations;
+    double own_iterations;
+  };
+
   explicit Workload(Config config) : config_(std::move(config)) {}
   virtual ~Workload() = default;
 
@@ -71,6 +80,9 @@ class Workload {
   virtual Footprint memory(const RunShape& shape, int rank) const = 0;
   // As if every cell were active.
   virtual IterationWork work(const Distribution& distribution) const = 0;
+  virtual std::optional<Rival> rival() const { return std::nullopt; }
+  // Sentences for a plan, if these answers rest on a guess about values that only a run reads.
+  virtual std::string assumption() const { return {}; }
 
   // Collective. Refuses files that the run could not write. The run refers to the workload.
   virtual std::unique_ptr<Run> start_run(const RunContext& context) const = 0;
@@ -95,5 +107,7 @@ class Workload {
 // to go on as its checkpoint began.
 std::unique_ptr<const Workload> choose_workload(const Job& job, Config config,
                                                 bool restarts = false);
+// The same for `plan`, which samples the values that a run would survey, and refuses likewise.
+std::unique_ptr<const Workload> choose_workload_to_plan(const Job& job, Config config);
 
 }  // namespace halolab::app

@@ -1,6 +1,7 @@
 """Environments that load a library of the tests in front of the program's own."""
 
 import os
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
@@ -18,6 +19,17 @@ def preloading(halolab, name, **variables):
     if not library.exists():
         pytest.skip(f"{library} is built with the tests, beside a program that is not installed")
     return {**loading(library), **variables}
+
+
+def sent_in_run(halolab, case, ranks, settings):
+    """How often each (rank, peer, bytes) was sent."""
+    halolab("run", case, ranks=ranks, settings=settings, env=preloading(halolab, "counting_mpi"))
+    sent = Counter()
+    for rank in range(ranks):
+        for line in (halolab.folder / f"sent.{rank}").read_text().splitlines():
+            peer, size, count = map(int, line.split())
+            sent[rank, peer, size] = count
+    return sent
 
 
 @contextmanager

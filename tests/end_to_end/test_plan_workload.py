@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import pytest
-from faults import preloading
+from faults import sent_in_run
 
 # A cell has 3 * 5 * 4 + 2 * 8 + 4 = 80 bytes.
 FIELDS = """
@@ -43,17 +43,6 @@ def case(halolab):
 
 def row_of(plan, mode):
     return next(row for row in plan["modes"] if row["mode"] == mode)
-
-
-def sent_in_run(halolab, case, ranks, settings):
-    """How often each (rank, peer, bytes) was sent."""
-    halolab("run", case, ranks=ranks, settings=settings, env=preloading(halolab, "counting_mpi"))
-    sent = Counter()
-    for rank in range(ranks):
-        for line in (halolab.folder / f"sent.{rank}").read_text().splitlines():
-            peer, size, count = map(int, line.split())
-            sent[rank, peer, size] = count
-    return sent
 
 
 def assert_planned(halolab, case, ranks, settings, sent, exchanges):

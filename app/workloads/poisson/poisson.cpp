@@ -1,5 +1,7 @@
 #include "workloads/poisson/poisson.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "halolab/exchange/field_exchanger.hpp"
@@ -8,6 +10,8 @@
 #include "halolab/io/input_data.hpp"
 #include "halolab/io/sibling.hpp"
 #include "halolab/solver/cost.hpp"
+#include "halolab/solver/model/separability.hpp"
+#include "workloads/poisson/sampled_outline.hpp"
 
 namespace halolab::app {
 namespace {
@@ -79,13 +83,34 @@ Poisson::Poisson(Config input, bool resumes)
   require_one_halo(config());
 }
 
+std::unique_ptr<const Workload> Poisson::foreseen(Config input) {
+  auto poisson = std::make_unique<Poisson>(std::move(input));
+  const Config& config = poisson->config();
+  const bool is_automatic = config.solver.method == Method::automatic;
+  if (!is_automatic && !poisson->method_.separates) return poisson;
+  const MethodSpec at_best = validated_method(config.solver, sampled_outline(config));
+  const bool is_in_doubt = at_best.separates && obstacle_to_separation(config.outline());
+  if (is_in_doubt) {
+    poisson->assumption_ = fmt::format(
+        "Only the values of all cells can tell whether this problem is separable.\n"
+        "The plan assumes that it is{}.",
+        is_automatic ? " not. If it is, the run solves it directly, on these tiles"
+                     : ". If it is not, the run is refused");
+  }
+  if (!is_in_doubt || !is_automatic) {
+    poisson->method_ = at_best;
+    poisson->planned_.solver.method = at_best.name;
+  }
+  return poisson;
+}
+
 Decomposition Poisson::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {
-  return Workload::decompose(suited_to(method_, config().grid, ranks, asked), ranks, nodes);
+  return Workload::decompose(suited_to(laid_out_for_, config().grid, ranks, asked), ranks, nodes);
 }
 
 int Poisson::halo(const Decomposition& tiles, const ModeSpec& mode,
                   std::optional<int> asked) const {
-  return choose_halo(tiles, method_, mode, asked);
+  return choose_halo(tiles, laid_out_for_, mode, asked);
 }
 
 Pattern Poisson::pattern(const Distribution& distribution) const {
@@ -109,6 +134,19 @@ IterationWork Poisson::work(const Distribution& distribution) const {
     level.updates *= price;
   }
   return work;
+}
+
+// Multigrid takes 2 cycles on a smooth source, and 6 on a rough one. CG takes about 9 iterations on
+// layers, and its set-up another.
+std::optional<Workload::Rival> Poisson::rival() const {
+  if (!method_.separates || has_fixed_count(config().solver)) return std::nullopt;
+  Config iterative = config();
+  const Method method = iterative.solver.method = best_iterative_method(iterative.outline());
+  iterative.solver.preconditioner = Preconditioner::multigrid;
+  return Rival{.workload = std::make_unique<Poisson>(std::move(iterative)),
+               .setting = "solver.method=" + std::string(name(method)),
+               .iterations = method == Method::multigrid ? 4.0 : 10.0,
+               .own_iterations = 1};
 }
 
 // Unless the input names a method, a fixed number of Jacobi sweeps stands in for its solve.

@@ -11,6 +11,8 @@ class Poisson final : public Workload {
  public:
   // If it `resumes`, it is to read a checkpoint that seems to be there.
   explicit Poisson(Config input, bool resumes = false);
+  // With the method that a run will likely settle on, once it has surveyed the cells.
+  static std::unique_ptr<const Workload> foreseen(Config input);
 
   std::string_view label() const override { return name(method_.name); }
   Decomposition decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const override;
@@ -19,6 +21,8 @@ class Poisson final : public Workload {
   Pattern pattern(const Distribution& distribution) const override;
   Footprint memory(const RunShape& shape, int rank) const override;
   IterationWork work(const Distribution& distribution) const override;
+  std::optional<Rival> rival() const override;
+  std::string assumption() const override { return assumption_; }
 
   std::unique_ptr<Run> start_run(const RunContext& context) const override;
 
@@ -29,8 +33,10 @@ class Poisson final : public Workload {
 
  private:
   bool resumes_;
-  Config planned_;  // the input, with the method that the tiles, the halo and the memory are for
+  Config planned_;  // the input, with the method that the memory is for
   MethodSpec method_;
+  MethodSpec laid_out_for_ = method_;  // a run fixes its tiles and halo before it sees a cell
+  std::string assumption_;
 };
 
 }  // namespace halolab::app

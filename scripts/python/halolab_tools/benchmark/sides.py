@@ -61,8 +61,8 @@ class Sides:
     def solve_and_save(self, launch: Launch, cells: int, method: str, problem: Problem) -> Any:
         output = self.scratch / "u.h5"
         output.unlink(missing_ok=True)
-        settings = {**problem.settings_in(self.scratch, cells), "output.file": str(output),
-                    "output.fields": ["u"]}
+        settings: Settings = {**problem.settings_in(self.scratch, cells),
+                              "output.file": str(output), "output.fields": ["u"]}
         return launch.solve(cells, method, settings, problem.example)
 
     def saved_u(self) -> Array:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "halolab/solver/model/equation.hpp"
@@ -21,9 +23,20 @@ struct LevelWork {
   double overlapped_share = 1.0;  // of the computing, in passes that follow a hideable exchange
 };
 
+// Work on whole lines. The cells move from the tiles to slabs and back, and a binary tree joins the
+// slabs' blocks in pairs.
+struct SlabWork {
+  Along along;
+  double updates;           // of each cell of a slab, as for a level
+  double updates_a_pair;    // of each cell of one line
+  std::int64_t bytes_up;    // of a message towards the tree's root
+  std::int64_t bytes_down;  // and of its answer
+};
+
 struct IterationWork {
   std::vector<LevelWork> levels;  // the finest first
   double reductions = 0.0;
+  std::optional<SlabWork> slabs{};
 
   // Its ranks are those of the last level, or fewer.
   LevelWork& add_level(const Distribution& distribution, Ghosts needed) {

@@ -90,7 +90,7 @@ struct Equation {
     if (k_y) known.k_y = k_y->outline();
     for (const Side edge : edges) known.goes_by_face[edge] = faces[edge].has_value();
     known.common_condition = common_condition;
-    if (has_closed_lines) known.local_feature = "a layer with k = 0";
+    if (has_closed_lines) known.local_feature = closed_layer;
     if (parts > 0)
       known.local_feature = part_names.empty() ? "a part of a side" : part_names.front();
     if (regions > 0) known.local_feature = region_names.empty() ? "a region" : region_names.front();

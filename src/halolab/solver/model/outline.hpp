@@ -21,6 +21,8 @@ struct NumberOrField {
   Variation may_vary{is_field, is_field};
 };
 
+inline constexpr const char* closed_layer = "a layer with k = 0";  // as a local feature
+
 // All that is known of an equation apart from its cells' values. The method, the halo and the
 // memory follow from it. Once the cells have been surveyed, it knows more of what does not vary.
 struct Outline {

@@ -72,13 +72,20 @@ MethodMemory memory(const SolverShape& shape) {
   return {.touches_spare = true, .own = own};
 }
 
+// Of the first iteration, which is usually the only one. Its level only checks the answer.
 template <Along along>
 void count_work(const Geometry& geometry, int, IterationWork& work) {
   constexpr double time_of_update = 0.4;
   LevelWork& finest = work.levels.front();
   finest.exchanges = finest.hideable = 1;
-  finest.passes = 3;
-  finest.updates = time_of_solve(geometry, along) / time_of_update;
+  finest.passes = finest.updates = 1;
+  const std::int64_t line_bytes =
+      pitch_for(component(geometry, along).cells) * std::int64_t{sizeof(double)};
+  work.slabs = {.along = along,
+                .updates = time_of_solve(geometry, along) / time_of_update - finest.updates,
+                .updates_a_pair = Stretches::arrays,
+                .bytes_up = Stretches::arrays * line_bytes,
+                .bytes_down = Stretches::arrays_of_ends * line_bytes};
 }
 
 template <Along along>

@@ -1,0 +1,87 @@
+#include "workloads/poisson/sampled_outline.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "halolab/input/expression.hpp"
+#include "halolab/solver/assembly/material.hpp"
+
+namespace halolab::app {
+namespace {
+
+constexpr int most_points_on_line = 1 << 18;
+constexpr int most_points_each_way = 1 << 9;
+
+struct Sampled {
+  Variation variation{false, false};
+  double least = INFINITY;  // of the values that were seen
+};
+
+std::vector<double> spread_centres(const Axis& axis, int most) {
+  const std::int64_t count = std::min(axis.cells, most);
+  std::vector<double> centres(count);
+  for (std::int64_t n = 0; n < count; ++n)
+    centres[n] =
+        axis.centre(static_cast<int>(n * (axis.cells - 1) / std::max<std::int64_t>(count - 1, 1)));
+  return centres;
+}
+
+Sampled sample_at(const std::vector<double>& xs, const std::vector<double>& ys,
+                  const Config& config, const FieldInput& input) {
+  if (input.number() != nullptr) return {.least = *input.number()};
+  const auto* formula = std::get_if<Formula>(&input.from);
+  if (formula == nullptr || !formula->data.empty()) return {};
+  std::vector<double> values(xs.size() * ys.size());
+  expression_in(config, formula->text).tabulate({xs, ys, values.data(), std::ssize(xs)});
+  Sampled found;
+  for (std::size_t n = 0; n < values.size(); ++n) {
+    const std::size_t column = n % xs.size();
+    found.variation.x |= std::islessgreater(values[n], values[n - column]);
+    found.variation.y |= std::islessgreater(values[n], values[column]);
+    found.least = std::min(found.least, values[n]);
+  }
+  return found;
+}
+
+Sampled sample_cells(const Config& config, const FieldInput& input) {
+  const auto [along_x, along_y] = input.outline().may_vary;
+  const int most = along_x && along_y ? most_points_each_way : most_points_on_line;
+  return sample_at(spread_centres(config.grid.x, along_x ? most : 1),
+                   spread_centres(config.grid.y, along_y ? most : 1), config, input);
+}
+
+// A Robin side whose alpha may be 0 throughout may be a Neumann side.
+std::optional<Boundary> sample_condition(const Config& config, Side side) {
+  const auto faces = [&](const Axis& axis, int outward) {
+    if (outward == 0) return spread_centres(axis, most_points_on_line);
+    return std::vector{outward < 0 ? axis.lower : axis.upper};
+  };
+  const auto [variation, least] =
+      sample_at(faces(config.grid.x, offset(side).x), faces(config.grid.y, offset(side).y), config,
+                config.walls[side].alpha);
+  if (variation.x || variation.y) return std::nullopt;
+  const bool holds_u = least > 0 && std::isfinite(least);
+  return holds_u ? Boundary{BoundaryType::robin, least} : Boundary{BoundaryType::neumann};
+}
+
+}  // namespace
+
+Outline sampled_outline(const Config& config) {
+  Outline outline = config.outline();
+  if (!outline.local_feature.empty()) return outline;
+  const auto sample_k = [&](const FieldInput& input, NumberOrField& k) {
+    const auto [variation, least] = sample_cells(config, input);
+    k.may_vary = variation;
+    if (least < least_open_k(config.grid) && !(variation.x && variation.y))
+      outline.local_feature = closed_layer;
+  };
+  sample_k(config.coefficient, outline.k);
+  if (config.coefficient_y && outline.k_y) sample_k(*config.coefficient_y, *outline.k_y);
+  outline.c.may_vary = sample_cells(config, config.reaction).variation;
+  for (const Side side : edges) {
+    if (outline.goes_by_face[side]) outline.common_condition[side] = sample_condition(config, side);
+  }
+  return outline;
+}
+
+}  // namespace halolab::app

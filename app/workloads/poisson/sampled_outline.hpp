@@ -1,0 +1,12 @@
+#pragma once
+
+#include "halolab/input/config.hpp"
+
+namespace halolab::app {
+
+// What a survey of the cells can find at best, from a sample of each formula's values and without
+// reading a dataset. Whatever is not seen to vary counts as constant, so any obstacle to separation
+// that it has is certain.
+Outline sampled_outline(const Config& config);
+
+}  // namespace halolab::app
