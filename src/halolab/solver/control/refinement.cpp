@@ -75,6 +75,8 @@ void Refinement::step() {
   const bool first = steps_++ == 0;
   if (first) walls_.remove_anchor_values(b);
   pockets_.centre(correction);
+  // The base keeps its mean for good, and the rounding of a large one must not stay in it.
+  if (first) pockets_.centre(correction);
   level_.exchange(correction);
   level_.compute(Work::residual, [&] {
     const Cells base = first ? Cells{} : base_.cells();

@@ -3,6 +3,7 @@
 // fills in each block and turns it back into cells.
 #include "halolab/solver/methods/direct/direct.hpp"
 
+#include "halolab/field/statistics.hpp"
 #include "halolab/solver/methods/direct/block.hpp"
 #include "halolab/solver/methods/direct/block_tree.hpp"
 #include "halolab/solver/methods/direct/response.hpp"
@@ -41,6 +42,17 @@ class DirectSolve final : public Iteration {
   void reset() override {}
   double response_to_largest() const override { return largest_response(op_); }
 
+  // Beside a weak reaction, even a residual that is all rounding can be too large for the bound.
+  bool can_estimate_error() const override { return true; }
+  double largest_correction(double) override {
+    const Field& correction = system_.spare;
+    store_residual(level_, system_, correction);
+    pockets_.balance(correction);
+    solve(correction, correction);
+    pockets_.centre(correction);
+    return max_magnitude(level_.comm(), correction);
+  }
+
   void advance(std::int64_t done, int count) override {
     for (std::int64_t iteration = done; iteration < done + count; ++iteration) {
       if (std::exchange(system_.u_is_zero, false)) {
@@ -48,6 +60,9 @@ class DirectSolve final : public Iteration {
         continue;
       }
       const Field& correction = system_.spare;
+      // Correcting a guess that was far off leaves a singular problem's u with a large mean, beside
+      // which it has no room for its last digits.
+      if (iteration > 0) level_.timed(Work::vectors, [&] { pockets_.centre(system_.u); });
       store_residual(level_, system_, correction);
       // What rounding leaves of a singular problem's mean would all gather in one line.
       if (iteration > 0) level_.timed(Work::vectors, [&] { pockets_.balance(correction); });
