@@ -320,7 +320,10 @@ TEST(PublicExchange, ExplainsADeadlockOnAllRanksAndThenGoesOn) {
   const Labelled<double> cells(domain, {}, 1);
   EXPECT_THAT([&] { HaloExchange(domain, 1, Mode::blocking).exchange(cells.view()); },
               explains("MPI_Send"));
-  EXPECT_THAT([&] { Solver(domain, Model{}, {}, Mode::ssend); }, explains("MPI_Ssend"));
+  for (const Method method : {Method::automatic, Method::multigrid}) {
+    EXPECT_THAT([&] { Solver(domain, Model{}, {.method = method}, Mode::ssend); },
+                explains("MPI_Ssend"));
+  }
   HaloExchange(domain, 1, Mode::chain).exchange(cells.view());
   EXPECT_EQ(cells.wrong_cells(), 0);
 }

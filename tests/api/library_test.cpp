@@ -66,9 +66,9 @@ TEST(Library, ExchangesTheHalosOfTheCallersArray) {
 }
 
 // The grid is large enough for Kokkos's threads, and the answer small enough to be subnormal.
-TEST(Library, GivesTheSameBitsWhateverTheCallersArithmetic) {
+void expect_same_bits_in_any_arithmetic(const ValueAt& coefficient) {
   const Domain domain(world().get(), {{231, 0, 0.7}, {150}});
-  const Array k = array_of(domain, 0, [](int i, int j) { return 1.1 + (i * j) % 7; });
+  const Array k = array_of(domain, 0, coefficient);
   const Array f = array_of(domain, 0, [](int i, int j) { return 1e-305 * (i - 0.3 * j); });
   const auto answer = [&] {
     Solver solver(domain, k, {.tolerance = 0, .max_iterations = 3});
@@ -86,6 +86,12 @@ TEST(Library, GivesTheSameBitsWhateverTheCallersArithmetic) {
     EXPECT_EQ(cells_that_differ(odd_u, u, 0) + cells_that_differ(odd_flux, flux, 0), 0);
     EXPECT_EQ(odd_outflow, outflow);
   }
+}
+
+// Layers go to the direct solver, if there is one.
+TEST(Library, GivesTheSameBitsWhateverTheCallersArithmetic) {
+  expect_same_bits_in_any_arithmetic([](int i, int j) { return 1.1 + (i * j) % 7; });
+  expect_same_bits_in_any_arithmetic([](int, int j) { return 1.1 + j % 7; });
 }
 
 TEST(Library, KeepsTheLastFluxesWhenItRefusesAnArray) {
@@ -109,7 +115,7 @@ TEST(Library, ShowsItsPhasesAndLevelsToKokkosTools) {
   });
   tools::set_pop_region_callback([] { open_regions.pop_back(); });
   const Domain domain(world().get(), {{96}, {80}}, channel());
-  const Outcome outcome = Solver(domain, 1.0)
+  const Outcome outcome = Solver(domain, 1.0, {.method = Method::multigrid})
                               .solve(array_of(domain, 0, [](int, int) { return 1.0; }),
                                      array_of(domain, 0, [](int, int) { return 0.0; }));
   EXPECT_TRUE(outcome.solved());
@@ -128,8 +134,10 @@ int fields_allocated = 0;
 TEST(Library, SolvesAgainWithoutAllocatingEvenAfterANotANumber) {
   const Grid grid{{96}, {80}};
   const Domain domain(world().get(), grid, channel());
-  Solver uniform(domain, 2.0);
-  Solver varying(domain, array_of(domain, 2, [](int, int) { return 2.0; }));
+  const Array k = array_of(domain, 2, [](int, int) { return 2.0; });
+  Solver uniform(domain, 2.0, {.method = Method::multigrid});
+  Solver varying(domain, k, {.method = Method::cg});
+  Solver separable(domain, k);
   // An eigenvector of the discrete operator, so the answer is exact.
   const auto wave = [&](int i, int j) {
     return std::cos(2 * pi * grid.x.centre(i)) * std::sin(pi * grid.y.centre(j));
@@ -139,7 +147,7 @@ TEST(Library, SolvesAgainWithoutAllocatingEvenAfterANotANumber) {
   const Array f = array_of(domain, 0, [&](int i, int j) { return eigenvalue * wave(i, j); });
   const Array broken = array_of(domain, 0, [](int, int) { return std::nan(""); });
 
-  for (Solver* solver : {&uniform, &varying}) {
+  for (Solver* solver : {&uniform, &varying, &separable}) {
     const Array u = domain.make_array();
     const Array huge = array_of(domain, 0, [](int i, int) { return i % 2 == 0 ? 1e308 : -1e308; });
     EXPECT_THROW(std::ignore = solver->solve(broken, u), Error);
@@ -165,9 +173,13 @@ TEST(Library, TakesWallValuesAndTheCallersTiles) {
   const Domain domain(world().get(), {{8}, {12}}, channel(), widths);
   WallValues walls;
   walls[Side::top].assign(8, 12.0);
-  const Array u = domain.make_array();
-  EXPECT_EQ(Solver(domain).solve(domain.make_array(), u, walls).status, Status::converged);
-  EXPECT_EQ(cells_that_differ(u, array_of(domain, 0, [](int, int j) { return j + 0.5; }), 1e-5), 0);
+  for (const Method method : {Method::automatic, Method::multigrid}) {
+    const Array u = domain.make_array();
+    Solver solver(domain, 1.0, {.method = method});
+    EXPECT_EQ(solver.solve(domain.make_array(), u, walls).status, Status::converged);
+    EXPECT_EQ(cells_that_differ(u, array_of(domain, 0, [](int, int j) { return j + 0.5; }), 1e-5),
+              0);
+  }
 }
 
 // The upper half of the grid is all holes, so the lower half is a grid of its own, without flow
@@ -242,23 +254,27 @@ TEST(Library, TakesImplicitHeatSteps) {
   const auto mode = [&](double size) {
     return array_of(domain, 0, [&](int, int j) { return size * std::sin(pi * y.centre(j)); });
   };
-  Solver solver(domain, Model{.reaction = 1 / dt});
-  const Array u = domain.make_array();
-  for (int step = 0; step < 3; ++step) {
-    ASSERT_TRUE(solver.solve(mode(std::pow(decay, -step) / dt), u).solved());
-    EXPECT_EQ(cells_that_differ(u, mode(std::pow(decay, -step - 1)), 1e-7), 0);
+  for (const Method method : {Method::automatic, Method::multigrid}) {
+    Solver solver(domain, Model{.reaction = 1 / dt}, {.method = method});
+    const Array u = domain.make_array();
+    for (int step = 0; step < 3; ++step) {
+      ASSERT_TRUE(solver.solve(mode(std::pow(decay, -step) / dt), u).solved());
+      EXPECT_EQ(cells_that_differ(u, mode(std::pow(decay, -step - 1)), 1e-7), 0);
+    }
   }
 }
 
 TEST(Library, APointOnTheAxisFlowsOutOfTheWholeRevolution) {
   const Domain domain(world().get(), {{16}, {12}});
-  Solver solver(domain, Model{.geometry = Coordinates::axisymmetric});
-  ASSERT_TRUE(
-      solver.solve(domain.make_array(), domain.make_array(), {}, {}, {{0.0, 0.5, 4.0}}).solved());
-  const auto [axis, mantle, bottom, top] = solver.flows().outflow.values;
-  EXPECT_EQ(axis, 0.0);
-  EXPECT_NEAR(mantle + 2 * top, 4.0, 1e-5);
-  EXPECT_NEAR(bottom, top, 1e-5);
+  for (const Method method : {Method::automatic, Method::cg}) {
+    Solver solver(domain, Model{.geometry = Coordinates::axisymmetric}, {.method = method});
+    ASSERT_TRUE(
+        solver.solve(domain.make_array(), domain.make_array(), {}, {}, {{0.0, 0.5, 4.0}}).solved());
+    const auto [axis, mantle, bottom, top] = solver.flows().outflow.values;
+    EXPECT_EQ(axis, 0.0);
+    EXPECT_NEAR(mantle + 2 * top, 4.0, 1e-5);
+    EXPECT_NEAR(bottom, top, 1e-5);
+  }
 }
 
 void expect_refused(const std::string& words, const std::function<void()>& action) {

@@ -189,6 +189,7 @@ TEST_F(CInterface, ComputesInItsOwnArithmeticAndCallsBackInTheCallers) {
   const double cells[]{231, 150};
   succeeds(halolab_set_list(input_, "grid.cells", cells, 2));
   succeeds(halolab_set_text(input_, "equation.coefficient", "1.1 + x / 3"));
+  succeeds(halolab_set_text(input_, "solver.method", "cg"));
   succeeds(halolab_input_tile(input_, &tile_));
   const Values f(tile_, source);
   const Values usual(tile_, zero);

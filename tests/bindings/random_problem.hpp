@@ -103,8 +103,20 @@ inline RandomProblem random_problem(Random& random) {
   if (one_in(6))
     problem.x_cells = random.one_of(std::vector<std::vector<int>>{{12}, {3, 4, 5}, {11}});
   problem.mode = random.one_of(std::vector{Mode::nonblocking, Mode::overlap, Mode::sendrecv});
-  if (one_in(3)) problem.options.method = static_cast<Method>(random.between(1, 4));
+  if (one_in(3)) problem.options.method = static_cast<Method>(random.between(1, 5));
   problem.options.tolerance = usually(1e-6);
+  return problem;
+}
+
+// Its arrays then vary one way only, so that it is separable unless a side or a k of 0 forbids it.
+inline RandomProblem in_layers(Random& random, RandomProblem problem) {
+  const Box layer = random.coin() ? Box{{5, 7}, {0, 9}} : Box{{0, 12}, {2, 5}};
+  for (Patched* term : {&problem.k, &problem.c, problem.k_y ? &*problem.k_y : &problem.k}) {
+    if (term->patch) term->patch = layer;
+  }
+  problem.regions.clear();
+  problem.parts.clear();
+  problem.options.method = random.between(0, 2) == 0 ? Method::automatic : Method::direct;
   return problem;
 }
 

@@ -35,9 +35,12 @@ class WouldHang : public ::testing::Test {
 // Aggregation has exchanges of several kinds, and coarse levels on only some of the ranks.
 TEST_F(WouldHang, AModeIsRefusedOnlyIfItDeadlocks) {
   ASSERT_EQ(halolab_set_text(input_, "equation.coefficient", "1 + x"), HALOLAB_SUCCESS);
-  EXPECT_EQ(code_of_solver("ssend"), HALOLAB_BAD_INPUT);
-  EXPECT_THAT(halolab_message(), ::testing::HasSubstr("Deadlock in mode ssend"));
-  EXPECT_EQ(code_of_solver("chain"), HALOLAB_SUCCESS) << halolab_message();
+  for (const char* method : {"cg", "auto"}) {
+    ASSERT_EQ(halolab_set_text(input_, "solver.method", method), HALOLAB_SUCCESS);
+    EXPECT_EQ(code_of_solver("ssend"), HALOLAB_BAD_INPUT);
+    EXPECT_THAT(halolab_message(), ::testing::HasSubstr("Deadlock in mode ssend"));
+    EXPECT_EQ(code_of_solver("chain"), HALOLAB_SUCCESS) << halolab_message();
+  }
 }
 
 TEST_F(WouldHang, APatternIsRefusedOnlyIfItDeadlocks) {
@@ -46,6 +49,7 @@ TEST_F(WouldHang, APatternIsRefusedOnlyIfItDeadlocks) {
   ASSERT_EQ(halolab_set_texts(input_, "exchange.modes.sound.steps", sound, 3), HALOLAB_SUCCESS);
   ASSERT_EQ(halolab_set_texts(input_, "exchange.modes.bad.steps", receives_first, 2),
             HALOLAB_SUCCESS);
+  ASSERT_EQ(halolab_set_text(input_, "solver.method", "multigrid"), HALOLAB_SUCCESS);
   EXPECT_EQ(code_of_solver("sound"), HALOLAB_SUCCESS) << halolab_message();
   EXPECT_EQ(code_of_solver("bad"), HALOLAB_BAD_INPUT);
   EXPECT_THAT(halolab_message(), ::testing::HasSubstr("Deadlock in mode bad"));

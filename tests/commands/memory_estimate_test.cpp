@@ -42,14 +42,19 @@ TEST(MemoryEstimate, IsCloseToWhatARunAllocates) {
                                     {"solver.method=sor"},
                                     {"solver.method=multigrid"},
                                     {"solver.method=cg", "solver.preconditioner=none"},
-                                    {"equation.coefficient=1 + x"}};
+                                    {"solver.method=cg", "equation.coefficient=1 + x"},
+                                    // With FFTW, these three are direct solves.
+                                    {"solver.method=auto"},
+                                    {"equation.coefficient=1 + y"},
+                                    {"equation.coefficient=1 + x", "decomposition.tiles=rows"}};
   for (const Overrides& overrides : runs) {
     const Config config = parse_config(text, "case.toml", overrides);
     const Distribution spread = app::choose_workload(testing::quiet_job(), config)
                                     ->distribute(world(), config.decomposition);
     const double estimate =
         run_footprint(config, {spread.decomposition, spread.halo}, world().rank()).fields;
-    EXPECT_NEAR(peak_bytes_of_run(config) / estimate, 1.0, 0.15) << overrides.front();
+    EXPECT_NEAR(peak_bytes_of_run(config) / estimate, 1.0, 0.15)
+        << ::testing::PrintToString(overrides);
   }
 }
 

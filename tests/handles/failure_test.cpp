@@ -45,7 +45,8 @@ TEST(Handle, RunningOutOfCommunicatorsIsAnErrorOnAllRanks) {
     int failures = 0;
     for (bool failed = true; failed; failures += failed ? 1 : 0) {
       try {
-        const Solver solver(Domain(MPI_COMM_WORLD, {{24}, {24}}), {}, {}, mode);
+        const Solver solver(Domain(MPI_COMM_WORLD, {{24}, {24}}), {}, {.method = Method::multigrid},
+                            mode);
         failed = false;
       } catch (const Error& error) {
         EXPECT_EQ(error.fault(), Fault::system);

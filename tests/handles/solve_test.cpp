@@ -6,6 +6,7 @@
 #include "exchange/marked_field.hpp"
 #include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/mesh/tiling.hpp"
+#include "halolab/solver/methods/direct/fourier.hpp"
 #include "halolab/solver/solver.hpp"
 #include "handles/ledger.hpp"
 #include "support/world.hpp"
@@ -75,6 +76,7 @@ void expect_no_handles_after_first_iteration(Method method, const ExchangeOption
 class HandlesOfASolve : public ::testing::TestWithParam<Method> {};
 
 TEST_P(HandlesOfASolve, AreMadeByTheFirstIterationAndAllFreed) {
+  if (GetParam() == Method::direct && !direct::has_fftw()) GTEST_SKIP();
   for (const Mode mode : all_modes()) {
     for (const Packing packing : {Packing::datatype, Packing::buffer}) {
       SCOPED_TRACE(std::string(name(mode)) + " " + std::string(name(packing)));
@@ -96,7 +98,7 @@ TEST_P(HandlesOfASolve, AreMadeByTheFirstIterationAndAllFreed) {
 
 INSTANTIATE_TEST_SUITE_P(Methods, HandlesOfASolve,
                          ::testing::Values(Method::jacobi, Method::sor, Method::multigrid,
-                                           Method::cg),
+                                           Method::cg, Method::direct),
                          [](const auto& test) { return std::string(name(test.param)); });
 
 }  // namespace

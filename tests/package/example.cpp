@@ -25,7 +25,7 @@ bool simulate(MPI_Comm comm) {
     const halolab::Outcome outcome = solver.solve(charge, potential);  // from the last potential
     if (!outcome.solved()) return false;
     halos.exchange(potential);  // ready for a gradient
-    if (tile.contains(0, 0)) std::printf("step %d: %d cycles\n", step, int(outcome.iterations));
+    if (tile.contains(0, 0)) std::printf("step %d: %d iterations\n", step, int(outcome.iterations));
   }
   return true;
 }

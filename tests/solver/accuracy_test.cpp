@@ -9,6 +9,7 @@
 #include "solver/support/direct_solution.hpp"
 #include "solver/support/hard_case.hpp"
 #include "solver/support/one_rank.hpp"
+#include "solver/support/separable_case.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -50,15 +51,13 @@ Sensitivity greens_function_of(Case problem) {
   return found;
 }
 
-TEST_F(Stopping, TheSensitivityBoundsTheGreensFunction) {
-  Random random(12);
-  for (int trial = 0; trial < 400; ++trial) {
-    Case problem = hard_case(random, 1, 7, /*with_features=*/trial >= 150);
-    if (random.coin()) problem.k = {};
+// The direct solver has a bound of its own.
+void expect_bounds_on_the_greens_function(const Case& open) {
+  const Sensitivity exact = greens_function_of(open);
+  for (const Case& problem : iterated_and_direct(open)) {
     SCOPED_TRACE(problem.description());
     const Sensitivity bound =
         Prepared(alone(), problem, plain_distribution(problem)).solver->sensitivity();
-    const Sensitivity exact = greens_function_of(problem);
     EXPECT_LE(exact.to_integral, bound.to_integral * (1 + 1e-12));
     EXPECT_LE(exact.to_largest, bound.to_largest * (1 + 1e-12));
     if (!problem.varies() && problem.uniform_c == 0 && exact.to_integral > 0) {
@@ -67,10 +66,21 @@ TEST_F(Stopping, TheSensitivityBoundsTheGreensFunction) {
   }
 }
 
+TEST_F(Stopping, TheSensitivityBoundsTheGreensFunction) {
+  Random random(12);
+  for (int trial = 0; trial < 400; ++trial) {
+    Case problem = hard_case(random, 1, 7, trial >= 150 ? Extras::features : Extras::none);
+    if (random.coin()) problem.k = {};
+    expect_bounds_on_the_greens_function(problem);
+  }
+  for (int trial = 0; trial < 100; ++trial)
+    expect_bounds_on_the_greens_function(hard_separable_case(random, 1, 7));
+}
+
 TEST_F(Stopping, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {
   const Formula barrier = [](double x, double) { return std::abs(x - 0.5) < 0.125 ? 0.01 : 1.0; };
   for (const SolverOptions& options : every_method()) {
-    const bool varying = options.method == Method::cg;
+    const bool varying = options.method == Method::cg || options.method == Method::direct;
     const double flow = varying ? 1 / (0.75 + 0.25 / 0.01) : 1.0;
     const auto iterations_at = [&](double datum, const Formula& guess) {
       Case problem = channel(32, datum, varying ? barrier : nullptr);
@@ -92,66 +102,82 @@ TEST_F(Stopping, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {
   }
 }
 
+void expect_the_same_in_other_units(const Case& problem) {
+  // Powers of two round alike. These change the units of u, and those of k and the flows.
+  const auto times = [](const Formula& formula, double factor) -> Formula {
+    if (!formula) return {};
+    return [=](double x, double y) { return factor * formula(x, y); };
+  };
+  constexpr double of_u = 0x1p-70;
+  constexpr double of_k = 0x1p100;
+  Case scaled = problem;
+  scaled.uniform_k *= of_k;
+  scaled.k = times(problem.k, of_k);
+  scaled.source = times(problem.source, of_k * of_u);
+  scaled.initial = times(problem.initial, of_u);
+  for (const Side edge : edges) {
+    const bool holds_u = problem.boundaries[edge].type == BoundaryType::dirichlet;
+    scaled.boundaries[edge].alpha *= of_k;
+    scaled.walls[edge] = times(problem.walls[edge], holds_u ? of_u : of_k * of_u);
+  }
+  const Outcome expected = Solved(problem).outcome;
+  const Outcome outcome = Solved(scaled).outcome;
+  EXPECT_EQ(outcome.iterations, expected.iterations) << problem.description();
+  EXPECT_EQ(outcome.accuracy, expected.accuracy) << problem.description();
+}
+
 TEST_F(Stopping, UnitsChangeNothing) {
   Random random(13);
+  for (int trial = 0; trial < 20; ++trial)
+    expect_the_same_in_other_units(iterated(hard_case(random, 4, 20)));
   for (int trial = 0; trial < 20; ++trial) {
-    const Case problem = hard_case(random, 4, 20);
-    // Powers of two round alike. These change the units of u, and those of k and the flows.
-    const auto times = [](const Formula& formula, double factor) -> Formula {
-      if (!formula) return {};
-      return [=](double x, double y) { return factor * formula(x, y); };
-    };
-    constexpr double of_u = 0x1p-70;
-    constexpr double of_k = 0x1p100;
-    Case scaled = problem;
-    scaled.uniform_k *= of_k;
-    scaled.k = times(problem.k, of_k);
-    scaled.source = times(problem.source, of_k * of_u);
-    scaled.initial = times(problem.initial, of_u);
-    for (const Side edge : edges) {
-      const bool holds_u = problem.boundaries[edge].type == BoundaryType::dirichlet;
-      scaled.boundaries[edge].alpha *= of_k;
-      scaled.walls[edge] = times(problem.walls[edge], holds_u ? of_u : of_k * of_u);
-    }
-    const Outcome expected = Solved(problem).outcome;
-    const Outcome outcome = Solved(scaled).outcome;
-    EXPECT_EQ(outcome.iterations, expected.iterations) << problem.description();
-    EXPECT_EQ(outcome.accuracy, expected.accuracy) << problem.description();
+    Case problem = hard_case(random, 4, 20);
+    make_separable(random, random.one_of(both_directions), problem);
+    for (const Case& each : iterated_and_direct(problem)) expect_the_same_in_other_units(each);
   }
 }
 
 TEST_F(Stopping, TheLastCheckIsOfTheAnswerEvenAfterRefinement) {
-  Case problem = channel(16, 1e6, [](double x, double) { return x < 0.5 ? 1.0 : 1e-9; });
-  const Solved solved(problem);
-  ASSERT_TRUE(solved.solver->state().fields.contains("base"));
-  const double reported = solved.outcome.history.back().residual;
-  EXPECT_EQ(reported, max_magnitude(alone(), solved.solver->residual()));
+  const Formula k = [](double x, double) { return x < 0.5 ? 1.0 : 1e-9; };
+  for (Case problem : iterated_and_direct(channel(16, 1e6, k))) {
+    SCOPED_TRACE(problem.description());
+    const Solved solved(problem);
+    ASSERT_TRUE(solved.solver->state().fields.contains("base"));
+    const double reported = solved.outcome.history.back().residual;
+    EXPECT_EQ(reported, max_magnitude(alone(), solved.solver->residual()));
 
-  // The wall's values cost a plain residual its last digits.
-  problem.initial = [u = to_host(solved.u())](double x, double y) {
-    return u.cells()(static_cast<int>(16 * x), static_cast<int>(16 * y));
-  };
-  problem.options.tolerance = 0;
-  problem.options.max_iterations = 0;
-  EXPECT_NEAR(Solved(problem).outcome.history.back().residual, reported, 1e-3 * reported);
+    // The wall's values cost a plain residual its last digits.
+    problem.initial = [u = to_host(solved.u())](double x, double y) {
+      return u.cells()(static_cast<int>(16 * x), static_cast<int>(16 * y));
+    };
+    problem.options.tolerance = 0;
+    problem.options.max_iterations = 0;
+    EXPECT_NEAR(Solved(problem).outcome.history.back().residual, reported, 1e-3 * reported);
+  }
 }
 
 TEST_F(Stopping, FluxesKeepDigitsThatUHasNoRoomFor) {
-  const Solved solved(channel(16, 100, [](double x, double) { return x < 0.5 ? 1.0 : 1e-12; }));
-  const HostField flux = to_host(solved.solver->flux(Side::left));
-  for (int i = 0; i <= 16; ++i) EXPECT_NEAR(flux.cells()(i, 7), 2e-12, 1e-16) << i;
+  const Formula k = [](double x, double) { return x < 0.5 ? 1.0 : 1e-12; };
+  for (const Case& problem : iterated_and_direct(channel(16, 100, k))) {
+    SCOPED_TRACE(problem.description());
+    const Solved solved(problem);
+    const HostField flux = to_host(solved.solver->flux(Side::left));
+    for (int i = 0; i <= 16; ++i) EXPECT_NEAR(flux.cells()(i, 7), 2e-12, 1e-16) << i;
+  }
 }
 
 TEST_F(Stopping, OnlyARangeThatDoublesCannotShowIsCalledSpoilt) {
   for (const auto& [datum, spoilt] : {std::pair{1e9, false}, std::pair{1e14, true}}) {
-    const Case problem = channel(20, datum);
-    const Solved solved(problem);
-    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->flows());
-    EXPECT_TRUE(solved.done());
-    EXPECT_EQ(solved.outcome.spoilt_by_roundoff, spoilt);
-    EXPECT_EQ(errors.u > 1e-4, spoilt);
-    EXPECT_LE(errors.u, solved.outcome.accuracy.u);
-    EXPECT_LT(errors.flow, 1e-6);
+    for (const Case& problem : iterated_and_direct(channel(20, datum))) {
+      SCOPED_TRACE(problem.description());
+      const Solved solved(problem);
+      const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->flows());
+      EXPECT_TRUE(solved.done());
+      EXPECT_EQ(solved.outcome.spoilt_by_roundoff, spoilt);
+      EXPECT_EQ(errors.u > 1e-4, spoilt);
+      EXPECT_LE(errors.u, solved.outcome.accuracy.u);
+      EXPECT_LT(errors.flow, 1e-6);
+    }
   }
 }
 
@@ -173,20 +199,24 @@ TEST_F(Stopping, RoundingTheSourceDoesNotShiftAnIslandBehindABarrier) {
   fed.walls[Side::left] = constant(0.7 / cells);
   fed.source = [](double x, double) { return x > 1.0 / cells && x < 2.0 / cells ? -0.7 : 0; };
 
-  for (const Case& problem : {ring, fed}) {
-    const Solved solved(problem);
-    const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->flows());
-    EXPECT_TRUE(solved.outcome.solved() && !solved.outcome.spoilt_by_roundoff);
-    EXPECT_LE(errors.u, 1e-6) << problem.description();
+  for (const Case& island : {ring, fed}) {
+    for (const Case& problem : iterated_and_direct(island)) {
+      const Solved solved(problem);
+      const Accuracy errors = DirectSolution(problem).errors_of(solved.u(), solved.solver->flows());
+      EXPECT_TRUE(solved.outcome.solved() && !solved.outcome.spoilt_by_roundoff);
+      EXPECT_LE(errors.u, 1e-6) << problem.description();
+    }
   }
 }
 
 TEST_F(Stopping, AnAnswerThatIsFlatBySymmetryGetsNoWarning) {
   for (const int cells : {1, 2}) {
-    const Solved solved(Case{.grid = {{cells}, {cells}}});
-    EXPECT_EQ(solved.outcome.status, Status::converged);
-    EXPECT_FALSE(solved.outcome.spoilt_by_roundoff);
-    EXPECT_NEAR(to_host(solved.u()).cells()(0, 0), 1.0 / (8 * cells), 1e-8);
+    for (const Case& problem : iterated_and_direct({.grid = {{cells}, {cells}}})) {
+      const Solved solved(problem);
+      EXPECT_EQ(solved.outcome.status, Status::converged);
+      EXPECT_FALSE(solved.outcome.spoilt_by_roundoff);
+      EXPECT_NEAR(to_host(solved.u()).cells()(0, 0), 1.0 / (8 * cells), 1e-8);
+    }
   }
 }
 
@@ -194,9 +224,11 @@ TEST_F(Stopping, FlowsThatUnderflowAreCalledSpoilt) {
   Case problem = channel(8, 0.0);
   problem.uniform_k = 1e-200;
   problem.walls[Side::left] = constant(1e-200);
-  const Outcome outcome = Solved(problem).outcome;
-  EXPECT_TRUE(outcome.spoilt_by_roundoff);
-  EXPECT_GE(outcome.accuracy.u, 1);
+  for (const Case& each : iterated_and_direct(problem)) {
+    const Outcome outcome = Solved(each).outcome;
+    EXPECT_TRUE(outcome.spoilt_by_roundoff);
+    EXPECT_GE(outcome.accuracy.u, 1);
+  }
 }
 
 TEST_F(Stopping, WallsAtOneLevelGiveThatLevelAtOnce) {
@@ -233,11 +265,12 @@ TEST_F(Stopping, TheToleranceSetsTheAccuracyAndAnAbsoluteOneIsEnoughAlone) {
 TEST_F(Stopping, TheOutflowsBalanceTheSourceTotal) {
   Random random(14);
   for (int trial = 0; trial < 40; ++trial) {
-    const Case problem = random_case(random, 1, 100);
-    const Solved solved(problem);
-    const auto [left, right, bottom, top] = solved.solver->flows().outflow.values;
-    EXPECT_NEAR(left + right + bottom + top, solved.outcome.source_total, 1e-6)
-        << problem.description();
+    for (const Case& problem : iterated_and_direct(random_case(random, 1, 100))) {
+      const Solved solved(problem);
+      const auto [left, right, bottom, top] = solved.solver->flows().outflow.values;
+      EXPECT_NEAR(left + right + bottom + top, solved.outcome.source_total, 1e-6)
+          << problem.description();
+    }
   }
 }
 

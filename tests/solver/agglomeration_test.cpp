@@ -44,7 +44,7 @@ class EverySafeMode : public ::testing::TestWithParam<Mode> {};
 TEST_P(EverySafeMode, GivesTheBitsOfOneRankWhereMultigridAgglomeratesTwice) {
   if (world().size() < 4) GTEST_SKIP() << "too few ranks to agglomerate twice";
   Random random(100 * world().size() + static_cast<int>(GetParam()));
-  for (const SolverOptions& options : every_method()) {
+  for (const SolverOptions& options : iterative_methods()) {
     Case problem;
     Distribution distribution;
     int draws = 0;

@@ -37,7 +37,7 @@ TEST_F(Answers, EveryMethodAgreesWithADirectSolve) {
   for (int trial = 0; trial < 60; ++trial) {
     Case problem = random_case(random, 1, 12);
     const DirectSolution exact(problem);
-    for (SolverOptions options : every_method()) {
+    for (SolverOptions options : every_method_for(problem)) {
       options.tolerance = 1e-10;
       problem.options = options;
       SCOPED_TRACE(problem.description());
@@ -69,25 +69,26 @@ TEST_F(Answers, TheReportedCellHasTheLargestResidualAndIsTheFirstToHaveIt) {
 TEST_F(Answers, FluxesBalanceTheSourceInEveryCellAndOverall) {
   Random random(3);
   for (int trial = 0; trial < 30; ++trial) {
-    Case problem = random_case(random, 1, 30);
-    problem.options.tolerance = 1e-10;
-    SCOPED_TRACE(problem.description());
-    Solved solved(problem);
-    const Grid& grid = problem.grid;
-    const HostField along_x = to_host(solved.solver->flux(Side::left));
-    const HostField along_y = to_host(solved.solver->flux(Side::bottom));
-    const Field source = field_of(problem.source, grid, grid.box(), 0);
-    const auto divergence = [&](int i, int j) {
-      return (along_x.cells()(i + 1, j) - along_x.cells()(i, j)) / grid.x.spacing() +
-             (along_y.cells()(i, j + 1) - along_y.cells()(i, j)) / grid.y.spacing() +
-             solved.outcome.mean_removed;
-    };
-    EXPECT_LT(largest_error(source, divergence), 1e-7);
+    for (Case problem : iterated_and_direct(random_case(random, 1, 30))) {
+      problem.options.tolerance = 1e-10;
+      SCOPED_TRACE(problem.description());
+      Solved solved(problem);
+      const Grid& grid = problem.grid;
+      const HostField along_x = to_host(solved.solver->flux(Side::left));
+      const HostField along_y = to_host(solved.solver->flux(Side::bottom));
+      const Field source = field_of(problem.source, grid, grid.box(), 0);
+      const auto divergence = [&](int i, int j) {
+        return (along_x.cells()(i + 1, j) - along_x.cells()(i, j)) / grid.x.spacing() +
+               (along_y.cells()(i, j + 1) - along_y.cells()(i, j)) / grid.y.spacing() +
+               solved.outcome.mean_removed;
+      };
+      EXPECT_LT(largest_error(source, divergence), 1e-7);
 
-    const auto [left, right, bottom, top] = solved.solver->flows().outflow.values;
-    const double made = totals_of(alone(), source).sum -
-                        solved.outcome.mean_removed * static_cast<double>(grid.cells());
-    EXPECT_NEAR(left + right + bottom + top, made * grid.x.spacing() * grid.y.spacing(), 1e-7);
+      const auto [left, right, bottom, top] = solved.solver->flows().outflow.values;
+      const double made = totals_of(alone(), source).sum -
+                          solved.outcome.mean_removed * static_cast<double>(grid.cells());
+      EXPECT_NEAR(left + right + bottom + top, made * grid.x.spacing() * grid.y.spacing(), 1e-7);
+    }
   }
 }
 
@@ -109,11 +110,13 @@ TEST_F(Answers, ASourceThatIsAllMeanLeavesNothingToSolve) {
   Case problem{
       .grid = {{37}, {29}}, .source = [](double, double) { return 0.1; }, .initial = noise};
   problem.boundaries.values.fill({BoundaryType::neumann});
-  Solved solved(problem);
-  EXPECT_EQ(solved.outcome.status, Status::converged);
-  EXPECT_EQ(solved.outcome.iterations, 0);
-  EXPECT_DOUBLE_EQ(solved.outcome.mean_removed, 0.1);
-  EXPECT_EQ(max_magnitude(alone(), solved.u()), 0.0);
+  for (const Case& each : iterated_and_direct(problem)) {
+    Solved solved(each);
+    EXPECT_EQ(solved.outcome.status, Status::converged);
+    EXPECT_EQ(solved.outcome.iterations, 0);
+    EXPECT_DOUBLE_EQ(solved.outcome.mean_removed, 0.1);
+    EXPECT_EQ(max_magnitude(alone(), solved.u()), 0.0);
+  }
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "solver/support/hard_case.hpp"
 #include "solver/support/one_rank.hpp"
 #include "solver/support/reacting_case.hpp"
+#include "solver/support/separable_case.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -19,18 +20,27 @@ class Campaign : public OneRank {};
 struct Trial {
   Case problem;
   DirectSolution exact;
+  std::string row;  // of the table
 };
+
+// What "auto" takes where a problem is not separable, on a GPU, and in a build without FFTW.
+const std::string best_iterative = "best iterative";
 
 bool is_slow(const SolverOptions& options) {
   return options.method == Method::jacobi || options.method == Method::sor ||
          options.preconditioner == Preconditioner::none;
 }
 
-// Half of them use the default method. The others would often run for days, so they have a limit.
+// Half of them leave the method open. The others would often run for days, so they have a limit.
 SolverOptions options_of(Random& random) {
-  SolverOptions options = random.coin() ? SolverOptions{} : random.one_of(every_method());
+  SolverOptions options = random.coin() ? SolverOptions{} : random.one_of(iterative_methods());
   if (is_slow(options)) options.max_iterations = 30'000;
   return options;
+}
+
+std::string method_of(const SolverOptions& options) {
+  return options.preconditioner == Preconditioner::none ? "plain cg"
+                                                        : std::string(name(options.method));
 }
 
 // Some get a warm start: the answer of a step in time ago.
@@ -45,19 +55,26 @@ Trial trial_of(Random& random, Case problem, const SolverOptions& options) {
       return u + change * (u - exact.at(0, 0));
     };
   }
-  return {problem, exact};
+  return {problem, exact, method_of(options)};
+}
+
+Trial iterated_trial(Random& random, const Case& problem, const SolverOptions& options) {
+  Trial trial = trial_of(random, problem, options);
+  trial.problem = iterated(trial.problem);
+  if (options.method == Method::automatic) trial.row = best_iterative;
+  return trial;
 }
 
 Trial steady_trial(int seed) {
   Random random(seed);
   const SolverOptions options = options_of(random);
   Case problem = hard_case(random, 2, is_slow(options) ? 20 : random.one_of(std::array{20, 40, 72}),
-                           /*with_features=*/seed % 2 == 1);
+                           seed % 2 == 1 ? Extras::features : Extras::none);
   if (seed % 5 == 4) {
     problem.points.clear();
     add_holes(random, problem);
   }
-  return trial_of(random, problem, options);
+  return iterated_trial(random, problem, options);
 }
 
 // The direct solve of a wide grid takes seconds, so those are rare.
@@ -65,7 +82,15 @@ Trial reacting_trial(int seed) {
   Random random(seed);
   const SolverOptions options = options_of(random);
   const int most_cells_across = is_slow(options) ? 6 : seed % 50 == 49 ? 320 : 24;
-  return trial_of(random, reacting_case(random, most_cells_across), options);
+  return iterated_trial(random, reacting_case(random, most_cells_across), options);
+}
+
+Trial separable_trial(int seed) {
+  Random random(seed);
+  const Case problem = seed % 3 == 2
+                           ? separable_step_in_time(random, 24)
+                           : hard_separable_case(random, 2, random.one_of(std::array{20, 40, 100}));
+  return trial_of(random, problem, {.method = seed % 2 == 0 ? Method::automatic : Method::direct});
 }
 
 bool is_silently_wrong(const Outcome& outcome, const Accuracy& errors) {
@@ -86,9 +111,11 @@ struct Tally {
   int warned_but_right = 0;
   int wrong = 0;
   int understated = 0;
+  std::map<std::int64_t, int> runs_by_iterations;
 
   void add(const Outcome& outcome, const Accuracy& errors) {
     ++runs;
+    ++runs_by_iterations[outcome.iterations];
     unsolved += !outcome.solved();
     warned += outcome.spoilt_by_roundoff;
     warned_but_right += outcome.spoilt_by_roundoff && errors.worst() <= 1e-6;
@@ -97,23 +124,20 @@ struct Tally {
   }
 };
 
-std::string method_of(const SolverOptions& options) {
-  return options.preconditioner == Preconditioner::none ? "plain cg"
-                                                        : std::string(name(options.method));
-}
-
 int problems_asked_for() {
   const char* const asked = std::getenv("HALOLAB_CAMPAIGN");
   return asked != nullptr ? std::stoi(asked) : 100;
 }
 
-void expect_right_answers_and_deserved_warnings(Trial (*trial_of_seed)(int)) {
-  std::map<std::string, Tally> tallies;
+using Tallies = std::map<std::string, Tally>;
+
+Tallies expect_right_answers(Trial (*trial_of_seed)(int)) {
+  Tallies tallies;
   for (int seed = 0; seed < problems_asked_for(); ++seed) {
-    const auto [problem, exact] = trial_of_seed(seed);
+    const auto [problem, exact, own_row] = trial_of_seed(seed);
     const Solved solved(problem);
     const Accuracy errors = exact.errors_of(solved.u(), solved.solver->flows());
-    for (const std::string& row : {method_of(problem.options), std::string("all")}) {
+    for (const std::string& row : {own_row, std::string("all")}) {
       tallies[row].add(solved.outcome, errors);
     }
     const Accuracy& claimed = solved.outcome.accuracy;
@@ -124,14 +148,19 @@ void expect_right_answers_and_deserved_warnings(Trial (*trial_of_seed)(int)) {
                "{:.1e}",
                seed, problem.description(), errors.u, errors.flow, claimed.u, claimed.flow);
   }
-  fmt::print("{:10} {:>6} {:>9} {:>7} {:>16} {:>6} {:>16}\n", "method", "runs", "unsolved",
+  fmt::print("{:14} {:>6} {:>9} {:>7} {:>16} {:>6} {:>16}\n", "method", "runs", "unsolved",
              "warned", "warned but right", "wrong", "above its bound");
   for (const auto& [row, tally] : tallies) {
-    fmt::print("{:10} {:6} {:9} {:7} {:16} {:6} {:16}\n", row, tally.runs, tally.unsolved,
+    fmt::print("{:14} {:6} {:9} {:7} {:16} {:6} {:16}\n", row, tally.runs, tally.unsolved,
                tally.warned, tally.warned_but_right, tally.wrong, tally.understated);
   }
+  return tallies;
+}
+
+void expect_right_answers_and_deserved_warnings(Trial (*trial_of_seed)(int)) {
+  Tallies tallies = expect_right_answers(trial_of_seed);
   EXPECT_LT(4 * tallies["all"].warned_but_right, std::max(tallies["all"].warned, 1));
-  EXPECT_EQ(tallies["auto"].unsolved, 0);
+  EXPECT_EQ(tallies[best_iterative].unsolved, 0);
 }
 
 TEST_F(Campaign, SteadyProblemsThatAreCalledSolvedAreRight) {
@@ -142,11 +171,24 @@ TEST_F(Campaign, StepsInTimeThatAreCalledSolvedAreRight) {
   expect_right_answers_and_deserved_warnings(reacting_trial);
 }
 
+TEST_F(Campaign, SeparableProblemsAreAllSolvedAndRight) {
+  if (!direct::has_fftw()) GTEST_SKIP() << "this build has no direct solver";
+  Tallies tallies = expect_right_answers(separable_trial);
+  EXPECT_EQ(tallies["all"].unsolved, 0);
+  // A u that is constant to its last bits has no range to prove an error small against.
+  EXPECT_LE(tallies["all"].warned_but_right, 1 + tallies["all"].warned / 4);
+  fmt::print("{:>10} {:>11}\n", "iterations", "direct runs");
+  for (const auto& [iterations, runs] : tallies["direct"].runs_by_iterations) {
+    fmt::print("{:10} {:11}\n", iterations, runs);
+    EXPECT_LE(iterations, 10);
+  }
+}
+
 // An absolute tolerance is enough alone, so it can play a rule that looks only at max|r|.
 TEST_F(Campaign, CatchesARuleThatTrustsTheLargestResidual) {
   int fooled = 0;
   for (int seed = 0; seed < 100 && fooled < 3; ++seed) {
-    auto [problem, exact] = steady_trial(seed);
+    auto [problem, exact, row] = steady_trial(seed);
     Case unsolved = problem;
     unsolved.options.max_iterations = 0;
     problem.options.absolute_tolerance = 1e-8 * Solved(unsolved).outcome.scale;

@@ -14,7 +14,8 @@ namespace {
 
 class Convergence : public OneRank {};
 
-void expect_done_within(const Case& problem, std::int64_t iterations) {
+void expect_done_within(Case problem, std::int64_t iterations) {
+  problem = iterated(problem);
   const Solved solved(problem);
   EXPECT_TRUE(solved.done()) << name(solved.outcome.status) << ": " << problem.description();
   EXPECT_LE(solved.outcome.iterations, iterations) << problem.description();
@@ -165,7 +166,7 @@ TEST_F(Convergence, AToleranceBelowRoundoffEndsAsRoundoff) {
   Random random(6);
   for (int trial = 0; trial < 12; ++trial) {
     Case problem = random_case(random, 9, 30);
-    for (SolverOptions options : every_method()) {
+    for (SolverOptions options : every_method_for(problem)) {
       options.tolerance = 1e-30;
       problem.options = options;
       const Outcome outcome = Solved(problem).outcome;
@@ -178,7 +179,7 @@ TEST_F(Convergence, AToleranceBelowRoundoffEndsAsRoundoff) {
 }
 
 TEST_F(Convergence, ANearbyGuessSavesCycles) {
-  Case problem{.grid = {{128}, {128}}};
+  Case problem{.grid = {{128}, {128}}, .options = {.method = Method::multigrid}};
   const Solved first(problem);
   const HostField u = to_host(first.u());
   problem.initial = [&](double x, double y) {

@@ -24,7 +24,7 @@ TEST_F(Features, EveryMethodAgreesWithADirectSolve) {
   for (int trial = 0; trial < 80; ++trial) {
     Case problem = case_with_features(random, 12);
     const DirectSolution exact(problem);
-    for (const SolverOptions& options : every_method()) {
+    for (const SolverOptions& options : every_method_for(problem)) {
       problem.options = options;
       const Solved solved(problem);
       EXPECT_TRUE(solved.done()) << problem.description();
@@ -37,7 +37,7 @@ TEST_F(Features, EveryMethodAgreesWithADirectSolve) {
 TEST_F(Features, FluxesBalanceInEveryFreeCellAndFlowsOverall) {
   Random random(19);
   for (int trial = 0; trial < 60; ++trial) {
-    Case problem = case_with_features(random, 25);
+    Case problem = iterated(case_with_features(random, 25));
     problem.points.clear();
     problem.options.tolerance = 1e-11;
     SCOPED_TRACE(problem.description());
@@ -128,7 +128,7 @@ TEST_F(Features, AConstantReactionKeepsGeometricMultigrid) {
     Case problem = random_case(random, 2, 100);
     problem.k = {};
     problem.uniform_c = std::pow(10.0, random.real(-6, 8));
-    const Solved solved(problem);
+    const Solved solved(iterated(problem));
     EXPECT_EQ(solved.solver->method(), Method::multigrid);
     EXPECT_TRUE(solved.done()) << problem.description();
     EXPECT_LE(solved.outcome.iterations, 14) << problem.description();
@@ -163,7 +163,7 @@ Case with_regions(Case problem, const Formula& region) {
 }
 
 void expect_at_most(std::int64_t iterations, const Case& problem) {
-  const Solved solved(problem);
+  const Solved solved(iterated(problem));
   EXPECT_EQ(solved.outcome.status, Status::converged) << problem.description();
   EXPECT_LE(solved.outcome.iterations, iterations) << problem.description();
 }

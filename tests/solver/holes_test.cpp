@@ -30,7 +30,7 @@ TEST_F(Holes, EveryMethodAgreesWithADirectSolve) {
     Case problem = random_case(random, 7, 14);
     add_holes(random, problem);
     const DirectSolution exact(problem);
-    for (const SolverOptions& options : every_method()) {
+    for (const SolverOptions& options : iterative_methods()) {
       problem.options = options;
       if (options.method == Method::jacobi) problem.options.omega = 0.8;
       const Solved solved(problem);
@@ -98,7 +98,8 @@ TEST_F(Holes, AKThatDoublesCannotHoldOnItsCellsIsRefusedUnlessItIsNegligible) {
        {across(1e60, 1e-250), across(1e-60, 1e200), across(1e60, 1, layers(1e-160, 1e-170))}) {
     EXPECT_THAT([&] { Solved{problem}; }, ThrowsMessage<SharedError>(HasSubstr("other units")));
   }
-  EXPECT_NEAR(Solved(across(1e60, 1e-150)).solver->flows().outflow[Side::right], 1e-150, 1e-156);
+  for (const Case& problem : iterated_and_direct(across(1e60, 1e-150)))
+    EXPECT_NEAR(Solved(problem).solver->flows().outflow[Side::right], 1e-150, 1e-156);
   EXPECT_TRUE(std::isnan(to_host(Solved(across(1e60, 1, layers(1, 1e-170))).u()).cells()(7, 0)));
 }
 

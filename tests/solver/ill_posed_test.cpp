@@ -26,10 +26,15 @@ Case sealed_square() {
 
 std::vector<std::string> warnings_of(const Case& problem) {
   static Random random(21);
-  Prepared prepared(world(), problem, random_distribution(random, problem, world().size()));
-  const Outcome outcome = prepared.solve();
-  EXPECT_TRUE(outcome.solved() && !outcome.spoilt_by_roundoff);
-  return outcome.warnings;
+  std::vector<std::vector<std::string>> by_method;
+  for (const Case& each : iterated_and_direct(problem)) {
+    Prepared prepared(world(), each, random_distribution(random, each, world().size()));
+    const Outcome outcome = prepared.solve();
+    EXPECT_TRUE(outcome.solved() && !outcome.spoilt_by_roundoff);
+    by_method.push_back(outcome.warnings);
+  }
+  EXPECT_EQ(by_method.front(), by_method.back());
+  return by_method.front();
 }
 
 std::string refusal_of(const Case& problem) {
@@ -181,7 +186,7 @@ TEST(Imbalances, AreMeasuredAgainstTheFluxThatASourceCancels) {
 
 TEST(Imbalances, ThatAreRemovedLeaveTheAnswerOfEachPocketsOwnBalance) {
   if (world().size() > 1) GTEST_SKIP();
-  for (const SolverOptions& options : every_method()) {
+  for (const SolverOptions& options : iterative_methods()) {
     for (const double share : {0.5, 1e9}) {
       Case problem = unbalanced_by(share, RemoveMean::always, true);
       problem.options = options;

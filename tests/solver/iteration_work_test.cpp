@@ -38,6 +38,12 @@ void expect_counts_of_a_real_iteration(const Case& problem, int halo) {
   const int some = problem.method().check_every == 1 ? 2 : 128;
   const Counts shorter = counts_of(problem, distribution, some);
   const Counts longer = counts_of(problem, distribution, 2 * some);
+  double real_exchanges = (longer.exchanges - shorter.exchanges) / some;
+  // A direct solve usually ends after its first iteration, which needs no residual to start from.
+  if (problem.options.method == Method::direct) {
+    real_exchanges = counts_of(problem, distribution, 1).exchanges;
+    real_exchanges -= counts_of(problem, distribution, 0).exchanges;
+  }
 
   const IterationWork work =
       work_of_iteration(problem.method(), problem.options,
@@ -45,7 +51,7 @@ void expect_counts_of_a_real_iteration(const Case& problem, int halo) {
   double exchanges = 0.0;
   for (const LevelWork& level : work.levels) exchanges += level.exchanges;
   if (!world().is_root()) return;
-  EXPECT_NEAR((longer.exchanges - shorter.exchanges) / some, exchanges, 0.05 * exchanges);
+  EXPECT_NEAR(real_exchanges, exchanges, 0.05 * exchanges);
   EXPECT_NEAR((longer.reductions - shorter.reductions) / some, work.reductions,
               0.05 * work.reductions);
 }
@@ -64,7 +70,7 @@ TEST(IterationWork, HasTheExchangesAndReductionsOfARealIteration) {
     Case problem = fixed_count_case(options);
     for (const int halo : {1, 4, 10}) expect_counts_of_a_real_iteration(problem, halo);
     problem.k = gentle_k;
-    expect_counts_of_a_real_iteration(problem, 1);
+    if (options.method != Method::direct) expect_counts_of_a_real_iteration(problem, 1);
   }
 }
 

@@ -76,10 +76,13 @@ TEST_F(TimeSteps, ANarrowSpotOnADatumIsRightToItsOwnRange) {
     const DirectSolution exact(problem);
     for (const Formula& guess : {before, Formula([](double, double) { return 300.0; })}) {
       problem.initial = guess;
-      const Solved solved(problem);
-      const double error = exact.errors_of(solved.u(), solved.solver->flows()).u;
-      EXPECT_EQ(solved.outcome.status, Status::converged);
-      EXPECT_LE(error, std::min(solved.outcome.accuracy.u, 1e-6)) << height;
+      for (const Case& each : iterated_and_direct(problem)) {
+        SCOPED_TRACE(each.description());
+        const Solved solved(each);
+        const double error = exact.errors_of(solved.u(), solved.solver->flows()).u;
+        EXPECT_EQ(solved.outcome.status, Status::converged);
+        EXPECT_LE(error, std::min(solved.outcome.accuracy.u, 1e-6)) << height;
+      }
     }
   }
 }
@@ -98,11 +101,13 @@ TEST_F(TimeSteps, AGuessThatOnlyRoundOffCouldImproveIsConverged) {
 }
 
 TEST_F(TimeSteps, AnAbsoluteToleranceStillEndsASolveAtItsGuess) {
-  Case problem = sealed_plate({{8}, {8}}, 1.0, {.absolute_tolerance = 1e-3});
-  problem.initial = [](double x, double) { return 1 + 1e-6 * x; };
-  EXPECT_EQ(Solved(problem).outcome.iterations, 0);
-  problem.options.absolute_tolerance = 0;
-  EXPECT_GT(Solved(problem).outcome.iterations, 0);
+  const Case plate = sealed_plate({{8}, {8}}, 1.0, {.absolute_tolerance = 1e-3});
+  for (Case problem : iterated_and_direct(plate)) {
+    problem.initial = [](double x, double) { return 1 + 1e-6 * x; };
+    EXPECT_EQ(Solved(problem).outcome.iterations, 0);
+    problem.options.absolute_tolerance = 0;
+    EXPECT_GT(Solved(problem).outcome.iterations, 0);
+  }
 }
 
 }  // namespace

@@ -16,15 +16,15 @@ bool Case::varies() const {
   return k || k_y || c || region || by_face || coordinates != Coordinates::planar;
 }
 
-MethodSpec Case::method() const {
-  return choose_method(options, {.grid = grid,
-                                 .boundaries = boundaries,
-                                 .k = {uniform_k, varies()},
-                                 .c = {uniform_c},
-                                 .face_mean = face_mean,
-                                 .coordinates = coordinates,
-                                 .remove_mean = remove_mean,
-                                 .has_regions = regions > 0});
+Outline Case::outline() const {
+  return {.grid = grid,
+          .boundaries = boundaries,
+          .k = {uniform_k, varies()},
+          .c = {uniform_c},
+          .face_mean = face_mean,
+          .coordinates = coordinates,
+          .remove_mean = remove_mean,
+          .has_regions = regions > 0};
 }
 
 double Case::at(const Formula& formula, int i, int j, double otherwise) const {

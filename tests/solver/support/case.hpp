@@ -41,8 +41,9 @@ struct Case {
   std::vector<PointSource> points{};  // at the centres of cells
 
   bool varies() const;
-  // As far as it is known before the cells are read.
-  MethodSpec method() const;
+  // Both are as far as they are known before the cells are read.
+  Outline outline() const;
+  MethodSpec method() const { return choose_method(options, outline()); }
   double at(const Formula& formula, int i, int j, double otherwise = 0.0) const;
   double k_at(int i, int j, Side edge = Side::left) const;
   int region_at(int i, int j) const { return static_cast<int>(at(region, i, j)); }

@@ -105,16 +105,20 @@ void add_regions(Random& random, const Units& units, Case& problem) {
 
 }  // namespace
 
-void add_features(Random& random, const Units& units, Case& problem) {
+void add_material(Random& random, const Units& units, Case& problem) {
   const auto sometimes = [&] { return random.between(0, 2) == 0; };
   if (sometimes()) add_anisotropy(random, units, problem);
   if (sometimes()) problem.face_mean = FaceMean::arithmetic;
   if (sometimes()) add_reaction(random, units, problem);
   if (random.coin()) turn_about_axis(problem);
+}
+
+void add_features(Random& random, const Units& units, Case& problem) {
+  add_material(random, units, problem);
   for (const Side edge : edges) {
     if (random.between(0, 5) == 0) add_parts(random, units, edge, problem);
   }
-  if (sometimes()) add_regions(random, units, problem);
+  if (random.between(0, 2) == 0) add_regions(random, units, problem);
 }
 
 void add_point(Random& random, double strength, Case& problem) {

@@ -12,7 +12,9 @@ struct Units {
   double decades = 1.0;  // by which others may differ from them
 };
 
-// Any mix of anisotropy, arithmetic means, a reaction, an axis, parts of sides and regions.
+// Any mix of anisotropy, arithmetic means, a reaction and an axis.
+void add_material(Random& random, const Units& units, Case& problem);
+// Those, and parts of sides and regions.
 void add_features(Random& random, const Units& units, Case& problem);
 // In a cell that something holds, if there is one.
 void add_point(Random& random, double strength, Case& problem);

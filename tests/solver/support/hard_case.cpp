@@ -82,7 +82,7 @@ void add_walls(Random& random, const Units& units, Case& problem) {
 
 }  // namespace
 
-Case hard_case(Random& random, int fewest_cells, int most_cells, bool with_features) {
+Case hard_case(Random& random, int fewest_cells, int most_cells, Extras extras) {
   const int nx = random.between(fewest_cells, most_cells);
   const int ny = random.between(fewest_cells, most_cells);
   const double h = power_of_ten(random, -4, 3);
@@ -108,8 +108,9 @@ Case hard_case(Random& random, int fewest_cells, int most_cells, bool with_featu
   const Formula far_off = [=](double x, double) { return 1e4 * units.drop * x; };
   problem.initial = random.one_of(std::array<Formula, 6>{
       nullptr, nullptr, nullptr, at_datum, over(problem.grid, rough), over(problem.grid, far_off)});
-  if (with_features) add_features(random, units, problem);
-  if (with_features && random.coin()) add_point(random, units.k * units.drop, problem);
+  if (extras == Extras::material) add_material(random, units, problem);
+  if (extras == Extras::features) add_features(random, units, problem);
+  if (extras != Extras::none && random.coin()) add_point(random, units.k * units.drop, problem);
   return problem;
 }
 

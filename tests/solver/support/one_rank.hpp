@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "solver/support/case.hpp"
+#include "halolab/solver/methods/direct/fourier.hpp"
+#include "solver/support/methods.hpp"
 #include "support/world.hpp"
 
 namespace halolab::testing {
@@ -15,6 +16,21 @@ class OneRank : public ::testing::Test {
   }
 };
 
+class WithFftw : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!direct::has_fftw()) GTEST_SKIP() << "this build has no direct solver";
+  }
+};
+
+class OneRankWithFftw : public WithFftw {
+ protected:
+  void SetUp() override {
+    if (world().size() > 1) GTEST_SKIP();
+    WithFftw::SetUp();
+  }
+};
+
 struct Solved : Prepared {
   explicit Solved(const Case& problem)
       : Prepared(alone(), problem, plain_distribution(problem)), outcome(solve()) {}
@@ -24,15 +40,5 @@ struct Solved : Prepared {
 
   Outcome outcome;
 };
-
-inline std::vector<SolverOptions> every_method() {
-  std::vector<SolverOptions> all(5);
-  all[0].method = Method::jacobi;
-  all[1].method = Method::sor;
-  all[2].method = Method::multigrid;
-  all[3].method = all[4].method = Method::cg;
-  all[4].preconditioner = Preconditioner::none;
-  return all;
-}
 
 }  // namespace halolab::testing
