@@ -10,9 +10,14 @@ from halolab_tools.benchmark.commands import ROOT, Command, Failed, Unavailable,
 from halolab_tools.benchmark.problems import Settings
 
 
+def as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {as_toml(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
+
+
 def set_flags(settings: Settings) -> list[str]:
-    return [f"--set={key}={json.dumps(value, ensure_ascii=False)}"
-            for key, value in settings.items()]
+    return [f"--set={key}={as_toml(value)}" for key, value in settings.items()]
 
 
 def method_to_ask_for(method: str) -> str:
