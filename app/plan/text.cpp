@@ -209,7 +209,8 @@ std::string plan_text(const Plan& plan) {
   }
   add("nodes", nodes_line(plan));
   add("memory", memory_line(plan));
-  add("best tiles", best_tilings_line(plan));
+  // They are ranked by their halos, which count for little beside a transpose.
+  if (!job.slabs) add("best tiles", best_tilings_line(plan));
   const int nodes = job.nodes.count();
   return fmt::format("{}\n\n{}\n\n{}\n\n{}\n\n{}{}", text, modes_table(plan), own_mode_text(plan),
                      best_mode_text(plan), method_paragraphs(job.workload, plan.rivalry),
