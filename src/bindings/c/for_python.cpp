@@ -9,7 +9,7 @@ extern "C" {
 
 int halolab_python_agree(const halolab_solver* solver, const halolab_input* input,
                          const char* error) {
-  return guarded([&] {
+  return guarded_moves([&] {
     if (solver != nullptr) find(solver)->require_idle();
     mpi::agree(solver != nullptr ? find(solver)->comm() : find(input)->comm(), [&] {
       if (error != nullptr) throw Error(Fault::input, error);

@@ -167,20 +167,20 @@ int halolab_solve(halolab_solver* solver, const halolab_array* f, const halolab_
 }
 
 int halolab_set_interrupt(halolab_solver* solver, int (*stop)(void*), void* context) {
-  return guarded(
+  return guarded_moves(
       [&] { find(solver)->stop = [=] { return stop != nullptr && stop(context) != 0; }; });
 }
 
 int halolab_get_number(const halolab_solver* solver, const char* key, double* number) {
-  return guarded([&] { result(number) = look_up(find(solver)->report().numbers, key); });
+  return guarded_moves([&] { result(number) = look_up(find(solver)->report().numbers, key); });
 }
 
 int halolab_get_text(const halolab_solver* solver, const char* key, const char** text) {
-  return guarded([&] { result(text) = look_up(find(solver)->report().texts, key).c_str(); });
+  return guarded_moves([&] { result(text) = look_up(find(solver)->report().texts, key).c_str(); });
 }
 
 int halolab_get_key(const halolab_solver* solver, int index, const char** key) {
-  return guarded([&] {
+  return guarded_moves([&] {
     const auto& numbers = find(solver)->report().numbers;
     const bool exists = index >= 0 && index < std::ssize(numbers);
     result(key) = exists ? std::next(numbers.begin(), index)->first.c_str() : nullptr;

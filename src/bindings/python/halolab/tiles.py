@@ -1,5 +1,6 @@
 """A rank's part of the grid."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,16 +22,20 @@ class TileAxis(NamedTuple):
     begin: int
     end: int
 
-    def _positions(self, in_cells: Doubles) -> Doubles:
-        with _native.DefaultFloatingPoint():
-            return self.lower + in_cells * ((self.upper - self.lower) / self.cells)
-
     def centres(self) -> Doubles:
-        return self._positions(np.arange(self.begin, self.end) + 0.5)
+        return positions_on(self)[0].copy()
 
     def ends(self) -> tuple[float, float]:
-        first, last = self._positions(np.array([self.begin, self.end], float))
-        return float(first), float(last)
+        return positions_on(self)[1]
+
+
+@lru_cache(maxsize=16)
+def positions_on(axis: TileAxis) -> tuple[Doubles, tuple[float, float]]:
+    """The centres and the ends, which every result has, and which would slow a small solve."""
+    with _native.DefaultFloatingPoint():
+        spacing = (axis.upper - axis.lower) / axis.cells
+        centres = axis.lower + (np.arange(axis.begin, axis.end) + 0.5) * spacing
+        return centres, (axis.lower + axis.begin * spacing, axis.lower + axis.end * spacing)
 
 
 class Tile(NamedTuple):
