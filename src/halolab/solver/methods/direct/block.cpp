@@ -84,8 +84,8 @@ void BlockSolver::eliminate(const Range& lines, const Range& strip, Cells modes,
   }
 }
 
-// Thomas's algorithm between two known ends. It finds its pivots again, which is faster than
-// fetching them, and builds each from its excess over the link above, so that nothing cancels.
+// Thomas's algorithm between two known ends. It keeps no pivots from the first pass, and builds
+// each from its excess over the link above, so that nothing cancels.
 void BlockSolver::substitute(const Range& lines, const Range& strip, const Stretches& stretches,
                              Cells modes, Prefetcher& ahead) const {
   using Strip = std::array<double, modes_a_strip>;

@@ -14,7 +14,7 @@ namespace direct {
 namespace {
 
 // Times are in nanoseconds a cell, on one core of a Zen 3. Only their ratios count.
-constexpr double time_of_multigrid = 20;  // between that for a smooth source and for a rough one
+constexpr double time_of_multigrid = 22;  // between that for a smooth source and for a rough one
 
 int largest_prime_factor(int number) {
   int largest = 1;
@@ -24,23 +24,23 @@ int largest_prime_factor(int number) {
   return std::max(largest, number);
 }
 
-// FFTW has code of its own for the primes up to 13, and uses vectors only for even lengths.
-double time_of_fourier_transform(int length) {
-  const int prime = largest_prime_factor(length);
-  const double of_factor = prime <= 13 ? 0.0 : std::min(prime / 4.0, 28.0);
-  return length % 2 == 0 ? 1.5 + of_factor / 2 : 5.0 + of_factor;
+// There and back. FFTW has code of its own for the primes up to 13, and only an even line with like
+// ends takes a transform of half its length.
+double time_of_transforms(const LevelAxis& line) {
+  const int prime = largest_prime_factor(line.cells);
+  const double at_half_length = 4 + (prime <= 13 ? 0.0 : std::min(prime / 3.0, 28.0));
+  const bool is_halved = line.cells % 2 == 0 && line.lower.type == line.upper.type;
+  return is_halved ? at_half_length : 2 * at_half_length;
 }
 
 double time_of_solve(const Geometry& geometry, Along along) {
   const LevelAxis& line = component(geometry, along);
   const int lines = component(geometry, across(along)).cells;
-  const double transforms = line.lower.type == line.upper.type ? 2 : 4;
   const double for_each_line = 100.0 / line.cells;
   const double for_columns = along == Along::y ? 3 : 0;
   // A few long lines leave the cache, and make few blocks to share out.
   const double for_shape = line.cells / 16 > lines ? 8 : 0;
-  return 5 + transforms * time_of_fourier_transform(line.cells) + for_each_line + for_columns +
-         for_shape;
+  return 6 + time_of_transforms(line) + for_each_line + for_columns + for_shape;
 }
 
 double time_of_solve(const Outline& outline, Along along) {
@@ -63,7 +63,7 @@ MethodMemory memory(const SolverShape& shape) {
   const Footprint buffer = Footprint::of_scratch(line * std::min(lines, LineBlocks::most_lines));
   const Footprint of_thread = Footprint::of_scratch(2 * line) +
                               (along == Along::y || moved > 0 ? buffer : buffer.untouched());
-  constexpr int lines_of_tables = 5;  // FFTW's and the transform's
+  constexpr int lines_of_tables = 7;  // FFTW's and the transform's
   Footprint own = Footprint::of_scratch(moved + line * Stretches::arrays * slab.size() +
                                         lines_of_tables * line + 3.0 * lines);
   for (int thread = 0; thread < std::min(shape.threads, slab.size()); ++thread) own += of_thread;
