@@ -110,6 +110,7 @@ struct Comparison {
   std::string setting_to_match{};
   bool imitates_code = false;  // as a [workload] does, whose computation is only a stand-in
   int repeats = 0;
+  bool names_tiles = true;                     // unless the rows have only the stand-in's own
   bool names_halo = false;                     // since the input did, or the rows differ in it
   bool names_corners = false;                  // since the input or a flag did
   mpi::Waiting waiting = mpi::Waiting::block;  // while timing
@@ -156,7 +157,7 @@ std::vector<TiledInput> read_tiled_inputs(const mpi::Communicator& comm, const W
 // Collective. Adds a row for each combination that the request has on these tiles.
 void add_rows(const Job& job, const Workload& timed, const CompareRequest& request,
               const Decomposition& tiles, Comparison& comparison);
-// Once there are all rows: fills in `names_halo`, and each row's `changes`.
+// Once there are all rows: fills in `names_tiles`, `names_halo`, and each row's `changes`.
 void count_changes(const Workload& own, const Workload& timed, Comparison& comparison);
 
 // Collective. Sets a trial up, which is not timed, and runs it. Without `patience`, nothing looks

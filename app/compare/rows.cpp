@@ -120,13 +120,21 @@ void count_changes(const Workload& own, const Workload& timed, Comparison& compa
   const Choice& first = rows.front().choice;
   const auto has_other_halo = [&](const ComparedRow& row) { return row.choice.halo != first.halo; };
   comparison.names_halo = own_halo || std::any_of(rows.begin(), rows.end(), has_other_halo);
-  const auto tiles = own_tiles(own, first.decomposition.ranks(), comparison.hosts.nodes);
+  const int ranks = first.decomposition.ranks();
+  const auto tiles = own_tiles(own, ranks, comparison.hosts.nodes);
+  // A direct solve picks slabs, which the tiles of its stand-in must not replace.
+  const auto of_stand_in = own_tiles(timed, ranks, comparison.hosts.nodes);
+  const auto has_other_tiles = [&](const ComparedRow& row) {
+    return row.choice.decomposition != of_stand_in;
+  };
+  comparison.names_tiles =
+      tiles == of_stand_in || std::any_of(rows.begin(), rows.end(), has_other_tiles);
   for (ComparedRow& row : rows) {
     const Choice& choice = row.choice;
     Distribution with_own_corners = choice.applied_to({});
     with_own_corners.exchange.corners = options.corners;
     const std::array changed{
-        choice.mode != options.mode, choice.decomposition != tiles,
+        choice.mode != options.mode, comparison.names_tiles && choice.decomposition != tiles,
         choice.packing != options.packing,
         comparison.names_halo &&
             choice.halo != own.halo(choice.decomposition, choice.mode, own_halo),

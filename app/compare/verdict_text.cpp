@@ -10,10 +10,12 @@
 namespace halolab::app {
 namespace {
 
-// A halo that was not varied must not replace the automatic one, which may well be faster.
+// Tiles or a halo that were not varied must not replace the automatic ones, which may be faster.
 std::string choice_toml(const Config& config, const Comparison& comparison, const Choice& best) {
   const DecompositionConfig& own = config.decomposition;
-  std::string text = fmt::format("[decomposition]\ntiles = \"{}\"", tiles_text(best.decomposition));
+  std::string text = "[decomposition]";
+  if (comparison.names_tiles)
+    text += fmt::format("\ntiles = \"{}\"", tiles_text(best.decomposition));
   if (!own.x_cells.empty() || !own.y_cells.empty()) {
     text += best.uneven() ? "  # and keep the widths" : "  # and remove x_cells and y_cells";
   }

@@ -68,7 +68,7 @@ def test_with_a_latency_the_wide_halo_is_recommended_as_toml_that_runs(halolab, 
     text = halolab("compare", case, "--modes", "blocking,nonblocking", "--halos", "1,8",
                    "--latency", 0.002, "--iterations", 32, "--json", "report.json", ranks=2,
                    settings={"exchange.wait": "block", "exchange.deadlock_after": "never",
-                             "decomposition.halo": 1},
+                             "decomposition.halo": 1, "solver.method": "jacobi"},
                    env=preloading(halolab, "ticking_clock")).out
     report = json.loads((halolab.folder / "report.json").read_text())
     best = report["recommendation"]
@@ -110,13 +110,20 @@ def test_every_combination_is_one_row(halolab, case):
 
 
 @pytest.mark.parametrize("method, words", [
-    ("auto", "`run` uses multigrid with halo {}, not jacobi"),
+    ("auto", "`run` uses direct with halo {}, not jacobi"),
     ("multigrid", "`run` uses halo {}, which was not timed")])
 def test_it_says_where_run_would_do_otherwise_and_pins_no_halo(halolab, case, method, words):
+    settings = {"solver.method": method, "grid.cells": "[96,64]"}
     text = halolab("compare", case, "--modes", "nonblocking,sendrecv", "--repeats", 1, ranks=2,
-                   settings={"solver.method": method}).out
-    assert words.format(halolab.report("run", case, ranks=2)["halo"]) in text
+                   settings=settings).out
+    assert words.format(halolab.report("run", case, ranks=2, settings=settings)["halo"]) in text
     assert "halo =" not in text and "It takes --repeats 6 to tell" in text
+
+
+def test_the_tiles_of_the_stand_in_do_not_replace_the_slabs_of_a_direct_solve(halolab, case):
+    text = halolab("compare", case, "--modes", "nonblocking", "--repeats", 1, ranks=2,
+                   settings={"grid.cells": "[96,64]"}).out
+    assert "2x1" in text and "own choice can stay" in text and "tiles =" not in text
 
 
 @pytest.mark.parametrize("ranks, uneven", [(2, [False, False, True]), (3, [False, False])])
@@ -150,8 +157,11 @@ def test_a_tie_keeps_every_setting_of_the_input(halolab, case):
 
 def test_the_own_choice_is_found_although_its_method_has_other_corners(halolab, case):
     periodic = {f"boundary.{side}.type": "periodic" for side in ("left", "right")}
+    # With these prime lengths, "auto" is multigrid.
+    settings = {**periodic, "decomposition.tiles": "1x2", "grid.cells": "[127,127]"}
     text = halolab("compare", case, "--modes", "shared,nonblocking", "--repeats", 1, ranks=2,
-                   settings={**periodic, "decomposition.tiles": "1x2"}).out
+                   settings=settings).out
+    assert "`run` uses multigrid" in text
     assert "own choice can stay" in text and 'mode = "nonblocking"' in text
 
 
@@ -260,7 +270,8 @@ def test_a_trace_shows_a_late_rank_holding_up_its_neighbour(halolab, case):
 
 
 def test_a_trace_tells_the_levels_of_multigrid_apart(halolab, case):
-    report = halolab.report("run", case, "--trace", "trace.json", ranks=2)
+    report = halolab.report("run", case, "--trace", "trace.json", ranks=2,
+                            settings={"solver.method": "multigrid"})
     levels = {span["args"]["level"] for span in spans_in(halolab.folder / "trace.json")
               if "level" in span.get("args", {})}
     assert len(levels) > 2 and levels == {row["level"] for row in report["timings"]}
