@@ -23,8 +23,8 @@ def run_under(halolab, wrapper, *settings):
 
 
 @pytest.mark.parametrize("cells", ["[2048, 2048]", "[4096, 512]", "[1000000, 1]", "[1, 200000]"])
-@pytest.mark.parametrize("setting", ["solver.method=multigrid", "equation.coefficient=1 + x"])
-def test_plan_foresees_the_peak_resident_memory(halolab, cells, setting):
+@pytest.mark.parametrize("method, k", [("multigrid", 1), ("cg", "1 + x"), ("direct", "1 + x")])
+def test_plan_foresees_the_peak_resident_memory(halolab, cells, method, k):
     def peak(*settings):
         assert run_under(halolab, ["time", "-o", "peak", "-f", "%M"], *settings).returncode == 0
         return 1024 * int((halolab.folder / "peak").read_text())
@@ -35,7 +35,8 @@ def test_plan_foresees_the_peak_resident_memory(halolab, cells, setting):
         return plan["memory"]["resident_rank_0"]
 
     # What the program itself takes depends on the MPI, which a run measures and a plan cannot.
-    large, tiny = (f"grid.cells={cells}", setting), ("grid.cells=[8, 8]",)
+    large = f"grid.cells={cells}", f"solver.method={method}", f"equation.coefficient={k}"
+    tiny = "grid.cells=[8, 8]", f"solver.method={method}"
     taken = peak(*large) - peak(*tiny)
     assert estimate(*large) - estimate(*tiny) == pytest.approx(taken, rel=0.15)
 

@@ -47,9 +47,11 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
   const Footprint base = both_are_resident ? shape.fields(1) : shape.fields(1).untouched();
   SolverShape stored = shape;
   if (method.separates) stored.kind = OperatorKind::uniform;  // both need only tables
-  return level_footprint(stored, shape.tile(), memory.touches_spare) + memory.own + memory.scratch +
-         shape.fields(shape.coefficient_fields) + base + walls_footprint(shape, shape.tile()) +
-         pockets_footprint(method, shape);
+  // A direct solve touches its spare only after k is freed.
+  const bool spare_replaces_k = method.separates && shape.conductivity_fields > 0 && !refines;
+  return level_footprint(stored, shape.tile(), memory.touches_spare && !spare_replaces_k) +
+         memory.own + memory.scratch + shape.fields(shape.coefficient_fields) + base +
+         walls_footprint(shape, shape.tile()) + pockets_footprint(method, shape);
 }
 
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
