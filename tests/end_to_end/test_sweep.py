@@ -14,7 +14,12 @@ import pytest
 pytestmark = pytest.mark.side_by_side
 
 SWEEP = Path(__file__).resolve().parents[2] / "scripts/halolab-sweep"
-CASE = '[grid]\ncells = [24, 16]\n[equation]\nsource = "x + y"\n'
+CASE = """solver.method = "multigrid"
+[grid]
+cells = [24, 16]
+[equation]
+source = "x + y"
+"""
 
 
 @pytest.fixture
@@ -61,6 +66,15 @@ def test_weak_scaling_gives_every_rank_the_grid_of_the_input(sweep, tmp_path):
         assert file["tiles"][:, 2:].tolist() == [[24, 16]] * 3
     assert float(three["efficiency"]) == pytest.approx(
         seconds_of(folder, one) / seconds_of(folder, three))
+
+
+def test_the_direct_solve_is_a_series_whose_modes_are_said_not_to_matter(sweep, tmp_path):
+    arguments = ["case.toml", "--vary", "solver.method=direct,multigrid"]
+    assert "hardly differ" not in sweep(*arguments, "--ranks", "1,2").stdout
+    rows = rows_in(tmp_path / "case.sweep")
+    assert [(row["method"], row["ranks"], row["status"]) for row in rows] == [
+        (method, ranks, "converged") for method in ("direct", "multigrid") for ranks in "12"]
+    assert "hardly differ" in sweep(*arguments, "--ranks", "1", "--modes", "chain,shared").stdout
 
 
 def test_it_goes_on_past_bad_points_and_repeats_only_the_failed(sweep, tmp_path):

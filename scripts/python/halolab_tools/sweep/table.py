@@ -33,6 +33,9 @@ def table(rows: Sequence[Row], weak: bool) -> str:
     lines = ["  ".join(line).rstrip() for line in zip(*columns)]
     if any(row["seconds"] for row in rows):
         lines.append(f"Speed-up is against {baseline_text(rows, weak)}.")
+    if len({row["mode"] for row in rows if row["method"] == "direct"}) > 1:
+        lines.append("The direct solve needs halos only to check its answer, so its modes hardly "
+                     "differ; to compare them, use solver.method=multigrid.")
     if any(row["noisy"] for row in rows):
         lines.append("~: noisy; use an idle machine, and --repeats 6 or more.")
     return "\n".join(lines)
