@@ -52,7 +52,7 @@ def test_the_report_has_the_cycle_that_plan_predicts(halolab, case):
         [{**wait, "host": None} for wait in cycle]]
 
 
-@pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg"])
+@pytest.mark.parametrize("method", ["jacobi", "sor", "multigrid", "cg", "direct"])
 def test_every_solver_stops_at_its_first_chance_and_leaves_no_process(halolab, case, method):
     settings = {"exchange.mode": "ssend", "exchange.deadlock_after": 0.2, "solver.method": method,
                 "equation.coefficient": "1+x", "solver.max_iterations": 10**9,

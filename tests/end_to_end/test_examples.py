@@ -20,8 +20,11 @@ def test_every_example_has_a_test(halolab):
     assert examples - tested <= {"deadlock", "own_pattern"}  # which the exchange's tests run
 
 
-def test_benchmark(halolab):
-    report = solve(halolab, "benchmark", **{"output.file": ""})
+@pytest.mark.parametrize("settings, method", [
+    ({}, "direct"), ({"solver.method": "multigrid"}, "multigrid")])
+def test_benchmark(halolab, settings, method):
+    report = solve(halolab, "benchmark", **settings, **{"output.file": ""})
+    assert report["method"] == method
     assert (report["status"], report["cells"]) == ("converged", [1024, 1024])
     assert report["error"]["max"] == pytest.approx(2.975e-07, abs=5e-11)  # as hypre and FFTW find
     assert not list(halolab.folder.iterdir())
@@ -35,6 +38,7 @@ def test_ocean(halolab):
 
 def test_charges(halolab):
     report = solve(halolab, "charges")
+    assert report["method"] == "multigrid"  # the README shows its convergence
     assert sum(report["outflow"].values()) == pytest.approx(0.5, abs=1e-6)
 
     waves = np.pi * np.arange(1, 100)

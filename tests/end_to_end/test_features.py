@@ -85,7 +85,8 @@ def test_the_cells_that_touch_a_point_share_it(halolab, at, cells):
     source = halolab.dataset("case.out.h5", "source")
     assert {(i, j) for j, i in zip(*np.nonzero(source))} == cells
     assert_allclose(source[source != 0], 6 * 80 / len(cells))
-    assert (report["method"], report["source_total"]) == ("multigrid", pytest.approx(6))
+    assert report["source_total"] == pytest.approx(6)
+    assert report["method"] in ("direct", "multigrid")  # a point leaves the operator uniform
 
 
 def test_masks_and_values_come_from_data(halolab):

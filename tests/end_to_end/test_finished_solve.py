@@ -138,7 +138,8 @@ def test_a_report_that_cannot_be_written_is_no_bad_input_and_follows_u(
 
 def test_a_limit_on_the_size_of_files_is_like_a_full_disk(halolab):
     halolab.write('grid.cells = [256, 256]\nequation.source = 1\noutput.fields = ["u", "flux"]')
-    with held(halolab, settings={"checkpoint.every_seconds": 1e-6}) as job:
+    settings = {"solver.method": "multigrid", "checkpoint.every_seconds": 1e-6}
+    with held(halolab, settings=settings) as job:
         resource.prlimit(job.pid, resource.RLIMIT_FSIZE, (2**20, 2**20))
     assert failed_report(halolab, job)[1].endswith(f"u was saved in {OUTPUT}, without flux")
 

@@ -51,9 +51,9 @@ def test_plan_and_compare_agree_on_random_patterns(halolab, case):
     assert report["same_bits"] and report["eager_limit"] == 100
 
 
-@pytest.mark.parametrize("equation", [{}, {"equation.coefficient": "1+x"}])
-def test_a_pattern_gives_multigrid_the_same_bits(halolab, case, equation):
-    settings = {**equation, "grid.cells": "[64,48]", "solver.method": "auto",
+@pytest.mark.parametrize("method, k", [("multigrid", 1), ("cg", "1+x")])
+def test_a_pattern_gives_multigrid_the_same_bits(halolab, case, method, k):
+    settings = {"equation.coefficient": k, "grid.cells": "[64,48]", "solver.method": method,
                 "solver.tolerance": 1e-8, "decomposition.tiles": "2x2",
                 "decomposition.halo": "auto"}
     usual = halolab.report("run", case, settings={**settings, "decomposition.tiles": "auto"})

@@ -47,9 +47,10 @@ def test_a_picture_is_written_beside_the_file_whatever_its_name(halolab):
     assert (halolab.folder / result.stdout.strip()).read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_field_its_tiles_and_its_largest_residual_are_in_place(halolab):
+@pytest.mark.parametrize("method", ["multigrid", "direct"])
+def test_the_field_its_tiles_and_its_largest_residual_are_in_place(halolab, method):
     report = halolab.report("run", halolab.write(CASE), ranks=2,
-                            settings={"decomposition.x_cells": "[8, 16]"})
+                            settings={"decomposition.x_cells": "[8, 16]", "solver.method": method})
     path = halolab.folder / report["output"]
     field, convergence = compose(solution.panels([solution_file.read(path, None)])).axes
     border, mark = field.lines
@@ -197,7 +198,9 @@ def test_only_a_newer_format_of_output_is_refused(halolab, monkeypatch, version,
 
 
 @pytest.mark.parametrize("command, panels", [
-    (["run", "case.toml"], 2), (["plan", "case.toml", "--ranks", "4"], 2), (["check-mpi"], 1),
+    (["run", "case.toml", "--set=solver.method=multigrid"], 2),
+    (["run", "case.toml", "--set=solver.method=direct"], 2),
+    (["plan", "case.toml", "--ranks", "4"], 2), (["check-mpi"], 1),
     (["bench", "datatypes", "--quick"], 3), (["bench", "reduce", "--quick"], 1),
     (["bench", "scatter", "--quick"], 1), (["bench", "memory", "--quick"], 2)])
 def test_every_report_is_drawn(halolab, command, panels):

@@ -40,6 +40,7 @@ def test_a_checkpoint_of_auto_restarts(halolab, case):
         saved_at, before = file["history/iteration"][-1], file["history/residual"][:-1]
     report = halolab.report("run", f"{case}.toml", "--restart", ranks=3)
     assert (report["status"], report["restarted_at"]) == ("converged", saved_at)
+    assert report["method"] == stored_report(f"{case}.run")["method"]
     assert_same_fields(halolab.folder / f"{case}.out.h5", STORED / f"{case}.out.h5")
     assert list(halolab.dataset(f"{case}.out.h5", "history/residual")[:len(before)]) == list(before)
 

@@ -17,6 +17,8 @@ cells = [33, 20]
 source = "exp(x)*sin(5*y)"
 [boundary]
 top = { type = "robin", alpha = 1, value = "x" }
+[solver]
+method = "multigrid"
 """
 CHECKPOINT = "case.out.checkpoint.h5"
 
@@ -123,7 +125,7 @@ def test_a_restart_after_an_edit_of_the_input_is_refused(halolab, path_is_taken)
 def test_checkpoints_of_earlier_edits_are_named_and_kept_and_bar_no_restart(halolab):
     def run_with(source, *flags, path="case.toml", limit=2, code=3):
         halolab.write(f"grid.cells = [33, 20]\nequation.source = {source}\n"
-                      f"solver.max_iterations = {limit}")
+                      f'solver = {{ method = "multigrid", max_iterations = {limit} }}')
         return halolab.report("run", path, *flags, code=code)
 
     first = run_with(1)

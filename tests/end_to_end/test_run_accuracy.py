@@ -57,10 +57,12 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_second_order_and_balanced_outflows(halolab, case):
+@pytest.mark.parametrize("case, method", [
+    *((case, "cg" if case == "varying k" else "multigrid") for case in CASES),
+    *((case, "direct") for case in ("neumann", "periodic", "singular"))])
+def test_second_order_and_balanced_outflows(halolab, case, method):
     path = halolab.write(CASES[case])
-    settings = {"solver.tolerance": 1e-11, "output.fields": '["source"]'}
+    settings = {"solver.method": method, "solver.tolerance": 1e-11, "output.fields": '["source"]'}
     coarse = halolab.report("run", path, settings={**settings, "grid.cells": [24, 20]})
     fine = halolab.report("run", path, ranks=2, settings={**settings, "grid.cells": [48, 40]})
     for norm in "max", "rms":
@@ -72,8 +74,9 @@ def test_second_order_and_balanced_outflows(halolab, case):
     assert sum(fine["outflow"].values()) == pytest.approx(produced, abs=1e-8)
 
 
-def test_warm_walls_do_not_hide_the_source(halolab):
-    path = halolab.write("grid.cells = [64, 48]\nequation.source = 1")
+@pytest.mark.parametrize("method", ["multigrid", "direct"])
+def test_warm_walls_do_not_hide_the_source(halolab, method):
+    path = halolab.write(f'grid.cells = [64, 48]\nequation.source = 1\nsolver.method = "{method}"')
     warm = {f"boundary.{side}.value": 300 for side in OUTWARD}
     halolab("run", path, settings={"output.file": "cold.h5"})
     halolab("run", path, settings={"output.file": "warm.h5", "solver.initial": 300, **warm})
@@ -109,9 +112,10 @@ def test_fields_and_walls_from_files_match_their_expressions(halolab):
     assert halolab.report("run", again)["checksum"] == expected["checksum"]
 
 
-def test_an_unbalanced_singular_problem_is_solved_with_a_warning(halolab):
+@pytest.mark.parametrize("method", ["multigrid", "direct"])
+def test_an_unbalanced_singular_problem_is_solved_with_a_warning(halolab, method):
     path = halolab.write(CASES["singular"])
-    settings = {"grid.cells": [16, 16], "boundary.left.value": 2}
+    settings = {"grid.cells": [16, 16], "boundary.left.value": 2, "solver.method": method}
     result = halolab("run", path, "--json", "-", settings=settings)
     assert "mean excess of 2 was removed" in result.err
     assert result.report["mean_removed"] == pytest.approx(2)

@@ -14,6 +14,7 @@ def layers(cells, length, k, left, right):
     return f"""
         grid = {{ cells = {cells}, x = [0, {length}] }}
         equation.coefficient = "{k}"
+        solver.method = "cg"
         [boundary]
         left.value = {left}
         right.value = {right}
@@ -32,14 +33,16 @@ SERIES = {
 }
 
 
-@pytest.mark.parametrize("case", SERIES)
-def test_resistances_in_series_from_any_guess(halolab, case):
+@pytest.mark.parametrize("case, method", [
+    ("clay", "cg"), ("barriers", "cg"), ("datum", "multigrid"),
+    *((case, "direct") for case in SERIES)])
+def test_resistances_in_series_from_any_guess(halolab, case, method):
     text, flow = SERIES[case]
     left, right = map(float, re.findall(r"value = (\d+)", text))
     iterations = []
     for guess in 0, right:
         result = halolab("run", halolab.write(text), "--json", "-", ranks=2,
-                         settings={"solver.initial": guess})
+                         settings={"solver.method": method, "solver.initial": guess})
         report = result.report
         assert (report["status"], result.err) == ("converged", "")
         assert max(report["accuracy"].values()) <= 1e-6
@@ -81,10 +84,12 @@ def test_a_point_source_on_stretched_cells(halolab):
     assert report["outflow"]["right"] == pytest.approx(1, abs=2e-6)
 
 
-def test_the_summary_gives_the_accuracy_and_a_warning_comes_only_when_deserved(halolab):
+@pytest.mark.parametrize("method", ["cg", "direct"])
+def test_the_summary_gives_the_accuracy_and_a_warning_comes_only_when_deserved(halolab, method):
     def run(datum, **settings):
         return halolab("run", halolab.write(layers([40, 8], 1, "1 + x", datum + 1, datum)),
-                       ranks=2, settings={"equation.source": 0.25, **settings})
+                       ranks=2, settings={"equation.source": 0.25, "solver.method": method,
+                                          **settings})
 
     fine = run(1e9, **{"solver.tolerance": 1e-30})
     assert fine.err == ""

@@ -11,7 +11,11 @@ import numpy as np
 import pytest
 
 SIDES = "left", "right", "bottom", "top"
-CASE = 'grid.cells = [40, 24]\nequation.source = "exp(3*x + y)"\nequation.exact = "x"\n'
+CASE = """
+grid.cells = [40, 24]
+equation = { source = "exp(3*x + y)", exact = "x" }
+solver.method = "multigrid"
+"""
 
 
 def test_the_report_agrees_with_the_file_and_the_manual(halolab):
@@ -75,6 +79,7 @@ def test_more_ranks_than_cores_is_said_once_and_polls(halolab):
 
 @pytest.mark.parametrize("settings, status, code, files", [
     ({"solver.tolerance": 1e-30}, "roundoff", 0, {"h5", "xdmf"}),
+    ({"solver.tolerance": 1e-30, "solver.method": "direct"}, "roundoff", 0, {"h5", "xdmf"}),
     ({"solver.tolerance": 0, "solver.max_iterations": 2}, "completed", 0, {"h5", "xdmf"}),
     ({"solver.max_iterations": 1}, "not-converged", 3, {"h5", "xdmf", "checkpoint.h5"}),
     ({"solver.method": "jacobi", "solver.omega": 1.9}, "diverged", 3, set()),

@@ -24,6 +24,7 @@ SOLVERS = {
     "jacobi": {"solver.tolerance": 0, "solver.max_iterations": 45, "solver.check_every": 10},
     "sor": {"solver.tolerance": 1e-3},
     "multigrid": {},
+    "direct": {"equation.coefficient": "x > 0.3 ? 50 : 1"},
     "cg": {"equation.coefficient": "x > 0.3 ? 50 : 1 + y"},
 }
 

@@ -15,8 +15,9 @@ EXAMPLES = SCRIPTS.parent / "inputs"
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_a_solve_across_both_nodes_has_the_bits_of_a_serial_one(halolab, slurm, launcher):
-    job = slurm.submit("solve.sbatch", "case.toml", "--json", "report.json", launcher=launcher)
-    serial = halolab.report("run", "case.toml", settings={"output.file": "serial.h5"})
+    case = "case.toml", "--set", "solver.method=multigrid"
+    job = slurm.submit("solve.sbatch", *case, "--json", "report.json", launcher=launcher)
+    serial = halolab.report("run", *case, settings={"output.file": "serial.h5"})
     slurm.wait(job)
     report = slurm.report()
     assert (report["ranks"], report["checksum"]) == (4, serial["checksum"])

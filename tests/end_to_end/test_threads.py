@@ -39,6 +39,16 @@ def test_the_same_bits_for_1_2_and_3_threads(halolab, method, coefficient):
     assert results == [results[0]] * 4
 
 
+@pytest.mark.parametrize("problem", [
+    {"equation.coefficient": "1 + 9 * (x > 0.3)", "decomposition.tiles": "rows"},
+    {"equation.coefficient": "1 + 9 * (y > 0.3)", "boundary.left": "{ value = 1 }"}])
+def test_a_direct_solve_has_the_same_bits_along_either_direction(halolab, problem):
+    settings = {"solver": '{ method = "direct" }', **problem}
+    results = [(report["status"], report["checksum"])
+               for report in reports_on_threads(halolab, halolab.write(CASE), settings)]
+    assert results == [("converged", results[0][1])] * 4
+
+
 def test_a_workload_has_the_same_bits_too(halolab):
     settings = {"workload.steps": 3, "workload.reduce_every": 1, "workload.seconds_per_cell": 1e-7}
     results = [(report["checksum"], report["largest"])

@@ -20,7 +20,8 @@ def hosts(report):
 
 @pytest.mark.parametrize("ranks, settings", [
     (2, {"solver.method": "multigrid"}),
-    (4, {"equation.coefficient": "1 + 9*x", "output.write": "gather"})])
+    (4, {"solver.method": "direct", "grid.cells": "[33,70]"}),  # too few blocks for slabs
+    (4, {"solver.method": "cg", "equation.coefficient": "1 + 9*x", "output.write": "gather"})])
 def test_a_run_has_the_bits_of_one_host(halolab, two_hosts, ranks, settings):
     case = halolab.write(CASE)
     alone = halolab.report("run", case, settings={**settings, "output.file": "alone.h5"})
@@ -30,7 +31,8 @@ def test_a_run_has_the_bits_of_one_host(halolab, two_hosts, ranks, settings):
 
 
 def test_every_mode_has_the_bits_of_one_host_with_ranks_dealt_in_turn(halolab, two_hosts):
-    compare = ["compare", halolab.write(CASE), "--iterations", 3, "--repeats", 1]
+    compare = ["compare", halolab.write(CASE), "--iterations", 3, "--repeats", 1,
+               "--set", "solver.method=jacobi"]
     alone = halolab.report(*compare, "--modes", "nonblocking")["results"][0]["checksum"]
     two_hosts.launcher.append("--cyclic")
     report = two_hosts.report(*compare, ranks=3, settings={"exchange.deadlock_after": 0.5})

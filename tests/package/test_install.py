@@ -18,7 +18,7 @@ def compile_and_run_example(build, folder, *options, source=EXAMPLE):
     assert "CMake Warning" not in printed
     build.run("cmake", "--build", folder, "--parallel", "2")
     # The example checks its own answers.
-    build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", folder / "example")
+    return build.run(build.cached("MPIEXEC_EXECUTABLE"), "-n", "2", folder / "example")
 
 
 def test_scripts_run_builds_all_that_is_installed(build):
@@ -77,7 +77,8 @@ def test_nothing_installed_points_back_and_private_headers_stay_out(build, prefi
 
 
 def test_the_example_works_with_find_package(build, prefix, tmp_path):
-    compile_and_run_example(build, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    printed = compile_and_run_example(build, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert "step 4: 1 iteration" in printed  # of the direct solve, so the package brought FFTW
 
 
 def test_a_program_written_against_the_release_still_works(build, prefix, tmp_path):
@@ -85,8 +86,16 @@ def test_a_program_written_against_the_release_still_works(build, prefix, tmp_pa
                             source=EXAMPLE.parent / "released")
 
 
-def test_the_example_works_with_fetch_content_and_needs_no_hdf5(build, repository, tmp_path):
+def test_the_example_works_with_fetch_content_and_needs_neither_hdf5_nor_fftw(
+        build, repository, tmp_path):
+    project = shutil.copytree(EXAMPLE, tmp_path / "project")
+    with open(project / "CMakeLists.txt", "a") as lists:
+        lists.write("add_executable(methods methods.cpp)\n"
+                    "target_link_libraries(methods PRIVATE halolab::halolab)\n")
     compile_and_run_example(
-        build, tmp_path / "build", f"-DHALOLAB_GIT={repository.as_uri()}",
+        build, tmp_path / "build", f"-DHALOLAB_GIT={repository.as_uri()}", "-DHALOLAB_USE_FFTW=OFF",
         *build.same("MPI_CXX_COMPILER", "Kokkos_DIR"), "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON",
-        "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+        "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0", source=project)
+    printed = build.run(tmp_path / "build/methods")
+    assert re.fullmatch(r'auto: (\d+) multigrid: \1 direct: solver.method: "direct" needs FFTW.*',
+                        printed), printed

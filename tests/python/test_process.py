@@ -60,12 +60,14 @@ def test_a_closed_terminal_still_ends_a_script(python, tmp_path):
     python.file("hang_up.py", code=-signal.SIGHUP)
 
 
-def test_threads_take_turns(python):
-    python("""
+@pytest.mark.parametrize("method", ["multigrid", "direct"])
+def test_threads_take_turns(python, method):
+    python(f"""
     from concurrent.futures import ThreadPoolExecutor
+    solve = lambda f: halolab.solve(f, method="{method}")
     sources = np.random.default_rng(1).normal(size=(12, 40, 50))
-    answers = list(ThreadPoolExecutor(4).map(halolab.solve, sources))
-    assert all((result.u == halolab.solve(f).u).all() for f, result in zip(sources, answers))
+    answers = list(ThreadPoolExecutor(4).map(solve, sources))
+    assert all((result.u == solve(f).u).all() for f, result in zip(sources, answers))
     """)
 
 
@@ -119,13 +121,14 @@ def test_solvers_without_a_communicator_are_not_limited_by_mpi(python):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the modes have other numbers")
-def test_the_rounding_mode_changes_no_bit_and_holds_in_a_signal_handler(python):
-    python(ENDLESS + """
+@pytest.mark.parametrize("method", ["cg", "direct"])
+def test_the_rounding_mode_changes_no_bit_and_holds_in_a_signal_handler(python, method):
+    python(ENDLESS + f"""
     import ctypes
     libm, upward = ctypes.CDLL("libm.so.6"), 0x800
     f = np.random.default_rng(1).integers(2**60, size=(20, 30))
-    usual = halolab.solve(f, x=(0, 0.7), coefficient="1.1 + x / 3")
-    keywords = {"x": (0, 0.7), "coefficient": "1.1 + x / 3"}
+    keywords = dict(x=(0, 0.7), coefficient="1.1 + x / 3", method="{method}")
+    usual = halolab.solve(f, **keywords)
     libm.fesetround(upward)
     odd = halolab.solve(f, **keywords)
     assert (odd.u == usual.u).all() and (odd.x == usual.x).all() and odd.extent == usual.extent

@@ -13,7 +13,7 @@ CHANNEL = {"bottom": {"type": "neumann"}, "top": {"type": "neumann"}}
 
 
 def test_a_sine_mode_is_divided_by_its_eigenvalue():
-    solver = halolab.Solver(cells=(48, 20), x=(0, 2), coefficient=3, reaction=5)
+    solver = halolab.Solver(cells=(48, 20), x=(0, 2), coefficient=3, reaction=5, method="multigrid")
     mode = np.outer(np.sin(2 * np.pi * solver.y), np.sin(np.pi * solver.x / 2))
     eigenvalue = 5 + 3 * ((48 * np.sin(np.pi / 96)) ** 2 + (40 * np.sin(np.pi / 20)) ** 2)
     result = solver.solve(eigenvalue * mode)
@@ -162,8 +162,8 @@ def test_no_exchange_mode_needs_mpi_for_one_process(packing):
     """This process has no MPI, so a call of it would end the tests."""
     torus = {side: {"type": "periodic"} for side in ("left", "right", "bottom", "top")}
     f, k = np.random.default_rng(1).uniform(size=(2, 40, 56))
-    for coefficient in 1, np.where(k < 0.2, 0, k):
-        keywords = {"boundary": torus, "reaction": 1, "coefficient": coefficient}
+    for method, coefficient in ("multigrid", 1), ("direct", 1), ("cg", np.where(k < 0.2, 0, k)):
+        keywords = {"boundary": torus, "reaction": 1, "coefficient": coefficient, "method": method}
         expected = halolab.solve(f, **keywords).u
         for mode in "blocking sendrecv overlap persistent neighbor rma shared".split():
             assert_array_equal(halolab.solve(f, mode=mode, packing=packing, **keywords).u, expected)
