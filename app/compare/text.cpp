@@ -83,7 +83,7 @@ std::string comparison_legend(const Comparison& comparison) {
     text += "\n~: a rough figure: the row needs more --repeats or --iterations.";
   }
   if (comparison.first_measured([](const auto& row) { return row.choice.uneven(); })) {
-    text += "\n*: tiles of the input's own widths.";
+    text += "\n*: tiles of the input's own widths, or slabs.";
   }
   if (comparison.first_measured(
           [](const auto& row) { return row.choice.decomposition.dropped_tiles() > 0; })) {

@@ -21,7 +21,7 @@ Exit sum_up(const Job& job, const RunRecord& record, const RunFlags& flags) {
 Exit run_command(const Job& job, const RunFlags& flags) {
   const Stopwatch total;
   const CpuTime cpu_at_start = process_cpu_time();
-  const auto workload = choose_workload(job, job.load(flags.input, flags.trace), flags.restart);
+  const auto workload = choose_workload(job, job.load(flags.input, flags.trace));
   const ExchangeConfig& exchange = workload->config().exchange;
   // A deadlock that is left for a debugger never heeds a signal, and Ctrl-C must end it.
   if (is_safe(exchange.options.mode) || exchange.deadlock_after) catch_stop_signals();

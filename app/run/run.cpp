@@ -75,7 +75,7 @@ void run_phases(const Job& job, std::unique_ptr<Run> run, const std::string& tra
 RunRecord run(const Job& job, const Workload& workload, const RunFlags& flags) {
   mpi::Communicator& comm = job.comm();
   const Config& config = workload.config();
-  Distribution distribution = workload.distribute(comm, config.decomposition);
+  Distribution distribution = workload.distribute(comm, config.decomposition, flags.restart);
   std::unique_ptr<Run> phases = workload.start_run({job, distribution, flags});
   job.check_data(config);
 

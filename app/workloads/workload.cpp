@@ -14,17 +14,8 @@
 
 namespace halolab::app {
 
-std::unique_ptr<const Workload> choose_workload(const Job& job, Config config, bool restarts) {
-  if (!config.workload) {
-    const bool resumes = restarts && job.comm().any(may_have_checkpoint(config));
-    return std::make_unique<Poisson>(std::move(config), resumes);
-  }
-  NoteTimer timer;
-  const auto tell = [&](double share_read) {
-    if (!timer.is_due()) return;
-    job.note(fmt::format("Finding the active cells: {:.0f}% of the {}x{} are read",
-                         100 * share_read, config.grid.x.cells, config.grid.y.cells));
-  };
+std::unique_ptr<const Workload> choose_workload(const Job& job, Config config) {
+  if (!config.workload) return std::make_unique<Poisson>(std::move(config));
   auto active = std::make_shared<const ActiveCells>(read_active_cells(
       job.has_ranks() ? &job.comm() : nullptr, config, config.active, io::datasets(), tell));
   return std::make_unique<StencilCode>(std::move(config), std::move(active));
@@ -58,13 +49,13 @@ Footprint Workload::memory_with_copies(const RunShape& shape, int rank) const {
   return memory(shape, rank) + Footprint::of_scratch(bytes / sizeof(double));
 }
 
-Distribution Workload::distribute(const mpi::Communicator& comm,
-                                  const DecompositionConfig& layout) const {
+Distribution Workload::distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
+                                  bool restarts) const {
   Decomposition tiles;
   const Nodes nodes = mpi::gather_nodes(comm);
   mpi::agree(comm, [&] { tiles = decompose(layout, comm.size(), nodes); });
   const RunShape shape{tiles, halo(tiles, config_.exchange.options.mode, layout.halo),
-                       Kokkos::DefaultHostExecutionSpace().concurrency()};
+                       Kokkos::DefaultHostExecutionSpace().concurrency(), restarts};
   require_memory(comm, memory_with_copies(shape, comm.rank()), config_);
   return {tiles, shape.halo, config_.exchange.options};
 }

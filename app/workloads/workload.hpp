@@ -97,16 +97,15 @@ class Workload {
   // Its `memory`, and the copies that an imposed eager limit makes of the finest grid's messages.
   Footprint memory_with_copies(const RunShape& shape, int rank) const;
   // Collective. The tiles and the halo for this job, once a run is known to fit in memory.
-  Distribution distribute(const mpi::Communicator& comm, const DecompositionConfig& layout) const;
+  Distribution distribute(const mpi::Communicator& comm, const DecompositionConfig& layout,
+                          bool restarts = false) const;
 
  private:
   Config config_;
 };
 
-// Collective. The one place that decides which workload an input is. A run that restarts may have
-// to go on as its checkpoint began.
-std::unique_ptr<const Workload> choose_workload(const Job& job, Config config,
-                                                bool restarts = false);
+// Collective. The one place that decides which workload an input is.
+std::unique_ptr<const Workload> choose_workload(const Job& job, Config config);
 // The same for `plan`, which samples the values that a run would survey, and refuses likewise.
 std::unique_ptr<const Workload> choose_workload_to_plan(const Job& job, Config config);
 

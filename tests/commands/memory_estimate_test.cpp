@@ -52,7 +52,8 @@ TEST(MemoryEstimate, IsCloseToWhatARunAllocates) {
     const Distribution spread = app::choose_workload(testing::quiet_job(), config)
                                     ->distribute(world(), config.decomposition);
     const double estimate =
-        run_footprint(config, {spread.decomposition, spread.halo}, world().rank()).fields;
+        run_footprint(config, config.method(), {spread.decomposition, spread.halo}, world().rank())
+            .fields;
     EXPECT_NEAR(peak_bytes_of_run(config) / estimate, 1.0, 0.15)
         << ::testing::PrintToString(overrides);
   }

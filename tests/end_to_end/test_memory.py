@@ -15,11 +15,15 @@ solver = { tolerance = 0, max_iterations = 2 }
 GIBIBYTE = 2**30
 
 
-def run_under(halolab, wrapper, *settings):
-    flags = [f"--set={setting}" for setting in settings]
-    return subprocess.run([*wrapper, halolab.program, "run", halolab.write(CASE), *flags],
+def halolab_under(halolab, wrapper, *flags):
+    return subprocess.run([*wrapper, halolab.program, "run", "case.toml", *flags],
                           cwd=halolab.folder, env={**os.environ, "UCX_TLS": "self,sm"},
                           capture_output=True, text=True, timeout=60)
+
+
+def run_under(halolab, wrapper, *settings):
+    halolab.write(CASE)
+    return halolab_under(halolab, wrapper, *(f"--set={setting}" for setting in settings))
 
 
 @pytest.mark.parametrize("cells", ["[2048, 2048]", "[4096, 512]", "[1000000, 1]", "[1, 200000]"])
@@ -56,3 +60,15 @@ def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):
     assert close[0] > close[1]
     forced = limited(0.9 * needed, "decomposition.memory_limit=none")
     assert forced.returncode == 1 and forced.stderr.count("halolab: error:") == 1
+
+
+def test_a_direct_solve_restarts_within_the_memory_that_it_ran_in(halolab):
+    def limited(*arguments):
+        return halolab_under(halolab, ["prlimit", f"--as={int(0.85 * GIBIBYTE)}"], *arguments)
+
+    halolab.write('grid.cells = [3000, 3000]\nequation = { source = 1, coefficient = "1 + y" }\n'
+                  'output.file = ""\ncheckpoint.file = "saved.h5"\n')
+    assert limited("--set=solver.method=cg").returncode == 2
+    assert "--restart continues" in limited("--set=solver.max_iterations=0").stderr
+    restarted = limited("--restart")
+    assert restarted.returncode == 0 and "iteration of direct" in restarted.stdout

@@ -80,6 +80,21 @@ TEST(AutomaticChoice, IsADirectSolveWhereThatClearlyWins) {
   }
 }
 
+TEST(AutomaticChoice, IteratesOnALongStripAndForAFixedCount) {
+  for (const Grid& strip : {Grid{{1'000'000}, {64}}, Grid{{64}, {1'000'000}}}) {
+    Outline outline = Case{.grid = strip}.outline();
+    EXPECT_EQ(automatic_choice(outline), "multigrid");
+    outline.k = {.is_field = true, .may_vary = {.x = false, .y = true}};
+    EXPECT_EQ(automatic_choice(outline), "cg");
+  }
+  const Outline square = Case{.grid = {{4096}, {4096}}}.outline();
+  EXPECT_EQ(choose_method({.tolerance = 0}, square).name, Method::multigrid);
+}
+
+TEST(DirectSolve, IsRefusedWhereABlockWouldOverflowAMessage) {
+  EXPECT_TRUE(validate_direct_solve(Case{.grid = {{100'000'000}, {40}}}.outline()).has_value());
+}
+
 TEST(AutomaticChoice, TakesAnArrayThatHappensToBeInLayers) {
   const Case problem{.grid = {{24}, {16}}, .k = [](double, double y) { return 1 + y; }};
   const Prepared prepared(world(), problem, plain_distribution(problem, world().size()));

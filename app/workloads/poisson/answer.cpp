@@ -105,8 +105,9 @@ void warn_if_unsolved(const Answer& answer, const Config& config, RunResult& res
     result.warnings.push_back(
         fmt::format("interrupted by a signal at iteration {}; {}", result.iterations, next));
   } else if (result.status == Status::not_converged) {
-    result.warnings.push_back(fmt::format("not converged after {} iterations: {}; {}",
-                                          result.iterations, shortfall(answer, config), next));
+    result.warnings.push_back(fmt::format("not converged after {}: {}; {}",
+                                          counted(result.iterations, "iteration"),
+                                          shortfall(answer, config), next));
   } else if (result.status == Status::diverged) {
     result.warnings.push_back(
         fmt::format("diverged by iteration {}, so no field was written{}", result.iterations,

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "halolab/from_input/build_problem.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "workloads/poisson/saving.hpp"
 
 namespace halolab::app {
@@ -35,16 +37,20 @@ RunCheckpoints::RunCheckpoints(const Config& config, const RunContext& context,
                   fingerprint_of(job_.comm(), config, problem, method_),
                   record_of(config, context.flags.input, target)),
       since_start_(since_start) {
-  // Another release or build may have had no direct solve to choose.
-  if (context.flags.restart && config.solver.method == Method::automatic &&
-      method_ == Method::direct)
-    adopt_method_of_checkpoint(best_iterative_method(problem.equation.outline()));
+  if (context.flags.restart && config.solver.method == Method::automatic)
+    adopt_method_of_checkpoint(problem.equation.outline());
 }
 
-void RunCheckpoints::adopt_method_of_checkpoint(Method other) {
-  const io::Checkpoint of_other = checkpoint_.with("solver.method", name(other));
+// "auto" may have chosen otherwise in another release or build, or with other tolerances.
+void RunCheckpoints::adopt_method_of_checkpoint(const Outline& outline) {
+  SolverOptions other = config_.solver;
+  other.method = method_ == Method::direct ? best_iterative_method(outline) : Method::direct;
+  if (other.method == Method::direct && validate_direct_solve(outline)) return;
+  const io::Checkpoint of_other = checkpoint_.with("solver.method", name(other.method));
   if (!checkpoint_.file().empty() || of_other.file().empty()) return;
-  method_ = other;
+  require_memory_for(choose_method(other, outline), job_.comm(), config_, context_.distribution,
+                     /*fields_held=*/2 + coefficient_fields(config_));
+  method_ = other.method;
   checkpoint_ = of_other;
 }
 

@@ -16,11 +16,10 @@
 namespace halolab::app {
 namespace {
 
-// A checkpoint of "auto" may be that of an iterative method, which needs more than a direct solve.
-Config planned_from(Config input, bool resumes) {
-  if (resumes && input.solver.method == Method::automatic)
-    input.solver.method = best_iterative_method(input.outline());
-  return input;
+bool may_have_checkpoint(const Config& config) {
+  const std::filesystem::path& file = config.checkpoint.file;
+  std::error_code absent;
+  return !file.empty() && (exists(file, absent) || !io::siblings_of(file).empty());
 }
 
 // A solve spoils the source and u, and these fields must have the solver's halo.
@@ -69,17 +68,7 @@ class PoissonTrial final : public Trial {
 
 }  // namespace
 
-bool may_have_checkpoint(const Config& config) {
-  const std::filesystem::path& file = config.checkpoint.file;
-  std::error_code absent;
-  return !file.empty() && (exists(file, absent) || !io::siblings_of(file).empty());
-}
-
-Poisson::Poisson(Config input, bool resumes)
-    : Workload(std::move(input)),
-      resumes_(resumes),
-      planned_(planned_from(config(), resumes)),
-      method_(planned_.method()) {
+Poisson::Poisson(Config input) : Workload(std::move(input)), method_(config().method()) {
   require_one_halo(config());
 }
 
@@ -94,13 +83,11 @@ std::unique_ptr<const Workload> Poisson::foreseen(Config input) {
     poisson->assumption_ = fmt::format(
         "Only the values of all cells can tell whether this problem is separable.\n"
         "The plan assumes that it is{}.",
-        is_automatic ? " not. If it is, the run solves it directly, on these tiles"
-                     : ". If it is not, the run is refused");
+        is_automatic ? std::string(" not. If it is, the run solves it directly, on these tiles")
+                     : fmt::format(", along {}. If it is not separable, the run is refused",
+                                   name(*at_best.separates)));
   }
-  if (!is_in_doubt || !is_automatic) {
-    poisson->method_ = at_best;
-    poisson->planned_.solver.method = at_best.name;
-  }
+  if (!is_in_doubt || !is_automatic) poisson->method_ = at_best;
   return poisson;
 }
 
@@ -119,7 +106,9 @@ Pattern Poisson::pattern(const Distribution& distribution) const {
 }
 
 Footprint Poisson::memory(const RunShape& shape, int rank) const {
-  return run_footprint(planned_, {shape.decomposition, shape.halo, shape.threads, resumes_}, rank);
+  const bool reads_checkpoint = shape.restarts && may_have_checkpoint(config());
+  return run_footprint(config(), method_,
+                       {shape.decomposition, shape.halo, shape.threads, reads_checkpoint}, rank);
 }
 
 IterationWork Poisson::work(const Distribution& distribution) const {

@@ -4,13 +4,10 @@
 
 namespace halolab::app {
 
-bool may_have_checkpoint(const Config& config);
-
 // Solves the input's equation.
 class Poisson final : public Workload {
  public:
-  // If it `resumes`, it is to read a checkpoint that seems to be there.
-  explicit Poisson(Config input, bool resumes = false);
+  explicit Poisson(Config input);
   // With the method that a run will likely settle on, once it has surveyed the cells.
   static std::unique_ptr<const Workload> foreseen(Config input);
 
@@ -32,8 +29,6 @@ class Poisson final : public Workload {
   Footprint memory_for_trials(const Box& tile, int halo) const override;
 
  private:
-  bool resumes_;
-  Config planned_;  // the input, with the method that the memory is for
   MethodSpec method_;
   MethodSpec laid_out_for_ = method_;  // a run fixes its tiles and halo before it sees a cell
   std::string assumption_;

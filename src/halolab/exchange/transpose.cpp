@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include "halolab/field/for_each_cell.hpp"
-
 namespace halolab {
 namespace {
 
-using Pieces = std::vector<Slabs::Piece>;
-
-Pieces those_that_move(bool move, Pieces pieces) {
+std::vector<Slabs::Piece> those_that_move(bool move, std::vector<Slabs::Piece> pieces) {
   std::erase_if(pieces, [&](const Slabs::Piece& piece) {
     return (piece.tile_rank != piece.slab_rank) != move;
   });
@@ -17,19 +13,19 @@ Pieces those_that_move(bool move, Pieces pieces) {
 }
 
 // Both ends list the pieces by block, so several messages between two ranks match in order.
-std::vector<PeerMessages::Message> messages_for(const Pieces& pieces, int Slabs::Piece::*peer) {
+std::vector<PeerMessages::Message> messages_for(const std::vector<Slabs::Piece>& pieces,
+                                                int Slabs::Piece::*peer) {
   std::vector<PeerMessages::Message> messages;
   for (const Slabs::Piece& piece : pieces) messages.push_back({piece.*peer, piece.cells.cells()});
   return messages;
 }
 
+}  // namespace
+
 void copy_on_host(Cells from, Cells to, const Box& box) {
-  if constexpr (on_host) return copy(from, to, box);
   for (int j = box.y.begin; j < box.y.end; ++j)
     std::copy_n(&from(box.x.begin, j), box.x.size(), &to(box.x.begin, j));
 }
-
-}  // namespace
 
 Transpose::Transpose(const mpi::Communicator& comm, const Slabs& slabs)
     : comm_(comm),
@@ -56,7 +52,7 @@ void Transpose::to_tiles(Cells field) {
 }
 
 std::vector<Transpose::Piece> Transpose::pieces_of(int block, Cells field) const {
-  const auto of_block = [block](const Pieces& all) {
+  const auto of_block = [block](const std::vector<Slabs::Piece>& all) {
     return std::equal_range(
         all.begin(), all.end(), Slabs::Piece{block, {}, 0, 0},
         [](const Slabs::Piece& a, const Slabs::Piece& b) { return a.block < b.block; });

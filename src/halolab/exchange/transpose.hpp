@@ -7,6 +7,9 @@
 
 namespace halolab {
 
+// In the host's memory, and by the calling thread alone.
+void copy_on_host(Cells from, Cells to, const Box& box);
+
 // Moves a field on the host from the ranks' tiles to their slabs, and back. What a rank has in both
 // stays in the field, and the rest of its slab stays in the messages that brought it.
 class Transpose {

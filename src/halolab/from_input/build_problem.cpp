@@ -72,28 +72,22 @@ class InputReader final : public EquationReader {
   Field held_;
 };
 
-void require_memory_on(const Decomposition& tiles, int halo, const mpi::Communicator& comm,
-                       const Config& config) {
-  const RunShape shape{tiles, halo, Kokkos::DefaultHostExecutionSpace().concurrency()};
-  require_memory(comm, run_footprint(config, shape, comm.rank()), config);
-}
-
-// A layer of holes turns what was to be a direct solve into an iteration, which takes more.
-void require_memory_for_surveyed(const mpi::Communicator& comm, Config config,
-                                 const Distribution& distribution, const Outline& surveyed) {
-  const MethodSpec method = validated_method(config.solver, surveyed);
-  if (method.separates || !config.method().separates) return;
-  config.solver.method = method.name;
-  require_memory_on(distribution.decomposition, distribution.halo, comm, config);
-}
-
 }  // namespace
+
+void require_memory_for(const MethodSpec& method, const mpi::Communicator& comm,
+                        const Config& config, const Distribution& distribution, int fields_held) {
+  const Decomposition& tiles = distribution.decomposition;
+  const RunShape shape{tiles, distribution.halo, Kokkos::DefaultHostExecutionSpace().concurrency()};
+  const Footprint less_held =
+      Footprint::of_fields(stored_values(tiles.tile(comm.rank()), shape.halo), -fields_held);
+  require_memory(comm, run_footprint(config, method, shape, comm.rank()) + less_held, config);
+}
 
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,
                            const Config& config) {
-  const int halo = chosen_halo(config, tiles);
-  require_memory_on(tiles, halo, comm, config);
-  return {tiles, halo, config.exchange.options};
+  Distribution distribution{tiles, chosen_halo(config, tiles), config.exchange.options};
+  require_memory_for(config.method(), comm, config, distribution, /*fields_held=*/0);
+  return distribution;
 }
 
 Problem build_problem(const mpi::Communicator& comm, const Config& config,
@@ -102,7 +96,10 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   const Blame blame = blame_input(builder);
   InputReader reader(builder);
   Problem problem = validated_problem(comm, distribution, reader, blame);
-  require_memory_for_surveyed(comm, config, distribution, problem.equation.outline());
+  // The survey may turn a direct solve the other way, or into an iteration. Both take more memory.
+  const MethodSpec method = validated_method(config.solver, problem.equation.outline());
+  if (const auto planned = config.method().separates; planned && planned != method.separates)
+    require_memory_for(method, comm, config, distribution, coefficient_fields(config));
   problem.forcing = reader.read_forcing(problem.equation);
   mpi::agree(comm, [&] { validate_forcing(problem, problem.forcing, blame); });
   const int halo = distribution.halo;

@@ -41,8 +41,12 @@ int data_of_regions_and_walls(const Config& config) {
 // What one rank holds in each phase of a run.
 class PhaseFootprints {
  public:
-  PhaseFootprints(const Config& config, const RunShape& shape, int rank)
-      : config_(config), shape_(shape), rank_(rank), tile_(shape.decomposition.tile(rank)) {}
+  PhaseFootprints(const Config& config, const MethodSpec& method, const RunShape& shape, int rank)
+      : config_(config),
+        method_(method),
+        shape_(shape),
+        rank_(rank),
+        tile_(shape.decomposition.tile(rank)) {}
 
   // u is made last, so it stands beside a whole field only if it comes from one.
   Footprint reading() const {
@@ -59,8 +63,8 @@ class PhaseFootprints {
   }
 
   Footprint solving() const {
-    const Footprint checkpoints = haloed(shape_.restarts ? config_.method().saved_fields : 0);
-    return solver_footprint(config_.method(), solver()) +
+    const Footprint checkpoints = haloed(shape_.restarts ? method_.saved_fields : 0);
+    return solver_footprint(method_, solver()) +
            larger(derived() + haloed(writes(Quantity::flux)), checkpoints);
   }
 
@@ -97,8 +101,7 @@ class PhaseFootprints {
            Footprint::of_fields(stored_values(tile_, 1), writes(Quantity::flux) ? 2 : 0);
   }
   Footprint results() const {
-    return haloed(1 + !config_.regions.empty()) + derived() +
-           config_.method().memory(solver()).scratch +
+    return haloed(1 + !config_.regions.empty()) + derived() + method_.memory(solver()).scratch +
            bare(writes(Quantity::source) + writes(Quantity::coefficient));
   }
 
@@ -138,6 +141,7 @@ class PhaseFootprints {
   }
 
   const Config& config_;
+  const MethodSpec& method_;
   const RunShape& shape_;
   int rank_;
   Box tile_;
@@ -150,8 +154,9 @@ int coefficient_fields(const Config& config) {
          (config.regions.empty() ? 0 : 2);
 }
 
-Footprint run_footprint(const Config& config, const RunShape& shape, int rank) {
-  const PhaseFootprints phases(config, shape, rank);
+Footprint run_footprint(const Config& config, const MethodSpec& method, const RunShape& shape,
+                        int rank) {
+  const PhaseFootprints phases(config, method, shape, rank);
   return phases.staging() + larger(larger(phases.reading(), phases.solving()),
                                    larger(phases.building_again(), phases.writing()));
 }

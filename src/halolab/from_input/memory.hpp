@@ -16,7 +16,8 @@ struct RunShape {
 
 // The most that a rank holds at any one time during a run, apart from the program itself. Rank 0's
 // includes the whole field that it scatters or gathers. Needs no MPI.
-Footprint run_footprint(const Config& config, const RunShape& shape, int rank);
+Footprint run_footprint(const Config& config, const MethodSpec& method, const RunShape& shape,
+                        int rank);
 
 // What a rank has resident before it makes a field, under MPICH on one node.
 inline constexpr double usual_program_bytes = 32 << 20;

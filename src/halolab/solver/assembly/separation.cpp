@@ -45,7 +45,8 @@ HostField first_cells(const Field& field, Along along) {
 // Of each line of the grid, the largest value that starts a tile.
 std::vector<double> profile_of(const mpi::Communicator& comm, const Grid& grid,
                                const Coefficient& coefficient, Along along) {
-  std::vector<double> profile(component(grid, across(along)).cells, coefficient.number);
+  const int lines = component(grid, across(along)).cells;
+  std::vector<double> profile(lines, coefficient.field ? 0.0 : coefficient.number);
   if (!coefficient.field) return profile;
   const HostField first = first_cells(*coefficient.field, along);
   visit_cells(first.tile(),

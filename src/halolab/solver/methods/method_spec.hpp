@@ -68,7 +68,10 @@ inline MethodSpec choose_method(SolverOptions options, const Outline& outline) {
   const bool is_uniform = classify(outline) == OperatorKind::uniform;
   switch (options.method) {
     case Method::automatic:
-      options.method = direct_solve_wins(outline) ? Method::direct : best_iterative_method(outline);
+      // A fixed count asks for iterations, of which a direct solve needs only one.
+      options.method = !has_fixed_count(options) && direct_solve_wins(outline)
+                           ? Method::direct
+                           : best_iterative_method(outline);
       return choose_method(options, outline);
     case Method::jacobi:
       return jacobi();

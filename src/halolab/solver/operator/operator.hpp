@@ -88,7 +88,7 @@ class Operator {
     return std::visit(use, stencils_);
   }
   const Medium& medium() const { return medium_; }           // if it is uniform
-  const Couplings& couplings() const { return couplings_; }  // if it is not
+  const Couplings& couplings() const { return couplings_; }  // if it has fields of them
 
  private:
   std::variant<TabulatedStencils, VaryingStencils> stencils_;

@@ -22,7 +22,7 @@ class BlockSolver {
   // The modes whose elimination runs side by side.
   static constexpr int modes_a_strip = 64;
 
-  // It refers to both.
+  // The operator and the transform must outlive it.
   BlockSolver(const SeparableOperator& op, const LineTransform& transform);
 
   // Turns the source's lines into modes, and eliminates all but the last line.

@@ -24,7 +24,7 @@ std::optional<int> arriving_block(const Range& slab, const Range& pairs, int spa
   return !pairs.empty() && last_upper >= slab.end ? std::optional(last_upper) : std::nullopt;
 }
 
-// With the rank of a block, if there is one.
+// No message without a block. Otherwise one, whose peer has the block `shift` further on.
 std::vector<PeerMessages::Message> message(const Slabs& slabs, std::optional<int> block, int shift,
                                            int arrays) {
   if (!block) return {};

@@ -28,11 +28,6 @@ std::vector<double> table_of(int count, const Factor& factor) {
   return table;
 }
 
-// Of the mode that has so many half waves in a line.
-double eigenvalue(double half_waves, int cells) {
-  return std::pow(2 * std::sin(pi * half_waves / (2.0 * cells)), 2);
-}
-
 // How a line's cells are listed for the Fourier transform.
 struct Order {
   std::ptrdiff_t cells;
@@ -82,13 +77,13 @@ struct Ends {
   }
   double angle(double k) const { return is_periodic() ? 0.0 : -pi * k / (2.0 * cells); }
   double of_cosine(double half_waves) const {
-    return eigenvalue(lower == BoundaryType::neumann ? half_waves : cells - half_waves, cells);
+    return eigenvalue_of(lower == BoundaryType::neumann ? half_waves : cells - half_waves, cells);
   }
   double of_real_part(double k) const {
-    return is_periodic() ? eigenvalue(2 * k, cells) : of_cosine(k);
+    return is_periodic() ? eigenvalue_of(2 * k, cells) : of_cosine(k);
   }
   double of_imaginary_part(double k) const {
-    return is_periodic() ? eigenvalue(2 * k, cells) : of_cosine(cells - k);
+    return is_periodic() ? eigenvalue_of(2 * k, cells) : of_cosine(cells - k);
   }
 };
 
@@ -263,6 +258,10 @@ class AnyLine final : public LineTransform {
 };
 
 }  // namespace
+
+double eigenvalue_of(double half_waves, int cells) {
+  return std::pow(2 * std::sin(pi * half_waves / (2.0 * cells)), 2);
+}
 
 std::unique_ptr<LineTransform> LineTransform::make(int cells, BoundaryType lower,
                                                    BoundaryType upper) {

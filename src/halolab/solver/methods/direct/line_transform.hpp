@@ -8,6 +8,9 @@
 
 namespace halolab::direct {
 
+// What minus the second difference multiplies a wave by, if so many halves of it fill a line.
+double eigenvalue_of(double half_waves, int cells);
+
 // Between a line's cells and its modes: the sines and cosines that the second difference only
 // scales, under the conditions at the line's ends. The modes lie in no useful order, and have no
 // common scale.
@@ -22,7 +25,7 @@ class LineTransform {
   // It gives no -0, so that a solve from zero has the bits of one that adds to a guess of zeros.
   virtual void to_cells(const double* modes, double* cells, FourierArrays& arrays) const = 0;
 
-  // Of minus the second difference, by mode. That of a constant is exactly 0.
+  // By mode. That of a constant is exactly 0.
   const std::vector<double>& eigenvalues() const { return eigenvalues_; }
 
  protected:

@@ -7,12 +7,7 @@ namespace {
 
 constexpr int cache_line = 8;  // in cells
 
-void copy_rows(Cells from, Cells to, const Box& box) {
-  for (int j = box.y.begin; j < box.y.end; ++j)
-    std::copy_n(&from(box.x.begin, j), box.x.size(), &to(box.x.begin, j));
-}
-
-// Gives to(j, i) the value of from(i, j), in a square that the compiler turns in registers.
+// Cells are turned in squares of this side, which fit in registers.
 constexpr int square = 4;
 
 void copy_turned_square(const double* __restrict from, std::ptrdiff_t from_pitch,
@@ -22,6 +17,7 @@ void copy_turned_square(const double* __restrict from, std::ptrdiff_t from_pitch
   }
 }
 
+// Gives to(j, i) the value of from(i, j).
 void copy_turned(Cells from, Cells to, const Box& box) {
   const auto in_squares = [](const Range& range) {
     return Range{range.begin, range.end - range.size() % square};
@@ -50,7 +46,7 @@ void for_each_band_of(const Box& box, const Visit& visit) {
 void copy_to_lines(const Pieces& pieces, Along along, Cells lines) {
   for (const Transpose::Piece& piece : pieces) {
     if (along == Along::x) {
-      copy_rows(piece.cells, lines, piece.box);
+      copy_on_host(piece.cells, lines, piece.box);
     } else {
       for_each_band_of(piece.box, [&](const Box& band) { copy_turned(piece.cells, lines, band); });
     }
@@ -60,7 +56,7 @@ void copy_to_lines(const Pieces& pieces, Along along, Cells lines) {
 void copy_to_pieces(Cells lines, Along along, const Pieces& pieces) {
   for (const Transpose::Piece& piece : pieces) {
     if (along == Along::x) {
-      copy_rows(lines, piece.cells, piece.box);
+      copy_on_host(lines, piece.cells, piece.box);
     } else {
       for_each_band_of(piece.box, [&](const Box& band) {
         copy_turned(lines, piece.cells, {band.y, band.x});

@@ -17,7 +17,7 @@ void copy_to_pieces(Cells lines, Along along, const Pieces& pieces);
 // transform cannot do that, and would otherwise wait for every line.
 class Prefetcher {
  public:
-  // It refers to them.
+  // The pieces must outlive it.
   explicit Prefetcher(const Pieces& pieces) : piece_(pieces.begin()), end_(pieces.end()) {}
 
   void fetch(int cells);

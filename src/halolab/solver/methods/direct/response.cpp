@@ -5,21 +5,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <vector>
 
 #include "halolab/solver/methods/direct/ladder.hpp"
+#include "halolab/solver/methods/direct/line_transform.hpp"
 
 namespace halolab::direct {
 
 double largest_response(const SeparableOperator& op) {
   const int held_ends = (op.lower_end == BoundaryType::dirichlet ? 1 : 0) +
                         (op.upper_end == BoundaryType::dirichlet ? 1 : 0);
-  const double phase_a_cell = held_ends * std::numbers::pi / 3 / op.line_length;
-  const double eigenvalue = std::pow(2 * std::sin(phase_a_cell / 2), 2);
+  const double eigenvalue = eigenvalue_of(held_ends / 3.0, op.line_length);
 
   Stretch all = step_to(op.ties_of(0), eigenvalue, 1.0);
   std::vector<InnerNode> inner_nodes;
+  inner_nodes.reserve(op.lines());
   for (int line = 1; line < op.lines(); ++line) {
     const auto [whole, inner] = joint_of(all, step_to(op.ties_of(line), eigenvalue, 1.0));
     all = whole;

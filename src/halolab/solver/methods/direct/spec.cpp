@@ -1,4 +1,6 @@
-// What a direct solve takes, known without making one, and so when and along what it runs.
+// What a direct solve says of itself: its cost, and so when it runs, and along which direction.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "halolab/solver/level/footprint.hpp"
@@ -15,6 +17,16 @@ namespace {
 
 // Times are in nanoseconds a cell, on one core of a Zen 3. Only their ratios count.
 constexpr double time_of_multigrid = 22;  // between that for a smooth source and for a rough one
+
+// Beyond this, the values of a block are too many for one message.
+constexpr int most_cells_a_side = 1 << 25;
+
+// A long strip has either a few huge blocks, or so many lines that their tables, which every rank
+// makes, outweigh its cells. An iteration spreads over far more ranks.
+bool is_long_strip(const Grid& grid) {
+  const auto [width, length] = std::minmax(grid.x.cells, grid.y.cells);
+  return length > 100'000 && length / 16 > width;
+}
 
 int largest_prime_factor(int number) {
   int largest = 1;
@@ -61,11 +73,13 @@ MethodMemory memory(const SolverShape& shape) {
   const auto line = static_cast<double>(pitch_for(slabs.line_length()));
   const int lines = component(shape.grid, across(along)).cells;
   const Footprint buffer = Footprint::of_scratch(line * std::min(lines, LineBlocks::most_lines));
-  const Footprint of_thread = Footprint::of_scratch(2 * line) +
+  constexpr int lines_of_arrays = 4;  // for the Fourier transform
+  const Footprint of_thread = Footprint::of_scratch(lines_of_arrays * line) +
                               (along == Along::y || moved > 0 ? buffer : buffer.untouched());
-  constexpr int lines_of_tables = 7;  // FFTW's and the transform's
+  constexpr int lines_of_tables = 7;   // FFTW's and the transform's
+  constexpr double values_a_line = 6;  // of the operator, and of the bound on its response
   Footprint own = Footprint::of_scratch(moved + line * Stretches::arrays * slab.size() +
-                                        lines_of_tables * line + 3.0 * lines);
+                                        lines_of_tables * line + values_a_line * lines);
   for (int thread = 0; thread < std::min(shape.threads, slab.size()); ++thread) own += of_thread;
   if (!on_host) own += Footprint::of_scratch(stored_values(tile, shape.halo));
   // A guess needs the spare, as does a second iteration.
@@ -109,9 +123,10 @@ MethodSpec direct_solve(const Outline& outline) {
   return takes_y ? direct::spec<Along::y>() : direct::spec<Along::x>();
 }
 
-// Even the slowest transform beats aggregation.
+// Aggregation takes ten times as long as geometric multigrid, and so longer than any transform.
 bool direct_solve_wins(const Outline& outline) {
-  if (!on_host || !direct::has_fftw() || obstacle_to_separation(outline)) return false;
+  if (!on_host || validate_direct_solve(outline) || direct::is_long_strip(outline.grid))
+    return false;
   return classify(outline) != OperatorKind::uniform ||
          std::min(direct::time_of_solve(outline, Along::x),
                   direct::time_of_solve(outline, Along::y)) <= direct::time_of_multigrid;
@@ -121,6 +136,11 @@ std::optional<ValidationError> validate_direct_solve(const Outline& outline) {
   if (!direct::has_fftw()) {
     return ValidationError{"solver.method",
                            R"("direct" needs FFTW, which this build lacks; use "auto")"};
+  }
+  if (std::max(outline.grid.x.cells, outline.grid.y.cells) > direct::most_cells_a_side) {
+    return ValidationError{"solver.method",
+                           fmt::format(R"("direct" takes at most {} cells a side; use "auto")",
+                                       direct::most_cells_a_side)};
   }
   const auto obstacle = obstacle_to_separation(outline);
   if (!obstacle) return std::nullopt;
