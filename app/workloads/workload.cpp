@@ -16,6 +16,12 @@ namespace halolab::app {
 
 std::unique_ptr<const Workload> choose_workload(const Job& job, Config config) {
   if (!config.workload) return std::make_unique<Poisson>(std::move(config));
+  NoteTimer timer;
+  const auto tell = [&](double share_read) {
+    if (!timer.is_due()) return;
+    job.note(fmt::format("Finding the active cells: {:.0f}% of the {}x{} are read",
+                         100 * share_read, config.grid.x.cells, config.grid.y.cells));
+  };
   auto active = std::make_shared<const ActiveCells>(read_active_cells(
       job.has_ranks() ? &job.comm() : nullptr, config, config.active, io::datasets(), tell));
   return std::make_unique<StencilCode>(std::move(config), std::move(active));

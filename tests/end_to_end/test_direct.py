@@ -128,7 +128,7 @@ def test_auto_goes_on_with_the_method_of_its_checkpoint(halolab, case, method, p
 
 
 def test_an_interrupted_solve_restarts_with_the_same_bits(halolab, case):
-    settings = {"solver.tolerance": 0, "solver.max_iterations": 3}
+    settings = {"solver.method": "direct", "solver.tolerance": 0, "solver.max_iterations": 3}
     whole = halolab.report("run", case, settings=settings)
     with held_in_first_write(halolab, "run", case, "--json", "-",
                              settings={**settings, "checkpoint.every_seconds": 1e-6}) as job:
