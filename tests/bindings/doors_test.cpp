@@ -34,7 +34,7 @@ TEST(Doors, AcceptTheSameProblemsAndGiveTheSameBits) {
 TEST(Doors, AcceptTheSameLayersForADirectSolveAndGiveTheSameBits) {
   if (!direct::has_fftw()) GTEST_SKIP();
   Random random(24);
-  const int trials = world().size() == 1 ? 200 : 30;
+  const int trials = world().size() == 1 ? 200 : 100;
   int accepted = 0;
   for (int trial = 0; trial < trials; ++trial) {
     const RandomProblem problem = in_layers(random, random_problem(random));
