@@ -35,7 +35,8 @@ struct Check {
 };
 
 // Upper bounds on an answer's errors, against the exact solution of the discrete problem. With
-// aggregation, that of u may be an estimate with a wide margin. Infinity stands for unknown.
+// aggregation or a direct solve, that of u may be an estimate with a wide margin. Infinity stands
+// for unknown.
 struct Accuracy {
   double u = std::numeric_limits<double>::infinity();     // in any cell, over the range of u
   double flow = std::numeric_limits<double>::infinity();  // through any side, over the total flow
