@@ -86,6 +86,8 @@ TEST(AutomaticChoice, IteratesOnALongStripAndForAFixedCount) {
     EXPECT_EQ(automatic_choice(outline), "multigrid");
     outline.k = {.is_field = true, .may_vary = {.x = false, .y = true}};
     EXPECT_EQ(automatic_choice(outline), "cg");
+    EXPECT_FALSE(may_solve_directly({}, strip));
+    EXPECT_TRUE(may_solve_directly({.method = Method::direct}, strip));
   }
   const Outline square = Case{.grid = {{4096}, {4096}}}.outline();
   EXPECT_EQ(choose_method({.tolerance = 0}, square).name, Method::multigrid);

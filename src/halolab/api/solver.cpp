@@ -43,7 +43,8 @@ struct Solver::Parts {
     const int halo =
         choose_halo(domain->decomposition, choose_method(options, reader.outline()), exchange.mode);
     const Distribution distribution{domain->decomposition, halo, exchange};
-    Problem problem = validated_problem(domain->comm, distribution, reader, blame_argument);
+    Problem problem =
+        validated_problem(domain->comm, distribution, options, reader, blame_argument);
     problem.source = make_unset_field("f", problem.tile, halo);
     problem.u = make_unset_field("u", problem.tile, halo);
     if (model.regions) held = make_unset_field("held", problem.tile, halo);

@@ -95,7 +95,7 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   const FieldBuilder builder{comm, config, distribution.decomposition, arrays};
   const Blame blame = blame_input(builder);
   InputReader reader(builder);
-  Problem problem = validated_problem(comm, distribution, reader, blame);
+  Problem problem = validated_problem(comm, distribution, config.solver, reader, blame);
   // The survey may turn a direct solve the other way, or into an iteration. Both take more memory.
   const MethodSpec method = validated_method(config.solver, problem.equation.outline());
   if (const auto planned = config.method().separates; planned && planned != method.separates)

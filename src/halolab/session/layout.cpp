@@ -49,7 +49,7 @@ void refuse_tiles(const Grid& grid, const TileRequest& asked, int ranks,
 }
 
 TileRequest suited_to(const MethodSpec& method, const Grid& grid, int ranks, TileRequest asked) {
-  if (!method.separates || counts_in(asked) != TileCounts{}) return asked;
+  if (!method.separates || !asked.leaves_tiles_open()) return asked;
   const LineBlocks blocks(component(grid, across(*method.separates)).cells);
   if (ranks > blocks.count()) return asked;
   (method.separates == Along::x ? asked.y_cells : asked.x_cells) = blocks.tile_widths(ranks);

@@ -151,7 +151,8 @@ void check_held_values(const Problem& problem, const Field& held, const Blame& b
 }  // namespace
 
 Problem validated_problem(const mpi::Communicator& comm, const Distribution& distribution,
-                          EquationReader& reader, const Blame& blame) {
+                          const SolverOptions& options, EquationReader& reader,
+                          const Blame& blame) {
   const Outline outline = reader.outline();
   mpi::agree(comm, [&] { require(validate_outline(outline)); });
   Problem problem{distribution.decomposition.tile(comm.rank()),
@@ -176,7 +177,8 @@ Problem validated_problem(const mpi::Communicator& comm, const Distribution& dis
     check_faces(comm, problem, blame);
   }
   if (has_closed_faces) problem.unused = unused_cells(comm, distribution, equation);
-  survey(comm, equation);
+  // A survey makes tables as long as the grid's sides, which no iteration needs.
+  if (may_solve_directly(options, outline.grid)) survey(comm, equation);
   return problem;
 }
 

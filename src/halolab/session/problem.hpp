@@ -55,9 +55,9 @@ class EquationReader {
   virtual void read_faces(const PerEdge<CellSet>& closed, Equation& equation) const = 0;
 };
 
-// It has no forcing, source or guess yet.
+// It has no forcing, source or guess yet. It is surveyed if these options may ask for that.
 Problem validated_problem(const mpi::Communicator& comm, const Distribution& distribution,
-                          EquationReader& reader, const Blame& blame);
+                          const SolverOptions& options, EquationReader& reader, const Blame& blame);
 
 // This one is not collective, and is for use within mpi::agree. It shares out the points, and puts
 // 0 on a closed face whose value is not finite.

@@ -54,6 +54,8 @@ MethodSpec cg_with_aggregation();
 MethodSpec aggregation_multigrid();
 // Along the better of the directions that separate the problem.
 MethodSpec direct_solve(const Outline& outline);
+// Whether the options and the grid's shape leave that open.
+bool may_solve_directly(const SolverOptions& options, const Grid& grid);
 // Whether it can run in this build, and beats the iterative methods.
 bool direct_solve_wins(const Outline& outline);
 std::optional<ValidationError> validate_direct_solve(const Outline& outline);

@@ -21,6 +21,10 @@ constexpr double time_of_multigrid = 22;  // between that for a smooth source an
 // Beyond this, the values of a block are too many for one message.
 constexpr int most_cells_a_side = 1 << 25;
 
+bool fits_messages(const Grid& grid) {
+  return std::max(grid.x.cells, grid.y.cells) <= most_cells_a_side;
+}
+
 // A long strip has either a few huge blocks, or so many lines that their tables, which every rank
 // makes, outweigh its cells. An iteration spreads over far more ranks.
 bool is_long_strip(const Grid& grid) {
@@ -123,6 +127,11 @@ MethodSpec direct_solve(const Outline& outline) {
   return takes_y ? direct::spec<Along::y>() : direct::spec<Along::x>();
 }
 
+bool may_solve_directly(const SolverOptions& options, const Grid& grid) {
+  if (options.method == Method::direct) return direct::fits_messages(grid);
+  return options.method == Method::automatic && !direct::is_long_strip(grid);
+}
+
 // Aggregation takes ten times as long as geometric multigrid, and so longer than any transform.
 bool direct_solve_wins(const Outline& outline) {
   if (!on_host || validate_direct_solve(outline) || direct::is_long_strip(outline.grid))
@@ -137,7 +146,7 @@ std::optional<ValidationError> validate_direct_solve(const Outline& outline) {
     return ValidationError{"solver.method",
                            R"("direct" needs FFTW, which this build lacks; use "auto")"};
   }
-  if (std::max(outline.grid.x.cells, outline.grid.y.cells) > direct::most_cells_a_side) {
+  if (!direct::fits_messages(outline.grid)) {
     return ValidationError{"solver.method",
                            fmt::format(R"("direct" takes at most {} cells a side; use "auto")",
                                        direct::most_cells_a_side)};
