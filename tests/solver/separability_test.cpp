@@ -93,7 +93,7 @@ TEST(AutomaticChoice, IteratesOnALongStripAndForAFixedCount) {
   EXPECT_EQ(choose_method({.tolerance = 0}, square).name, Method::multigrid);
 }
 
-TEST(Separability, DoesNotHelpWhereABlockWouldOverflowAMessage) {
+TEST(DirectMethod, IsRefusedWhereABlockWouldOverflowAMessage) {
   EXPECT_TRUE(validate_direct_solve(Case{.grid = {{100'000'000}, {40}}}.outline()).has_value());
 }
 
