@@ -27,7 +27,8 @@ struct Deviation {
 // As flows through the cells' faces, and against the size of the terms that cancel in them.
 Deviation deviation_of_fluxes(const Case& problem, PoissonSolver& solver,
                               const std::vector<Quad>& exact) {
-  const auto& [x, y] = problem.grid;
+  const Axis& x = problem.grid.x;
+  const Axis& y = problem.grid.y;
   const HostField along_x = to_host(solver.flux(Side::left));
   const HostField along_y = to_host(solver.flux(Side::bottom));
   const auto outflow = [&](int i, int j, Side side) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <compare>
+#include <tuple>
 
 #include "workloads/stencil/stencil.hpp"
 
@@ -54,7 +54,9 @@ struct TilingCost {
   int px = 0;
   int py = 0;
 
-  auto operator<=>(const TilingCost&) const = default;
+  bool operator<(const TilingCost& other) const {
+    return std::tie(cells, tiles, px, py) < std::tie(other.cells, other.tiles, other.px, other.py);
+  }
 };
 
 class TileSearch {
