@@ -30,10 +30,11 @@ class Scripts:
 
     def file(self, path, code=0, python=sys.executable, ranks=1):
         launcher = [*shlex.split(os.environ.get("MPIEXEC", "mpiexec")), "-n", str(ranks)]
+        # Unbuffered ranks write word by word, and so into the middle of each other's lines.
+        env = {**os.environ, "PYTHONPATH": str(PACKAGE), "PYTHONUNBUFFERED": ""}
         done = subprocess.run(
             [*(launcher if ranks > 1 else []), python, path], cwd=self.folder, capture_output=True,
-            env={**os.environ, "PYTHONPATH": str(PACKAGE)}, text=True,
-            stdin=subprocess.DEVNULL, timeout=120)
+            env=env, text=True, stdin=subprocess.DEVNULL, timeout=120)
         assert done.returncode == code, done.stdout + done.stderr
         return done
 

@@ -118,7 +118,7 @@ def test_an_xarray_is_the_whole_or_the_right_tile(python, extra_python, tmp_path
 
 
 def test_mpi_may_start_after_a_solve_and_end_before_one(python, extra_python):
-    done = python("""
+    python("""
     alone = halolab.Solver(cells=(8, 8))
     expected = alone.solve(1).u
     from mpi4py import MPI
@@ -126,9 +126,13 @@ def test_mpi_may_start_after_a_solve_and_end_before_one(python, extra_python):
     assert (solver.solve(1).u == expected[solver.tile]).all() and solver.shape != (8, 8)
     MPI.Finalize()
     assert (alone.solve(1).u == expected).all() and halolab.solve(expected).solved
-    solver.solve(1)
-    """, code=1, python=extra_python, ranks=2)
-    assert "ValueError: MPI has been finalised" in done.stderr
+    try:
+        solver.solve(1)
+    except ValueError as error:
+        assert "MPI has been finalised" in str(error)
+    else:
+        raise AssertionError("it solved without MPI")
+    """, python=extra_python, ranks=2)
 
 
 def test_a_ranks_forked_child_solves_alone_and_leaves_the_communicator_be(python, extra_python):
