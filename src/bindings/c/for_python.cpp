@@ -37,5 +37,9 @@ int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_
   return guarded([&] { *numbers = find(solver)->region_numbers(); });
 }
 
+int halolab_python_report(const halolab_solver* solver, const Report** report) {
+  return guarded_moves([&] { *report = &find(solver)->report(); });
+}
+
 }  // extern "C"
 }  // namespace halolab::bindings

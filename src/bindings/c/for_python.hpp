@@ -5,6 +5,7 @@
 
 #include "halolab/halolab.h"
 #include "halolab/input/labels/orientation.hpp"
+#include "report.hpp"
 
 // What the Python module needs of the shared library beyond halolab.h. It is not installed, and may
 // change with any release.
@@ -27,6 +28,9 @@ int halolab_python_grid(const halolab_solver* solver, const halolab_input* input
                         GridAndTile* found);
 // Each cell's region, from 1, or 0 in a free cell. There are none without regions.
 int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_t>* numbers);
+// All that halolab_get_number() and halolab_get_text() give. It lasts until the solver is next
+// used.
+int halolab_python_report(const halolab_solver* solver, const Report** report);
 }
 
 }  // namespace halolab::bindings

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,15 +10,9 @@
 #include "halolab/field/floating_point.hpp"
 #include "halolab/from_input/build_problem.hpp"
 #include "input.hpp"
+#include "report.hpp"
 
 namespace halolab::bindings {
-
-// The results of one solve, by the keys of the program's report.
-struct Report {
-  Status status;
-  std::map<std::string, double> numbers;
-  std::map<std::string, std::string> texts;
-};
 
 // The program's way from an input to an answer, for any number of sources. What is not const is
 // collective.

@@ -89,21 +89,22 @@ void solve(Handle solver, const py::buffer& f, const py::object& guess, const py
   });
 }
 
+// A key with a dot goes into the table before the dot.
 py::dict report(Handle solver) {
-  py::dict values;
-  for (const char* key : {"status", "method", "warning"}) {
-    const char* text = nullptr;
-    check(halolab_get_text(as_solver(solver), key, &text));
-    values[key] = text;
+  const bindings::Report* found = nullptr;
+  check(bindings::halolab_python_report(as_solver(solver), &found));
+  py::dict values = py::cast(found->texts);
+  for (const auto& [key, number] : found->numbers) {
+    const std::size_t dot = key.find('.');
+    py::dict table = values;
+    if (dot != std::string::npos) {
+      const py::str name(key.data(), dot);
+      if (!values.contains(name)) values[name] = py::dict();
+      table = values[name];
+    }
+    table[key.c_str() + (dot + 1)] = number;
   }
-  for (int index = 0;; ++index) {
-    const char* key = nullptr;
-    check(halolab_get_key(as_solver(solver), index, &key));
-    if (key == nullptr) return values;
-    double number = 0;
-    check(halolab_get_number(as_solver(solver), key, &number));
-    values[key] = number;
-  }
+  return values;
 }
 
 // Its y and then its x, each with what makes a TileAxis.

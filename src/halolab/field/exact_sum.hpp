@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -182,11 +181,13 @@ Sum exact_sum(const char* label, const mpi::Communicator& comm, const Box& box, 
   return {sums.values[0], sums.largest_term};
 }
 
-using AddToGroup = std::function<void(int group, double term)>;
+struct GroupedTerm {
+  int group;
+  double term;
+};
 
-// Collective. Many reproducible sums, as exact_sum() would give them, in two reductions. The host
-// lists this rank's terms twice, through `for_each_term`.
+// Collective. Many reproducible sums, as exact_sum() would give them, in two reductions.
 std::vector<double> grouped_sums(const mpi::Communicator& comm, int groups,
-                                 const std::function<void(const AddToGroup&)>& for_each_term);
+                                 const std::vector<GroupedTerm>& terms);
 
 }  // namespace halolab

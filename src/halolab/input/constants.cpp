@@ -56,6 +56,7 @@ void read_constants(const Entry& table, Constants& constants) {
 
 void refuse_idle_names(const Entry& root, std::string_view table,
                        const std::vector<std::string>& in_file) {
+  if (root[table].keys().empty()) return;
   std::set<std::string> known(in_file.begin(), in_file.end());
   for (const std::string& key : root.keys()) {
     if (key != "data") collect_words(root[key], known);

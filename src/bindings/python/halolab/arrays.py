@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -64,6 +64,12 @@ def require_real(array: Any, most_dimensions: int) -> None:
     if array.dtype.kind not in "biuf" or array.ndim > most_dimensions:
         raise ValueError(f"must be real numbers in at most two dimensions, not {array.dtype.name} "
                          f"of shape {array.shape}")
+
+
+def is_plain(values: object) -> TypeGuard[NDArray[np.float64]]:
+    """Whether the library can read it as it is."""
+    return (type(values) is np.ndarray and values.ndim == 2 and values.dtype == np.float64
+            and values.flags.c_contiguous and values.flags.aligned)
 
 
 def plain(values: Any, is_mask: bool = False) -> NDArray[Any]:

@@ -90,17 +90,14 @@ class Result:
 
 def result_of(report: dict[str, Any], u: Doubles, tile: Tile, regions: RegionNumbers,
               warnings: list[str]) -> Result:
-    def table(prefix: str) -> dict[str, float]:
-        return {key.removeprefix(prefix): value for key, value in report.items()
-                if key.startswith(prefix)}
-
     return Result(
         u=u, x=tile.x.centres(), y=tile.y.centres(), extent=(*tile.x.ends(), *tile.y.ends()),
         status=report["status"], method=report["method"],
-        iterations=int(report["iterations"]), residual=report["residual.max"],
+        iterations=int(report["iterations"]), residual=report["residual"]["max"],
         accuracy={key: bound if math.isfinite(bound) else None
-                  for key, bound in table("accuracy.").items()},
-        outflow=table("outflow."), flows=table("flows."), source_total=report["source_total"],
+                  for key, bound in report["accuracy"].items()},
+        outflow=report["outflow"], flows=report.get("flows", {}),
+        source_total=report["source_total"],
         reaction_total=report["reaction_total"], mean_removed=report["mean_removed"],
         spoilt_by_roundoff=bool(report["spoilt_by_roundoff"]),
         warnings=warnings + [line for line in report["warning"].split("\n") if line],

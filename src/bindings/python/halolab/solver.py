@@ -10,7 +10,7 @@ from typing import Self, Unpack
 import numpy as np
 
 from halolab import _native
-from halolab.arrays import Field, blamed_on, cells_of, is_labelled, on_tile, plain
+from halolab.arrays import Field, blamed_on, cells_of, is_labelled, is_plain, on_tile, plain
 from halolab.inputs import Remarks, input_of, together
 from halolab.keywords import Communicator, Grid, Keywords
 from halolab.result import Result, result_of
@@ -82,6 +82,8 @@ class Solver:
         return self._handle
 
     def _field(self, name: str, values: Field, remarks: Remarks) -> Doubles:
+        if is_plain(values):
+            return values
         with blamed_on(name):
             if isinstance(values, str):
                 array = np.empty(self.shape)

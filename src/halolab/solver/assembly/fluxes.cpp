@@ -106,18 +106,18 @@ Flows flows_of(const Level& level, const Walls& walls, const Reaction& reaction,
                int parts, int regions) {
   constexpr int sides = edges.size();
   const HostArray<double> inflows = inflows_by_face(walls, u);
-  const auto for_each_term = [&](const AddToGroup& add) {
-    for (const Side edge : edges) {
-      const Range facing = walls.faces().facing[edge];
-      for (int n = facing.begin; n < facing.end; ++n) {
-        const OuterFace& face = walls.faces().on_host(n);
-        add(face.region != 0 ? sides + parts + face.region - 1 : static_cast<int>(edge),
-            inflows(n));
-        if (face.part != 0) add(sides + face.part - 1, inflows(n));
-      }
+  std::vector<GroupedTerm> terms;
+  terms.reserve(inflows.size());
+  for (const Side edge : edges) {
+    const Range facing = walls.faces().facing[edge];
+    for (int n = facing.begin; n < facing.end; ++n) {
+      const OuterFace& face = walls.faces().on_host(n);
+      const int group = face.region != 0 ? sides + parts + face.region - 1 : static_cast<int>(edge);
+      terms.push_back({group, inflows(n)});
+      if (face.part != 0) terms.push_back({sides + face.part - 1, inflows(n)});
     }
-  };
-  std::vector<double> sums = grouped_sums(level.comm(), sides + parts + regions, for_each_term);
+  }
+  std::vector<double> sums = grouped_sums(level.comm(), sides + parts + regions, terms);
   for (const Side edge : edges) {
     if (level.geometry().across(edge).periodic())
       sums[static_cast<int>(edge)] = inflow_through_periodic_side(level, u, edge);

@@ -45,6 +45,9 @@ Walls::Walls(Level& level, OuterFaces faces)
 void Walls::set_values(const Forcing& forcing) {
   const Box& tile = level_.tile();
   const bool has_regions = forcing.held.data() != nullptr;
+  // Many sources are usually solved between the same walls, which counts in a small solve.
+  if (!has_regions && !level_.comm().any(forcing.walls.values != given_values_)) return;
+  given_values_ = forcing.walls.values;
   if (has_regions) level_.exchange(forcing.held);
   const HostField held = has_regions ? to_host(forcing.held) : HostField{};
   Extent anchors;

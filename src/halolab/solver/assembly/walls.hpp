@@ -54,6 +54,7 @@ class Walls {
  private:
   Level& level_;
   OuterFaces faces_;
+  std::optional<decltype(WallValues::values)> given_values_;
   HostArray<double> staged_values_;
   DeviceArray<double> values_;
   DeviceArray<double> covered_;  // b beside each face, before the anchors' values were added

@@ -3,6 +3,7 @@
 #include <fftw3.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <mutex>
 
@@ -27,7 +28,9 @@ class WithoutWisdom {
   WithoutWisdom& operator=(const WithoutWisdom&) = delete;
   ~WithoutWisdom() {
     fftw_forget_wisdom();
-    fftw_import_wisdom_from_string(wisdom_.get());
+    // Each plan is a list within the list. Even an empty one would take 0.2 ms to check.
+    if (std::strchr(wisdom_.get() + 1, '(') != nullptr)
+      fftw_import_wisdom_from_string(wisdom_.get());
   }
 
  private:
