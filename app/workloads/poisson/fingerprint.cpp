@@ -26,7 +26,7 @@ Field as_row(const std::vector<double>& values, int first) {
 
 void add_side(const mpi::Communicator& comm, const Config& config, const Problem& problem,
               Side side, io::Fingerprint& print) {
-  const Box& tile = problem.u.tile();
+  const Box& tile = problem.tile;
   const int first = offset(side).x != 0 ? tile.y.begin : tile.x.begin;
   const Field values = as_row(problem.forcing.walls[side], first);
   const std::string key = fmt::format("boundary.{}.", name(side));

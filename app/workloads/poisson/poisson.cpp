@@ -35,7 +35,7 @@ Problem copy_with_halo(Problem problem, int halo) {
     duplicate("regions", *equation.region.field);
     duplicate("held", problem.forcing.held);
   }
-  duplicate("u", problem.u);
+  if (problem.u.data() != nullptr) duplicate("u", problem.u);
   duplicate("source", problem.source);
   return problem;
 }

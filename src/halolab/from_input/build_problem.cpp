@@ -104,8 +104,9 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   mpi::agree(comm, [&] { validate_forcing(problem, problem.forcing, blame); });
   const int halo = distribution.halo;
   problem.source = builder.build(config.source, "f", halo, Allowed::finite, problem.unused);
-  problem.u = builder.build(config.initial, "u", halo, problem.allowed_in_guess(), problem.unused);
   problem.guess = config.initial.is_zero() ? Guess::zero : Guess::given;
+  if (problem.guess == Guess::zero && coefficient_fields(config) > 0) return problem;
+  problem.u = builder.build(config.initial, "u", halo, problem.allowed_in_guess(), problem.unused);
   return problem;
 }
 

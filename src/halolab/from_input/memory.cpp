@@ -130,6 +130,7 @@ class PhaseFootprints {
             .kind = config_.kind(),
             .coefficient_fields = coefficient_fields(config_),
             .conductivity_fields = conductivity_fields(config_),
+            .has_guess = !config_.initial.is_zero() || shape_.restarts || config_.file.empty(),
             .has_sinks = config_.may_be_held_elsewhere(),
             .has_regions = !config_.regions.empty(),
             .grid = config_.grid,

@@ -17,7 +17,7 @@ struct Problem {
   UnusedCells unused{};
   Forcing forcing{};
   Field source{};
-  Field u{};
+  Field u{};  // without one, it is zero, and takes no memory until the fields of k have gone
   Guess guess = Guess::zero;
 
   // A NaN may stand in a hole, as it does in an answer.

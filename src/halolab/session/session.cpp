@@ -11,11 +11,16 @@ Session::Session(const mpi::Communicator& comm, const Distribution& distribution
                  const SolverOptions& options)
     : comm_(comm),
       problem_(std::move(problem)),
-      solver_(comm, distribution, problem_.equation, options, std::exchange(problem_.u, {}),
+      solver_(comm, distribution, problem_.equation, options,
+              problem_.u.data() != nullptr
+                  ? problem_.u
+                  : make_scratch_field("u", problem_.tile, distribution.halo),
               std::exchange(problem_.source, {})) {
   // The operator has what it needs of these, and the solve needs their memory.
   problem_.equation.k = problem_.equation.c = {};
   problem_.equation.k_y.reset();
+  if (std::exchange(problem_.u, {}).data() == nullptr)
+    fill(solver_.guess(), solver_.guess().storage(), 0.0);
 }
 
 void Session::set_forcing(Forcing forcing, const Blame& blame) {

@@ -41,17 +41,17 @@ Footprint pockets_footprint(const MethodSpec& method, const SolverShape& shape) 
 
 Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
   const MethodMemory memory = method.memory(shape);
-  // A field of k is freed before refinement touches its own, so only one of the two is resident.
-  const bool refines = will_likely_refine(shape);
-  const bool both_are_resident = refines && shape.conductivity_fields == 0;
-  const Footprint base = both_are_resident ? shape.fields(1) : shape.fields(1).untouched();
-  SolverShape stored = shape;
-  if (method.separates) stored.kind = OperatorKind::uniform;  // both need only tables
-  // A direct solve touches its spare only after k is freed.
-  const bool spare_replaces_k = method.separates && shape.conductivity_fields > 0 && !refines;
-  return level_footprint(stored, shape.tile(), memory.touches_spare && !spare_replaces_k) +
-         memory.own + memory.scratch + shape.fields(shape.coefficient_fields) + base +
-         walls_footprint(shape, shape.tile()) + pockets_footprint(method, shape);
+  SolverShape own = shape;
+  if (memory.is_as_if_uniform) own.kind = OperatorKind::uniform;
+  const bool refines = will_likely_refine(own);
+  const Footprint base = refines ? shape.fields(1) : shape.fields(1).untouched();
+  Footprint all = level_footprint(own, shape.tile(), memory.touches_spare) + memory.own +
+                  memory.scratch + shape.fields(shape.coefficient_fields) + base +
+                  walls_footprint(shape, shape.tile()) + pockets_footprint(method, shape);
+  // The fields of k are freed before anything touches the base, or a u that starts from zero.
+  const int touched_later = (refines ? 1 : 0) + (shape.has_guess ? 0 : 1);
+  all.resident -= shape.fields(std::min(shape.conductivity_fields, touched_later)).resident;
+  return all;
 }
 
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,

@@ -58,7 +58,8 @@ struct SolverShape {
   const SolverOptions& options;
   OperatorKind kind;
   int coefficient_fields;   // that it is given
-  int conductivity_fields;  // among those. They go before refinement touches its field
+  int conductivity_fields;  // among those. They go before the solve
+  bool has_guess;           // or may be given one
   bool has_sinks;
   bool has_regions;
   const Grid& grid;
@@ -81,6 +82,8 @@ struct MethodMemory {
   bool touches_spare;
   Footprint own{};
   Footprint scratch{};  // which outlives the solver
+  // Whatever varies, its operator needs only tables, and it seldom needs refinement.
+  bool is_as_if_uniform = false;
 };
 
 // Of one level: u, b and the spare; the operator; tables along its edges; and packed messages.

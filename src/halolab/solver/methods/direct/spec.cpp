@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfloat>
 
 #include "halolab/solver/level/footprint.hpp"
 #include "halolab/solver/level/iteration_work.hpp"
@@ -25,8 +26,8 @@ bool fits_messages(const Grid& grid) {
   return std::max(grid.x.cells, grid.y.cells) <= most_cells_a_side;
 }
 
-// A long strip has either a few huge blocks, or so many lines that their tables, which every rank
-// makes, outweigh its cells. An iteration spreads over far more ranks.
+// A long strip has either a few huge blocks, or so many lines that the reductions of their
+// coefficients outweigh a rank's cells. An iteration spreads over far more ranks.
 bool is_long_strip(const Grid& grid) {
   const auto [width, length] = std::minmax(grid.x.cells, grid.y.cells);
   return length > 100'000 && length / 16 > width;
@@ -82,12 +83,16 @@ MethodMemory memory(const SolverShape& shape) {
                               (along == Along::y || moved > 0 ? buffer : buffer.untouched());
   constexpr int lines_of_tables = 7;   // FFTW's and the transform's
   constexpr double values_a_line = 6;  // of the operator, and of the bound on its response
+  const int own_lines = component(tile, across(along)).size();
   Footprint own = Footprint::of_scratch(moved + line * Stretches::arrays * slab.size() +
-                                        lines_of_tables * line + values_a_line * lines);
+                                        lines_of_tables * line + values_a_line * own_lines);
   for (int thread = 0; thread < std::min(shape.threads, slab.size()); ++thread) own += of_thread;
   if (!on_host) own += Footprint::of_scratch(stored_values(tile, shape.halo));
-  // A guess needs the spare, as does a second iteration.
-  return {.touches_spare = true, .own = own};
+  // A second iteration is likely where k varies, or where rounding u spoils its second differences.
+  const double longest = std::max(shape.grid.x.cells, shape.grid.y.cells);
+  const bool iterates = shape.kind != OperatorKind::uniform ||
+                        DBL_EPSILON * longest * longest > shape.options.tolerance;
+  return {.touches_spare = shape.has_guess || iterates, .own = own, .is_as_if_uniform = true};
 }
 
 // Of the first iteration, which is usually the only one. Its level only checks the answer.
