@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "halolab/field/bands.hpp"
+
 namespace halolab {
 namespace {
 
@@ -23,8 +25,10 @@ std::vector<PeerMessages::Message> messages_for(const std::vector<Slabs::Piece>&
 }  // namespace
 
 void copy_on_host(Cells from, Cells to, const Box& box) {
-  for (int j = box.y.begin; j < box.y.end; ++j)
-    std::copy_n(&from(box.x.begin, j), box.x.size(), &to(box.x.begin, j));
+  for_each_band("halolab::transpose::copy", box, [&](const Box& band) {
+    for (int j = band.y.begin; j < band.y.end; ++j)
+      std::copy_n(&from(band.x.begin, j), band.x.size(), &to(band.x.begin, j));
+  });
 }
 
 Transpose::Transpose(const mpi::Communicator& comm, const Slabs& slabs)

@@ -17,7 +17,8 @@ struct PoissonSolver::Parts {
         metric(
             metric_of(equation.grid, equation.coordinates, u.tile().grown(distribution.halo + 1))),
         material(material_of(comm, u.tile(), equation, metric)),
-        separable(method.separates ? std::optional(separated(comm, equation, *method.separates))
+        separable(method.separates ? std::optional(separated(comm, distribution.decomposition,
+                                                             equation, *method.separates))
                                    : std::nullopt),
         level(comm, geometry_of(comm, equation, material, metric), distribution,
               method.ghosts_at(distribution.halo)),

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "halolab/field/extent.hpp"
+#include "halolab/mesh/slabs.hpp"
 #include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/assembly/outer_faces.hpp"
 
@@ -42,17 +43,29 @@ HostField first_cells(const Field& field, Along along) {
   return to_host(first);
 }
 
-// Of each line of the grid, the largest value that starts a tile.
-std::vector<double> profile_of(const mpi::Communicator& comm, const Grid& grid,
-                               const Coefficient& coefficient, Along along) {
+// Of each wanted line, the largest value that starts a tile. Lines beyond the grid wrap around.
+ByLine profile_of(const mpi::Communicator& comm, const Grid& grid, const HostField& first,
+                  Along along, const Range& wanted) {
+  constexpr int lines_a_reduction = 1 << 16;  // so that no rank has to hold them all
   const int lines = component(grid, across(along)).cells;
-  std::vector<double> profile(lines, coefficient.field ? 0.0 : coefficient.number);
-  if (!coefficient.field) return profile;
-  const HostField first = first_cells(*coefficient.field, along);
-  visit_cells(first.tile(),
-              [&](int i, int j) { profile[along == Along::x ? j : i] = first.cells()(i, j); });
-  comm.allreduce(profile.data(), static_cast<int>(profile.size()), MPI_DOUBLE, MPI_MAX);
+  ByLine profile{wanted};
+  for (int begin = 0; begin < lines; begin += lines_a_reduction) {
+    ByLine some{{begin, std::min(begin + lines_a_reduction, lines)}};
+    visit_cells(first.tile().within(box_along(along, unbounded, some.lines)),
+                [&](int i, int j) { some[along == Along::x ? j : i] = first.cells()(i, j); });
+    comm.allreduce(some.values.data(), some.lines.size(), MPI_DOUBLE, MPI_MAX);
+    for (const int shift : {-lines, 0, lines}) {
+      const Range kept = wanted.within({some.lines.begin + shift, some.lines.end + shift});
+      for (int line = kept.begin; line < kept.end; ++line) profile[line] = some[line - shift];
+    }
+  }
   return profile;
+}
+
+ByLine profile_of(const mpi::Communicator& comm, const Grid& grid, const Coefficient& coefficient,
+                  Along along, const Range& wanted) {
+  if (!coefficient.field) return {wanted, std::vector(wanted.size(), coefficient.number)};
+  return profile_of(comm, grid, first_cells(*coefficient.field, along), along, wanted);
 }
 
 // Returns its least value, unless it varies both ways.
@@ -63,17 +76,28 @@ double survey_coefficient(const mpi::Communicator& comm, const Grid& grid,
   double least = INFINITY;
   for (const Along along : both_directions) {
     if (comm.any(component(in_tile, along) != 0)) continue;
-    const std::vector<double> profile = profile_of(comm, grid, coefficient, along);
     const HostField first = first_cells(*coefficient.field, along);
+    const ByLine profile =
+        profile_of(comm, grid, first, along, component(first.tile(), across(along)));
     bool tiles_differ = false;
     visit_cells(first.tile(), [&](int i, int j) {
       tiles_differ |= first.cells()(i, j) != profile[along == Along::x ? j : i];
     });
     if (comm.any(tiles_differ)) continue;
     component(coefficient.may_vary, along) = false;
-    least = *std::min_element(profile.begin(), profile.end());
+    least = comm.reduced(*std::min_element(profile.values.begin(), profile.values.end()), MPI_MIN);
   }
   return least;
+}
+
+// Those of its tile, and those of its slab.
+Range lines_of_rank(const Decomposition& tiles, Along along, int rank) {
+  const Slabs slabs(tiles, along);
+  const Box tile = tiles.tile(rank);
+  const Range of_tile = component(tile, across(along));
+  if (slabs.slab_of(rank).empty()) return of_tile;
+  const Range of_slab = slabs.blocks().lines_of(slabs.slab_of(rank));
+  return {std::min(of_tile.begin, of_slab.begin), std::max(of_tile.end, of_slab.end)};
 }
 
 // A Robin face whose alpha is 0 is a Neumann face.
@@ -107,23 +131,30 @@ void survey(const mpi::Communicator& comm, Equation& equation) {
   equation.has_closed_lines = least_k < least_open_k(equation.grid);
 }
 
-SeparableOperator separated(const mpi::Communicator& comm, const Equation& equation, Along along) {
+SeparableOperator separated(const mpi::Communicator& comm, const Decomposition& tiles,
+                            const Equation& equation, Along along) {
   const Grid& grid = equation.grid;
   const Outline outline = equation.outline();
   const Side before = lower_side(across(along));
-  const auto k_within = profile_of(comm, grid, equation.k_across(lower_side(along)), along);
-  const auto k_between = profile_of(comm, grid, equation.k_across(before), along);
+  const Range own = lines_of_rank(tiles, along, comm.rank());
+  const auto profile = [&](const Coefficient& term) {
+    return profile_of(comm, grid, term, along, own.grown(1));
+  };
+  const ByLine k_within = profile(equation.k_across(lower_side(along)));
+  const ByLine k_between = equation.k_y ? profile(equation.k_across(before)) : k_within;
   const int lines = component(grid, across(along)).cells;
   SeparableOperator op{.along = along,
                        .line_length = component(grid, along).cells,
+                       .lines = lines,
                        .lower_end = outline.condition_along(lower_side(along)).value().type,
                        .upper_end = outline.condition_along(upper_side(along)).value().type,
-                       .within = std::vector<double>(lines),
-                       .between = std::vector<double>(lines + 1),
-                       .sink = profile_of(comm, grid, equation.c, along),
+                       .within = {own},
+                       .between = {{own.begin, own.end + 1}},
+                       .sink = profile(equation.c),
                        .is_ring = equation.boundaries[before].type == BoundaryType::periodic};
 
-  const Metric tables = metric_of(grid, equation.coordinates, box_along(along, {0, 1}, {0, lines}));
+  const Metric tables =
+      metric_of(grid, equation.coordinates, box_along(along, {0, 1}, own.grown(1)));
   const MetricAt metric = tables.at_host();
   const auto first_cell = [&](int line) {
     return along == Along::x ? std::pair{0, line} : std::pair{line, 0};
@@ -132,7 +163,7 @@ SeparableOperator separated(const mpi::Communicator& comm, const Equation& equat
     const auto [i, j] = first_cell(line);
     return metric.of_face(i, j, offset(side));
   };
-  const auto half_link = [&](const std::vector<double>& k, int line, Side side) {
+  const auto half_link = [&](const ByLine& k, int line, Side side) {
     const auto [i, j] = first_cell(line);
     return HalfLink{k[line], metric.width(i, j, offset(side))};
   };
@@ -140,26 +171,24 @@ SeparableOperator separated(const mpi::Communicator& comm, const Equation& equat
     const double h = component(grid, direction).spacing();
     return coupling_between(a, b, equation.face_mean, 2 / (h * h));
   };
-  for (int line = 0; line < lines; ++line) {
-    const HalfLink own = half_link(k_within, line, lower_side(along));
-    op.within[line] = area(line, lower_side(along)) * coupling(own, own, along);
-    op.between[line] =
-        area(line, before) * coupling(half_link(k_between, wrapped(line - 1, lines), before),
-                                      half_link(k_between, line, before), across(along));
-    const auto [i, j] = first_cell(line);
-    op.sink[line] *= metric.of_cell(i, j);
-  }
-
   const auto to_wall = [&](int line, Side side) {
     const double h = component(grid, across(along)).spacing();
     const auto [k, width] = half_link(k_between, line, side);
     return area(line, side) * (outline.condition_along(side).value().conductance(k, h * width) / h);
   };
-  if (op.is_ring) {
-    op.between.front() = op.between.back() = lines > 1 ? op.between.front() : 0.0;
-  } else {
-    op.between.front() = to_wall(0, before);
-    op.between.back() = to_wall(lines - 1, opposite(before));
+  const auto to_line_before = [&](int line) {
+    if (!op.is_ring && line == 0) return to_wall(0, before);
+    if (!op.is_ring && line == lines) return to_wall(lines - 1, opposite(before));
+    if (lines == 1) return 0.0;
+    return area(line, before) * coupling(half_link(k_between, line - 1, before),
+                                         half_link(k_between, line, before), across(along));
+  };
+  for (int line = own.begin; line <= own.end; ++line) op.between[line] = to_line_before(line);
+  for (int line = own.begin; line < own.end; ++line) {
+    const HalfLink link = half_link(k_within, line, lower_side(along));
+    op.within[line] = area(line, lower_side(along)) * coupling(link, link, along);
+    const auto [i, j] = first_cell(line);
+    op.sink[line] *= metric.of_cell(i, j);
   }
   return op;
 }

@@ -12,6 +12,7 @@ namespace halolab {
 void survey(const mpi::Communicator& comm, Equation& equation);
 
 // The equation must be separable along that direction.
-SeparableOperator separated(const mpi::Communicator& comm, const Equation& equation, Along along);
+SeparableOperator separated(const mpi::Communicator& comm, const Decomposition& tiles,
+                            const Equation& equation, Along along);
 
 }  // namespace halolab

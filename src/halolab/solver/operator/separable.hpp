@@ -8,19 +8,28 @@
 
 namespace halolab {
 
-// An operator that does not vary along one direction, by what it has on each of the grid's lines.
-// Within a line, it is a multiple of the second difference.
+// A value for each of some lines, by their numbers in the grid.
+struct ByLine {
+  Range lines;
+  std::vector<double> values = std::vector<double>(lines.size());
+
+  double& operator[](int line) { return values[line - lines.begin]; }
+  double operator[](int line) const { return values[line - lines.begin]; }
+};
+
+// An operator that does not vary along one direction, by what it has on each line that a rank works
+// on. Within a line, it is a multiple of the second difference.
 struct SeparableOperator {
   Along along;
   int line_length;
+  int lines;               // of the grid
   BoundaryType lower_end;  // of every line
   BoundaryType upper_end;
-  std::vector<double> within;   // the coupling of two neighbours in the line
-  std::vector<double> between;  // to the line before, or to a wall. It has one more, for the end
-  std::vector<double> sink;
+  ByLine within;   // the coupling of two neighbours in the line
+  ByLine between;  // to the line before, or to a wall. It has one more, for the end
+  ByLine sink;
   bool is_ring;  // whether the last line is the one before the first
 
-  int lines() const { return static_cast<int>(within.size()); }
   // What a line is tied to, besides the next one. A wall counts as a sink.
   struct Ties {
     double link_below;
@@ -31,7 +40,7 @@ struct SeparableOperator {
     Ties ties{between[line], sink[line], within[line]};
     if (is_ring) return ties;
     if (line == 0) ties.sink += std::exchange(ties.link_below, 0.0);
-    if (line == lines() - 1) ties.sink += between.back();
+    if (line == lines - 1) ties.sink += between[lines];
     return ties;
   }
   // The coupling through a face of a line, over that within the line.

@@ -21,7 +21,7 @@ BlockSolver::BlockSolver(const SeparableOperator& op, const LineTransform& trans
       transform_(transform),
       arrays_(op.line_length),
       buffer_(make_unset_array<double>(
-          "lines", pitch_for(op.line_length) * std::min(op.lines(), LineBlocks::most_lines))) {}
+          "lines", pitch_for(op.line_length) * std::min(op.lines, LineBlocks::most_lines))) {}
 
 bool BlockSolver::is_in_place(const Pieces& pieces) const {
   return op_.along == Along::x && pieces.size() == 1;

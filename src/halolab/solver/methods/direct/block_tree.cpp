@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "halolab/solver/methods/direct/threads.hpp"
+#include "halolab/field/bands.hpp"
 
 namespace halolab::direct {
 namespace {
@@ -26,31 +26,32 @@ std::optional<int> arriving_block(const Range& slab, const Range& pairs, int spa
 
 // No message without a block. Otherwise one, whose peer has the block `shift` further on.
 std::vector<PeerMessages::Message> message(const Slabs& slabs, std::optional<int> block, int shift,
-                                           int arrays) {
+                                           std::ptrdiff_t values) {
   if (!block) return {};
-  return {{slabs.rank_of(*block + shift), arrays * pitch_for(slabs.line_length())}};
+  return {{slabs.rank_of(*block + shift), values}};
 }
 
 }  // namespace
 
-BlockTree::Round::Round(const mpi::Communicator& comm, const Slabs& slabs, int distance)
+BlockTree::Round::Round(const mpi::Communicator& comm, const Slabs& slabs, int distance,
+                        std::ptrdiff_t pitch)
     : span(distance),
       pairs(pairs_with_lower_block_in(slabs.slab_of(comm.rank()), span, slabs.blocks().count())),
       leaving(leaving_block(slabs.slab_of(comm.rank()), span)),
       arriving(arriving_block(slabs.slab_of(comm.rank()), pairs, span)),
-      stretch_out(comm, message(slabs, leaving, -span, Stretches::arrays)),
-      stretch_in(comm, message(slabs, arriving, 0, Stretches::arrays)),
-      ends_out(comm, message(slabs, arriving, 0, Stretches::arrays_of_ends)),
-      ends_in(comm, message(slabs, leaving, -span, Stretches::arrays_of_ends)) {}
+      stretch_out(comm, message(slabs, leaving, -span, Stretches::arrays * pitch)),
+      stretch_in(comm, message(slabs, arriving, 0, Stretches::arrays * pitch)),
+      ends_out(comm, message(slabs, arriving, 0, Stretches::arrays_of_ends * pitch)),
+      ends_in(comm, message(slabs, leaving, -span, Stretches::arrays_of_ends * pitch)) {}
 
-BlockTree::BlockTree(TimedLevel& level, const Slabs& slabs)
+BlockTree::BlockTree(TimedLevel& level, const Slabs& slabs, int modes)
     : level_(level),
-      modes_(slabs.line_length()),
+      modes_(modes),
       pitch_(pitch_for(modes_)),
       slab_(slabs.slab_of(level.comm().rank())),
       stretches_(make_unset_array<double>("stretches", pitch_ * Stretches::arrays * slab_.size())) {
   for (int span = 1; span < slabs.blocks().count(); span *= 2)
-    rounds_.emplace_back(level.comm(), slabs, span);
+    rounds_.emplace_back(level.comm(), slabs, span, pitch_);
 }
 
 Stretches BlockTree::of_block(int block) const {
@@ -71,18 +72,21 @@ void BlockTree::solve() {
 template <class Step>
 void BlockTree::for_each_pair(const Round& round, const Step& step) {
   if (round.pairs.empty()) return;
+  const auto take = [&](const Range& pairs, int) {
+    for (int pair = pairs.begin; pair < pairs.end; ++pair) {
+      const int upper_block = (2 * pair + 1) * round.span;
+      const Stretches lower = of_block(upper_block - round.span);
+      const Stretches upper = upper_block == round.arriving
+                                  ? Stretches(round.stretch_in.data(), pitch_)
+                                  : of_block(upper_block);
+      const int modes = modes_;
+      HALOLAB_INDEPENDENT
+      for (int mode = 0; mode < modes; ++mode) step(lower, upper, mode);
+    }
+  };
+  const int threads = threads_for(round.pairs.size(), pitch_ * round.pairs.size());
   level_.compute(Work::join, [&] {
-    share_among_threads("halolab::direct::pairs", round.pairs,
-                        threads_for(round.pairs.size(), modes_), [&](int pair, int) {
-                          const int upper_block = (2 * pair + 1) * round.span;
-                          const Stretches lower = of_block(upper_block - round.span);
-                          const Stretches upper = upper_block == round.arriving
-                                                      ? Stretches(round.stretch_in.data(), pitch_)
-                                                      : of_block(upper_block);
-                          const int modes = modes_;
-                          HALOLAB_INDEPENDENT
-                          for (int mode = 0; mode < modes; ++mode) step(lower, upper, mode);
-                        });
+    share_among_threads("halolab::direct::pairs", round.pairs, threads, take);
   });
 }
 

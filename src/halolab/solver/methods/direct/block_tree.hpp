@@ -16,7 +16,7 @@ namespace halolab::direct {
 // do not depend on who has them. In each round, a rank sends at most one message and receives one.
 class BlockTree {
  public:
-  BlockTree(TimedLevel& level, const Slabs& slabs);
+  BlockTree(TimedLevel& level, const Slabs& slabs, int modes);
 
   // Of one of this rank's blocks. It reaches from the last line of the block before to its own
   // last.
@@ -28,7 +28,7 @@ class BlockTree {
   // In a round, each block whose number is a multiple of twice the span takes in the one that is a
   // span further on. One such pair may straddle each end of the slab.
   struct Round {
-    Round(const mpi::Communicator& comm, const Slabs& slabs, int distance);
+    Round(const mpi::Communicator& comm, const Slabs& slabs, int distance, std::ptrdiff_t pitch);
 
     int span;
     Range pairs;                  // whose lower block is this rank's

@@ -3,11 +3,11 @@
 // fills in each block and turns it back into cells.
 #include "halolab/solver/methods/direct/direct.hpp"
 
+#include "halolab/field/bands.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/methods/direct/block.hpp"
 #include "halolab/solver/methods/direct/block_tree.hpp"
 #include "halolab/solver/methods/direct/response.hpp"
-#include "halolab/solver/methods/direct/threads.hpp"
 
 namespace halolab::direct {
 namespace {
@@ -31,8 +31,9 @@ class DirectSolve final : public Iteration {
         slabs_(level_.tiles(), op_.along),
         slab_(slabs_.slab_of(level_.comm().rank())),
         transpose_(level_.comm(), slabs_),
-        tree_(level_, slabs_) {
-    const int threads = threads_for(slab_.size(), slabs_.cells_of({0, 1}).cells());
+        tree_(level_, slabs_, op_.line_length),
+        response_(largest_response(level_, slabs_, op_)) {
+    const int threads = threads_for(slab_.size(), slabs_.cells_of(slab_).cells());
     while (std::ssize(solvers_) < threads) solvers_.emplace_back(op_, *transform_);
   }
 
@@ -40,7 +41,7 @@ class DirectSolve final : public Iteration {
     return {.max_iterations = 100, .pause_every = 1, .must_fall_to = 0.5, .patience = 5};
   }
   void reset() override {}
-  double response_to_largest() const override { return largest_response(op_); }
+  double response_to_largest() const override { return response_; }
 
   // Beside a weak reaction, even a residual that is all rounding can be too large for the bound.
   bool can_estimate_error() const override { return true; }
@@ -103,7 +104,10 @@ class DirectSolve final : public Iteration {
   void for_each_block(Work work, const Step& step) {
     level_.compute(work, [&] {
       share_among_threads("halolab::direct::blocks", slab_, static_cast<int>(solvers_.size()),
-                          [&](int block, int thread) { step(solvers_[thread], block); });
+                          [&](const Range& blocks, int thread) {
+                            for (int block = blocks.begin; block < blocks.end; ++block)
+                              step(solvers_[thread], block);
+                          });
     });
   }
 
@@ -114,6 +118,7 @@ class DirectSolve final : public Iteration {
   Range slab_;
   Transpose transpose_;
   BlockTree tree_;
+  double response_;
   std::vector<BlockSolver> solvers_;  // one for each thread
 };
 

@@ -3,38 +3,50 @@
 // that cosine's own ladder to a source of 1.
 #include "halolab/solver/methods/direct/response.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "halolab/solver/methods/direct/ladder.hpp"
+#include "halolab/field/extent.hpp"
+#include "halolab/solver/methods/direct/block_tree.hpp"
 #include "halolab/solver/methods/direct/line_transform.hpp"
 
 namespace halolab::direct {
 
-double largest_response(const SeparableOperator& op) {
+double largest_response(TimedLevel& level, const Slabs& slabs, const SeparableOperator& op) {
   const int held_ends = (op.lower_end == BoundaryType::dirichlet ? 1 : 0) +
                         (op.upper_end == BoundaryType::dirichlet ? 1 : 0);
   const double eigenvalue = eigenvalue_of(held_ends / 3.0, op.line_length);
 
-  Stretch all = step_to(op.ties_of(0), eigenvalue, 1.0);
+  const Range slab = slabs.slab_of(level.comm().rank());
+  BlockTree tree(level, slabs, /*modes=*/1);
   std::vector<InnerNode> inner_nodes;
-  inner_nodes.reserve(op.lines());
-  for (int line = 1; line < op.lines(); ++line) {
-    const auto [whole, inner] = joint_of(all, step_to(op.ties_of(line), eigenvalue, 1.0));
-    all = whole;
-    inner_nodes.push_back(inner);
+  for (int block = slab.begin; block < slab.end; ++block) {
+    const Range lines = slabs.blocks().lines_of(block);
+    Stretch so_far = step_to(op.ties_of(lines.begin), eigenvalue, 1.0);
+    for (int line = lines.begin + 1; line < lines.end; ++line) {
+      const auto [whole, inner] = joint_of(so_far, step_to(op.ties_of(line), eigenvalue, 1.0));
+      so_far = whole;
+      inner_nodes.push_back(inner);
+    }
+    tree.of_block(block).set(0, so_far);
   }
-  const double at_ends = value_in_ring(all);
-  if (!(at_ends > 0)) return INFINITY;
-  double value = at_ends;
-  double highest = at_ends;
-  std::for_each(inner_nodes.rbegin(), inner_nodes.rend(), [&](const InnerNode& node) {
-    value = node.value(at_ends, value);
-    highest = std::max(highest, value);
-  });
+  tree.solve();
+
+  Extent values;
+  auto node = inner_nodes.rbegin();
+  for (int block = slab.end - 1; block >= slab.begin; --block) {
+    const Stretches ends = tree.of_block(block);
+    double value = *ends.above();
+    values.add(value);
+    for (int n = 1; n < slabs.blocks().lines_of(block).size(); ++n, ++node) {
+      value = node->value(*ends.below(), value);
+      values.add(value);
+    }
+  }
+  values = values.over(level.comm());
+  if (!(values.lowest > 0)) return INFINITY;
   constexpr double for_rounding = 1.001;
-  return for_rounding * (held_ends > 0 ? 2 : 1) * highest;
+  return for_rounding * (held_ends > 0 ? 2 : 1) * values.highest;
 }
 
 }  // namespace halolab::direct

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "halolab/mesh/slabs.hpp"
+#include "halolab/solver/level/timed_level.hpp"
 #include "halolab/solver/operator/separable.hpp"
 
 namespace halolab::direct {
 
-// A bound on |u| where |A u| is at most 1, which is a few times too large at most, however much the
-// lines differ. It is infinite if nothing holds u.
-double largest_response(const SeparableOperator& op);
+// Collective. A bound on |u| where |A u| is at most 1, which is a few times too large at most,
+// however much the lines differ. It is infinite if nothing holds u.
+double largest_response(TimedLevel& level, const Slabs& slabs, const SeparableOperator& op);
 
 }  // namespace halolab::direct
