@@ -125,6 +125,10 @@ struct Model {
   // Of region n at n - 1. Regions beyond its end are held at their faces.
   std::vector<HeldAt> held_at{};
   RemoveMean remove_mean = RemoveMean::automatic;
+  double radius = 1.0;  // of a sphere
+  // k on the faces, in place of the cells' means. An array has the extents of those in Fluxes.
+  std::optional<CellValues> face_coefficient_x{};
+  std::optional<CellValues> face_coefficient_y{};
 };
 
 // -K grad u on the faces of this rank's tile: extents (rows, columns + 1) and (rows + 1, columns).

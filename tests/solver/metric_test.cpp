@@ -31,8 +31,9 @@ struct Assembled {
 
 TEST_F(MetricTables, OfAnAxisHoldTheVolumesOfRingsAndThoseOfAPlaneAreEmpty) {
   const Grid grid{{8, 1, 3}, {4, 0, 1}};
-  EXPECT_TRUE(metric_of(grid, Coordinates::planar, grid.box()).is_flat());
-  const Metric metric = metric_of(grid, Coordinates::axisymmetric, {{5, 8}, {2, 4}});
+  EXPECT_TRUE(metric_of(Case{grid}.outline(), grid.box()).is_flat());
+  const Metric metric = metric_of(
+      Case{.grid = grid, .coordinates = Coordinates::axisymmetric}.outline(), {{5, 8}, {2, 4}});
   const double pi = std::numbers::pi;
   for (int i = 5; i < 8; ++i) {
     const double inner = grid.x.edge(i);

@@ -29,8 +29,9 @@ Problem copy_with_halo(Problem problem, int halo) {
     copy(original, field, field.tile());
   };
   Equation& equation = problem.equation;
-  if (equation.k.field) duplicate("k", *equation.k.field);
-  if (equation.k_y && equation.k_y->field) duplicate("k_y", *equation.k_y->field);
+  for (const Side side : equation.sides_with_own_k()) {
+    if (auto& k = equation.k_across(side).field) duplicate("k", *k);
+  }
   if (equation.region.field) {
     duplicate("regions", *equation.region.field);
     duplicate("held", problem.forcing.held);

@@ -53,8 +53,8 @@ class RebuiltFields {
                           input_for(quantity).origin + ": its data changed during the solve");
       }
       if (quantity == Quantity::source) {
-        const Metric metric = metric_of(config.grid, config.coordinates, field.tile());
-        add_shares(shares_of(config.points, config.grid, config.boundaries),
+        const Metric metric = metric_of(config.outline(), field.tile());
+        add_shares(shares_of(config.points, config.outline()),
                    finest_geometry(config.grid, config.boundaries, false, metric), field);
       }
       return field;

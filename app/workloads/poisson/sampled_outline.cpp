@@ -72,7 +72,7 @@ Outline sampled_outline(const Config& config) {
   const auto sample_k = [&](const FieldInput& input, NumberOrField& k) {
     const auto [variation, least] = sample_cells(config, input);
     k.may_vary = variation;
-    if (least < least_open_k(config.grid) && !(variation.x && variation.y))
+    if (least < least_open_k(outline) && !(variation.x && variation.y))
       outline.local_feature = closed_layer;
   };
   sample_k(config.coefficient, outline.k);

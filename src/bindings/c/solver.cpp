@@ -193,8 +193,7 @@ void Solver::write_fluxes(const halolab_array* x, const halolab_array* y) {
   report();
   const DefaultFloatingPoint arithmetic;
   const auto write = [&](Side lower, const char* name, const halolab_array* given) {
-    Box faces = tile();
-    ++(lower == Side::left ? faces.x : faces.y).end;
+    const Box faces = faces_of(tile(), direction_of(lower));
     const Field flux = session_->last_solve().flux(lower);
     mpi::agree(input_.comm(),
                [&] { write_box(to_host(flux), faces, doubles_for(faces, name, given)); });

@@ -39,8 +39,7 @@ DomainParts::DomainParts(MPI_Comm parent, const Grid& whole, const Boundaries& s
   decomposition = decompose_for_caller(comm, grid, boundaries, request, widths.tile_offset);
 }
 
-Cells DomainParts::cells_of(const Array& array, std::string_view what) const {
-  const Box cells = tile();
+Cells DomainParts::cells_of(const Array& array, std::string_view what, const Box& cells) const {
   const int columns = array.extent_int(1) - cells.x.size();
   const int rows = array.extent_int(0) - cells.y.size();
   if (columns < 0 || rows < 0 || columns % 2 != 0 || rows % 2 != 0) {

@@ -20,8 +20,11 @@ struct DomainParts {
               const TileWidths& widths);
 
   Box tile() const { return decomposition.tile(comm.rank()); }
-  // Throws unless the caller's array is the tile with some halo.
-  Cells cells_of(const Array& array, std::string_view what) const;
+  // Throws unless the caller's array is the tile, or else that box, with some halo.
+  Cells cells_of(const Array& array, std::string_view what) const {
+    return cells_of(array, what, tile());
+  }
+  Cells cells_of(const Array& array, std::string_view what, const Box& cells) const;
 
   mpi::Communicator comm;
   Grid grid;

@@ -21,6 +21,10 @@ std::string argument_name(const Refusal& refusal) {
       return "coefficient";
     case Refusal::Of::coefficient_y:
       return "coefficient_y";
+    case Refusal::Of::face_coefficient_x:
+      return "face_coefficient_x";
+    case Refusal::Of::face_coefficient_y:
+      return "face_coefficient_y";
     case Refusal::Of::reaction:
       return "reaction";
     case Refusal::Of::region:
@@ -87,14 +91,20 @@ ModelReader::ModelReader(const DomainParts& domain, const Model& model)
                .face_mean = model.face_mean,
                .coordinates = model.geometry,
                .remove_mean = model.remove_mean,
-               .has_regions = model.regions.has_value()} {
+               .has_regions = model.regions.has_value(),
+               .radius = model.radius} {
   if (model.coefficient_y) outline_.k_y = outline_of_values(*model.coefficient_y);
-  for (const Side side : edges)
+  if (model.face_coefficient_x)
+    outline_.k_on_faces.x = outline_of_values(*model.face_coefficient_x);
+  if (model.face_coefficient_y)
+    outline_.k_on_faces.y = outline_of_values(*model.face_coefficient_y);
+  for (const Side side : edges) {
     outline_.goes_by_face[side] = domain.comm.any(!model.wall_faces[side].empty());
-  // As in an input file, the default of the axis is no flow.
-  BoundaryType& left = outline_.boundaries[Side::left].type;
-  if (has_symmetry_axis(domain.grid, model.geometry) && left == Boundary{}.type)
-    left = BoundaryType::neumann;
+    // As in an input file, the default of an axis or a pole is no flow.
+    BoundaryType& type = outline_.boundaries[side].type;
+    if (has_no_area(domain.grid, model.geometry, side) && type == Boundary{}.type)
+      type = BoundaryType::neumann;
+  }
 }
 
 void ModelReader::read_regions(int halo, Equation& equation) {
@@ -117,6 +127,18 @@ Field ModelReader::read_coefficient(Refusal::Of term, int halo, Allowed allowed,
   mpi::agree(domain_.comm, [&] {
     field = make_unset_field(label, domain_.tile(), halo);
     copy_array(domain_, *values.array(), label, field, allowed, unused);
+  });
+  return field;
+}
+
+Field ModelReader::read_face_coefficient(Along along) const {
+  const auto& values = along == Along::x ? model_.face_coefficient_x : model_.face_coefficient_y;
+  const std::string label = argument_name({face_coefficient_of(along), {}});
+  const Box faces = faces_of(domain_.tile(), along);
+  Field field;
+  mpi::agree(domain_.comm, [&] {
+    field = make_unset_field(label, faces, 0);
+    copy(domain_.cells_of(*values->array(), label, faces), field.cells(), faces);
   });
   return field;
 }

@@ -16,6 +16,7 @@ class ModelReader final : public EquationReader {
   void read_regions(int halo, Equation& equation) override;
   Field read_coefficient(Refusal::Of term, int halo, Allowed allowed,
                          const UnusedCells& unused) const override;
+  Field read_face_coefficient(Along along) const override;
   void read_faces(const PerEdge<CellSet>& closed, Equation& equation) const override;
 
  private:

@@ -111,10 +111,10 @@ Flows Solver::flows() const {
 
 Fluxes Solver::fluxes() const {
   const DefaultFloatingPoint arithmetic;
-  const auto [x, y] = parts_->domain->tile();
+  const Box tile = parts_->domain->tile();
   PoissonSolver& solver = parts_->session->last_solve();
-  Fluxes fluxes{array_of(solver.flux(Side::left), {{x.begin, x.end + 1}, y}),
-                array_of(solver.flux(Side::bottom), {x, {y.begin, y.end + 1}})};
+  Fluxes fluxes{array_of(solver.flux(Side::left), faces_of(tile, Along::x)),
+                array_of(solver.flux(Side::bottom), faces_of(tile, Along::y))};
   finish_kernels();
   return fluxes;
 }

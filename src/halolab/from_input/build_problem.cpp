@@ -19,6 +19,10 @@ const FieldInput& input_of(const Config& config, const Refusal& refusal) {
       break;
     case Refusal::Of::coefficient_y:
       return *config.coefficient_y;
+    case Refusal::Of::face_coefficient_x:
+      return *config.face_coefficient.x;
+    case Refusal::Of::face_coefficient_y:
+      return *config.face_coefficient.y;
     case Refusal::Of::reaction:
       return config.reaction;
     case Refusal::Of::region:
@@ -57,6 +61,9 @@ class InputReader final : public EquationReader {
                          const UnusedCells& unused) const override {
     return builder_.build(input_of(builder_.config, {term, {}}), "coefficient", halo, allowed,
                           unused);
+  }
+  Field read_face_coefficient(Along along) const override {
+    return build_on_faces(builder_, *component(builder_.config.face_coefficient, along), along);
   }
   void read_faces(const PerEdge<CellSet>& closed, Equation& equation) const override {
     build_wall_faces(builder_, closed, equation);

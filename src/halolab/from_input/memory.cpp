@@ -12,7 +12,10 @@ namespace {
 int fields_of(const FieldInput& input) { return input.number() == nullptr ? 1 : 0; }
 
 int conductivity_fields(const Config& config) {
-  return fields_of(config.coefficient) + fields_of(config.coefficient_y.value_or(FieldInput{}));
+  const auto if_any = [](const std::optional<FieldInput>& k) { return k ? fields_of(*k) : 0; };
+  // A cell has a k for each of its two faces along a direction.
+  return fields_of(config.coefficient) + if_any(config.coefficient_y) +
+         2 * (if_any(config.face_coefficient.x) + if_any(config.face_coefficient.y));
 }
 
 // How many of the datasets under [data] these inputs use.

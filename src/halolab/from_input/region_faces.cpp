@@ -33,8 +33,8 @@ bool is_continuous(const Value& value, double at_start, double at_end) {
 double value_on(const RegionFace& face, const Grid& grid, Expression& expression) {
   const Offset outward = offset(face.side);
   const auto towards_face = [&](double share) {
-    return expression(grid.x.lower + (face.i + 0.5 + 0.5 * share * outward.x) * grid.x.spacing(),
-                      grid.y.lower + (face.j + 0.5 + 0.5 * share * outward.y) * grid.y.spacing());
+    return expression(grid.x.within(face.i, 0.5 + 0.5 * share * outward.x),
+                      grid.y.within(face.j, 0.5 + 0.5 * share * outward.y));
   };
   const double on_face = towards_face(1.0);
   const bool is_usable =

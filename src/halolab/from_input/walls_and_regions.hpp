@@ -13,6 +13,9 @@ void build_wall_faces(const FieldBuilder& builder, const PerEdge<CellSet>& close
 // For an equation that has those faces.
 WallValues build_wall_values(const FieldBuilder& builder, const Equation& equation);
 
+// An expression or an array on the tile's faces_of() that direction.
+Field build_on_faces(const FieldBuilder& builder, const FieldInput& input, Along along);
+
 // Gives the equation its regions, and returns their values.
 Field build_regions(const FieldBuilder& builder, int halo, Equation& equation);
 

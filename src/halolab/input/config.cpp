@@ -18,6 +18,18 @@ std::optional<int> tile_count(std::string_view text) {
   return count;
 }
 
+// A cell around each edge, from centre to centre.
+Axis around_edges(const Axis& axis) {
+  const double lower = axis.lower - axis.width(0) / 2;
+  const double upper = axis.upper + axis.width(axis.cells - 1) / 2;
+  Axis around{axis.cells + 1, lower, upper};
+  if (!axis.is_graded()) return around;
+  around.edges.push_back(lower);
+  for (int n = 0; n < axis.cells; ++n) around.edges.push_back(axis.centre(n));
+  around.edges.push_back(upper);
+  return around;
+}
+
 }  // namespace
 
 std::string StoredArray::title() const {
@@ -28,6 +40,13 @@ labels::Target target_of(const Config& config) {
   return {{'y', config.grid.y, config.has_default_y}, {'x', config.grid.x, config.has_default_x}};
 }
 
+labels::Target target_of(const Config& config, Along along) {
+  labels::Target target = target_of(config);
+  Axis& axis = target[along == Along::x ? 1 : 0].axis;
+  axis = around_edges(axis);
+  return target;
+}
+
 labels::Target target_of(const Config& config, Side side) {
   return {target_of(config)[offset(side).x != 0 ? 0 : 1]};
 }
@@ -36,6 +55,11 @@ Outline Config::outline() const {
   Outline known{grid,        boundaries,  coefficient.outline(), {}, reaction.outline(), face_mean,
                 coordinates, remove_mean, !regions.empty()};
   if (coefficient_y) known.k_y = coefficient_y->outline();
+  for (const Along along : both_directions) {
+    if (const auto& on_faces = component(face_coefficient, along))
+      component(known.k_on_faces, along) = on_faces->outline();
+  }
+  known.radius = radius;
   for (const Side side : edges) known.goes_by_face[side] = walls[side].alpha.number() == nullptr;
   for (const PartInput& part : parts) known.goes_by_face[part.side] = true;
   if (!parts.empty())

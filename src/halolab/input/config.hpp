@@ -147,11 +147,13 @@ struct Config {
   bool has_default_x = true;  // the input leaves out grid.x
   bool has_default_y = true;
   Coordinates coordinates = Coordinates::planar;
+  double radius = 1.0;
   Constants constants;
   std::map<std::string, FieldInput> data;  // each is a StoredArray
   FieldInput source;
   FieldInput coefficient;
   std::optional<FieldInput> coefficient_y;
+  PerDirection<std::optional<FieldInput>> face_coefficient;
   FieldInput reaction;
   FaceMean face_mean = FaceMean::harmonic;
   RemoveMean remove_mean = RemoveMean::automatic;
@@ -180,8 +182,10 @@ struct Config {
   bool may_be_held_elsewhere() const;
 };
 
-// What an array must fit: the grid's cells, or the faces of one side.
+// What an array must fit: the grid's cells, the faces_of() them along a direction, or the faces of
+// one side.
 labels::Target target_of(const Config& config);
+labels::Target target_of(const Config& config, Along along);
 labels::Target target_of(const Config& config, Side side);
 
 // These say what a Config means for a job of a given size, and need no MPI.

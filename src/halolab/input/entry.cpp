@@ -138,6 +138,12 @@ void Entry::set(std::string_view key, const std::string& text) const {
   node_->as_table()->insert_or_assign(key, text);
 }
 
+void Entry::set(std::string_view key, double first, double second) const {
+  node_->as_table()->insert_or_assign(key, toml::array{first, second});
+}
+
+void Entry::erase(std::string_view key) const { node_->as_table()->erase(key); }
+
 std::string Entry::origin() const { return file_->empty() ? path_ : place_ + ": " + path_; }
 
 void Entry::enforce(const std::optional<ValidationError>& error) const {

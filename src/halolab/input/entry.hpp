@@ -49,8 +49,10 @@ class Entry {
     return static_cast<Enum>(choice({all.begin(), all.end()}));
   }
 
-  // Changes what the resolved input says.
+  // These change what the resolved input says.
   void set(std::string_view key, const std::string& text) const;
+  void set(std::string_view key, double first, double second) const;
+  void erase(std::string_view key) const;
 
   const std::string& path() const { return path_; }
   std::string origin() const;

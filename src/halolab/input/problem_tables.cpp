@@ -9,25 +9,24 @@
 namespace halolab {
 namespace {
 
-Axis read_axis(const Entry& cells, const Entry& extent) {
-  const auto ends = extent.elements("[0.0, 1.0]", 2);
-  const Axis axis{read_count(cells), ends[0].real(), ends[1].real()};
-  extent.enforce(validate_axis(extent.path(), axis));
-  return axis;
-}
-
-void read_grid(const Entry& table, Config& config) {
-  const auto cells = table["cells"].elements("[512, 256]", 2);
-  config.grid = {read_axis(cells[0], table["x"]), read_axis(cells[1], table["y"])};
-  config.has_default_x = table["x"].is_default();
-  config.has_default_y = table["y"].is_default();
-  config.coordinates = table["geometry"].choice<Coordinates>();
+FieldInput read_face_coefficient(const Entry& entry, const Config& config) {
+  FieldInput input = read_field(entry, config);
+  const auto* formula = std::get_if<Formula>(&input.from);
+  if (formula != nullptr && !formula->data.empty()) {
+    entry.refuse(fmt::format("uses data.{}, which has values in the cells and none on their faces",
+                             formula->data.front()));
+  }
+  return input;
 }
 
 void read_equation(const Entry& table, Config& config) {
   config.source = read_field(table["source"], config);
   config.coefficient = read_field(table["coefficient"], config);
   if (table["coefficient_y"]) config.coefficient_y = read_field(table["coefficient_y"], config);
+  for (const Along along : both_directions) {
+    if (const Entry on_faces = table[fmt::format("face_coefficient_{}", name(along))])
+      component(config.face_coefficient, along) = read_face_coefficient(on_faces, config);
+  }
   config.reaction = read_field(table["reaction"], config);
   config.face_mean = table["face_mean"].choice<FaceMean>();
   if (const auto removes = table["remove_mean"].boolean_or_auto())
@@ -87,22 +86,40 @@ void read_parts(const Entry& table, Side side, Config& config) {
   }
 }
 
-void close_axis(const Entry& left, const Config& config) {
-  if (left["type"].is_default() && left["value"].is_default()) left.set("type", "neumann");
-  left.enforce(validate_symmetry_axis(
-      left["type"].choice<BoundaryType>(),
-      !read_field(left["value"], config).is_zero() || !left["parts"].keys().empty()));
+bool is_left_out(const Entry& side) {
+  return side["type"].is_default() && side["value"].is_default();
+}
+
+// Nothing flows through an axis or a pole.
+void close_side(const Entry& table, Side side, const Config& config) {
+  if (is_left_out(table)) table.set("type", "neumann");
+  table.enforce(validate_side_without_area(
+      side, table["type"].choice<BoundaryType>(),
+      !read_field(table["value"], config).is_zero() || !table["parts"].keys().empty()));
+}
+
+// A wall along the date line is seldom meant.
+void join_meridians(const Entry& table, const Config& config) {
+  const double span = config.grid.x.upper - config.grid.x.lower;
+  if (config.coordinates != Coordinates::spherical || span < 360 - rounding_of_degrees) return;
+  for (const char* side : {"left", "right"}) {
+    if (!is_left_out(table[side]) || !table[side]["parts"].keys().empty()) return;
+  }
+  for (const char* side : {"left", "right"}) table[side].set("type", "periodic");
 }
 
 void read_boundary(const Entry& root, Config& config) {
   const Entry table = root["boundary"];
+  join_meridians(table, config);
   // The types come first, since a wrong pair of them would explain any other fault of a side.
   for (const Side side : edges)
     config.boundaries[side].type = table[name(side)]["type"].choice<BoundaryType>();
-  root.enforce(validate_radius(config.grid, config.boundaries, config.coordinates));
+  root.enforce(
+      validate_coordinates(config.grid, config.boundaries, config.coordinates, config.radius));
   root.enforce(validate_rings(config.boundaries));
-  if (has_symmetry_axis(config.grid, config.coordinates)) close_axis(table["left"], config);
   for (const Side side : edges) {
+    if (has_no_area(config.grid, config.coordinates, side))
+      close_side(table[name(side)], side, config);
     const WallInput& wall = config.walls[side] = read_wall(table[name(side)], config);
     config.boundaries[side] = {wall.type, wall.alpha.outline().number};
     read_parts(table[name(side)]["parts"], side, config);

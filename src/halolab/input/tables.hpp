@@ -17,6 +17,7 @@ void refuse_idle_names(const Entry& root, std::string_view table,
 // Reads [grid], [data], [equation], [boundary], [regions] and [points]. `config` comes with its
 // file and its constants.
 void read_problem(const Entry& root, Config& config);
+void read_grid(const Entry& table, Config& config);
 
 // Reads the other tables, which say how the problem is solved and saved.
 void read_run(const Entry& root, Config& config);

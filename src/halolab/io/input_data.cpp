@@ -23,6 +23,10 @@ std::vector<DataInput> data_inputs(const Config& config) {
   add(config.source, cells);
   add(config.coefficient, cells);
   if (config.coefficient_y) add(*config.coefficient_y, cells);
+  for (const Along along : both_directions) {
+    if (const auto& on_faces = component(config.face_coefficient, along))
+      add(*on_faces, target_of(config, along));
+  }
   add(config.reaction, cells);
   if (config.exact) add(*config.exact, cells);
   add(config.initial, cells);

@@ -44,6 +44,10 @@ double value_on_host(Cells cells, int i, int j) {
   return value;
 }
 
+std::string value_text(double value) {
+  return std::isnan(value) ? "NaN" : fmt::format("{:g}", value);
+}
+
 std::string cell_text(const Grid& grid, int i, int j) {
   return fmt::format("cell i = {}, j = {} (x = {:g}, y = {:g})", i, j, grid.x.centre(i),
                      grid.y.centre(j));
@@ -55,8 +59,7 @@ std::string face_text(const Grid& grid, Side side, int i, int j) {
 }
 
 std::string fault_text(const Grid& grid, const CellValue& cell, Allowed allowed) {
-  return fmt::format("is {} in {}; it must be {}",
-                     std::isnan(cell.value) ? "NaN" : fmt::format("{:g}", cell.value),
+  return fmt::format("is {} in {}; it must be {}", value_text(cell.value),
                      cell_text(grid, cell.i, cell.j),
                      allowed == Allowed::not_negative ? "finite, and 0 or more" : "finite");
 }

@@ -36,6 +36,7 @@ std::optional<CellValue> copy_allowed(Cells from, const Field& to, Allowed allow
 // Waits for the device.
 double value_on_host(Cells cells, int i, int j);
 
+std::string value_text(double value);
 std::string cell_text(const Grid& grid, int i, int j);
 // Of the face of that cell on a side.
 std::string face_text(const Grid& grid, Side side, int i, int j);

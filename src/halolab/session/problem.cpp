@@ -9,6 +9,7 @@
 #include "halolab/field/extent.hpp"
 #include "halolab/field/for_each_cell.hpp"
 #include "halolab/mpi/agree.hpp"
+#include "halolab/session/face_coefficients.hpp"
 #include "halolab/solver/assembly/material.hpp"
 #include "halolab/solver/assembly/points.hpp"
 #include "halolab/solver/assembly/separation.hpp"
@@ -45,8 +46,9 @@ void refuse_empty_regions(const mpi::Communicator& comm, const Problem& problem,
   finish_kernels();
   const HostArray<int> found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, marks);
   const std::string fault = fmt::format(
-      "is 0 at the centre of every cell, so the region is empty; the cells are {:g} by {:g}",
-      equation.grid.x.spacing(), equation.grid.y.spacing());
+      "is 0 at the centre of every cell, so the region is empty; the cells are {}{:g} by {:g}",
+      equation.grid.is_graded() ? "up to " : "", equation.grid.x.widest(),
+      equation.grid.y.widest());
   refuse_empty(comm, std::vector(found.data(), found.data() + found.size()), equation.region_names,
                {Refusal::Of::region, fault}, blame);
 }
@@ -67,14 +69,36 @@ void read_coefficients(const EquationReader& reader, const Outline& outline, int
   equation.c = read(Refusal::Of::reaction, outline.c, equation.region);
 }
 
+void read_face_coefficients(const mpi::Communicator& comm, const Distribution& distribution,
+                            const EquationReader& reader, const Outline& outline,
+                            const Blame& blame, Equation& equation) {
+  for (const Along along : both_directions) {
+    const std::optional<NumberOrField>& given = component(outline.k_on_faces, along);
+    if (!given) continue;
+    if (given->is_field) {
+      add_face_coefficient(comm, distribution, reader.read_face_coefficient(along), along, blame,
+                           equation);
+    } else {
+      equation.k_on_face[lower_side(along)] = equation.k_on_face[upper_side(along)] =
+          Coefficient{given->number};
+    }
+  }
+}
+
 // Throws if nothing conducts.
 bool may_have_holes(const mpi::Communicator& comm, const Problem& problem, const Blame& blame) {
   const Equation& equation = problem.equation;
-  Extent k = extent_of(comm, problem.tile, equation.k.at());
-  if (k.highest == 0 && equation.regions == 0)
-    throw SharedError(Fault::input, blame({Refusal::Of::coefficient, "is 0 in every cell"}));
-  if (equation.k_y) k.join(extent_of(comm, problem.tile, equation.k_y->at()));
-  return k.lowest < least_open_k(equation.grid) || equation.regions > 0;
+  Extent k;
+  for (const Side side : equation.sides_with_own_k()) {
+    k.join(extent_of(comm, problem.tile, equation.k_across(side).at()));
+    if (!equation.k_on_face[Side::left] && k.highest == 0 && equation.regions == 0)
+      throw SharedError(Fault::input, blame({Refusal::Of::coefficient, "is 0 in every cell"}));
+  }
+  if (k.highest == 0 && equation.regions == 0) {
+    throw SharedError(Fault::input, blame({Refusal::Of::face_coefficient_x,
+                                           "is 0 on every face, and so is k along y"}));
+  }
+  return k.lowest < least_open_k(equation.outline()) || equation.regions > 0;
 }
 
 // Checks the value of the tile's face n on a side, or makes it 0 if that face is closed.
@@ -121,8 +145,8 @@ void check_wall_values(const Problem& problem, Side side, std::vector<double>& v
   const Boundary& condition = equation.boundaries[side];
   const bool has_values = std::count(values.begin(), values.end(), 0.0) < std::ssize(values);
   require(validate_value(fmt::format("boundary.{}", name(side)), condition.type, has_values));
-  if (side == Side::left && has_symmetry_axis(equation.grid, equation.coordinates))
-    require(validate_symmetry_axis(condition.type, has_values));
+  if (has_no_area(equation.grid, equation.coordinates, side))
+    require(validate_side_without_area(side, condition.type, has_values));
   if (condition.type == BoundaryType::periodic) return;
   if (std::ssize(values) != faces)
     throw Error(Fault::input, "a wall needs one value for each face of the tile, or none");
@@ -160,13 +184,15 @@ Problem validated_problem(const mpi::Communicator& comm, const Distribution& dis
                    .boundaries = outline.boundaries,
                    .face_mean = outline.face_mean,
                    .coordinates = outline.coordinates,
-                   .remove_mean = outline.remove_mean}};
+                   .remove_mean = outline.remove_mean,
+                   .radius = outline.radius}};
   Equation& equation = problem.equation;
   if (outline.has_regions) {
     reader.read_regions(distribution.halo, equation);
     refuse_empty_regions(comm, problem, blame);
   }
   read_coefficients(reader, outline, distribution.halo, equation);
+  read_face_coefficients(comm, distribution, reader, outline, blame, equation);
   if (classify(outline) == OperatorKind::uniform) return problem;
 
   // Holes depend on the walls' conditions, which are not used behind a region or a k of 0.
@@ -177,14 +203,15 @@ Problem validated_problem(const mpi::Communicator& comm, const Distribution& dis
     check_faces(comm, problem, blame);
   }
   if (has_closed_faces) problem.unused = unused_cells(comm, distribution, equation);
-  // A survey makes tables as long as the grid's sides, which no iteration needs.
+  // A survey reduces tables as long as the grid's sides, which no iteration needs.
   if (may_solve_directly(options, outline.grid)) survey(comm, equation);
   return problem;
 }
 
 void validate_forcing(const Problem& problem, Forcing& forcing, const Blame& blame) {
   const Equation& equation = problem.equation;
-  forcing.shares = shares_of(forcing.points, equation.grid, equation.boundaries);
+  forcing.shares.clear();
+  if (!forcing.points.empty()) forcing.shares = shares_of(forcing.points, equation.outline());
   if (equation.regions > 0) check_held_values(problem, forcing.held, blame);
   for (const Side side : edges) check_wall_values(problem, side, forcing.walls[side], blame);
 }

@@ -28,7 +28,18 @@ struct Problem {
 
 // A value that is refused, before it is given the name that its user knows.
 struct Refusal {
-  enum class Of { coefficient, coefficient_y, reaction, region, held, part, alpha, wall_value };
+  enum class Of {
+    coefficient,
+    coefficient_y,
+    face_coefficient_x,
+    face_coefficient_y,
+    reaction,
+    region,
+    held,
+    part,
+    alpha,
+    wall_value
+  };
 
   Of term;
   std::string fault;
@@ -36,6 +47,10 @@ struct Refusal {
   std::optional<CellValue> cell{};
   std::optional<Side> side{};  // on which the cell's face lies
 };
+
+inline Refusal::Of face_coefficient_of(Along along) {
+  return along == Along::x ? Refusal::Of::face_coefficient_x : Refusal::Of::face_coefficient_y;
+}
 
 // Gives the whole message. It is called on the ranks that have the fault.
 using Blame = std::function<std::string(const Refusal&)>;
@@ -51,6 +66,8 @@ class EquationReader {
   // Refuses what copy_allowed() would. A reader that checks as it reads saves a pass over memory.
   virtual Field read_coefficient(Refusal::Of term, int halo, Allowed allowed,
                                  const UnusedCells& unused) const = 0;
+  // On the tile's faces_of() that direction, without a halo, and unchecked.
+  virtual Field read_face_coefficient(Along along) const = 0;
   // Gives the equation its faces, with any alphas, and its parts.
   virtual void read_faces(const PerEdge<CellSet>& closed, Equation& equation) const = 0;
 };

@@ -19,6 +19,7 @@ Session::Session(const mpi::Communicator& comm, const Distribution& distribution
   // The operator has what it needs of these, and the solve needs their memory.
   problem_.equation.k = problem_.equation.c = {};
   problem_.equation.k_y.reset();
+  problem_.equation.k_on_face = {};
   if (std::exchange(problem_.u, {}).data() == nullptr)
     fill(solver_.guess(), solver_.guess().storage(), 0.0);
 }

@@ -12,24 +12,28 @@
 namespace halolab {
 namespace {
 
-// What a cell of the tile lets through its own faces: a sum of along_x and along_y.
+// What a cell of the tile lets through its own faces: a bit for each side.
 struct Openings {
-  static constexpr int along_x = 1;
-  static constexpr int along_y = 2;
-  static int towards(Side side) { return offset(side).x != 0 ? along_x : along_y; }
+  static constexpr int all = 0b1111;
+  KOKKOS_FORCEINLINE_FUNCTION static int towards(Side side) { return 1 << static_cast<int>(side); }
 
   double least;
   CoefficientAt k;
-  CoefficientAt k_y;
+  Kokkos::Array<CoefficientAt, 4> k_across;
 
   KOKKOS_FORCEINLINE_FUNCTION int operator()(int i, int j) const {
     if (k(i, j) < least) return 0;
-    return k_y(i, j) < least ? along_x : along_x + along_y;
+    int open = 0;
+    for (int side = 0; side < 4; ++side) open |= k_across[side](i, j) < least ? 0 : 1 << side;
+    return open;
   }
 };
 
 Openings openings_of(const Equation& equation) {
-  return {least_open_k(equation.grid), equation.k.at(), equation.k_across(Side::top).at()};
+  Openings openings{least_open_k(equation.outline()), equation.k.at(), {}};
+  for (const Side side : edges)
+    openings.k_across[static_cast<int>(side)] = equation.k_across(side).at();
+  return openings;
 }
 
 template <class Predicate>
@@ -60,7 +64,7 @@ Field openings_of_tile(const Equation& equation, const Box& tile) {
   store_terms(
       tile,
       KOKKOS_LAMBDA(int i, int j) {
-        return is_held_at_faces(i, j) != 0 ? Openings::along_x + Openings::along_y : openings(i, j);
+        return is_held_at_faces(i, j) != 0 ? Openings::all : openings(i, j);
       },
       field.cells());
   finish_kernels();
@@ -79,7 +83,7 @@ void open_walls(const Equation& equation, const Field& openings) {
     std::vector<double> open(cells.cells());
     for (std::size_t n = 0; n < open.size(); ++n) {
       const bool holds_u = alpha_of(faces ? (*faces)[n].condition : equation.boundaries[side]) > 0;
-      open[n] = holds_u ? Openings::towards(side) : 0;
+      open[n] = holds_u ? Openings::all : 0;
     }
     const DeviceArray<double> on_device = to_device(make_array("open walls", open));
     const Box beyond = ghosts(cells, side, 1);
@@ -95,9 +99,14 @@ CellSet holes_among(const Equation& equation, const Field& openings) {
   const double least_c = equation.c.field ? least_coefficient : DBL_TRUE_MIN;
   return cells_where(
       openings.tile(), KOKKOS_LAMBDA(int i, int j) {
-        const int in_row = static_cast<int>(open(i - 1, j)) | static_cast<int>(open(i + 1, j));
-        const int in_column = static_cast<int>(open(i, j - 1)) | static_cast<int>(open(i, j + 1));
-        const int around = (in_row & Openings::along_x) | (in_column & Openings::along_y);
+        const auto from = [&](Side side, Side facing, int far_i, int far_j) {
+          const bool is_open =
+              (static_cast<int>(open(far_i, far_j)) & Openings::towards(facing)) != 0;
+          return is_open ? Openings::towards(side) : 0;
+        };
+        const int around =
+            from(Side::left, Side::right, i - 1, j) | from(Side::right, Side::left, i + 1, j) |
+            from(Side::bottom, Side::top, i, j - 1) | from(Side::top, Side::bottom, i, j + 1);
         return (static_cast<int>(open(i, j)) & around) == 0 && c(i, j) < least_c &&
                region(i, j) == 0;
       });
@@ -108,7 +117,7 @@ CellSet holes_among(const Equation& equation, const Field& openings) {
 CellSet closed_cells(const Equation& equation) {
   if (!equation.k.field) return {};
   const Cells k = equation.k.field->cells();
-  const double least = least_open_k(equation.grid);
+  const double least = least_open_k(equation.outline());
   return cells_where(
       equation.k.field->tile(), KOKKOS_LAMBDA(int i, int j) { return k(i, j) < least; });
 }

@@ -14,8 +14,7 @@ struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
         const SolverOptions& options, Field u, Field source)
       : method(validated_method(options, equation.outline())),
-        metric(
-            metric_of(equation.grid, equation.coordinates, u.tile().grown(distribution.halo + 1))),
+        metric(metric_of(equation.outline(), u.tile().grown(distribution.halo + 1))),
         material(material_of(comm, u.tile(), equation, metric)),
         separable(method.separates ? std::optional(separated(comm, distribution.decomposition,
                                                              equation, *method.separates))

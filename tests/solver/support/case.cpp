@@ -172,7 +172,7 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
     }
   }
   forcing.points = problem.points;
-  forcing.shares = shares_of(problem.points, problem.grid, problem.boundaries);
+  forcing.shares = shares_of(problem.points, problem.outline());
   if (problem.region) {
     forcing.held = field(
         [&](double x, double y) { return problem.region(x, y) != 0 ? problem.held(x, y) : NAN; });

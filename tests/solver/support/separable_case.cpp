@@ -41,7 +41,7 @@ std::optional<BoundaryType> one_type_along(const Case& problem, Side edge) {
 // The faces take the side's condition, and the side itself gets one that must not count.
 void give_by_face(Random& random, Side edge, Case& problem) {
   Boundary& side = problem.boundaries[edge];
-  const bool on_axis = edge == Side::left && has_symmetry_axis(problem.grid, problem.coordinates);
+  const bool on_axis = has_no_area(problem.grid, problem.coordinates, edge);
   if (side.type == BoundaryType::periodic || on_axis) return;
   Boundary condition{side.type, side.type == BoundaryType::robin ? side.alpha : 0.0};
   if (side.type == BoundaryType::neumann && random.coin()) condition.type = BoundaryType::robin;

@@ -13,12 +13,13 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
   const Box known = level.tile().grown(level.halo()).within(geometry.domain());
   Field faces = make_coupling_field(level.tile(), level.halo());
   const Cells out = faces.cells();
-  const CoefficientAt given = equation.k_across(lower).at();
   const CoefficientAt region = equation.region.at();
   const CoefficientAt open = equation.k.at();
-  const auto k = KOKKOS_LAMBDA(int i, int j) {
+  const auto k = KOKKOS_LAMBDA(const CoefficientAt& given, int i, int j) {
     return region(i, j) == 0 && open(i, j) > 0 ? given(i, j) : 0.0;
   };
+  const CoefficientAt downward = equation.k_across(lower).at();
+  const CoefficientAt upward = equation.k_across(opposite(lower)).at();
   const MetricAt metric = geometry.metric.at();
   const double h = axis.finest_spacing;
   const double scale = axis.cells == 1 ? 0.0 : 2 / (h * h);
@@ -26,9 +27,9 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
   const Box between{{known.x.begin + step.x, known.x.end}, {known.y.begin + step.y, known.y.end}};
   for_each_cell(
       "halolab::operator::faces", between, KOKKOS_LAMBDA(int i, int j) {
-        const HalfLink before{k(i - step.x, j - step.y),
+        const HalfLink before{k(upward, i - step.x, j - step.y),
                               metric.width(i - step.x, j - step.y, step)};
-        const HalfLink own{k(i, j), metric.width(i, j, step)};
+        const HalfLink own{k(downward, i, j), metric.width(i, j, step)};
         const double mean = coupling_between(before, own, face_mean, scale);
         out(i, j) =
             before.k > 0 && own.k > 0 ? metric.of_face(i, j, {-step.x, -step.y}) * mean : 0.0;
@@ -38,6 +39,7 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
     if (axis.periodic()) break;
     const Boundary wall = geometry.side(edge);
     const Offset outward = offset(edge);
+    const CoefficientAt to_wall = edge == lower ? downward : upward;
     const Offset shift = edge == lower ? Offset{} : step;
     const Box unending =
         step.x != 0 ? Box{geometry.box().x, known.y} : Box{known.x, geometry.box().y};
@@ -45,9 +47,9 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
         "halolab::operator::wall", rim(unending, edge, 1).within(known),
         KOKKOS_LAMBDA(int i, int j) {
           const double width = h * metric.width(i, j, step);
+          const double own = k(to_wall, i, j);
           out(i + shift.x, j + shift.y) =
-              k(i, j) > 0 ? metric.of_face(i, j, outward) * (wall.conductance(k(i, j), width) / h)
-                          : 0.0;
+              own > 0 ? metric.of_face(i, j, outward) * (wall.conductance(own, width) / h) : 0.0;
         });
   }
   return faces;
@@ -95,7 +97,8 @@ Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
                      const Material& material, const Metric& metric) {
   Boundaries sides = equation.boundaries;
   for (const Side edge : edges) {
-    if (metric.has_no_area[edge] || equation.faces[edge]) sides[edge] = {BoundaryType::neumann};
+    if (metric.least_through[edge] == 0 || equation.faces[edge])
+      sides[edge] = {BoundaryType::neumann};
   }
   const bool held = material.has_regions || material.most_c > 0 ||
                     (equation.has_faces() && comm.any(has_anchoring_face(equation)));
@@ -104,10 +107,10 @@ Geometry geometry_of(const mpi::Communicator& comm, const Equation& equation,
 
 OuterFaces assemble(Level& level, const Equation& equation,
                     const std::optional<SeparableOperator>& separable) {
-  for (const Coefficient& each :
-       {equation.k, equation.k_y.value_or(Coefficient{}), equation.region}) {
-    if (each.field) level.exchange(*each.field);
+  for (const Side side : equation.sides_with_own_k()) {
+    if (const auto& k = equation.k_across(side).field) level.exchange(*k);
   }
+  if (equation.region.field) level.exchange(*equation.region.field);
   OuterFaces faces = outer_faces_of(level, equation);
   if (separable) {
     level.set_operator({*separable, level.tile()});

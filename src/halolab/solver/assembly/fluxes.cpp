@@ -62,10 +62,8 @@ void add_outer_flux(Level& level, const Walls& walls, const Iterate& u, Side edg
   level.exchange(by_cell);
 
   const Offset shift = upper ? outward : Offset{};
-  Box all = level.tile();
-  ++(outward.x != 0 ? all.x : all.y).end;
   for_each_cell(
-      "halolab::flux::add", all,
+      "halolab::flux::add", faces_of(level.tile(), direction_of(edge)),
       KOKKOS_LAMBDA(int i, int j) { flux(i, j) += of_cell(i - shift.x, j - shift.y); });
 }
 

@@ -34,31 +34,32 @@ void zero_below(double least, const Coefficient& k) {
 
 // The couplings, k / h², must lie well inside the range of doubles. A field may fall below that
 // range only where it is negligible beside its largest value, as in the tail of a Gaussian.
-void require_representable(const Equation& equation, const Extent& positive_k) {
+void require_representable(const Outline& outline, const Extent& positive_k) {
   constexpr double negligible = 1e-100;
-  const double least = least_open_k(equation.grid);
-  const double h = std::min({equation.grid.x.spacing(), equation.grid.y.spacing(), 1.0});
+  const double least = least_open_k(outline);
+  const double h = std::min({outline.spacing(Along::x), outline.spacing(Along::y), 1.0});
   const double most = h * h / least_coefficient;
-  const auto is_tiny_number = [&](const Coefficient& k) {
-    return k.number > 0 && k.number < least;
+  const auto is_tiny_number = [&](Along along) {
+    const double k = outline.k_along(along).second.number;
+    return k > 0 && k < least;
   };
   const bool too_small =
-      positive_k.lowest < least &&
-      (negligible * positive_k.highest < least || is_tiny_number(equation.k_across(Side::left)) ||
-       is_tiny_number(equation.k_across(Side::top)));
+      positive_k.lowest < least && (negligible * positive_k.highest < least ||
+                                    is_tiny_number(Along::x) || is_tiny_number(Along::y));
   if (!too_small && positive_k.highest <= most) return;
   throw SharedError(
       Fault::input,
-      fmt::format("equation.coefficient: k reaches {:g}, but on cells of {:g} by {:g} doubles can "
-                  "hold the flows only for a k from {:g} to {:g}; choose other units",
-                  too_small ? positive_k.lowest : positive_k.highest, equation.grid.x.spacing(),
-                  equation.grid.y.spacing(), least, most));
+      fmt::format("equation.{}: k reaches {:g}, but on cells of {:g} by {:g} doubles can hold the "
+                  "flows only for a k from {:g} to {:g}; choose other units",
+                  outline.k_along(Along::x).first,
+                  too_small ? positive_k.lowest : positive_k.highest, outline.spacing(Along::x),
+                  outline.spacing(Along::y), least, most));
 }
 
 }  // namespace
 
-double least_open_k(const Grid& grid) {
-  const double h = std::max(grid.x.spacing(), grid.y.spacing());
+double least_open_k(const Outline& outline) {
+  const double h = std::max(outline.spacing(Along::x), outline.spacing(Along::y));
   return least_coefficient * std::max(h * h, 1.0);
 }
 
@@ -83,26 +84,28 @@ Coefficient regions_without_k(const Equation& equation) {
 Material material_of(const mpi::Communicator& comm, const Box& tile, const Equation& equation,
                      const Metric& metric) {
   const Coefficient without_k = regions_without_k(equation);
+  const Outline outline = equation.outline();
+  const std::vector<Side> sides = equation.sides_with_own_k();
   const auto k_above = [&](double floor) {
-    Extent k = extent_above(floor, comm, tile, equation.k, without_k);
-    if (equation.k_y) k.join(extent_above(floor, comm, tile, *equation.k_y, without_k));
+    Extent k;
+    for (const Side side : sides)
+      k.join(extent_above(floor, comm, tile, equation.k_across(side), without_k));
     return k;
   };
   Extent k = k_above(-1);
   Extent positive_k = k.lowest > 0 ? k : k_above(0);
-  require_representable(equation, positive_k);
-  if (const double least = least_open_k(equation.grid); positive_k.lowest < least) {
-    zero_below(least, equation.k);
-    if (equation.k_y) zero_below(least, *equation.k_y);
+  require_representable(outline, positive_k);
+  if (const double least = least_open_k(outline); positive_k.lowest < least) {
+    for (const Side side : sides) zero_below(least, equation.k_across(side));
     k = k_above(-1);
     positive_k = k_above(0);
   }
-  const bool is_all_of_k = !equation.k_y && equation.regions == 0;
+  const bool is_all_of_k = sides.size() == 1 && equation.regions == 0;
   const Extent in_free_cells =
       is_all_of_k ? k : extent_above(-1, comm, tile, equation.k, equation.region);
   if (in_free_cells.empty())
     throw SharedError(Fault::input, "the regions leave no cell to solve for");
-  if (in_free_cells.highest == 0)
+  if (in_free_cells.highest == 0 || positive_k.empty())
     throw SharedError(Fault::input, "k is 0 in every cell that is not held");
   zero_below(least_coefficient, equation.c);
   const Extent c = extent_above(-1, comm, tile, equation.c, equation.region);
@@ -112,7 +115,9 @@ Material material_of(const mpi::Communicator& comm, const Box& tile, const Equat
           .least_c = c.lowest,
           .most_c = c.highest,
           .has_regions = equation.regions > 0,
-          .least_weight = metric.least_weight};
+          .least_weight = metric.least_weight,
+          .least_coupling = metric.least_coupling,
+          .most_coupling = metric.most_coupling};
 }
 
 }  // namespace halolab

@@ -17,9 +17,14 @@ struct Material {
   double least_c = 0.0;
   double most_c = 0.0;
   bool has_regions = false;
-  double least_weight = 1.0;  // of the metric
+  // As the metric has them.
+  double least_weight = 1.0;
+  double least_coupling = 1.0;
+  double most_coupling = 1.0;
 
-  bool uniform() const { return least_k == most_k && !has_closed_faces && least_weight == 1; }
+  bool uniform() const {
+    return least_k == most_k && !has_closed_faces && least_coupling == most_coupling;
+  }
   // Whether some cells may have no equation.
   bool has_holes() const { return has_closed_faces || has_regions; }
   double typical_k() const {
@@ -27,7 +32,7 @@ struct Material {
   }
   // How many times more sweeps than in a uniform material to allow. Holes make paths longer.
   double slowdown() const {
-    return most_k / least_k / least_weight * (has_closed_faces ? 1000 : 1);
+    return most_k / least_k * most_coupling / least_coupling * (has_closed_faces ? 1000 : 1);
   }
 };
 
@@ -35,7 +40,7 @@ struct Material {
 Coefficient regions_without_k(const Equation& equation);
 
 // A k below this counts as zero.
-double least_open_k(const Grid& grid);
+double least_open_k(const Outline& outline);
 
 // Collective. Makes that so in the equation's fields, and throws if there is nothing to solve, or
 // if k is beyond what doubles can hold.

@@ -34,9 +34,11 @@ void find_faces(const Level& level, const Equation& equation, const HostCoeffici
     const auto beyond = static_cast<int>(region(far_i, far_j));
     if (beyond == 0) return;
     if (equation.held_at[beyond - 1] == HeldAt::faces) return add_wall(i, j, {}, beyond);
-    if (region(i, j) != 0 || !conducts(i, j) || !conducts(far_i, far_j)) return;
+    // Where k is given on the faces, the two cells have the same.
+    const double far_k = equation.k_on_face[edge] ? k(i, j) : k(far_i, far_j);
+    if (region(i, j) != 0 || !conducts(i, j) || !(far_k > 0 && open(far_i, far_j) > 0)) return;
     const HalfLink own{k(i, j), metric.width(i, j, outward)};
-    const HalfLink held{k(far_i, far_j), metric.width(far_i, far_j, outward)};
+    const HalfLink held{far_k, metric.width(far_i, far_j, outward)};
     const double coupling = coupling_between(own, held, equation.face_mean, 2 / (h * h));
     found.push_back({i, j, 0, beyond, 1.0, metric.of_face(i, j, outward) * coupling});
   });

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
 #include "halolab/error.hpp"
 #include "halolab/field/array.hpp"
@@ -12,12 +14,20 @@
 namespace halolab {
 namespace {
 
+// Where a coordinate lies, in cells from the lower end, and the width of the cell there.
+std::pair<double, double> place_of(double at, const Axis& axis) {
+  if (!axis.is_graded()) return {(at - axis.lower) / axis.spacing(), axis.spacing()};
+  const auto inner = axis.edges.begin() + 1;
+  const auto cell = static_cast<int>(std::upper_bound(inner, axis.edges.end() - 1, at) - inner);
+  return {cell + (at - axis.edge(cell)) / axis.width(cell), axis.width(cell)};
+}
+
 // The one or two cells that touch a coordinate, or none. 0.3 is meant to lie on a face of ten
 // cells, though neither it nor the face is a double.
 std::vector<int> cells_touching(double at, const Axis& axis, bool periodic) {
-  const double cells = (at - axis.lower) / axis.spacing();
+  const auto [cells, width] = place_of(at, axis);
   const double rounding =
-      8 * DBL_EPSILON * std::max(std::abs(axis.lower), std::abs(axis.upper)) / axis.spacing();
+      8 * DBL_EPSILON * std::max(std::abs(axis.lower), std::abs(axis.upper)) / width;
   const double slack = std::clamp(rounding, 1e-9, 0.25);
   if (!(cells >= -slack && cells <= axis.cells + slack)) return {};
   std::vector<int> touched;
@@ -29,8 +39,9 @@ std::vector<int> cells_touching(double at, const Axis& axis, bool periodic) {
 
 }  // namespace
 
-std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Grid& grid,
-                                  const Boundaries& sides) {
+std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Outline& outline) {
+  const Grid& grid = outline.grid;
+  const Boundaries& sides = outline.boundaries;
   std::vector<PointShare> shares;
   for (int n = 0; n < std::ssize(points); ++n) {
     const PointSource& point = points[n];
@@ -42,6 +53,13 @@ std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const 
                               "= {} to {}",
                               point.name, point.x, point.y, grid.x.lower, grid.x.upper,
                               grid.y.lower, grid.y.upper));
+    }
+    if (outline.coordinates == Coordinates::spherical && is_pole(point.y)) {
+      // A pole touches a whole row, whose cells share it by their angles.
+      const double a_degree = point.strength / (grid.x.upper - grid.x.lower);
+      for (int i = 0; i < grid.x.cells; ++i)
+        shares.push_back({n, i, rows.front(), a_degree * grid.x.width(i)});
+      continue;
     }
     const double each = point.strength / static_cast<double>(columns.size() * rows.size());
     for (const int j : rows) {

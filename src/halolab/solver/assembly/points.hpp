@@ -8,8 +8,7 @@
 namespace halolab {
 
 // The shares in all ranks' cells. Throws an Error if a point lies outside the grid.
-std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Grid& grid,
-                                  const Boundaries& sides);
+std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Outline& outline);
 
 // Adds those that lie in the field's tile.
 void add_shares(const std::vector<PointShare>& shares, const Geometry& geometry, const Field& f);

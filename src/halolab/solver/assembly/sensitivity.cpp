@@ -1,6 +1,7 @@
 // The error that a unit of residual causes is at most the resistance from its cell to the walls.
 // Lowering k, or closing faces, can only raise a resistance (Rayleigh's monotonicity law), so that
-// of a strip of the poorest material bounds them all.
+// of a strip of the poorest material, on equal cells with the poorest of their couplings, bounds
+// them all.
 #include "halolab/solver/assembly/sensitivity.hpp"
 
 #include <algorithm>
@@ -39,14 +40,18 @@ Sensitivity held_by_best_wall(const Geometry& geometry, double k) {
   const LevelAxis& x = geometry.x;
   const LevelAxis& y = geometry.y;
   Sensitivity best = geometry.singular() ? held_by_no_wall(x, y) : Sensitivity{INFINITY, INFINITY};
-  for (const auto& [along, across] : {std::pair{x, y}, std::pair{y, x}}) {
-    for (const Boundary& wall : {along.lower, along.upper}) {
-      if (!wall.anchors()) continue;
-      const double film = wall.type == BoundaryType::robin ? k / wall.alpha : 0.0;
-      const Sensitivity one = held_by_one_wall(along, across, film);
-      best = {std::min(best.to_integral, one.to_integral),
-              std::min(best.to_largest, one.to_largest)};
-    }
+  for (const Side side : edges) {
+    const Boundary& wall = geometry.side(side);
+    if (!wall.anchors()) continue;
+    const LevelAxis& along = geometry.across(side);
+    const double film = wall.type == BoundaryType::robin ? k / wall.alpha : 0.0;
+    // Beside an axis or a pole, a wall can be much narrower than any other face.
+    const Metric& metric = geometry.metric;
+    const double narrowing = std::max(metric.least_coupling / metric.least_through[side], 1.0);
+    const Sensitivity one =
+        held_by_one_wall(along, component(geometry, across(direction_of(side))),
+                         narrowing * film + (narrowing - 1) * along.spacing() / 2);
+    best = {std::min(best.to_integral, one.to_integral), std::min(best.to_largest, one.to_largest)};
   }
   return best;
 }
@@ -61,7 +66,7 @@ double maze_resistance(const Geometry& geometry) {
 
 Sensitivity sensitivity_of(const Geometry& geometry, const Material& material, const Walls& walls,
                            const Reaction& reaction) {
-  const double k = material.least_k * material.least_weight;
+  const double k = material.least_k * material.least_coupling;
   const double per_resistance = 1 / (k * geometry.metric.depth);
   Sensitivity best{INFINITY, INFINITY};
   if (material.has_closed_faces) {

@@ -124,11 +124,11 @@ void survey(const mpi::Communicator& comm, Equation& equation) {
     if (equation.faces[side])
       equation.common_condition[side] = common_condition(comm, *equation.faces[side]);
   }
-  double least_k = survey_coefficient(comm, equation.grid, equation.k);
-  if (equation.k_y)
-    least_k = std::min(least_k, survey_coefficient(comm, equation.grid, *equation.k_y));
+  double least_k = INFINITY;
+  for (const Side side : equation.sides_with_own_k())
+    least_k = std::min(least_k, survey_coefficient(comm, equation.grid, equation.k_across(side)));
   survey_coefficient(comm, equation.grid, equation.c);
-  equation.has_closed_lines = least_k < least_open_k(equation.grid);
+  equation.has_closed_lines = least_k < least_open_k(equation.outline());
 }
 
 SeparableOperator separated(const mpi::Communicator& comm, const Decomposition& tiles,
@@ -140,8 +140,12 @@ SeparableOperator separated(const mpi::Communicator& comm, const Decomposition& 
   const auto profile = [&](const Coefficient& term) {
     return profile_of(comm, grid, term, along, own.grown(1));
   };
-  const ByLine k_within = profile(equation.k_across(lower_side(along)));
-  const ByLine k_between = equation.k_y ? profile(equation.k_across(before)) : k_within;
+  PerEdge<ByLine> k;
+  for (const Side side : equation.sides_with_own_k()) {
+    // Its k also serves the later sides, up to the next that has one of its own.
+    std::fill(k.values.begin() + static_cast<int>(side), k.values.end(),
+              profile(equation.k_across(side)));
+  }
   const int lines = component(grid, across(along)).cells;
   SeparableOperator op{.along = along,
                        .line_length = component(grid, along).cells,
@@ -153,8 +157,7 @@ SeparableOperator separated(const mpi::Communicator& comm, const Decomposition& 
                        .sink = profile(equation.c),
                        .is_ring = equation.boundaries[before].type == BoundaryType::periodic};
 
-  const Metric tables =
-      metric_of(grid, equation.coordinates, box_along(along, {0, 1}, own.grown(1)));
+  const Metric tables = metric_of(outline, box_along(along, {0, 1}, own.grown(1)));
   const MetricAt metric = tables.at_host();
   const auto first_cell = [&](int line) {
     return along == Along::x ? std::pair{0, line} : std::pair{line, 0};
@@ -163,29 +166,30 @@ SeparableOperator separated(const mpi::Communicator& comm, const Decomposition& 
     const auto [i, j] = first_cell(line);
     return metric.of_face(i, j, offset(side));
   };
-  const auto half_link = [&](const ByLine& k, int line, Side side) {
+  const auto half_link = [&](int line, Side side) {
     const auto [i, j] = first_cell(line);
-    return HalfLink{k[line], metric.width(i, j, offset(side))};
+    return HalfLink{k[side][line], metric.width(i, j, offset(side))};
   };
   const auto coupling = [&](HalfLink a, HalfLink b, Along direction) {
-    const double h = component(grid, direction).spacing();
+    const double h = outline.spacing(direction);
     return coupling_between(a, b, equation.face_mean, 2 / (h * h));
   };
   const auto to_wall = [&](int line, Side side) {
-    const double h = component(grid, across(along)).spacing();
-    const auto [k, width] = half_link(k_between, line, side);
-    return area(line, side) * (outline.condition_along(side).value().conductance(k, h * width) / h);
+    const double h = outline.spacing(across(along));
+    const HalfLink link = half_link(line, side);
+    const Boundary wall = outline.condition_along(side).value();
+    return area(line, side) * (wall.conductance(link.k, h * link.width) / h);
   };
   const auto to_line_before = [&](int line) {
     if (!op.is_ring && line == 0) return to_wall(0, before);
     if (!op.is_ring && line == lines) return to_wall(lines - 1, opposite(before));
     if (lines == 1) return 0.0;
-    return area(line, before) * coupling(half_link(k_between, line - 1, before),
-                                         half_link(k_between, line, before), across(along));
+    return area(line, before) *
+           coupling(half_link(line - 1, opposite(before)), half_link(line, before), across(along));
   };
   for (int line = own.begin; line <= own.end; ++line) op.between[line] = to_line_before(line);
   for (int line = own.begin; line < own.end; ++line) {
-    const HalfLink link = half_link(k_within, line, lower_side(along));
+    const HalfLink link = half_link(line, lower_side(along));
     op.within[line] = area(line, lower_side(along)) * coupling(link, link, along);
     const auto [i, j] = first_cell(line);
     op.sink[line] *= metric.of_cell(i, j);

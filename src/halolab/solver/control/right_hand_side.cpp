@@ -25,7 +25,13 @@ double take_means_from(const Level& level, Pockets& pockets, const Field& b, con
     total.add(source(i, j));
     return total;
   };
-  // The usual case, in which the loops vectorise.
+  // The usual cases, in which the loops vectorise.
+  const auto less_weighted_mean = KOKKOS_LAMBDA(int i, int j) {
+    CompensatedSum total{0.0};
+    total.add_product(-mean, metric.listed_weight(i, j));
+    total.add(source(i, j));
+    return total;
+  };
   const auto less_mean = KOKKOS_LAMBDA(int i, int j) {
     CompensatedSum total{-mean};
     total.add(source(i, j));
@@ -34,9 +40,12 @@ double take_means_from(const Level& level, Pockets& pockets, const Field& b, con
   const double cells = pockets.weight_of_main_pocket();
   const double mean_magnitude = cells > 0 ? totals.sum_of_magnitudes / cells : 0.0;
   const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * mean_magnitude);
-  found.rounding += level.geometry().metric.is_flat() && !pockets.has_holes()
-                        ? store_compensated(level, less_mean, source, leftovers, usual_loss)
-                        : store_compensated(level, less_means, source, leftovers, usual_loss);
+  const auto store = [&](const auto& term) {
+    return store_compensated(level, term, source, leftovers, usual_loss);
+  };
+  found.rounding += pockets.has_holes()                 ? store(less_means)
+                    : level.geometry().metric.is_flat() ? store(less_mean)
+                                                        : store(less_weighted_mean);
   found.mean_removed += mean;
 
   const auto terms = KOKKOS_LAMBDA(int i, int j) {
@@ -62,16 +71,16 @@ double make_solvable(const Level& level, Pockets& pockets, const Field& b, const
   return max_magnitude(level.comm(), b);
 }
 
-// Multiplies f by the metric's weights, and deals with their rounding as store_compensated() does.
-double weigh(const Level& level, Cells f, Cells leftovers) {
-  if (level.geometry().metric.is_flat()) return 0.0;
+// Multiplies f by the metric's weights, and adds what rounding takes to `leftovers`, if those have
+// data.
+void weigh(const Level& level, Cells f, Cells leftovers) {
   const MetricAt metric = level.geometry().metric.at();
   const auto product = KOKKOS_LAMBDA(int i, int j) {
     CompensatedSum weighted{0.0};
     weighted.add_product(metric.listed_weight(i, j), f(i, j));
     return weighted;
   };
-  return store_compensated(level, product, f, leftovers);
+  store_with_leftovers(level.tile(), product, f, leftovers);
 }
 
 // Robin walls that are meant to hold one value differ by the rounding of value and alpha.
@@ -90,7 +99,8 @@ RightHandSide build_right_hand_side(const Level& level, const Material& material
   const bool had_source = pockets.close_holes(b);
   const Geometry& geometry = level.geometry();
   RightHandSide found;
-  found.rounding = weigh(level, b.cells(), leftovers);
+  const bool is_weighted = !geometry.metric.is_flat();
+  if (is_weighted) weigh(level, b.cells(), leftovers);
   const Totals source = totals_of(level.comm(), b);
   if (had_source && source.max_magnitude == 0) {
     found.warnings.emplace_back(
@@ -99,6 +109,7 @@ RightHandSide build_right_hand_side(const Level& level, const Material& material
   }
   found.source_total = source.sum * geometry.cell_volume();
   found.source_magnitude = source.sum_of_magnitudes * geometry.cell_volume();
+  if (is_weighted) found.rounding = DBL_EPSILON / 2 * found.source_magnitude;
 
   found.rounding += walls.add_neumann_values(b, leftovers);
   pockets.find_sources(b);

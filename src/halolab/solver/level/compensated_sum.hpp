@@ -22,20 +22,28 @@ struct CompensatedSum {
   }
 };
 
-// Collective. Stores the CompensatedSum `term(i, j)` in b, and adds what b has no room for to
-// `leftovers`, if those have data. Returns the integral of that remainder's magnitude, whose
-// largest value is about `expected`.
+// Stores the CompensatedSum `term(i, j)` in b, and adds what b has no room for to `leftovers`, if
+// those have data.
+template <class Term>
+void store_with_leftovers(const Box& box, const Term& term, Cells b, Cells leftovers) {
+  const auto rounded = KOKKOS_LAMBDA(int i, int j) { return term(i, j).rounded; };
+  if (leftovers.data == nullptr) return store_terms(box, rounded, b);
+  for_each_cell(
+      "halolab::b::store", box, KOKKOS_LAMBDA(int i, int j) {
+        const CompensatedSum total = term(i, j);
+        b(i, j) = total.rounded;
+        leftovers(i, j) += total.lost;
+      });
+}
+
+// Collective. The same, and it returns the integral of that remainder's magnitude, whose largest
+// value is about `expected`.
 template <class Term>
 double store_compensated(const Level& level, const Term& term, Cells b, Cells leftovers,
                          double expected = 0.0) {
   const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(term(i, j).lost); };
   const double lost = integral("halolab::b::lost", level, level.tile(), magnitude, expected);
-  for_each_cell(
-      "halolab::b::store", level.tile(), KOKKOS_LAMBDA(int i, int j) {
-        const CompensatedSum total = term(i, j);
-        b(i, j) = total.rounded;
-        if (leftovers.data != nullptr) leftovers(i, j) += total.lost;
-      });
+  store_with_leftovers(level.tile(), term, b, leftovers);
   return lost;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "halolab/exchange/options.hpp"
@@ -79,16 +80,46 @@ struct Equation {
   // What messages call them, if not by their numbers.
   std::vector<std::string> region_names{};
   std::vector<std::string> part_names{};
+  double radius = 1.0;  // of a sphere
+  // In place of the cells' k: that of each cell's face on a side, which the cell beyond shares. A
+  // direction has both of its sides or neither.
+  PerEdge<std::optional<Coefficient>> k_on_face{};
   // What survey() found.
   PerEdge<std::optional<Boundary>> common_condition{};
   bool has_closed_lines = false;  // whole rows or columns in which a k is 0
 
-  const Coefficient& k_across(Side edge) const { return offset(edge).y != 0 && k_y ? *k_y : k; }
+  // Between a cell's centre and its face on that side.
+  const Coefficient& k_across(Side edge) const {
+    return k_on_face[edge] ? *k_on_face[edge] : offset(edge).y != 0 && k_y ? *k_y : k;
+  }
+  Coefficient& k_across(Side edge) {
+    return const_cast<Coefficient&>(std::as_const(*this).k_across(edge));
+  }
+  // For each k that some face reads, the first side to have it.
+  std::vector<Side> sides_with_own_k() const {
+    std::vector<Side> sides;
+    for (const Side edge : edges) {
+      if (sides.empty() || &k_across(edge) != &k_across(sides.back())) sides.push_back(edge);
+    }
+    return sides;
+  }
+  std::optional<NumberOrField> outline_of_faces(Along along) const {
+    if (!k_on_face[lower_side(along)]) return std::nullopt;
+    NumberOrField known = k_across(lower_side(along)).outline();
+    const Variation of_upper = k_across(upper_side(along)).outline().may_vary;
+    known.may_vary = {known.may_vary.x || of_upper.x, known.may_vary.y || of_upper.y};
+    // A single cell shares no face, so its two may differ though neither varies.
+    if (known.is_field && component(grid, along).cells == 1)
+      component(known.may_vary, along) = true;
+    return known;
+  }
   Outline outline() const {
     Outline known{grid,      boundaries,  k.outline(), {},         c.outline(),
                   face_mean, coordinates, remove_mean, regions > 0};
     if (k_y) known.k_y = k_y->outline();
     for (const Side edge : edges) known.goes_by_face[edge] = faces[edge].has_value();
+    known.k_on_faces = {outline_of_faces(Along::x), outline_of_faces(Along::y)};
+    known.radius = radius;
     known.common_condition = common_condition;
     if (has_closed_lines) known.local_feature = closed_layer;
     if (parts > 0)

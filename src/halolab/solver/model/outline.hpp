@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 
-#include "halolab/mesh/along.hpp"
-#include "halolab/solver/model/terms.hpp"
+#include "halolab/solver/model/coordinates.hpp"
 
 namespace halolab {
 
@@ -38,7 +38,20 @@ struct Outline {
   PerEdge<bool> goes_by_face{};  // whether each face of that side has a condition of its own
   PerEdge<std::optional<Boundary>> common_condition{};  // if they are known to be the same
   std::string local_feature{};  // a region, a part or a hole, if one is known, as messages name it
+  PerDirection<std::optional<NumberOrField>> k_on_faces{};  // in place of the cells' means
+  double radius = 1.0;                                      // of a sphere
 
+  // The mean width of the cells, as a length.
+  double spacing(Along along) const {
+    return component(grid, along).spacing() * unit_length(coordinates, radius);
+  }
+  // The k of one direction, and its key in an input file.
+  std::pair<const char*, NumberOrField> k_along(Along along) const {
+    if (const auto& on_faces = component(k_on_faces, along))
+      return {along == Along::x ? "face_coefficient_x" : "face_coefficient_y", *on_faces};
+    if (along == Along::y && k_y) return {"coefficient_y", *k_y};
+    return {"coefficient", k};
+  }
   std::optional<Boundary> condition_along(Side side) const {
     return goes_by_face[side] ? common_condition[side] : boundaries[side];
   }
@@ -60,13 +73,9 @@ enum class OperatorKind {
 inline OperatorKind classify(const Outline& outline) {
   const bool varies = outline.k.is_field || !outline.is_isotropic() || outline.c.is_field ||
                       outline.coordinates != Coordinates::planar || outline.has_regions ||
-                      outline.has_faces();
+                      outline.has_faces() || outline.grid.is_graded() || outline.k_on_faces.x ||
+                      outline.k_on_faces.y;
   return varies ? OperatorKind::general : OperatorKind::uniform;
-}
-
-// Whether the left side is the axis of revolution.
-inline bool has_symmetry_axis(const Grid& grid, Coordinates coordinates) {
-  return coordinates == Coordinates::axisymmetric && grid.x.lower == 0;
 }
 
 }  // namespace halolab

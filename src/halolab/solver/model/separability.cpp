@@ -15,9 +15,12 @@ std::optional<std::string> obstacle_to_separation(const Outline& outline, Along 
   }
   if (outline.coordinates == Coordinates::axisymmetric && along == Along::x)
     return "the radius varies along x";
-  for (const auto& [key, term] : {std::pair{"coefficient", outline.k},
-                                  std::pair{"coefficient_y", outline.k_y.value_or(outline.k)},
-                                  std::pair{"reaction", outline.c}}) {
+  if (outline.coordinates == Coordinates::spherical && along == Along::y)
+    return "the circles of latitude vary along y";
+  if (component(outline.grid, along).is_graded())
+    return fmt::format("the cells are graded along {}", name(along));
+  for (const auto& [key, term] :
+       {outline.k_along(Along::x), outline.k_along(Along::y), {"reaction", outline.c}}) {
     if (component(term.may_vary, along))
       return fmt::format("equation.{} varies along {}", key, name(along));
   }

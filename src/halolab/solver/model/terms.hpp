@@ -12,10 +12,11 @@ namespace halolab {
 // Of each: regions, parts of sides, and point sources.
 inline constexpr int most_features = 1000;
 
-// In axisymmetric coordinates x is the radius, and flows are those of the whole revolution.
-enum class Coordinates { planar, axisymmetric };
+// In axisymmetric coordinates x is the radius, and flows are those of the whole revolution. In
+// spherical ones x is the longitude and y the latitude, in degrees.
+enum class Coordinates { planar, axisymmetric, spherical };
 
-constexpr auto names(Coordinates) { return std::array{"planar", "axisymmetric"}; }
+constexpr auto names(Coordinates) { return std::array{"planar", "axisymmetric", "spherical"}; }
 
 // How the k of a face follows from those of its two cells.
 enum class FaceMean { harmonic, arithmetic };

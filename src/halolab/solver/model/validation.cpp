@@ -21,21 +21,111 @@ std::optional<ValidationError> validate_not_negative(const std::string& key, dou
 
 std::string type_key(Side side) { return fmt::format("boundary.{}.type", name(side)); }
 
+std::string axis_key(const Grid& grid, Along along) {
+  return fmt::format("grid.{}{}", name(along), component(grid, along).is_graded() ? "_edges" : "");
+}
+
+std::optional<ValidationError> validate_cell_width(const std::string& key, double width) {
+  constexpr double narrowest = 1e-100;  // the operator divides by its square
+  if (width >= narrowest && width <= 1 / narrowest) return {};
+  return ValidationError{
+      key, fmt::format("gives cells {:g} wide, outside {:g} to {:g}; use other units", width,
+                       narrowest, 1 / narrowest)};
+}
+
+std::optional<ValidationError> validate_edges(const std::string& key, const Axis& axis) {
+  constexpr double most_grading = 1e12;  // beyond which an edge has too few digits for its cell
+  const std::vector<double>& all = axis.edges;
+  if (axis.cells > max_graded_cells)
+    return ValidationError{key, fmt::format("can grade at most {} cells", max_graded_cells)};
+  if (std::ssize(all) != axis.cells + 1) {
+    return ValidationError{key, fmt::format("must have {} edges for {} cells, not {}",
+                                            axis.cells + 1, axis.cells, all.size())};
+  }
+  for (int n = 0; n <= axis.cells; ++n) {
+    if (!std::isfinite(all[n]))
+      return ValidationError{key, fmt::format("must be finite, but edge {} is {}", n, all[n])};
+    if (n == 0 || all[n - 1] < all[n]) continue;
+    return ValidationError{key, fmt::format("must ascend, but edge {} is {} and edge {} is {}",
+                                            n - 1, all[n - 1], n, all[n])};
+  }
+  if (all.front() != axis.lower || all.back() != axis.upper)
+    return ValidationError{key, "must have edges that reach from its lower end to its upper"};
+  if (axis.widest() <= most_grading * axis.narrowest()) return {};
+  return ValidationError{key, fmt::format("gives cells from {:g} to {:g} wide, but their widths "
+                                          "can vary at most {:g}-fold",
+                                          axis.narrowest(), axis.widest(), most_grading)};
+}
+
+std::optional<ValidationError> validate_revolution(const Grid& grid, const Boundaries& sides) {
+  if (grid.x.lower < 0) {
+    return ValidationError{
+        axis_key(grid, Along::x),
+        fmt::format("is the radius of an axisymmetric grid, so it cannot start at {}",
+                    grid.x.lower)};
+  }
+  for (const Side side : {Side::left, Side::right}) {
+    if (sides[side].type == BoundaryType::periodic)
+      return ValidationError{type_key(side),
+                             "the radius of an axisymmetric grid cannot be periodic"};
+  }
+  return {};
+}
+
+std::optional<ValidationError> validate_sphere(const Grid& grid, const Boundaries& sides,
+                                               double radius) {
+  if (!(radius > 0 && std::isfinite(radius)))
+    return must_be("grid.radius", "a number above 0", radius);
+  for (const int edge : {0, grid.y.cells}) {
+    if (std::abs(grid.y.edge(edge)) <= 90 + rounding_of_degrees) continue;
+    return ValidationError{axis_key(grid, Along::y),
+                           fmt::format("is the latitude in degrees, from -90 to 90, but edge {} "
+                                       "lies beyond a pole, at {}",
+                                       edge, grid.y.edge(edge))};
+  }
+  if (grid.x.upper - grid.x.lower > 360 + rounding_of_degrees) {
+    return ValidationError{
+        axis_key(grid, Along::x),
+        fmt::format("is the longitude in degrees, and can span at most 360, not {} to {}",
+                    grid.x.lower, grid.x.upper)};
+  }
+  for (const Side side : {Side::bottom, Side::top}) {
+    if (sides[side].type == BoundaryType::periodic)
+      return ValidationError{type_key(side), "the latitude cannot be periodic"};
+  }
+  const double unit = unit_length(Coordinates::spherical, radius);
+  for (const double width : {grid.x.spacing(), grid.y.spacing()}) {
+    if (auto error = validate_cell_width("grid.radius", unit * width)) return error;
+  }
+  return {};
+}
+
+// A k of 1 is the default, which cannot be told from none.
+std::optional<ValidationError> validate_one_k_each_way(const Outline& outline) {
+  if (outline.k_on_faces.x && (outline.k.is_field || outline.k.number != 1)) {
+    return ValidationError{"equation.face_coefficient_x",
+                           "takes the place of equation.coefficient, so give only one of them. The "
+                           "cells' k along y alone is coefficient_y"};
+  }
+  if (outline.k_on_faces.y && outline.k_y) {
+    return ValidationError{"equation.face_coefficient_y",
+                           "takes the place of equation.coefficient_y, so give only one of them"};
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<ValidationError> validate_axis(const std::string& key, const Axis& axis) {
-  constexpr double narrowest = 1e-100;  // the operator divides by its square
   if (axis.cells < 1 || axis.cells > max_cells_per_axis)
     return must_be("grid.cells", fmt::format("from 1 to {}", max_cells_per_axis), axis.cells);
+  if (axis.is_graded()) {
+    if (auto error = validate_edges(key, axis)) return error;
+  }
   if (!(axis.lower < axis.upper))
     return ValidationError{
         key, fmt::format("must go from low to high, not {} to {}", axis.lower, axis.upper)};
-  if (axis.spacing() < narrowest || axis.spacing() > 1 / narrowest) {
-    return ValidationError{
-        key, fmt::format("gives cells {:g} wide, outside {:g} to {:g}; use other units",
-                         axis.spacing(), narrowest, 1 / narrowest)};
-  }
-  return {};
+  return validate_cell_width(key, axis.spacing());
 }
 
 std::optional<ValidationError> validate_widths(const std::string& key,
@@ -62,12 +152,16 @@ std::optional<ValidationError> validate_value(const std::string& key, BoundaryTy
   return ValidationError{key + ".value", "a periodic side has no value"};
 }
 
-// The axis has no area, so nothing can flow through it.
-std::optional<ValidationError> validate_symmetry_axis(BoundaryType type, bool has_values_or_faces) {
+// Nothing can flow through it.
+std::optional<ValidationError> validate_side_without_area(Side side, BoundaryType type,
+                                                          bool has_values_or_faces) {
   if (type == BoundaryType::neumann && !has_values_or_faces) return {};
+  const bool is_axis = side == Side::left;
   return ValidationError{
-      "boundary.left",
-      "is the axis, which takes no condition but no flow; leave it out, or start grid.x above 0"};
+      fmt::format("boundary.{}", name(side)),
+      fmt::format("is {}, which takes no condition but no flow; leave it out, or {}",
+                  is_axis ? "the axis" : "a pole",
+                  is_axis ? "start grid.x above 0" : "end the latitudes short of it")};
 }
 
 std::optional<ValidationError> validate_rings(const Boundaries& sides) {
@@ -82,40 +176,35 @@ std::optional<ValidationError> validate_rings(const Boundaries& sides) {
   return {};
 }
 
-std::optional<ValidationError> validate_radius(const Grid& grid, const Boundaries& sides,
-                                               Coordinates coordinates) {
-  if (coordinates != Coordinates::axisymmetric) return {};
-  if (grid.x.lower < 0) {
-    return ValidationError{
-        "grid.x", fmt::format("is the radius of an axisymmetric grid, so it cannot start at {}",
-                              grid.x.lower)};
-  }
-  for (const Side side : {Side::left, Side::right}) {
-    if (sides[side].type == BoundaryType::periodic)
-      return ValidationError{type_key(side),
-                             "the radius of an axisymmetric grid cannot be periodic"};
-  }
+std::optional<ValidationError> validate_coordinates(const Grid& grid, const Boundaries& sides,
+                                                    Coordinates coordinates, double radius) {
+  if (coordinates == Coordinates::spherical) return validate_sphere(grid, sides, radius);
+  if (radius != 1)
+    return ValidationError{"grid.radius", R"(only a grid with geometry = "spherical" has one)"};
+  if (coordinates == Coordinates::axisymmetric) return validate_revolution(grid, sides);
   return {};
 }
 
 std::optional<ValidationError> validate_outline(const Outline& outline) {
+  if (auto error = validate_one_k_each_way(outline)) return error;
   for (const auto& [key, term] :
-       {std::pair{"equation.coefficient", outline.k},
-        std::pair{"equation.coefficient_y", outline.k_y.value_or(outline.k)},
-        std::pair{"equation.reaction", outline.c}}) {
-    if (auto error = validate_not_negative(key, term.number)) return error;
+       {outline.k_along(Along::x), outline.k_along(Along::y), {"reaction", outline.c}}) {
+    if (auto error = validate_not_negative(std::string("equation.") + key, term.number))
+      return error;
   }
   if (!outline.k.is_field && outline.k.number == 0)
     return must_be("equation.coefficient", "a number above 0", 0);
-  if (auto error = validate_radius(outline.grid, outline.boundaries, outline.coordinates))
+  const Boundaries& sides = outline.boundaries;
+  if (auto error = validate_coordinates(outline.grid, sides, outline.coordinates, outline.radius))
     return error;
   for (const Side side : edges) {
-    if (outline.goes_by_face[side] && outline.boundaries[side].type == BoundaryType::periodic)
+    if (outline.goes_by_face[side] && sides[side].type == BoundaryType::periodic)
       return ValidationError{type_key(side), "a periodic side has no parts"};
+    if (!has_no_area(outline.grid, outline.coordinates, side)) continue;
+    if (auto error = validate_side_without_area(side, sides[side].type, outline.goes_by_face[side]))
+      return error;
   }
-  if (!has_symmetry_axis(outline.grid, outline.coordinates)) return {};
-  return validate_symmetry_axis(outline.boundaries[Side::left].type,
-                                outline.goes_by_face[Side::left]);
+  return {};
 }
 
 std::optional<ValidationError> validate_options(const SolverOptions& options) {

@@ -20,7 +20,7 @@ inline void require(const std::optional<ValidationError>& error) {
   if (error) throw Error(Fault::input, error->key + ": " + error->reason);
 }
 
-// `key` is that of the axis.
+// `key` is that of the axis, or of its edges.
 std::optional<ValidationError> validate_axis(const std::string& key, const Axis& axis);
 // No widths at all leave the cut open.
 std::optional<ValidationError> validate_widths(const std::string& key,
@@ -30,10 +30,12 @@ std::optional<ValidationError> validate_condition(const std::string& key,
                                                   const Boundary& condition);
 std::optional<ValidationError> validate_value(const std::string& key, BoundaryType type,
                                               bool has_value);
-std::optional<ValidationError> validate_symmetry_axis(BoundaryType type, bool has_values_or_faces);
+// Of an axis or a pole.
+std::optional<ValidationError> validate_side_without_area(Side side, BoundaryType type,
+                                                          bool has_values_or_faces);
 std::optional<ValidationError> validate_rings(const Boundaries& sides);
-std::optional<ValidationError> validate_radius(const Grid& grid, const Boundaries& sides,
-                                               Coordinates coordinates);
+std::optional<ValidationError> validate_coordinates(const Grid& grid, const Boundaries& sides,
+                                                    Coordinates coordinates, double radius);
 // For a grid and sides that are each valid.
 std::optional<ValidationError> validate_outline(const Outline& outline);
 std::optional<ValidationError> validate_options(const SolverOptions& options);

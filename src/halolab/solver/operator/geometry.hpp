@@ -97,8 +97,8 @@ struct Geometry {
 
 inline Geometry finest_geometry(const Grid& grid, const Boundaries& sides,
                                 bool held_elsewhere = false, const Metric& metric = {}) {
-  return {{grid.x.cells, grid.x.spacing(), sides[Side::left], sides[Side::right]},
-          {grid.y.cells, grid.y.spacing(), sides[Side::bottom], sides[Side::top]},
+  return {{grid.x.cells, grid.x.spacing() * metric.unit, sides[Side::left], sides[Side::right]},
+          {grid.y.cells, grid.y.spacing() * metric.unit, sides[Side::bottom], sides[Side::top]},
           metric,
           held_elsewhere};
 }

@@ -4,11 +4,11 @@
 #include <functional>
 
 #include "halolab/field/array.hpp"
-#include "halolab/mesh/grid.hpp"
-#include "halolab/solver/model/terms.hpp"
+#include "halolab/solver/model/outline.hpp"
 
 // The sizes of cells and faces, as a table for each axis. Every entry is relative to a plane of
-// equal cells. Each equation is weighted by its cell's volume, which keeps the operator symmetric.
+// equal cells, of the grid's mean spacing. Each equation is weighted by its cell's volume, which
+// keeps the operator symmetric.
 namespace halolab {
 
 // Face n is the lower face of cell n. Two centres are half the sum of their cells' widths apart.
@@ -20,11 +20,8 @@ struct AxisTable {
   Column area{};     // and in the area of each face across it
 };
 
-// Where a column lies among all values. With a stride of 0, one value serves the whole axis.
-struct MetricColumn {
-  std::ptrdiff_t origin = 0;
-  std::ptrdiff_t stride = 0;
-};
+// Where a column's value for the index 0 lies among all values.
+using MetricColumn = std::ptrdiff_t;
 
 // The tables as a loop reads them. It owns nothing. Without values, every entry is 1.
 struct MetricAt {
@@ -49,8 +46,8 @@ struct MetricAt {
   KOKKOS_FORCEINLINE_FUNCTION double listed_weight(int i, int j) const {
     return at(x.weight, i) * at(y.weight, j);
   }
-  KOKKOS_FORCEINLINE_FUNCTION double at(const MetricColumn& column, int n) const {
-    return values[column.origin + column.stride * n];
+  KOKKOS_FORCEINLINE_FUNCTION double at(MetricColumn column, int n) const {
+    return values[column + n];
   }
 };
 
@@ -60,10 +57,14 @@ struct Metric {
   using Formulas = AxisTable<std::function<double(int)>>;
 
   // These hold for the whole grid.
+  double unit = 1.0;   // the length of a unit of x or y
   double depth = 1.0;  // of a cell of weight 1, across the plane of the grid
   double least_weight = 1.0;
   double mean_weight = 1.0;
-  PerEdge<bool> has_no_area{};
+  // Bounds on a face's area over the distance across it. The lower also bounds the area itself.
+  double least_coupling = 1.0;
+  double most_coupling = 1.0;
+  PerEdge<double> least_through{{1.0, 1.0, 1.0, 1.0}};  // the lower, for the faces of each wall
 
   AxisTable<MetricColumn> x{};
   AxisTable<MetricColumn> y{};
@@ -77,7 +78,7 @@ struct Metric {
 };
 
 // The one place that turns coordinates into a metric. Its tables cover these cells and their faces.
-Metric metric_of(const Grid& grid, Coordinates coordinates, const Box& cells);
+Metric metric_of(const Outline& outline, const Box& cells);
 
 template <class Term>
 struct Weighted {

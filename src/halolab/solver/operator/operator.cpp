@@ -32,9 +32,9 @@ Operator::Operator(const Geometry& geometry, const Box& tile, int halo, const Me
 Operator::Operator(const SeparableOperator& separable, const Box& tile) {
   const Range cells = component(tile, separable.along);
   const Range lines = component(tile, across(separable.along));
-  const auto faces_of = [](const Range& range) { return Range{range.begin, range.end + 1}; };
-  tables_ = {Table(faces_of(cells), [&](int face) { return separable.share_of_face(face); }),
-             Table(faces_of(lines), [&](int face) { return separable.between[face]; }),
+  const auto with_end = [](const Range& range) { return Range{range.begin, range.end + 1}; };
+  tables_ = {Table(with_end(cells), [&](int face) { return separable.share_of_face(face); }),
+             Table(with_end(lines), [&](int face) { return separable.between[face]; }),
              Table(cells, [](int) { return 1.0; }),
              Table(lines, [&](int line) { return separable.within[line]; }),
              Table(lines, [&](int line) { return separable.sink[line]; })};

@@ -10,7 +10,7 @@ namespace halolab {
 
 // A value for each of some lines, by their numbers in the grid.
 struct ByLine {
-  Range lines;
+  Range lines{};
   std::vector<double> values = std::vector<double>(lines.size());
 
   double& operator[](int line) { return values[line - lines.begin]; }
