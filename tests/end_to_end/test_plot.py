@@ -18,6 +18,7 @@ SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 sys.path.insert(0, str(SCRIPTS / "python"))
 
 from halolab_tools.plot import cli, fields, solution, solution_file  # noqa: E402
+from halolab_tools.plot.blocks import even_starts  # noqa: E402
 from halolab_tools.plot.canvas import compose, literal  # noqa: E402
 
 pytestmark = pytest.mark.side_by_side
@@ -180,7 +181,8 @@ def test_a_large_field_is_read_in_pieces(tmp_path):
         never_written = file.create_dataset("u", (8, 4_096_000), dtype="f8", fillvalue=3)
         tracemalloc.start()
         blocks = fields.read_blocks(partial(fields.cells_of, never_written),
-                                    fields.Window(*map(range, never_written.shape)))
+                                    fields.Window(*map(range, never_written.shape)),
+                                    tuple(map(even_starts, never_written.shape)))
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
     assert_array_equal(blocks.shown(), np.full((8, 1024), 3))

@@ -17,8 +17,9 @@ CELLS_AT_ONCE = 1 << 19  # which bounds the memory, whatever the size of the fie
 SURROUNDINGS = 15  # blocks along a side of the square in which specks are counted
 
 
-def step_of(cells: int) -> int:
-    return math.ceil(cells / MOST_BLOCKS)
+def even_starts(cells: int) -> Array:
+    """The first cell of each block."""
+    return np.arange(0, cells, math.ceil(cells / MOST_BLOCKS))
 
 
 def pieces(rows: int, columns: int) -> Iterator[tuple[range, range]]:
@@ -75,8 +76,8 @@ class Blocks:
 
     @staticmethod
     def empty(rows: int, columns: int) -> "Blocks":
-        """For a field of so many cells, which `add` then brings piece by piece."""
-        shape = [math.ceil(cells / step_of(cells)) for cells in (rows, columns)]
+        """So many blocks, whose cells `add` then brings piece by piece."""
+        shape = rows, columns
         return Blocks(np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape),
                       np.zeros(shape))
 
@@ -94,11 +95,8 @@ class Blocks:
         update(self.total, np.add, np.where(counted, values, 0))
         update(self.count, np.add, counted.astype(float))
 
-    def merged(self, rows: int, columns: int) -> "Blocks":
-        """Into at most so many."""
-        down, across = (np.unique(np.arange(wanted) * size // wanted)
-                        for wanted, size in zip((rows, columns), self.low.shape))
-        starts = down, across
+    def merged(self, starts: tuple[Array, Array]) -> "Blocks":
+        """Into larger ones, which begin at these rows and columns."""
         return Blocks(combined(np.fmin, self.low, starts), combined(np.fmax, self.high, starts),
                       combined(np.add, self.total, starts), combined(np.add, self.count, starts))
 

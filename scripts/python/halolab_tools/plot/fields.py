@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import h5py
 import numpy as np
 
-from halolab_tools.plot.blocks import Array, Blocks, pieces, step_of
+from halolab_tools.plot.blocks import Array, Blocks, pieces
 from halolab_tools.plot.canvas import PlotError
 
 FLUX = "flux"  # as output.fields calls the pair flux_x and flux_y
@@ -36,9 +36,7 @@ class Window:
         return Window(range(self.rows.start + up, self.rows.stop + up),
                       range(self.columns.start + right, self.columns.stop + right))
 
-    def fitted(self, dataset: h5py.Dataset, cells: h5py.Dataset) -> "Window":
-        """With the last face too, if the dataset lies on faces."""
-        up, right = np.subtract(dataset.shape, cells.shape)
+    def grown(self, up: int, right: int) -> "Window":
         return Window(range(self.rows.start, self.rows.stop + up),
                       range(self.columns.start, self.columns.stop + right))
 
@@ -51,14 +49,17 @@ def cells_of(dataset: h5py.Dataset, window: Window) -> Array:
     return np.asarray(dataset[rows.start:rows.stop, columns.start:columns.stop], dtype=float)
 
 
-def read_blocks(read: Reader, window: Window) -> Blocks:
-    """Reads every cell, a piece at a time, so that a field far larger than memory can be drawn."""
-    size = len(window.rows), len(window.columns)
-    blocks = Blocks.empty(*size)
-    for rows, columns in pieces(*size):
+def read_blocks(read: Reader, window: Window, starts: tuple[Array, Array]) -> Blocks:
+    """Reads every cell, a piece at a time, so that a field far larger than memory can be drawn.
+
+    The blocks begin at these rows and columns of the window.
+    """
+    blocks = Blocks.empty(*map(len, starts))
+    for rows, columns in pieces(len(window.rows), len(window.columns)):
         piece = Window(rows, columns).moved(window.rows.start, window.columns.start)
-        blocks.add(read(piece), *(np.arange(part.start, part.stop) // step_of(cells)
-                                  for part, cells in zip((rows, columns), size)))
+        blocks.add(read(piece), *(
+            np.searchsorted(firsts, np.arange(part.start, part.stop), side="right") - 1
+            for part, firsts in zip((rows, columns), starts)))
     return blocks
 
 

@@ -1,7 +1,5 @@
 """What is drawn over a field. A function that returns a list gives the keys of the legend."""
 
-import math
-
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -10,8 +8,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D
 
-from halolab_tools.plot.blocks import Array
+from halolab_tools.plot.blocks import MOST_BLOCKS, Array
 from halolab_tools.plot.canvas import literal
+from halolab_tools.plot.grid_axis import BlockAxis
 from halolab_tools.plot.solution_file import Solution
 
 MOST_BORDERS = 64  # more would hide the field
@@ -20,37 +19,57 @@ MOST_NAMES = 12
 REGION = "#d62728"
 
 
+def degrees_a_length(solution: Solution) -> Array:
+    """On a sphere, those of longitude over those of latitude, for each row of blocks. Else 1."""
+    rows = solution.y.blocks.centres[:, np.newaxis]
+    return np.asarray(1 / np.cos(np.radians(rows)) if solution.is_sphere else np.ones_like(rows))
+
+
 def arrows(solution: Solution, flux: tuple[Array, Array], axes: Axes) -> None:
     """All of one length, since the colours give the magnitude."""
-    ny, nx = solution.u.shape
-    rows, columns = (np.arange(step // 2, size, step)
-                     for size in (ny, nx) for step in [math.ceil(size / MOST_ARROWS)])
+    x, y = solution.x.blocks, solution.y.blocks
+    flux = flux[0] * degrees_a_length(solution), flux[1]
+    rows, columns = (axis.sample(MOST_ARROWS) for axis in (y, x))
     picked = np.ix_(rows, columns)
     length = np.hypot(flux[0][picked], flux[1][picked])
     has_arrow = np.isfinite(length) & (length > 0) & ~np.isnan(solution.u[picked])
     length[~has_arrow] = np.nan
-    axes.quiver(solution.x.centres_of(nx)[columns], solution.y.centres_of(ny)[rows],
+    axes.quiver(x.centres[columns], y.centres[rows],
                 flux[0][picked] / length, flux[1][picked] / length, angles="xy", pivot="middle",
                 units="inches", scale=7, scale_units="inches", width=0.016,
                 color="white", edgecolor="black", linewidth=0.3)
 
 
+def evenly_spaced(values: Array, blocks: BlockAxis) -> Array:
+    """Interpolates each row to even steps from the first centre to the last."""
+    if not blocks.is_graded:
+        return values
+    centres = blocks.centres
+    places = np.linspace(centres[0], centres[-1], MOST_BLOCKS)
+    return np.array([np.interp(places, centres, row) for row in values])
+
+
 def field_lines(solution: Solution, axes: Axes) -> list[Artist]:
     """They follow the flux, or without one the fall of u, which differs if k is anisotropic."""
-    ny, nx = solution.u.shape
-    if min(nx, ny) < 2:
+    if min(solution.u.shape) < 2:
         return []
-    xs, ys = solution.x.centres_of(nx), solution.y.centres_of(ny)
+    x, y = solution.x.blocks, solution.y.blocks
+    xs, ys = x.centres, y.centres
+    scale = degrees_a_length(solution)
     along_x, along_y = solution.flux or np.gradient(-solution.u, ys, xs)[::-1]
+    along_x = along_x * (scale if solution.flux else scale**2)
     length = np.hypot(along_x, along_y)
     stopped = np.isnan(solution.u) | ~(np.isfinite(length) & (length > 0))
     if solution.regions is not None and solution.regions.shape == stopped.shape:
         stopped |= solution.regions > 0
     length[stopped] = np.nan
+    along_x, along_y = (evenly_spaced(evenly_spaced(part / length, x).T, y).T
+                        for part in (along_x, along_y))
+    ny, nx = along_x.shape
     # From zero, because matplotlib holds coordinates to even steps more closely than they are.
     place = Affine2D().translate(xs[0], ys[0]) + axes.transData
     axes.streamplot(np.linspace(0, xs[-1] - xs[0], nx), np.linspace(0, ys[-1] - ys[0], ny),
-                    along_x / length, along_y / length, density=1.1, color="white", linewidth=0.7,
+                    along_x, along_y, density=1.1, color="white", linewidth=0.7,
                     arrowsize=0.7, transform=place)
     label = "line of the flux" if solution.flux else "line of steepest descent"
     return [Line2D([], [], color="white", linewidth=1, label=label,
@@ -59,8 +78,7 @@ def field_lines(solution: Solution, axes: Axes) -> list[Artist]:
 
 def outline(solution: Solution, numbers: Array) -> Array:
     """The faces between blocks whose numbers differ, each by its two ends."""
-    ny, nx = numbers.shape
-    xs, ys = solution.x.edges_of(nx), solution.y.edges_of(ny)
+    xs, ys = solution.x.blocks.edges, solution.y.blocks.edges
     framed = np.pad(numbers, 1)
     j, i = np.nonzero(np.diff(framed[1:-1], axis=1))
     upright = np.stack([xs[i], ys[j], xs[i], ys[j + 1]], axis=1)
@@ -86,7 +104,7 @@ def regions(solution: Solution, axes: Axes) -> list[Artist]:
     lines = LineCollection(outline(solution, numbers), colors=REGION, linewidths=1.2,
                            capstyle="projecting", label="region", zorder=2.5)
     axes.add_collection(lines, autolim=False)
-    xs, ys = solution.x.edges_of(numbers.shape[1]), solution.y.edges_of(numbers.shape[0])
+    xs, ys = solution.x.blocks.edges, solution.y.blocks.edges
     present = np.unique(numbers[numbers > 0])
     for number in present if len(present) <= MOST_NAMES else []:
         rows, columns = np.nonzero(numbers == number)

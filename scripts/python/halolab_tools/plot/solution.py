@@ -1,5 +1,6 @@
 """Outputs and checkpoints: a field with its tiles, and how the solves converged."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,7 @@ from halolab_tools.plot.fields import FLUX
 from halolab_tools.plot.solution_file import Solution
 
 PLAIN_POWERS = (-2, 4)  # of ten, between which labels are written out
+STEPS_OF_DEGREES = [1, 1.5, 3, 6, 9, 10]
 OFF_BAR = "#e7298a"  # unlike any colour of the bar
 CONTOURS = 14
 LOG_RANGE = 1e6  # what lies further below the largest value is within the default accuracy
@@ -65,8 +67,8 @@ def draw_overlays(solution: Solution, style: Style, axes: Axes) -> list[Artist]:
             *(overlays.residual_mark(solution, axes) if style.residual else [])]
 
 
-def draw_contours(means: Array, norm: Normalize | None, extent: Sequence[float],
-                  axes: Axes) -> None:
+def draw_contours(solution: Solution, norm: Normalize | None, axes: Axes) -> None:
+    means = solution.values.mean()
     if not is_smooth(means):
         return
     heights = norm(means).filled(np.nan) if norm else means
@@ -75,8 +77,8 @@ def draw_contours(means: Array, norm: Normalize | None, extent: Sequence[float],
     beside_features = np.where(ridges(heights) + ridges(-heights) > interval, np.nan, heights)
     if is_smooth(beside_features):
         # Not white, which is no colour of the bar, and would fill a step where they crowd.
-        axes.contour(beside_features, levels=CONTOURS, colors="black", linewidths=0.4, alpha=0.45,
-                     origin="lower", extent=extent)
+        axes.contour(*(axis.centres for axis in solution.places), beside_features, levels=CONTOURS,
+                     colors="black", linewidths=0.4, alpha=0.45)
 
 
 def white_where_set(mask: Blocks) -> Array:
@@ -87,20 +89,21 @@ def white_where_set(mask: Blocks) -> Array:
 
 def draw_field(solution: Solution, style: Style, axes: Axes) -> None:
     (left, right), (bottom, top) = solution.x.ends(), solution.y.ends()
-    extent = left, right, bottom, top
-    slenderness = (right - left) / (top - bottom)
-    axes.set_aspect("equal" if 0.25 <= slenderness <= 4 else "auto")
+    # A map has true shapes at its middle latitude.
+    aspect = 1 / math.cos(math.radians((bottom + top) / 2)) if solution.is_sphere else 1
+    slenderness = (right - left) / (top - bottom) / aspect
+    axes.set_aspect(aspect if 0.25 <= slenderness <= 4 else "auto")
     extremes = np.ravel([solution.values.low, solution.values.high])
     off_bar = np.isinf(extremes).any()
     on_bar = extremes[np.isfinite(extremes)]
     norm = logarithmic(on_bar) if style.log else None
     linear = Normalize(on_bar.min(), on_bar.max()) if on_bar.size else Normalize(0, 1)
-    image = BlockImage(axes, solution.values, Blocks.shown, extent=extent, norm=norm or linear,
+    image = BlockImage(axes, solution.values, solution.places, Blocks.shown, norm=norm or linear,
                        cmap=matplotlib.colormaps["viridis"].with_extremes(bad=OFF_BAR))
     if solution.holes:
-        BlockImage(axes, solution.holes, white_where_set, extent=extent)
+        BlockImage(axes, solution.holes, solution.places, white_where_set)
     if solution.field != FLUX and not off_bar:
-        draw_contours(solution.values.mean(), norm, extent, axes)
+        draw_contours(solution, norm, axes)
     label = "magnitude of the flux" if solution.field == FLUX else solution.field
     bar = axes.figure.colorbar(image, cax=axes.inset_axes([1.03, 0, 0.04, 1]), label=label)
     keys = draw_overlays(solution, style, axes)
@@ -108,6 +111,8 @@ def draw_field(solution: Solution, style: Style, axes: Axes) -> None:
              ylim=(bottom, top))
     # Few labels, and a common power of ten in place of many zeros, so that they stay apart.
     axes.locator_params(axis="x", nbins=2 if 0.25 <= slenderness < 0.6 else 4)
+    if solution.is_sphere:
+        axes.locator_params(steps=STEPS_OF_DEGREES)
     axes.ticklabel_format(scilimits=PLAIN_POWERS)
     if norm is None:
         bar.ax.ticklabel_format(axis="y", scilimits=PLAIN_POWERS)
