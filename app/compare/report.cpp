@@ -4,6 +4,7 @@
 #include "halolab/exchange/transport.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "job/deadlock_report.hpp"
+#include "job/grid.hpp"
 #include "job/tiles.hpp"
 
 namespace halolab::app {
@@ -63,7 +64,6 @@ Json compared_row_json(const ComparedRow& row, const Comparison& comparison) {
 
 Json comparison_report(const Config& config, const Comparison& comparison) {
   Json report{{"input", config.file.string()},
-              {"cells", {config.grid.x.cells, config.grid.y.cells}},
               {"ranks", comparison.rows.front().choice.decomposition.ranks()},
               {"method", comparison.label},
               {"wait", name(comparison.waiting)},
@@ -72,6 +72,7 @@ Json comparison_report(const Config& config, const Comparison& comparison) {
               {"eager_limit", or_null(config.exchange.options.eager_limit)},
               {"hosts", comparison.hosts.names},
               {"same_bits", comparison.bits_agree()}};
+  report.update(grid_json(config));
   const ComparedRow* best = comparison.recommended();
   report["recommendation"] = best != nullptr ? choice_json(best->choice) : Json();
   for (const ComparedRow& row : comparison.rows) {

@@ -6,6 +6,7 @@
 #include "compare/compare.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "job/deadlock_report.hpp"
+#include "job/grid.hpp"
 #include "job/text.hpp"
 #include "job/tiles.hpp"
 
@@ -128,7 +129,7 @@ std::string comparison_text(const Config& config, const Comparison& comparison) 
     table.add(compared_cells(row, with_corners, hosts.several()));
 
   std::string heading = fmt::format(
-      "{}: {}x{} cells on {}, {}", config.file.string(), config.grid.x.cells, config.grid.y.cells,
+      "{}: {} on {}, {}", config.file.string(), grid_text(config),
       counted(comparison.rows.front().choice.decomposition.ranks(), "rank"), work_line(comparison));
   if (hosts.several()) heading += "\nThe hosts are " + hosts_text(hosts.names) + ".";
   if (const double latency = config.exchange.options.latency.seconds; latency > 0) {

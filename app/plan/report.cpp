@@ -1,4 +1,5 @@
 #include "job/deadlock_report.hpp"
+#include "job/grid.hpp"
 #include "job/tiles.hpp"
 #include "plan/method_summary.hpp"
 #include "plan/plan.hpp"
@@ -69,12 +70,13 @@ Json premises_json(const Machine& machine) {
 // The keys that do not depend on the ranks.
 Json keys_of_any_plan(const Workload& workload, const Machine& machine) {
   const Config& input = workload.config();
-  return {{"input", input.file.string()},
-          {"cells", {input.grid.x.cells, input.grid.y.cells}},
-          {"method", workload.label()},
-          {"mode", name(input.exchange.options.mode)},
-          {"eager_limit", machine.eager_limit.figure},
-          {"premises", premises_json(machine)}};
+  Json keys{{"input", input.file.string()},
+            {"method", workload.label()},
+            {"mode", name(input.exchange.options.mode)},
+            {"eager_limit", machine.eager_limit.figure},
+            {"premises", premises_json(machine)}};
+  keys.update(grid_json(input));
+  return keys;
 }
 
 Json tilings_json(const Plan& plan) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "halolab/measure/units.hpp"
+#include "job/grid.hpp"
 #include "job/text.hpp"
 #include "job/tiles.hpp"
 #include "plan/method_summary.hpp"
@@ -82,10 +83,9 @@ std::string scaling_curve_text(const ScalingCurve& curve) {
     most_nodes = std::max(most_nodes, point.fit->nodes);
     nodes_are_shared |= point.fit->nodes < point.ranks;
   }
-  return fmt::format("{}: {}x{} cells, {} in mode {}\n\n{}{}\n\n{}{}", input.file.string(),
-                     input.grid.x.cells, input.grid.y.cells, curve.workload.label(),
-                     name(input.exchange.options.mode), curve_table(curve), curve_remarks(curve),
-                     method_paragraphs(curve.workload, curve.rivalry),
+  return fmt::format("{}: {}, {} in mode {}\n\n{}{}\n\n{}{}", input.file.string(), grid_text(input),
+                     curve.workload.label(), name(input.exchange.options.mode), curve_table(curve),
+                     curve_remarks(curve), method_paragraphs(curve.workload, curve.rivalry),
                      premises_text(curve.machine, most_nodes, nodes_are_shared));
 }
 

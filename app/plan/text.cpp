@@ -6,6 +6,7 @@
 #include "halolab/exchange/deadlock/explanation.hpp"
 #include "halolab/measure/units.hpp"
 #include "job/deadlock_report.hpp"
+#include "job/grid.hpp"
 #include "job/text.hpp"
 #include "job/tiles.hpp"
 #include "plan/method_summary.hpp"
@@ -193,8 +194,8 @@ std::string plan_text(const Plan& plan) {
   const Decomposition& tiles = job.decomposition;
   const int dropped = tiles.dropped_tiles();
   std::string text = fmt::format(
-      "{}: {}x{} cells on {}, as {} tiles{}\n{}", job.workload.config().file.string(),
-      tiles.x.cells(), tiles.y.cells(), counted(tiles.ranks(), "rank"), tiles_text(tiles),
+      "{}: {} on {}, as {} tiles{}\n{}", job.workload.config().file.string(),
+      grid_text(job.workload.config()), counted(tiles.ranks(), "rank"), tiles_text(tiles),
       dropped > 0 ? fmt::format(", with {} dropped for having no active cell", dropped) : "",
       tile_map(tiles));
   const auto add = [&text](std::string_view label, const std::string& line) {

@@ -3,6 +3,7 @@
 #include "halolab/exchange/transport.hpp"
 #include "halolab/io/timing_json.hpp"
 #include "job/deadlock_report.hpp"
+#include "job/grid.hpp"
 #include "job/tiles.hpp"
 #include "run/run.hpp"
 
@@ -55,12 +56,12 @@ Json run_report(const RunRecord& record, const std::vector<std::string>& warning
       {"simulated_latency", latency_json(config)},
       {"eager_limit", or_null(config.exchange.options.eager_limit)},
       {"hosts", record.hosts.names},
-      {"cells", {config.grid.x.cells, config.grid.y.cells}},
       {"ranks", record.tiles.ranks()},
       {"tiles", {record.tiles.x.tiles(), record.tiles.y.tiles()}},
       {"halo", halo_json(record.traffic.halo)},
       {"halo_clamped", record.halo_was_clamped()},
   };
+  report.update(grid_json(config));
   if (record.deadlock.empty()) {
     report["checksum"] = fmt::format("{:016x}", result.checksum);
     report.update(result.keys);

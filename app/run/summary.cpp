@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "halolab/exchange/transport.hpp"
+#include "job/grid.hpp"
 #include "job/text.hpp"
 #include "job/tiles.hpp"
 #include "run/run.hpp"
@@ -55,7 +56,7 @@ std::string run_summary(const RunRecord& record) {
   const auto add = [&text](std::string_view label, const std::string& line) {
     text += fmt::format("\n  {:<10}{}", label, line);
   };
-  add("grid", fmt::format("{}x{} cells", config.grid.x.cells, config.grid.y.cells));
+  add("grid", grid_text(config));
   add("ranks", ranks_line(record));
   add("exchange", exchange_line(record));
   if (record.hosts.several()) add("hosts", hosts_line(record));

@@ -11,6 +11,10 @@
 namespace halolab::io {
 namespace {
 
+CellPositions positions_on(const Decomposition& tiles) {
+  return {{{tiles.x.cells()}, {tiles.y.cells()}}};
+}
+
 using testing::alone;
 using testing::contents;
 using ::testing::HasSubstr;
@@ -45,12 +49,14 @@ TEST(Checkpoint, ComesBackOnOtherTilesAndOtherRanks) {
   testing::Random random(8);
   for (const Writing writing : {Writing::parallel, Writing::gather}) {
     const Decomposition before = random.decomposition(columns, rows, world().size(), false, false);
-    Checkpoint(world(), folder / "c.h5", before, plate())
+    Checkpoint(world(), folder / "c.h5", positions_on(before), before, plate())
         .write(state_on(before.tile(world().rank())), writing);
     for (const mpi::Communicator* comm : {&world(), &alone()}) {
       const Decomposition after = random.decomposition(columns, rows, comm->size(), false, false);
       const SolverState state =
-          Checkpoint(*comm, folder / "c.h5", after, plate()).read(4).value_or(state_on({}));
+          Checkpoint(*comm, folder / "c.h5", positions_on(after), after, plate())
+              .read(4)
+              .value_or(state_on({}));
       EXPECT_TRUE(is_that_state(state));
       EXPECT_EQ(state.fields.at("p").tile(), after.tile(comm->rank()));
       EXPECT_EQ(state.fields.at("p").halo(), 4);
@@ -77,7 +83,9 @@ class SavedCheckpoint : public ::testing::Test {
  protected:
   SavedCheckpoint() { of(plate()).write(state_on(whole_.box()), Writing::parallel); }
 
-  Checkpoint of(const Fingerprint& problem) const { return {alone(), path_, whole_, problem}; }
+  Checkpoint of(const Fingerprint& problem) const {
+    return {alone(), path_, positions_on(whole_), whole_, problem};
+  }
   // Why the file is refused, which must leave it as it was.
   std::string reason(const Fingerprint& problem) const {
     const std::string before = contents(path_);

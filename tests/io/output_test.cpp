@@ -19,7 +19,7 @@ using testing::world;
 Output numbered_output(const Decomposition& tiles) {
   const Box tile = tiles.tile(world().rank());
   Output output;
-  output.grid = {{tiles.x.cells(), -1.0, 2.0}, {tiles.y.cells(), 5.0, 6.0}};
+  output.positions.grid = {{tiles.x.cells(), -1.0, 2.0}, {tiles.y.cells(), 5.0, 6.0}};
   output.decomposition = tiles;
   output.fields = {{"u", numbered_field(tile, 3, 0.0)}, {"error", numbered_field(tile, 0, 0.25)}};
   output.fluxes = {numbered_field(tile, 1, 0.5), numbered_field(tile, 1, 0.75)};
@@ -71,7 +71,7 @@ TEST_P(Outputs, TakeTilesThatNeedUnequalNumbersOfTransfers) {
   output.fluxes.reset();
   write("large.h5", output);
   const HostField mine = make_host_field("u", output.decomposition.tile(world().rank()), 0);
-  datasets().read_tile({folder_ / "large.h5", "u"}, {output.grid.x, {1000}}, mine);
+  datasets().read_tile({folder_ / "large.h5", "u"}, {output.positions.grid.x, {1000}}, mine);
   EXPECT_EQ(testing::misnumbered_cells(mine, 0.0), 0);
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "halolab/field/statistics.hpp"
+#include "workloads/poisson/error_norms.hpp"
 #include "workloads/run.hpp"
 
 namespace halolab::app {
@@ -14,7 +14,7 @@ struct Answer {
   bool stagnated = false;  // it gave up with iterations to spare
   bool singular = false;
   Flows flows;
-  std::optional<Norms> error;
+  std::optional<ErrorNorms> error;
 };
 
 // Gives the result its headline, lines and keys, and says why a solve fell short. The result must

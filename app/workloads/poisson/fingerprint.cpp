@@ -48,6 +48,30 @@ void add_side(const mpi::Communicator& comm, const Config& config, const Problem
   print[key + "value"] = values_print(comm, values);
 }
 
+// Values that every rank has.
+std::string list_print(const mpi::Communicator& comm, const std::vector<double>& values) {
+  return values_print(comm, as_row(comm.is_root() ? values : std::vector<double>{}, 0));
+}
+
+// A part is absent where its key is, so that it needs no upgrade in an older checkpoint.
+void add_edges_and_faces(const mpi::Communicator& comm, const Config& config,
+                         const Equation& equation, io::Fingerprint& print) {
+  if (config.coordinates == Coordinates::spherical)
+    print["grid.radius"] = fmt::format("{}", config.radius);
+  for (const Along along : both_directions) {
+    if (const Axis& axis = component(config.grid, along); axis.is_graded())
+      print[fmt::format("grid.{}_edges", name(along))] = list_print(comm, axis.edges);
+    const std::optional<FieldInput>& on_faces = component(config.face_coefficient, along);
+    if (!on_faces) continue;
+    const std::optional<Field>& lower = equation.k_across(lower_side(along)).field;
+    const std::optional<Field>& upper = equation.k_across(upper_side(along)).field;
+    // Each of the two lacks the faces of one wall.
+    print[fmt::format("equation.face_coefficient_{}", name(along))] =
+        field_print(comm, *on_faces, lower) +
+        (upper ? fmt::format(" and {:016x}", checksum(comm, *upper)) : "");
+  }
+}
+
 void add_further_terms(const mpi::Communicator& comm, const Config& config, const Problem& problem,
                        io::Fingerprint& print) {
   const Equation& equation = problem.equation;
@@ -64,10 +88,9 @@ void add_further_terms(const mpi::Communicator& comm, const Config& config, cons
       print[fmt::format("regions.{}.held_at", region.name)] = name(region.held_at);
   }
   std::vector<double> points;
-  for (const PointSource& point : config.points) {
-    if (comm.is_root()) points.insert(points.end(), {point.x, point.y, point.strength});
-  }
-  print["points"] = config.points.empty() ? "none" : values_print(comm, as_row(points, 0));
+  for (const PointSource& point : config.points)
+    points.insert(points.end(), {point.x, point.y, point.strength});
+  print["points"] = config.points.empty() ? "none" : list_print(comm, points);
 }
 
 }  // namespace
@@ -89,6 +112,7 @@ io::Fingerprint fingerprint_of(const mpi::Communicator& comm, const Config& conf
   print["solver.preconditioner"] = name(config.solver.preconditioner);
   for (const Side side : edges) add_side(comm, config, problem, side, print);
   add_further_terms(comm, config, problem, print);
+  add_edges_and_faces(comm, config, problem.equation, print);
   return print;
 }
 

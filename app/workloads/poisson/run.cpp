@@ -108,8 +108,8 @@ class PoissonRun final : public Run {
 
   // Ends the session, whose memory then serves the fields that are built again.
   io::Output collect_output() {
-    io::Output output{config_.grid,     distribution_.decomposition, {}, {}, answer_.outcome,
-                      config_.resolved, config_.coordinates};
+    io::Output output{positions_of(config_), distribution_.decomposition, {}, {}, answer_.outcome,
+                      config_.resolved};
     const auto add = [&output](Quantity quantity, const std::optional<Field>& field) {
       if (field) output.fields.push_back({std::string(name(quantity)), *field});
     };
@@ -125,8 +125,15 @@ class PoissonRun final : public Run {
     for (const RegionInput& region : config_.regions) output.region_names.push_back(region.name);
     session_.reset();
 
-    for (const Quantity quantity : {Quantity::source, Quantity::coefficient}) {
+    const auto add_rebuilt = [&](Quantity quantity) {
       if (wanted(quantity)) add(quantity, rebuilt_->build_again(quantity, result_.errors));
+    };
+    add_rebuilt(Quantity::source);
+    if (uses_cell_coefficient(config_)) add_rebuilt(Quantity::coefficient);
+    for (const Along along : both_directions) {
+      if (!wanted(Quantity::coefficient) || !component(config_.face_coefficient, along)) continue;
+      if (const auto k = rebuilt_->build_again(along, result_.errors))
+        output.fields.push_back({face_coefficient_name(along), *k, along});
     }
     if (config_.exact && wanted(Quantity::error)) add(Quantity::error, measure_error(u));
     return output;
@@ -136,7 +143,7 @@ class PoissonRun final : public Run {
     std::optional<Field> error = rebuilt_->build_again(Quantity::error, result_.errors);
     if (!error) return error;
     store_difference(u, *error, *error);
-    answer_.error = norms_of_numbers(comm_, *error);
+    answer_.error = error_norms(comm_, *error, config_.outline());
     return error;
   }
 

@@ -17,13 +17,16 @@ struct Sampled {
   double least = INFINITY;  // of the values that were seen
 };
 
-std::vector<double> spread_centres(const Axis& axis, int most) {
-  const std::int64_t count = std::min(axis.cells, most);
-  std::vector<double> centres(count);
-  for (std::int64_t n = 0; n < count; ++n)
-    centres[n] =
-        axis.centre(static_cast<int>(n * (axis.cells - 1) / std::max<std::int64_t>(count - 1, 1)));
-  return centres;
+// At most so many of the cells' centres, or of their edges, from the first to the last.
+std::vector<double> spread_over(const Axis& axis, int most, bool on_edges = false) {
+  const int all = axis.cells + (on_edges ? 1 : 0);
+  const std::int64_t count = std::min(all, most);
+  std::vector<double> places(count);
+  for (std::int64_t n = 0; n < count; ++n) {
+    const auto index = static_cast<int>(n * (all - 1) / std::max<std::int64_t>(count - 1, 1));
+    places[n] = on_edges ? axis.edge(index) : axis.centre(index);
+  }
+  return places;
 }
 
 Sampled sample_at(const std::vector<double>& xs, const std::vector<double>& ys,
@@ -43,17 +46,19 @@ Sampled sample_at(const std::vector<double>& xs, const std::vector<double>& ys,
   return found;
 }
 
-Sampled sample_cells(const Config& config, const FieldInput& input) {
+Sampled sample_field(const Config& config, const FieldInput& input,
+                     std::optional<Along> on_faces = {}) {
   const auto [along_x, along_y] = input.outline().may_vary;
   const int most = along_x && along_y ? most_points_each_way : most_points_on_line;
-  return sample_at(spread_centres(config.grid.x, along_x ? most : 1),
-                   spread_centres(config.grid.y, along_y ? most : 1), config, input);
+  return sample_at(spread_over(config.grid.x, along_x ? most : 1, on_faces == Along::x),
+                   spread_over(config.grid.y, along_y ? most : 1, on_faces == Along::y), config,
+                   input);
 }
 
 // A Robin side whose alpha may be 0 throughout may be a Neumann side.
 std::optional<Boundary> sample_condition(const Config& config, Side side) {
   const auto faces = [&](const Axis& axis, int outward) {
-    if (outward == 0) return spread_centres(axis, most_points_on_line);
+    if (outward == 0) return spread_over(axis, most_points_on_line);
     return std::vector{outward < 0 ? axis.lower : axis.upper};
   };
   const auto [variation, least] =
@@ -69,15 +74,20 @@ std::optional<Boundary> sample_condition(const Config& config, Side side) {
 Outline sampled_outline(const Config& config) {
   Outline outline = config.outline();
   if (!outline.local_feature.empty()) return outline;
-  const auto sample_k = [&](const FieldInput& input, NumberOrField& k) {
-    const auto [variation, least] = sample_cells(config, input);
+  const auto sample_k = [&](const FieldInput& input, NumberOrField& k,
+                            std::optional<Along> on_faces = {}) {
+    const auto [variation, least] = sample_field(config, input, on_faces);
     k.may_vary = variation;
     if (least < least_open_k(outline) && !(variation.x && variation.y))
       outline.local_feature = closed_layer;
   };
   sample_k(config.coefficient, outline.k);
   if (config.coefficient_y && outline.k_y) sample_k(*config.coefficient_y, *outline.k_y);
-  outline.c.may_vary = sample_cells(config, config.reaction).variation;
+  for (const Along along : both_directions) {
+    if (const auto& on_faces = component(config.face_coefficient, along))
+      sample_k(*on_faces, *component(outline.k_on_faces, along), along);
+  }
+  outline.c.may_vary = sample_field(config, config.reaction).variation;
   for (const Side side : edges) {
     if (outline.goes_by_face[side]) outline.common_condition[side] = sample_condition(config, side);
   }

@@ -16,6 +16,10 @@ inline io::Writing writing_of(const Config& config) {
   return config.output.gather ? io::Writing::gather : io::Writing::parallel;
 }
 
+inline io::CellPositions positions_of(const Config& config) {
+  return {config.grid, config.coordinates, config.radius};
+}
+
 // Calls `write` with a new folder beside the checkpoint, then in the working folder, and then in
 // the temporary one, until it throws no SharedError. Returns that folder, or an empty path.
 std::filesystem::path rescue(const mpi::Communicator& comm, const Config& config,

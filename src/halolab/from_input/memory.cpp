@@ -51,7 +51,8 @@ class PhaseFootprints {
         rank_(rank),
         tile_(shape.decomposition.tile(rank)) {}
 
-  // u is made last, so it stands beside a whole field only if it comes from one.
+  // u is made last, so it stands beside a whole field only if it comes from one. A k on faces is
+  // read into a field that has gone before f takes its place.
   Footprint reading() const {
     const bool scatters_one = scattered(config_.source) || scattered(config_.coefficient) ||
                               scattered(config_.initial) || scattered(config_.reaction) ||
@@ -105,7 +106,12 @@ class PhaseFootprints {
   }
   Footprint results() const {
     return haloed(1 + !config_.regions.empty()) + derived() + method_.memory(solver()).scratch +
-           bare(writes(Quantity::source) + writes(Quantity::coefficient));
+           bare(writes(Quantity::source) + coefficients_written());
+  }
+  int coefficients_written() const {
+    const auto& [x, y] = config_.face_coefficient;
+    if (!writes(Quantity::coefficient)) return 0;
+    return uses_cell_coefficient(config_) + x.has_value() + y.has_value();
   }
 
   Footprint haloed(int fields) const {
@@ -152,6 +158,10 @@ class PhaseFootprints {
 };
 
 }  // namespace
+
+bool uses_cell_coefficient(const Config& config) {
+  return !config.face_coefficient.x || !(config.face_coefficient.y || config.coefficient_y);
+}
 
 int coefficient_fields(const Config& config) {
   return conductivity_fields(config) + fields_of(config.reaction) +

@@ -22,6 +22,9 @@ Footprint run_footprint(const Config& config, const MethodSpec& method, const Ru
 // What a rank has resident before it makes a field, under MPICH on one node.
 inline constexpr double usual_program_bytes = 32 << 20;
 
+// Whether any face takes its k from equation.coefficient.
+bool uses_cell_coefficient(const Config& config);
+
 // How many fields a Problem has besides u and f.
 int coefficient_fields(const Config& config);
 

@@ -73,16 +73,17 @@ Field read_field(const hdf5::File& file, const std::string& name, const Box& who
 
 }  // namespace
 
-Checkpoint::Checkpoint(const mpi::Communicator& comm, Path path, Decomposition decomposition,
-                       Fingerprint fingerprint, JobRecord job)
+Checkpoint::Checkpoint(const mpi::Communicator& comm, Path path, CellPositions positions,
+                       Decomposition decomposition, Fingerprint fingerprint, JobRecord job)
     : comm_(&comm),
       path_(std::move(path)),
+      positions_(std::move(positions)),
       decomposition_(std::move(decomposition)),
       fingerprint_(std::move(fingerprint)),
       job_(std::move(job)) {}
 
 Checkpoint Checkpoint::at(Path path) const {
-  return {*comm_, std::move(path), decomposition_, fingerprint_, job_};
+  return {*comm_, std::move(path), positions_, decomposition_, fingerprint_, job_};
 }
 
 Checkpoint Checkpoint::with(const std::string& part, std::string_view text) const {
@@ -124,7 +125,11 @@ Path Checkpoint::write(const SolverState& state, Writing writing) const {
     header.field_checksums[name] = checksum(*comm_, field);
     datasets.push_back({name, field, decomposition_});
   }
-  const auto describe = [&](const hdf5::File& partial) { write_header(partial, header); };
+  const auto describe = [&](const hdf5::File& partial) {
+    write_header(partial, header);
+    write_coordinates(partial, positions_);
+    attach_coordinates(partial, "u");
+  };
   Path published;
   write_field_file(*comm_, file, datasets, describe, writing,
                    [&](AtomicFile& partial) { published = publish(partial); });

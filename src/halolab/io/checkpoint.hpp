@@ -45,8 +45,8 @@ struct CheckpointHeader;
 // this problem's sibling of it. The calls are collective, and throw SharedError.
 class Checkpoint {
  public:
-  Checkpoint(const mpi::Communicator& comm, std::filesystem::path path, Decomposition decomposition,
-             Fingerprint fingerprint, JobRecord job = {});
+  Checkpoint(const mpi::Communicator& comm, std::filesystem::path path, CellPositions positions,
+             Decomposition decomposition, Fingerprint fingerprint, JobRecord job = {});
 
   // The same job's checkpoint, under another name.
   Checkpoint at(std::filesystem::path path) const;
@@ -93,6 +93,7 @@ class Checkpoint {
 
   const mpi::Communicator* comm_;
   std::filesystem::path path_;
+  CellPositions positions_;
   Decomposition decomposition_;
   Fingerprint fingerprint_;
   JobRecord job_;

@@ -1,7 +1,5 @@
 #include "halolab/io/output.hpp"
 
-#include <hdf5_hl.h>
-
 #include <cstdint>
 
 #include "halolab/error.hpp"
@@ -25,49 +23,26 @@ Partition faces_of(const Partition& cells) {
   return Partition::of_widths(widths, /*periodic=*/false);
 }
 
-std::vector<TiledDataset> datasets_of(const Output& output) {
-  const Decomposition& cells = output.decomposition;
-  std::vector<TiledDataset> datasets;
-  for (const NamedField& named : output.fields)
-    datasets.push_back({named.name, named.field, cells});
+std::vector<NamedField> fields_and_fluxes(const Output& output) {
+  std::vector<NamedField> all = output.fields;
   if (output.fluxes) {
-    datasets.push_back({"flux_x", output.fluxes->x, {faces_of(cells.x), cells.y, cells.rank_map}});
-    datasets.push_back({"flux_y", output.fluxes->y, {cells.x, faces_of(cells.y), cells.rank_map}});
+    all.push_back({"flux_x", output.fluxes->x, Along::x});
+    all.push_back({"flux_y", output.fluxes->y, Along::y});
+  }
+  return all;
+}
+
+std::vector<TiledDataset> datasets_of(const Output& output) {
+  std::vector<TiledDataset> datasets;
+  for (const NamedField& named : fields_and_fluxes(output)) {
+    Decomposition layout = output.decomposition;
+    if (named.on_faces) {
+      Partition& cut = component(layout, *named.on_faces);
+      cut = faces_of(cut);
+    }
+    datasets.push_back({named.name, named.field, layout});
   }
   return datasets;
-}
-
-struct Scales {
-  hdf5::Dataset centres;
-  hdf5::Dataset edges;
-};
-
-Scales write_scales(const hdf5::File& file, const std::string& name, const Axis& axis) {
-  const auto write = [&](const std::string& scale, int count, double (Axis::*position)(int) const) {
-    std::vector<double> positions(count);
-    for (int n = 0; n < count; ++n) positions[n] = (axis.*position)(n);
-    hdf5::Dataset dataset = hdf5::write_array(file.get(), scale, positions);
-    hdf5::check(H5DSset_scale(dataset.get(), scale.c_str()));
-    return dataset;
-  };
-  return {write(name, axis.cells, &Axis::centre),
-          write(name + "_edges", axis.cells + 1, &Axis::edge)};
-}
-
-void write_axes(const hdf5::File& file, const Output& output) {
-  const Scales x = write_scales(file, "x", output.grid.x);
-  const Scales y = write_scales(file, "y", output.grid.y);
-  const auto attach = [&](const std::string& name, const hdf5::Dataset& rows,
-                          const hdf5::Dataset& columns) {
-    const hdf5::Dataset dataset = hdf5::open_dataset(file.get(), name);
-    hdf5::check(H5DSattach_scale(dataset.get(), rows.get(), 0));
-    hdf5::check(H5DSattach_scale(dataset.get(), columns.get(), 1));
-  };
-  for (const NamedField& named : output.fields) attach(named.name, y.centres, x.centres);
-  if (output.fluxes) {
-    attach("flux_x", y.centres, x.edges);
-    attach("flux_y", y.edges, x.centres);
-  }
 }
 
 void write_tiles(const hdf5::File& file, const Decomposition& decomposition) {
@@ -87,10 +62,11 @@ void describe_output(const hdf5::File& file, const Output& output) {
   hdf5::write_number(file.get(), "spoilt_by_roundoff",
                      std::int64_t{output.outcome.spoilt_by_roundoff ? 1 : 0});
   hdf5::write_text(file.get(), "input", output.input);
-  hdf5::write_text(file.get(), "geometry", std::string(name(output.coordinates)));
   if (!output.region_names.empty())
     hdf5::write_texts(file.get(), "region_names", output.region_names);
-  write_axes(file, output);
+  write_coordinates(file, output.positions);
+  for (const NamedField& named : fields_and_fluxes(output))
+    attach_coordinates(file, named.name, named.on_faces);
   write_tiles(file, output.decomposition);
   write_history(file, output.outcome.history);
 }

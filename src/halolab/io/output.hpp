@@ -6,16 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "halolab/io/coordinates.hpp"
 #include "halolab/io/field_file.hpp"
-#include "halolab/mesh/grid.hpp"
 #include "halolab/solver/model/outcome.hpp"
-#include "halolab/solver/model/terms.hpp"
 
 namespace halolab::io {
 
 struct NamedField {
   std::string name;
-  Field field;
+  Field field;                      // with any halo
+  std::optional<Along> on_faces{};  // if it lies on the faces_of() its tile, and not at the centres
 };
 
 // As the solver gives them: the face after a tile's last cell is in the halo.
@@ -25,13 +25,12 @@ struct Fluxes {
 };
 
 struct Output {
-  Grid grid;
+  CellPositions positions;
   Decomposition decomposition;
-  std::vector<NamedField> fields;  // at cell centres, with any halo
+  std::vector<NamedField> fields;
   std::optional<Fluxes> fluxes;
   Outcome outcome;
-  std::string input;  // the resolved TOML
-  Coordinates coordinates = Coordinates::planar;
+  std::string input;                        // the resolved TOML
   std::vector<std::string> region_names{};  // by number, from 1
 };
 

@@ -66,7 +66,8 @@ std::string flux_attribute(const std::string& file_name, const Grid& grid) {
 
 }  // namespace
 
-// The mesh is given by its edges, because VTK lays one of origin and spacing in the y-z plane.
+// The mesh is given by its edges, even if they are evenly spaced, because VTK lays one of origin
+// and spacing in the y-z plane. A sphere is a map of longitude and latitude.
 std::string xdmf_text(const std::string& file_name, const Output& output) {
   constexpr std::string_view attribute = R"(
       <Attribute Name="{}" AttributeType="Scalar" Center="Cell">
@@ -85,11 +86,13 @@ std::string xdmf_text(const std::string& file_name, const Output& output) {
   </Domain>
 </Xdmf>
 )";
-  const Grid& grid = output.grid;
+  const Grid& grid = output.positions.grid;
   const std::string shape = fmt::format("{} {}", grid.y.cells, grid.x.cells);
   std::string attributes;
-  for (const auto& [name, field] : output.fields)
+  for (const auto& [name, field, on_faces] : output.fields) {
+    if (on_faces) continue;  // VTK reads no values on faces
     attributes += fmt::format(attribute, xml_escaped(name), data_item(file_name, name, shape));
+  }
   if (output.fluxes) attributes += flux_attribute(file_name, grid);
   return fmt::format(document, grid.y.cells + 1, grid.x.cells + 1,
                      data_item(file_name, "x_edges", std::to_string(grid.x.cells + 1)),
