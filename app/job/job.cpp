@@ -60,8 +60,9 @@ Job::Job(std::string command, CommonFlags flags, mpi::Communicator* comm)
     : command_(std::move(command)), flags_(std::move(flags)), comm_(comm) {}
 
 Config Job::load(const InputFlags& input, const TraceFlags& trace) const {
-  Config config = comm_ == nullptr ? load_config(input.file, input.overrides)
-                                   : load_config(*comm_, input.file, input.overrides);
+  Config config = comm_ == nullptr
+                      ? load_config(input.file, input.overrides, io::read_positions)
+                      : load_config(*comm_, input.file, input.overrides, io::read_positions);
   if (comm_ != nullptr) config.exchange.options.delay = own_delay(*comm_, trace.delays);
   if (trace.latency > 0)
     config.exchange.options.latency = {trace.latency, mpi::clock_offset(*comm_)};

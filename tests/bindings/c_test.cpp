@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 #include "halolab/halolab.h"
@@ -79,6 +80,25 @@ Array array_of(const Values& values) {
   }
   Kokkos::deep_copy(array, host);
   return array;
+}
+
+TEST_F(CInterface, GivesTheEdgesOfTheTile) {
+  succeeds(halolab_set_text(input_, "grid.x_edges", "(37*s)^2"));
+  std::vector<double> x(tile_.nx + 1);
+  std::vector<double> y(tile_.ny + 1);
+  succeeds(halolab_input_edges(input_, x.data(), y.data()));
+  for (int i = 0; i <= tile_.nx; ++i) EXPECT_NEAR(x[i], std::pow(tile_.i + i, 2), 1e-11);
+  for (int j = 0; j <= tile_.ny; ++j) EXPECT_NEAR(y[j], (tile_.j + j) / 24.0, 1e-15);
+  is_refused(halolab_input_edges(input_, x.data(), nullptr), "y is a null pointer");
+}
+
+TEST_F(CInterface, RefusesEdgesThatRanksGiveDifferently) {
+  if (world().size() == 1) GTEST_SKIP();
+  std::vector<double> positions(25);
+  std::iota(positions.begin(), positions.end(), 0.0);
+  if (world().rank() == 1) positions[7] = 7.5;
+  succeeds(halolab_set_list(input_, "grid.y_edges", positions.data(), 25));
+  is_refused(halolab_solver_create(input_, &solver_), R"(rank 1 has "grid"."y_edges")");
 }
 
 TEST_F(CInterface, GivesTheBitsOfTheLibrary) {

@@ -37,6 +37,10 @@ Box faces_beside(const RandomProblem& problem, const Box& tile, Side side) {
   return offset(side).x != 0 ? Box{whole.x, tile.y} : Box{tile.x, whole.y};
 }
 
+std::string face_key(Along along) {
+  return fmt::format("equation.face_coefficient_{}", name(along));
+}
+
 using Setting = std::variant<std::string, std::vector<double>, Patched>;
 
 // Without the source and the guess, and without what an input may leave out.
@@ -46,8 +50,7 @@ std::map<std::string, Setting> keys_of(const RandomProblem& problem) {
   const auto word = [](auto choice) { return std::string(name(choice)); };
   std::map<std::string, Setting> keys{
       {"grid.cells", List{1.0 * x.cells, 1.0 * y.cells}},
-      {"grid.x", List{x.lower, x.upper}},
-      {"grid.y", List{y.lower, y.upper}},
+      {"grid.radius", Patched{problem.radius}},
       {"grid.geometry", word(problem.geometry)},
       {"equation.coefficient", problem.k},
       {"equation.reaction", problem.c},
@@ -55,13 +58,21 @@ std::map<std::string, Setting> keys_of(const RandomProblem& problem) {
       {"solver.method", word(problem.options.method)},
       {"solver.tolerance", Patched{problem.options.tolerance}},
       {"solver.max_iterations", Patched{static_cast<double>(*problem.options.max_iterations)}}};
+  for (const Along along : both_directions) {
+    const Axis& axis = component(problem.grid, along);
+    keys[fmt::format("grid.{}{}", name(along), axis.is_graded() ? "_edges" : "")] =
+        axis.is_graded() ? axis.edges : List{axis.lower, axis.upper};
+    if (const auto& k = component(problem.k_on_faces, along)) keys[face_key(along)] = *k;
+  }
   if (problem.k_y) keys["equation.coefficient_y"] = *problem.k_y;
   if (!problem.x_cells.empty())
     keys["decomposition.x_cells"] = List(problem.x_cells.begin(), problem.x_cells.end());
   for (const Side side : edges) {
     const auto& [type, alpha, value] = problem.walls[side];
     const std::string table = fmt::format("boundary.{}.", name(side));
-    if (type != BoundaryType::dirichlet) keys[table + "type"] = word(type);
+    // Only an input joins the ends of a globe by default.
+    const bool may_join = x.upper == 360 && direction_of(side) == Along::x;
+    if (type != BoundaryType::dirichlet || may_join) keys[table + "type"] = word(type);
     if (type == BoundaryType::robin) keys[table + "alpha"] = alpha;
     if (value.elsewhere != 0) keys[table + "value"] = value;
   }
@@ -81,8 +92,16 @@ std::map<std::string, Setting> keys_of(const RandomProblem& problem) {
   return keys;
 }
 
-// Cells are 1 wide, so their indices are their coordinates.
-std::string toml_of(const Setting& setting) {
+// A patch of faces has the lower face of each of its cells.
+std::string is_within(const Box& patch, Along along, const Grid& grid, const std::string& key) {
+  const Axis& axis = component(grid, along);
+  const auto [begin, end] = component(patch, along);
+  if (begin >= axis.cells) return "x < x";
+  return fmt::format("{0} >= {1} && {0} <= {2}", name(along), axis.edge(begin),
+                     key == face_key(along) ? axis.centre(end - 1) : axis.edge(end));
+}
+
+std::string toml_of(const std::string& key, const Setting& setting, const Grid& grid) {
   if (const auto* text = std::get_if<std::string>(&setting)) return '"' + *text + '"';
   if (const auto* list = std::get_if<std::vector<double>>(&setting))
     return fmt::format("[{}]", fmt::join(*list, ", "));
@@ -93,8 +112,8 @@ std::string toml_of(const Setting& setting) {
            : std::isinf(value) ? "exp(1000)"
                                : fmt::format("({})", value);
   };
-  return fmt::format(R"("x >= {} && x <= {} && y >= {} && y <= {} ? {} : {}")", patch->x.begin,
-                     patch->x.end, patch->y.begin, patch->y.end, term(inside), term(elsewhere));
+  return fmt::format(R"("{} && {} ? {} : {}")", is_within(*patch, Along::x, grid, key),
+                     is_within(*patch, Along::y, grid, key), term(inside), term(elsewhere));
 }
 
 Array array_on(const Box& tile, std::vector<double> values) {
@@ -104,12 +123,17 @@ Array array_on(const Box& tile, std::vector<double> values) {
 }
 
 Model model_on(const Box& tile, const RandomProblem& problem) {
-  const auto values = [&](const Patched& given) {
-    return given.patch ? CellValues(array_on(tile, given.on(tile))) : CellValues(given.elsewhere);
+  const auto values_on = [](const Box& box, const Patched& given) {
+    return given.patch ? CellValues(array_on(box, given.on(box))) : CellValues(given.elsewhere);
   };
+  const auto values = [&](const Patched& given) { return values_on(tile, given); };
   Model model{.coefficient = values(problem.k),
               .reaction = values(problem.c),
-              .geometry = problem.geometry};
+              .geometry = problem.geometry,
+              .radius = problem.radius};
+  const auto& [on_x, on_y] = problem.k_on_faces;
+  if (on_x) model.face_coefficient_x = values_on(faces_of(tile, Along::x), *on_x);
+  if (on_y) model.face_coefficient_y = values_on(faces_of(tile, Along::y), *on_y);
   if (problem.k_y) model.coefficient_y = values(*problem.k_y);
   if (!problem.regions.empty()) model.regions = array_on(tile, numbers_on(tile, problem.regions));
   model.held_at.assign(problem.regions.size(), problem.held_at);
@@ -150,8 +174,12 @@ void set_key(halolab_input* input, const std::string& key, const Setting& settin
     if (key.starts_with(fmt::format("boundary.{}", name(side))))
       return set_list(given.on(faces_beside(problem, tile, side)));
   }
-  std::vector<double> values = given.on(tile);
-  const halolab_array array = c_array_on(tile, values);
+  Box box = tile;
+  for (const Along along : both_directions) {
+    if (key == face_key(along)) box = faces_of(tile, along);
+  }
+  std::vector<double> values = given.on(box);
+  const halolab_array array = c_array_on(box, values);
   call(halolab_set_array(input, key.c_str(), &array));
 }
 
@@ -162,7 +190,8 @@ std::string input_file_of(const RandomProblem& problem) {
   keys["equation.source"] = problem.f;
   keys["solver.initial"] = problem.guess;
   std::string text = "output.file = ''\n";
-  for (const auto& [key, setting] : keys) text += fmt::format("{} = {}\n", key, toml_of(setting));
+  for (const auto& [key, setting] : keys)
+    text += fmt::format("{} = {}\n", key, toml_of(key, setting, problem.grid));
   return text;
 }
 

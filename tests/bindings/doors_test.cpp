@@ -31,6 +31,19 @@ TEST(Doors, AcceptTheSameProblemsAndGiveTheSameBits) {
   EXPECT_LT(accepted, trials - trials / 5);
 }
 
+TEST(Doors, AcceptTheSameGradedGridsSpheresAndFacesAndGiveTheSameBits) {
+  Random random(25);
+  const int trials = world().size() == 1 ? 600 : 60;
+  int accepted = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    RandomProblem problem = random_problem(random);
+    if (trial % 4 == 0) problem = in_layers(random, problem);
+    accepted += expect_one_answer(with_metric(random, problem)) ? 1 : 0;
+  }
+  EXPECT_GT(accepted, trials / 10);
+  EXPECT_LT(accepted, trials - trials / 5);
+}
+
 TEST(Doors, AcceptTheSameLayersForADirectSolveAndGiveTheSameBits) {
   if (!direct::has_fftw()) GTEST_SKIP();
   Random random(24);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "halolab/halolab.hpp"
@@ -47,8 +48,10 @@ struct RandomProblem {
 
   Grid grid{{12, 0, 12}, {9, 0, 9}};
   Coordinates geometry = Coordinates::planar;
+  double radius = 1.0;
   Patched k{1};
   std::optional<Patched> k_y{};
+  PerDirection<std::optional<Patched>> k_on_faces{};
   Patched c{};
   Patched f{1};
   Patched guess{};
@@ -105,6 +108,49 @@ inline RandomProblem random_problem(Random& random) {
   problem.mode = random.one_of(std::vector{Mode::nonblocking, Mode::overlap, Mode::sendrecv});
   if (one_in(3)) problem.options.method = static_cast<Method>(random.between(1, 5));
   problem.options.tolerance = usually(1e-6);
+  return problem;
+}
+
+// Its edges are exact in binary, so that an expression finds the same cells as an index does.
+inline Axis graded(Random& random, const Axis& even) {
+  std::vector<double> positions{even.lower};
+  for (int n = 1; n < even.cells; ++n)
+    positions.push_back(even.within(n, random.between(-3, 3) / 8.0));
+  positions.push_back(even.upper);
+  Axis axis = Axis::between(positions);
+  if (!axis.is_graded()) return axis;
+  const int fault = random.between(1, 30);
+  if (fault == 1) std::swap(axis.edges[2], axis.edges[3]);
+  if (fault == 2) axis.edges.push_back(axis.upper + 1);
+  return axis;
+}
+
+// On graded cells or a sphere, and perhaps with k on the faces in place of the cells'.
+inline RandomProblem with_metric(Random& random, RandomProblem problem) {
+  const auto one_in = [&](int count) { return random.between(1, count) == 1; };
+  if (one_in(3)) {
+    problem.geometry = Coordinates::spherical;
+    problem.radius = one_in(20) ? -1 : 2;
+    problem.grid.x.upper = random.one_of(std::vector<double>{12, 96, 360, 360, 360, 372});
+    problem.grid.y = random.one_of(std::vector<Axis>{{9, -90, 90}, {9, -18, 90}, {9, 0, 72}});
+    if (one_in(20)) problem.grid.y.upper += 27;
+    for (const Side side : {Side::bottom, Side::top}) {
+      if (!one_in(6)) problem.walls[side] = {};
+    }
+  }
+  if (one_in(40)) problem.radius = 3;
+  for (const Along along : both_directions) {
+    Axis& axis = component(problem.grid, along);
+    if (random.coin()) axis = graded(random, axis);
+    if (!one_in(3)) continue;
+    // The first patch has a face that a periodic grid also has at its other end.
+    const Box patch = random.one_of(std::vector<Box>{{{0, 4}, {0, 3}}, {{5, 7}, {2, 8}}});
+    const double inside = random.one_of(std::vector<double>{0, 0, 0.01, 5, 5, 5, 5, -1, NAN});
+    component(problem.k_on_faces, along) = one_in(4) ? Patched{3} : Patched{3, patch, inside};
+    if (one_in(10)) continue;
+    if (along == Along::x) problem.k = {1};
+    if (along == Along::y) problem.k_y.reset();
+  }
   return problem;
 }
 

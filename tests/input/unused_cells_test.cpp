@@ -23,6 +23,11 @@ class RandomMasks final : public ArrayReader {
     for (int j = tile.y.begin; j < tile.y.end; ++j) {
       for (int i = tile.x.begin; i < tile.x.end; ++i) field.cells()(i, j) = random() % 2 == 0;
     }
+    // The two ends of a periodic grid are one face.
+    for (int j = 0; j < tile.y.end && array.dataset == "x"; ++j)
+      field.cells()(tile.x.end - 1, j) = field.cells()(0, j);
+    for (int i = 0; i < tile.x.end && array.dataset == "y"; ++i)
+      field.cells()(i, tile.y.end - 1) = field.cells()(i, 0);
   }
   std::vector<double> read_line(const StoredArray&, const labels::Target&,
                                 const Range&) const override {
@@ -41,8 +46,11 @@ std::string random_input(std::mt19937& random) {
                              "grid.cells = [9, 1]\n", "grid.cells = [2, 8]\n"});
   for (const char name : {'a', 'b', 'c', 'd'})
     text += fmt::format("data.{0}.dataset = '{0}'\n", name);
-  text += one_of({"equation.coefficient = 'a'\n", "equation.coefficient = 'a ? 1 : 1e-300'\n", ""});
-  text += one_of({"equation.coefficient_y = 'b'\n", "equation.coefficient_y = 0\n", "", ""});
+  text += one_of({"equation.coefficient = 'a'\n", "equation.coefficient = 'a ? 1 : 1e-300'\n",
+                  "equation.face_coefficient_x.dataset = 'x'\n",
+                  "equation.face_coefficient_x = 0\n", ""});
+  text += one_of({"equation.coefficient_y = 'b'\n", "equation.coefficient_y = 0\n",
+                  "equation.face_coefficient_y.dataset = 'y'\n", "", ""});
   text += one_of({"equation.reaction = 'c*d'\n", ""});
   text += one_of({"regions.r = { where = 'b && c && d' }\n",
                   "regions.r = { where = 'b && c && d', held_at = 'centres' }\n", "", ""});
@@ -63,7 +71,7 @@ TEST(UnusedCells, HaveExactlyTheHolesOfTheSolver) {
   const mpi::Communicator& comm = alone();
   std::mt19937 random(1);
   int holes = 0;
-  for (unsigned trial = 0; trial < 400; ++trial) {
+  for (unsigned trial = 0; trial < 600; ++trial) {
     const std::string text = random_input(random);
     const Config config = parse_config(text, /*file=*/{});
     const Distribution distribution = distribute_on(decompose(config, comm.size()), comm, config);

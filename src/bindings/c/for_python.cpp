@@ -33,6 +33,11 @@ int halolab_python_grid(const halolab_solver* solver, const halolab_input* input
   });
 }
 
+int halolab_python_set_positions(halolab_input* input, const char* key,
+                                 const labels::Positions* positions) {
+  return guarded([&] { find(input)->set_positions(key, *positions); });
+}
+
 int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_t>* numbers) {
   return guarded([&] { *numbers = find(solver)->region_numbers(); });
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "halolab/halolab.h"
-#include "halolab/input/labels/orientation.hpp"
+#include "halolab/input/labels/positions.hpp"
 #include "report.hpp"
 
 // What the Python module needs of the shared library beyond halolab.h. It is not installed, and may
@@ -26,6 +26,9 @@ int halolab_python_agree(const halolab_solver* solver, const halolab_input* inpu
 // Collective if there is an input.
 int halolab_python_grid(const halolab_solver* solver, const halolab_input* input,
                         GridAndTile* found);
+// Sets grid.x_edges or grid.y_edges.
+int halolab_python_set_positions(halolab_input* input, const char* key,
+                                 const labels::Positions* positions);
 // Each cell's region, from 1, or 0 in a free cell. There are none without regions.
 int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_t>* numbers);
 // All that halolab_get_number() and halolab_get_text() give. It lasts until the solver is next

@@ -54,6 +54,10 @@ halolab_tile described(const Box& tile, const Grid& grid) {
           grid.x.lower, grid.y.lower, grid.x.spacing(), grid.y.spacing()};
 }
 
+void write_edges(const Axis& axis, const Range& cells, double* edges) {
+  for (int n = 0; n <= cells.size(); ++n) edges[n] = axis.edge(cells.begin + n);
+}
+
 template <class Value>
 const Value& look_up(const std::map<std::string, Value>& values, const char* key) {
   const auto found = values.find(not_null(key, "the key"));
@@ -127,6 +131,16 @@ int halolab_input_tile(const halolab_input* input, halolab_tile* tile) {
     const Config config = find(input)->config();
     const Box cells = find(input)->tiles(config).tile(comm.rank());
     result(tile) = described(cells, config.grid);
+  });
+}
+
+int halolab_input_edges(const halolab_input* input, double* x, double* y) {
+  return guarded([&] {
+    const Config config = find(input)->config();
+    const Box tile = find(input)->tiles(config).tile(find(input)->comm().rank());
+    const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
+    write_edges(config.grid.x, tile.x, not_null(x, "x"));
+    write_edges(config.grid.y, tile.y, not_null(y, "y"));
   });
 }
 

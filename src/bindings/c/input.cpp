@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
+#include "halolab/field/floating_point.hpp"
 #include "halolab/input/load.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
@@ -68,6 +71,19 @@ bool is_same_type(const std::string& one, const std::string& other) {
   return word(one) == word(other);
 }
 
+// The constants are those of FNV-1a. The shift lets a number's high bits reach the low ones.
+std::uint64_t checksum_of(const labels::Positions& positions) {
+  std::uint64_t sum = 0xcbf29ce484222325;
+  const auto add = [&sum](std::uint64_t bits) {
+    sum = (sum ^ bits) * 0x100000001b3;
+    sum ^= sum >> 32;
+  };
+  for (const double value : positions.values) add(std::bit_cast<std::uint64_t>(value));
+  for (const bool flag : {positions.single_precision, positions.counts_downward, positions.is_list})
+    add(flag ? 1 : 0);
+  return sum;
+}
+
 }  // namespace
 
 void Input::set(const std::string& key, std::string toml) {
@@ -88,6 +104,7 @@ void Input::set(const std::string& key, std::string toml) {
 void Input::erase(const std::string& key) {
   values_.erase(key);
   arrays_.by_name.erase(key);
+  positions_.erase(key);
 }
 
 void Input::set_number(const std::string& key, double number) {
@@ -103,6 +120,8 @@ void Input::set_list(const std::string& key, std::span<const double> numbers) {
     tile_offset_.emplace(numbers.begin(), numbers.end());
     return;
   }
+  if (key == "grid.x_edges" || key == "grid.y_edges")
+    return set_positions(key, {.values = {numbers.begin(), numbers.end()}, .is_list = true});
   if (!key.starts_with("boundary.")) return set(key, fmt::format("[{}]", fmt::join(numbers, ", ")));
   set_array(key, {const_cast<double*>(numbers.data()), sizeof(double), 1, numbers.size(),
                   numbers.size_bytes()});
@@ -122,6 +141,43 @@ void Input::set_array(const std::string& key, const AnyArray& array) {
   arrays_.by_name.emplace(key, copy);
 }
 
+// They may be too many for TOML, so only a comment goes there, for the ranks to compare.
+void Input::set_positions(const std::string& key, labels::Positions positions) {
+  set(key, fmt::format("{{ dataset = {} }} # {} numbers with the checksum {:x}",
+                       as_toml_string(key), positions.values.size(), checksum_of(positions)));
+  positions_.emplace(key, std::make_shared<const labels::Positions>(std::move(positions)));
+}
+
+labels::Positions Input::positions_of(const StoredArray& array) const {
+  const auto found = positions_.find(array.dataset);
+  if (found == positions_.end())
+    throw Error(Fault::input, "must be an expression in s, or a list of the edges");
+  return *found->second;
+}
+
+// `coefficient` stands for both directions. It stays while y has no other k, and is then refused,
+// since k along y would otherwise become 1 without a word.
+void Input::erase_what_is_replaced(const Input& changes) {
+  const auto exclude = [&](const std::string& one, const std::string& other) {
+    if (changes.has(one)) erase(other);
+    if (changes.has(other)) erase(one);
+  };
+  const std::string cells = "equation.coefficient";
+  const std::string cells_y = "equation.coefficient_y";
+  const std::string faces_x = "equation.face_coefficient_x";
+  const std::string faces_y = "equation.face_coefficient_y";
+  const bool has_k_along_y =
+      has(cells_y) || has(faces_y) || changes.has(cells_y) || changes.has(faces_y);
+  if (changes.has(faces_x) && has_k_along_y) erase(cells);
+  if (changes.has(cells) && has(faces_x) && !changes.has(faces_x)) {
+    erase(faces_x);
+    erase(faces_y);
+  }
+  exclude(cells_y, faces_y);
+  exclude("grid.x", "grid.x_edges");
+  exclude("grid.y", "grid.y_edges");
+}
+
 // A value means another thing under another type: a wall at 300 K is no flux of 300.
 Input Input::changed_by(const Input& changes) const {
   Input changed = *this;
@@ -134,7 +190,9 @@ Input Input::changed_by(const Input& changes) const {
     changed.erase(table + ".value");
     changed.erase(table + ".alpha");
   }
+  changed.erase_what_is_replaced(changes);
   for (const auto& [key, value] : changes.values_) changed.set(key, value);
+  changed.positions_.insert(changes.positions_.begin(), changes.positions_.end());
   changed.arrays_.by_name.insert(changes.arrays_.by_name.begin(), changes.arrays_.by_name.end());
   if (changes.tile_offset_) changed.tile_offset_ = changes.tile_offset_;
   return changed;
@@ -160,6 +218,7 @@ bool Input::asks_for_same_tiles(const Input& other) const {
 }
 
 Config Input::config() const {
+  const DefaultFloatingPoint arithmetic(DefaultFloatingPoint::this_thread);
   std::string text = "output.file = ''\ndecomposition.distribute = 'local'\n";
   for (const auto& [key, value] : values_) text += fmt::format("{} = {}\n", toml_key(key), value);
   std::string of_root = text;
@@ -167,7 +226,8 @@ Config Input::config() const {
   Config config;
   mpi::agree(comm(), [&] {
     require_same(text, of_root, comm().rank());
-    config = parse_config(text, /*file=*/{});
+    config = parse_config(text, /*file=*/{}, {},
+                          [this](const StoredArray& array) { return positions_of(array); });
   });
   return config;
 }

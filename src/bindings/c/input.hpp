@@ -23,7 +23,10 @@ class Input {
   void set_list(const std::string& key, std::span<const double> numbers);
   void set_texts(const std::string& key, const std::vector<std::string>& texts);
   void set_array(const std::string& key, const AnyArray& array);
-  // A side or a part whose type changes starts from that type's defaults.
+  // For grid.x_edges and grid.y_edges.
+  void set_positions(const std::string& key, labels::Positions positions);
+  // A side or a part whose type changes starts from that type's defaults, and a key that takes the
+  // place of another removes it.
   Input changed_by(const Input& changes) const;
 
   bool has(const std::string& key) const { return values_.contains(key); }
@@ -43,10 +46,13 @@ class Input {
  private:
   void set(const std::string& key, std::string toml);
   void erase(const std::string& key);
+  void erase_what_is_replaced(const Input& changes);
+  labels::Positions positions_of(const StoredArray& array) const;
 
   std::shared_ptr<const mpi::Communicator> comm_;
   std::map<std::string, std::string> values_;
   GivenArrays arrays_;
+  std::map<std::string, std::shared_ptr<const labels::Positions>> positions_;
   std::optional<std::vector<double>> tile_offset_;  // the one key that differs between ranks
 };
 

@@ -105,6 +105,12 @@ module halolab_c_interface
       type(halolab_tile), intent(out) :: tile
     end function
 
+    integer(c_int) function halolab_input_edges(input, x, y) bind(c)
+      import
+      type(c_ptr), value :: input
+      real(c_double), intent(out) :: x(*), y(*)
+    end function
+
     integer(c_int) function halolab_solver_update(solver, changes) bind(c)
       import
       type(c_ptr), value :: solver, changes

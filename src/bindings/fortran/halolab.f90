@@ -21,7 +21,7 @@ module halolab
     generic :: create => create_alone, create_on_integer, create_on_comm
     generic :: set => set_real, set_integer, set_logical, set_text
     generic :: set => set_reals, set_integers, set_texts, set_array, set_mask
-    procedure :: get_tile
+    procedure :: get_tile, get_edges
     procedure :: destroy => destroy_input
   end type
 
@@ -185,6 +185,21 @@ contains
     type(halolab_tile), intent(out) :: tile
     integer, optional, intent(out) :: stat
     call check(halolab_input_tile(self%handle, tile), stat)
+  end subroutine
+
+  ! Of the tile's cells: cell i reaches from x(i - 1) to x(i).
+  subroutine get_edges(self, x, y, stat)
+    class(halolab_input), intent(in) :: self
+    real(c_double), allocatable, intent(out) :: x(:), y(:)
+    integer, optional, intent(out) :: stat
+    type(halolab_tile) :: tile
+    integer(c_int) :: code
+    code = halolab_input_tile(self%handle, tile)
+    if (code == HALOLAB_SUCCESS) then
+      allocate (x(0:tile%nx), y(0:tile%ny))
+      code = halolab_input_edges(self%handle, x, y)
+    end if
+    call check(code, stat)
   end subroutine
 
   subroutine destroy_input(self, stat)

@@ -2,11 +2,14 @@
 
 #include <pybind11/stl.h>
 
+#include <cstring>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "halolab/error.hpp"
 #include "halolab/input/labels/encoding.hpp"
+#include "halolab/input/labels/positions.hpp"
 #include "placement.hpp"
 
 namespace halolab::bindings {
@@ -40,6 +43,19 @@ labels::Options options_of(const std::optional<std::string>& axes, labels::Selec
   return options;
 }
 
+// `edges` has the bytes of a graded axis's doubles.
+TileAxis tile_axis_of(char name, int cells, double lower, double upper, std::string_view edges,
+                      bool has_default_extent, bool in_degrees, bool was_reversed, int begin,
+                      int end) {
+  Axis axis{cells, lower, upper, std::vector<double>(edges.size() / sizeof(double))};
+  if (axis.is_graded()) std::memcpy(axis.edges.data(), edges.data(), edges.size());
+  return {{name, std::move(axis), has_default_extent, in_degrees, was_reversed}, {begin, end}};
+}
+
+TileAxis faces_of_tile(const TileAxis& axis) {
+  return {labels::faces_of(axis.whole), {axis.cells.begin, axis.cells.end + 1}};
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
 void raise_as_value_error(std::exception_ptr thrown) {
   try {
@@ -61,11 +77,7 @@ void define_labels(py::module_& module) {
   py::class_<labels::Dimension>(module, "Dimension")
       .def(py::init<string, std::int64_t, labels::Coordinate, std::vector<labels::Coordinate>>());
   py::class_<labels::Options>(module, "Options").def(py::init(&options_of));
-  py::class_<TileAxis>(module, "TileAxis")
-      .def(py::init([](char name, int cells, double lower, double upper, bool has_default_extent,
-                       int begin, int end) {
-        return TileAxis{{name, {cells, lower, upper}, has_default_extent}, {begin, end}};
-      }));
+  py::class_<TileAxis>(module, "TileAxis").def(py::init(&tile_axis_of)).def("faces", faces_of_tile);
   py::class_<Placement>(module, "Placement")
       .def_readonly("cuts", &Placement::cuts)
       .def_readonly("reversed", &Placement::reversed)

@@ -113,9 +113,13 @@ py::list grid(Handle solver, Handle input) {
   check_unlocked(
       [&] { return bindings::halolab_python_grid(as_solver(solver), as_input(input), &found); });
   py::list directions;
-  for (const auto& [name, axis, has_default_extent] : found.grid) {
-    const halolab::Range cells = name == 'x' ? found.tile.x : found.tile.y;
-    directions.append(py::make_tuple(name, axis.cells, axis.lower, axis.upper, has_default_extent,
+  for (const halolab::labels::TargetAxis& each : found.grid) {
+    const halolab::Range cells = each.name == 'x' ? found.tile.x : found.tile.y;
+    const auto& [count, lower, upper, edges] = each.axis;
+    const py::bytes graded(reinterpret_cast<const char*>(edges.data()),
+                           edges.size() * sizeof(double));
+    directions.append(py::make_tuple(each.name, count, lower, upper, graded,
+                                     each.has_default_extent, each.in_degrees, each.was_reversed,
                                      cells.begin, cells.end));
   }
   return directions;
@@ -170,6 +174,12 @@ void define_inputs(py::module_& module) {
     const py::buffer_info info = numbers.request();
     check(halolab_set_list(as_input(input), key, static_cast<const double*>(info.ptr),
                            static_cast<int>(info.size)));
+  });
+  module.def("set_positions", [](Handle input, const char* key,
+                                 const halolab::labels::Coordinate& coordinate, bool is_list) {
+    const halolab::labels::Positions positions{coordinate.values, coordinate.single_precision,
+                                               counts_downward(coordinate), is_list};
+    check(bindings::halolab_python_set_positions(as_input(input), key, &positions));
   });
   module.def("set_texts", [](Handle input, const char* key, const std::vector<std::string>& texts) {
     std::vector<const char*> pointers;

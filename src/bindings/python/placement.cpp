@@ -17,8 +17,13 @@ bool is_split(const TileAxis& axis) { return axis.cells.size() != axis.whole.axi
 TileAxis on_its_own(const TileAxis& axis) {
   if (!is_split(axis)) return axis;
   const Axis& whole = axis.whole.axis;
-  const Axis own{axis.cells.size(), whole.edge(axis.cells.begin), whole.edge(axis.cells.end)};
-  return {{axis.whole.name, own, /*has_default_extent=*/false}, {0, own.cells}};
+  const auto [begin, end] = axis.cells;
+  labels::TargetAxis own = axis.whole;
+  own.axis = {end - begin, whole.edge(begin), whole.edge(end)};
+  if (whole.is_graded())
+    own.axis.edges.assign(whole.edges.begin() + begin, whole.edges.begin() + end + 1);
+  own.has_default_extent = false;
+  return {own, {0, end - begin}};
 }
 
 Placement placement_of(const Dimensions& dimensions, const std::vector<TileAxis>& tile,
@@ -53,7 +58,8 @@ void require_right_tile(const Dimensions& dimensions, const labels::AxisMapping&
   const double sign = labels::counts_downward(coordinate) ? -1.0 : 1.0;
   const auto is_in_place = [&](int cell) {
     const double position = sign * coordinate.values[mapping.index(cell)];
-    return std::abs(position - grid.centre(axis.cells.begin + cell)) <= 0.51 * grid.spacing();
+    const int in_grid = axis.cells.begin + cell;
+    return std::abs(position - grid.centre(in_grid)) <= 0.51 * grid.width(in_grid);
   };
   if (is_in_place(0) && is_in_place(mapping.length - 1)) return;
   throw Error(Fault::input,

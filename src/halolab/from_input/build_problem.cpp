@@ -44,6 +44,11 @@ Blame blame_input(const FieldBuilder& builder) {
     const FieldInput& input = input_of(builder.config, refusal);
     const std::optional<CellValue>& cell = refusal.cell;
     if (!cell || std::isfinite(cell->value)) return input.origin + ": " + refusal.fault;
+    for (const Along along : both_directions) {
+      if (refusal.term == face_coefficient_of(along))
+        return input.origin + ": " +
+               with_cause(refusal.fault, builder, input, cell->i, cell->j, along);
+    }
     return input.origin + ": " +
            with_cause(refusal.fault, builder, input, cell->i, cell->j, refusal.side);
   };

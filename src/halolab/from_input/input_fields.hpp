@@ -43,5 +43,8 @@ std::vector<double> centres_of(const Axis& axis, const Range& range);
 // It is `fault`, unless a missing value is the cause, which it then names with the way out.
 std::string with_cause(const std::string& fault, const FieldBuilder& builder,
                        const FieldInput& input, int i, int j, std::optional<Side> side = {});
+// The same for face (i, j) of those that a line along this direction crosses.
+std::string with_cause(const std::string& fault, const FieldBuilder& builder,
+                       const FieldInput& input, int i, int j, Along along);
 
 }  // namespace halolab

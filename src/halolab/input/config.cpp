@@ -18,16 +18,10 @@ std::optional<int> tile_count(std::string_view text) {
   return count;
 }
 
-// A cell around each edge, from centre to centre.
-Axis around_edges(const Axis& axis) {
-  const double lower = axis.lower - axis.width(0) / 2;
-  const double upper = axis.upper + axis.width(axis.cells - 1) / 2;
-  Axis around{axis.cells + 1, lower, upper};
-  if (!axis.is_graded()) return around;
-  around.edges.push_back(lower);
-  for (int n = 0; n < axis.cells; ++n) around.edges.push_back(axis.centre(n));
-  around.edges.push_back(upper);
-  return around;
+labels::TargetAxis target_along(const Config& config, Along along) {
+  const AxisInput& input = component(config.axis_inputs, along);
+  return {name(along).front(), component(config.grid, along), input.is_default,
+          config.coordinates == Coordinates::spherical, input.was_reversed};
 }
 
 }  // namespace
@@ -37,18 +31,18 @@ std::string StoredArray::title() const {
 }
 
 labels::Target target_of(const Config& config) {
-  return {{'y', config.grid.y, config.has_default_y}, {'x', config.grid.x, config.has_default_x}};
+  return {target_along(config, Along::y), target_along(config, Along::x)};
 }
 
 labels::Target target_of(const Config& config, Along along) {
   labels::Target target = target_of(config);
-  Axis& axis = target[along == Along::x ? 1 : 0].axis;
-  axis = around_edges(axis);
+  labels::TargetAxis& crossed = along == Along::x ? target.back() : target.front();
+  crossed = labels::faces_of(crossed);
   return target;
 }
 
 labels::Target target_of(const Config& config, Side side) {
-  return {target_of(config)[offset(side).x != 0 ? 0 : 1]};
+  return {target_along(config, across(direction_of(side)))};
 }
 
 Outline Config::outline() const {

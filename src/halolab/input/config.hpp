@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,7 +13,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/exchange/options.hpp"
-#include "halolab/input/labels/orientation.hpp"
+#include "halolab/input/labels/positions.hpp"
 #include "halolab/input/workload_config.hpp"
 #include "halolab/mesh/grid.hpp"
 #include "halolab/mpi/communicator.hpp"
@@ -40,6 +41,10 @@ struct StoredArray {
   // As in `the dataset "k" of rock.nc`.
   std::string title() const;
 };
+
+// Gets at the array that grid.x_edges or grid.y_edges names: a dataset for the program, and a
+// caller's own for the bindings.
+using PositionReader = std::function<labels::Positions(const StoredArray&)>;
 
 inline constexpr std::string_view advice_on_other_formats =
     "halolab reads HDF5 and NetCDF-4, and the table under \"Other formats\" in docs/data.md has "
@@ -140,12 +145,18 @@ struct CheckpointConfig {
   double every_seconds = 0.0;
 };
 
+// Where a direction of the grid came from.
+struct AxisInput {
+  bool is_default = true;  // the input leaves it at 0 to 1
+  std::optional<StoredArray> positions{};
+  bool was_reversed = false;  // those run against the grid
+};
+
 // A checked input file, with its defaults filled in.
 struct Config {
   std::filesystem::path file;  // empty if a caller set the keys
   Grid grid;
-  bool has_default_x = true;  // the input leaves out grid.x
-  bool has_default_y = true;
+  PerDirection<AxisInput> axis_inputs;
   Coordinates coordinates = Coordinates::planar;
   double radius = 1.0;
   Constants constants;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "halolab/input/expression.hpp"
 
@@ -25,55 +26,75 @@ std::vector<double> edges_of_formula(const Entry& entry, int cells, Constants co
   return values;
 }
 
-std::vector<double> edges_of_list(const Entry& entry, int cells) {
-  const std::vector<Entry> elements = entry.elements(R"([0, 0.1, 0.5, 1], or "s^2")");
-  if (std::ssize(elements) != cells + 1) {
-    entry.refuse(
-        fmt::format("must have {} edges for {} cells, not {}", cells + 1, cells, elements.size()));
-  }
+std::vector<double> edges_of_list(const Entry& entry) {
   std::vector<double> values;
-  values.reserve(elements.size());
-  for (const Entry& element : elements) values.push_back(element.real());
+  for (const Entry& element : entry.elements(R"([0, 0.1, 0.5, 1], or "s^2")"))
+    values.push_back(element.real());
   return values;
 }
 
-Axis read_edges(const Entry& entry, int cells, const Config& config) {
+void read_edges(const Entry& entry, Along along, int cells, const PositionReader& read_positions,
+                Config& config) {
   if (cells > max_graded_cells)
     entry.refuse(fmt::format("can grade at most {} cells, not {}", max_graded_cells, cells));
-  return Axis::between(entry.is_text() ? edges_of_formula(entry, cells, config.constants)
-                                       : edges_of_list(entry, cells));
+  AxisInput& input = component(config.axis_inputs, along);
+  labels::Positions positions{.is_list = true};
+  if (entry.is_table()) {
+    input.positions = read_stored_array(entry, {"file", "dataset"}, config);
+    positions = blamed_on(entry.origin(), [&] { return read_positions(*input.positions); });
+  } else {
+    positions.values =
+        entry.is_text() ? edges_of_formula(entry, cells, config.constants) : edges_of_list(entry);
+  }
+  labels::TargetAxis target{.name = name(along).front(),
+                            .axis = {cells},
+                            .in_degrees = config.coordinates == Coordinates::spherical};
+  blamed_on(entry.origin(), [&] { labels::lay_cells(std::move(positions), target); });
+  entry.enforce(validate_axis(entry.path(), target.axis));
+  component(config.grid, along) = std::move(target.axis);
+  input.is_default = false;
+  input.was_reversed = target.was_reversed;
 }
 
-// Returns whether the input leaves the extent at 0 to 1.
-bool read_axis(const Entry& table, Along along, int cells, Config& config) {
+void read_axis(const Entry& table, Along along, int cells, const PositionReader& read_positions,
+               Config& config) {
   const std::string key(name(along));
-  Axis& axis = component(config.grid, along);
   const bool has_no_extent = table[key].is_default();
   if (const Entry graded = table[key + "_edges"]) {
     if (!has_no_extent)
       graded.refuse(fmt::format("takes the place of grid.{}, so give only one of them", key));
     table.erase(key);
-    axis = read_edges(graded, cells, config);
-    graded.enforce(validate_axis(graded.path(), axis));
-    return false;
+    return read_edges(graded, along, cells, read_positions, config);
   }
+  Axis& axis = component(config.grid, along);
   const bool is_sphere = config.coordinates == Coordinates::spherical;
   if (is_sphere && has_no_extent)
     along == Along::x ? table.set(key, 0.0, 360.0) : table.set(key, -90.0, 90.0);
   const auto ends = table[key].elements("[0.0, 1.0]", 2);
   axis = {cells, ends[0].real(), ends[1].real()};
   table[key].enforce(validate_axis(table[key].path(), axis));
-  return has_no_extent && !is_sphere;
+  component(config.axis_inputs, along).is_default = has_no_extent && !is_sphere;
 }
 
 }  // namespace
 
-void read_grid(const Entry& table, Config& config) {
+void read_grid(const Entry& table, const PositionReader& read_positions, Config& config) {
   const auto cells = table["cells"].elements("[512, 256]", 2);
   config.coordinates = table["geometry"].choice<Coordinates>();
   config.radius = table["radius"].real();
-  config.has_default_x = read_axis(table, Along::x, read_count(cells[0]), config);
-  config.has_default_y = read_axis(table, Along::y, read_count(cells[1]), config);
+  read_axis(table, Along::x, read_count(cells[0]), read_positions, config);
+  read_axis(table, Along::y, read_count(cells[1]), read_positions, config);
+}
+
+void enforce_geometry(const Entry& root, const Config& config) {
+  auto error =
+      validate_coordinates(config.grid, config.boundaries, config.coordinates, config.radius);
+  // An axis of equal cells does not tell that it was given by its edges.
+  for (const Along along : both_directions) {
+    const Entry graded = root["grid"][fmt::format("{}_edges", name(along))];
+    if (error && graded && error->key + "_edges" == graded.path()) error->key = graded.path();
+  }
+  root.enforce(error);
 }
 
 }  // namespace halolab

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -51,10 +52,20 @@ void refuse_unknown_keys(const Entry& table, const std::string& kind) {
   }
 }
 
+void broadcast(const mpi::Communicator& comm, labels::Positions& positions) {
+  std::array<int, 3> header{static_cast<int>(positions.values.size()),
+                            positions.single_precision ? 1 : 0, positions.counts_downward ? 1 : 0};
+  comm.broadcast(header.data(), header.size(), MPI_INT);
+  positions.values.resize(header[0]);
+  positions.single_precision = header[1] != 0;
+  positions.counts_downward = header[2] != 0;
+  comm.broadcast(positions.values.data(), header[0], MPI_DOUBLE);
+}
+
 }  // namespace
 
 Config parse_config(std::string_view text, const std::filesystem::path& file,
-                    const Overrides& overrides) {
+                    const Overrides& overrides, const PositionReader& read_positions) {
   const std::string file_name = file.string();
   if (text.size() > max_input_bytes) {
     throw Error(Fault::input,
@@ -71,7 +82,7 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   refuse_unknown_keys(root, "");
   add_defaults(document);
   read_constants(root["constants"], config.constants);
-  read_problem(root, config);
+  read_problem(root, read_positions, config);
   read_run(root, config);
   read_workload(root, config);
   refuse_idle_names(root, "constants", constants_in_file);
@@ -80,15 +91,28 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
   return config;
 }
 
-Config load_config(const std::filesystem::path& file, const Overrides& overrides) {
-  return parse_config(read_input(file), file, overrides);
+Config load_config(const std::filesystem::path& file, const Overrides& overrides,
+                   const PositionReader& read_positions) {
+  return parse_config(read_input(file), file, overrides, read_positions);
 }
 
 Config load_config(const mpi::Communicator& comm, const std::filesystem::path& file,
-                   const Overrides& overrides) {
+                   const Overrides& overrides, const PositionReader& read_positions) {
   const std::string text = mpi::root_text(comm, [&] { return read_input(file); });
   Config config;
-  mpi::agree(comm, [&] { config = parse_config(text, file, overrides); });
+  std::array<labels::Positions, both_directions.size()> read;  // in the order that they are needed
+  std::size_t next = 0;
+  mpi::on_root(comm, [&] {
+    config = parse_config(text, file, overrides, [&](const StoredArray& array) {
+      return read.at(next++) = read_positions(array);
+    });
+  });
+  for (labels::Positions& positions : read) broadcast(comm, positions);
+  mpi::agree(comm, [&] {
+    if (comm.rank() == 0) return;
+    config =
+        parse_config(text, file, overrides, [&](const StoredArray&) { return read.at(next++); });
+  });
   return config;
 }
 

@@ -114,8 +114,7 @@ void read_boundary(const Entry& root, Config& config) {
   // The types come first, since a wrong pair of them would explain any other fault of a side.
   for (const Side side : edges)
     config.boundaries[side].type = table[name(side)]["type"].choice<BoundaryType>();
-  root.enforce(
-      validate_coordinates(config.grid, config.boundaries, config.coordinates, config.radius));
+  enforce_geometry(root, config);
   root.enforce(validate_rings(config.boundaries));
   for (const Side side : edges) {
     if (has_no_area(config.grid, config.coordinates, side))
@@ -159,8 +158,8 @@ void refuse_shared_names(const Entry& root, const Config& config) {
 
 }  // namespace
 
-void read_problem(const Entry& root, Config& config) {
-  read_grid(root["grid"], config);
+void read_problem(const Entry& root, const PositionReader& read_positions, Config& config) {
+  read_grid(root["grid"], read_positions, config);
   read_data(root["data"], config);
   read_equation(root["equation"], config);
   read_boundary(root, config);

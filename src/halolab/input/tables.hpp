@@ -16,8 +16,10 @@ void refuse_idle_names(const Entry& root, std::string_view table,
 
 // Reads [grid], [data], [equation], [boundary], [regions] and [points]. `config` comes with its
 // file and its constants.
-void read_problem(const Entry& root, Config& config);
-void read_grid(const Entry& table, Config& config);
+void read_problem(const Entry& root, const PositionReader& read_positions, Config& config);
+void read_grid(const Entry& table, const PositionReader& read_positions, Config& config);
+// For a config that has its grid and the types of its sides.
+void enforce_geometry(const Entry& root, const Config& config);
 
 // Reads the other tables, which say how the problem is solved and saved.
 void read_run(const Entry& root, Config& config);
@@ -31,6 +33,9 @@ inline constexpr std::int64_t most_iterations = 1'000'000'000'000'000;
 // These read the kinds of value that several tables have.
 int read_count(const Entry& entry);
 std::filesystem::path read_path(const Entry& entry);
+// `keys` are those that the table may have.
+StoredArray read_stored_array(const Entry& table, const std::vector<std::string>& keys,
+                              const Config& config);
 // The config must have its file, its constants and its data.
 FieldInput read_field(const Entry& entry, const Config& config);
 

@@ -22,12 +22,13 @@ labels::Options read_array_options(const Entry& table) {
   return options;
 }
 
-StoredArray read_stored_array(const Entry& table, const Config& config) {
-  const std::vector<std::string> known{"file",   "dataset", "axes",
-                                       "select", "missing", "coordinates"};
+}  // namespace
+
+StoredArray read_stored_array(const Entry& table, const std::vector<std::string>& keys,
+                              const Config& config) {
   for (const std::string& key : table.keys()) {
-    if (std::find(known.begin(), known.end(), key) == known.end()) {
-      table[key].refuse("unknown key; " + suggestion(key, known));
+    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+      table[key].refuse("unknown key; " + suggestion(key, keys));
     }
   }
   StoredArray array;
@@ -49,8 +50,6 @@ StoredArray read_stored_array(const Entry& table, const Config& config) {
   return array;
 }
 
-}  // namespace
-
 int read_count(const Entry& entry) {
   return static_cast<int>(entry.integer(1, max_cells_per_axis));
 }
@@ -62,7 +61,11 @@ std::filesystem::path read_path(const Entry& entry) {
 }
 
 FieldInput read_field(const Entry& entry, const Config& config) {
-  if (entry.is_table()) return {read_stored_array(entry, config), entry.origin()};
+  if (entry.is_table()) {
+    const std::vector<std::string> keys{"file",   "dataset", "axes",
+                                        "select", "missing", "coordinates"};
+    return {read_stored_array(entry, keys, config), entry.origin()};
+  }
   if (entry.is_text()) {
     const Expression expression =
         blamed_on(entry.origin(), [&] { return expression_in(config, entry.text()); });

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 
@@ -82,11 +83,13 @@ std::optional<hdf5::Space> part_selected(const hdf5::Dataset& dataset,
   return part;
 }
 
-// This drops the remarks, which inspect() has made already.
+// inspect() has checked the coordinates, and made the remarks.
 labels::Orientation orientation_of(const FoundDataset& found, const StoredArray& array,
                                    const labels::Target& target) {
   Remarks ignored;
-  return labels::orient(labels_of(found.dataset), target, array.options, ignored);
+  labels::Options options = array.options;
+  options.checks_coordinates = false;
+  return labels::orient(labels_of(found.dataset), target, options, ignored);
 }
 
 // What HDF5 says of a file that is half written, such as "bad object header", helps nobody.
@@ -108,6 +111,17 @@ void with_dataset(const StoredArray& array, const std::function<void(const Found
     throw Error(Fault::input,
                 fmt::format("cannot read {}: {}", array.title(), likely_cause(array.file, error)));
   }
+}
+
+void require_line(const hdf5::Shape& shape) {
+  const auto is_long = [](hsize_t length) { return length > 1; };
+  if (!shape.empty() && std::ranges::count_if(shape, is_long) <= 1 && std::ranges::min(shape) > 0 &&
+      std::ranges::max(shape) <= hsize_t{max_graded_cells} + 1)
+    return;
+  throw Error(
+      Fault::input,
+      fmt::format("its shape is ({}), and the grid needs one dimension, of edges or centres",
+                  fmt::join(shape, ", ")));
 }
 
 class DatasetReader final : public ArrayReader {
@@ -172,6 +186,31 @@ Remarks inspect(const StoredArray& array, const labels::Target& target) {
   }
   for (std::string& warning : remarks.warnings) warning.insert(0, array.title() + ": ");
   return remarks;
+}
+
+labels::Positions read_positions(const StoredArray& array) {
+  labels::Positions positions;
+  with_dataset(array, [&](const FoundDataset& found) {
+    const hdf5::Shape shape = hdf5::shape_of(found.dataset);
+    require_line(shape);
+    const labels::Encoding encoding = encoding_of(found);
+    Remarks ignored;
+    inspect_sources(found, encoding, ignored);
+    require_written(found.dataset, std::nullopt, gaps_are_missing(found.dataset, encoding));
+    hdf5::read_block(found.dataset, hdf5::Shape(shape.size(), 0), shape, positions.values);
+    for (std::size_t n = 0; n < positions.values.size(); ++n) {
+      double& value = positions.values[n];
+      if (encoding.is_missing(value)) {
+        throw Error(Fault::input, fmt::format("its element {} is {}, and the grid needs them all",
+                                              n, encoding.why_missing(value)));
+      }
+      value = encoding.unpacked(value);
+    }
+    const labels::Coordinate coordinate = describe_coordinate(found.dataset);
+    positions.single_precision = coordinate.single_precision;
+    positions.counts_downward = labels::counts_downward(coordinate);
+  });
+  return positions;
 }
 
 std::vector<std::filesystem::path> files_behind(const StoredArray& array) {

@@ -18,6 +18,9 @@ Remarks inspect(const StoredArray& array, const labels::Target& target);
 // The reader that the program gives to build_problem().
 const ArrayReader& datasets();
 
+// The PositionReader that the program gives to load_config().
+labels::Positions read_positions(const StoredArray& array);
+
 // The files that reading the array depends on, as far as they can be found. It does not throw.
 std::vector<std::filesystem::path> files_behind(const StoredArray& array);
 

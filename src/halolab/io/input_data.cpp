@@ -60,8 +60,12 @@ io::Remarks inspect_data(const Config& config) {
 
 std::vector<std::filesystem::path> files_read(const Config& config) {
   std::set<std::filesystem::path> files{config.file};
-  for (const DataInput& input : data_inputs(config)) {
-    for (const auto& file : io::files_behind(input.array)) files.insert(file);
+  const auto add = [&files](const StoredArray& array) {
+    for (const auto& file : io::files_behind(array)) files.insert(file);
+  };
+  for (const DataInput& input : data_inputs(config)) add(input.array);
+  for (const Along along : both_directions) {
+    if (const auto& positions = component(config.axis_inputs, along).positions) add(*positions);
   }
   return {files.begin(), files.end()};
 }

@@ -7,6 +7,7 @@ program solve
   integer, parameter :: nx = 37, ny = 24
   double precision, target :: f(nx, ny), k(nx, ny), u(0:nx + 1, 0:ny + 1), right
   double precision :: along_x(nx + 1, ny), along_y(nx, ny + 1)
+  double precision, allocatable :: x(:), y(:)
   integer, target :: wide(2 * (nx + 2), ny + 2)
   complex, target :: waves(nx + 2, ny + 2)
   logical, target :: wet(nx + 2, ny + 2)
@@ -59,6 +60,19 @@ program solve
   call solver%update(input)
   call solver%solve(f, u(1:nx, 1:ny))
   if (any((abs(u(1:nx, 1:ny) - 7) < 1d-12) .neqv. k > 500)) error stop 8
+
+  call input%set("grid.cells", [nx, ny])
+  call input%set("grid.x_edges", [(i * i, i=0, nx)])
+  call input%get_edges(x, y)
+  if (any(nint(x) /= [(i * i, i=0, nx)]) .or. abs(y(ny / 2) - 0.5d0) > 1d-15) error stop 11
+  call input%create()
+  call input%set("grid.x_edges", x)
+  call input%set("equation.face_coefficient_x", 2 + 0 * along_x)
+  call input%set("equation.face_coefficient_y", 2 + 0 * along_y)
+  call solver%update(input)
+  call solver%solve(f, u(1:nx, 1:ny))
+  call solver%get_fluxes(along_x, along_y)
+  if (abs(along_x(2, 1) - (u(1, 1) - u(2, 1))) > 1d-9 * abs(along_x(2, 1))) error stop 12
 
   call ring%create()
   call ring%set("grid.cells", [nx, ny])

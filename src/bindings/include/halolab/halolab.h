@@ -41,7 +41,8 @@ typedef struct halolab_array {
 } halolab_array;
 
 /* A rank's cells: nx by ny, from cell (i, j) of the grid, whose centre is at
- * (x0 + (i + 0.5) * dx, y0 + (j + 0.5) * dy). */
+ * (x0 + (i + 0.5) * dx, y0 + (j + 0.5) * dy). Of graded cells, dx and dy are the means:
+ * see halolab_input_edges. */
 typedef struct halolab_tile {
   int i;
   int j;
@@ -64,21 +65,26 @@ int halolab_input_destroy(halolab_input* input);
 /* These copy their value. It is checked when a solver or an exchange is made. */
 int halolab_set_number(halolab_input* input, const char* key, double number);
 int halolab_set_text(halolab_input* input, const char* key, const char* text);
-/* Such as grid.cells, or a value for each of the tile's faces along a side. */
+/* Such as grid.cells, the whole grid's x_edges, or a value for each of the tile's faces along a
+ * side. */
 int halolab_set_list(halolab_input* input, const char* key, const double* numbers, int count);
 /* A list of expressions, such as {"0", "2*pi"} for grid.x. */
 int halolab_set_texts(halolab_input* input, const char* key, const char* const* texts, int count);
-/* A double for each cell of the tile. A region's `where` may have a byte a cell instead. */
+/* A double for each cell of the tile, or for a face coefficient, each of its faces, as in
+ * halolab_get_fluxes. A region's `where` may have a byte a cell instead. */
 int halolab_set_array(halolab_input* input, const char* key, const halolab_array* array);
 
 /* Collective. It follows from grid, decomposition, and which sides are periodic. */
 int halolab_input_tile(const halolab_input* input, halolab_tile* tile);
+/* Collective. The edges of that tile's cells: nx + 1 along x, and ny + 1 along y. */
+int halolab_input_edges(const halolab_input* input, double* x, double* y);
 
 /* ---- Solvers. One keeps what it needs of its input. */
 
 int halolab_solver_create(const halolab_input* input, halolab_solver** solver);
 /* Collective. `changes` has only the keys that change. A side or a part that gets another type
- * loses its old value and alpha. If it fails, the solver stays as it was. */
+ * loses its old value and alpha, and a key removes the one whose place it takes. If it fails, the
+ * solver stays as it was. */
 int halolab_solver_update(halolab_solver* solver, const halolab_input* changes);
 int halolab_solver_destroy(halolab_solver* solver);
 int halolab_solver_tile(const halolab_solver* solver, halolab_tile* tile);

@@ -116,21 +116,26 @@ def cells_of(values: Field) -> tuple[int, int]:
     return cells
 
 
-def cut_and_flip(values: Any, axes: Sequence[TileAxis]) -> tuple[Any, tuple[slice, ...],
-                                                                 _native.Placement]:
+def cut_and_flip(values: Any, axes: Sequence[TileAxis],
+                 faces_along: str = "") -> tuple[Any, tuple[slice, ...], _native.Placement]:
     """The tile's part of the array, with all its dimensions, and the index that rights it."""
     array, dimensions, options = described(values)
-    placement = _native.place(dimensions, [_native.TileAxis(*axis) for axis in axes], options)
+    tile = [_native.TileAxis(*axis).faces() if axis.name == faces_along else _native.TileAxis(*axis)
+            for axis in axes]
+    placement = _native.place(dimensions, tile, options)
     part = array.values[tuple(slice(*cut) for cut in placement.cuts)]
     flips = tuple(slice(None, None, -1 if backward else 1) for backward in placement.reversed)
     return part, flips, placement
 
 
-def on_tile(values: Any, axes: Sequence[TileAxis],
-            is_mask: bool = False) -> tuple[NDArray[Any], list[str]]:
-    """A labelled array as a plain one for these directions of the tile, and any warnings."""
-    part, flips, placement = cut_and_flip(values, axes)
-    shape = tuple(axis.end - axis.begin for axis in axes)
+def on_tile(values: Any, axes: Sequence[TileAxis], is_mask: bool = False,
+            faces_along: str = "") -> tuple[NDArray[Any], list[str]]:
+    """A labelled array as a plain one for these directions of the tile, and any warnings.
+
+    Along the direction that `faces_along` names, it has a value for each edge.
+    """
+    part, flips, placement = cut_and_flip(values, axes, faces_along)
+    shape = tuple(axis.end - axis.begin + (axis.name == faces_along) for axis in axes)
     cells = plain(part[flips].squeeze(), is_mask)
     cells = cells.reshape(shape[::-1]).T if placement.transposed else cells.reshape(shape)
     if isinstance(values, Array) and values.missing is not None:

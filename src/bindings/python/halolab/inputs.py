@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from halolab import _native
-from halolab.arrays import blamed_on, is_labelled, on_tile, plain
+from halolab.arrays import blamed_on, is_labelled, is_xarray, on_tile, plain
+from halolab.attributes import coordinate_of
 from halolab.keywords import PREFIXES, Communicator
 from halolab.tiles import Tile
 
@@ -16,6 +17,8 @@ Remarks = dict[str, list[str]]
 """Warnings about arrays, by their keys."""
 
 YES_OR_NO = ("exchange.gpu_aware", "equation.remove_mean")
+EDGES = ("grid.x_edges", "grid.y_edges")
+FACES_ALONG = {"equation.face_coefficient_x": "x", "equation.face_coefficient_y": "y"}
 FIELDS = re.compile(r"(equation|regions|data|boundary)\.")
 MASKS = re.compile(r"regions\..*\.where", re.DOTALL)
 
@@ -55,6 +58,21 @@ def keys_of(keywords: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         yield from flattened(PREFIXES[keyword] + keyword, value)
 
 
+def set_edges(handle: int, key: str, value: Any) -> None:
+    """An xarray is read as a dataset is, and any other array as a list."""
+    with blamed_on(key):
+        numbers = plain(value)
+        if numbers.ndim != 1:
+            raise ValueError(f"must have one dimension, not the shape {numbers.shape}")
+        if is_xarray(value):
+            with _native.DefaultFloatingPoint():
+                coordinate = coordinate_of(value, value.dims[0])
+        else:
+            is_single = getattr(value, "dtype", None) == np.float32
+            coordinate = _native.Coordinate("", numbers.tolist(), is_single, "", "", "", "", False)
+    _native.set_positions(handle, key, coordinate, not is_xarray(value))
+
+
 def set_key(handle: int, key: str, value: Any) -> None:
     if isinstance(value, str) or key in YES_OR_NO:
         return _native.set_text(handle, key, str(value))
@@ -62,6 +80,8 @@ def set_key(handle: int, key: str, value: Any) -> None:
         with blamed_on(key):
             texts = [item if isinstance(item, str) else repr(float(item)) for item in value]
         return _native.set_texts(handle, key, texts)
+    if key in EDGES:
+        return set_edges(handle, key, value)
     with blamed_on(key):
         array = plain(value, is_mask=bool(MASKS.fullmatch(key)))
     if array.ndim == 0:
@@ -74,23 +94,30 @@ def set_labelled(handle: int, key: str, value: Any, tile: Tile) -> list[str]:
     if key.startswith("boundary."):
         axes = [tile.y if key.split(".")[1] in ("left", "right") else tile.x]
     with blamed_on(key):
-        cells, warnings = on_tile(value, axes, is_mask=bool(MASKS.fullmatch(key)))
+        cells, warnings = on_tile(value, axes, bool(MASKS.fullmatch(key)), FACES_ALONG.get(key, ""))
     set_key(handle, key, cells)
     return warnings
 
 
-def set_keys(handle: int, keywords: Mapping[str, Any], solver: int) -> Remarks:
+def set_keys(handle: int, keywords: Mapping[str, Any], solver: int, needs_grid: bool) -> Remarks:
     """Labelled arrays come last, since they need the grid that the other keys give."""
-    labelled = {}
+    fields, labelled = {}, {}
     remarks: Remarks = {}
     with together(solver, handle):
         for key, value in keys_of(keywords):
             remarks[key] = []
-            if FIELDS.match(key) and is_labelled(value):
-                labelled[key], value = value, np.empty((0, 0))
+            if FIELDS.match(key):
+                fields[key] = value
+                if is_labelled(value):
+                    labelled[key], value = value, np.empty((0, 0))
+            needs_grid = needs_grid or key in EDGES and is_xarray(value)
             set_key(handle, key, value)
+    if not (needs_grid or labelled):
+        return remarks
     tile = Tile.of(solver, handle)
     with together(solver, handle):
+        if tile.was_reversed:  # which leaves the direction of a bare array in doubt
+            labelled |= {key: value for key, value in fields.items() if np.ndim(value) > 0}
         for key, value in labelled.items():
             remarks[key] = set_labelled(handle, key, value, tile)
     return remarks
@@ -108,12 +135,16 @@ def fortran_handle(comm: Communicator) -> int:
 
 
 @contextmanager
-def input_of(keywords: Mapping[str, Any], comm: Communicator | None = None,
-             solver: int = 0) -> Iterator[tuple[int, Remarks]]:
-    """The handle of an input with these keywords, for a communicator or to update a solver."""
+def input_of(keywords: Mapping[str, Any], comm: Communicator | None = None, solver: int = 0,
+             needs_grid: bool = False) -> Iterator[tuple[int, Remarks]]:
+    """The handle of an input with these keywords, for a communicator or to update a solver.
+
+    Finding the grid takes time, so it is done only where the keywords need it, or `needs_grid`.
+    Ranks always find it, since another's keywords may need it.
+    """
     handle = (_native.input_create_alone() if comm is None
               else _native.input_create(fortran_handle(comm)))
     try:
-        yield handle, set_keys(handle, keywords, solver)
+        yield handle, set_keys(handle, keywords, solver, needs_grid or comm is not None)
     finally:
         _native.input_destroy(handle)

@@ -21,12 +21,17 @@ class Grid(TypedDict, total=False):
     cells: tuple[int | str, int | str]
     x: tuple[float | str, float | str]
     y: tuple[float | str, float | str]
+    x_edges: ArrayLike | str | None
+    y_edges: ArrayLike | str | None
     geometry: str
+    radius: float | str
 
 
 class Equation(TypedDict, total=False):
     coefficient: Field
     coefficient_y: Field | None
+    face_coefficient_x: Field | None
+    face_coefficient_y: Field | None
     reaction: Field
     face_mean: str
     remove_mean: bool | str | None

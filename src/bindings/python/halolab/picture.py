@@ -1,6 +1,5 @@
 """The walls in a picture of u. They are lines, so that no scaling of the image can drop one."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -12,18 +11,21 @@ MOST_BLOCKS = 512  # a side: about the pixels of a figure, which bounds the numb
 LEAST_CELLS_TO_LOSE = 128  # a side: with fewer, every cell is some pixels wide
 
 
-def outline(numbers: NDArray[Any], extent: tuple[float, float, float, float]) -> Doubles:
+def block_starts(edges: Doubles) -> NDArray[np.intp]:
+    """The first cell of each block. Only cells that are narrower than a block are joined."""
+    in_blocks = (edges - edges[0]) * (MOST_BLOCKS / (edges[-1] - edges[0]))
+    enters_block = np.diff(np.floor(in_blocks[:-1]), prepend=-1) > 0
+    return np.flatnonzero(enters_block | (np.diff(in_blocks) > 0.99))
+
+
+def outline(numbers: NDArray[Any], x: Doubles, y: Doubles) -> Doubles:
     """The x and y of a line between unlike numbers, with NaN where it breaks off.
 
-    The cells of a large field are joined into blocks, each with the largest of their numbers.
+    Narrow cells are joined into blocks, each with the largest of their numbers.
     """
-    edges = []
-    for axis, (lower, upper) in enumerate([extent[2:], extent[:2]]):
-        cells = numbers.shape[axis]
-        starts = np.arange(0, cells, math.ceil(cells / MOST_BLOCKS))
-        numbers = np.maximum.reduceat(numbers, starts, axis)
-        edges.append(lower + (upper - lower) * np.append(starts, cells) / cells)
-    y, x = edges
+    columns, rows = block_starts(x), block_starts(y)
+    numbers = np.maximum.reduceat(np.maximum.reduceat(numbers, rows, 0), columns, 1)
+    x, y = np.append(x[columns], x[-1]), np.append(y[rows], y[-1])
     padded = np.pad(numbers, 1)
     j, i = np.nonzero(padded[1:-1, 1:] != padded[1:-1, :-1])
     upright = [[x[i], x[i], x[i] * np.nan], [y[j], y[j + 1], y[j] * np.nan]]
@@ -34,9 +36,11 @@ def outline(numbers: NDArray[Any], extent: tuple[float, float, float, float]) ->
 
 
 def outline_walls(ax: Any, u: Doubles, regions: NDArray[np.int16] | None,
-                  extent: tuple[float, float, float, float]) -> None:
+                  x: Doubles, y: Doubles) -> None:
     style = {"linewidth": 1, "scalex": False, "scaley": False}
-    if max(u.shape) >= LEAST_CELLS_TO_LOSE and (holes := np.isnan(u)).any():
-        ax.plot(*outline(holes, extent), color=ax.get_facecolor(), **style)
+    may_lose_cells = any(np.ptp(edges) >= LEAST_CELLS_TO_LOSE * np.diff(edges).min()
+                         for edges in (x, y))
+    if may_lose_cells and (holes := np.isnan(u)).any():
+        ax.plot(*outline(holes, x, y), color=ax.get_facecolor(), **style)
     if regions is not None:
-        ax.plot(*outline(regions, extent), color="red", **style)
+        ax.plot(*outline(regions, x, y), color="red", **style)

@@ -51,6 +51,16 @@ class Result:
     _regions: RegionNumbers = field(repr=False)
 
     @property
+    def x_edges(self) -> Doubles:
+        """The edges of u's columns."""
+        return self._tile.x.edges()
+
+    @property
+    def y_edges(self) -> Doubles:
+        """The edges of u's rows."""
+        return self._tile.y.edges()
+
+    @property
     def solved(self) -> bool:
         """Whether u is as accurate as was asked, or as doubles allow."""
         return self.status in ("converged", "roundoff")
@@ -58,6 +68,7 @@ class Result:
     def to_xarray(self, like: Any = None) -> Any:
         """A copy of u as a DataArray, with the dimensions ("y", "x") and the cells' centres.
 
+        A graded direction also has its cells' widths, as the coordinate x_width or y_width.
         With `like`, a DataArray or an Array of one, it has the dimensions, coordinates and
         directions of that instead.
         """
@@ -65,7 +76,13 @@ class Result:
             with blamed_on("like"):
                 return labelled_like(like, self.u, self._tile).rename("u")
         import xarray
-        return xarray.DataArray(self.u.copy(), {"y": self.y, "x": self.x}, ("y", "x"), name="u")
+        coordinates: dict[str, Any] = {}
+        for axis, degrees in zip(self._tile, ("degrees_north", "degrees_east")):
+            attributes = {"units": degrees} if axis.in_degrees else {}
+            coordinates[axis.name] = axis.name, axis.centres(), attributes
+            if axis.graded_edges:
+                coordinates[f"{axis.name}_width"] = axis.name, np.diff(axis.edges())
+        return xarray.DataArray(self.u.copy(), coordinates, ("y", "x"), name="u")
 
     def plot(self, file: str | PathLike[str] | None = None, ax: Any = None) -> Any:
         """Draws u with matplotlib, on `ax` or a new figure, and returns the axes.
@@ -79,9 +96,14 @@ class Result:
         elif ax is None:
             from matplotlib.figure import Figure
             ax = Figure().subplots()
-        image = ax.imshow(self.u, origin="lower", extent=self.extent)
-        outline_walls(ax, self.u, self._regions, self.extent)
-        ax.set(xlabel="x", ylabel="y", title=f"{self.status} in {self.iterations} iterations")
+        if any(axis.graded_edges for axis in self._tile):
+            image = ax.pcolormesh(self.x_edges, self.y_edges, self.u, rasterized=True)
+            ax.set_aspect("equal")
+        else:
+            image = ax.imshow(self.u, origin="lower", extent=self.extent)
+        outline_walls(ax, self.u, self._regions, self.x_edges, self.y_edges)
+        x, y = ("longitude", "latitude") if self._tile.x.in_degrees else ("x", "y")
+        ax.set(xlabel=x, ylabel=y, title=f"{self.status} in {self.iterations} iterations")
         ax.figure.colorbar(image, ax=ax, label="u")
         if file is not None:
             ax.figure.savefig(file, bbox_inches="tight")

@@ -63,6 +63,7 @@ class Solver:
     """The centres of the tile's rows."""
 
     def __init__(self, *, comm: Communicator | None = None, **keywords: Unpack[Keywords]) -> None:
+        self._has_ranks = comm is not None
         with turn, input_of(keywords, comm) as (keys, self._remarks):
             self._handle = _native.solver_create(keys)
             self._destroy = weakref.finalize(self, destroy, self._handle)
@@ -71,10 +72,21 @@ class Solver:
 
     def _locate(self) -> None:
         self._tile = Tile.of(solver=self._handle)
+        self._was_reversed = self._tile.was_reversed
         self.tile, self.shape = self._tile.slices, self._tile.shape
         self.x, self.y = self._tile.x.centres(), self._tile.y.centres()
         numbers = np.frombuffer(_native.regions(self._handle), np.int16)
         self._regions = numbers.reshape(self.shape) if numbers.size else None
+
+    @property
+    def x_edges(self) -> Doubles:
+        """The edges of the tile's columns."""
+        return self._tile.x.edges()
+
+    @property
+    def y_edges(self) -> Doubles:
+        """The edges of the tile's rows."""
+        return self._tile.y.edges()
 
     def _open_handle(self) -> int:
         if not self._handle:
@@ -82,13 +94,13 @@ class Solver:
         return self._handle
 
     def _field(self, name: str, values: Field, remarks: Remarks) -> Doubles:
-        if is_plain(values):
+        if is_plain(values) and not self._was_reversed:
             return values
         with blamed_on(name):
             if isinstance(values, str):
                 array = np.empty(self.shape)
                 _native.evaluate(self._handle, values, array)
-            elif is_labelled(values):
+            elif is_labelled(values) or self._was_reversed and np.ndim(values) > 0:  # type: ignore
                 array, remarks[name] = on_tile(values, self._tile)
             else:
                 array = plain(values)
@@ -129,11 +141,13 @@ class Solver:
     def update(self, **keywords: Unpack[Keywords]) -> None:
         """Changes these keys, and keeps all others, even within a side or a region.
 
-        A side or a part that gets another type loses its old value and alpha.
+        A side or a part that gets another type loses its old value and alpha, and a key removes
+        the one whose place it takes, as x_edges does x.
         If it raises, the solver stays as it was.
         New values of sides, regions and points are cheap. Anything else sets up again.
         """
-        with turn, input_of(keywords, solver=self._open_handle()) as (changes, remarks):
+        with turn, input_of(keywords, solver=self._open_handle(),
+                            needs_grid=self._has_ranks or self._was_reversed) as (changes, remarks):
             _native.solver_update(self._handle, changes)
             has_same_grid = keywords.keys().isdisjoint(Grid.__annotations__)
             self._remarks = self._remarks | remarks if has_same_grid else remarks

@@ -18,7 +18,12 @@ class TileAxis(NamedTuple):
     cells: int
     lower: float
     upper: float
+    graded_edges: bytes
+    """The whole grid's, as doubles, or none if the cells are equal. Bytes keep their hash."""
     has_default_extent: bool
+    in_degrees: bool
+    was_reversed: bool
+    """Whether it came from a coordinate that runs the other way."""
     begin: int
     end: int
 
@@ -26,16 +31,25 @@ class TileAxis(NamedTuple):
         return positions_on(self)[0].copy()
 
     def ends(self) -> tuple[float, float]:
-        return positions_on(self)[1]
+        return positions_on(self)[2]
+
+    def edges(self) -> Doubles:
+        return positions_on(self)[1].copy()
 
 
 @lru_cache(maxsize=16)
-def positions_on(axis: TileAxis) -> tuple[Doubles, tuple[float, float]]:
-    """The centres and the ends, which every result has, and which would slow a small solve."""
+def positions_on(axis: TileAxis) -> tuple[Doubles, Doubles, tuple[float, float]]:
+    """The centres, the edges and the ends. Working them out would slow every small solve."""
     with _native.DefaultFloatingPoint():
-        spacing = (axis.upper - axis.lower) / axis.cells
-        centres = axis.lower + (np.arange(axis.begin, axis.end) + 0.5) * spacing
-        return centres, (axis.lower + axis.begin * spacing, axis.lower + axis.end * spacing)
+        if axis.graded_edges:
+            edges = np.frombuffer(axis.graded_edges)[axis.begin:axis.end + 1]
+            centres = edges[:-1] + 0.5 * np.diff(edges)
+        else:
+            spacing = (axis.upper - axis.lower) / axis.cells
+            indices = np.arange(axis.begin, axis.end + 1)
+            edges = np.where(indices < axis.cells, axis.lower + indices * spacing, axis.upper)
+            centres = axis.lower + (indices[:-1] + 0.5) * spacing
+        return centres, edges, (float(edges[0]), float(edges[-1]))
 
 
 class Tile(NamedTuple):
@@ -46,6 +60,10 @@ class Tile(NamedTuple):
     def of(solver: int = 0, keys: int = 0) -> "Tile":
         """Of a solver, of an input, or of a solver as that input would update it."""
         return Tile(*(TileAxis(*axis) for axis in _native.grid(solver, keys)))
+
+    @property
+    def was_reversed(self) -> bool:
+        return self.y.was_reversed or self.x.was_reversed
 
     @property
     def slices(self) -> tuple[slice, slice]:

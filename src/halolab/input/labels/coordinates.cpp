@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <string>
 
 #include "halolab/error.hpp"
+#include "halolab/input/labels/positions.hpp"
 #include "halolab/input/spelling.hpp"
 
 namespace halolab::labels {
@@ -20,26 +20,22 @@ double mean_step(const std::vector<double>& at) {
 }
 
 // How far from its place a coordinate may be: a hundredth of a cell, and its own rounding.
-double slack_of(const Coordinate& coordinate) {
-  const std::vector<double>& at = coordinate.values;
-  const double epsilon = coordinate.single_precision ? std::numeric_limits<float>::epsilon()
-                                                     : std::numeric_limits<double>::epsilon();
-  return 0.01 * std::abs(mean_step(at)) +
-         2 * epsilon * std::max(std::abs(at.front()), std::abs(at.back()));
+double slack_of(const Coordinate& coordinate, double width) {
+  return 0.01 * std::abs(width) + rounding_of(coordinate.values, coordinate.single_precision);
 }
 
-void require_even(const Coordinate& coordinate) {
+void require_even(const Coordinate& coordinate, char direction) {
   const std::vector<double>& at = coordinate.values;
   const double step = mean_step(at);
-  const double slack = slack_of(coordinate);
+  const double slack = slack_of(coordinate, step);
   for (std::size_t n = 0; n < at.size(); ++n) {
     const double even = at.front() + static_cast<double>(n) * step;
     if (std::abs(at[n] - even) <= slack) continue;
     throw Error(Fault::input,
                 fmt::format("its coordinates {} are unevenly spaced, and the grid's cells are "
-                            "equal: element {} is {:g}, not {:g}; interpolate the data, or give "
-                            "coordinates = \"ignore\" to read them as equal cells",
-                            in_quotes(coordinate.name), n, at[n], even));
+                            "equal: element {} is {:g}, not {:g}; give them as grid.{}_edges, or "
+                            "give coordinates = \"ignore\" to read them as equal cells",
+                            in_quotes(coordinate.name), n, at[n], even, direction));
   }
 }
 
@@ -59,17 +55,58 @@ Axis mirrored(const Axis& axis) { return {axis.cells, 0.0 - axis.upper, 0.0 - ax
 
 // The extent that would put each coordinate inside its own cell, unless the grid does so already.
 // A depth may be the grid's y with either sign.
-std::optional<Axis> other_extent(const PlacedDimension& placed) {
-  const Coordinate& coordinate = coordinate_of(placed.dimension);
-  const Axis& grid = placed.target.axis;
+std::optional<Axis> other_extent(const Coordinate& coordinate, const Axis& grid) {
   const std::optional<Axis> own = extent_of(coordinate, grid.cells);
-  const auto fits = [&, reach = grid.spacing() / 2 + slack_of(coordinate)](const Axis& axis) {
+  const double reach = grid.spacing() / 2 + slack_of(coordinate, mean_step(coordinate.values));
+  const auto fits = [&](const Axis& axis) {
     return std::abs(axis.centre(0) - grid.centre(0)) <= reach &&
            std::abs(axis.centre(grid.cells - 1) - grid.centre(grid.cells - 1)) <= reach;
   };
   if (!own || fits(*own)) return std::nullopt;
   if (!counts_downward(coordinate)) return own;
   return fits(mirrored(*own)) ? std::nullopt : std::optional(mirrored(*own));
+}
+
+// As a user would give it for the grid's own cells.
+std::string extent_text(const Axis& axis, const TargetAxis& target, int digits) {
+  const double margin = target.on_faces ? axis.spacing() / 2 : 0.0;
+  const auto tidy = [margin](double end) { return std::abs(end) < 1e-4 * margin ? 0.0 : end; };
+  return fmt::format("[{:.{}g}, {:.{}g}]", tidy(axis.lower + margin), digits,
+                     tidy(axis.upper - margin), digits);
+}
+
+// On graded cells and on a sphere, data from another place would meet the wrong metric.
+void require_in_cells(const Coordinate& coordinate, const PlacedDimension& placed) {
+  const TargetAxis& target = placed.target;
+  const Axis& axis = target.axis;
+  const std::vector<double>& at = coordinate.values;
+  const auto surplus = std::ssize(at) - axis.cells;
+  if (surplus < 0 || surplus > 1) return;
+  const double sign = target.name == 'y' && counts_downward(coordinate) ? -1.0 : 1.0;
+  for (int cell = 0; cell < axis.cells; ++cell) {
+    const int n = placed.reversed ? axis.cells - 1 - cell : cell;
+    const double position = sign * (at[n] + at[n + surplus]) / 2;
+    double miss = position - axis.centre(cell);
+    if (target.is_longitude()) miss = std::remainder(miss, 360);
+    if (std::abs(miss) <= axis.width(cell) / 2 + slack_of(coordinate, axis.width(cell))) continue;
+    throw Error(
+        Fault::input,
+        fmt::format("its coordinates {0} lie elsewhere than the grid's {1}: element {2} is at {3} "
+                    "= {4:g}, not from {5:g} to {6:g}; take grid.{3}_edges from the data, or give "
+                    "coordinates = \"ignore\" to lay it on the grid as it is",
+                    in_quotes(coordinate.name), target.on_faces ? "faces" : "cells", n, target.name,
+                    position, axis.edge(cell), axis.edge(cell + 1)));
+  }
+}
+
+// Its first index may stand for either end.
+[[noreturn]] void refuse_unknown_direction(char direction) {
+  throw Error(
+      Fault::input,
+      fmt::format("it has no coordinates along {0}, so it may run like grid.{0}_edges, which "
+                  "was reversed, or like the grid; give it coordinates, or put the {1} "
+                  "first and give coordinates = \"ignore\"",
+                  direction, direction == 'x' ? "left column" : "bottom row"));
 }
 
 // Several positions, or those of a curved grid, do not settle the direction, but put it in doubt.
@@ -90,23 +127,27 @@ void doubt_stored_order(const PlacedDimension& placed, Remarks& remarks) {
 void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& remarks) {
   std::vector<std::string> wanted_keys;
   for (const PlacedDimension& each : placed) {
-    const Coordinate& coordinate = coordinate_of(each.dimension);
+    const TargetAxis& target = each.target;
+    Coordinate coordinate = coordinate_of(each.dimension);
+    if (coordinate.values.empty() && target.was_reversed) refuse_unknown_direction(target.name);
     if (coordinate.values.empty()) doubt_stored_order(each, remarks);
     if (coordinate.values.size() < 2) continue;
-    require_even(coordinate);
-    const std::optional<Axis> extent = other_extent(each);
+    if (target.is_longitude()) unwrap_longitudes(coordinate.values);
+    if (!target.axis.is_graded()) require_even(coordinate, target.name);
+    if (target.axis.is_graded() || target.in_degrees) {
+      require_in_cells(coordinate, each);
+      continue;
+    }
+    const std::optional<Axis> extent = other_extent(coordinate, target.axis);
     if (!extent) continue;
-    const std::string ends =
-        fmt::format("[{:.{}g}, {:.{}g}]", extent->lower, coordinate.single_precision ? 7 : 12,
-                    extent->upper, coordinate.single_precision ? 7 : 12);
-    const auto& [name, axis, has_default_extent] = each.target;
-    if (has_default_extent) {
-      wanted_keys.push_back(fmt::format("grid.{} = {}", name, ends));
+    const std::string ends = extent_text(*extent, target, coordinate.single_precision ? 7 : 12);
+    if (target.has_default_extent) {
+      wanted_keys.push_back(fmt::format("grid.{} = {}", target.name, ends));
     } else {
       // An extent that was chosen may well have other units, or another origin.
-      remarks.notes.push_back(fmt::format("{} spans {}, and is laid on grid.{} = [{:g}, {:g}]",
-                                          in_quotes(coordinate.name), ends, name, axis.lower,
-                                          axis.upper));
+      remarks.notes.push_back(fmt::format("{} spans {}, and is laid on grid.{} = {}",
+                                          in_quotes(coordinate.name), ends, target.name,
+                                          extent_text(target.axis, target, 6)));
     }
   }
   if (wanted_keys.empty()) return;

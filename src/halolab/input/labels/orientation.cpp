@@ -166,7 +166,7 @@ Orientation orient(const ArrayLabels& array, const Target& target, const Options
     const bool upward = axis.name == 'y';
     const AxisMapping mapping = free.mapping(axis.axis.cells, comes_first, upward);
     if (mapping.dimension < 0) return mapping;
-    placed.push_back({array.dimensions[mapping.dimension], axis});
+    placed.push_back({array.dimensions[mapping.dimension], axis, mapping.reversed});
     describe_direction(placed.back().dimension, mapping.reversed, upward, remarks);
     return mapping;
   };

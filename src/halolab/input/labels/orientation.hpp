@@ -34,6 +34,11 @@ struct TargetAxis {
   char name = 'x';
   Axis axis;
   bool has_default_extent = false;  // the input does not give it
+  bool in_degrees = false;          // of a sphere
+  bool was_reversed = false;        // from a dataset whose positions run the other way
+  bool on_faces = false;            // the axis has a cell around each of the grid's edges
+
+  bool is_longitude() const { return in_degrees && name == 'x'; }
 };
 
 // {y, x} for a field, and the one direction along it for a side.
@@ -71,9 +76,11 @@ Orientation orient(const ArrayLabels& array, const Target& target, const Options
 struct PlacedDimension {
   const Dimension& dimension;
   const TargetAxis& target;
+  bool reversed;
 };
 
-// Throws if any are unevenly spaced, and remarks on those that lie elsewhere than the grid's cells.
+// Throws if any do not suit the grid's cells. Where those are equal and not on a sphere, another
+// extent gets only a remark.
 void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& remarks);
 
 }  // namespace halolab::labels

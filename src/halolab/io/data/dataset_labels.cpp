@@ -50,16 +50,8 @@ std::string name_of_variable(const hdf5::Dataset& variable) {
 
 // Reads along one dimension of the variable, at the start of any others.
 labels::Coordinate coordinate_in(const hdf5::Dataset& variable, int along = 0) {
-  const auto attribute = [&](const char* key) { return hdf5::attribute_text(variable.get(), key); };
-  const hdf5::Type type(H5Dget_type(variable.get()));
-  const H5T_class_t kind = H5Tget_class(type.get());
-  labels::Coordinate coordinate{
-      .name = name_of_variable(variable),
-      .single_precision = kind == H5T_FLOAT && H5Tget_size(type.get()) < sizeof(double),
-      .axis = attribute("axis"),
-      .standard_name = attribute("standard_name"),
-      .units = attribute("units"),
-      .positive = attribute("positive")};
+  labels::Coordinate coordinate = describe_coordinate(variable);
+  const H5T_class_t kind = H5Tget_class(hdf5::Type(H5Dget_type(variable.get())).get());
   // NetCDF gives a dimension without coordinates a scale all the same, and never writes to it.
   if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || H5Dget_storage_size(variable.get()) == 0)
     return coordinate;
@@ -94,6 +86,18 @@ std::vector<labels::Coordinate> auxiliary_along(const hdf5::Dataset& scale,
 }
 
 }  // namespace
+
+labels::Coordinate describe_coordinate(const hdf5::Dataset& variable) {
+  const auto attribute = [&](const char* key) { return hdf5::attribute_text(variable.get(), key); };
+  const hdf5::Type type(H5Dget_type(variable.get()));
+  return {.name = name_of_variable(variable),
+          .single_precision =
+              H5Tget_class(type.get()) == H5T_FLOAT && H5Tget_size(type.get()) < sizeof(double),
+          .axis = attribute("axis"),
+          .standard_name = attribute("standard_name"),
+          .units = attribute("units"),
+          .positive = attribute("positive")};
+}
 
 labels::ArrayLabels labels_of(const hdf5::Dataset& dataset) {
   const std::string path = path_in_file(dataset);
