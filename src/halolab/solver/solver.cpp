@@ -35,6 +35,8 @@ struct PoissonSolver::Parts {
                                hierarchy.get(), separable ? &*separable : nullptr})),
         driver(level, system, pockets, refinement, *iteration, method, options),
         fixed_count(has_fixed_count(options)),
+        keeps_digits_of_points(equation.grid.is_graded() ||
+                               equation.coordinates == Coordinates::spherical),
         remove_mean(equation.remove_mean),
         wall_parts(equation.parts),
         regions(equation.regions) {
@@ -73,10 +75,12 @@ struct PoissonSolver::Parts {
       }
     }
     pockets.require_points_outside_holes(forcing);
-    add_shares(forcing.shares, level.geometry(), system.b);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
+    add_shares(forcing.shares, level.geometry(), system.b,
+               keeps_digits_of_points ? leftovers : Cells{});
     RightHandSide right_hand_side =
         build_right_hand_side(level, material, walls, remove_mean, pockets, system, leftovers);
+    if (keeps_digits_of_points) right_hand_side.rounding += rounding_of(forcing.shares);
     right_hand_side.warnings.insert(right_hand_side.warnings.begin(), warnings.begin(),
                                     warnings.end());
     if (level.halo() > 1 || method.reads_halo_of_b) level.exchange(system.b);
@@ -122,6 +126,7 @@ struct PoissonSolver::Parts {
   std::unique_ptr<Iteration> iteration;
   Driver driver;
   bool fixed_count;
+  bool keeps_digits_of_points;  // since two that cancel are rounded apart by their cells' volumes
   RemoveMean remove_mean;
   int wall_parts;
   int regions;

@@ -34,7 +34,8 @@ void zero_below(double least, const Coefficient& k) {
 
 // The couplings, k / h², must lie well inside the range of doubles. A field may fall below that
 // range only where it is negligible beside its largest value, as in the tail of a Gaussian.
-void require_representable(const Outline& outline, const Extent& positive_k) {
+void require_representable(const Outline& outline, const Extent& positive_k,
+                           const std::function<Along(double k)>& direction_with) {
   constexpr double negligible = 1e-100;
   const double least = least_open_k(outline);
   const double h = std::min({outline.spacing(Along::x), outline.spacing(Along::y), 1.0});
@@ -47,12 +48,12 @@ void require_representable(const Outline& outline, const Extent& positive_k) {
       positive_k.lowest < least && (negligible * positive_k.highest < least ||
                                     is_tiny_number(Along::x) || is_tiny_number(Along::y));
   if (!too_small && positive_k.highest <= most) return;
+  const double worst = too_small ? positive_k.lowest : positive_k.highest;
   throw SharedError(
       Fault::input,
       fmt::format("equation.{}: k reaches {:g}, but on cells of {:g} by {:g} doubles can hold the "
                   "flows only for a k from {:g} to {:g}; choose other units",
-                  outline.k_along(Along::x).first,
-                  too_small ? positive_k.lowest : positive_k.highest, outline.spacing(Along::x),
+                  outline.k_along(direction_with(worst)).first, worst, outline.spacing(Along::x),
                   outline.spacing(Along::y), least, most));
 }
 
@@ -94,7 +95,11 @@ Material material_of(const mpi::Communicator& comm, const Box& tile, const Equat
   };
   Extent k = k_above(-1);
   Extent positive_k = k.lowest > 0 ? k : k_above(0);
-  require_representable(outline, positive_k);
+  require_representable(outline, positive_k, [&](double extreme) {
+    Extent of_x = extent_above(0, comm, tile, equation.k_across(Side::left), without_k);
+    of_x.join(extent_above(0, comm, tile, equation.k_across(Side::right), without_k));
+    return extreme == of_x.lowest || extreme == of_x.highest ? Along::x : Along::y;
+  });
   if (const double least = least_open_k(outline); positive_k.lowest < least) {
     for (const Side side : sides) zero_below(least, equation.k_across(side));
     k = k_above(-1);

@@ -10,6 +10,7 @@
 #include "halolab/error.hpp"
 #include "halolab/field/array.hpp"
 #include "halolab/field/for_each_cell.hpp"
+#include "halolab/solver/level/compensated_sum.hpp"
 
 namespace halolab {
 namespace {
@@ -70,7 +71,8 @@ std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const 
 }
 
 // One thread takes them all, since they may share cells.
-void add_shares(const std::vector<PointShare>& shares, const Geometry& geometry, const Field& f) {
+void add_shares(const std::vector<PointShare>& shares, const Geometry& geometry, const Field& f,
+                Cells leftovers) {
   if (shares.empty()) return;
   const DeviceArray<PointShare> on_device = to_device(make_array("points", shares));
   const PointShare* all = on_device.data();
@@ -83,10 +85,27 @@ void add_shares(const std::vector<PointShare>& shares, const Geometry& geometry,
       "halolab::points::add", {{0, 1}, {0, 1}}, KOKKOS_LAMBDA(int, int) {
         for (std::size_t n = 0; n < count; ++n) {
           const auto [point, i, j, strength] = all[n];
-          if (tile.contains(i, j)) source(i, j) += strength / (volume * metric.of_cell(i, j));
+          if (!tile.contains(i, j)) continue;
+          const double weight = metric.of_cell(i, j);
+          const double density = strength / (volume * weight);
+          CompensatedSum total{source(i, j)};
+          total.add(density);
+          source(i, j) = total.rounded;
+          if (leftovers.data == nullptr) continue;
+          CompensatedSum weighted{0.0};
+          weighted.add_product(weight, density);
+          leftovers(i, j) += fma(-weighted.rounded, volume, strength) / volume - weighted.lost +
+                             weight * total.lost;
         }
       });
   finish_kernels();
+}
+
+// The volume, the division and the sum each round once.
+double rounding_of(const std::vector<PointShare>& shares) {
+  double magnitude = 0.0;
+  for (const PointShare& share : shares) magnitude += std::abs(share.strength);
+  return 2 * DBL_EPSILON * magnitude;
 }
 
 }  // namespace halolab

@@ -83,6 +83,14 @@ std::optional<ValidationError> validate_sphere(const Grid& grid, const Boundarie
                                        "lies beyond a pole, at {}",
                                        edge, grid.y.edge(edge))};
   }
+  // Such a row would have no face to the others.
+  if (std::min(90 + grid.y.edge(1), 90 - grid.y.edge(grid.y.cells - 1)) <=
+      2 * rounding_of_degrees) {
+    return ValidationError{axis_key(grid, Along::y),
+                           fmt::format("has a whole row within {:g} degrees of a pole, which is no "
+                                       "more than rounding; make that row wider",
+                                       2 * rounding_of_degrees)};
+  }
   if (grid.x.upper - grid.x.lower > 360 + rounding_of_degrees) {
     return ValidationError{
         axis_key(grid, Along::x),

@@ -56,11 +56,14 @@ AxisMetric radial(const Axis& axis) {
 }
 
 // As a sine, it keeps its digits near a pole.
-double cosine_of(double latitude) { return std::sin((90 - std::abs(latitude)) * radians_a_degree); }
+double cosine_at(double degrees_from_pole) {
+  return std::sin(degrees_from_pole * radians_a_degree);
+}
 
-double mean_cosine(double centre, double width) {
+// The latitude of a thin band's centre has too few digits for its distance from a pole.
+double mean_cosine(double south, double north, double width) {
   const double half = width / 2 * radians_a_degree;
-  return cosine_of(centre) * (std::sin(half) / half);
+  return cosine_at(std::min(90 + south, 90 - north) + width / 2) * (std::sin(half) / half);
 }
 
 // The weights add up to the sphere's exact area.
@@ -68,7 +71,7 @@ AxisMetric latitudes(const Axis& axis) {
   AxisMetric metric = straight(axis);
   const auto stretch = [&axis](int n) {
     const int cell = wrapped(n, axis.cells);
-    return mean_cosine(axis.centre(cell), axis.width(cell));
+    return mean_cosine(axis.edge(cell), axis.edge(cell + 1), axis.width(cell));
   };
   metric.formulas.stretch = stretch;
   metric.formulas.weight = [stretch, width = metric.formulas.width](int n) {
@@ -76,9 +79,9 @@ AxisMetric latitudes(const Axis& axis) {
   };
   metric.formulas.area = [&axis](int n) {
     const double latitude = axis.edge(std::clamp(n, 0, axis.cells));
-    return is_pole(latitude) ? 0.0 : cosine_of(latitude);
+    return is_pole(latitude) ? 0.0 : cosine_at(90 - std::abs(latitude));
   };
-  metric.mean_weight = mean_cosine((axis.lower + axis.upper) / 2, axis.upper - axis.lower);
+  metric.mean_weight = mean_cosine(axis.lower, axis.upper, axis.upper - axis.lower);
   return metric;
 }
 
