@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/assembly/sensitivity.hpp"
 #include "solver/support/direct_solution.hpp"
 #include "solver/support/hard_case.hpp"
 #include "solver/support/one_rank.hpp"
+#include "solver/support/reshaping.hpp"
 #include "solver/support/separable_case.hpp"
 
 namespace halolab::testing {
@@ -33,13 +35,17 @@ Sensitivity greens_function_of(Case problem) {
   problem.walls = {};
   problem.held = [](double, double) { return 0.0; };
   problem.points.clear();
+  // The residual is weighted by each cell's volume over this.
+  const double usual_volume =
+      x.spacing() * y.spacing() * std::pow(unit_length(problem.coordinates, problem.radius), 2) *
+      (problem.coordinates == Coordinates::axisymmetric ? 2 * std::numbers::pi * x.upper : 1);
   Sensitivity found{0.0, 0.0};
   for (int source = 0; source < cells; ++source) {
     const std::pair place{x.centre(source % x.cells), y.centre(source / x.cells)};
     problem.source = [=](double at_x, double at_y) { return std::pair{at_x, at_y} == place; };
     const DirectSolution response(problem);
-    const auto volume = static_cast<double>(volume_of(problem, source % x.cells));
-    const double weight = problem.coordinates == Coordinates::planar ? 1 : place.first / x.upper;
+    const auto volume = static_cast<double>(volume_of(problem, source % x.cells, source / x.cells));
+    const double weight = volume / usual_volume;
     double total = 0.0;
     for (int cell = 0; cell < cells; ++cell) {
       const double u = std::abs(response.at(cell % x.cells, cell / x.cells));
@@ -75,6 +81,30 @@ TEST_F(Stopping, TheSensitivityBoundsTheGreensFunction) {
   }
   for (int trial = 0; trial < 100; ++trial)
     expect_bounds_on_the_greens_function(hard_separable_case(random, 1, 7));
+}
+
+TEST_F(Stopping, TheSensitivityBoundsTheGreensFunctionOfUnequalCells) {
+  Random random(27);
+  for (int trial = 0; trial < 200; ++trial) {
+    Case problem = hard_case(random, 1, 5, trial % 2 == 0 ? Extras::features : Extras::none);
+    if (random.coin()) problem.k = {};
+    reshape(random, trial % 3 == 0 ? 3 : 1e6, problem);
+    expect_bounds_on_the_greens_function(problem);
+  }
+  for (int trial = 0; trial < 60; ++trial)
+    expect_bounds_on_the_greens_function(reshaped_separable_case(random, 1, 5));
+}
+
+// Nearly all the resistance lies in the wall's own face.
+TEST_F(Stopping, TheSensitivityAllowsForAWallWithAlmostNoArea) {
+  for (const Boundary& wall : {Boundary{}, Boundary{BoundaryType::robin, 0.1}}) {
+    Case wire{.grid = {{5, 1e-9, 1}, {4}}, .coordinates = Coordinates::axisymmetric};
+    Case cap{.grid = {{4, 0, 360}, {5, -90, 90 - 1e-7}}, .coordinates = Coordinates::spherical};
+    for (Case* problem : {&wire, &cap}) problem->boundaries.values.fill({BoundaryType::neumann});
+    wire.boundaries[Side::left] = cap.boundaries[Side::top] = wall;
+    expect_bounds_on_the_greens_function(wire);
+    expect_bounds_on_the_greens_function(cap);
+  }
 }
 
 TEST_F(Stopping, NeitherTheDatumNorTheGuessChangesTheAnswerOrTheWork) {

@@ -10,6 +10,7 @@
 #include "solver/support/hard_case.hpp"
 #include "solver/support/one_rank.hpp"
 #include "solver/support/reacting_case.hpp"
+#include "solver/support/reshaping.hpp"
 #include "solver/support/separable_case.hpp"
 
 namespace halolab::testing {
@@ -50,8 +51,7 @@ Trial trial_of(Random& random, Case problem, const SolverOptions& options) {
   if (random.between(0, 7) == 0) {
     const double change = std::pow(10.0, random.real(-12, -2));
     problem.initial = [=, grid = problem.grid](double x, double y) {
-      const double u =
-          exact.at(static_cast<int>(x / grid.x.spacing()), static_cast<int>(y / grid.y.spacing()));
+      const double u = exact.at(cell_at(grid.x, x), cell_at(grid.y, y));
       return u + change * (u - exact.at(0, 0));
     };
   }
@@ -91,6 +91,30 @@ Trial separable_trial(int seed) {
                            ? separable_step_in_time(random, 24)
                            : hard_separable_case(random, 2, random.one_of(std::array{20, 40, 100}));
   return trial_of(random, problem, {.method = seed % 2 == 0 ? Method::automatic : Method::direct});
+}
+
+// Steady problems and steps in time, on cells whose widths vary up to a millionfold.
+Trial reshaped_trial(int seed) {
+  Random random(seed);
+  const SolverOptions options = options_of(random);
+  const int most_cells = is_slow(options) ? 10 : random.one_of(std::array{12, 24, 40});
+  const bool is_steady = seed % 4 != 2;
+  Case problem =
+      is_steady ? hard_case(random, 2, most_cells, seed % 2 == 1 ? Extras::features : Extras::none)
+                : reacting_case(random, most_cells / 3);
+  reshape(random, 1e6, problem);
+  if (is_steady) favour_small_cells(random, problem);
+  if (is_steady && seed % 5 == 4) {
+    problem.points.clear();
+    add_holes(random, problem);
+  }
+  return iterated_trial(random, problem, options);
+}
+
+Trial reshaped_separable_trial(int seed) {
+  Random random(seed);
+  const Case problem = reshaped_separable_case(random, 2, random.one_of(std::array{12, 24, 70}));
+  return trial_of(random, problem, {.method = Method::direct});
 }
 
 bool is_silently_wrong(const Outcome& outcome, const Accuracy& errors) {
@@ -148,11 +172,12 @@ Tallies expect_right_answers(Trial (*trial_of_seed)(int)) {
                "{:.1e}",
                seed, problem.description(), errors.u, errors.flow, claimed.u, claimed.flow);
   }
-  fmt::print("{:14} {:>6} {:>9} {:>7} {:>16} {:>6} {:>16}\n", "method", "runs", "unsolved",
-             "warned", "warned but right", "wrong", "above its bound");
+  fmt::print("{:14} {:>6} {:>9} {:>7} {:>16} {:>6} {:>16} {:>16}\n", "method", "runs", "unsolved",
+             "warned", "warned but right", "wrong", "above its bound", "most iterations");
   for (const auto& [row, tally] : tallies) {
-    fmt::print("{:14} {:6} {:9} {:7} {:16} {:6} {:16}\n", row, tally.runs, tally.unsolved,
-               tally.warned, tally.warned_but_right, tally.wrong, tally.understated);
+    fmt::print("{:14} {:6} {:9} {:7} {:16} {:6} {:16} {:16}\n", row, tally.runs, tally.unsolved,
+               tally.warned, tally.warned_but_right, tally.wrong, tally.understated,
+               tally.runs_by_iterations.rbegin()->first);
   }
   return tallies;
 }
@@ -182,6 +207,25 @@ TEST_F(Campaign, SeparableProblemsAreAllSolvedAndRight) {
     fmt::print("{:10} {:11}\n", iterations, runs);
     EXPECT_LE(iterations, 10);
   }
+}
+
+// The bound takes the poorest k on the narrowest face for every face. Where both are extreme, it
+// cannot prove some right answers to be so.
+void expect_few_needless_warnings(const Tally& tally) {
+  EXPECT_LE(tally.warned_but_right, 1 + tally.runs / 25);
+}
+
+TEST_F(Campaign, ReshapedProblemsThatAreCalledSolvedAreRight) {
+  Tallies tallies = expect_right_answers(reshaped_trial);
+  EXPECT_EQ(tallies[best_iterative].unsolved, 0);
+  expect_few_needless_warnings(tallies["all"]);
+}
+
+TEST_F(Campaign, ReshapedSeparableProblemsAreAllSolvedAndRight) {
+  if (!direct::has_fftw()) GTEST_SKIP() << "this build has no direct solver";
+  Tallies tallies = expect_right_answers(reshaped_separable_trial);
+  EXPECT_EQ(tallies["all"].unsolved, 0);
+  expect_few_needless_warnings(tallies["all"]);
 }
 
 // An absolute tolerance is enough alone, so it can play a rule that looks only at max|r|.

@@ -28,17 +28,13 @@ struct Deviation {
 Deviation deviation_of_fluxes(const Case& problem, PoissonSolver& solver,
                               const std::vector<Quad>& exact) {
   const Axis& x = problem.grid.x;
-  const Axis& y = problem.grid.y;
   const HostField along_x = to_host(solver.flux(Side::left));
   const HostField along_y = to_host(solver.flux(Side::bottom));
   const auto outflow = [&](int i, int j, Side side) {
-    const auto volume = static_cast<double>(volume_of(problem, i));
     const Offset step = offset(side);
-    if (step.y != 0) return step.y * along_y.cells()(i, j + (step.y > 0)) * volume / y.spacing();
-    const int face = i + (step.x > 0);
-    const double widening =
-        problem.coordinates == Coordinates::planar ? 1 : problem.grid.x.edge(face) / x.centre(i);
-    return step.x * along_x.cells()(face, j) * widening * volume / x.spacing();
+    const double flux = step.x != 0 ? step.x * along_x.cells()(i + (step.x > 0), j)
+                                    : step.y * along_y.cells()(i, j + (step.y > 0));
+    return flux * static_cast<double>(area_of(problem, i, j, side));
   };
   Deviation flows;
   for (int cell = 0; cell < std::ssize(exact); ++cell) {

@@ -7,6 +7,7 @@
 #include "solver/support/features.hpp"
 #include "solver/support/hard_case.hpp"
 #include "solver/support/holes.hpp"
+#include "solver/support/reshaping.hpp"
 
 namespace halolab::testing {
 namespace {
@@ -74,6 +75,22 @@ TEST(SameBits, WithRegionsPartsReactionAndAnAxis) {
       problem.grid.x.lower = random.coin() ? 0.0 : 0.1;
       add_features(random, {}, problem);
       if (trial % 3 == 0) add_holes(random, problem);
+      add_point(random, 2.0, problem);
+      expect_same_bits(problem, random_distribution(random, problem, world().size()));
+      expect_same_bits_across_a_stop(problem, random);
+    }
+  }
+}
+
+TEST(SameBits, OnGradedCellsOnASphereAndWithKOnFaces) {
+  Random random(27 + world().size());
+  for (int trial = 0; trial < trials(6); ++trial) {
+    for (const SolverOptions& options : iterative_methods()) {
+      Case problem = case_with(random, options, trial == 0 ? 70 : 20);
+      problem.grid.x.lower = 0.0;
+      if (random.coin()) add_features(random, {}, problem);
+      reshape(random, trial % 2 == 0 ? 10 : 1e6, problem);
+      if (trial % 3 == 1) add_holes(random, problem);
       add_point(random, 2.0, problem);
       expect_same_bits(problem, random_distribution(random, problem, world().size()));
       expect_same_bits_across_a_stop(problem, random);

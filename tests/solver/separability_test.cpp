@@ -2,8 +2,10 @@
 #include <cmath>
 
 #include "halolab/error.hpp"
+#include "halolab/solver/model/separability.hpp"
 #include "solver/support/features.hpp"
 #include "solver/support/one_rank.hpp"
+#include "solver/support/reshaping.hpp"
 #include "solver/support/separable_case.hpp"
 
 namespace halolab::testing {
@@ -40,12 +42,32 @@ TEST_F(Separability, IsFoundFromTheCellsOnAnyTiles) {
     const Distribution distribution = random_distribution(random, problem, world().size());
     if (trial % 4 != 0) disturb(random, distribution.decomposition, problem);
     if (trial % 8 == 0) add_features(random, {}, problem);
+    if (trial % 16 == 4) grade(random, lines.along, 10, problem);
+    if (trial % 16 == 12) put_k_on_faces(random, problem);
     const bool expected = is_separable(problem);
     EXPECT_EQ(is_accepted(problem, distribution), expected) << problem.description();
     separable += expected ? 1 : 0;
   }
   EXPECT_GT(separable, trials / 8);
   EXPECT_LT(separable, trials - trials / 8);
+}
+
+TEST(ObstacleToSeparation, NamesTheGradingTheSphereOrTheFaces) {
+  const Axis graded = Axis::between({0, 1, 3, 7});
+  Outline outline = Case{.grid = {{4}, {4}}}.outline();
+  outline.grid.x = graded;
+  EXPECT_EQ(obstacle_to_separation(outline), std::nullopt);
+  outline.grid.y = graded;
+  EXPECT_EQ(obstacle_to_separation(outline),
+            "the cells are graded along x, and the cells are graded along y");
+  outline.coordinates = Coordinates::spherical;
+  EXPECT_EQ(obstacle_to_separation(outline),
+            "the cells are graded along x, and the circles of latitude vary along y");
+  outline.grid.x = {4};
+  EXPECT_EQ(obstacle_to_separation(outline), std::nullopt);
+  outline.k_on_faces.y = {.is_field = true};
+  EXPECT_EQ(obstacle_to_separation(outline, Along::x),
+            "equation.face_coefficient_y varies along x");
 }
 
 // The direction of the transform, or the name of an iterative method.

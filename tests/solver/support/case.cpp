@@ -13,7 +13,8 @@ namespace halolab::testing {
 bool Case::varies() const {
   const bool by_face =
       std::any_of(edges.begin(), edges.end(), [&](Side edge) { return faces[edge] != nullptr; });
-  return k || k_y || c || region || by_face || coordinates != Coordinates::planar;
+  return k || k_y || c || region || by_face || coordinates != Coordinates::planar ||
+         grid.is_graded() || k_on_faces.x || k_on_faces.y;
 }
 
 Outline Case::outline() const {
@@ -24,7 +25,8 @@ Outline Case::outline() const {
           .face_mean = face_mean,
           .coordinates = coordinates,
           .remove_mean = remove_mean,
-          .has_regions = regions > 0};
+          .has_regions = regions > 0,
+          .radius = radius};
 }
 
 double Case::at(const Formula& formula, int i, int j, double otherwise) const {
@@ -33,14 +35,23 @@ double Case::at(const Formula& formula, int i, int j, double otherwise) const {
 
 double Case::k_at(int i, int j, Side edge) const {
   const double along_x = at(k, i, j, uniform_k);
-  return offset(edge).y != 0 && along_x > 0 ? at(k_y, i, j, along_x) : along_x;
+  if (!(along_x > 0)) return along_x;
+  const Offset step = offset(edge);
+  const auto face = [](const Axis& axis, int n, bool is_ring) {
+    return axis.edge(is_ring ? n % axis.cells : n);
+  };
+  if (step.x != 0 && k_on_faces.x)
+    return k_on_faces.x(face(grid.x, i + (step.x > 0), periodic_x(boundaries)), grid.y.centre(j));
+  if (step.y != 0 && k_on_faces.y)
+    return k_on_faces.y(grid.x.centre(i), face(grid.y, j + (step.y > 0), periodic_y(boundaries)));
+  return step.y != 0 ? at(k_y, i, j, along_x) : along_x;
 }
 
 double Case::held_towards(Side side, int i, int j) const {
   const bool on_face = takes_held_on_faces && !is_held_at_centres(region_at(i, j));
   const double cells = on_face ? 0.5 : 0.0;
-  return held(grid.x.centre(i) + cells * offset(side).x * grid.x.spacing(),
-              grid.y.centre(j) + cells * offset(side).y * grid.y.spacing());
+  return held(grid.x.centre(i) + cells * offset(side).x * grid.x.width(i),
+              grid.y.centre(j) + cells * offset(side).y * grid.y.width(j));
 }
 
 WallFace Case::wall_face(Side edge, int i, int j) const {
@@ -49,8 +60,8 @@ WallFace Case::wall_face(Side edge, int i, int j) const {
 
 double Case::wall_value(Side edge, int i, int j) const {
   if (!walls[edge]) return 0.0;
-  return walls[edge](grid.x.centre(i) + offset(edge).x * grid.x.spacing() / 2,
-                     grid.y.centre(j) + offset(edge).y * grid.y.spacing() / 2);
+  return walls[edge](grid.x.centre(i) + offset(edge).x * grid.x.width(i) / 2,
+                     grid.y.centre(j) + offset(edge).y * grid.y.width(j) / 2);
 }
 
 std::string Case::description() const {
@@ -64,7 +75,23 @@ std::string Case::description() const {
   text += fmt::format(
       ", {}, {}{}{}, {} regions, {} points", name(coordinates), name(face_mean), k_y ? ", k_y" : "",
       c ? ", varying c" : fmt::format(", c = {:.3g}", uniform_c), regions, points.size());
+  for (const Along along : both_directions) {
+    const Axis& axis = component(grid, along);
+    if (coordinates != Coordinates::planar)
+      text += fmt::format(", {} from {:.12g} to {:.12g}", name(along), axis.lower, axis.upper);
+    if (axis.is_graded())
+      text += fmt::format(", {} graded {:.3g}-fold", name(along), axis.widest() / axis.narrowest());
+    if (component(k_on_faces, along)) text += fmt::format(", k on {} faces", name(along));
+  }
   return text;
+}
+
+int cell_at(const Axis& axis, double at) {
+  const auto below =
+      axis.is_graded()
+          ? static_cast<int>(std::ranges::upper_bound(axis.edges, at) - axis.edges.begin()) - 1
+          : static_cast<int>((at - axis.lower) / axis.spacing());
+  return std::clamp(below, 0, axis.cells - 1);
 }
 
 double noise(double x, double y) {
@@ -158,10 +185,17 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
                     .regions = problem.regions,
                     .held_at = problem.held_at,
                     .parts = problem.parts,
-                    .remove_mean = problem.remove_mean};
+                    .remove_mean = problem.remove_mean,
+                    .radius = problem.radius};
   equation.held_at.resize(problem.regions, HeldAt::faces);
   if (problem.k_y) equation.k_y = coefficient(problem.k_y, 0);
   for (const Side edge : edges) {
+    if (component(problem.k_on_faces, direction_of(edge))) {
+      const Formula of_cell = [&](double x, double y) {
+        return problem.k_at(cell_at(problem.grid.x, x), cell_at(problem.grid.y, y), edge);
+      };
+      equation.k_on_face[edge] = coefficient(of_cell, 0);
+    }
     if (problem.faces[edge]) equation.faces[edge].emplace();
     const Box beside = rim(problem.grid.box(), edge, 1).within(tile);
     for (int j = beside.y.begin; j < beside.y.end; ++j) {

@@ -39,12 +39,15 @@ struct Case {
   PerEdge<std::function<WallFace(double x, double y)>> faces{};  // with up to `parts` parts
   int parts = 0;
   std::vector<PointSource> points{};  // at the centres of cells
+  double radius = 1.0;
+  PerDirection<Formula> k_on_faces{};  // at the centres of faces
 
   bool varies() const;
   // Both are as far as they are known before the cells are read.
   Outline outline() const;
   MethodSpec method() const { return choose_method(options, outline()); }
   double at(const Formula& formula, int i, int j, double otherwise = 0.0) const;
+  // Between the cell's centre and its face on that side.
   double k_at(int i, int j, Side edge = Side::left) const;
   int region_at(int i, int j) const { return static_cast<int>(at(region, i, j)); }
   bool is_held_at_centres(int number) const {
@@ -57,6 +60,9 @@ struct Case {
   double wall_value(Side edge, int i, int j) const;
   std::string description() const;
 };
+
+// The nearest, if the point lies outside.
+int cell_at(const Axis& axis, double at);
 
 // Any size in the range, any mix of boundaries, and wall values on all of them.
 Case random_case(Random& random, int fewest_cells, int most_cells);

@@ -73,17 +73,17 @@ class Elimination {
 };
 
 // Takes from `values` the mean over the volume of each pocket. `weighted` ones are integrals.
-void centre(const Case& problem, const FloodFill& parts, bool weighted, std::vector<Quad>& values) {
-  const auto volume = [&](int cell) { return volume_of(problem, cell % problem.grid.x.cells); };
+void centre(const std::vector<Quad>& volumes, const FloodFill& parts, bool weighted,
+            std::vector<Quad>& values) {
   for (const std::vector<int>& pocket : parts.pockets) {
     Quad sum = 0;
     Quad size = 0;
     for (const int cell : pocket) {
-      sum += weighted ? values[cell] : values[cell] * volume(cell);
-      size += volume(cell);
+      sum += weighted ? values[cell] : values[cell] * volumes[cell];
+      size += volumes[cell];
     }
     for (const int cell : pocket) {
-      const Quad mean = weighted ? sum / size * volume(cell) : sum / size;
+      const Quad mean = weighted ? sum / size * volumes[cell] : sum / size;
       const bool is_all_mean = magnitude(values[cell] - mean) < 1e-30 * magnitude(mean);
       values[cell] = is_all_mean ? 0 : values[cell] - mean;
     }
@@ -110,9 +110,10 @@ DirectSolution::DirectSolution(const Case& problem)
   for (int cell = 0; cell < std::ssize(u_); ++cell) {
     const int i = cell % nx_;
     const int j = cell / nx_;
+    volumes_.push_back(volume_of(problem, i, j));
     if (problem.region_at(i, j) != 0) held_[cell] = problem.at(problem.held, i, j);
     if (parts_.is_hole(cell)) continue;
-    sources[cell] = problem.at(problem.source, i, j) * volume_of(problem, i);
+    sources[cell] = problem.at(problem.source, i, j) * volumes_[cell];
     for (const PointSource& point : problem.points) {
       if (point.x == x.centre(i) && point.y == y.centre(j)) sources[cell] += point.strength;
     }
@@ -129,9 +130,9 @@ void DirectSolution::solve(const Case& problem, const std::vector<Branch>& branc
   for (int round = 0; round < 6; ++round) {
     std::vector<Quad> residual = sources;
     for (const Branch& branch : branches) residual[branch.cell] -= branch.outflow(u_);
-    centre(problem, parts_, /*weighted=*/true, residual);
+    centre(volumes_, parts_, /*weighted=*/true, residual);
     elimination.add_solution(residual, u_);
-    centre(problem, parts_, /*weighted=*/false, u_);
+    centre(volumes_, parts_, /*weighted=*/false, u_);
   }
 }
 

@@ -29,6 +29,7 @@ class DirectSolution {
   Quad datum_ = 0;
   std::vector<Quad> u_;       // above the datum, or in a pocket above zero; x fastest
   std::vector<double> held_;  // or NaN
+  std::vector<Quad> volumes_;
   PerEdge<Quad> outflow_;
   std::vector<Quad> of_parts_;
   std::vector<Quad> of_regions_;

@@ -36,7 +36,9 @@ void add_reaction(Random& random, const Units& units, Case& problem) {
 }
 
 void turn_about_axis(Case& problem) {
-  if (periodic_x(problem.boundaries) || problem.grid.x.lower < 0) return;
+  if (periodic_x(problem.boundaries) || problem.grid.x.lower < 0 ||
+      problem.coordinates == Coordinates::spherical)
+    return;
   problem.coordinates = Coordinates::axisymmetric;
   if (problem.grid.x.lower > 0) return;
   problem.boundaries[Side::left] = {BoundaryType::neumann};
@@ -46,9 +48,9 @@ void turn_about_axis(Case& problem) {
 // Part 1 has one type, part 2 an alpha that varies, and the rest is closed.
 void add_parts(Random& random, const Units& units, Side edge, Case& problem) {
   const Grid grid = problem.grid;
-  const bool on_axis =
-      edge == Side::left && problem.coordinates != Coordinates::planar && grid.x.lower == 0;
-  if (problem.boundaries[edge].type == BoundaryType::periodic || on_axis) return;
+  if (problem.boundaries[edge].type == BoundaryType::periodic ||
+      has_no_area(grid, problem.coordinates, edge))
+    return;
   const Axis across = offset(edge).x != 0 ? grid.x : grid.y;
   const double alpha = units.k / (across.upper - across.lower) * spread(random, units.decades);
   const auto type = BoundaryType(random.between(0, 2));
@@ -84,8 +86,11 @@ void add_regions(Random& random, const Units& units, Case& problem) {
   const Formula region = [=](double x, double y) {
     if (x == grid.x.centre(0) && y == grid.y.centre(0)) return 0;
     if (in_blob(x, y)) return 1;
+    const auto next = [](const Axis& axis, double at, int step) {
+      return axis.centre(wrapped(cell_at(axis, at) + step, axis.cells));
+    };
     const bool touches_blob = std::any_of(edges.begin(), edges.end(), [&](Side side) {
-      return in_blob(x + offset(side).x * grid.x.spacing(), y + offset(side).y * grid.y.spacing());
+      return in_blob(next(grid.x, x, offset(side).x), next(grid.y, y, offset(side).y));
     });
     return noise(x + y, x) < scattered && !touches_blob ? 2 : 0;
   };

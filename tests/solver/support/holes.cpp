@@ -34,8 +34,8 @@ FloodFill::FloodFill(const Case& problem) : pocket_of(problem.grid.cells(), -1) 
   for (int cell = 0; cell < std::ssize(seen); ++cell) {
     const int i = cell % problem.grid.x.cells;
     const int j = cell / problem.grid.x.cells;
-    has_holes |= problem.k_at(i, j) == 0 || problem.k_at(i, j, Side::top) == 0 ||
-                 problem.region_at(i, j) != 0;
+    has_holes |= problem.region_at(i, j) != 0;
+    for (const Side side : edges) has_holes |= problem.k_at(i, j, side) == 0;
     std::vector<int> part;
     if (seen[cell] || flood(problem, cell, seen, part)) continue;
     for (const int member : part) pocket_of[member] = static_cast<int>(pockets.size());
@@ -69,19 +69,27 @@ void add_holes(Random& random, Case& problem) {
   const bool is_singular_without_holes = !problem.region && !FloodFill(problem).pockets.empty();
   const Grid grid = problem.grid;
   const auto cell_at = [=](double x, double y) {
-    const auto along = [](const Axis& axis, double at) {
-      return std::clamp(static_cast<int>((at - axis.lower) / axis.spacing()), 0, axis.cells - 1);
-    };
-    return along(grid.y, y) * grid.x.cells + along(grid.x, x);
+    return testing::cell_at(grid.y, y) * grid.x.cells + testing::cell_at(grid.x, x);
   };
   const double share = random.real(0.05, 0.5);
   const int patch = random.between(1, 4);
-  problem.k = [=, k = problem.k, uniform = problem.uniform_k](double x, double y) {
+  const Formula with_holes = [=, k = problem.k, uniform = problem.uniform_k](double x, double y) {
     const int cell = cell_at(x, y);
     const int column = cell % grid.x.cells / patch;
     const int row = cell / grid.x.cells / patch;
     return cell > 0 && noise(column, row + share) < share ? 0.0 : k ? k(x, y) : uniform;
   };
+  if (!problem.k_on_faces.x) problem.k = with_holes;
+  for (const Along along : both_directions) {
+    Formula& on_faces = component(problem.k_on_faces, along);
+    if (!on_faces) continue;
+    on_faces = [=, open = on_faces](double x, double y) {
+      const bool is_of_first_cell = x <= grid.x.edge(1) && y <= grid.y.edge(1);
+      return !is_of_first_cell && noise(x / grid.x.spacing(), y / grid.y.spacing()) < share
+                 ? 0.0
+                 : open(x, y);
+    };
+  }
 
   const auto parts = std::make_shared<FloodFill>(problem);
   std::vector<std::size_t> sizes{0, 0};
@@ -94,9 +102,10 @@ void add_holes(Random& random, Case& problem) {
         pocket < 0 || parts->is_hole(cell_at(x, y)) || parts->pockets[pocket].size() == main_size;
     return balances ? nullptr : &parts->pockets[pocket];
   };
-  const double well = random.coin() || problem.coordinates != Coordinates::planar
-                          ? 0.0
-                          : problem.source(grid.x.centre(0), grid.y.centre(0));
+  const double well =
+      random.coin() || problem.coordinates != Coordinates::planar || grid.is_graded()
+          ? 0.0
+          : problem.source(grid.x.centre(0), grid.y.centre(0));
   problem.source = [=, source = problem.source](double x, double y) {
     const std::vector<int>* pocket = cut_off(x, y);
     if (pocket == nullptr) return source(x, y);

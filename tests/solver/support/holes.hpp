@@ -19,8 +19,8 @@ struct FloodFill {
   std::vector<int> pocket_of;  // or -1
 };
 
-// Sets k to zero in some cells or patches. Pockets then lose their source, or get a well and a
-// drain instead; only the largest pocket of a singular problem keeps what it had.
+// Sets k to zero in some cells, patches or faces. Pockets then lose their source, or get a well
+// and a drain instead; only the largest pocket of a singular problem keeps what it had.
 void add_holes(Random& random, Case& problem);
 
 // Makes 0 the Neumann values that holes and regions stop whole, which the solver would refuse.

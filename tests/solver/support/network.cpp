@@ -1,5 +1,6 @@
 #include "solver/support/network.hpp"
 
+#include <cmath>
 #include <numbers>
 
 namespace halolab::testing {
@@ -7,19 +8,35 @@ namespace {
 
 using Kind = Branch::Kind;
 
-// Across the plane, at so many cells from the left side.
-Quad depth_at(const Case& problem, double cells) {
-  if (problem.coordinates == Coordinates::planar) return 1;
-  return 2 * Quad{std::numbers::pi} *
-         (problem.grid.x.lower + Quad{cells} * problem.grid.x.spacing());
+constexpr long double degree = std::numbers::pi_v<long double> / 180;
+
+Quad position_of(const Axis& axis, int edge) {
+  if (axis.is_graded() || edge == axis.cells) return axis.edge(edge);
+  return axis.lower + Quad{axis.spacing()} * edge;
+}
+
+Quad extent_of(const Axis& axis, int cell) {
+  return axis.is_graded() ? Quad{axis.edges[cell + 1]} - axis.edges[cell] : axis.spacing();
+}
+
+Quad sine_of(Quad degrees) { return std::sin(static_cast<long double>(degrees) * degree); }
+Quad cosine_of(Quad latitude) { return sine_of(latitude < 0 ? 90 + latitude : 90 - latitude); }
+
+// From one face to the opposite one. Along a circle of latitude, it is the cell's mean.
+Quad length_of(const Case& problem, int i, int j, Side towards) {
+  const auto& [x, y] = problem.grid;
+  const bool along_x = direction_of(towards) == Along::x;
+  if (problem.coordinates != Coordinates::spherical)
+    return along_x ? extent_of(x, i) : extent_of(y, j);
+  const Quad meridian = problem.radius * extent_of(y, j) * degree;
+  return along_x ? volume_of(problem, i, j) / meridian : meridian;
 }
 
 Branch through_face(const Case& problem, Quad datum, int i, int j, Side side) {
   const auto& [x, y] = problem.grid;
   const Offset step = offset(side);
-  const Quad h = step.x != 0 ? x.spacing() : y.spacing();
-  const Quad area =
-      (step.x != 0 ? y.spacing() : x.spacing()) * depth_at(problem, i + 0.5 + 0.5 * step.x);
+  const Quad h = length_of(problem, i, j, side);
+  const Quad area = area_of(problem, i, j, side);
   const Quad k = problem.k_at(i, j, side);
   const bool leaves = !problem.grid.box().contains(i + step.x, j + step.y);
   Branch face{leaves ? Kind::periodic : Kind::inner, j * x.cells + i, -1, side};
@@ -29,10 +46,12 @@ Branch through_face(const Case& problem, Quad datum, int i, int j, Side side) {
     const int far_i = wrapped(i + step.x, x.cells);
     const int far_j = wrapped(j + step.y, y.cells);
     face.number = problem.region_at(far_i, far_j);
-    const Quad far_k = problem.k_at(far_i, far_j, side);
+    const Quad far_k = problem.k_at(far_i, far_j, opposite(side));
     if (k > 0 && far_k > 0) {
       const bool harmonic = problem.face_mean == FaceMean::harmonic;
-      face.conductance = (harmonic ? 2 / (1 / k + 1 / far_k) : (k + far_k) / 2) * area / h;
+      const Quad far_h = length_of(problem, far_i, far_j, side);
+      face.conductance =
+          area * (harmonic ? 2 / (h / k + far_h / far_k) : (k + far_k) / (h + far_h));
     }
     if (face.number == 0) {
       face.far = far_j * x.cells + far_i;
@@ -63,15 +82,33 @@ Branch through_face(const Case& problem, Quad datum, int i, int j, Side side) {
 
 }  // namespace
 
-Quad volume_of(const Case& problem, int i) {
-  return depth_at(problem, i + 0.5) * problem.grid.x.spacing() * problem.grid.y.spacing();
+Quad volume_of(const Case& problem, int i, int j) {
+  const auto& [x, y] = problem.grid;
+  const Quad dx = extent_of(x, i);
+  const Quad dy = extent_of(y, j);
+  if (problem.coordinates == Coordinates::planar) return dx * dy;
+  if (problem.coordinates == Coordinates::axisymmetric)
+    return Quad{std::numbers::pi} * (2 * position_of(x, i) + dx) * dx * dy;
+  // Archimedes: a zone has the area of the cylinder around it.
+  const Quad height = 2 * cosine_of(position_of(y, j) + dy / 2) * sine_of(dy / 2);
+  return Quad{problem.radius} * problem.radius * height * dx * degree;
+}
+
+Quad area_of(const Case& problem, int i, int j, Side side) {
+  const auto& [x, y] = problem.grid;
+  const Offset step = offset(side);
+  if (problem.coordinates == Coordinates::axisymmetric && step.x != 0)
+    return 2 * Quad{std::numbers::pi} * position_of(x, i + (step.x > 0)) * extent_of(y, j);
+  if (problem.coordinates == Coordinates::spherical && step.y != 0)
+    return problem.radius * cosine_of(position_of(y, j + (step.y > 0))) * extent_of(x, i) * degree;
+  return volume_of(problem, i, j) / length_of(problem, i, j, side);
 }
 
 std::vector<Branch> branches_of(const Case& problem, int cell, Quad datum) {
   const int i = cell % problem.grid.x.cells;
   const int j = cell / problem.grid.x.cells;
   if (problem.region_at(i, j) != 0) return {};
-  const Quad reaction = problem.at(problem.c, i, j, problem.uniform_c) * volume_of(problem, i);
+  const Quad reaction = problem.at(problem.c, i, j, problem.uniform_c) * volume_of(problem, i, j);
   std::vector<Branch> branches{
       {.kind = Kind::reaction, .cell = cell, .conductance = reaction, .supply = -reaction * datum}};
   for (const Side side : edges) branches.push_back(through_face(problem, datum, i, j, side));

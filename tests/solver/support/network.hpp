@@ -32,7 +32,8 @@ struct Branch {
   }
 };
 
-Quad volume_of(const Case& problem, int i);
+Quad volume_of(const Case& problem, int i, int j);
+Quad area_of(const Case& problem, int i, int j, Side side);
 // With u counted from `datum`. A cell of a region has none.
 std::vector<Branch> branches_of(const Case& problem, int cell, Quad datum = 0);
 

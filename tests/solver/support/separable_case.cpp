@@ -6,20 +6,25 @@
 #include "solver/support/features.hpp"
 #include "solver/support/hard_case.hpp"
 #include "solver/support/reacting_case.hpp"
+#include "solver/support/reshaping.hpp"
 
 namespace halolab::testing {
 namespace {
 
 bool has_only_layers_along(const Case& problem, Along along) {
+  // Nothing compares the two faces of a single cell.
+  if (component(problem.grid, along).cells == 1 && component(problem.k_on_faces, along))
+    return false;
   const auto material_at = [&](int i, int j) {
-    return std::array{problem.k_at(i, j), problem.k_at(i, j, Side::top),
+    return std::array{problem.k_at(i, j, Side::left), problem.k_at(i, j, Side::right),
+                      problem.k_at(i, j, Side::bottom), problem.k_at(i, j, Side::top),
                       problem.at(problem.c, i, j)};
   };
   bool only_layers = true;
   visit_cells(problem.grid.box(), [&](int i, int j) {
     const auto own = material_at(i, j);
     const auto first = along == Along::x ? material_at(0, j) : material_at(i, 0);
-    only_layers &= own == first && std::min(own[0], own[1]) >= least_coefficient;
+    only_layers &= own == first && std::min({own[0], own[1], own[2], own[3]}) >= least_coefficient;
   });
   return only_layers;
 }
@@ -61,7 +66,8 @@ bool is_separable(const Case& problem) {
       !std::all_of(edges.begin(), edges.end(), has_one_type))
     return false;
   return std::any_of(both_directions.begin(), both_directions.end(), [&](Along along) {
-    return (along == Along::y || problem.coordinates == Coordinates::planar) &&
+    const auto curved = along == Along::x ? Coordinates::axisymmetric : Coordinates::spherical;
+    return problem.coordinates != curved && !component(problem.grid, along).is_graded() &&
            one_type_along(problem, lower_side(along)) != BoundaryType::robin &&
            one_type_along(problem, upper_side(along)) != BoundaryType::robin &&
            has_only_layers_along(problem, along);
@@ -71,7 +77,8 @@ bool is_separable(const Case& problem) {
 void make_separable(Random& random, Along along, Case& problem) {
   const Axis& line = component(problem.grid, along);
   const double section = line.centre(random.between(0, line.cells - 1));
-  for (Formula* term : {&problem.k, &problem.k_y, &problem.c}) {
+  for (Formula* term :
+       {&problem.k, &problem.k_y, &problem.c, &problem.k_on_faces.x, &problem.k_on_faces.y}) {
     if (!*term) continue;
     *term = [=, whole = *term](double x, double y) {
       return along == Along::x ? whole(section, y) : whole(x, section);
@@ -88,6 +95,15 @@ void make_separable(Random& random, Along along, Case& problem) {
   if (along == Along::x) problem.coordinates = Coordinates::planar;
 }
 
+void make_separable_and_reshape(Random& random, Along along, double most_grading, Case& problem) {
+  if (component(problem.grid, along).cells > 1 && random.between(0, 2) == 0)
+    put_k_on_faces(random, problem);
+  make_separable(random, along, problem);
+  const auto bend = along == Along::x ? wrap_on_sphere : revolve_around_bore;
+  if (random.coin()) bend(random, std::pow(most_grading, -1.5), problem);
+  if (random.between(0, 3) > 0) grade(random, across(along), most_grading, problem);
+}
+
 Case separable_case(Random& random, const Lines& lines, const Boundaries& sides) {
   Case problem = random_case(random, 1, 1);
   problem.options.method = Method::direct;
@@ -100,7 +116,11 @@ Case separable_case(Random& random, const Lines& lines, const Boundaries& sides)
   if (random.between(0, 3) > 0)
     problem.k = [](double x, double y) { return std::pow(30.0, noise(y, x)); };
   add_material(random, {}, problem);
-  make_separable(random, lines.along, problem);
+  if (random.coin()) {
+    make_separable(random, lines.along, problem);
+  } else {
+    make_separable_and_reshape(random, lines.along, 10, problem);
+  }
   for (const Side edge : edges) {
     if (random.between(0, 5) == 0) give_by_face(random, edge, problem);
   }
@@ -112,6 +132,14 @@ Case hard_separable_case(Random& random, int fewest_cells, int most_cells) {
   Case problem =
       hard_case(random, fewest_cells, most_cells, random.coin() ? Extras::material : Extras::none);
   make_separable(random, any_direction_for(random, problem), problem);
+  return problem;
+}
+
+Case reshaped_separable_case(Random& random, int fewest_cells, int most_cells) {
+  Case problem =
+      hard_case(random, fewest_cells, most_cells, random.coin() ? Extras::material : Extras::none);
+  make_separable_and_reshape(random, any_direction_for(random, problem), 1e6, problem);
+  favour_small_cells(random, problem);
   return problem;
 }
 
