@@ -72,9 +72,9 @@ TEST_F(DirectBits, AreTheSameInEverySafeMode) {
 TEST_F(DirectBits, AreTheSameAcrossAStopAndThroughRefinement) {
   Random random(35 + world().size());
   int stopped_while_refined = 0;
-  for (int trial = 0; trial < trials(18); ++trial) {
-    Case problem = trial % 3 == 0 ? reshaped_separable_case(random, 8, 70)
-                                  : hard_separable_case(random, 8, 70);
+  for (int trial = 0; trial < trials(24); ++trial) {
+    Case problem = trial < trials(18) ? hard_separable_case(random, 8, 70)
+                                      : reshaped_separable_case(random, 8, 70);
     // One iteration after a refinement is enough, so only a later check leaves time to stop.
     problem.options = {.method = Method::direct, .tolerance = 1e-12, .check_every = 1 + trial % 3};
     expect_same_bits(problem, random_distribution(random, problem, world().size()));

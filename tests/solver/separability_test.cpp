@@ -40,10 +40,10 @@ TEST_F(Separability, IsFoundFromTheCellsOnAnyTiles) {
     const Lines lines{random.one_of(both_directions), random.between(8, 12), random.between(8, 12)};
     Case problem = separable_case(random, lines, random_boundaries(random));
     const Distribution distribution = random_distribution(random, problem, world().size());
-    if (trial % 4 != 0) disturb(random, distribution.decomposition, problem);
+    if (trial % 4 > 1) disturb(random, distribution.decomposition, problem);
     if (trial % 8 == 0) add_features(random, {}, problem);
-    if (trial % 16 == 4) grade(random, lines.along, 10, problem);
-    if (trial % 16 == 12) put_k_on_faces(random, problem);
+    if (trial % 8 == 1) grade(random, lines.along, 10, problem);
+    if (trial % 8 == 5) put_k_on_faces(random, problem);
     const bool expected = is_separable(problem);
     EXPECT_EQ(is_accepted(problem, distribution), expected) << problem.description();
     separable += expected ? 1 : 0;
