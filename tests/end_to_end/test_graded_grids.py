@@ -168,6 +168,15 @@ def test_plan_looks_at_the_faces_for_a_direct_solve(halolab, k, is_separable):
             code=0 if is_separable else 2)
 
 
+def test_plan_expects_stretched_cells_to_make_an_iteration_dearer(halolab):
+    def seconds(settings):
+        square = {"grid.cells": "[512, 512]", "solver.method": "cg", "equation.coefficient": "1+x"}
+        plan = halolab.report("plan", halolab.write(CASE), "--ranks=1", settings=square | settings)
+        return plan["best"]["iteration_seconds"]["compute"]
+
+    assert seconds({"grid.y_edges": "(1000^s - 1) / 999"}) > 1.3 * seconds({})
+
+
 def test_a_workload_finds_its_active_cells_at_their_true_centres(halolab):
     case = halolab.write('grid.cells = [26, 18]\nworkload = { steps = 2, active = "x + y < 4" }')
     one, two = (halolab.report("run", case, settings=GRADED, ranks=ranks) for ranks in (1, 2))

@@ -26,9 +26,7 @@ def run_under(halolab, wrapper, *settings):
     return halolab_under(halolab, wrapper, *(f"--set={setting}" for setting in settings))
 
 
-@pytest.mark.parametrize("cells", ["[2048, 2048]", "[4096, 512]", "[1000000, 1]", "[1, 200000]"])
-@pytest.mark.parametrize("method, k", [("multigrid", 1), ("cg", "1 + x"), ("direct", "1 + x")])
-def test_plan_foresees_the_peak_resident_memory(halolab, cells, method, k):
+def estimated_over_taken(halolab, method, *problem):
     def peak(*settings):
         assert run_under(halolab, ["time", "-o", "peak", "-f", "%M"], *settings).returncode == 0
         return 1024 * int((halolab.folder / "peak").read_text())
@@ -39,10 +37,28 @@ def test_plan_foresees_the_peak_resident_memory(halolab, cells, method, k):
         return plan["memory"]["resident_rank_0"]
 
     # What the program itself takes depends on the MPI, which a run measures and a plan cannot.
-    large = f"grid.cells={cells}", f"solver.method={method}", f"equation.coefficient={k}"
+    large = f"solver.method={method}", *problem
     tiny = "grid.cells=[8, 8]", f"solver.method={method}"
     taken = peak(*large) - peak(*tiny)
-    assert estimate(*large) - estimate(*tiny) == pytest.approx(taken, rel=0.15)
+    return (estimate(*large) - estimate(*tiny)) / taken
+
+
+@pytest.mark.parametrize("cells", ["[2048, 2048]", "[4096, 512]", "[1000000, 1]", "[1, 200000]"])
+@pytest.mark.parametrize("method, k", [("multigrid", 1), ("cg", "1 + x"), ("direct", "1 + x")])
+def test_plan_foresees_the_peak_resident_memory(halolab, cells, method, k):
+    ratio = estimated_over_taken(halolab, method, f"grid.cells={cells}",
+                                 f"equation.coefficient={k}")
+    assert ratio == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("method, problem", [
+    ("cg", ["grid.x_edges=1000^s", "grid.y_edges=1000^s"]),
+    ("cg", ["grid.geometry=spherical", "regions.land.where=(x - 100)^2 + y^2 < 900"]),
+    ("cg", ["equation.face_coefficient_x=1 + x", "equation.face_coefficient_y=1 + x*y"]),
+    ("direct", ["grid.y_edges=1000^s", "equation.face_coefficient_y=1 + y"])])
+def test_the_estimate_follows_the_metric_and_counts_faces(halolab, method, problem):
+    ratio = estimated_over_taken(halolab, method, "grid.cells=[1200, 600]", *problem)
+    assert ratio == pytest.approx(1, abs=0.2)
 
 
 def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):

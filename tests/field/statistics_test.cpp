@@ -55,7 +55,6 @@ TEST(Statistics, OfAKnownField) {
   EXPECT_EQ(totals_of(world(), field).sum, -3.0 * rows);
   EXPECT_EQ(sum_of_magnitudes(world(), field), 3.0 * rows);
   EXPECT_EQ(max_magnitude(world(), field), 3.0);
-  EXPECT_DOUBLE_EQ(norms_of_numbers(world(), field).rms, 3 / std::sqrt(columns));
 }
 
 TEST(Statistics, ANotANumberIsNeverLost) {

@@ -11,6 +11,7 @@
 #include "halolab/io/sibling.hpp"
 #include "halolab/solver/cost.hpp"
 #include "halolab/solver/model/separability.hpp"
+#include "halolab/solver/model/stretch.hpp"
 #include "workloads/poisson/sampled_outline.hpp"
 
 namespace halolab::app {
@@ -116,7 +117,8 @@ IterationWork Poisson::work(const Distribution& distribution) const {
   const Config& input = config();
   IterationWork work = work_of_iteration(
       method_, input.solver,
-      finest_geometry(input.grid, input.boundaries, input.may_be_held_elsewhere()), distribution);
+      finest_geometry(input.grid, input.boundaries, input.may_be_held_elsewhere()), distribution,
+      sample_stretches(input.grid, input.coordinates, input.grid.box()));
   // A varying k brings two more fields, and a division.
   const double price = input.kind() == OperatorKind::uniform || method_.separates ? 1.0 : 2.0;
   for (LevelWork& level : work.levels) {

@@ -9,8 +9,6 @@
 namespace halolab::detail {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20;
-
 // A small remainder is cheaper in small pages.
 std::size_t in_huge_pages(std::size_t bytes) {
   return (bytes + 3 * huge_page / 4) / huge_page * huge_page;

@@ -14,6 +14,8 @@ namespace halolab {
 
 namespace detail {
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
 // First touch is several times cheaper in huge pages, and strips of rows miss the TLB less. So an
 // array that is worth one gets room to start and end on their borders, which it never touches.
 std::size_t room_for_huge_pages(std::size_t bytes);

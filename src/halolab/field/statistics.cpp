@@ -7,16 +7,6 @@
 #include "halolab/field/hash.hpp"
 
 namespace halolab {
-namespace {
-
-// Gives zero if `tested` is NaN. It masks, since GCC does not vectorise a choice before arithmetic.
-KOKKOS_FORCEINLINE_FUNCTION double unless_nan(double tested, double value) {
-  const std::int64_t bits = bits_of(value) & -std::int64_t{tested == tested};
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-}  // namespace
 
 double max_magnitude(const mpi::Communicator& comm, const Field& field) {
   return comm.reduced(largest("halolab::field::max", field.tile(), field.cells()).value(), MPI_MAX);
@@ -26,22 +16,6 @@ double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field) {
   const Cells cells = field.cells();
   const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(cells(i, j)); };
   return exact_sum("halolab::field::sum_of_magnitudes", comm, field.tile(), magnitude).value;
-}
-
-Norms norms_of_numbers(const mpi::Communicator& comm, const Field& field) {
-  const Cells cells = field.cells();
-  const auto number = KOKKOS_LAMBDA(int i, int j) { return unless_nan(cells(i, j), cells(i, j)); };
-  const double most =
-      comm.reduced(largest("halolab::field::max", field.tile(), number).value(), MPI_MAX);
-  if (most == 0 || std::isinf(most)) return {most, most};
-  // Squares of values relative to the largest can neither overflow nor all vanish.
-  const auto terms = KOKKOS_LAMBDA(int i, int j) {
-    const double relative = number(i, j) / most;
-    return Kokkos::Array<double, 2>{relative * relative, unless_nan(cells(i, j), 1.0)};
-  };
-  const auto [squares, count] =
-      exact_sums<2>("halolab::field::rms", comm, field.tile(), terms, 1.0).values;
-  return {most, most * std::sqrt(squares / count)};
 }
 
 Totals totals_of(const mpi::Communicator& comm, const Field& field) {

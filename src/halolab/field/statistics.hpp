@@ -12,14 +12,6 @@ namespace halolab {
 double max_magnitude(const mpi::Communicator& comm, const Field& field);
 double sum_of_magnitudes(const mpi::Communicator& comm, const Field& field);
 
-struct Norms {
-  double max = 0.0;
-  double rms = 0.0;
-};
-
-// Cells that are NaN, as holes are, do not count.
-Norms norms_of_numbers(const mpi::Communicator& comm, const Field& field);
-
 struct Totals {
   double sum = 0.0;
   double sum_of_magnitudes = 0.0;

@@ -143,6 +143,7 @@ class PhaseFootprints {
             .has_sinks = config_.may_be_held_elsewhere(),
             .has_regions = !config_.regions.empty(),
             .grid = config_.grid,
+            .coordinates = config_.coordinates,
             .decomposition = shape_.decomposition,
             .rank = rank_,
             .halo = shape_.halo,

@@ -13,6 +13,7 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape);
 
 // A test holds its counts of exchanges and reductions to those of real solves.
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
-                                const Geometry& geometry, const Distribution& distribution);
+                                const Geometry& geometry, const Distribution& distribution,
+                                std::vector<double> stretches = {1.0});
 
 }  // namespace halolab

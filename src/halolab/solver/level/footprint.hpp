@@ -24,7 +24,9 @@ struct Footprint {
   }
   static Footprint of_host_fields(double values, int count = 1) {
     const double with_room = count * (bytes(values) + room_around(values));
-    return {with_room, with_room, count * bytes(values)};
+    // The last huge page is resident as a whole.
+    const double beyond_end = std::max(room_around(values) - double{detail::huge_page}, 0.0);
+    return {with_room, with_room, count * (bytes(values) + beyond_end)};
   }
   static Footprint of_scratch(double values) { return {0, bytes(values), bytes(values)}; }
 
@@ -63,6 +65,7 @@ struct SolverShape {
   bool has_sinks;
   bool has_regions;
   const Grid& grid;
+  Coordinates coordinates;
   const Decomposition& decomposition;
   int rank;
   int halo;

@@ -37,6 +37,7 @@ struct IterationWork {
   std::vector<LevelWork> levels;  // the finest first
   double reductions = 0.0;
   std::optional<SlabWork> slabs{};
+  std::vector<double> stretches{1.0};  // of the finest cells, from sample_stretches()
 
   // Its ranks are those of the last level, or fewer.
   LevelWork& add_level(const Distribution& distribution, Ghosts needed) {

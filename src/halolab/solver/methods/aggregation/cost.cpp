@@ -2,16 +2,18 @@
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
 #include "halolab/solver/methods/aggregation/hierarchy.hpp"
 #include "halolab/solver/methods/aggregation/routes.hpp"
+#include "halolab/solver/model/stretch.hpp"
 
 namespace halolab::aggregation {
 namespace {
 
-// Cells that are this many times longer than wide merge only in pairs, until their unknowns are
-// square.
-double stretch_of(const Grid& grid) {
-  const double aspect = grid.x.spacing() / grid.y.spacing();
-  const int cells_to_merge = aspect < 1 ? grid.x.cells : grid.y.cells;
-  return std::min(std::max(aspect, 1 / aspect), static_cast<double>(cells_to_merge));
+// The unknowns that a finest cell has become on the level so many below it. Stretched cells merge
+// only in pairs, until their unknowns are square.
+double share_left(const std::vector<double>& stretches, int depth) {
+  double sum = 0.0;
+  for (const double stretch : stretches)
+    sum += std::exp2(std::min(std::ilogb(stretch), depth) - 2 * depth);
+  return sum / static_cast<double>(stretches.size());
 }
 
 double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
@@ -34,11 +36,12 @@ Footprint graph_level_footprint(const Box& tile, double unknowns, bool has_k_cyc
 
 // Each of the finest cells has an int for its parent. Where cells merge in pairs, set-up also lists
 // the ends of the first level's links.
-Footprint parents_footprint(const Box& tile, double stretch) {
+Footprint parents_footprint(const Box& tile, double share_in_pairs) {
   constexpr double ends_of_a_group = LinkGroup::size * sizeof(LinkEnds);
   const Footprint parents = Footprint::of_fields(cells_in(covered_by_parents(tile)) / 2);
-  if (stretch < 2 || std::min(tile.x.size(), tile.y.size()) <= 1) return parents;
-  return parents + Footprint::of_scratch(cells_in(tile) / 2 * ends_of_a_group / sizeof(double));
+  if (std::min(tile.x.size(), tile.y.size()) <= 1) return parents;
+  return parents + Footprint::of_scratch(share_in_pairs * cells_in(tile) / 2 * ends_of_a_group /
+                                         sizeof(double));
 }
 
 }  // namespace
@@ -46,13 +49,15 @@ Footprint parents_footprint(const Box& tile, double stretch) {
 Footprint footprint_of_levels(const SolverShape& shape) {
   Box tile = shape.tile();
   KrylovLevels krylov_levels(shape.grid.box().cells());
-  double unknowns = cells_in(tile);
-  double stretch = stretch_of(shape.grid);
-  Footprint total = parents_footprint(tile, stretch);
-  for (Box grid = shape.grid.box(); tile.cells() > 1; stretch /= 2) {
+  const std::vector<double> stretches = sample_stretches(shape.grid, shape.coordinates, tile);
+  const double share_in_pairs = 4 * share_left(stretches, 1) - 1;
+  Footprint total = parents_footprint(tile, share_in_pairs);
+  Box grid = shape.grid.box();
+  for (int depth = 1; tile.cells() > 1; ++depth) {
     grid = blocks_touching(grid);
     tile = blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    unknowns = std::max(unknowns / (stretch >= 2 ? 2 : 4), cells_in(tile));
+    const double unknowns =
+        std::max(cells_in(shape.tile()) * share_left(stretches, depth), cells_in(tile));
     const auto all_unknowns =
         static_cast<std::int64_t>(cells_in(grid) * (unknowns / cells_in(tile)));
     total +=
@@ -72,12 +77,16 @@ void count_cycle(const Geometry& geometry, IterationWork& work) {
     const std::int64_t cells = std::int64_t{fine.x.halved().cells()} * fine.y.halved().cells();
     const Decomposition& tiles = spread.decomposition = coarse_tiles(fine, cells);
     const bool shared = tiles.x.tiles() * tiles.y.tiles() > 1;
-    const bool krylov = krylov_levels.takes_next(cells, cells);
+    const auto depth = static_cast<int>(work.levels.size());
+    const double unknowns = std::max(cells_in(geometry.box()) * share_left(work.stretches, depth),
+                                     cells_in(tiles.box()));
+    const double density = unknowns / cells_in(tiles.box());
+    const bool krylov = krylov_levels.takes_next(static_cast<std::int64_t>(unknowns), cells);
     if (krylov && shared) work.reductions += 4 * visits;
     if (krylov) visits *= 2;
     WorkCounter(geometry, work.add_level(spread, Ghosts::without_corners))
-        .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits,
-                20 * visits);
+        .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits * density,
+                20 * visits * density);
   }
 }
 
