@@ -28,8 +28,9 @@ std::unique_ptr<const Workload> choose_workload(const Job& job, Config config) {
 }
 
 std::unique_ptr<const Workload> choose_workload_to_plan(const Job& job, Config config) {
-  if (config.workload) return choose_workload(job, std::move(config));
-  return Poisson::foreseen(std::move(config));
+  if (!config.workload) return Poisson::foreseen(std::move(config));
+  if (config.active.number() == nullptr) job.check_data(config);
+  return choose_workload(job, std::move(config));
 }
 
 Decomposition Workload::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "halolab/halolab.hpp"
+#include "halolab/mesh/along.hpp"
 #include "support/world.hpp"
 
 namespace halolab {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "halolab/halolab.hpp"
+#include "halolab/mesh/along.hpp"
 #include "support/random.hpp"
 
 // Small problems that every language can state, many of them with a fault.

@@ -78,6 +78,12 @@ TEST(Positions, OfLongitudesCountUpToWholeTurns) {
   EXPECT_THAT(refusal_on(globe, {.values = {45, 135, 225, 315}}), HasSubstr("grid.x_edges"));
 }
 
+TEST(Positions, OfLongitudesFromAnotherMeridianGetAWarningOnAPlane) {
+  Remarks remarks;
+  orient({{{"lon", 4, {"lon", {-135, -45, 45, 135}}}}}, {{'x', {4, 0, 360}}}, {}, remarks);
+  EXPECT_THAT(remarks.warnings, ElementsAre(HasSubstr("span [-180, 180]")));
+}
+
 TEST(Positions, OfAFieldMustLieInGradedCellsOrAtTheirFaces) {
   const TargetAxis cells = laid('x', 3, {{0, 1, 3, 9}});
   EXPECT_EQ(refusal_on(cells, {.values = {8, 1.1, 0.5}}), "(accepted)");

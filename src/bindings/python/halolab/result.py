@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from halolab.arrays import blamed_on, labelled_like
 from halolab.picture import outline_walls
-from halolab.tiles import Doubles, Tile
+from halolab.tiles import Doubles, OnTile, Tile
 
 RegionNumbers = NDArray[np.int16] | None
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(OnTile):
     """One solve. All but the arrays is the same on every rank, and is named as in a report."""
 
     u: Doubles = field(repr=False)
@@ -49,16 +49,6 @@ class Result:
     """The texts of this solve's RuntimeWarnings."""
     _tile: Tile = field(repr=False)
     _regions: RegionNumbers = field(repr=False)
-
-    @property
-    def x_edges(self) -> Doubles:
-        """The edges of u's columns."""
-        return self._tile.x.edges()
-
-    @property
-    def y_edges(self) -> Doubles:
-        """The edges of u's rows."""
-        return self._tile.y.edges()
 
     @property
     def solved(self) -> bool:

@@ -14,7 +14,7 @@ from halolab.arrays import Field, blamed_on, cells_of, is_labelled, is_plain, on
 from halolab.inputs import Remarks, input_of, together
 from halolab.keywords import Communicator, Grid, Keywords
 from halolab.result import Result, result_of
-from halolab.tiles import Doubles, Tile
+from halolab.tiles import Doubles, OnTile, Tile
 
 # The library takes one call at a time. A thread that waits here, not there, still answers Ctrl-C.
 turn = threading.RLock()
@@ -42,7 +42,7 @@ def destroy(handle: int) -> None:
         _native.solver_destroy(handle)
 
 
-class Solver:
+class Solver(OnTile):
     """Sets up -div(K grad u) + c u = f once, to solve it for any number of sources.
 
     The keywords are the keys of an input file, and only `cells=(nx, ny)` is needed. A field is a
@@ -77,16 +77,6 @@ class Solver:
         self.x, self.y = self._tile.x.centres(), self._tile.y.centres()
         numbers = np.frombuffer(_native.regions(self._handle), np.int16)
         self._regions = numbers.reshape(self.shape) if numbers.size else None
-
-    @property
-    def x_edges(self) -> Doubles:
-        """The edges of the tile's columns."""
-        return self._tile.x.edges()
-
-    @property
-    def y_edges(self) -> Doubles:
-        """The edges of the tile's rows."""
-        return self._tile.y.edges()
 
     def _open_handle(self) -> int:
         if not self._handle:

@@ -72,3 +72,19 @@ class Tile(NamedTuple):
     @property
     def shape(self) -> tuple[int, int]:
         return self.y.end - self.y.begin, self.x.end - self.x.begin
+
+
+class OnTile:
+    """A solver or a result. Its edges are copied only for a caller who asks."""
+
+    _tile: Tile
+
+    @property
+    def x_edges(self) -> Doubles:
+        """The edges of the tile's columns."""
+        return self._tile.x.edges()
+
+    @property
+    def y_edges(self) -> Doubles:
+        """The edges of the tile's rows."""
+        return self._tile.y.edges()

@@ -67,6 +67,10 @@ std::optional<Axis> other_extent(const Coordinate& coordinate, const Axis& grid)
   return fits(mirrored(*own)) ? std::nullopt : std::optional(mirrored(*own));
 }
 
+bool spans_globe(const Axis& axis) {
+  return std::abs(axis.upper - axis.lower - 360) < 1.5 * axis.spacing();
+}
+
 // As a user would give it for the grid's own cells.
 std::string extent_text(const Axis& axis, const TargetAxis& target, int digits) {
   const double margin = target.on_faces ? axis.spacing() / 2 : 0.0;
@@ -143,6 +147,11 @@ void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& rema
     const std::string ends = extent_text(*extent, target, coordinate.single_precision ? 7 : 12);
     if (target.has_default_extent) {
       wanted_keys.push_back(fmt::format("grid.{} = {}", target.name, ends));
+    } else if (target.name == 'x' && spans_globe(*extent) && spans_globe(target.axis)) {
+      remarks.warnings.push_back(fmt::format(
+          "its longitudes {} span {}, and are laid on grid.{} = {}; give that key their extent, or "
+          "coordinates = \"ignore\"",
+          in_quotes(coordinate.name), ends, target.name, extent_text(target.axis, target, 6)));
     } else {
       // An extent that was chosen may well have other units, or another origin.
       remarks.notes.push_back(fmt::format("{} spans {}, and is laid on grid.{} = {}",
