@@ -68,6 +68,12 @@ def test_longitudes_from_another_meridian_are_refused(halolab):
     assert "x = -180, not from 0 to 30" in message and "grid.x_edges" in message
 
 
+def test_a_plan_checks_the_coordinates_of_active_cells(halolab):
+    halolab.write(f"""grid = {{ cells = [12, 7], geometry = "spherical" }}
+                      workload.active = {stored("f")}""")
+    assert "lie elsewhere" in halolab.refused("plan", "case.toml", "--ranks", 4)
+
+
 def test_packed_depths_put_the_deepest_row_at_the_bottom(halolab):
     depth = xarray.Variable("z", [0.5, 2, 6], {"positive": "down"},
                             {"dtype": "i2", "scale_factor": 0.25, "_FillValue": -1})

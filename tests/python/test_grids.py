@@ -121,7 +121,8 @@ def test_a_picture_has_the_true_cells_and_outlines(tmp_path):
     canvas = FigureCanvasAgg(ax.figure)
     canvas.draw()
     column, row = ax.transData.transform((0.3, 0.5)).astype(int)
-    assert tuple(np.asarray(canvas.buffer_rgba())[::-1][row, column]) == (253, 231, 36, 255)
+    highest = 255 * np.array(ax.collections[0].cmap(1.0))
+    assert_allclose(np.asarray(canvas.buffer_rgba())[::-1][row, column], highest, atol=1)
 
 
 def test_ranks_have_the_bits_of_one(python, extra_python):
