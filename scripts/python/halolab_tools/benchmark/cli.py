@@ -12,6 +12,7 @@ from halolab_tools.benchmark import results
 from halolab_tools.benchmark.commands import ROOT, Failed, build_helper, note
 from halolab_tools.benchmark.earlier import LAST_RELEASE, Earlier
 from halolab_tools.benchmark.figures import all_figures
+from halolab_tools.benchmark.media import USUAL_SEED
 from halolab_tools.benchmark.peers import Peers
 from halolab_tools.benchmark.sides import Sides
 
@@ -40,6 +41,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--hypre", type=existing)
     parser.add_argument("--peers", type=absolute, default=ROOT / "build/peers")
     parser.add_argument("--shrink", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=USUAL_SEED)
     parser.add_argument("--may-skip", type=lambda text: text.split(","), default=known)
     parser.add_argument("--json", type=absolute)
     arguments = parser.parse_intermixed_args()
@@ -51,6 +53,8 @@ def parse() -> argparse.Namespace:
         parser.error("--repeats must be at least 1")
     if not 1 <= arguments.shrink <= 64:
         parser.error("--shrink must be from 1 to 64")
+    if arguments.seed < 0:
+        parser.error("--seed must be 0 or more")
     if arguments.json and (arguments.json.is_dir() or not arguments.json.parent.is_dir()):
         parser.error(f"--json: cannot write {arguments.json}")
     return arguments
@@ -72,7 +76,8 @@ def sides_of(arguments: argparse.Namespace, scratch: Path) -> Sides:
 
 
 def benchmark(arguments: argparse.Namespace) -> int:
-    chosen = [(name, figure) for name, figures in all_figures(arguments.shrink).items()
+    known = all_figures(arguments.shrink, arguments.seed)
+    chosen = [(name, figure) for name, figures in known.items()
               if name in arguments.figures or not arguments.figures for figure in figures]
     full_size = arguments.shrink == 1
     arguments.peers.mkdir(parents=True, exist_ok=True)
@@ -85,7 +90,7 @@ def benchmark(arguments: argparse.Namespace) -> int:
     print(f"{results.sides_table(runs)}\n\n{results.figures_table(judged)}")
     if arguments.json:
         report = {"format_version": 1, "command": "benchmark", "shrink": arguments.shrink,
-                  "results": [asdict(result) for result in judged],
+                  "seed": arguments.seed, "results": [asdict(result) for result in judged],
                   "samples": {side.name: each.samples for side, each in runs.items()}}
         arguments.json.write_text(json.dumps(report, indent=2) + "\n")
     return 0 if all(results.passes(result, arguments.may_skip) for result in judged) else 1

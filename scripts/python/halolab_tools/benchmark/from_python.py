@@ -36,8 +36,8 @@ def file_of_sources(sides: Sides, nx: int, ny: int) -> Path:
     return file
 
 
-def many_sources(sides: Sides, nx: int, ny: int, method: str) -> Any:
-    report = run_study(sides, "sources", file_of_sources(sides, nx, ny), nx, ny, method)
+def many_sources(sides: Sides, nx: int, ny: int, method: str, study: str = "sources") -> Any:
+    report = run_study(sides, study, file_of_sources(sides, nx, ny), nx, ny, method)
     if not report["difference"] <= 1e-6:
         raise Failed(f"the answers of halolab and scipy.fft differ: {report}")
     return report
@@ -49,6 +49,10 @@ def seconds_in(report: Any) -> Sample:
 
 def against_scipy(sides: Sides, nx: int, ny: int) -> Sample:
     return seconds_in(many_sources(sides, nx, ny, "direct"))
+
+
+def channel_against_scipy(sides: Sides, cells: int) -> Sample:
+    return seconds_in(many_sources(sides, cells, cells, "direct", "channel"))
 
 
 def against_cpp(sides: Sides, cells: int) -> Sample:

@@ -9,7 +9,11 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from halolab_tools.benchmark.labyrinths import maze, spiral
+
 Array = NDArray[Any]
+
+USUAL_SEED = 1
 
 INPUT = """\
 [grid]
@@ -32,16 +36,16 @@ file = ""
 """
 
 
-def noise(cells: int, width: float) -> Array:
+def noise(cells: int, seed: int, width: float) -> Array:
     """Under a Gaussian `width` cells wide, with a mean of 0 and a variance of 1."""
-    white = np.fft.rfft2(np.random.default_rng(1).normal(size=(cells, cells)))
+    white = np.fft.rfft2(np.random.default_rng(seed).normal(size=(cells, cells)))
     waves = np.hypot.outer(np.fft.fftfreq(cells, 1), np.fft.rfftfreq(cells, 1))
     smooth = np.fft.irfft2(white * np.exp(-2 * (np.pi * width * waves) ** 2), (cells, cells))
     return np.array(smooth / smooth.std())
 
 
-def log_normal(cells: int, deviation: float, width: float) -> Array:
-    return np.array(np.exp(deviation * noise(cells, width)))
+def log_normal(cells: int, seed: int, deviation: float, width: float) -> Array:
+    return np.array(np.exp(deviation * noise(cells, seed, width)))
 
 
 def centres(cells: int) -> Array:
@@ -56,16 +60,25 @@ def stripes(cells: int, count: int) -> Array:
     return np.array((count * centres(cells)).astype(int) % 2 == 1)
 
 
-FIELDS: dict[str, Callable[[int], Array]] = {
-    "disc": disc,
-    "checkerboard": lambda n: np.where(np.not_equal.outer(stripes(n, 7), stripes(n, 7)), 1e3, 1.0),
-    "layers": lambda n: np.tile(np.where(stripes(n, 23), 1e3, 1.0), (n, 1)),
-    "two phases": lambda n: np.where(noise(n, 4) > 0, 1e4, 1.0),
-    "two phases at 1e9": lambda n: np.where(noise(n, 4) > 0, 1e9, 1.0),
-    "pores": lambda n: np.where(noise(n, 4) > -0.3, 1.0, 0.0),
-    "smooth log-normal": lambda n: log_normal(n, 2, 8),
-    "rough log-normal": lambda n: log_normal(n, 3, 1.5),
-    "random cells": lambda n: 10 ** np.random.default_rng(1).uniform(-3, 3, (n, n)),
+def checkerboard(cells: int) -> Array:
+    return np.where(np.not_equal.outer(stripes(cells, 7), stripes(cells, 7)), 1e3, 1.0)
+
+
+# Each takes the cells along a side, and a seed.
+FIELDS: dict[str, Callable[[int, int], Array]] = {
+    "disc": lambda n, _: disc(n),
+    "checkerboard": lambda n, _: checkerboard(n),
+    "layers": lambda n, _: np.tile(np.where(stripes(n, 23), 1e3, 1.0), (n, 1)),
+    "two phases": lambda n, seed: np.where(noise(n, seed, 4) > 0, 1e4, 1.0),
+    "two phases at 1e9": lambda n, seed: np.where(noise(n, seed, 4) > 0, 1e9, 1.0),
+    "pores": lambda n, seed: np.where(noise(n, seed, 4) > -0.3, 1.0, 0.0),
+    "smooth log-normal": lambda n, seed: log_normal(n, seed, 2, 8),
+    "rough log-normal": lambda n, seed: log_normal(n, seed, 3, 1.5),
+    "random cells": lambda n, seed: 10 ** np.random.default_rng(seed).uniform(-3, 3, (n, n)),
+    "maze": lambda n, seed: np.where(maze(n, seed), 0.0, 1.0),
+    "leaky maze": lambda n, seed: np.where(maze(n, seed), 1e-6, 1.0),
+    "spiral": lambda n, _: np.where(spiral(n), 0.0, 1.0),
+    "leaky spiral": lambda n, _: np.where(spiral(n), 1e-6, 1.0),
 }
 
 
@@ -73,16 +86,18 @@ FIELDS: dict[str, Callable[[int], Array]] = {
 class Medium:
     field: str
     cells: int
+    seed: int = USUAL_SEED
 
     def __str__(self) -> str:
-        return f"{self.field} {self.cells}²"
+        seed = "" if self.seed == USUAL_SEED else f" (seed {self.seed})"
+        return f"{self.field} {self.cells}²{seed}"
 
     def files_in(self, folder: Path) -> tuple[Path, Path]:
         """halolab's input, and the same k as raw doubles. They are written when first asked for."""
-        stem = folder / f"{self.field.replace(' ', '-')}-{self.cells}"
+        stem = folder / f"{self.field.replace(' ', '-')}-{self.cells}-{self.seed}"
         case, data, raw = (stem.with_suffix(suffix) for suffix in (".toml", ".h5", ".raw"))
         if not case.exists():
-            k = FIELDS[self.field](self.cells)
+            k = FIELDS[self.field](self.cells, self.seed)
             k.tofile(raw)
             with h5py.File(data, "w") as file:
                 file["k"] = k

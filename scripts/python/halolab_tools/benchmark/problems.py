@@ -36,6 +36,21 @@ LAYERS = Problem("layers", "charges", {
     "equation.coefficient": "y < 0.2 ? 1 : y < 0.4 ? 1000 : y < 0.6 ? 10 : y < 0.8 ? 300 : 3"},
     iterative_method="cg")
 R_Z = Problem("r-z", "charges", {"grid.geometry": "axisymmetric"}, iterative_method="cg")
+# Its source has no mean on any cells, since every row holds whole waves.
+CHANNEL = Problem("channel", "charges", {
+    "equation.source": "sin(2*pi*x)*exp(y) + cos(6*pi*x)*y^2",
+    "boundary": {"left": {"type": "periodic"}, "right": {"type": "periodic"},
+                 "bottom": {"type": "neumann"}, "top": {"type": "neumann"}}})
+# Its middle rows are 31 times as high as those at the walls.
+GRADED_CHANNEL = Problem("graded channel", "charges", {
+    **CHANNEL.settings, "grid.y_edges": "(1 + tanh(2.4*(2*s - 1))/tanh(2.4))/2"},
+    iterative_method="cg")
+GRADED_CORNER = Problem("graded 1,000-fold both ways", "charges", {
+    "grid.x_edges": "(1000^s - 1)/999", "grid.y_edges": "(1000^s - 1)/999"}, iterative_method="cg")
+GLOBE = Problem("sphere with land", "charges", {
+    "grid.geometry": "spherical", "equation.source": "sin(y*pi/45)*cos(y*pi/180)",
+    "regions.land.where": "y < -70 || cos(y*pi/180)*sin(x*pi/60 + 2*sin(y*pi/50)) > 0.45"},
+    iterative_method="cg")
 
 
 def noise_files(folder: Path, cells: int) -> tuple[Path, Path]:

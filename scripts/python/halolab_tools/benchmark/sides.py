@@ -79,14 +79,14 @@ class Sides:
         settings = {"equation.reaction": reaction, "equation.source": equation["source"] + more}
         return cost_of(self.launch("ranks").solve(cells, "multigrid", settings), cells)
 
-    def flow(self, medium: Medium) -> Sample:
+    def flow(self, medium: Medium, how: str = "ranks") -> Sample:
         case, _ = medium.files_in(self.scratch)
-        return cost_of(self.launch("ranks").report("run", case), medium.cells)
+        return cost_of(self.launch(how).report("run", case), medium.cells)
 
     def flow_memory(self, medium: Medium) -> Sample:
         case, _ = medium.files_in(self.scratch)
-        self.under_time(self.launch("ranks")).report("run", case)
-        return {"bytes a cell": self.peak_bytes() / medium.cells**2}
+        sample = self.peak_and_estimate(case)
+        return {**sample, "bytes a cell": self.peak_bytes() / medium.cells**2}
 
     def jacobi(self, cells: int, how: str) -> Sample:
         report = self.launch(how).solve(cells, "jacobi",
@@ -123,7 +123,9 @@ class Sides:
     def memory_estimate(self, cells: list[int], method: Settings) -> Sample:
         settings: Settings = {"grid.cells": cells, "output.file": str(self.scratch / "u.h5"),
                               **method}
-        case: list[str | Path] = [ROOT / "inputs/benchmark.toml", *set_flags(settings)]
+        return self.peak_and_estimate(ROOT / "inputs/benchmark.toml", *set_flags(settings))
+
+    def peak_and_estimate(self, *case: str | Path) -> Sample:
         memory = Launch(self.halolab).report("plan", *case, "--ranks", 2)["memory"]
         estimate = memory["resident_rank_0"] + memory["resident_other_ranks"]
         self.under_time(self.launch("ranks")).report("run", *case)

@@ -3,15 +3,16 @@
 from functools import partial
 
 from halolab_tools.benchmark.figure import Figure, Quantity, Side
-from halolab_tools.benchmark.figures import direct, exchanges, iterative, media, plan
+from halolab_tools.benchmark.figures import direct, exchanges, graded, iterative, media, plan
 from halolab_tools.benchmark.figures.solves import (
     against_peer, peak_memory, scaling_figure, time_over_earlier)
+from halolab_tools.benchmark.media import USUAL_SEED
 from halolab_tools.benchmark.peers import TRIDIAGONAL
 from halolab_tools.benchmark.problems import DISC
 from halolab_tools.benchmark.sides import Sides
 
 
-def all_figures(shrink: int) -> dict[str, list[Figure]]:
+def all_figures(shrink: int, seed: int = USUAL_SEED) -> dict[str, list[Figure]]:
     small, medium, usual, large = (cells // shrink for cells in (1024, 2048, 4096, 8192))
     odd = usual - 3
     writing = Side(f"writing {usual}²", partial(Sides.writing, cells=usual))
@@ -21,6 +22,7 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "crowded": [Figure("256²: seconds for 1000 sweeps, 8 ranks on 2 cores",
                            Quantity(Side("8 ranks on 2 cores", Sides.crowded)), at_most=2)],
         **direct.direct_figures(shrink),
+        **graded.graded_figures(shrink),
         "hypre": against_peer("hypre", usual, "multigrid", at_least=20, goal=50),
         "fftw": against_peer("FFTW", usual, "multigrid", at_least=1, goal=2.5),
         "tridiagonal": [*against_peer(TRIDIAGONAL, usual, "multigrid", at_least=0.75, goal=1),
@@ -37,9 +39,11 @@ def all_figures(shrink: int) -> dict[str, list[Figure]]:
         "memory-estimate": iterative.estimate_figures(usual),
         "disc": [*against_peer("hypre", medium, "cg", DISC, at_least=4),
                  time_over_earlier(medium, "cg", DISC)],
-        "media": media.media_figures(small),
-        "iterations": media.iteration_figures(small),
-        "media-scaling": media.media_scaling_figures(small, usual),
+        "media": media.media_figures(small, seed),
+        "media-earlier": media.against_earlier(small, seed),
+        "iterations": media.iteration_figures(small, seed),
+        "media-scaling": media.scaling_figures(small, usual, seed),
+        "media-memory": media.memory_figures(usual, seed),
         "plan": plan.plan_figures(small * small),
         "exchange": exchanges.exchange_figures(quick=shrink > 1),
         "by-hand": exchanges.by_hand_figures(shrink, hosts=1),

@@ -40,8 +40,8 @@ def against_scipy(nx: int, ny: int, at_least: float) -> Figure:
 
 def memory_figures(cells: int) -> list[Figure]:
     return [Figure(f"{problem} {cells}²: bytes a cell on slabs",
-                   Quantity(peak_memory(cells, "direct", problem), "bytes a cell"), at_most=bound)
-            for problem, bound in {BENCHMARK: 24, LAYERS: None}.items()]
+                   Quantity(peak_memory(cells, "direct", problem), "bytes a cell"), at_most=24)
+            for problem in (BENCHMARK, LAYERS)]
 
 
 def estimate_figures(side: int) -> list[Figure]:
@@ -59,10 +59,13 @@ def transpose_figure(cells: int) -> Figure:
                   Quantity(solve(cells, "direct", columns)), Quantity(solve(cells, "direct")))
 
 
+def shrunk(cells: int, shrink: int) -> int:
+    """By a small power of 2, since `auto` leaves tiny grids and awkward lengths to multigrid."""
+    return cells >> min(shrink.bit_length() - 1, 4)
+
+
 def direct_figures(shrink: int) -> dict[str, list[Figure]]:
-    # `auto` leaves tiny grids and awkward lengths to multigrid.
-    power_of_2 = 2 ** min(shrink.bit_length() - 1, 4)
-    small, medium, usual, large = (cells // power_of_2 for cells in (1024, 2048, 4096, 8192))
+    small, medium, usual, large = (shrunk(cells, shrink) for cells in (1024, 2048, 4096, 8192))
     odd = usual - 3
     return {
         "direct-fftw": on_both_sources(TRIDIAGONAL, usual, 1.25, goal=2),
