@@ -93,8 +93,10 @@ class Result(OnTile):
             image = ax.imshow(self.u, origin="lower", extent=self.extent)
         outline_walls(ax, self.u, self._regions, self.x_edges, self.y_edges)
         x, y = ("longitude", "latitude") if self._tile.x.in_degrees else ("x", "y")
-        ax.set(xlabel=x, ylabel=y, title=f"{self.status} in {self.iterations} iterations")
-        ax.figure.colorbar(image, ax=ax, label="u")
+        steps = "1 iteration" if self.iterations == 1 else f"{self.iterations} iterations"
+        ax.set(xlabel=x, ylabel=y, title=f"{self.status} in {steps}")
+        # A flat picture would be dwarfed by a bar of the full height.
+        ax.figure.colorbar(image, ax=ax, label="u", shrink=np.clip(ax.get_data_ratio(), 0.4, 1))
         if file is not None:
             ax.figure.savefig(file, bbox_inches="tight")
         return ax
