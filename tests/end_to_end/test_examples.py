@@ -14,6 +14,13 @@ def solve(halolab, name, **settings):
     return halolab.report("run", halolab.inputs / f"{name}.toml", ranks=2, settings=settings)
 
 
+def solve_with_data(halolab, name):
+    for file in f"{name}.toml", f"{name}_data.py":
+        shutil.copy(halolab.inputs / file, halolab.folder)
+    subprocess.run([sys.executable, halolab.folder / f"{name}_data.py"], check=True, timeout=60)
+    return halolab.report("run", f"{name}.toml", ranks=2)
+
+
 def test_every_example_has_a_test(halolab):
     examples = {path.stem for path in halolab.inputs.glob("*.toml")}
     tested = {name.removeprefix("test_") for name in globals()}
@@ -71,10 +78,7 @@ def test_self_gravity(halolab):
 
 
 def test_projection(halolab):
-    for name in "projection.toml", "projection_data.py":
-        shutil.copy(halolab.inputs / name, halolab.folder)
-    subprocess.run([sys.executable, halolab.folder / "projection_data.py"], check=True, timeout=60)
-    assert halolab.report("run", "projection.toml", ranks=2)["error"]["max"] < 1e-8
+    assert solve_with_data(halolab, "projection")["error"]["max"] < 1e-8
 
     def divergence(flux_weight):
         vx, vy = (halolab.dataset("projection_data.h5", f"velocity_{axis}")
@@ -158,3 +162,23 @@ def test_pumped_well(halolab):
     u, x, y = (halolab.dataset("pumped_well.out.h5", name) for name in "uxy")
     near, far = np.hypot.outer(y, x - 100), np.hypot.outer(y, x + 100)
     assert np.abs(u - 0.02 / (2 * np.pi * 5e-3) * np.log(near / far))[near > 20].max() < 2e-4
+
+
+def test_isolated_charge(halolab):
+    report = solve(halolab, "isolated_charge")
+    assert report["error"]["max"] < 3e-4 / (2 * np.pi**1.5)
+    assert sum(report["outflow"].values()) == pytest.approx(1, abs=1e-3)
+    u, x, y = (halolab.dataset("isolated_charge.out.h5", name) for name in "uxy")
+    r = np.hypot.outer(y, x)
+    assert np.abs(4 * np.pi * r * u - 1)[(4 < r) & (r < 50)].max() < 5e-3
+
+
+def test_streamfunction(halolab):
+    report = solve_with_data(halolab, "streamfunction")
+    assert report["warnings"] == []
+    psi, land = (halolab.dataset("streamfunction_data.nc", name)[::-1] for name in ("psi", "lsm"))
+    u, eastward = (halolab.dataset("streamfunction.out.h5", name) for name in ("u", "flux_y"))
+    assert 0.1 < land.mean() < 0.4 and not u[land == 1].any()
+    assert np.abs(u - psi).max() < 5e-3 * np.ptp(psi)
+    known = -np.diff(psi[1:-1], axis=0) / (6.371e6 * np.radians(1))
+    assert np.abs(eastward[2:-2] - known).max() < 0.05 * np.abs(known).max()
