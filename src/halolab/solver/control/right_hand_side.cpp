@@ -40,12 +40,18 @@ double take_means_from(const Level& level, Pockets& pockets, const Field& b, con
   const double cells = pockets.weight_of_main_pocket();
   const double mean_magnitude = cells > 0 ? totals.sum_of_magnitudes / cells : 0.0;
   const double usual_loss = std::min(std::abs(mean), DBL_EPSILON * mean_magnitude);
-  const auto store = [&](const auto& term) {
-    return store_compensated(level, term, source, leftovers, usual_loss);
-  };
-  found.rounding += pockets.has_holes()                 ? store(less_means)
-                    : level.geometry().metric.is_flat() ? store(less_mean)
-                                                        : store(less_weighted_mean);
+  if (pockets.has_holes()) {
+    found.rounding += store_compensated(level, less_means, source, leftovers, usual_loss);
+  } else if (level.geometry().metric.is_flat()) {
+    found.rounding += store_compensated(level, less_mean, source, leftovers, usual_loss);
+  } else {
+    // Beside what the weights have lost already, a bound is as good as a pass to count it.
+    store_with_leftovers(level.tile(), less_weighted_mean, source, leftovers);
+    const double taken = std::abs(mean) * cells;
+    found.rounding +=
+        (std::min(taken, DBL_EPSILON * totals.sum_of_magnitudes) + DBL_EPSILON * taken) *
+        level.geometry().cell_volume();
+  }
   found.mean_removed += mean;
 
   const auto terms = KOKKOS_LAMBDA(int i, int j) {
@@ -60,15 +66,15 @@ double take_means_from(const Level& level, Pockets& pockets, const Field& b, con
   return gross;
 }
 
-// Returns the largest magnitude that is left in b.
-double make_solvable(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
+// Returns the totals of what is left in b.
+Totals make_solvable(const Level& level, Pockets& pockets, const Field& b, const Totals& totals,
                      Cells leftovers, RightHandSide& found) {
   const double taken = take_means_from(level, pockets, b, totals, leftovers, found);
   const Totals left = totals_of(level.comm(), b);
-  if (left.sum_of_magnitudes >= taken / 8) return left.max_magnitude;
+  if (left.sum_of_magnitudes >= taken / 8) return left;
   // b was nearly constant, so the rounding of its mean is most of what is left.
   take_means_from(level, pockets, b, left, leftovers, found);
-  return max_magnitude(level.comm(), b);
+  return totals_of(level.comm(), b);
 }
 
 // Multiplies f by the metric's weights, and adds what rounding takes to `leftovers`, if those have
@@ -113,17 +119,17 @@ RightHandSide build_right_hand_side(const Level& level, const Material& material
 
   found.rounding += walls.add_neumann_values(b, leftovers);
   pockets.find_sources(b);
-  const Totals totals = walls.has_neumann_values() ? totals_of(level.comm(), b) : source;
-  found.scale = totals.max_magnitude;
+  Totals totals = walls.has_neumann_values() ? totals_of(level.comm(), b) : source;
   if (pockets.have_null_space()) {
     const auto imbalance = check_balance(level, remove_mean, walls, pockets, system, totals);
-    found.scale = make_solvable(level, pockets, b, totals, leftovers, found);
+    totals = make_solvable(level, pockets, b, totals, leftovers, found);
     if (imbalance) found.warnings.push_back(imbalance_warning(*imbalance, found.mean_removed));
   }
 
+  found.scale = totals.max_magnitude;
   // These values enter b as 1/h², and would hide any source if the scale held them.
   walls.add_anchor_values(b);
-  if (!pockets.have_null_space() && walls.anchored_u().magnitude() == 0) {
+  if (walls.anchored_u().magnitude() == 0) {
     found.largest = locate("halolab::b::largest", totals.own_largest, level.tile(),
                            geometry.x.cells, b.cells());
   }

@@ -11,20 +11,27 @@
 #include "halolab/solver/methods/direct/line_transform.hpp"
 
 namespace halolab::direct {
+namespace {
 
-double largest_response(TimedLevel& level, const Slabs& slabs, const SeparableOperator& op) {
-  const int held_ends = (op.lower_end == BoundaryType::dirichlet ? 1 : 0) +
-                        (op.upper_end == BoundaryType::dirichlet ? 1 : 0);
-  const double eigenvalue = eigenvalue_of(held_ends / 3.0, op.line_length);
+constexpr int no_line = -1;
 
+// The highest value that a source of 1 gives a mode's ladder, or infinity if nothing holds it. The
+// line `tied` is all but held at zero.
+double highest_of_ladder(TimedLevel& level, const Slabs& slabs, const SeparableOperator& op,
+                         double eigenvalue, int tied = no_line) {
+  const auto step = [&](int line) {
+    SeparableOperator::Ties ties = op.ties_of(line);
+    if (line == tied) ties.sink += 1e6 * (ties.link_below + ties.within);
+    return step_to(ties, eigenvalue, 1.0);
+  };
   const Range slab = slabs.slab_of(level.comm().rank());
   BlockTree tree(level, slabs, /*modes=*/1);
   std::vector<InnerNode> inner_nodes;
   for (int block = slab.begin; block < slab.end; ++block) {
     const Range lines = slabs.blocks().lines_of(block);
-    Stretch so_far = step_to(op.ties_of(lines.begin), eigenvalue, 1.0);
+    Stretch so_far = step(lines.begin);
     for (int line = lines.begin + 1; line < lines.end; ++line) {
-      const auto [whole, inner] = joint_of(so_far, step_to(op.ties_of(line), eigenvalue, 1.0));
+      const auto [whole, inner] = joint_of(so_far, step(line));
       so_far = whole;
       inner_nodes.push_back(inner);
     }
@@ -44,9 +51,29 @@ double largest_response(TimedLevel& level, const Slabs& slabs, const SeparableOp
     }
   }
   values = values.over(level.comm());
-  if (!(values.lowest > 0)) return INFINITY;
   constexpr double for_rounding = 1.001;
-  return for_rounding * (held_ends > 0 ? 2 : 1) * values.highest;
+  return values.lowest > 0 ? for_rounding * values.highest : INFINITY;
+}
+
+}  // namespace
+
+double largest_response(TimedLevel& level, const Slabs& slabs, const SeparableOperator& op) {
+  const auto between_held_ends = [&](int ends, int cells) {
+    return (ends > 0 ? 2 : 1) *
+           highest_of_ladder(level, slabs, op, eigenvalue_of(ends / 3.0, cells));
+  };
+  const int held_ends = (op.lower_end == BoundaryType::dirichlet ? 1 : 0) +
+                        (op.upper_end == BoundaryType::dirichlet ? 1 : 0);
+  const double response = between_held_ends(held_ends, op.line_length);
+  if (held_ends > 0 || std::isfinite(response)) return response;
+
+  // Where nothing holds u, this bounds its range. The lines' means have a source that adds up to
+  // zero, so tying one changes nothing. And u less its mirror image, which is zero on the mirror,
+  // is the difference between any two cells of a line, and has twice the source.
+  const bool is_periodic = op.lower_end == BoundaryType::periodic;
+  const double of_means = highest_of_ladder(level, slabs, op, 0.0, op.lines / 2);
+  const double within_line = 2 * between_held_ends(2, op.line_length / (is_periodic ? 2 : 1) + 1);
+  return 2 * (of_means + within_line);
 }
 
 }  // namespace halolab::direct
