@@ -25,15 +25,23 @@ Field face_couplings(const Level& level, const Equation& equation, Side lower) {
   const double scale = axis.cells == 1 ? 0.0 : 2 / (h * h);
   const FaceMean face_mean = equation.face_mean;
   const Box between{{known.x.begin + step.x, known.x.end}, {known.y.begin + step.y, known.y.end}};
-  for_each_cell(
-      "halolab::operator::faces", between, KOKKOS_LAMBDA(int i, int j) {
-        const HalfLink before{k(upward, i - step.x, j - step.y),
-                              metric.width(i - step.x, j - step.y, step)};
-        const HalfLink own{k(downward, i, j), metric.width(i, j, step)};
-        const double mean = coupling_between(before, own, face_mean, scale);
-        out(i, j) =
-            before.k > 0 && own.k > 0 ? metric.of_face(i, j, {-step.x, -step.y}) * mean : 0.0;
-      });
+  const auto of_any_cells = KOKKOS_LAMBDA(int i, int j) {
+    const HalfLink before{k(upward, i - step.x, j - step.y),
+                          metric.width(i - step.x, j - step.y, step)};
+    const HalfLink own{k(downward, i, j), metric.width(i, j, step)};
+    const double mean = coupling_between(before, own, face_mean, scale);
+    return before.k > 0 && own.k > 0 ? metric.of_face(i, j, {-step.x, -step.y}) * mean : 0.0;
+  };
+  // The same in the usual case, as a loop that vectorises. DBL_MIN matters only between two holes.
+  const auto of_plain_cells = KOKKOS_LAMBDA(int i, int j) {
+    const double before = open.cells(i - step.x, j - step.y);
+    const double own = open.cells(i, j);
+    return scale * before * (own / ((before + own) + DBL_MIN));
+  };
+  const bool is_plain = &equation.k_across(lower) == &equation.k && equation.k.field &&
+                        equation.regions == 0 && geometry.metric.is_flat() &&
+                        face_mean == FaceMean::harmonic;
+  is_plain ? store_terms(between, of_plain_cells, out) : store_terms(between, of_any_cells, out);
 
   for (const Side edge : {lower, opposite(lower)}) {
     if (axis.periodic()) break;
