@@ -35,8 +35,6 @@ struct PoissonSolver::Parts {
                                hierarchy.get(), separable ? &*separable : nullptr})),
         driver(level, system, pockets, refinement, *iteration, method, options),
         fixed_count(has_fixed_count(options)),
-        keeps_digits_of_points(equation.grid.is_graded() ||
-                               equation.coordinates == Coordinates::spherical),
         remove_mean(equation.remove_mean),
         wall_parts(equation.parts),
         regions(equation.regions) {
@@ -76,11 +74,12 @@ struct PoissonSolver::Parts {
     }
     pockets.require_points_outside_holes(forcing);
     const Cells leftovers = refinement.room_for_leftovers(last_digits_of_b_matter());
-    add_shares(forcing.shares, level.geometry(), system.b,
-               keeps_digits_of_points ? leftovers : Cells{});
+    // Two points that cancel are rounded apart by unequal volumes.
+    const bool is_weighted = !metric.is_flat();
+    add_shares(forcing.shares, level.geometry(), system.b, is_weighted ? leftovers : Cells{});
     RightHandSide right_hand_side =
         build_right_hand_side(level, material, walls, remove_mean, pockets, system, leftovers);
-    if (keeps_digits_of_points) right_hand_side.rounding += rounding_of(forcing.shares);
+    if (is_weighted) right_hand_side.rounding += rounding_of(forcing.shares);
     right_hand_side.warnings.insert(right_hand_side.warnings.begin(), warnings.begin(),
                                     warnings.end());
     if (level.halo() > 1 || method.reads_halo_of_b) level.exchange(system.b);
@@ -126,7 +125,6 @@ struct PoissonSolver::Parts {
   std::unique_ptr<Iteration> iteration;
   Driver driver;
   bool fixed_count;
-  bool keeps_digits_of_points;  // since two that cancel are rounded apart by their cells' volumes
   RemoveMean remove_mean;
   int wall_parts;
   int regions;
