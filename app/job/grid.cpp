@@ -16,8 +16,12 @@ std::string grid_text(const Config& config) {
   if (config.coordinates == Coordinates::spherical)
     traits.push_back(fmt::format("on a sphere of radius {:g}", config.radius));
   for (const Along along : both_directions) {
-    if (const Axis& axis = component(config.grid, along); axis.is_graded())
-      traits.push_back(fmt::format("graded {:.4g}-fold in {}", grading_of(axis), name(along)));
+    const Axis& axis = component(config.grid, along);
+    if (!axis.is_graded()) continue;
+    const double grading = grading_of(axis);
+    const std::string figure =
+        fmt::format(grading < 1000 ? fmt::runtime("{:.3g}") : fmt::runtime("{:.0f}"), grading);
+    traits.push_back(fmt::format("graded {}-fold in {}", figure, name(along)));
   }
   const std::string cells = fmt::format("{}x{} cells", config.grid.x.cells, config.grid.y.cells);
   return traits.empty() ? cells : fmt::format("{} ({})", cells, fmt::join(traits, ", "));

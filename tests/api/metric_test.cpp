@@ -41,6 +41,11 @@ TEST(Metric, GivesAContactResistanceItsFlowOnGradedCells) {
   EXPECT_NEAR(solver.flows().outflow[Side::right], 1 / (7.5 + 2.5 / 0.01), 1e-12);
 }
 
+TEST(Metric, RefusesAGlobeWhoseEndsWereLeftApart) {
+  const Domain domain(world().get(), {{12, 0, 360}, {8, -90, 90}});
+  EXPECT_THROW(Solver(domain, Model{.geometry = Coordinates::spherical}), Error);
+}
+
 TEST(Metric, SendsTheSourceOfAHemisphereThroughItsEquator) {
   Boundaries sides;
   sides[Side::left] = sides[Side::right] = {BoundaryType::periodic};

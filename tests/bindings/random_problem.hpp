@@ -133,6 +133,10 @@ inline RandomProblem with_metric(Random& random, RandomProblem problem) {
     problem.geometry = Coordinates::spherical;
     problem.radius = one_in(20) ? -1 : 2;
     problem.grid.x.upper = random.one_of(std::vector<double>{12, 96, 360, 360, 360, 372});
+    // C++ cannot tell two such walls from the default, and refuses them.
+    const auto is_default = [&](Side side) { return problem.walls[side].type == Boundary{}.type; };
+    if (problem.grid.x.upper == 360 && is_default(Side::left) && is_default(Side::right))
+      problem.walls[Side::right].type = BoundaryType::neumann;
     problem.grid.y = random.one_of(std::vector<Axis>{{9, -90, 90}, {9, -18, 90}, {9, 0, 72}});
     if (one_in(20)) problem.grid.y.upper += 27;
     for (const Side side : {Side::bottom, Side::top}) {

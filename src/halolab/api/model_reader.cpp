@@ -105,6 +105,17 @@ ModelReader::ModelReader(const DomainParts& domain, const Model& model)
     if (has_no_area(domain.grid, model.geometry, side) && type == Boundary{}.type)
       type = BoundaryType::neumann;
   }
+  // An input file would join these sides, but the domain's tiles have been given their neighbours.
+  const auto is_default = [&](Side side) {
+    return !outline_.goes_by_face[side] && outline_.boundaries[side].type == Boundary{}.type;
+  };
+  if (circles_globe(domain.grid, model.geometry) && is_default(Side::left) &&
+      is_default(Side::right)) {
+    throw SharedError(
+        Fault::input,
+        "geometry: the longitudes circle the globe, so make the domain's left and right "
+        "periodic; a wall along that meridian needs wall_faces");
+  }
 }
 
 void ModelReader::read_regions(int halo, Equation& equation) {

@@ -100,8 +100,7 @@ void close_side(const Entry& table, Side side, const Config& config) {
 
 // A wall along the date line is seldom meant.
 void join_meridians(const Entry& table, const Config& config) {
-  const double span = config.grid.x.upper - config.grid.x.lower;
-  if (config.coordinates != Coordinates::spherical || span < 360 - rounding_of_degrees) return;
+  if (!circles_globe(config.grid, config.coordinates)) return;
   for (const char* side : {"left", "right"}) {
     if (!is_left_out(table[side]) || !table[side]["parts"].keys().empty()) return;
   }

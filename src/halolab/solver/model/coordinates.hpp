@@ -20,6 +20,12 @@ inline double unit_length(Coordinates coordinates, double radius) {
   return coordinates == Coordinates::spherical ? radius * radians_a_degree : 1.0;
 }
 
+// Whether the left and the right side are one meridian.
+inline bool circles_globe(const Grid& grid, Coordinates coordinates) {
+  return coordinates == Coordinates::spherical &&
+         grid.x.upper - grid.x.lower >= 360 - rounding_of_degrees;
+}
+
 // Whether the side is the axis of revolution, or a pole.
 inline bool has_no_area(const Grid& grid, Coordinates coordinates, Side side) {
   if (coordinates == Coordinates::axisymmetric) return side == Side::left && grid.x.lower == 0;

@@ -41,7 +41,8 @@ struct WallFace {
   int part = 0;        // from 1, to be told the flow through that part; 0 for none
 };
 
-// A source of known strength, which the cells that touch the point share equally.
+// A source of known strength, which the cells that touch the point share: equally, or at a pole
+// by their angles.
 struct PointSource {
   double x = 0.0;
   double y = 0.0;
