@@ -7,10 +7,10 @@
 
 namespace halolab {
 
-Session::Session(const mpi::Communicator& comm, const Distribution& distribution, Problem problem,
+Session::Session(const mpi::Communicator& comm, const Distribution& distribution, Problem&& problem,
                  const SolverOptions& options)
     : comm_(comm),
-      problem_(std::move(problem)),
+      problem_(std::exchange(problem, {})),  // a moved view may still hold its memory
       solver_(comm, distribution, problem_.equation, options,
               problem_.u.data() != nullptr
                   ? problem_.u

@@ -15,7 +15,7 @@ class Session {
   using Fill = std::function<void(const Field&, Allowed, const UnusedCells&)>;
 
   // The problem's fields have the distribution's halo. The communicator must outlive the session.
-  Session(const mpi::Communicator& comm, const Distribution& distribution, Problem problem,
+  Session(const mpi::Communicator& comm, const Distribution& distribution, Problem&& problem,
           const SolverOptions& options);
 
   // The solver has taken its source, its u and its coefficients.
