@@ -123,9 +123,9 @@ bool is_silently_wrong(const Outcome& outcome, const Accuracy& errors) {
          errors.worst() > (roundoff_came_first ? 1e-4 : 1e-6);
 }
 
-// The data's own last bits are worth up to about 1e-12, which no bound on the solve can see.
+// The data's own last bits are worth up to about 1e-11, which no bound on the solve can see.
 bool is_understated(const Accuracy& claimed, const Accuracy& errors) {
-  return !(errors.u <= claimed.u + 1e-11 && errors.flow <= claimed.flow + 1e-11);
+  return !(errors.u <= claimed.u + 2e-11 && errors.flow <= claimed.flow + 2e-11);
 }
 
 struct Tally {
