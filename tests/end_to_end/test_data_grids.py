@@ -85,7 +85,8 @@ def test_packed_depths_put_the_deepest_row_at_the_bottom(halolab):
 
 
 @pytest.mark.parametrize("values, fault", [
-    (np.ones((7, 2)), "its shape is (7, 2)"),
+    (np.ones((7, 3)), "its shape is (7, 3)"),
+    (np.arange(14).reshape(7, 2), "its cells do not meet"),
     (np.arange(5), "8 edges or 7 centres for 7 cells, not 5"),
     ([0, 1, 2, 4, 3, 5, 6], "element 3 is 4 and element 4 is 3"),
     ([0, 1, -999, 3, 4, 5, 6], "its element 2 is -999, its _FillValue"),
@@ -97,6 +98,38 @@ def test_a_dataset_that_gives_no_cells_is_refused(halolab, values, fault):
     message = halolab.refused("run", "case.toml", ranks=2 if "FillValue" in fault else 1,
                               settings={"grid.y_edges": stored("lat", "bad.h5")})
     assert "grid.y_edges: " in message and fault in message
+
+
+@pytest.mark.parametrize("name, attributes, fault", [
+    ("lat", {"units": "radians"}, 'the units of "lat" are "radians"'),
+    ("lon", {}, "runs along x"), ("a", {"units": "degrees_east"}, "runs along x")])
+def test_a_dataset_of_other_angles_is_refused(halolab, name, attributes, fault):
+    xarray.Dataset(coords={name: (name, np.radians(LAT), attributes)}).to_netcdf("bad.nc")
+    message = halolab.refused("run", "case.toml", ranks=2 if name == "a" else 1,
+                              settings={"grid.y_edges": stored(name, "bad.nc")})
+    assert "grid.y_edges: is the latitude" in message and fault in message
+
+
+def test_centres_give_way_to_the_edges_beside_them(halolab):
+    edges = np.array([0, 1, 4, 16.0])
+    y, bounds = (edges[1:] + edges[:-1]) / 2, np.column_stack([edges[:-1], edges[1:]])
+    halolab.write("grid.cells = [2, 3]\nequation.source = 'y'")
+    listed = checksum(halolab, settings={"grid.y_edges": edges.tolist(), "output.file": "old.h5"})
+    xarray.Dataset({"rising": (("z", "end"), bounds[::-1]), "y_width": ("y", np.diff(edges)),
+                    "falling": (("z", "end"), bounds[::-1, ::-1])},
+                   {"z": ("z", y[::-1], {"bounds": "rising"}), "y": y}).to_netcdf("cf.nc")
+    for name, file in ("y", "old.h5"), ("z", "cf.nc"), ("falling", "cf.nc"), ("y", "cf.nc"):
+        assert checksum(halolab, settings={"grid.y_edges": stored(name, file)}) == listed
+
+
+def test_the_walls_of_a_nearly_whole_globe_must_be_stated(halolab):
+    halolab.write("""grid = { cells = [12, 7], geometry = "spherical", y = [-90, 70] }
+                     equation.source = 1""")
+    assert "boundary.top: is left out" in halolab.refused("run", "case.toml")
+    stated = checksum(halolab, settings={"boundary.top.type": "dirichlet"})
+    with h5py.File("case.out.h5") as file:
+        halolab.write(file.attrs["input"], "elsewhere/resolved.toml")
+    assert halolab.report("run", "elsewhere/resolved.toml")["checksum"] == stated
 
 
 def test_face_coefficients_are_oriented_by_their_labels(halolab):

@@ -14,7 +14,7 @@ ONE_NAN = np.where(np.arange(48).reshape(6, 8) == 19, np.nan, 1)
 
 
 @pytest.mark.parametrize("keywords, words", [
-    ({"coefficient": ONES.T}, "equation.coefficient: has the wrong shape.*ny = 6 rows of nx = 8"),
+    ({"coefficient": ONES.T}, "equation.coefficient: has the wrong shape.*6 rows .y. of 8 columns"),
     ({"coefficient": np.ones(8)}, r"equation.coefficient: must be .* an array of shape \(ny, nx\)"),
     ({"coefficient": np.ones((0, 8))}, "equation.coefficient: has the wrong shape"),
     ({"coefficient": ONE_NAN}, "equation.coefficient: is NaN in cell i = 3, j = 2"),

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "solver/support/direct_solution.hpp"
+#include "solver/support/every_method.hpp"
 #include "solver/support/one_rank.hpp"
 
 namespace halolab::testing {
@@ -21,17 +22,8 @@ Case case_with_features(Random& random, int most_cells) {
 
 TEST_F(Features, EveryMethodAgreesWithADirectSolve) {
   Random random(18);
-  for (int trial = 0; trial < 80; ++trial) {
-    Case problem = case_with_features(random, 12);
-    const DirectSolution exact(problem);
-    for (const SolverOptions& options : every_method_for(problem)) {
-      problem.options = options;
-      const Solved solved(problem);
-      EXPECT_TRUE(solved.done()) << problem.description();
-      EXPECT_LE(exact.errors_of(solved.u(), solved.solver->flows()).worst(), 1e-6)
-          << problem.description();
-    }
-  }
+  for (int trial = 0; trial < 80; ++trial)
+    expect_every_method_to_solve(case_with_features(random, 12));
 }
 
 TEST_F(Features, FluxesBalanceInEveryFreeCellAndFlowsOverall) {

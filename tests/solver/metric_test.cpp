@@ -7,6 +7,7 @@
 #include "halolab/error.hpp"
 #include "halolab/solver/model/validation.hpp"
 #include "solver/support/direct_solution.hpp"
+#include "solver/support/every_method.hpp"
 #include "solver/support/features.hpp"
 #include "solver/support/media.hpp"
 #include "solver/support/one_rank.hpp"
@@ -285,14 +286,7 @@ TEST_F(UnequalCells, AreSolvedByEveryMethodIfTheGradingIsModerate) {
     for (const Along along : both_directions) grade(random, along, 10, problem);
     if (trial < 3) problem = globe({12 * trial + 8, 0, 360}, {6 * trial + 4, -90, 90});
     if (trial < 3) problem.source = noise;
-    const DirectSolution exact(problem);
-    for (const SolverOptions& options : every_method_for(problem)) {
-      problem.options = options;
-      const Solved solved(problem);
-      EXPECT_TRUE(solved.done()) << problem.description();
-      EXPECT_LE(exact.errors_of(solved.u(), solved.solver->flows()).worst(), 1e-6)
-          << problem.description();
-    }
+    expect_every_method_to_solve(problem);
   }
 }
 

@@ -55,7 +55,7 @@ void require_shape(std::size_t rows, std::size_t columns, const Box& box) {
   if (std::cmp_equal(rows, box.y.size()) && std::cmp_equal(columns, box.x.size())) return;
   throw Error(
       Fault::input,
-      fmt::format("has the wrong shape: it must have ny = {} rows of nx = {} cells, not {} of {}",
+      fmt::format("has the wrong shape: it must have {} rows (y) of {} columns (x), not {} of {}",
                   box.y.size(), box.x.size(), rows, columns));
 }
 

@@ -1,5 +1,7 @@
 #include "for_python.hpp"
 
+#include <utility>
+
 #include "guarded.hpp"
 #include "halolab/mpi/agree.hpp"
 
@@ -34,8 +36,18 @@ int halolab_python_grid(const halolab_solver* solver, const halolab_input* input
 }
 
 int halolab_python_set_positions(halolab_input* input, const char* key,
-                                 const labels::Positions* positions) {
-  return guarded([&] { find(input)->set_positions(key, *positions); });
+                                 const labels::Coordinate* coordinate, bool is_list) {
+  return guarded([&] {
+    labels::Coordinate description = *coordinate;
+    labels::Positions positions{std::exchange(description.values, {}), coordinate->single_precision,
+                                counts_downward(*coordinate), is_list};
+    find(input)->set_positions(key, std::move(positions), std::move(description));
+  });
+}
+
+int halolab_python_has(const halolab_solver* solver, const halolab_input* input, const char* key,
+                       bool* has) {
+  return guarded([&] { *has = find(solver)->input().changed_by(*find(input)).has(key); });
 }
 
 int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_t>* numbers) {

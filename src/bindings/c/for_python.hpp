@@ -28,7 +28,10 @@ int halolab_python_grid(const halolab_solver* solver, const halolab_input* input
                         GridAndTile* found);
 // Sets grid.x_edges or grid.y_edges.
 int halolab_python_set_positions(halolab_input* input, const char* key,
-                                 const labels::Positions* positions);
+                                 const labels::Coordinate* coordinate, bool is_list);
+// Whether the solver, as the input would change it, has the key.
+int halolab_python_has(const halolab_solver* solver, const halolab_input* input, const char* key,
+                       bool* has);
 // Each cell's region, from 1, or 0 in a free cell. There are none without regions.
 int halolab_python_regions(const halolab_solver* solver, std::vector<std::int16_t>* numbers);
 // All that halolab_get_number() and halolab_get_text() give. It lasts until the solver is next

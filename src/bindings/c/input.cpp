@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "halolab/field/floating_point.hpp"
+#include "halolab/input/labels/globe.hpp"
 #include "halolab/input/load.hpp"
 #include "halolab/input/spelling.hpp"
 #include "halolab/mpi/agree.hpp"
@@ -63,8 +64,8 @@ mpi::TileOffset tile_offset_of(const std::vector<double>& numbers) {
                                         tile_offset_key));
 }
 
-// Both are boundary types, still in TOML's quotes.
-bool is_same_type(const std::string& one, const std::string& other) {
+// Both are still in TOML's quotes.
+bool is_same_word(const std::string& one, const std::string& other) {
   const auto word = [](const std::string& toml) {
     return normalised(std::string_view(toml).substr(1, toml.size() - 2));
   };
@@ -142,17 +143,27 @@ void Input::set_array(const std::string& key, const AnyArray& array) {
 }
 
 // They may be too many for TOML, so only a comment goes there, for the ranks to compare.
-void Input::set_positions(const std::string& key, labels::Positions positions) {
+void Input::set_positions(const std::string& key, labels::Positions positions,
+                          labels::Coordinate description) {
   set(key, fmt::format("{{ dataset = {} }} # {} numbers with the checksum {:x}",
                        as_toml_string(key), positions.values.size(), checksum_of(positions)));
-  positions_.emplace(key, std::make_shared<const labels::Positions>(std::move(positions)));
+  positions_.emplace(key, std::make_shared<const GivenPositions>(
+                              GivenPositions{std::move(positions), std::move(description)}));
 }
 
 labels::Positions Input::positions_of(const StoredArray& array) const {
   const auto found = positions_.find(array.dataset);
   if (found == positions_.end())
     throw Error(Fault::input, "must be an expression in s, or a list of the edges");
-  return *found->second;
+  return found->second->positions;
+}
+
+void Input::require_degrees() const {
+  for (const Along along : both_directions) {
+    const auto found = positions_.find(fmt::format("grid.{}_edges", name(along)));
+    if (found == positions_.end()) continue;
+    blamed_on(found->first, [&] { labels::require_degrees(found->second->description, along); });
+  }
 }
 
 // `coefficient` stands for both directions. It stays while y has no other k, and is then refused,
@@ -176,6 +187,10 @@ void Input::erase_what_is_replaced(const Input& changes) {
   exclude(cells_y, faces_y);
   exclude("grid.x", "grid.x_edges");
   exclude("grid.y", "grid.y_edges");
+  const auto geometry = changes.values_.find("grid.geometry");
+  if (geometry != changes.values_.end() &&
+      !is_same_word(geometry->second, as_toml_string(name(Coordinates::spherical))))
+    erase("grid.radius");
 }
 
 // A value means another thing under another type: a wall at 300 K is no flux of 300.
@@ -185,7 +200,7 @@ Input Input::changed_by(const Input& changes) const {
     if (!key.starts_with("boundary.") || !key.ends_with(".type")) continue;
     const std::string old_type =
         has(key) ? values_.at(key) : as_toml_string(name(WallInput{}.type));
-    if (is_same_type(type, old_type)) continue;
+    if (is_same_word(type, old_type)) continue;
     const std::string table = key.substr(0, key.rfind('.'));
     changed.erase(table + ".value");
     changed.erase(table + ".alpha");
@@ -228,6 +243,7 @@ Config Input::config() const {
     require_same(text, of_root, comm().rank());
     config = parse_config(text, /*file=*/{}, {},
                           [this](const StoredArray& array) { return positions_of(array); });
+    if (config.coordinates == Coordinates::spherical) require_degrees();
   });
   return config;
 }

@@ -24,7 +24,8 @@ class Input {
   void set_texts(const std::string& key, const std::vector<std::string>& texts);
   void set_array(const std::string& key, const AnyArray& array);
   // For grid.x_edges and grid.y_edges.
-  void set_positions(const std::string& key, labels::Positions positions);
+  void set_positions(const std::string& key, labels::Positions positions,
+                     labels::Coordinate description = {});
   // A side or a part whose type changes starts from that type's defaults, and a key that takes the
   // place of another removes it.
   Input changed_by(const Input& changes) const;
@@ -44,15 +45,21 @@ class Input {
   Decomposition tiles(const Config& config) const;
 
  private:
+  struct GivenPositions {
+    labels::Positions positions;
+    labels::Coordinate description;  // without its values
+  };
+
   void set(const std::string& key, std::string toml);
   void erase(const std::string& key);
   void erase_what_is_replaced(const Input& changes);
   labels::Positions positions_of(const StoredArray& array) const;
+  void require_degrees() const;
 
   std::shared_ptr<const mpi::Communicator> comm_;
   std::map<std::string, std::string> values_;
   GivenArrays arrays_;
-  std::map<std::string, std::shared_ptr<const labels::Positions>> positions_;
+  std::map<std::string, std::shared_ptr<const GivenPositions>> positions_;
   std::optional<std::vector<double>> tile_offset_;  // the one key that differs between ranks
 };
 

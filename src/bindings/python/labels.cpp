@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "halolab/error.hpp"
+#include "halolab/input/labels/bounds.hpp"
 #include "halolab/input/labels/encoding.hpp"
 #include "halolab/input/labels/positions.hpp"
 #include "placement.hpp"
@@ -73,7 +74,9 @@ void define_labels(py::module_& module) {
   py::register_local_exception_translator(raise_as_value_error);
   py::class_<labels::Coordinate>(module, "Coordinate")
       .def(py::init<>())
-      .def(py::init<string, std::vector<double>, bool, string, string, string, string, bool>());
+      .def(py::init<string, std::vector<double>, bool, string, string, string, string, bool>())
+      .def_readwrite("name", &labels::Coordinate::name)
+      .def_readwrite("values", &labels::Coordinate::values);
   py::class_<labels::Dimension>(module, "Dimension")
       .def(py::init<string, std::int64_t, labels::Coordinate, std::vector<labels::Coordinate>>());
   py::class_<labels::Options>(module, "Options").def(py::init(&options_of));
@@ -85,6 +88,8 @@ void define_labels(py::module_& module) {
       .def_readonly("warnings", &Placement::warnings);
   module.def("place", place);
   module.def("cells_of", cells_of);
+  module.def("edges_of_bounds", labels::edges_of_bounds);
+  module.def("edges_of_widths", labels::edges_of_widths);
   module.def("unpack", unpack);
   module.attr("numeric_attributes") = labels::numeric_attributes;
 }

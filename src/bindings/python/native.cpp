@@ -177,9 +177,12 @@ void define_inputs(py::module_& module) {
   });
   module.def("set_positions", [](Handle input, const char* key,
                                  const halolab::labels::Coordinate& coordinate, bool is_list) {
-    const halolab::labels::Positions positions{coordinate.values, coordinate.single_precision,
-                                               counts_downward(coordinate), is_list};
-    check(bindings::halolab_python_set_positions(as_input(input), key, &positions));
+    check(bindings::halolab_python_set_positions(as_input(input), key, &coordinate, is_list));
+  });
+  module.def("has", [](Handle solver, Handle input, const char* key) {
+    bool has = false;
+    check(bindings::halolab_python_has(as_solver(solver), as_input(input), key, &has));
+    return has;
   });
   module.def("set_texts", [](Handle input, const char* key, const std::vector<std::string>& texts) {
     std::vector<const char*> pointers;

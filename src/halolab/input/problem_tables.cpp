@@ -5,6 +5,7 @@
 #include <map>
 
 #include "halolab/input/expression.hpp"
+#include "halolab/input/labels/globe.hpp"
 
 namespace halolab {
 namespace {
@@ -90,6 +91,8 @@ bool is_left_out(const Entry& side) {
   return side["type"].is_default() && side["value"].is_default();
 }
 
+bool is_unmentioned(const Entry& side) { return is_left_out(side) && side["parts"].keys().empty(); }
+
 // Nothing flows through an axis or a pole.
 void close_side(const Entry& table, Side side, const Config& config) {
   if (is_left_out(table)) table.set("type", "neumann");
@@ -101,10 +104,41 @@ void close_side(const Entry& table, Side side, const Config& config) {
 // A wall along the date line is seldom meant.
 void join_meridians(const Entry& table, const Config& config) {
   if (!circles_globe(config.grid, config.coordinates)) return;
-  for (const char* side : {"left", "right"}) {
-    if (!is_left_out(table[side]) || !table[side]["parts"].keys().empty()) return;
-  }
+  if (!is_unmentioned(table["left"]) || !is_unmentioned(table["right"])) return;
   for (const char* side : {"left", "right"}) table[side].set("type", "periodic");
+}
+
+// Why a side of a sphere is unlikely to be a wall, and how to do without it.
+std::optional<std::string> doubt_about_wall(const Grid& grid, Side side) {
+  if (direction_of(side) == Along::y) {
+    const double end = side == Side::top ? grid.y.upper : grid.y.lower;
+    const double gap = labels::pole - (side == Side::top ? end : -end);
+    const double width = grid.y.width(side == Side::top ? grid.y.cells - 1 : 0);
+    if (is_pole(end) || !labels::is_small_gap(gap, width)) return std::nullopt;
+    return fmt::format("at latitude {}, just short of a pole; let the edges reach the pole", end);
+  }
+  if (circles_globe(grid, Coordinates::spherical)) {
+    return fmt::format("on the meridian of boundary.{}; leave out both to close the circle",
+                       name(opposite(side)));
+  }
+  if (!labels::nearly_circles_globe(grid.x)) return std::nullopt;
+  return fmt::format(
+      "although the longitudes, from {} to {}, nearly circle the globe; let the edges span 360 to "
+      "close the circle",
+      grid.x.lower, grid.x.upper);
+}
+
+void refuse_unmeant_walls(const Entry& table, const Config& config) {
+  if (config.coordinates != Coordinates::spherical) return;
+  for (const Side side : edges) {
+    const Entry wall = table[name(side)];
+    if (wall["type"].is_word("periodic") || !is_unmentioned(wall)) continue;
+    if (const auto doubt = doubt_about_wall(config.grid, side)) {
+      wall.refuse(fmt::format(
+          "is left out, so it would be a wall with u = 0 {}, or give its type if a wall is meant",
+          *doubt));
+    }
+  }
 }
 
 void read_boundary(const Entry& root, Config& config) {
@@ -115,6 +149,7 @@ void read_boundary(const Entry& root, Config& config) {
     config.boundaries[side].type = table[name(side)]["type"].choice<BoundaryType>();
   enforce_geometry(root, config);
   root.enforce(validate_rings(config.boundaries));
+  refuse_unmeant_walls(table, config);
   for (const Side side : edges) {
     if (has_no_area(config.grid, config.coordinates, side))
       close_side(table[name(side)], side, config);

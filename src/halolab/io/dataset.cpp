@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "halolab/error.hpp"
+#include "halolab/input/labels/bounds.hpp"
 #include "halolab/io/data/cell_reader.hpp"
 #include "halolab/io/data/dataset_encoding.hpp"
 #include "halolab/io/data/dataset_labels.hpp"
@@ -113,15 +114,56 @@ void with_dataset(const StoredArray& array, const std::function<void(const Found
   }
 }
 
-void require_line(const hdf5::Shape& shape) {
+bool holds_bounds(const hdf5::Shape& shape) {
+  return shape.size() == 2 && shape[0] > 1 && shape[1] == 2;
+}
+
+void require_line_or_bounds(const hdf5::Shape& shape) {
   const auto is_long = [](hsize_t length) { return length > 1; };
-  if (!shape.empty() && std::ranges::count_if(shape, is_long) <= 1 && std::ranges::min(shape) > 0 &&
-      std::ranges::max(shape) <= hsize_t{max_graded_cells} + 1)
+  if (!shape.empty() && (std::ranges::count_if(shape, is_long) <= 1 || holds_bounds(shape)) &&
+      std::ranges::min(shape) > 0 && std::ranges::max(shape) <= hsize_t{max_graded_cells} + 1)
     return;
-  throw Error(
-      Fault::input,
-      fmt::format("its shape is ({}), and the grid needs one dimension, of edges or centres",
-                  fmt::join(shape, ", ")));
+  throw Error(Fault::input, fmt::format("its shape is ({}), and the grid needs one dimension, of "
+                                        "edges or centres, or bounds of shape (n, 2)",
+                                        fmt::join(shape, ", ")));
+}
+
+std::vector<double> positions_in(const FoundDataset& found) {
+  const hdf5::Shape shape = hdf5::shape_of(found.dataset);
+  require_line_or_bounds(shape);
+  const labels::Encoding encoding = encoding_of(found);
+  Remarks ignored;
+  inspect_sources(found, encoding, ignored);
+  require_written(found.dataset, std::nullopt, gaps_are_missing(found.dataset, encoding));
+  std::vector<double> values;
+  hdf5::read_block(found.dataset, hdf5::Shape(shape.size(), 0), shape, values);
+  for (std::size_t n = 0; n < values.size(); ++n) {
+    if (encoding.is_missing(values[n])) {
+      throw Error(Fault::input, fmt::format("its element {} is {}, and the grid needs them all", n,
+                                            encoding.why_missing(values[n])));
+    }
+    values[n] = encoding.unpacked(values[n]);
+  }
+  return values;
+}
+
+// From CF's bounds, from an output's edges, or from the widths that to_xarray() gives.
+std::optional<std::vector<double>> edges_beside(const FoundDataset& found,
+                                                const std::vector<double>& centres) {
+  const auto sibling = [&found](const std::string& name) {
+    std::vector<double> values;
+    if (const auto path = sibling_of(found.dataset, name)) {
+      with_dataset({found.files.back(), *path},
+                   [&values](const FoundDataset& other) { values = positions_in(other); });
+    }
+    return values;
+  };
+  const std::vector<double> bounds = sibling(hdf5::attribute_text(found.dataset.get(), "bounds"));
+  if (bounds.size() == 2 * centres.size()) return labels::edges_of_bounds(bounds);
+  const std::string name = describe_coordinate(found.dataset).name;
+  std::vector<double> edges = sibling(name + "_edges");
+  if (labels::lie_between(centres, edges)) return edges;
+  return labels::edges_of_widths(centres, sibling(name + "_width"));
 }
 
 class DatasetReader final : public ArrayReader {
@@ -191,26 +233,25 @@ Remarks inspect(const StoredArray& array, const labels::Target& target) {
 labels::Positions read_positions(const StoredArray& array) {
   labels::Positions positions;
   with_dataset(array, [&](const FoundDataset& found) {
-    const hdf5::Shape shape = hdf5::shape_of(found.dataset);
-    require_line(shape);
-    const labels::Encoding encoding = encoding_of(found);
-    Remarks ignored;
-    inspect_sources(found, encoding, ignored);
-    require_written(found.dataset, std::nullopt, gaps_are_missing(found.dataset, encoding));
-    hdf5::read_block(found.dataset, hdf5::Shape(shape.size(), 0), shape, positions.values);
-    for (std::size_t n = 0; n < positions.values.size(); ++n) {
-      double& value = positions.values[n];
-      if (encoding.is_missing(value)) {
-        throw Error(Fault::input, fmt::format("its element {} is {}, and the grid needs them all",
-                                              n, encoding.why_missing(value)));
-      }
-      value = encoding.unpacked(value);
-    }
+    positions.values = positions_in(found);
+    const bool are_bounds = holds_bounds(hdf5::shape_of(found.dataset));
+    const auto edges = are_bounds ? labels::edges_of_bounds(positions.values)
+                                  : edges_beside(found, positions.values);
+    if (are_bounds && !edges)
+      throw Error(Fault::input, "it has the shape of bounds, but its cells do not meet");
+    if (edges) positions.values = *edges;
     const labels::Coordinate coordinate = describe_coordinate(found.dataset);
     positions.single_precision = coordinate.single_precision;
     positions.counts_downward = labels::counts_downward(coordinate);
   });
   return positions;
+}
+
+labels::Coordinate describe_positions(const StoredArray& array) {
+  labels::Coordinate coordinate;
+  with_dataset(array,
+               [&](const FoundDataset& found) { coordinate = describe_coordinate(found.dataset); });
+  return coordinate;
 }
 
 std::vector<std::filesystem::path> files_behind(const StoredArray& array) {

@@ -19,7 +19,10 @@ Remarks inspect(const StoredArray& array, const labels::Target& target);
 const ArrayReader& datasets();
 
 // The PositionReader that the program gives to load_config().
+// Centres give way to the true edges, where the file has those beside them.
 labels::Positions read_positions(const StoredArray& array);
+// What such a dataset says of itself, without its values.
+labels::Coordinate describe_positions(const StoredArray& array);
 
 // The files that reading the array depends on, as far as they can be found. It does not throw.
 std::vector<std::filesystem::path> files_behind(const StoredArray& array);

@@ -3,6 +3,8 @@
 #include <set>
 #include <string>
 
+#include "halolab/input/labels/globe.hpp"
+
 namespace halolab {
 namespace {
 
@@ -44,9 +46,19 @@ std::vector<DataInput> data_inputs(const Config& config) {
   return inputs;
 }
 
+void inspect_angles(const Config& config) {
+  for (const Along along : both_directions) {
+    const auto& positions = component(config.axis_inputs, along).positions;
+    if (!positions) continue;
+    blamed_on(config.file.string() + ": grid." + std::string(name(along)) + "_edges",
+              [&] { labels::require_degrees(io::describe_positions(*positions), along); });
+  }
+}
+
 }  // namespace
 
 io::Remarks inspect_data(const Config& config) {
+  if (config.coordinates == Coordinates::spherical) inspect_angles(config);
   io::Remarks all;
   for (const DataInput& input : data_inputs(config)) {
     const labels::Remarks remarks =

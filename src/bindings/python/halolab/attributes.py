@@ -73,6 +73,27 @@ def coordinate_of(whole: Any, along: Hashable) -> _native.Coordinate:
                               positive, whole.ndim > 1)
 
 
+def positions_of(array: Any) -> _native.Coordinate:
+    """For edges. Bounds, and the centres of to_xarray() with their widths, become the true ones."""
+    along = array.dims[0]
+    name = getattr(array, "name", None)
+    coordinate = coordinate_of(array, along)
+    coordinate.name = str(name or along)
+    widths = f"{name}_width"
+    if array.ndim == 2:
+        edges = _native.edges_of_bounds(unpacked(array).ravel().tolist())
+        fault = "has the shape of bounds, but its cells do not meet"
+    elif widths in getattr(array, "coords", ()):
+        edges = _native.edges_of_widths(coordinate.values, array[widths].values.ravel().tolist())
+        fault = f"its cells do not meet if they are as wide as {widths} says; list the edges"
+    else:
+        return coordinate
+    if edges is None:
+        raise ValueError(fault)
+    coordinate.values = edges
+    return coordinate
+
+
 def dimensions_of(array: Any) -> list[_native.Dimension]:
     dimensions = []
     for name, length in zip(array.dims, array.shape):

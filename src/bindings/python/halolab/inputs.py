@@ -1,7 +1,7 @@
 """From keywords to the keys of one of the library's inputs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from halolab import _native
 from halolab.arrays import blamed_on, is_labelled, is_xarray, on_tile, plain
-from halolab.attributes import coordinate_of
+from halolab.attributes import positions_of
 from halolab.keywords import PREFIXES, Communicator
-from halolab.tiles import Tile
+from halolab.tiles import Tile, TileAxis
 
 Remarks = dict[str, list[str]]
 """Warnings about arrays, by their keys."""
@@ -62,11 +62,12 @@ def set_edges(handle: int, key: str, value: Any) -> None:
     """An xarray is read as a dataset is, and any other array as a list."""
     with blamed_on(key):
         numbers = plain(value)
-        if numbers.ndim != 1:
+        are_bounds = is_xarray(value) and numbers.shape[1:] == (2,)
+        if numbers.ndim != 1 and not are_bounds:
             raise ValueError(f"must have one dimension, not the shape {numbers.shape}")
         if is_xarray(value):
             with _native.DefaultFloatingPoint():
-                coordinate = coordinate_of(value, value.dims[0])
+                coordinate = positions_of(value)
         else:
             is_single = getattr(value, "dtype", None) == np.float32
             coordinate = _native.Coordinate("", numbers.tolist(), is_single, "", "", "", "", False)
@@ -89,17 +90,40 @@ def set_key(handle: int, key: str, value: Any) -> None:
     return (_native.set_list if array.ndim == 1 else _native.set_array)(handle, key, array)
 
 
-def set_labelled(handle: int, key: str, value: Any, tile: Tile) -> list[str]:
-    axes = list(tile)
+def axes_of(key: str, tile: Tile) -> list[TileAxis]:
     if key.startswith("boundary."):
-        axes = [tile.y if key.split(".")[1] in ("left", "right") else tile.x]
+        return [tile.y if key.split(".")[1] in ("left", "right") else tile.x]
+    return list(tile)
+
+
+def set_labelled(handle: int, key: str, value: Any, tile: Tile) -> list[str]:
+    axes = axes_of(key, tile)
     with blamed_on(key):
         cells, warnings = on_tile(value, axes, bool(MASKS.fullmatch(key)), FACES_ALONG.get(key, ""))
     set_key(handle, key, cells)
     return warnings
 
 
-def set_keys(handle: int, keywords: Mapping[str, Any], solver: int, needs_grid: bool) -> Remarks:
+def bare_arrays(keywords: Mapping[str, Any], earlier: Collection[str] = ()) -> list[str]:
+    """The keys that hold arrays without labels, once these keywords follow the earlier such."""
+    given = dict(keys_of(keywords))
+    return [key for key in earlier if key not in given] + [
+        key for key, value in given.items()
+        if FIELDS.match(key) and not is_labelled(value) and np.ndim(value) > 0]
+
+
+def refuse_mirrored(key: str, tile: Tile) -> None:
+    """For a bare array that an update would keep."""
+    for axis in axes_of(key, tile):
+        if axis.was_reversed:
+            raise ValueError(
+                f"{key}: the solver keeps it without coordinates, so it may run like the new "
+                f"grid.{axis.name}_edges, which is reversed, or like the grid; give it again in "
+                f"this update, as an xarray")
+
+
+def set_keys(handle: int, keywords: Mapping[str, Any], solver: int, needs_grid: bool,
+             bare: Collection[str]) -> Remarks:
     """Labelled arrays come last, since they need the grid that the other keys give."""
     fields, labelled = {}, {}
     remarks: Remarks = {}
@@ -118,6 +142,9 @@ def set_keys(handle: int, keywords: Mapping[str, Any], solver: int, needs_grid: 
     with together(solver, handle):
         if tile.was_reversed:  # which leaves the direction of a bare array in doubt
             labelled |= {key: value for key, value in fields.items() if np.ndim(value) > 0}
+            for key in bare:
+                if key not in fields and _native.has(solver, handle, key):
+                    refuse_mirrored(key, tile)
         for key, value in labelled.items():
             remarks[key] = set_labelled(handle, key, value, tile)
     return remarks
@@ -136,15 +163,17 @@ def fortran_handle(comm: Communicator) -> int:
 
 @contextmanager
 def input_of(keywords: Mapping[str, Any], comm: Communicator | None = None, solver: int = 0,
-             needs_grid: bool = False) -> Iterator[tuple[int, Remarks]]:
+             needs_grid: bool = False,
+             bare: Collection[str] = ()) -> Iterator[tuple[int, Remarks]]:
     """The handle of an input with these keywords, for a communicator or to update a solver.
 
     Finding the grid takes time, so it is done only where the keywords need it, or `needs_grid`.
-    Ranks always find it, since another's keywords may need it.
+    Ranks always find it, since another's keywords may need it. `bare` are the keys of the
+    solver's arrays without labels.
     """
     handle = (_native.input_create_alone() if comm is None
               else _native.input_create(fortran_handle(comm)))
     try:
-        yield handle, set_keys(handle, keywords, solver, needs_grid or comm is not None)
+        yield handle, set_keys(handle, keywords, solver, needs_grid or comm is not None, bare)
     finally:
         _native.input_destroy(handle)

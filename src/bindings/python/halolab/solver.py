@@ -11,7 +11,7 @@ import numpy as np
 
 from halolab import _native
 from halolab.arrays import Field, blamed_on, cells_of, is_labelled, is_plain, on_tile, plain
-from halolab.inputs import Remarks, input_of, together
+from halolab.inputs import Remarks, bare_arrays, input_of, together
 from halolab.keywords import Communicator, Grid, Keywords
 from halolab.result import Result, result_of
 from halolab.tiles import Doubles, OnTile, Tile
@@ -68,6 +68,7 @@ class Solver(OnTile):
             self._handle = _native.solver_create(keys)
             self._destroy = weakref.finalize(self, destroy, self._handle)
             self._destroy.atexit = False  # the library ends what is left, in one order on all ranks
+            self._bare = bare_arrays(keywords)
             self._locate()
 
     def _locate(self) -> None:
@@ -132,15 +133,16 @@ class Solver(OnTile):
         """Changes these keys, and keeps all others, even within a side or a region.
 
         A side or a part that gets another type loses its old value and alpha, and a key removes
-        the one whose place it takes, as x_edges does x.
+        the one whose place it takes, as x_edges does x. Arrays that are kept stay with their cells.
         If it raises, the solver stays as it was.
         New values of sides, regions and points are cheap. Anything else sets up again.
         """
-        with turn, input_of(keywords, solver=self._open_handle(),
+        with turn, input_of(keywords, solver=self._open_handle(), bare=self._bare,
                             needs_grid=self._has_ranks or self._was_reversed) as (changes, remarks):
             _native.solver_update(self._handle, changes)
             has_same_grid = keywords.keys().isdisjoint(Grid.__annotations__)
             self._remarks = self._remarks | remarks if has_same_grid else remarks
+            self._bare = bare_arrays(keywords, self._bare)
             self._locate()
 
     def close(self) -> None:

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "halolab/error.hpp"
+#include "halolab/input/labels/globe.hpp"
 #include "halolab/input/labels/positions.hpp"
 #include "halolab/input/spelling.hpp"
 
@@ -67,10 +68,6 @@ std::optional<Axis> other_extent(const Coordinate& coordinate, const Axis& grid)
   return fits(mirrored(*own)) ? std::nullopt : std::optional(mirrored(*own));
 }
 
-bool spans_globe(const Axis& axis) {
-  return std::abs(axis.upper - axis.lower - 360) < 1.5 * axis.spacing();
-}
-
 // As a user would give it for the grid's own cells.
 std::string extent_text(const Axis& axis, const TargetAxis& target, int digits) {
   const double margin = target.on_faces ? axis.spacing() / 2 : 0.0;
@@ -79,7 +76,8 @@ std::string extent_text(const Axis& axis, const TargetAxis& target, int digits) 
                      tidy(axis.upper - margin), digits);
 }
 
-// On graded cells and on a sphere, data from another place would meet the wrong metric.
+// On graded cells and on a sphere, data from another place would meet the wrong metric. Data on
+// the edges of equal cells would be shifted by half a cell.
 void require_in_cells(const Coordinate& coordinate, const PlacedDimension& placed) {
   const TargetAxis& target = placed.target;
   const Axis& axis = target.axis;
@@ -91,15 +89,21 @@ void require_in_cells(const Coordinate& coordinate, const PlacedDimension& place
     const int n = placed.reversed ? axis.cells - 1 - cell : cell;
     const double position = sign * (at[n] + at[n + surplus]) / 2;
     double miss = position - axis.centre(cell);
-    if (target.is_longitude()) miss = std::remainder(miss, 360);
-    if (std::abs(miss) <= axis.width(cell) / 2 + slack_of(coordinate, axis.width(cell))) continue;
+    if (target.is_longitude()) miss = std::remainder(miss, full_circle);
+    const double width = axis.width(cell);
+    const double beyond_slack = std::abs(miss) - slack_of(coordinate, width);
+    if (beyond_slack <= width / (axis.is_graded() ? 2 : 4)) continue;
+    const std::string place =
+        beyond_slack <= width / 2
+            ? fmt::format("near {:g}", axis.centre(cell))
+            : fmt::format("from {:g} to {:g}", axis.edge(cell), axis.edge(cell + 1));
     throw Error(
         Fault::input,
         fmt::format("its coordinates {0} lie elsewhere than the grid's {1}: element {2} is at {3} "
-                    "= {4:g}, not from {5:g} to {6:g}; take grid.{3}_edges from the data, or give "
+                    "= {4:g}, not {5}; take grid.{3}_edges from the data, or give "
                     "coordinates = \"ignore\" to lay it on the grid as it is",
                     in_quotes(coordinate.name), target.on_faces ? "faces" : "cells", n, target.name,
-                    position, axis.edge(cell), axis.edge(cell + 1)));
+                    position, place));
   }
 }
 
@@ -147,7 +151,8 @@ void check_coordinates(const std::vector<PlacedDimension>& placed, Remarks& rema
     const std::string ends = extent_text(*extent, target, coordinate.single_precision ? 7 : 12);
     if (target.has_default_extent) {
       wanted_keys.push_back(fmt::format("grid.{} = {}", target.name, ends));
-    } else if (target.name == 'x' && spans_globe(*extent) && spans_globe(target.axis)) {
+    } else if (target.name == 'x' && nearly_circles_globe(*extent) &&
+               nearly_circles_globe(target.axis)) {
       remarks.warnings.push_back(fmt::format(
           "its longitudes {} span {}, and are laid on grid.{} = {}; give that key their extent, or "
           "coordinates = \"ignore\"",

@@ -8,20 +8,24 @@
 #include <utility>
 
 #include "halolab/error.hpp"
+#include "halolab/input/labels/globe.hpp"
 
 namespace halolab::labels {
 namespace {
 
-constexpr double pole = 90;
-constexpr double full_circle = 360;
+// Single precision, or the sum of many steps, moves a listed edge by less than this share of the
+// span.
+constexpr double drift_of_lists = 1e-6;
 
 void require_count(const Positions& positions, int cells) {
   const auto count = std::ssize(positions.values);
   const bool may_be_centres = !positions.is_list && cells > 1;
   if (count == cells + 1 || (count == cells && may_be_centres)) return;
-  throw Error(Fault::input, fmt::format("must have {} edges{} for {} cells, not {}", cells + 1,
-                                        may_be_centres ? fmt::format(" or {} centres", cells) : "",
-                                        cells, count));
+  const bool lists_centres = count == cells && cells > 1;
+  throw Error(Fault::input,
+              fmt::format("must have {} edges{} for {} cells, not {}{}", cells + 1,
+                          may_be_centres ? fmt::format(" or {} centres", cells) : "", cells, count,
+                          lists_centres ? "; only a dataset or an xarray may hold centres" : ""));
 }
 
 void require_order(const std::vector<double>& at) {
@@ -37,6 +41,15 @@ void require_order(const std::vector<double>& at) {
 
 // An end that misses its place by no more than this was meant to be there.
 double slack_at_end(double width, double rounding) { return 0.01 * width + rounding; }
+
+void refuse_repeated_meridian(const std::vector<double>& centres, double rounding) {
+  const double miss = std::abs(centres.back() - centres.front() - full_circle);
+  if (miss > slack_at_end(centres[1] - centres[0], rounding)) return;
+  throw Error(Fault::input,
+              fmt::format("has the centres {:g} and {:g}, which are one meridian; drop "
+                          "the repeated column from the data",
+                          centres.front(), centres.back()));
+}
 
 // A last latitude that leaves no room for another has the cell that reaches the pole.
 double end_beyond(double last, double before, bool is_latitude, double rounding) {
@@ -58,16 +71,32 @@ std::vector<double> edges_around(const std::vector<double>& centres, bool are_la
   return edges;
 }
 
-// This comes after equal cells have been recognised, so that they stay equal.
-void close_the_globe(Axis& axis, bool is_latitude, double rounding) {
+// This comes after equal cells have been recognised, so that they stay equal. `slack` gives how far
+// the end of a cell of some width may move.
+template <class Slack>
+void close_the_globe(Axis& axis, bool is_latitude, const Slack& slack) {
   const auto snap = [&](double& end, int cell, double place) {
-    if (std::abs(end - place) <= slack_at_end(axis.width(cell), rounding)) end = place;
+    if (std::abs(end - place) <= slack(axis.width(cell))) end = place;
   };
   if (is_latitude) snap(axis.lower, 0, -pole);
   snap(axis.upper, axis.cells - 1, is_latitude ? pole : axis.lower + full_circle);
   if (!axis.is_graded()) return;
   axis.edges.front() = axis.lower;
   axis.edges.back() = axis.upper;
+}
+
+void lay_listed_edges(Positions positions, TargetAxis& target) {
+  std::vector<double>& at = positions.values;
+  double slack = positions.single_precision ? rounding_of(at, true) : 0.0;
+  if (target.in_degrees) {
+    const double share = std::min(drift_of_lists, 0.01 / target.axis.cells);
+    slack = std::max(slack, share * (at.back() - at.front()));
+  }
+  target.axis = Axis::between(std::move(at), std::isfinite(slack) ? slack : 0.0);
+  if (!target.in_degrees) return;
+  close_the_globe(target.axis, !target.is_longitude(), [](double width) {
+    return std::min(0.01 * width, drift_of_lists * full_circle);
+  });
 }
 
 }  // namespace
@@ -88,12 +117,8 @@ void unwrap_longitudes(std::vector<double>& longitudes) {
 
 void lay_cells(Positions positions, TargetAxis& target) {
   require_count(positions, target.axis.cells);
+  if (positions.is_list) return lay_listed_edges(std::move(positions), target);
   std::vector<double>& at = positions.values;
-  if (positions.is_list) {
-    const double slack = positions.single_precision ? rounding_of(at, true) : 0.0;
-    target.axis = Axis::between(std::move(at), slack);
-    return;
-  }
   if (target.is_longitude()) unwrap_longitudes(at);
   require_order(at);
   if (target.name == 'y' && positions.counts_downward) {
@@ -104,9 +129,14 @@ void lay_cells(Positions positions, TargetAxis& target) {
   // An end that is extrapolated has twice the rounding of the centres.
   const double rounding = 2 * rounding_of(at, positions.single_precision);
   const bool is_latitude = target.in_degrees && !target.is_longitude();
-  if (std::ssize(at) == target.axis.cells) at = edges_around(at, is_latitude, rounding);
+  if (std::ssize(at) == target.axis.cells) {
+    if (target.is_longitude()) refuse_repeated_meridian(at, rounding);
+    at = edges_around(at, is_latitude, rounding);
+  }
   target.axis = Axis::between(std::move(at), rounding);
-  if (target.in_degrees) close_the_globe(target.axis, is_latitude, rounding);
+  if (!target.in_degrees) return;
+  close_the_globe(target.axis, is_latitude,
+                  [rounding](double width) { return slack_at_end(width, rounding); });
 }
 
 TargetAxis faces_of(TargetAxis cells) {

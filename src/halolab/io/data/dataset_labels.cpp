@@ -20,6 +20,11 @@ std::string path_in_file(const hdf5::Dataset& dataset) {
       [&](char* text, std::size_t size) { return H5Iget_name(dataset.get(), text, size); });
 }
 
+std::string group_of(const hdf5::Dataset& dataset) {
+  const std::string path = path_in_file(dataset);
+  return path.substr(0, path.rfind('/') + 1);
+}
+
 // A dataset that was copied from another file may refer to scales that stayed behind: it has none.
 std::optional<hdf5::Dataset> scale_of(const hdf5::Dataset& dataset, int index) {
   const auto is_scale = [](hid_t object) {
@@ -99,9 +104,15 @@ labels::Coordinate describe_coordinate(const hdf5::Dataset& variable) {
           .positive = attribute("positive")};
 }
 
+std::optional<std::string> sibling_of(const hdf5::Dataset& dataset, const std::string& name) {
+  if (name.empty()) return std::nullopt;
+  const std::string path = name.starts_with('/') ? name : group_of(dataset) + name;
+  if (H5Lexists(dataset.get(), path.c_str(), H5P_DEFAULT) <= 0) return std::nullopt;
+  return path;
+}
+
 labels::ArrayLabels labels_of(const hdf5::Dataset& dataset) {
-  const std::string path = path_in_file(dataset);
-  const std::string group = path.substr(0, path.rfind('/') + 1);
+  const std::string group = group_of(dataset);
   const std::vector<std::string> names = hdf5::attribute_texts(dataset.get(), "DIMENSION_LABELS");
   labels::ArrayLabels array{{}, hdf5::has_attribute(dataset.get(), "MATLAB_class")};
   const hdf5::Shape shape = hdf5::shape_of(dataset);

@@ -38,6 +38,16 @@ std::vector<int> cells_touching(double at, const Axis& axis, bool periodic) {
   return touched;
 }
 
+// Longitudes count up to whole turns.
+std::vector<int> columns_touching(double x, const Outline& outline) {
+  const Axis& axis = outline.grid.x;
+  const bool periodic = periodic_x(outline.boundaries);
+  std::vector<int> columns = cells_touching(x, axis, periodic);
+  if (!columns.empty() || outline.coordinates != Coordinates::spherical) return columns;
+  const double middle = (axis.lower + axis.upper) / 2;
+  return cells_touching(x - 360 * std::round((x - middle) / 360), axis, periodic);
+}
+
 }  // namespace
 
 std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const Outline& outline) {
@@ -46,7 +56,7 @@ std::vector<PointShare> shares_of(const std::vector<PointSource>& points, const 
   std::vector<PointShare> shares;
   for (int n = 0; n < std::ssize(points); ++n) {
     const PointSource& point = points[n];
-    const std::vector<int> columns = cells_touching(point.x, grid.x, periodic_x(sides));
+    const std::vector<int> columns = columns_touching(point.x, outline);
     const std::vector<int> rows = cells_touching(point.y, grid.y, periodic_y(sides));
     if (columns.empty() || rows.empty()) {
       throw Error(Fault::input,

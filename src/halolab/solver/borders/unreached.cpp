@@ -16,8 +16,9 @@ std::optional<std::string> warning_of_unreached(const Conditions& conditions) {
   }
   if (unreached.empty()) return std::nullopt;
   return fmt::format(
-      "{}: holds no u, since only holes (cells with k = 0) or regions lie along it, and no flow "
-      "crosses a hole; open a cell beside it, or else remove it or make it a neumann side",
+      "{}: holds no u, since only holes (cells with k = 0), closed faces or regions lie along it, "
+      "and no flow crosses those; open a cell or a face beside it, or else remove it or make it a "
+      "neumann side",
       fmt::join(unreached, ", "));
 }
 
@@ -45,8 +46,8 @@ std::optional<std::string> check_reach(const Level& level, const Conditions& con
   if (first == flows.end()) return warning_of_unreached(conditions);
   throw SharedError(Fault::input,
                     fmt::format("{}: its value is a flux, but none of it can enter, since only "
-                                "holes (cells with k = 0) or regions lie along it; open a cell "
-                                "beside it, or make the value 0",
+                                "holes (cells with k = 0), closed faces or regions lie along it; "
+                                "open a cell or a face beside it, or make the value 0",
                                 conditions.names[first - flows.begin()]));
 }
 

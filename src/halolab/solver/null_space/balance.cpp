@@ -47,7 +47,7 @@ std::optional<double> check_balance(const Level& level, RemoveMean remove_mean, 
     throw SharedError(
         Fault::input,
         fmt::format(
-            "there is no steady state: cell i = {}, j = {} lies in a pocket that cells "
+            "there is no steady state: cell i = {}, j = {} lies in a pocket that cells or faces "
             "with k = 0 cut off from everything that holds u, and in it {}; make the source 0 "
             "there, or k, or set equation.remove_mean = true to remove each pocket's mean",
             worst_other.index % geometry.x.cells, worst_other.index / geometry.x.cells,

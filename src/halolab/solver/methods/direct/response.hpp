@@ -6,8 +6,7 @@
 
 namespace halolab::direct {
 
-// Collective. A bound on |u| where |A u| is at most 1, which is a few times too large at most,
-// however much the lines differ. If nothing holds u, its mean must be zero.
+// Collective. A bound on |u| where |A u| is at most 1. If nothing holds u, its mean must be zero.
 double largest_response(TimedLevel& level, const Slabs& slabs, const SeparableOperator& op);
 
 }  // namespace halolab::direct
