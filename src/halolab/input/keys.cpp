@@ -10,8 +10,8 @@
 namespace halolab {
 namespace {
 
-std::vector<InputKey> list_keys() {
-  std::vector<InputKey> keys{
+std::vector<InputKey> keys_outside_boundary() {
+  return {
       {"grid.cells", ""},
       {"grid.x", "[0.0, 1.0]"},
       {"grid.y", "[0.0, 1.0]"},
@@ -72,6 +72,10 @@ std::vector<InputKey> list_keys() {
       {"workload.fields.NAME.levels", "1"},
       {"workload.fields.NAME.type", R"("float64")"},
   };
+}
+
+std::vector<InputKey> list_keys() {
+  std::vector<InputKey> keys = keys_outside_boundary();
   for (const Side side : edges) {
     const std::string whole = fmt::format("boundary.{}.", name(side));
     for (const std::string& table : {whole, whole + "parts.NAME."}) {

@@ -20,7 +20,7 @@ std::optional<std::string> obstacle_to_separation(const Outline& outline, Along 
   if (component(outline.grid, along).is_graded())
     return fmt::format("the cells are graded along {}", name(along));
   for (const auto& [key, term] :
-       {outline.k_along(Along::x), outline.k_along(Along::y), {"reaction", outline.c}}) {
+       {outline.k_along(Along::x), outline.k_along(Along::y), std::pair{"reaction", outline.c}}) {
     if (component(term.may_vary, along))
       return fmt::format("equation.{} varies along {}", key, name(along));
   }

@@ -196,7 +196,7 @@ std::optional<ValidationError> validate_coordinates(const Grid& grid, const Boun
 std::optional<ValidationError> validate_outline(const Outline& outline) {
   if (auto error = validate_one_k_each_way(outline)) return error;
   for (const auto& [key, term] :
-       {outline.k_along(Along::x), outline.k_along(Along::y), {"reaction", outline.c}}) {
+       {outline.k_along(Along::x), outline.k_along(Along::y), std::pair{"reaction", outline.c}}) {
     if (auto error = validate_not_negative(std::string("equation.") + key, term.number))
       return error;
   }
