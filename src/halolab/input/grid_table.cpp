@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "halolab/input/expression.hpp"
+#include "halolab/solver/model/coordinates.hpp"
 
 namespace halolab {
 namespace {
@@ -35,8 +36,7 @@ std::vector<double> edges_of_list(const Entry& entry) {
 
 void read_edges(const Entry& entry, Along along, int cells, const PositionReader& read_positions,
                 Config& config) {
-  if (cells > max_graded_cells)
-    entry.refuse(fmt::format("can grade at most {} cells, not {}", max_graded_cells, cells));
+  entry.enforce(validate_graded_cells(entry.path(), cells));
   AxisInput& input = component(config.axis_inputs, along);
   labels::Positions positions{.is_list = true};
   if (entry.is_table()) {
@@ -69,7 +69,8 @@ void read_axis(const Entry& table, Along along, int cells, const PositionReader&
   Axis& axis = component(config.grid, along);
   const bool is_sphere = config.coordinates == Coordinates::spherical;
   if (is_sphere && has_no_extent)
-    along == Along::x ? table.set(key, 0.0, 360.0) : table.set(key, -90.0, 90.0);
+    along == Along::x ? table.set(key, 0.0, full_circle)
+                      : table.set(key, -pole_latitude, pole_latitude);
   const auto ends = table[key].elements("[0.0, 1.0]", 2);
   axis = {cells, ends[0].real(), ends[1].real()};
   table[key].enforce(validate_axis(table[key].path(), axis));
@@ -87,14 +88,12 @@ void read_grid(const Entry& table, const PositionReader& read_positions, Config&
 }
 
 void enforce_geometry(const Entry& root, const Config& config) {
-  auto error =
-      validate_coordinates(config.grid, config.boundaries, config.coordinates, config.radius);
   // An axis of equal cells does not tell that it was given by its edges.
-  for (const Along along : both_directions) {
-    const Entry graded = root["grid"][fmt::format("{}_edges", name(along))];
-    if (error && graded && error->key + "_edges" == graded.path()) error->key = graded.path();
-  }
-  root.enforce(error);
+  const auto key = [&](Along along) {
+    return axis_key(along, static_cast<bool>(root["grid"][fmt::format("{}_edges", name(along))]));
+  };
+  root.enforce(validate_coordinates(config.grid, {key(Along::x), key(Along::y)}, config.boundaries,
+                                    config.coordinates, config.radius));
 }
 
 }  // namespace halolab

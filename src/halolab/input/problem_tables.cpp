@@ -112,7 +112,7 @@ void join_meridians(const Entry& table, const Config& config) {
 std::optional<std::string> doubt_about_wall(const Grid& grid, Side side) {
   if (direction_of(side) == Along::y) {
     const double end = side == Side::top ? grid.y.upper : grid.y.lower;
-    const double gap = labels::pole - (side == Side::top ? end : -end);
+    const double gap = pole_latitude - (side == Side::top ? end : -end);
     const double width = grid.y.width(side == Side::top ? grid.y.cells - 1 : 0);
     if (is_pole(end) || !labels::is_small_gap(gap, width)) return std::nullopt;
     return fmt::format("at latitude {}, just short of a pole; let the edges reach the pole", end);

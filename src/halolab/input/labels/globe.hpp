@@ -3,12 +3,10 @@
 #include "halolab/input/labels/dimension.hpp"
 #include "halolab/mesh/along.hpp"
 #include "halolab/mesh/grid.hpp"
+#include "halolab/solver/model/coordinates.hpp"
 
 // Positions that are, or look like, the longitudes and latitudes of a globe.
 namespace halolab::labels {
-
-inline constexpr double pole = 90;
-inline constexpr double full_circle = 360;
 
 // Whether the gap is what data leaves that lacks one row or column of this width.
 bool is_small_gap(double gap, double width);

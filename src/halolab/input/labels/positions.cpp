@@ -9,6 +9,7 @@
 
 #include "halolab/error.hpp"
 #include "halolab/input/labels/globe.hpp"
+#include "halolab/solver/model/validation.hpp"
 
 namespace halolab::labels {
 namespace {
@@ -23,9 +24,8 @@ void require_count(const Positions& positions, int cells) {
   if (count == cells + 1 || (count == cells && may_be_centres)) return;
   const bool lists_centres = count == cells && cells > 1;
   throw Error(Fault::input,
-              fmt::format("must have {} edges{} for {} cells, not {}{}", cells + 1,
-                          may_be_centres ? fmt::format(" or {} centres", cells) : "", cells, count,
-                          lists_centres ? "; only a dataset or an xarray may hold centres" : ""));
+              wrong_count_of_edges(count, cells, may_be_centres) +
+                  (lists_centres ? "; only a dataset or an xarray may hold centres" : ""));
 }
 
 void require_order(const std::vector<double>& at) {
@@ -55,9 +55,9 @@ void refuse_repeated_meridian(const std::vector<double>& centres, double roundin
 double end_beyond(double last, double before, bool is_latitude, double rounding) {
   const double step = last - before;
   const double end = last + step / 2;
-  const double next_pole = std::copysign(pole, step);
+  const double next_pole = std::copysign(pole_latitude, step);
   const double slack = slack_at_end(std::abs(step), rounding);
-  const double room = step > 0 ? pole - last : pole + last;
+  const double room = step > 0 ? pole_latitude - last : pole_latitude + last;
   const bool reaches_pole = is_latitude && room >= -slack && room < std::abs(step) - slack;
   return reaches_pole && std::abs(end - next_pole) > slack ? next_pole : end;
 }
@@ -78,8 +78,8 @@ void close_the_globe(Axis& axis, bool is_latitude, const Slack& slack) {
   const auto snap = [&](double& end, int cell, double place) {
     if (std::abs(end - place) <= slack(axis.width(cell))) end = place;
   };
-  if (is_latitude) snap(axis.lower, 0, -pole);
-  snap(axis.upper, axis.cells - 1, is_latitude ? pole : axis.lower + full_circle);
+  if (is_latitude) snap(axis.lower, 0, -pole_latitude);
+  snap(axis.upper, axis.cells - 1, is_latitude ? pole_latitude : axis.lower + full_circle);
   if (!axis.is_graded()) return;
   axis.edges.front() = axis.lower;
   axis.edges.back() = axis.upper;

@@ -45,7 +45,7 @@ std::vector<int> columns_touching(double x, const Outline& outline) {
   std::vector<int> columns = cells_touching(x, axis, periodic);
   if (!columns.empty() || outline.coordinates != Coordinates::spherical) return columns;
   const double middle = (axis.lower + axis.upper) / 2;
-  return cells_touching(x - 360 * std::round((x - middle) / 360), axis, periodic);
+  return cells_touching(x - full_circle * std::round((x - middle) / full_circle), axis, periodic);
 }
 
 }  // namespace

@@ -21,10 +21,6 @@ std::optional<ValidationError> validate_not_negative(const std::string& key, dou
 
 std::string type_key(Side side) { return fmt::format("boundary.{}.type", name(side)); }
 
-std::string axis_key(const Grid& grid, Along along) {
-  return fmt::format("grid.{}{}", name(along), component(grid, along).is_graded() ? "_edges" : "");
-}
-
 std::optional<ValidationError> validate_cell_width(const std::string& key, double width) {
   constexpr double narrowest = 1e-100;  // the operator divides by its square
   if (width >= narrowest && width <= 1 / narrowest) return {};
@@ -36,12 +32,10 @@ std::optional<ValidationError> validate_cell_width(const std::string& key, doubl
 std::optional<ValidationError> validate_edges(const std::string& key, const Axis& axis) {
   constexpr double most_grading = 1e12;  // beyond which an edge has too few digits for its cell
   const std::vector<double>& all = axis.edges;
-  if (axis.cells > max_graded_cells)
-    return ValidationError{key, fmt::format("can grade at most {} cells", max_graded_cells)};
-  if (std::ssize(all) != axis.cells + 1) {
-    return ValidationError{key, fmt::format("must have {} edges for {} cells, not {}",
-                                            axis.cells + 1, axis.cells, all.size())};
-  }
+  if (auto error = validate_graded_cells(key, axis.cells)) return error;
+  if (std::ssize(all) != axis.cells + 1)
+    return ValidationError{
+        key, wrong_count_of_edges(std::ssize(all), axis.cells, /*may_be_centres=*/false)};
   for (int n = 0; n <= axis.cells; ++n) {
     if (!std::isfinite(all[n]))
       return ValidationError{key, fmt::format("must be finite, but edge {} is {}", n, all[n])};
@@ -57,12 +51,12 @@ std::optional<ValidationError> validate_edges(const std::string& key, const Axis
                                           axis.narrowest(), axis.widest(), most_grading)};
 }
 
-std::optional<ValidationError> validate_revolution(const Grid& grid, const Boundaries& sides) {
+std::optional<ValidationError> validate_revolution(const Grid& grid, const AxisKeys& keys,
+                                                   const Boundaries& sides) {
   if (grid.x.lower < 0) {
     return ValidationError{
-        axis_key(grid, Along::x),
-        fmt::format("is the radius of an axisymmetric grid, so it cannot start at {}",
-                    grid.x.lower)};
+        keys.x, fmt::format("is the radius of an axisymmetric grid, so it cannot start at {}",
+                            grid.x.lower)};
   }
   for (const Side side : {Side::left, Side::right}) {
     if (sides[side].type == BoundaryType::periodic)
@@ -72,30 +66,29 @@ std::optional<ValidationError> validate_revolution(const Grid& grid, const Bound
   return {};
 }
 
-std::optional<ValidationError> validate_sphere(const Grid& grid, const Boundaries& sides,
-                                               double radius) {
+std::optional<ValidationError> validate_sphere(const Grid& grid, const AxisKeys& keys,
+                                               const Boundaries& sides, double radius) {
   if (!(radius > 0 && std::isfinite(radius)))
     return must_be("grid.radius", "a number above 0", radius);
   for (const int edge : {0, grid.y.cells}) {
-    if (std::abs(grid.y.edge(edge)) <= 90 + rounding_of_degrees) continue;
-    return ValidationError{axis_key(grid, Along::y),
+    if (std::abs(grid.y.edge(edge)) <= pole_latitude + rounding_of_degrees) continue;
+    return ValidationError{keys.y,
                            fmt::format("is the latitude in degrees, from -90 to 90, but edge {} "
                                        "lies beyond a pole, at {}",
                                        edge, grid.y.edge(edge))};
   }
   // Such a row would have no face to the others.
-  if (std::min(90 + grid.y.edge(1), 90 - grid.y.edge(grid.y.cells - 1)) <=
+  if (std::min(pole_latitude + grid.y.edge(1), pole_latitude - grid.y.edge(grid.y.cells - 1)) <=
       2 * rounding_of_degrees) {
-    return ValidationError{axis_key(grid, Along::y),
+    return ValidationError{keys.y,
                            fmt::format("has a whole row within {:g} degrees of a pole, which is no "
                                        "more than rounding; make that row wider",
                                        2 * rounding_of_degrees)};
   }
-  if (grid.x.upper - grid.x.lower > 360 + rounding_of_degrees) {
+  if (grid.x.upper - grid.x.lower > full_circle + rounding_of_degrees) {
     return ValidationError{
-        axis_key(grid, Along::x),
-        fmt::format("is the longitude in degrees, and can span at most 360, not {} to {}",
-                    grid.x.lower, grid.x.upper)};
+        keys.x, fmt::format("is the longitude in degrees, and can span at most 360, not {} to {}",
+                            grid.x.lower, grid.x.upper)};
   }
   for (const Side side : {Side::bottom, Side::top}) {
     if (sides[side].type == BoundaryType::periodic)
@@ -123,6 +116,21 @@ std::optional<ValidationError> validate_one_k_each_way(const Outline& outline) {
 }
 
 }  // namespace
+
+std::string axis_key(Along along, bool by_edges) {
+  return fmt::format("grid.{}{}", name(along), by_edges ? "_edges" : "");
+}
+
+std::string wrong_count_of_edges(std::ptrdiff_t given, int cells, bool may_be_centres) {
+  return fmt::format("must have {} edges{} for {} cells, not {}", cells + 1,
+                     may_be_centres ? fmt::format(" or {} centres", cells) : "", cells, given);
+}
+
+std::optional<ValidationError> validate_graded_cells(const std::string& key, int cells) {
+  if (cells <= max_graded_cells) return {};
+  return ValidationError{
+      key, fmt::format("can grade at most {} cells, not {}", max_graded_cells, cells)};
+}
 
 std::optional<ValidationError> validate_axis(const std::string& key, const Axis& axis) {
   if (axis.cells < 1 || axis.cells > max_cells_per_axis)
@@ -184,12 +192,13 @@ std::optional<ValidationError> validate_rings(const Boundaries& sides) {
   return {};
 }
 
-std::optional<ValidationError> validate_coordinates(const Grid& grid, const Boundaries& sides,
+std::optional<ValidationError> validate_coordinates(const Grid& grid, const AxisKeys& keys,
+                                                    const Boundaries& sides,
                                                     Coordinates coordinates, double radius) {
-  if (coordinates == Coordinates::spherical) return validate_sphere(grid, sides, radius);
+  if (coordinates == Coordinates::spherical) return validate_sphere(grid, keys, sides, radius);
   if (radius != 1)
     return ValidationError{"grid.radius", R"(only a grid with geometry = "spherical" has one)"};
-  if (coordinates == Coordinates::axisymmetric) return validate_revolution(grid, sides);
+  if (coordinates == Coordinates::axisymmetric) return validate_revolution(grid, keys, sides);
   return {};
 }
 
@@ -203,7 +212,10 @@ std::optional<ValidationError> validate_outline(const Outline& outline) {
   if (!outline.k.is_field && outline.k.number == 0)
     return must_be("equation.coefficient", "a number above 0", 0);
   const Boundaries& sides = outline.boundaries;
-  if (auto error = validate_coordinates(outline.grid, sides, outline.coordinates, outline.radius))
+  const AxisKeys keys{axis_key(Along::x, outline.grid.x.is_graded()),
+                      axis_key(Along::y, outline.grid.y.is_graded())};
+  if (auto error =
+          validate_coordinates(outline.grid, keys, sides, outline.coordinates, outline.radius))
     return error;
   for (const Side side : edges) {
     if (outline.goes_by_face[side] && sides[side].type == BoundaryType::periodic)

@@ -63,7 +63,8 @@ double cosine_at(double degrees_from_pole) {
 // The latitude of a thin band's centre has too few digits for its distance from a pole.
 double mean_cosine(double south, double north, double width) {
   const double half = width / 2 * radians_a_degree;
-  return cosine_at(std::min(90 + south, 90 - north) + width / 2) * (std::sin(half) / half);
+  return cosine_at(std::min(pole_latitude + south, pole_latitude - north) + width / 2) *
+         (std::sin(half) / half);
 }
 
 // The weights add up to the sphere's exact area.
@@ -79,7 +80,7 @@ AxisMetric latitudes(const Axis& axis) {
   };
   metric.formulas.area = [&axis](int n) {
     const double latitude = axis.edge(std::clamp(n, 0, axis.cells));
-    return is_pole(latitude) ? 0.0 : cosine_at(90 - std::abs(latitude));
+    return is_pole(latitude) ? 0.0 : cosine_at(pole_latitude - std::abs(latitude));
   };
   metric.mean_weight = mean_cosine(axis.lower, axis.upper, axis.upper - axis.lower);
   return metric;
