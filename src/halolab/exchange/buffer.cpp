@@ -8,6 +8,8 @@
 #include <mpi-ext.h>
 #endif
 
+#include "halolab/field/allocation.hpp"
+#include "halolab/field/spare_arrays.hpp"
 #include "halolab/mpi/lifetime.hpp"
 
 namespace halolab {
@@ -25,6 +27,15 @@ bool mpi_claims_to_reach_device() {
 #endif
 }
 
+template <class View>
+View zeroed_buffer(std::size_t doubles) {
+  const std::string label = "halolab::exchange::buffer";
+  const auto allocate = [&](std::size_t count) { return allocate_view<View>(label, count); };
+  const auto buffer = spare_or_new<View>(label, allocate, doubles);
+  Kokkos::deep_copy(buffer, 0.0);
+  return buffer;
+}
+
 }  // namespace
 
 bool mpi_reaches_fields(std::optional<bool> gpu_aware) {
@@ -35,12 +46,11 @@ bool mpi_reaches_fields(std::optional<bool> gpu_aware) {
 
 MessageBuffer::MessageBuffer(std::size_t bytes, bool beside_fields) {
   if (bytes == 0) return;
-  const std::string label = "halolab::exchange::buffer";
   const std::size_t doubles = (bytes + sizeof(double) - 1) / sizeof(double);
   if (beside_fields) {
-    beside_fields_ = decltype(beside_fields_)(label, doubles);
+    beside_fields_ = zeroed_buffer<decltype(beside_fields_)>(doubles);
   } else {
-    pinned_ = decltype(pinned_)(label, doubles);
+    pinned_ = zeroed_buffer<decltype(pinned_)>(doubles);
   }
 }
 

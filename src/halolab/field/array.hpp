@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "halolab/field/allocation.hpp"
 #include "halolab/field/field.hpp"
+#include "halolab/field/spare_arrays.hpp"
 
 // Flat arrays, for what is not a field.
 namespace halolab {
@@ -24,16 +26,23 @@ std::size_t prefer_huge_pages(void* room, std::size_t bytes);
 
 // The first extent of the view is `count`, and the others are `extents`.
 template <class View, class... Extents>
-View make_unset_view(const std::string& label, std::size_t count, Extents... extents) {
-  const auto unset = Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
+View allocate_in_huge_pages(const std::string& label, std::size_t count, Extents... extents) {
   const std::size_t each = (sizeof(typename View::value_type) * ... * extents);
   const bool in_host = std::is_same_v<typename View::memory_space, Kokkos::HostSpace>;
   const std::size_t room = in_host ? room_for_huge_pages(count * each) : 0;
-  if (room == 0) return View(unset, count, extents...);
+  if (room == 0) return allocate_view<View>(label, count, extents...);
 
-  const View all(unset, count + room / each + 2, extents...);
+  const auto all = allocate_view<View>(label, count + room / each + 2, extents...);
   const std::size_t first = (prefer_huge_pages(all.data(), count * each) + each - 1) / each;
   return View(all, std::pair{first, first + count}, (void(extents), Kokkos::ALL)...);
+}
+
+template <class View, class... Extents>
+View make_unset_view(const std::string& label, std::size_t count, Extents... extents) {
+  const auto allocate = [&](std::size_t rows) {
+    return allocate_in_huge_pages<View>(label, rows, extents...);
+  };
+  return spare_or_new<View>(label, allocate, count, extents...);
 }
 
 }  // namespace detail
@@ -65,7 +74,13 @@ HostArray<T> make_array(const std::string& label, std::size_t size, T value) {
 // It copies only where the host and the device have memories of their own.
 template <class T>
 DeviceArray<T> to_device(const HostArray<T>& array) {
-  return Kokkos::create_mirror_view_and_copy(Memory{}, array);
+  if constexpr (on_host) {
+    return Kokkos::create_mirror_view_and_copy(Memory{}, array);
+  } else {
+    const auto copy = detail::make_unset_view<DeviceArray<T>>(array.label(), array.size());
+    Kokkos::deep_copy(copy, array);
+    return copy;
+  }
 }
 
 }  // namespace halolab

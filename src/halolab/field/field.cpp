@@ -16,15 +16,12 @@ BasicField<Space> allocate_field(const std::string& label, const Box& tile, int 
 
 template <class To, class From>
 BasicField<To> in_memory(const BasicField<From>& field) {
-  const auto& from = field.view();
   if constexpr (on_host) {
-    return {from, field.tile(), field.halo()};
+    return {field.view(), field.tile(), field.halo()};
   } else {
-    const typename BasicField<To>::View to(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("halolab::field::mirror")),
-        from.extent(0), from.extent(1));
-    Kokkos::deep_copy(to, from);
-    return {to, field.tile(), field.halo()};
+    BasicField<To> mirror = allocate_field<To>("mirror", field.tile(), field.halo());
+    Kokkos::deep_copy(mirror.view(), field.view());
+    return mirror;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include "halolab/field/allocation.hpp"
 #include "halolab/field/field.hpp"
 
 namespace halolab {
@@ -20,7 +21,8 @@ class Table {
   Table() = default;
   template <class ValueAt>
   Table(const Range& range, const ValueAt& value_at)
-      : first_(range.begin), values_("halolab::table", range.size()) {
+      : first_(range.begin),
+        values_(allocate_view<decltype(values_)>("halolab::table", range.size())) {
     const auto mirror = Kokkos::create_mirror_view(values_);
     for (int n = 0; n < range.size(); ++n) mirror(n) = value_at(first_ + n);
     Kokkos::deep_copy(values_, mirror);
