@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
+#include <chrono>
 #include <csignal>
 #include <exception>
 #include <new>
 #include <optional>
+#include <thread>
 
 #include "command_line.hpp"
 #include "halolab/field/kokkos_runtime.hpp"
@@ -13,6 +15,9 @@
 
 namespace halolab::app {
 namespace {
+
+// Ranks often fail together, as when memory runs out. Rank 0 then ends the job before others speak.
+constexpr std::chrono::seconds head_start_of_root{1};
 
 Exit exit_after(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
@@ -61,6 +66,7 @@ Exit run_on_ranks(const Request& request, int rank, int ranks) {
   } catch (const std::exception& error) {
     // The other ranks know nothing of this, and would wait for ever.
     const bool alone = ranks == 1;
+    if (rank != 0) std::this_thread::sleep_for(head_start_of_root);
     print_error(alone ? words_for(error) : fmt::format("rank {}: {}", rank, words_for(error)));
     if (!alone) abort_job(exit_after(error));
     return exit_after(error);

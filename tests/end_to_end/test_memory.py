@@ -78,6 +78,18 @@ def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):
     assert forced.returncode == 1 and forced.stderr.count("halolab: error:") == 1
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_memory_that_runs_out_ends_all_ranks_with_one_message(halolab, ranks):
+    halolab.write(CASE)
+    wrapper = ["prlimit", f"--as={GIBIBYTE}", *halolab.launcher, "-n", str(ranks)]
+    result = halolab_under(halolab, wrapper, f"--set=grid.cells=[6000, {6000 * ranks}]",
+                           "--set=solver.method=cg", "--set=decomposition.memory_limit=none")
+    assert result.returncode == 1
+    (error,) = re.findall("halolab: error: .*", result.stderr)
+    assert re.search(r"out of memory: no room for \S+ MiB more .*; spread the grid", error)
+    assert "Kokkos" not in result.stderr
+
+
 def test_a_direct_solve_restarts_within_the_memory_that_it_ran_in(halolab):
     def limited(*arguments):
         return halolab_under(halolab, ["prlimit", f"--as={int(0.85 * GIBIBYTE)}"], *arguments)
