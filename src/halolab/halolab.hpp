@@ -148,7 +148,7 @@ class Solver {
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
 
-  // Sets up again. If that throws, the solver keeps its old model.
+  // Sets up again, in the memory that it has. If that throws, the solver keeps its old model.
   void update(const Model& model);
 
   // `u` brings the guess and takes the answer. `f`, and the halos of both, are left as they are.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "halolab/halolab.hpp"
+#include "support/arrays.hpp"
 #include "support/odd_arithmetic.hpp"
 #include "support/world.hpp"
 
@@ -18,31 +19,10 @@ namespace halolab {
 namespace {
 
 using std::numbers::pi;
+using testing::array_of;
+using testing::cells_that_differ;
+using testing::ValueAt;
 using testing::world;
-using ValueAt = std::function<double(int i, int j)>;
-
-Array array_of(const Domain& domain, int halo, const ValueAt& value) {
-  Array array = domain.make_array(halo);
-  const auto host = Kokkos::create_mirror_view(array);
-  const Box cells = domain.tile().grown(halo);
-  for (int j = 0; j < cells.y.size(); ++j) {
-    for (int i = 0; i < cells.x.size(); ++i) {
-      host(j, i) = value(cells.x.begin + i, cells.y.begin + j);
-    }
-  }
-  Kokkos::deep_copy(array, host);
-  return array;
-}
-
-int cells_that_differ(const Array& a, const Array& b, double tolerance) {
-  const auto first = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, a);
-  const auto second = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, b);
-  int count = 0;
-  for (std::size_t n = 0; n < a.size(); ++n) {
-    count += std::abs(first.data()[n] - second.data()[n]) <= tolerance ? 0 : 1;
-  }
-  return count;
-}
 
 Boundaries channel() {
   Boundaries sides;

@@ -73,39 +73,43 @@ Report report_of(const Config& config, const Outcome& outcome, Method method, co
 
 }  // namespace
 
-Solver::Solver(const Input& input) : input_(input) { set_up(input); }
+Solver::Solver(const Input& input) : input_(input), session_(comm()) { set_up(input); }
 
 void Solver::update(const Input& changes) {
   require_idle();
   Input changed = input_.changed_by(changes);
-  input_.comm().any(!changes.has_only_forcing()) ? set_up(changed) : change_forcing(changed);
+  const bool needs_set_up = comm().any(!changes.has_only_forcing() || !session_.is_set_up());
+  needs_set_up ? set_up(changed) : change_forcing(changed);
   input_ = std::move(changed);
   report_.reset();
 }
 
 // Which sides are periodic bears on the choice of tiles, but the caller's arrays stay put.
 Decomposition Solver::tiles_under(const Input& input, const Config& config) const {
-  if (!session_ || comm().any(!input.asks_for_same_tiles(input_))) return input.tiles(config);
-  return {Partition::of_widths(tiles_.x.widths(), periodic_x(config.boundaries)),
-          Partition::of_widths(tiles_.y.widths(), periodic_y(config.boundaries)), tiles_.rank_map};
+  if (!tiles_ || comm().any(!input.asks_for_same_tiles(input_))) return input.tiles(config);
+  return {Partition::of_widths(tiles_->x.widths(), periodic_x(config.boundaries)),
+          Partition::of_widths(tiles_->y.widths(), periodic_y(config.boundaries)),
+          tiles_->rank_map};
 }
 
-// Here and in change_forcing, nothing changes until all that can throw is done.
+// Here and in change_forcing, the input stays until all that can throw is done.
 void Solver::set_up(const Input& input) {
   const DefaultFloatingPoint arithmetic;
-  const mpi::Communicator& comm = input.comm();
   Config config = input.config();
-  Distribution distribution = distribute_on(tiles_under(input, config), comm, config);
-  session_ = std::make_unique<Session>(
-      comm, distribution, build_problem(comm, config, distribution, input.arrays()), config.solver);
+  Decomposition tiles = tiles_under(input, config);
+  session_.set_up([&]() -> RenewableSession::Statement {
+    const Distribution distribution = distribute_on(tiles, comm(), config);
+    return {distribution, build_problem(comm(), config, distribution, input.arrays()),
+            config.solver};
+  });
   config_ = std::move(config);
-  tiles_ = std::move(distribution.decomposition);
+  tiles_ = std::move(tiles);
 }
 
 void Solver::change_forcing(const Input& input) {
   const DefaultFloatingPoint arithmetic;
   Config config = input.config();
-  rebuild_forcing({input.comm(), config, tiles_, input.arrays()}, *session_);
+  rebuild_forcing({input.comm(), config, *tiles_, input.arrays()}, session_.get());
   config_ = std::move(config);
 }
 
@@ -116,7 +120,7 @@ void Solver::require_idle() const {
 
 // A refusal leaves the last solve's report and fluxes.
 void Solver::load(const GivenArrays& given) {
-  const FieldBuilder builder{comm(), config_, tiles_, given};
+  const FieldBuilder builder{comm(), config_, *tiles_, given};
   const auto fill_from = [&](const char* name) -> Session::Fill {
     const FieldInput input =
         given.by_name.contains(name) ? FieldInput{StoredArray{{}, name}, name} : FieldInput{};
@@ -127,10 +131,11 @@ void Solver::load(const GivenArrays& given) {
   const auto guess = given.by_name.find(guess_name);
   const bool has_guess = guess != given.by_name.end();
   if (comm().any(has_guess && !is_all_finite(std::get<AnyArray>(guess->second))))
-    session_->try_guess(fill_from(guess_name));
-  session_->load_source(fill_from(source_name));
+    session_.get().try_guess(fill_from(guess_name));
+  session_.get().load_source(fill_from(source_name));
   report_.reset();
-  session_->load_guess(fill_from(guess_name), comm().any(has_guess) ? Guess::given : Guess::zero);
+  session_.get().load_guess(fill_from(guess_name),
+                            comm().any(has_guess) ? Guess::given : Guess::zero);
 }
 
 bool Solver::calls_for_stop(DefaultFloatingPoint& arithmetic) const {
@@ -153,10 +158,11 @@ const Report& Solver::solve(const halolab_array* f, const halolab_array* guess,
     answer = doubles_for(tile(), "u", u);
     if (guess != nullptr) given.by_name.emplace(guess_name, doubles_for(tile(), guess_name, guess));
   });
+  if (!session_.is_set_up()) set_up(input_);
   load(given);
-  const Outcome outcome =
-      session_->solve([&](const Progress&) { return !comm().any(calls_for_stop(arithmetic)); });
-  PoissonSolver& solved = session_->last_solve();
+  const Outcome outcome = session_.get().solve(
+      [&](const Progress&) { return !comm().any(calls_for_stop(arithmetic)); });
+  PoissonSolver& solved = session_.get().last_solve();
   write_box(to_host(solved.solution()), tile(), answer);
   return report_.emplace(report_of(config_, outcome, solved.method(), solved.flows()));
 }
@@ -166,14 +172,14 @@ void Solver::evaluate(const std::string& expression, const halolab_array* values
   const AnyArray array = doubles_for(tile(), "the values", values);
   const Formula formula{expression, expression_in(config_, expression).data()};
   const HostField field = make_host_field("evaluated", tile(), 0);
-  const FieldBuilder builder{comm(), config_, tiles_, input_.arrays()};
+  const FieldBuilder builder{comm(), config_, *tiles_, input_.arrays()};
   builder.fill_tile(field, {formula, "the expression"}, Allowed::anything);
   write_box(field, tile(), array);
 }
 
 std::vector<std::int16_t> Solver::region_numbers() const {
   if (config_.regions.empty()) return {};
-  const HostField regions = to_host(session_->problem().equation.region.field.value());
+  const HostField regions = to_host(session_.get().problem().equation.region.field.value());
   const auto [columns, rows] = tile();
   std::vector<std::int16_t> numbers;
   numbers.reserve(tile().cells());
@@ -194,7 +200,7 @@ void Solver::write_fluxes(const halolab_array* x, const halolab_array* y) {
   const DefaultFloatingPoint arithmetic;
   const auto write = [&](Side lower, const char* name, const halolab_array* given) {
     const Box faces = faces_of(tile(), direction_of(lower));
-    const Field flux = session_->last_solve().flux(lower);
+    const Field flux = session_.get().last_solve().flux(lower);
     mpi::agree(input_.comm(),
                [&] { write_box(to_host(flux), faces, doubles_for(faces, name, given)); });
   };

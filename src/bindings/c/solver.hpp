@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "halolab/field/floating_point.hpp"
 #include "halolab/from_input/build_problem.hpp"
+#include "halolab/session/renewable_session.hpp"
 #include "input.hpp"
 #include "report.hpp"
 
@@ -33,7 +33,7 @@ class Solver {
   const Input& input() const { return input_; }
   const Config& config() const { return config_; }
   const mpi::Communicator& comm() const { return input_.comm(); }
-  Box tile() const { return session_->problem().tile; }
+  Box tile() const { return tiles_->tile(comm().rank()); }
 
   std::function<bool()> stop = [] { return false; };
 
@@ -45,8 +45,8 @@ class Solver {
 
   Input input_;
   Config config_;
-  Decomposition tiles_;
-  std::unique_ptr<Session> session_;
+  std::optional<Decomposition> tiles_;  // from the first set-up on
+  RenewableSession session_;
   std::optional<Report> report_;
 };
 

@@ -9,7 +9,7 @@
 #include "halolab/measure/profile_region.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/session/layout.hpp"
-#include "halolab/session/session.hpp"
+#include "halolab/session/renewable_session.hpp"
 
 namespace halolab {
 namespace {
@@ -35,9 +35,19 @@ std::vector<PointSource> named_points(std::vector<PointSource> points) {
 struct Solver::Parts {
   Parts(std::shared_ptr<const DomainParts> whole, const Model& model, const SolverOptions& chosen,
         const ExchangeOptions& how)
-      : domain(std::move(whole)), options(chosen), exchange(how) {
+      : domain(std::move(whole)), options(chosen), exchange(how), session(domain->comm) {
+    set_up(model);
+  }
+
+  void set_up(const Model& model) {
     const DefaultFloatingPoint arithmetic;
     const ProfileRegion region("setup");
+    std::optional<RenewableSession::Statement> next;
+    session.set_up([&] { return next.emplace(statement_of(model)); });
+    statement = std::move(next);
+  }
+
+  RenewableSession::Statement statement_of(const Model& model) const {
     mpi::agree(domain->comm, [&] { require(validate_options(options)); });
     ModelReader reader(*domain, model);
     const int halo =
@@ -45,17 +55,15 @@ struct Solver::Parts {
     const Distribution distribution{domain->decomposition, halo, exchange};
     Problem problem =
         validated_problem(domain->comm, distribution, options, reader, blame_argument);
-    problem.source = make_unset_field("f", problem.tile, halo);
-    problem.u = make_unset_field("u", problem.tile, halo);
-    if (model.regions) held = make_unset_field("held", problem.tile, halo);
-    session.emplace(domain->comm, distribution, std::move(problem), options);
+    if (model.regions) problem.forcing.held = make_unset_field("held", problem.tile, halo);
+    return {distribution, std::move(problem), options};
   }
 
   std::shared_ptr<const DomainParts> domain;
   SolverOptions options;
   ExchangeOptions exchange;
-  Field held;
-  std::optional<Session> session;
+  RenewableSession session;
+  std::optional<RenewableSession::Statement> statement;  // to go back to, if an update fails
 };
 
 Solver::Solver(const Domain& domain, double k, const SolverOptions& options)
@@ -73,22 +81,21 @@ Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;
 
-void Solver::update(const Model& model) {
-  parts_ = std::make_unique<Parts>(parts_->domain, model, parts_->options, parts_->exchange);
-}
+void Solver::update(const Model& model) { parts_->set_up(model); }
 
 Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,
                       const CellValues& held, const std::vector<PointSource>& points) {
   const DefaultFloatingPoint arithmetic;
   const ProfileRegion region("solve");
   const DomainParts& domain = *parts_->domain;
-  Session& session = *parts_->session;
+  if (!parts_->session.is_set_up()) parts_->session.set_up([&] { return *parts_->statement; });
+  Session& session = parts_->session.get();
   Cells answer;
   const auto read_forcing = [&] {
-    Forcing forcing{walls, parts_->held, named_points(points)};
+    Forcing forcing{walls, session.problem().forcing.held, named_points(points)};
     answer = domain.cells_of(u, "u");
     if (const auto& regions = session.problem().equation.region.field)
-      read_held(domain, *regions, held, parts_->held);
+      read_held(domain, *regions, held, forcing.held);
     return forcing;
   };
   session.load_forcing_and_source(read_forcing, blame_argument,
@@ -106,13 +113,13 @@ Outcome Solver::solve(const Array& f, const Array& u, const WallValues& walls,
 
 Flows Solver::flows() const {
   const DefaultFloatingPoint arithmetic;
-  return parts_->session->last_solve().flows();
+  return parts_->session.get().last_solve().flows();
 }
 
 Fluxes Solver::fluxes() const {
   const DefaultFloatingPoint arithmetic;
   const Box tile = parts_->domain->tile();
-  PoissonSolver& solver = parts_->session->last_solve();
+  PoissonSolver& solver = parts_->session.get().last_solve();
   Fluxes fluxes{array_of(solver.flux(Side::left), faces_of(tile, Along::x)),
                 array_of(solver.flux(Side::bottom), faces_of(tile, Along::y))};
   finish_kernels();

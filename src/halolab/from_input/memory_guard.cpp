@@ -11,19 +11,23 @@
 #include <vector>
 
 #include "halolab/error.hpp"
+#include "halolab/field/spare_arrays.hpp"
 #include "halolab/mpi/agree.hpp"
 #include "halolab/mpi/placement.hpp"
 
 namespace halolab {
 namespace {
 
-// The program, its libraries and MPI's own buffers.
+// The program, its libraries and MPI's own buffers. An update's spare arrays are not in its way.
 Footprint program_footprint() {
   double mapped_pages = 0;
   double resident_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
-  return {0, mapped_pages * page, std::max(resident_pages * page, usual_program_bytes)};
+  const SpareArrays* const spares = SpareArrays::in_scope();
+  const double spare = spares != nullptr ? static_cast<double>(spares->spare_bytes()) : 0.0;
+  return {0, mapped_pages * page - spare,
+          std::max(resident_pages * page - spare, usual_program_bytes)};
 }
 
 // Batch systems and containers limit memory through the control group, or one above it.

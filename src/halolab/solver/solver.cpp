@@ -140,6 +140,15 @@ PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& 
 
 PoissonSolver::~PoissonSolver() = default;
 
+Method PoissonSolver::accept(const mpi::Communicator& comm, const Distribution& distribution,
+                             const Equation& equation, const SolverOptions& options) {
+  const Outline outline = equation.outline();
+  const Method method = validated_method(options, outline).name;
+  const Box tile = distribution.decomposition.tile(comm.rank());
+  material_of(comm, tile, equation, metric_of(outline, tile.grown(distribution.halo + 1)));
+  return method;
+}
+
 const Field& PoissonSolver::guess() const { return parts_->system.u; }
 const Field& PoissonSolver::source() const { return parts_->system.b; }
 const Sensitivity& PoissonSolver::sensitivity() const { return parts_->sensitivity; }

@@ -25,6 +25,10 @@ class PoissonSolver {
                 const Equation& equation, const SolverOptions& options, Field u, Field source);
   ~PoissonSolver();
 
+  // Refuses the equations that the constructor would, without its memory, and names the method.
+  static Method accept(const mpi::Communicator& comm, const Distribution& distribution,
+                       const Equation& equation, const SolverOptions& options);
+
   // Fill both before a solve, which spoils them, and may move the guess to other memory.
   // Their values must be finite, except in holes and regions.
   const Field& guess() const;

@@ -84,7 +84,7 @@ int halolab_input_edges(const halolab_input* input, double* x, double* y);
 int halolab_solver_create(const halolab_input* input, halolab_solver** solver);
 /* Collective. `changes` has only the keys that change. A side or a part that gets another type
  * loses its old value and alpha, and a key removes the one whose place it takes. If it fails, the
- * solver stays as it was. */
+ * solver stays as it was, but a failure of memory or MPI may discard the last fluxes. */
 int halolab_solver_update(halolab_solver* solver, const halolab_input* changes);
 int halolab_solver_destroy(halolab_solver* solver);
 int halolab_solver_tile(const halolab_solver* solver, halolab_tile* tile);

@@ -134,7 +134,7 @@ class Solver(OnTile):
 
         A side or a part that gets another type loses its old value and alpha, and a key removes
         the one whose place it takes, as x_edges does x. Arrays that are kept stay with their cells.
-        If it raises, the solver stays as it was.
+        If it raises, the solver stays as it was, but a RuntimeError may discard the last fluxes.
         New values of sides, regions and points are cheap. Anything else sets up again.
         """
         with turn, input_of(keywords, solver=self._open_handle(), bare=self._bare,

@@ -1,0 +1,42 @@
+#include "halolab/session/renewable_session.hpp"
+
+#include <optional>
+#include <utility>
+
+#include "halolab/error.hpp"
+
+namespace halolab {
+
+void RenewableSession::set_up(const std::function<Statement()>& read) {
+  // The old fields are still in use here, so successive problems take turns in two sets of blocks.
+  std::optional<SpareArrays::Scope> reuse(std::in_place, spares_);
+  auto [distribution, problem, options] = read();
+
+  bool needs_same_arrays = false;
+  if (session_) {
+    const Method method = PoissonSolver::accept(comm_, distribution, problem.equation, options);
+    needs_same_arrays =
+        method == session_->solver().method() && problem.tile == session_->problem().tile;
+    // Nothing is left to refuse but an unsafe mode, which only its exchanges can try out.
+    if (is_safe(distribution.exchange.mode)) session_.reset();
+  }
+  // A solver that is never updated should not hold what its set-up needed.
+  if (!needs_same_arrays) {
+    reuse.reset();
+    spares_.release_spare();
+  }
+
+  if (problem.source.data() == nullptr) {
+    problem.source = make_unset_field("f", problem.tile, distribution.halo);
+    problem.u = make_unset_field("u", problem.tile, distribution.halo);
+  }
+  session_ = std::make_unique<Session>(comm_, distribution, std::move(problem), options);
+  needs_same_arrays ? spares_.release_idle() : spares_.release_spare();
+}
+
+Session& RenewableSession::get() const {
+  if (!session_) throw Error(Fault::input, "there is no solve to ask about");
+  return *session_;
+}
+
+}  // namespace halolab

@@ -1,0 +1,121 @@
+// What Solver::update asks of Kokkos and of MPI, and what it leaves when it fails.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <new>
+
+#include "halolab/field/field.hpp"
+#include "halolab/halolab.hpp"
+#include "handles/ledger.hpp"
+#include "support/arrays.hpp"
+#include "support/kokkos_events.hpp"
+#include "support/world.hpp"
+
+namespace halolab {
+namespace {
+
+using testing::array_of;
+using testing::cells_that_differ;
+using testing::KokkosEvents;
+using testing::world;
+
+// A heavy drop that sinks and spreads.
+Model drop_at(const Domain& domain, int step) {
+  return {.coefficient = array_of(domain, 0, [&](int i, int j) {
+            return std::hypot(i - 150, j - 190 + 7 * step) < 50 + step ? 1e-3 : 1.0;
+          })};
+}
+
+Array answer_of(Solver& solver, const Domain& domain) {
+  const Array u = domain.make_array();
+  const Array f = array_of(domain, 0, [](int i, int j) { return (i * 7 + j * 3) % 11 - 4.0; });
+  EXPECT_TRUE(solver.solve(f, u).solved());
+  return u;
+}
+
+void expect_bits_of_new_solver(Solver& solver, const Domain& domain, const Model& model) {
+  Solver fresh(domain, model);
+  EXPECT_EQ(cells_that_differ(answer_of(solver, domain), answer_of(fresh, domain), 0), 0);
+}
+
+class Update : public ::testing::Test {
+ protected:
+  const Domain domain_{world().get(), {{384}, {320}}};
+};
+
+TEST_F(Update, TakesNoLargeArrayAndNoCommunicatorFromTheSecondOn) {
+  Solver solver(domain_, drop_at(domain_, 0));
+  solver.update(drop_at(domain_, 1));
+  for (int step = 2; step < 6; ++step) {
+    const Model model = drop_at(domain_, step);
+    const int communicators = testing::handles_created().communicators;
+    {
+      const KokkosEvents events;
+      solver.update(model);
+      // What is left are short lists and the smallest levels. A set-up takes 15 fields or more.
+      EXPECT_LT(KokkosEvents::total(events.allocated), 8 * domain_.tile().cells())
+          << ::testing::PrintToString(events.allocated);
+    }
+    EXPECT_EQ(testing::handles_created().communicators, communicators);
+    expect_bits_of_new_solver(solver, domain_, model);
+  }
+}
+
+TEST_F(Update, HoldsLessThanANewSolverBesideTheOldWould) {
+  if (!on_host) GTEST_SKIP() << "the host keeps its copies of the levels too, in another memory";
+  const KokkosEvents events;
+  Solver solver(domain_, drop_at(domain_, 0));
+  const std::int64_t of_both = events.held + events.most_held;
+  for (int step = 1; step < 12; ++step) solver.update(drop_at(domain_, step));
+  EXPECT_LT(events.most_held, of_both);
+}
+
+TEST_F(Update, GivesBackWhatAnotherMethodDoesNotNeed) {
+  const KokkosEvents events;
+  Solver solver(domain_, 2.0);
+  const std::int64_t at_first = events.held;
+  for (int step = 0; step < 3; ++step) solver.update(drop_at(domain_, step));
+  const std::int64_t with_aggregation = events.held;
+  solver.update({.coefficient = 2.0});
+  // The last k outlives the update, and stays as a spare.
+  EXPECT_LT(events.held - at_first, (with_aggregation - at_first) / 4);
+}
+
+TEST_F(Update, KeepsSolversApart) {
+  Solver one(domain_, drop_at(domain_, 0));
+  Solver other(domain_, drop_at(domain_, 9));
+  for (int step = 1; step < 4; ++step) {
+    one.update(drop_at(domain_, step));
+    other.update(drop_at(domain_, 9 - step));
+  }
+  expect_bits_of_new_solver(one, domain_, drop_at(domain_, 3));
+  expect_bits_of_new_solver(other, domain_, drop_at(domain_, 6));
+}
+
+TEST_F(Update, ThatIsRefusedLeavesTheModelAndTheLastSolve) {
+  Solver solver(domain_, drop_at(domain_, 0));
+  solver.update(drop_at(domain_, 1));
+  answer_of(solver, domain_);
+  const Array flux = solver.fluxes().x;
+  for (const double k : {-1.0, 0.0, 1e300}) {
+    const Model wrong{.coefficient = array_of(domain_, 0, [&](int, int) { return k; })};
+    EXPECT_THROW(solver.update(wrong), SharedError) << k;
+    EXPECT_EQ(cells_that_differ(solver.fluxes().x, flux, 0), 0) << k;
+  }
+  expect_bits_of_new_solver(solver, domain_, drop_at(domain_, 1));
+}
+
+TEST_F(Update, ThatRunsOutOfMemoryLeavesTheModel) {
+  const Domain alone(MPI_COMM_SELF, domain_.grid());
+  Solver solver(alone, drop_at(alone, 0));
+  {
+    KokkosEvents events;
+    events.fail_after = "halolab::field::coupling";
+    EXPECT_THROW(solver.update(drop_at(alone, 1)), std::bad_alloc);
+  }
+  EXPECT_THROW(solver.flows(), Error);
+  expect_bits_of_new_solver(solver, alone, drop_at(alone, 0));
+}
+
+}  // namespace
+}  // namespace halolab
