@@ -168,7 +168,8 @@ void FieldBuilder::refill(const Field& field, const FieldInput& input, Allowed a
                           const UnusedCells& unused) const {
   mpi::agree(comm, [&] {
     if (input.number() != nullptr) return fill(field, tile(), *input.number());
-    const HostField staged = to_host(field);
+    const HostField staged =
+        on_host ? to_host(field) : make_host_field("staged", field.tile(), field.halo());
     fill_tile(staged, input, unused.has_cells() ? Allowed::anything : allowed);
     Kokkos::deep_copy(field.view(), staged.view());
   });

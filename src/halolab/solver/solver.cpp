@@ -68,7 +68,7 @@ struct PoissonSolver::Parts {
     std::vector<std::string> warnings;
     if (conditions) {
       for (const auto& warning : {check_reach(level, *conditions, walls, forcing.walls),
-                                  check_contacts(level, *conditions, forcing)}) {
+                                  check_contacts(level, *conditions, walls, forcing)}) {
         if (warning) warnings.push_back(*warning);
       }
     }

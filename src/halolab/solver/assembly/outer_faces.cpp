@@ -5,11 +5,33 @@
 namespace halolab {
 namespace {
 
+// Several sides may need the same cells of the same k, which then come to the host only once.
+class KReader {
+ public:
+  HostCoefficient read(const Coefficient& k, const Box& cells) {
+    for (const Part& part : parts_) {
+      if (part.of == &k && part.cells == cells) return part.values;
+    }
+    parts_.push_back({&k, cells, {k, cells}});
+    return parts_.back().values;
+  }
+
+ private:
+  struct Part {
+    const Coefficient* of;
+    Box cells;
+    HostCoefficient values;
+  };
+
+  std::vector<Part> parts_;
+};
+
 // Lists the faces that look towards one side.
 void find_faces(const Level& level, const Equation& equation, const HostCoefficient& region,
-                Side edge, std::vector<OuterFace>& found) {
-  const HostCoefficient k(equation.k_across(edge));
-  const HostCoefficient open(equation.k);
+                KReader& reader, Side edge, std::vector<OuterFace>& found) {
+  const Box cells = equation.regions > 0 ? level.tile().grown(1) : cells_beside_wall(level, edge);
+  const HostCoefficient k = reader.read(equation.k_across(edge), cells);
+  const HostCoefficient open = reader.read(equation.k, cells);
   const MetricAt metric = level.geometry().metric.at_host();
   const Offset outward = offset(edge);
   const double h = level.geometry().across(edge).finest_spacing;
@@ -47,13 +69,14 @@ void find_faces(const Level& level, const Equation& equation, const HostCoeffici
 }  // namespace
 
 OuterFaces outer_faces_of(const Level& level, const Equation& equation) {
-  const HostCoefficient region(equation.region);
   std::vector<OuterFace> found;
   found.reserve(2 * (std::size_t{1} * level.tile().x.size() + level.tile().y.size()));
   OuterFaces faces;
+  faces.region = {equation.region, level.tile().grown(1)};
+  KReader reader;
   for (const Side edge : edges) {
     const auto before = static_cast<int>(found.size());
-    find_faces(level, equation, region, edge, found);
+    find_faces(level, equation, faces.region, reader, edge, found);
     faces.facing[edge] = {before, static_cast<int>(found.size())};
   }
   faces.on_host = make_array("outer faces", found);

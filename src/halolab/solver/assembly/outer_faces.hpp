@@ -25,15 +25,20 @@ KOKKOS_FORCEINLINE_FUNCTION double coupling_between(HalfLink a, HalfLink b, Face
   return scale * ((a.k + b.k) / (2 * (a.width + b.width)));
 }
 
+// Those of the tile. A periodic side has none.
+inline Box cells_beside_wall(const Level& level, Side edge) {
+  const Geometry& geometry = level.geometry();
+  if (geometry.across(edge).periodic()) return {};
+  return rim(geometry.box(), edge, 1).within(level.tile());
+}
+
 // Calls `body(i, j, along, face)` on the host for the tile's cells beside one wall, in order.
 template <class Body>
 void for_each_wall_face(const Level& level, const Equation& equation, Side edge, const Body& body) {
-  const Geometry& geometry = level.geometry();
-  if (geometry.across(edge).periodic()) return;
   const auto& faces = equation.faces[edge];
   int along = 0;
-  visit_cells(rim(geometry.box(), edge, 1).within(level.tile()), [&](int i, int j) {
-    body(i, j, along, faces ? (*faces)[along] : WallFace{geometry.side(edge)});
+  visit_cells(cells_beside_wall(level, edge), [&](int i, int j) {
+    body(i, j, along, faces ? (*faces)[along] : WallFace{level.geometry().side(edge)});
     ++along;
   });
 }
@@ -61,7 +66,8 @@ struct OuterFace {
 struct OuterFaces {
   HostArray<OuterFace> on_host;
   DeviceArray<OuterFace> on_device;
-  PerEdge<Range> facing;  // in each direction, where a cell has at most one
+  PerEdge<Range> facing;   // in each direction, where a cell has at most one
+  HostCoefficient region;  // of the tile and one ring around it
 
   // The faces as a row of cells, for loops and sums.
   static Box as_row(const Range& faces) { return {faces, {0, 1}}; }

@@ -26,7 +26,29 @@ void zero_beside_holes(const OuterFaces& faces, const Stencils& a, double* value
       });
 }
 
+// The regions' sides of the faces that they have with free cells, in the order of `faces`.
+std::vector<RegionFace> faces_of_regions(const OuterFaces& faces) {
+  std::vector<RegionFace> found;
+  for (const Side edge : edges) {
+    const Offset outward = offset(edge);
+    for (int n = faces.facing[edge].begin; n < faces.facing[edge].end; ++n) {
+      const OuterFace& face = faces.on_host(n);
+      if (face.region != 0)
+        found.push_back({face.region, face.i + outward.x, face.j + outward.y, opposite(edge), 0.0});
+    }
+  }
+  return found;
+}
+
 }  // namespace
+
+void read_centres(const Forcing& forcing, std::vector<RegionFace>& faces) {
+  std::vector<CellIndex> cells;
+  cells.reserve(faces.size());
+  for (const RegionFace& face : faces) cells.push_back({face.i, face.j});
+  const std::vector<double> values = values_at(forcing.held, cells);
+  for (std::size_t n = 0; n < faces.size(); ++n) faces[n].at_centre = values[n];
+}
 
 double held_on_face(const Geometry& geometry, const Forcing& forcing, RegionFace face) {
   if (!forcing.on_region_face) return face.at_centre;
@@ -49,7 +71,9 @@ void Walls::set_values(const Forcing& forcing) {
   if (!has_regions && !level_.comm().any(forcing.walls.values != given_values_)) return;
   given_values_ = forcing.walls.values;
   if (has_regions) level_.exchange(forcing.held);
-  const HostField held = has_regions ? to_host(forcing.held) : HostField{};
+  std::vector<RegionFace> region_faces = faces_of_regions(faces_);
+  read_centres(forcing, region_faces);
+  auto next_region_face = region_faces.begin();
   Extent anchors;
   Extent in_regions;
   double shift = 0.0;
@@ -62,13 +86,10 @@ void Walls::set_values(const Forcing& forcing) {
       const int along = outward.x != 0 ? face.j - tile.y.begin : face.i - tile.x.begin;
       double value = given.empty() || face.region != 0 ? 0.0 : given[along];
       if (face.region != 0) {
-        const int i = face.i + outward.x;
-        const int j = face.j + outward.y;
-        const double at_centre = held.cells()(i, j);
-        value = held_on_face(level_.geometry(), forcing,
-                             {face.region, i, j, opposite(edge), at_centre});
-        in_regions.add(at_centre);
-        shift = std::max(shift, std::abs(value - at_centre));
+        const RegionFace& held = *next_region_face++;
+        value = held_on_face(level_.geometry(), forcing, held);
+        in_regions.add(held.at_centre);
+        shift = std::max(shift, std::abs(value - held.at_centre));
       }
       staged_values_(n) = value;
       if (face.anchors()) anchors.add(value / face.alpha);

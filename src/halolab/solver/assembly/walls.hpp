@@ -13,6 +13,8 @@ struct WallFlow {
 
 // The value of a region on a face of its cell, which may be a ghost beyond a periodic side.
 double held_on_face(const Geometry& geometry, const Forcing& forcing, RegionFace face);
+// Gives each face the value that is held in its cell.
+void read_centres(const Forcing& forcing, std::vector<RegionFace>& faces);
 
 // The values of the walls and the regions on the finest level, and their part of b. Whatever
 // returns a number is collective, but for the accessors.

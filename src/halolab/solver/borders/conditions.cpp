@@ -19,14 +19,14 @@ void add_names(std::vector<std::string>& names, std::string_view kind, int count
 
 Conditions::Conditions(const Level& level, const Equation& equation, const OuterFaces& faces)
     : first_region(static_cast<int>(edges.size()) + equation.parts),
-      region(equation.region),
+      has_regions(equation.regions > 0),
       held_at(equation.held_at) {
   for (const Side edge : edges) names.push_back(fmt::format("boundary.{}", name(edge)));
   add_names(names, "part", equation.parts, equation.part_names);
   add_names(names, "region", equation.regions, equation.region_names);
   hold.resize(names.size(), none);
 
-  const HostCoefficient number(region);
+  const HostCoefficient& number = faces.region;
   for (const Side edge : edges) {
     for_each_wall_face(level, equation, edge, [&](int i, int j, int along, const WallFace& face) {
       const int condition = condition_of_wall(edge, face.part);
@@ -36,7 +36,7 @@ Conditions::Conditions(const Level& level, const Equation& equation, const Outer
       if (alpha_of(face.condition) > 0 && number(i, j) == 0) hold[condition] = only_meant;
     });
   }
-  for_each_region_cell(region.is_zero() ? Box{} : level.tile(), number, [&](int i, int j, int own) {
+  for_each_region_cell(has_regions ? level.tile() : Box{}, number, [&](int i, int j, int own) {
     hold[of_region(own)] = only_meant;
     for (const Side side : {Side::right, Side::top}) {
       const auto other = static_cast<int>(number(i + offset(side).x, j + offset(side).y));

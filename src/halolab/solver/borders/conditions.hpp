@@ -44,7 +44,7 @@ void for_each_region_cell(const Box& tile, const HostCoefficient& region, const 
 
 // All that a problem imposes on its borders, in one numbering: the sides, their parts, the regions.
 struct Conditions {
-  // Collective. The equation's regions must have their halo.
+  // Collective.
   Conditions(const Level& level, const Equation& equation, const OuterFaces& faces);
 
   int count() const { return static_cast<int>(names.size()); }
@@ -57,7 +57,7 @@ struct Conditions {
   int first_region;
   std::vector<std::string> names;
   std::vector<int> hold;
-  Coefficient region;
+  bool has_regions;
   std::vector<HeldAt> held_at;
   std::vector<WallCell> wall_cells;  // of this tile
   std::vector<RegionBorder> region_borders;
@@ -72,6 +72,6 @@ std::optional<std::string> check_reach(const Level& level, const Conditions& con
 // short circuit that the answer would hide. Throws for a jump between two regions of constant
 // values, and returns a warning for any other.
 std::optional<std::string> check_contacts(const Level& level, const Conditions& conditions,
-                                          const Forcing& forcing);
+                                          const Walls& walls, const Forcing& forcing);
 
 }  // namespace halolab

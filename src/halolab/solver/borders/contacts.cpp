@@ -27,40 +27,62 @@ struct Jump {
   bool has_no_resistance;
 };
 
-std::vector<Jump> jumps_in(const Level& level, const Conditions& conditions, const Forcing& forcing,
-                           const HostField& held) {
+bool touches_wall(const WallCell& cell) {
+  return cell.region != 0 && cell.wall.type == BoundaryType::dirichlet;
+}
+
+// The regions' values on both sides of each border, and then on the walls that they touch.
+std::vector<double> values_on_faces(const Level& level, const Conditions& conditions,
+                                    const Forcing& forcing) {
+  std::vector<RegionFace> faces;
+  for (const auto& [i, j, side, own, other] : conditions.region_borders) {
+    faces.push_back({own, i, j, side, 0.0});
+    faces.push_back({other, i + offset(side).x, j + offset(side).y, opposite(side), 0.0});
+  }
+  for (const WallCell& cell : conditions.wall_cells) {
+    if (touches_wall(cell)) faces.push_back({cell.region, cell.i, cell.j, cell.edge, 0.0});
+  }
+  read_centres(forcing, faces);
+  std::vector<double> values;
+  values.reserve(faces.size());
+  for (const RegionFace& face : faces)
+    values.push_back(held_on_face(level.geometry(), forcing, face));
+  return values;
+}
+
+std::vector<Jump> jumps_in(const Level& level, const Conditions& conditions,
+                           const Forcing& forcing) {
   const auto is_on_faces = [&](int region) {
     return conditions.held_at[region - 1] == HeldAt::faces;
   };
-  const auto value_on = [&](int region, int i, int j, Side side) {
-    return held_on_face(level.geometry(), forcing, {region, i, j, side, held.cells()(i, j)});
-  };
+  const std::vector<double> held = values_on_faces(level, conditions, forcing);
+  auto next = held.begin();
   std::vector<Jump> jumps;
   for (const auto& [i, j, side, own, other] : conditions.region_borders) {
-    jumps.push_back({i, j, conditions.of_region(own), conditions.of_region(other),
-                     value_on(own, i, j, side),
-                     value_on(other, i + offset(side).x, j + offset(side).y, opposite(side)),
+    jumps.push_back({i, j, conditions.of_region(own), conditions.of_region(other), next[0], next[1],
                      is_on_faces(own) || is_on_faces(other)});
+    next += 2;
   }
   for (const WallCell& cell : conditions.wall_cells) {
-    if (cell.region == 0 || cell.wall.type != BoundaryType::dirichlet) continue;
+    if (!touches_wall(cell)) continue;
+    const double in_region = *next++;
     const double value = cell.value_in(forcing.walls);
     // A side that was left at its default and is covered whole has only given way to the region.
     if (value == 0 && conditions.hold[cell.condition] != Conditions::holds) continue;
-    jumps.push_back({cell.i, cell.j, conditions.of_region(cell.region), cell.condition,
-                     value_on(cell.region, cell.i, cell.j, cell.edge), value, false});
+    jumps.push_back({cell.i, cell.j, conditions.of_region(cell.region), cell.condition, in_region,
+                     value, false});
   }
   std::erase_if(jumps, [](const Jump& jump) { return !differ(jump.from_value, jump.to_value); });
   return jumps;
 }
 
 std::vector<Extent> values_by_condition(const Level& level, const Conditions& conditions,
-                                        const Forcing& forcing, const HostField& held) {
+                                        const Walls& walls, const Forcing& forcing) {
+  const HostField held = to_host(forcing.held);
   std::vector<Extent> values(conditions.count());
-  for_each_region_cell(level.tile(), HostCoefficient(conditions.region),
-                       [&](int i, int j, int region) {
-                         values[conditions.of_region(region)].add(held.cells()(i, j));
-                       });
+  for_each_region_cell(level.tile(), walls.faces().region, [&](int i, int j, int region) {
+    values[conditions.of_region(region)].add(held.cells()(i, j));
+  });
   for (const WallCell& cell : conditions.wall_cells) {
     if (cell.wall.type == BoundaryType::dirichlet)
       values[cell.condition].add(cell.value_in(forcing.walls));
@@ -95,14 +117,13 @@ std::optional<std::string> describe_first(const Level& level, const Conditions& 
 }  // namespace
 
 std::optional<std::string> check_contacts(const Level& level, const Conditions& conditions,
-                                          const Forcing& forcing) {
-  if (conditions.region.is_zero()) return std::nullopt;
-  const HostField held = to_host(forcing.held);
-  std::vector<Jump> jumps = jumps_in(level, conditions, forcing, held);
+                                          const Walls& walls, const Forcing& forcing) {
+  if (!conditions.has_regions) return std::nullopt;
+  std::vector<Jump> jumps = jumps_in(level, conditions, forcing);
   if (!level.comm().any(!jumps.empty())) return std::nullopt;
 
   // A step that is no larger than the values' own variation may be one function in two pieces.
-  const std::vector<Extent> values = values_by_condition(level, conditions, forcing, held);
+  const std::vector<Extent> values = values_by_condition(level, conditions, walls, forcing);
   const auto variation = [&](const Jump& jump) {
     return values[jump.from].range() + values[jump.to].range();
   };

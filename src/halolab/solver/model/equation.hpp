@@ -8,6 +8,7 @@
 
 #include "halolab/exchange/options.hpp"
 #include "halolab/field/field.hpp"
+#include "halolab/field/host_cells.hpp"
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/solver/model/outline.hpp"
 
@@ -39,18 +40,19 @@ struct Coefficient {
   }
 };
 
-// A coefficient that the host can read.
+// A coefficient that the host can read within a box.
 class HostCoefficient {
  public:
-  explicit HostCoefficient(const Coefficient& coefficient)
-      : field_(coefficient.field ? to_host(*coefficient.field) : HostField{}),
-        at_{coefficient.number, field_.cells()} {}
+  HostCoefficient() = default;
+  HostCoefficient(const Coefficient& coefficient, const Box& box)
+      : number_(coefficient.number),
+        part_(coefficient.field ? HostCells(*coefficient.field, box) : HostCells{}) {}
 
-  double operator()(int i, int j) const { return at_(i, j); }
+  double operator()(int i, int j) const { return CoefficientAt{number_, part_.cells()}(i, j); }
 
  private:
-  HostField field_;
-  CoefficientAt at_;
+  double number_ = 0.0;
+  HostCells part_;
 };
 
 // Calls `visit(i, j)` row by row, on the calling thread.

@@ -67,11 +67,18 @@ Pockets::Pockets(const Level& level, Connectivity* connectivity)
 void Pockets::require_points_outside_holes(const Forcing& forcing) const {
   const std::vector<PointShare>& shares = forcing.shares;
   if (!has_holes() || shares.empty()) return;
-  const HostField sizes = to_host(sizes_);
-  const auto own = std::find_if(shares.begin(), shares.end(), [&](const PointShare& share) {
-    return sizes.tile().contains(share.i, share.j) && sizes.cells()(share.i, share.j) == 1;
-  });
-  const int first = level_.comm().reduced(static_cast<int>(own - shares.begin()), MPI_MIN);
+  std::vector<int> own;
+  std::vector<CellIndex> cells;
+  for (int n = 0; n < std::ssize(shares); ++n) {
+    if (!level_.tile().contains(shares[n].i, shares[n].j)) continue;
+    own.push_back(n);
+    cells.push_back({shares[n].i, shares[n].j});
+  }
+  const std::vector<double> sizes = values_at(sizes_, cells);
+  const auto hole = std::find(sizes.begin(), sizes.end(), 1.0);
+  const int mine =
+      hole != sizes.end() ? own[hole - sizes.begin()] : static_cast<int>(shares.size());
+  const int first = level_.comm().reduced(mine, MPI_MIN);
   if (first == std::ssize(shares)) return;
   const PointShare& share = shares[first];
   throw SharedError(

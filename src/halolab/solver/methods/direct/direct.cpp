@@ -73,10 +73,10 @@ class DirectSolve final : public Iteration {
   }
 
  private:
-  // The two may be one field. A GPU's fields pass through the host.
+  // The two may be one field. A GPU's source comes to the host, and is solved there in place.
   void solve(const Field& source, const Field& answer) {
     const HostField b = to_host(source);
-    const HostField u = source.data() == answer.data() ? b : to_host(answer);
+    const HostField u = on_host ? to_host(answer) : b;
     move_cells([&] { transpose_.to_slabs(b.cells()); });
     for_each_block(Work::forward, [&](BlockSolver& solver, int block) {
       solver.reduce(slabs_.blocks().lines_of(block), cells_of(block, b.cells()),
@@ -88,7 +88,10 @@ class DirectSolve final : public Iteration {
                     cells_of(block, u.cells()));
     });
     move_cells([&] { transpose_.to_tiles(u.cells()); });
-    if constexpr (!on_host) Kokkos::deep_copy(answer.view(), u.view());
+    if constexpr (!on_host) {
+      Kokkos::deep_copy(answer.view(), u.view());
+      zero_around_tile(answer);
+    }
   }
 
   BlockCells cells_of(int block, Cells field) const {
