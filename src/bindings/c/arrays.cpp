@@ -15,6 +15,14 @@ AnyArray part_of(const HostField& field, const Box& box) {
           static_cast<std::size_t>(box.x.size()), cells.pitch * sizeof(double)};
 }
 
+void copy_rows(const AnyArray& from, const AnyArray& to) {
+  for (std::size_t row = 0; row < from.rows && from.columns > 0; ++row) {
+    std::memcpy(static_cast<std::byte*>(to.data) + row * to.row_bytes,
+                static_cast<const std::byte*>(from.data) + row * from.row_bytes,
+                from.columns * from.cell_bytes);
+  }
+}
+
 }  // namespace
 
 AnyArray unchecked(const halolab_array& array) {
@@ -41,14 +49,6 @@ AnyArray copy_of(const AnyArray& array) {
   AnyArray copy{cells.get(), array.cell_bytes, array.rows, array.columns, row_bytes, cells};
   copy_rows(array, copy);
   return copy;
-}
-
-void copy_rows(const AnyArray& from, const AnyArray& to) {
-  for (std::size_t row = 0; row < from.rows && from.columns > 0; ++row) {
-    std::memcpy(static_cast<std::byte*>(to.data) + row * to.row_bytes,
-                static_cast<const std::byte*>(from.data) + row * from.row_bytes,
-                from.columns * from.cell_bytes);
-  }
 }
 
 void require_shape(std::size_t rows, std::size_t columns, const Box& box) {

@@ -16,7 +16,6 @@ AnyArray unchecked(const halolab_array& array);
 AnyArray checked(const halolab_array* array);
 // The copy owns its cells, and has no gaps between its rows.
 AnyArray copy_of(const AnyArray& array);
-void copy_rows(const AnyArray& from, const AnyArray& to);
 
 void require_shape(std::size_t rows, std::size_t columns, const Box& box);
 // Throws unless the array has a double for each cell of the box.

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "halolab/exchange/array_exchanger.hpp"
@@ -10,7 +9,7 @@
 
 namespace halolab::bindings {
 
-// Exchanges arrays that lie in the host's memory. A GPU build takes them to the device and back.
+// Exchanges arrays that lie in the host's memory. Not even a GPU build takes them to a device.
 class Exchange {
  public:
   // Collective. What the input leaves open is as in HaloExchange.
@@ -25,13 +24,12 @@ class Exchange {
 
  private:
   Exchange(const Input& input, const Config& config);
-  std::span<const AnyArray> staged_for_kernels(std::span<const halolab_array> given);
+  std::span<const AnyArray> arrays_of(std::span<const halolab_array> given);
 
   std::shared_ptr<const mpi::Communicator> comm_;
   ArrayExchanger exchanger_;
   bool has_own_mode_;
   std::vector<AnyArray> arrays_;  // kept, so that a steady exchange allocates nothing
-  std::vector<std::pair<AnyArray, AnyArray>> to_copy_back_;
 };
 
 }  // namespace halolab::bindings

@@ -12,7 +12,7 @@
 
 namespace halolab {
 
-// Rows of cells of any trivially copyable type, in memory that Kokkos's kernels can reach.
+// Rows of cells of any trivially copyable type, in memory that whoever packs them can reach.
 struct AnyArray {
   void* data;
   std::size_t cell_bytes;

@@ -106,7 +106,7 @@ void copy_wholes(std::span<const Copy> list) {
 
 void Copies::run() {
   if (list_.empty()) return;
-  if constexpr (!on_host) return run_on_device();
+  if (!on_host && !by_host_) return run_on_device();
   using Threads = Kokkos::DefaultHostExecutionSpace;
   static const int threads = Threads().concurrency();
   if (threads == 1) return copy_wholes(list_);

@@ -28,14 +28,17 @@ struct Copy {
 // launching a kernel costs more than most edges do. A list that is used again allocates nothing.
 class Copies {
  public:
+  explicit Copies(bool by_host) : by_host_(by_host) {}
+
   void clear() { list_.clear(); }
   void add(const Copy& copy) { list_.push_back(copy); }
-  // On a GPU it is one kernel, and returns at once.
+  // On a GPU it is one kernel, and returns at once, unless the host does the copies.
   void run();
 
  private:
   void run_on_device();
 
+  bool by_host_;
   std::vector<Copy> list_;
   // A list that is too long for a kernel's arguments stays on the device until it changes.
   std::vector<Copy> uploaded_;

@@ -52,6 +52,8 @@ struct ExchangeOptions {
   std::optional<std::int64_t> eager_limit{};
   // Without this or a watch, an unsafe mode is tried out first, and refused if it deadlocks.
   bool may_hang = false;
+  // Even in a GPU build, the arrays lie in the host's memory, and the host packs them.
+  bool has_host_arrays = false;
 };
 
 }  // namespace halolab

@@ -72,13 +72,17 @@ void require_countable(const Link& link) {
 
 Packer::Packer(const Links& links, std::span<const Layout> layouts, const Transport* transport,
                const ExchangeOptions& options)
-    : links_(links), transport_(transport) {
+    : links_(links),
+      transport_(transport),
+      packing_(options.has_host_arrays),
+      unpacking_(options.has_host_arrays) {
   Messages of_transport;
   if (transport_ != nullptr) transport_->place(of_transport);
-  const bool reachable = mpi_reaches_fields(options.gpu_aware);
+  const bool reachable = options.has_host_arrays || mpi_reaches_fields(options.gpu_aware);
   const Packing packing = reachable ? options.packing : Packing::buffer;
   const auto room_in = [&](MessageBuffer& buffer, const Link& link) {
-    if (buffer.data() == nullptr) buffer = MessageBuffer(links_.room(), reachable);
+    if (buffer.data() == nullptr)
+      buffer = MessageBuffer(links_.room(), reachable && !options.has_host_arrays);
     return buffer.data() + link.offset;
   };
   PerSide<bool> packed;
