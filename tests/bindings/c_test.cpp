@@ -10,6 +10,7 @@
 
 #include "halolab/halolab.h"
 #include "halolab/halolab.hpp"
+#include "support/kokkos_events.hpp"
 #include "support/odd_arithmetic.hpp"
 #include "support/world.hpp"
 
@@ -273,6 +274,84 @@ TEST_F(CInterface, PutsEachRanksTileAtItsOffset) {
 
   if (world().is_root()) succeeds(halolab_set_number(input_, "decomposition.tile_offset", 0));
   is_refused(halolab_input_tile(input_, &tile_), "tile_offset: must be a list of two");
+}
+
+TEST_F(CInterface, ExchangesWithoutTakingArraysToADevice) {
+  halolab_exchange* exchange = nullptr;
+  succeeds(halolab_exchange_create(input_, &exchange));
+  const halolab_tile haloed{tile_.i - 1, tile_.j - 1, tile_.nx + 2, tile_.ny + 2, 0, 0, 1, 1};
+  const Values values(haloed, zero);
+  succeeds(halolab_exchange_halos(exchange, &values.array, 1));
+  {
+    const testing::KokkosEvents events;
+    succeeds(halolab_exchange_halos(exchange, &values.array, 1));
+    EXPECT_THAT(events.copied_from, ::testing::IsEmpty());
+    EXPECT_THAT(events.allocated, ::testing::IsEmpty());
+  }
+  succeeds(halolab_exchange_destroy(exchange));
+}
+
+// A solver whose k moves along with the steps.
+class CUpdate : public CInterface {
+ protected:
+  void start(halolab_input* input) {
+    const double cells[]{384, 320};
+    succeeds(halolab_set_list(input, "grid.cells", cells, 2));
+    succeeds(halolab_input_tile(input, &tile_));
+    set_k(input, 0);
+    succeeds(halolab_solver_create(input, &solver_));
+    succeeds(halolab_input_create_alone(&changes_));
+  }
+  ~CUpdate() override { succeeds(halolab_input_destroy(changes_)); }
+
+  void set_k(halolab_input* input, int step) const {
+    const Values k(tile_, [&](int i, int j) {
+      return std::hypot(i - 150 - 5 * step, j - 150) < 60 ? 1e-3 : 1.0;
+    });
+    succeeds(halolab_set_array(input, "equation.coefficient", &k.array));
+  }
+  int update(int step) const {
+    set_k(changes_, step);
+    return halolab_solver_update(solver_, changes_);
+  }
+  std::vector<double> answer_of(halolab_solver* solver) const {
+    const Values f(tile_, source);
+    const Values u(tile_, zero);
+    succeeds(halolab_solve(solver, &f.array, nullptr, &u.array));
+    return u.cells;
+  }
+
+  halolab_input* changes_ = nullptr;
+};
+
+TEST_F(CUpdate, TakesNoLargeArrayFromTheSecondOn) {
+  start(input_);
+  succeeds(update(1));
+  for (const int step : {2, 3}) {
+    const testing::KokkosEvents events;
+    succeeds(update(step));
+    EXPECT_LT(testing::KokkosEvents::total(events.allocated), 8 * tile_.nx * tile_.ny)
+        << ::testing::PrintToString(events.allocated);
+  }
+  set_k(input_, 3);
+  halolab_solver* fresh = nullptr;
+  succeeds(halolab_solver_create(input_, &fresh));
+  EXPECT_TRUE(answer_of(solver_) == answer_of(fresh));
+  succeeds(halolab_solver_destroy(fresh));
+}
+
+TEST_F(CUpdate, ThatRunsOutOfMemoryLeavesTheKeys) {
+  halolab_input* alone = nullptr;
+  succeeds(halolab_input_create_alone(&alone));
+  start(alone);
+  const std::vector<double> before = answer_of(solver_);
+  {
+    testing::KokkosEvents events;
+    events.fail_after = "halolab::field::coupling";
+    EXPECT_EQ(update(1), HALOLAB_FAILURE);
+  }
+  EXPECT_TRUE(answer_of(solver_) == before);
+  succeeds(halolab_input_destroy(alone));
 }
 
 TEST_F(CInterface, ExchangesAHaloForEachDirectionAndNarrowerArrays) {
