@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 
+import h5py
+import numpy as np
 import pytest
 
 pytestmark = pytest.mark.side_by_side
@@ -59,6 +61,15 @@ def test_plan_foresees_the_peak_resident_memory(halolab, cells, method, k):
 def test_the_estimate_follows_the_metric_and_counts_faces(halolab, method, problem):
     ratio = estimated_over_taken(halolab, method, "grid.cells=[1200, 600]", *problem)
     assert ratio == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("decades", [0.1, 6])
+def test_the_estimate_holds_for_data_whether_smooth_or_rough(halolab, decades):
+    with h5py.File(halolab.folder / "k.h5", "w") as file:
+        file["k"] = 10 ** np.random.default_rng(1).uniform(0, decades, (1536, 1536))
+    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]",
+                                 'equation.coefficient={file = "k.h5", dataset = "k"}')
+    assert ratio == pytest.approx(1, abs=0.25)
 
 
 def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):

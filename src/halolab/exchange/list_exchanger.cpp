@@ -41,8 +41,11 @@ int Lists::first_outgoing(Side edge) const {
 ListExchanger::ListExchanger(const mpi::Communicator& comm, const Decomposition& decomposition,
                              const Lists& needed, const ExchangeOptions& options)
     : lists_(longest_lists(comm, needed)),
-      values_("halolab::array::lists", decomposition.index(comm.rank()) ? lists_.all_values() : 0),
-      exchanger_(exchanger_of_lists(comm, decomposition, lists_, options)) {}
+      values_(make_unset_array<double, Memory>(
+          "lists", decomposition.index(comm.rank()) ? lists_.all_values() : 0)),
+      exchanger_(exchanger_of_lists(comm, decomposition, lists_, options)) {
+  Kokkos::deep_copy(values_, 0.0);
+}
 
 ListExchanger::~ListExchanger() {
   if (exchanger_.has_messages_under_way()) mpi::abandon(values_);

@@ -71,7 +71,18 @@ HostArray<T> make_array(const std::string& label, std::size_t size, T value) {
   return array;
 }
 
-// It copies only where the host and the device have memories of their own.
+// These copy only where the host and the device have memories of their own.
+template <class T>
+HostArray<T> to_host(const DeviceArray<T>& array) {
+  if constexpr (on_host) {
+    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, array);
+  } else {
+    const auto copy = make_unset_array<T>("mirror", array.size());
+    Kokkos::deep_copy(copy, array);
+    return copy;
+  }
+}
+
 template <class T>
 DeviceArray<T> to_device(const HostArray<T>& array) {
   if constexpr (on_host) {

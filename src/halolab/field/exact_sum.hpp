@@ -113,16 +113,9 @@ class Summation {
     mine_.join(totals);
   }
 
-  // The same, as a pass of its own.
-  template <class Terms>
-  void add_all(const mpi::Communicator& comm, const Box& box, const Terms& terms) {
-    const Timeline::Scope scope(comm.timeline(), Activity::compute);
-    add(box, terms);
-  }
-
-  // Collective, once all of `box` has been added. It may have to go over the terms again.
-  template <class Terms>
-  Sums<count> finish(const mpi::Communicator& comm, const Box& box, const Terms& terms) {
+  // Collective, once all cells have been added. It may have to ask `add_all()` for them again.
+  template <class AddAll>
+  Sums<count> finish(const mpi::Communicator& comm, const AddAll& add_all) {
     Sums<count> first = reduced(comm);
     if (first.largest_term == 0 || std::isinf(first.largest_term)) {
       first.values.fill(first.largest_term);
@@ -132,7 +125,10 @@ class Summation {
     if (expects_ && reached >= 0x1p8 && reached < 0x1p31) return first;
     shift_ = detail::shift_to(31, first.largest_term);
     mine_ = {};
-    add_all(comm, box, terms);
+    {
+      const Timeline::Scope scope(comm.timeline(), Activity::compute);
+      add_all();
+    }
     return reduced(comm);
   }
 
@@ -169,8 +165,12 @@ template <int count, class Terms>
 Sums<count> exact_sums(const char* label, const mpi::Communicator& comm, const Box& box,
                        const Terms& terms, double expected = 0.0) {
   Summation<count> summation(label, expected);
-  summation.add_all(comm, box, terms);
-  return summation.finish(comm, box, terms);
+  const auto add_all = [&] { summation.add(box, terms); };
+  {
+    const Timeline::Scope scope(comm.timeline(), Activity::compute);
+    add_all();
+  }
+  return summation.finish(comm, add_all);
 }
 
 template <class Term>

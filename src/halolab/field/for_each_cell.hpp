@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "halolab/field/field.hpp"
+#include "halolab/field/rehearsal.hpp"
 
 // Promises that a loop's turns are independent, so that it vectorises without aliasing checks.
 #if defined(__CUDACC__)
@@ -43,6 +44,9 @@ struct CellLoop {
   }
   // On a GPU, one cell.
   KOKKOS_INLINE_FUNCTION void operator()(int column, int row) const {
+#ifdef HALOLAB_REHEARSE_GPU
+    const rehearsal::Thread thread;
+#endif
     const int j = box.y.begin + row;
     const int i = first_in(j) + stride * column;
     if (i < box.x.end) body(i, j);
@@ -53,7 +57,7 @@ struct CellLoop {
     if constexpr (!on_host) {
       using XFastest = Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
       const int columns = (box.x.size() + stride - 1) / stride;
-      const int width = columns > 32 ? 64 : 8;
+      const int width = box.y.size() == 1 ? 256 : columns > 32 ? 64 : 8;
       const Kokkos::MDRangePolicy<Execution, XFastest, Kokkos::IndexType<int>, LightWeight> policy(
           {0, 0}, {columns, box.y.size()}, {width, 256 / width});
       Kokkos::parallel_for(label, policy, *this);

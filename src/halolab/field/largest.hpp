@@ -16,6 +16,12 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t bits_of(double value) {
   return bits;
 }
 
+KOKKOS_FORCEINLINE_FUNCTION double double_of(std::int64_t bits) {
+  double value = 0.0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 // The largest magnitude, and the lowest row that has it. Magnitudes order as their bits do, which
 // vectorises without fast-math and lets no NaN slip through: it counts as infinity.
 struct Largest {
@@ -40,7 +46,7 @@ struct Largest {
   KOKKOS_FORCEINLINE_FUNCTION bool is_reached_by(double term) const {
     return Largest{bits_of(term) & INT64_MAX}.order() == order();
   }
-  double value() const { return __builtin_bit_cast(double, order()); }
+  double value() const { return double_of(order()); }
 };
 
 template <class Term>

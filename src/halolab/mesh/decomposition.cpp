@@ -77,9 +77,12 @@ Partition Partition::halved() const {
   return result;
 }
 
-Partition Partition::with_whole_pairs() const {
+Partition Partition::with_cuts_at(int step, int first) const {
   Partition result = *this;
-  for (int& cut : result.cuts_) cut = std::min(cut + cut % 2, cells());
+  for (int n = 1; n < tiles(); ++n) {
+    const int above = cuts_[n] + step / 2;
+    result.cuts_[n] = std::clamp(above - wrapped(above - first, step), 0, cells());
+  }
   return result;
 }
 

@@ -49,8 +49,9 @@ class Partition {
 
   // Pairs of cells become one, owned by the owner of the first. This can leave tiles empty.
   Partition halved() const;
-  // Odd cuts move up by a cell, so that no pair of cells is parted. This too can leave tiles empty.
-  Partition with_whole_pairs() const;
+  // Each cut moves to the nearest `first` + n `step`, or up if two are as near. With a step of 2,
+  // no pair of cells is parted. This too can leave tiles empty.
+  Partition with_cuts_at(int step, int first = 0) const;
   // Neighbouring tiles join, at the place of the first, until none is narrower than `width`.
   Partition merged(int width) const;
 

@@ -46,9 +46,10 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
   if (memory.is_as_if_uniform) own.kind = OperatorKind::uniform;
   const bool refines = will_likely_refine(own);
   const Footprint base = refines ? shape.fields(1) : shape.fields(1).untouched();
-  Footprint all = level_footprint(own, shape.tile(), memory.touches_spare) + memory.own +
-                  memory.scratch + shape.fields(shape.coefficient_fields) + base +
-                  walls_footprint(shape, shape.tile()) + pockets_footprint(method, shape);
+  Footprint all =
+      level_footprint(own, shape.tile(), memory.touches_spare, !memory.has_own_couplings) +
+      memory.own + memory.scratch + shape.fields(shape.coefficient_fields) + base +
+      walls_footprint(shape, shape.tile()) + pockets_footprint(method, shape);
   // The fields of k are freed before anything touches the base, or a u that starts from zero.
   const int touched_later = (refines ? 1 : 0) + (shape.has_guess ? 0 : 1);
   all.resident -= shape.fields(std::min(shape.conductivity_fields, touched_later)).resident;

@@ -9,6 +9,13 @@
 #include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
+namespace {
+
+bool needs_hierarchy(const MethodSpec& method, const Material& material) {
+  return method.uses_aggregation || material.has_holes();
+}
+
+}  // namespace
 
 struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
@@ -25,9 +32,7 @@ struct PoissonSolver::Parts {
         walls(level, assemble(level, equation, separable)),
         reaction(level, equation.c),
         sensitivity(sensitivity_of(level.geometry(), material, walls, reaction)),
-        hierarchy(material.has_holes() || method.uses_aggregation
-                      ? std::make_unique<aggregation::Hierarchy>(level)
-                      : nullptr),
+        hierarchy(make_hierarchy()),
         pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
         refinement(level, system, walls, reaction, pockets),
         iteration(method.make({level, system, options, material,
@@ -41,6 +46,13 @@ struct PoissonSolver::Parts {
     sensitivity.to_largest = std::min(sensitivity.to_largest, iteration->response_to_largest());
     if (material.has_holes()) conditions.emplace(level, equation, walls.faces());
     finish_kernels();
+  }
+
+  std::unique_ptr<aggregation::Hierarchy> make_hierarchy() {
+    if (!needs_hierarchy(method, material)) return nullptr;
+    aggregation::require_room_for(level.tiles());
+    if (method.uses_aggregation) level.set_operator(level.op().with_colours_apart(level.tile()));
+    return std::make_unique<aggregation::Hierarchy>(level);
   }
 
   std::vector<TimedLevel*> levels() {
@@ -143,10 +155,12 @@ PoissonSolver::~PoissonSolver() = default;
 Method PoissonSolver::accept(const mpi::Communicator& comm, const Distribution& distribution,
                              const Equation& equation, const SolverOptions& options) {
   const Outline outline = equation.outline();
-  const Method method = validated_method(options, outline).name;
+  const MethodSpec method = validated_method(options, outline);
   const Box tile = distribution.decomposition.tile(comm.rank());
-  material_of(comm, tile, equation, metric_of(outline, tile.grown(distribution.halo + 1)));
-  return method;
+  const Material material =
+      material_of(comm, tile, equation, metric_of(outline, tile.grown(distribution.halo + 1)));
+  if (needs_hierarchy(method, material)) aggregation::require_room_for(distribution.decomposition);
+  return method.name;
 }
 
 const Field& PoissonSolver::guess() const { return parts_->system.u; }

@@ -10,6 +10,9 @@ namespace {
 // Round-off that leaves an answer worse than this deserves a warning.
 constexpr double tolerable_roundoff = 1e-4;
 
+// Over the round-off floor. Above that, a recurrence has the true residual's first digits.
+constexpr double drift_headroom = 100;
+
 bool is_finished(Status status) {
   return status == Status::converged || status == Status::roundoff || status == Status::completed;
 }
@@ -42,6 +45,7 @@ void Driver::start(std::int64_t iterations) {
   iterations_ = iterations;
   history_.clear();
   assess_below_ = INFINITY;
+  drift_floor_.reset();
   bounds_.reset();
   correction_.reset();
 }
@@ -53,6 +57,7 @@ void Driver::restore(const SolverState& state) {
   refinement_.restore(state);
   method_.restore(state);
   assess_below_ = state.number_or("assess_below", assess_below_);
+  if (state.numbers.contains("drift_floor")) drift_floor_ = state.numbers.at("drift_floor");
   history_ = state.history;
   if (!history_.empty() && history_.back().iteration == iterations_) history_.pop_back();
 }
@@ -62,6 +67,7 @@ SolverState Driver::state() const {
   method_.save(state);
   refinement_.save(state);
   if (std::isfinite(assess_below_)) state.numbers["assess_below"] = assess_below_;
+  if (drift_floor_) state.numbers["drift_floor"] = *drift_floor_;
   return state;
 }
 
@@ -76,6 +82,7 @@ void Driver::record(const mpi::Located& residual) {
   const int nx = level_.geometry().x.cells;
   history_.push_back({iterations_, peak.value, static_cast<int>(peak.index % nx),
                       static_cast<int>(peak.index / nx)});
+  integral_.reset();
   bounds_.reset();
   correction_.reset();
 }
@@ -85,10 +92,33 @@ void Driver::check_again(const mpi::Located& residual) {
   record(residual);
 }
 
+// Only the true residual can end a solve or change its course. A check at the limit must leave no
+// trace, since an unbroken solve may not make it.
+void Driver::check(const StoppingRule& rule, const ErrorGauge& gauge) {
+  const std::optional<mpi::Located> own =
+      iterations_ < limits_.max_iterations ? method_.measure_by_recurrence() : std::nullopt;
+  if (!own) return record(method_.measure());
+  record(*own);
+  if (!drift_floor_) drift_floor_ = roundoff_floor(level_, system_);
+  const Check& last = history_.back();
+  if (last.residual > drift_headroom * *drift_floor_ &&
+      !rule.needs_true_residual(last, evidence_for(rule, gauge))) {
+    return;
+  }
+  const ResidualNorms norms =
+      residual_norms(level_, system_, std::max(last.residual, *drift_floor_));
+  check_again(norms.largest);
+  integral_ = norms.integral;
+}
+
 const ErrorBounds& Driver::bounds(const ErrorGauge& gauge, double goal) {
   if (bounds_) return *bounds_;
-  bounds_ = gauge.quick(history_.back().residual);
-  if (bounds_->accuracy().worst() > goal) bounds_ = gauge.thorough(history_.back().residual);
+  const double largest = history_.back().residual;
+  bounds_ = gauge.quick(largest);
+  if (bounds_->accuracy().worst() > goal) {
+    bounds_ = gauge.thorough(
+        largest, integral_ ? *integral_ : residual_norms(level_, system_, largest).integral);
+  }
   return *bounds_;
 }
 
@@ -106,11 +136,15 @@ double Driver::excess(const ErrorGauge& gauge, double goal) {
   return sharpest_bounds(gauge, goal).excess_over(goal);
 }
 
+StoppingRule::Evidence Driver::evidence_for(const StoppingRule& rule, const ErrorGauge& gauge) {
+  return {[&] { return roundoff_floor(level_, system_); },
+          [&] { return excess(gauge, rule.goal()); },
+          [&] { return bounds(gauge, rule.goal()).excess_over(rule.goal()); }, refinement_.steps(),
+          assess_below_};
+}
+
 StoppingRule::Verdict Driver::judge(const StoppingRule& rule, const ErrorGauge& gauge) {
-  const StoppingRule::Evidence evidence{
-      [&] { return roundoff_floor(level_, system_); }, [&] { return excess(gauge, rule.goal()); },
-      [&] { return bounds(gauge, rule.goal()).excess_over(rule.goal()); }, refinement_.steps(),
-      assess_below_};
+  const StoppingRule::Evidence evidence = evidence_for(rule, gauge);
   const StoppingRule::Verdict verdict = rule.judge(history_.back(), evidence);
   if (!pockets_.have_null_space() || !verdict.status || !is_finished(*verdict.status)) {
     return verdict;
@@ -129,6 +163,7 @@ void Driver::advance(const StoppingRule::Verdict& verdict) {
   if (verdict.remedy == Remedy::lower_omega) method_.lower_omega();
   if (verdict.remedy == Remedy::refine || verdict.remedy == Remedy::refine_and_restart) {
     refinement_.step();
+    drift_floor_.reset();
     verdict.remedy == Remedy::refine ? method_.on_refinement() : method_.reset();
   }
   assess_below_ = verdict.assess_below.value_or(assess_below_);
@@ -158,16 +193,18 @@ Status Driver::settle(Status status, const StoppingRule& rule) {
 }
 
 Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& observer) {
+  const bool is_fresh = history_.empty();
+  if (is_fresh) record(method_.measure());
+  StoppingRule rule(options_, limits_, scale, history_.front(), gauge.knows_answer());
   const auto check_if_due = [&] {
-    const bool due = history_.empty() || iterations_ % check_every_ == 0 ||
-                     iterations_ >= limits_.max_iterations;
-    if (due) record(method_.measure());
+    const bool due = iterations_ % check_every_ == 0 || iterations_ >= limits_.max_iterations;
+    if (due) check(rule, gauge);
     return due;
   };
-  bool checked = check_if_due();
-  StoppingRule rule(options_, limits_, scale, history_.front(), gauge.knows_answer());
-  std::for_each(history_.begin(), history_.end() - (checked ? 1 : 0),
-                [&](const Check& earlier) { rule.remember(earlier); });
+  if (!is_fresh) {
+    for (const Check& earlier : history_) rule.remember(earlier);
+  }
+  bool checked = is_fresh || check_if_due();
 
   StoppingRule::Verdict verdict;
   while (!(checked && (verdict = judge(rule, gauge)).status)) {

@@ -30,6 +30,8 @@ class Driver {
  private:
   void record(const mpi::Located& residual);
   void check_again(const mpi::Located& residual);
+  void check(const StoppingRule& rule, const ErrorGauge& gauge);
+  StoppingRule::Evidence evidence_for(const StoppingRule& rule, const ErrorGauge& gauge);
   const ErrorBounds& bounds(const ErrorGauge& gauge, double goal);
   ErrorBounds sharpest_bounds(const ErrorGauge& gauge, double goal);
   double excess(const ErrorGauge& gauge, double goal);
@@ -48,9 +50,13 @@ class Driver {
   std::int64_t iterations_ = 0;
   std::vector<Check> history_;
   // Of the last check, once something has asked for them.
+  std::optional<double> integral_;  // of |r|
   std::optional<ErrorBounds> bounds_;
   std::optional<double> correction_;
   double assess_below_ = 0.0;
+  // The round-off floor, near which a residual that is updated by recurrence drifts from the true
+  // one. It is found when first needed, and again after each refinement.
+  std::optional<double> drift_floor_;
   Field answer_;
 };
 

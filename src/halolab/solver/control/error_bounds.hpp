@@ -65,9 +65,9 @@ struct ErrorGauge {
   ErrorBounds quick(double largest) const {
     return from(largest, largest * level.geometry().volume(), rows_a_sample);
   }
-  // Tighter, for two passes over the grid.
-  ErrorBounds thorough(double largest) const {
-    return from(largest, residual_integral(level, system, largest), 1);
+  // Tighter, for a pass over u and the integral of |r|.
+  ErrorBounds thorough(double largest, double residual_integral) const {
+    return from(largest, residual_integral, 1);
   }
 
  private:

@@ -57,15 +57,30 @@ bool StoppingRule::meets_absolute_tolerance(const Check& check) const {
   return absolute_tolerance_ > 0 && check.residual <= absolute_tolerance_;
 }
 
+// After a refinement, only the answer's accuracy is open: its rounding will set its residual.
+bool StoppingRule::is_small(const Check& check, const Evidence& evidence) const {
+  return check.residual <= target_ || evidence.refinements > 0;
+}
+
+bool StoppingRule::has_stalled(const Check& check) const {
+  return best_ && check.residual >= limits_.must_fall_to * best_->residual;
+}
+
+bool StoppingRule::needs_true_residual(const Check& check, const Evidence& evidence) const {
+  if (!(check.residual <= runaway_)) return true;
+  if (fixed_count_) return false;
+  return meets_absolute_tolerance(check) || has_stalled(check) ||
+         (is_small(check, evidence) && check.residual <= evidence.assess_below);
+}
+
 StoppingRule::Verdict StoppingRule::judge(const Check& check, const Evidence& evidence) const {
   const bool at_limit = check.iteration >= limits_.max_iterations;
   if (!std::isfinite(check.residual)) return {Status::diverged};
   if (fixed_count_) return at_limit ? Verdict{Status::completed} : Verdict{};
 
   if (meets_absolute_tolerance(check)) return {Status::converged};
-  // After a refinement, only the answer's accuracy is open: its rounding will set its residual.
-  const bool small = check.residual <= target_ || evidence.refinements > 0;
-  const bool assessed = small && (check.residual <= evidence.assess_below || at_limit);
+  const bool assessed =
+      is_small(check, evidence) && (check.residual <= evidence.assess_below || at_limit);
   const bool improves_on_guess =
       check.residual <= target_from_guess_ || (at_limit && check.residual <= evidence.floor());
   if (assessed && improves_on_guess && evidence.excess() <= 1) return {Status::converged};
@@ -79,7 +94,7 @@ StoppingRule::Verdict StoppingRule::judge(const Check& check, const Evidence& ev
 StoppingRule::Verdict StoppingRule::judge_progress(const Check& check, const Evidence& evidence,
                                                    bool assessed) const {
   const double residual = check.residual;
-  Verdict verdict{.stalled = best_ && residual >= limits_.must_fall_to * best_->residual};
+  Verdict verdict{.stalled = has_stalled(check)};
   if (!assessed && !verdict.stalled) return verdict;
 
   const double floor = evidence.floor();

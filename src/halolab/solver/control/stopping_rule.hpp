@@ -40,10 +40,15 @@ class StoppingRule {
   double goal() const { return goal_; }  // for the accuracy
   bool meets_absolute_tolerance(const Check& check) const;
 
+  // Whether judge() could do anything but let the solve go on, before its limit. If not, the check
+  // need not be exact.
+  bool needs_true_residual(const Check& check, const Evidence& evidence) const;
   Verdict judge(const Check& check, const Evidence& evidence) const;
   void remember(const Check& check);
 
  private:
+  bool is_small(const Check& check, const Evidence& evidence) const;
+  bool has_stalled(const Check& check) const;
   Verdict judge_progress(const Check& check, const Evidence& evidence, bool assessed) const;
 
   IterationLimits limits_;

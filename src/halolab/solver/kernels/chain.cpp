@@ -13,8 +13,8 @@ namespace {
 
 // A dozen rows of a strip stay in cache. Narrower strips lose more in short loops than they gain.
 constexpr int widest_chain_strip = 4096;
-// Enough to outweigh a call.
-constexpr int cells_a_piece = 256;
+// Enough to outweigh a call, and the start of each stream from memory.
+constexpr int cells_a_piece = 8192;
 // Strips lean by whole cache lines of either colour.
 constexpr int columns_a_lag = 16;
 

@@ -42,7 +42,8 @@ void sum_into_parents(const Transfer& transfer, const Box& box, Cells r) {
 void half_sweep(const Operator& op, const Relaxation& relaxation, Colour colour, const Box& box,
                 Cells u, Cells b) {
   relaxation.for_each_part(box, [&](const Box& part, double omega) {
-    if (omega != 0) op.visit([&](const auto& a) { relax_colour(a, omega, colour, part, u, b); });
+    if (omega != 0)
+      op.visit_in_rows([&](const auto& a) { relax_colour(a, omega, colour, part, u, b); });
   });
 }
 
@@ -79,7 +80,7 @@ mpi::Located run_stages(Level& level, System& system, const Stages& stages,
 void run_jacobi(Level& level, System& system, int sweeps, double omega) {
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     level.exchange(system.u);
-    level.op().visit([&](const auto& a) {
+    level.op().visit_in_rows([&](const auto& a) {
       jacobi_sweep(a, omega, level.tile(), system.u.cells(), system.b.cells(),
                    system.spare.cells());
     });

@@ -61,6 +61,7 @@ struct SolverShape {
   OperatorKind kind;
   int coefficient_fields;   // that it is given
   int conductivity_fields;  // among those. They go before the solve
+  bool k_is_data;           // and so may be rough
   bool has_guess;           // or may be given one
   bool has_sinks;
   bool has_regions;
@@ -87,10 +88,12 @@ struct MethodMemory {
   Footprint scratch{};  // which outlives the solver
   // Whatever varies, its operator needs only tables, and it seldom needs refinement.
   bool is_as_if_uniform = false;
+  bool has_own_couplings = false;  // which replace the level's
 };
 
 // Of one level: u, b and the spare; the operator; tables along its edges; and packed messages.
-inline Footprint level_footprint(const SolverShape& shape, const Box& tile, bool touches_spare) {
+inline Footprint level_footprint(const SolverShape& shape, const Box& tile, bool touches_spare,
+                                 bool has_couplings = true) {
   const double field = stored_values(tile, shape.halo);
   const double width = tile.x.size();
   const double height = tile.y.size();
@@ -98,7 +101,7 @@ inline Footprint level_footprint(const SolverShape& shape, const Box& tile, bool
   const bool has_fields = shape.kind != OperatorKind::uniform;
   const Footprint couplings =
       Footprint::of_fields(has_fields ? stored_values(tile, shape.halo + 1) : width + height,
-                           has_fields && shape.has_sinks ? 3 : 2);
+                           (has_couplings ? 2 : 0) + (has_fields && shape.has_sinks ? 1 : 0));
   const double walls_or_weights = 2 * (width + height);
   const int columns = std::min(shape.decomposition.x.tiles() - 1, 2);
   const int rows = shape.halo > 1 ? std::min(shape.decomposition.y.tiles() - 1, 2) : 0;

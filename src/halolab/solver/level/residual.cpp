@@ -1,27 +1,101 @@
 #include "halolab/solver/level/residual.hpp"
 
+#include <mutex>
+
 #include "halolab/field/largest.hpp"
 
 namespace halolab {
 namespace {
 
-template <class Stencils>
-ResidualAt<Stencils> residual_at(const Stencils& a, const System& system) {
-  return {a, system.u.cells(), system.b.cells()};
+// Terms of a cell, given its stencil.
+struct Residual {
+  Cells u;
+  Cells b;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Stencil& a, int i, int j) const {
+    return residual(a, cross_at(u, i, j), b(i, j));
+  }
+};
+
+struct LargestOperand {
+  Cells u;
+  Cells b;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Stencil& a, int i, int j) const {
+    return a.diagonal() * fabs(u(i, j)) + fabs(b(i, j));
+  }
+};
+
+template <class Stencils, class Term>
+struct TermAt {
+  Stencils a;
+  Term term;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const { return term(a(i, j), i, j); }
+};
+
+template <class Stencils, class Term>
+void store(const Box& box, const TermAt<Stencils, Term>& terms, Cells out) {
+  store_terms(box, terms, out);
 }
 
 template <class Term>
-double integral_of_magnitude(const Level& level, const Term& term, double largest) {
-  const auto magnitude = KOKKOS_LAMBDA(int i, int j) { return fabs(term(i, j)); };
-  return integral("halolab::residual::integral", level, level.tile(), magnitude, largest);
+void store(const Box& box, const TermAt<SplitStencils, Term>& terms, Cells out) {
+  const auto store_one = KOKKOS_LAMBDA(int pair, int parity, int j) {
+    const Site at = terms.a.order.site(pair, parity, j);
+    out(at.i, j) = terms.term(terms.a(at), at.i, j);
+  };
+  share_or_launch(
+      box, [&](const Box& part) { for_each_cell_in_pairs("halolab::residual", part, store_one); });
 }
 
-template <class Stencils>
-double largest_operand(const Box& box, const Stencils& a, Cells u, Cells b) {
-  const auto operands = KOKKOS_LAMBDA(int i, int j) {
-    return a(i, j).diagonal() * fabs(u(i, j)) + fabs(b(i, j));
-  };
-  return largest("halolab::residual::floor", box, operands).value();
+// Calls `reduce(part, terms)` on parts that cover the box, perhaps from several threads. With the
+// colours apart, the loops vectorise only if a few terms at a time are stored first.
+template <class Stencils, class Term, class Reduce>
+void in_parts(const Box& box, const TermAt<Stencils, Term>& terms, const Reduce& reduce) {
+  if constexpr (!on_host || !std::is_same_v<Stencils, SplitStencils>) {
+    reduce(box, terms);
+  } else {
+    for_each_band("halolab::residual", box, [&](const Box& band) {
+      constexpr int at_a_time = 2048;
+      alignas(64) std::array<double, at_a_time> memory;
+      const int rows = std::max(at_a_time / band.x.size(), 1);
+      for (int j = band.y.begin; j < band.y.end; j += rows) {
+        for (int i = band.x.begin; i < band.x.end; i += at_a_time) {
+          const Box part = band.within({{i, i + at_a_time}, {j, j + rows}});
+          const Cells stored = Cells::over(memory.data(), part);
+          store(part, terms, stored);
+          reduce(part, stored);
+        }
+      }
+    });
+  }
+}
+
+template <class Terms>
+Largest largest_of(const char* label, const Box& box, const Terms& terms) {
+  Largest peak;
+  std::mutex mutex;
+  in_parts(box, terms, [&](const Box& part, const auto& some) {
+    const Largest found = largest(label, part, some);
+    const std::lock_guard lock(mutex);
+    peak.join(found);
+  });
+  return peak;
+}
+
+template <class Terms>
+void add_magnitudes(const Box& box, const Terms& terms, Summation<1>& summation) {
+  summation.add(
+      box, KOKKOS_LAMBDA(int i, int j) { return Kokkos::Array<double, 1>{fabs(terms(i, j))}; });
+}
+
+// Calls `use(terms)`, which gives them by cell.
+template <class Term, class Use>
+auto with_terms(const Level& level, const System& system, const Use& use) {
+  return level.op().visit([&]<class Stencils>(const Stencils& a) {
+    return use(TermAt<Stencils, Term>{a, {system.u.cells(), system.b.cells()}});
+  });
 }
 
 }  // namespace
@@ -29,8 +103,8 @@ double largest_operand(const Box& box, const Stencils& a, Cells u, Cells b) {
 void store_residual(Level& level, const System& system, const Field& result) {
   if (system.u_is_zero) return copy(system.b, result, level.tile());
   level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
-    level.op().visit(
-        [&](const auto& a) { store_terms(part, residual_at(a, system), result.cells()); });
+    with_terms<Residual>(level, system,
+                         [&](const auto& terms) { store(part, terms, result.cells()); });
   });
 }
 
@@ -40,28 +114,37 @@ mpi::Located largest_residual(Level& level, const System& system) {
   if (system.u_is_zero) return locate_largest(label, level.tile(), nx, system.b.cells());
   mpi::Located peak;
   level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
-    peak.join(level.op().visit(
-        [&](const auto& a) { return locate_largest(label, part, nx, residual_at(a, system)); }));
+    if (part.empty()) return;
+    peak.join(with_terms<Residual>(level, system, [&](const auto& terms) {
+      return locate(label, largest_of(label, part, terms), part, nx, terms);
+    }));
   });
   return peak;
 }
 
-double residual_integral(Level& level, const System& system, double largest) {
+ResidualNorms residual_norms(Level& level, const System& system, double expected) {
+  const char* const label = "halolab::residual::integral";
   level.exchange(system.u);
-  double total = 0.0;
-  level.timed(Work::residual, [&] {
-    total = level.op().visit([&](const auto& a) {
-      return integral_of_magnitude(level, residual_at(a, system), largest);
-    });
+  return with_terms<Residual>(level, system, [&](const auto& terms) {
+    Summation<1> summation(label, expected);
+    const auto add_all = [&] {
+      in_parts(level.tile(), terms,
+               [&](const Box& part, const auto& some) { add_magnitudes(part, some, summation); });
+    };
+    level.compute(Work::residual, add_all);
+    Sums<1> sums;
+    level.timed(Work::residual, [&] { sums = summation.finish(level.comm(), add_all); });
+    return ResidualNorms{
+        locate(label, sums.own_largest, level.tile(), level.geometry().x.cells, terms),
+        sums.values[0] * level.geometry().cell_volume()};
   });
-  return total;
 }
 
 double roundoff_floor(Level& level, const System& system) {
   double operand = 0.0;
   level.compute(Work::residual, [&] {
-    operand = level.op().visit([&](const auto& a) {
-      return largest_operand(level.tile(), a, system.u.cells(), system.b.cells());
+    operand = with_terms<LargestOperand>(level, system, [&](const auto& terms) {
+      return largest_of("halolab::residual::floor", level.tile(), terms).value();
     });
   });
   return 8 * 0x1p-53 * level.comm().reduced(operand, MPI_MAX);

@@ -21,8 +21,13 @@ void store_residual(Level& level, const System& system, const Field& result);
 // Over this rank's tile.
 mpi::Located largest_residual(Level& level, const System& system);
 
-// Of |r|, over all ranks. `largest` is max|r|.
-double residual_integral(Level& level, const System& system, double largest);
+struct ResidualNorms {
+  mpi::Located largest;  // over this rank's tile
+  double integral;       // of |r|, over all ranks
+};
+
+// Collective. It takes one pass if max|r| is about as `expected`.
+ResidualNorms residual_norms(Level& level, const System& system, double expected);
 
 // The residual that rounding u to doubles can leave, over all ranks.
 double roundoff_floor(Level& level, const System& system);

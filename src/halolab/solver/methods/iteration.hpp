@@ -51,6 +51,9 @@ class Iteration {
     return unreported_ ? *std::exchange(unreported_, std::nullopt)
                        : largest_residual(level_, system_);
   }
+  // The same of a residual that the method updates by recurrence, if that is cheaper. It differs
+  // from the true one by rounding.
+  virtual std::optional<mpi::Located> measure_by_recurrence() { return std::nullopt; }
   // It saves the next measure() its pass over the grid.
   void know_residual(const mpi::Located& largest) { unreported_ = largest; }
 
@@ -82,19 +85,9 @@ class Iteration {
   std::optional<mpi::Located> unreported_;  // the residual, if the last iteration measured it
 };
 
-// A multigrid cycle as a preconditioner: it approximates the z of A z = r, from zero. It comes in
-// two halves, each of which can share its trip through the finest level with the caller's loops.
-class MultigridCycle {
- public:
-  virtual ~MultigridCycle() = default;
-
-  // The loops `before` may still read the old z, and write r.
-  virtual void begin(const Chain& before, Field& z, const Field& r) = 0;
-  // z may move to other memory. `unit` brings r to a size whose squares cannot overflow.
-  virtual void finish(Field& z, const Field& r, double unit, const Chain& after) = 0;
-
-  virtual std::vector<TimedLevel*> coarse_levels() = 0;
-};
+namespace aggregation {
+class Hierarchy;
+}
 
 struct MethodContext {
   Level& level;
@@ -103,8 +96,8 @@ struct MethodContext {
   Material material;
   double spectral_gap;
   Pockets& pockets;
-  MultigridCycle* aggregation;         // if the method or the pockets need it
-  const SeparableOperator* separable;  // if the method needs it
+  aggregation::Hierarchy* aggregation;  // if the method or the pockets need it
+  const SeparableOperator* separable;   // if the method needs it
 };
 
 // For a MethodSpec.

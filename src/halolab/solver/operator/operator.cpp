@@ -46,4 +46,16 @@ Operator::Operator(const SeparableOperator& separable, const Box& tile) {
                                       ones.line(),    sinks.line(),  ones.line()};
 }
 
+Operator Operator::with_colours_apart(const Box& tile) const {
+  if (split_) return *this;
+  const CellOrder order(tile, SplitStencils::rings);
+  Operator result;
+  result.couplings_.sink = couplings_.sink;
+  auto& [west, south] = result.split_couplings_;
+  west = halolab::with_colours_apart(order, couplings_.west);
+  south = halolab::with_colours_apart(order, couplings_.south);
+  result.split_ = SplitStencils{order, {west.data(), south.data()}, couplings_.stencils().sink};
+  return result;
+}
+
 }  // namespace halolab

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <cassert>
+#include <optional>
 #include <variant>
 
 #include "halolab/field/field.hpp"
 #include "halolab/field/table.hpp"
 #include "halolab/solver/operator/geometry.hpp"
 #include "halolab/solver/operator/separable.hpp"
+#include "halolab/solver/operator/split_stencils.hpp"
 #include "halolab/solver/operator/stencil.hpp"
 
 // The matrix of one level, as couplings through faces and a sink in each cell. Its rows are
@@ -52,21 +55,17 @@ struct VaryingStencils {
 };
 
 // The fields behind them, each from make_coupling_field().
-template <class Space>
-struct BasicCouplings {
-  BasicField<Space> west;
-  BasicField<Space> south;
-  BasicField<Space> sink;  // or one row, which then stands for all and costs no memory traffic
+struct Couplings {
+  Field west;
+  Field south;
+  Field sink;  // or one row, which then stands for all and costs no memory traffic
 
-  bool has_sinks() const { return sink.storage() == west.storage(); }
   VaryingStencils stencils() const {
     // nvcc 12.8 crashes if this is a conditional expression.
-    if (has_sinks()) return {west.cells(), south.cells(), sink.cells()};
+    if (sink.storage() == west.storage()) return {west.cells(), south.cells(), sink.cells()};
     return {west.cells(), south.cells(), {sink.data(), 0, -sink.storage().x.begin}};
   }
 };
-
-using Couplings = BasicCouplings<Memory>;
 
 // Room for the lower faces of a tile and its halo, and for the upper faces just beyond them.
 inline Field make_coupling_field(const Box& tile, int halo) {
@@ -82,19 +81,34 @@ class Operator {
   explicit Operator(const Couplings& couplings)
       : stencils_(couplings.stencils()), couplings_(couplings) {}
 
-  // Calls `use` with this operator's kind of stencils.
+  // The same couplings as SplitStencils. It must have fields of them.
+  Operator with_colours_apart(const Box& tile) const;
+
+  // Both call `use` with this operator's kind of stencils. The first is for the relaxation kernels,
+  // whose operators never have their colours apart.
   template <class Use>
-  auto visit(const Use& use) const {
+  auto visit_in_rows(const Use& use) const {
+    assert(!split_);
     return std::visit(use, stencils_);
   }
-  const Medium& medium() const { return medium_; }           // if it is uniform
-  const Couplings& couplings() const { return couplings_; }  // if it has fields of them
+  template <class Use>
+  auto visit(const Use& use) const {
+    return split_ ? use(*split_) : visit_in_rows(use);
+  }
+  const Medium& medium() const { return medium_; }  // if it is uniform, like the next
+  const TabulatedStencils& tables() const { return std::get<TabulatedStencils>(stencils_); }
+  // If it has fields of them. With the colours apart, it has only the sinks so.
+  const Couplings& couplings() const { return couplings_; }
+  const std::optional<SplitStencils>& split() const { return split_; }
+  const std::array<DeviceArray<double>, 2>& split_couplings() const { return split_couplings_; }
 
  private:
   std::variant<TabulatedStencils, VaryingStencils> stencils_;
   Medium medium_;
   std::array<Table, 5> tables_;
   Couplings couplings_;
+  std::array<DeviceArray<double>, 2> split_couplings_;
+  std::optional<SplitStencils> split_;
 };
 
 }  // namespace halolab

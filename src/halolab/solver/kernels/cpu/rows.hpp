@@ -97,7 +97,7 @@ inline EqualStencils<SinklessStencil> regular_stencils(const SinklessStencils& a
 // As Operator::visit(), with a third kind.
 template <class Use>
 auto visit_rows_of(const Operator& op, const Use& use) {
-  return op.visit([&]<class Stencils>(const Stencils& a) {
+  return op.visit_in_rows([&]<class Stencils>(const Stencils& a) {
     if constexpr (std::is_same_v<Stencils, TabulatedStencils>) {
       if (a.c == 0) return use(SinklessStencils{a});
     }

@@ -75,7 +75,7 @@ class SeamBlock {
       if (!pass.stages.leaves_seams) relax(op, sweep, Phase::seams);
     }
     if (!pass.stages.needs_residual()) return;
-    op.visit([&]<class Stencils>(const Stencils& a) {
+    op.visit_in_rows([&]<class Stencils>(const Stencils& a) {
       store_terms(r_.tile(), ResidualAt<Stencils>{a, u_.cells(), pass.b}, r_.cells());
     });
   }

@@ -199,11 +199,11 @@ void launch_jacobi(const Stencils& a, const PassFields& pass, double omega, cons
 }  // namespace
 
 void red_black_teams(const Operator& op, const RedBlackPass& pass, const Box& part) {
-  op.visit([&](const auto& a) { launch_teams(a, pass, part); });
+  op.visit_in_rows([&](const auto& a) { launch_teams(a, pass, part); });
 }
 
 void jacobi_kernel(const Operator& op, const PassFields& pass, double omega, const Box& part) {
-  op.visit([&](const auto& a) { launch_jacobi(a, pass, omega, part); });
+  op.visit_in_rows([&](const auto& a) { launch_jacobi(a, pass, omega, part); });
 }
 
 }  // namespace halolab

@@ -6,7 +6,6 @@
 
 #include "halolab/mesh/box.hpp"
 #include "halolab/mesh/side.hpp"
-#include "halolab/solver/methods/aggregation/matching.hpp"
 #include "halolab/solver/operator/stencil.hpp"
 
 namespace halolab::aggregation {
@@ -38,7 +37,7 @@ struct Aggregate {
 
   [[gnu::always_inline]] void add(const Link& link) {
     const auto [x, y] = link.step;
-    if (link.member != 0 || (x == 0 && y == 0)) return add_other(link);
+    if (link.member != 0 || x * x + y * y != 1) return add_other(link);
     to_first_unknowns[x != 0 ? (x + 1) / 2 : 2 + (y + 1) / 2] += link.coupling;
   }
 
@@ -57,10 +56,6 @@ struct Aggregate {
 // The aggregates of one block. One of these serves a thread for many blocks.
 class Aggregates {
  public:
-  // In a periodic direction with a single block, that block is its own neighbour.
-  explicit Aggregates(const Box& all_blocks)
-      : leaves_block_{all_blocks.x.size() > 1, all_blocks.y.size() > 1} {}
-
   void start(int count) {
     count_ = count;
     if (std::ssize(all_) < count) all_.resize(count);
@@ -74,23 +69,18 @@ class Aggregates {
   // For a block with one aggregate, whose links all lead to first unknowns.
   void set_only(const Stencil& a) {
     all_[0].sink = a.sink;
-    all_[0].to_first_unknowns = {leaves_block_.x * a.west, leaves_block_.x * a.east,
-                                 leaves_block_.y * a.south, leaves_block_.y * a.north};
+    all_[0].to_first_unknowns = {a.west, a.east, a.south, a.north};
   }
 
   void add_sink(int member, double sink) { all_[member].sink += sink; }
 
-  // Of a child. An unknown without a parent gets no correction, so a link to it is a sink.
-  [[gnu::always_inline]] void add_link(int member, Link link) {
-    if (link.member == no_aggregate) return add_sink(member, link.coupling);
-    link.step = {link.step.x * leaves_block_.x, link.step.y * leaves_block_.y};
+  [[gnu::always_inline]] void add_link(int member, const Link& link) {
     if (link.step.x != 0 || link.step.y != 0 || link.member != member) all_[member].add(link);
   }
 
   std::span<const Aggregate> all() const { return {all_.data(), static_cast<std::size_t>(count_)}; }
 
  private:
-  Offset leaves_block_;
   std::vector<Aggregate> all_;
   int count_ = 0;
 };

@@ -24,8 +24,27 @@ KOKKOS_FORCEINLINE_FUNCTION Box cells_of(const Box& blocks) {
   return {{2 * blocks.x.begin, 2 * blocks.x.end}, {2 * blocks.y.begin, 2 * blocks.y.end}};
 }
 
-// The cells of the finest level whose parents a rank lists, row by row.
-inline Box covered_by_parents(const Box& tile) { return tile.grown(2); }
+inline Box cells_of(int block_i, int block_j) {
+  return cells_of({{block_i, block_i + 1}, {block_j, block_j + 1}});
+}
+
+inline bool parts_blocks(const Decomposition& tiles) {
+  return tiles.x != tiles.x.with_cuts_at(2) || tiles.y != tiles.y.with_cuts_at(2);
+}
+
+// Unknowns merge across blocks only within a patch, a square of blocks that no tile parts. Patches
+// begin at odd blocks, so that their borders lie inside the blocks of the next level, and no border
+// holds a cluster apart for long.
+struct Patches {
+  int blocks = 1;  // along a side
+
+  int first_block() const { return 1 % blocks; }
+  // The blocks of the one that holds a block, in either direction.
+  Range around(int block) const {
+    const int begin = block - wrapped(block - first_block(), blocks);
+    return {begin, begin + blocks};
+  }
+};
 
 // A value for each cell of a box, on the host. It starts out unset.
 template <class T>
@@ -36,6 +55,7 @@ class CellTable {
         cells_(BasicCells<T>::over(memory_.data(), box)) {}
 
   T& operator()(int i, int j) const { return cells_(i, j); }
+  const BasicCells<T>& cells() const { return cells_; }
   const HostArray<T>& memory() const { return memory_; }
 
  private:

@@ -1,47 +1,39 @@
 #include "halolab/solver/methods/aggregation/coarsening.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "halolab/field/bands.hpp"
+#include "halolab/solver/methods/aggregation/cycle_shape.hpp"
+#include "halolab/solver/methods/aggregation/graph_writer.hpp"
 #include "halolab/solver/methods/aggregation/routes.hpp"
 
 namespace halolab::aggregation {
 namespace {
 
-// The aggregates of the blocks that touch the children's tile.
-struct Matches {
-  Matches(Children& children, double least_strength)
-      : touched(blocks_touching(children.level().tile())),
-        counts(touched),
-        diagonals(touched.y.size()) {
-    for_each_band("halolab::aggregation::match", touched, [&](const Box& band) {
-      Matching matching(least_strength);
-      visit_cells(band, [&](int i, int j) {
-        std::vector<double>& row = diagonals[j - touched.y.begin];
-        if (row.empty()) row.reserve(band.x.size());
-        const std::size_t before = row.size();
-        children.match(i, j, matching, row);
-        counts(i, j) = static_cast<int>(row.size() - before);
-      });
-    });
-  }
-
-  // Calls `visit(i, j, the sums of the diagonals of its aggregates)`.
-  template <class Visit>
-  void visit_diagonals(const Box& blocks, const Visit& visit) const {
-    if (blocks.empty()) return;
-    for (int j = blocks.y.begin; j < blocks.y.end; ++j) {
-      const double* next = diagonals[j - touched.y.begin].data();
-      for (int i = touched.x.begin; i < blocks.x.end; next += counts(i++, j)) {
-        if (i >= blocks.x.begin) visit(i, j, std::span(next, counts(i, j)));
-      }
-    }
-  }
-
-  Box touched;
-  CellTable<int> counts;
-  std::vector<std::vector<double>> diagonals;  // by row
+// Of the next level, over all ranks.
+struct Census {
+  std::int64_t unknowns = 0;
+  std::int64_t crowded_cells = 0;
+  std::int64_t ranks_that_crossed = 0;
 };
+
+Census census_of(const mpi::Communicator& comm, const Box& made, const Grouping& grouping) {
+  std::array<std::int64_t, 3> sums{0, 0, grouping.crosses_blocks ? 1 : 0};
+  visit_cells(made, [&](int i, int j) {
+    sums[0] += grouping.counts(i, j);
+    sums[1] += grouping.counts(i, j) > 1 ? 1 : 0;
+  });
+  comm.allreduce(sums.data(), sums.size(), MPI_INT64_T, MPI_SUM);
+  return {sums[0], sums[1], sums[2]};
+}
+
+// Links shrink by half, but for the last block of an odd period, and each end may have moved by a
+// block. So the reach stays below 6. It never returns to 1, which promises that no link is
+// diagonal.
+int reach_below(const HostGraph& level, const Census& census) {
+  const int halved = (level.reach + (has_odd_period(level.tiles) ? 2 : 1)) / 2;
+  return census.ranks_that_crossed > 0 ? halved + 2 : std::max(halved, std::min(level.reach, 2));
+}
 
 void append_to(std::vector<double>& message, const Aggregate& aggregate) {
   const std::size_t count = message.size();
@@ -61,49 +53,55 @@ void take_from(const double*& message, int member, Aggregates& aggregates) {
     aggregates.add_link(member, {{next_int(), next_int()}, next_int(), *message++});
 }
 
-// Where a block's aggregates begin in a message.
-struct Shipped {
-  const double* message;
-};
-
-// The steps from the matches to the finished level. Blocks are added up where their children are,
+// The steps from a grouping to the finished level. Blocks are added up where their children are,
 // and most stay there. The others go to the rank that has their coarse tile.
 class Coarsening {
  public:
-  Coarsening(Children& children, const Matches& matches, std::int64_t total,
-             const ExchangeOptions& options)
-      : children_(children),
-        comm_(children.level().comm()),
-        matches_(matches),
-        tiles_(coarse_tiles(children.level().tiles(), total)),
-        tile_(tiles_.tile(comm_.rank())),
-        routes_(children.level().tiles(), tiles_, comm_.rank()),
-        made_here_(blocks_beginning_in(children.level().tile()).within(tile_)),
+  Coarsening(const mpi::Communicator& comm, const HostGraph& fine, Grouping& grouping,
+             const Census& census, const ExchangeOptions& options)
+      : comm_(comm),
+        fine_(fine),
+        grouping_(grouping),
+        sums_(fine, grouping),
+        reach_(reach_below(fine, census)),
+        patches_(census.crowded_cells > 0 ? patches_below(fine.tiles, census.unknowns) : Patches{}),
+        tiles_(coarse_tiles(fine.tiles, census.unknowns, patches_, reach_)),
+        tile_(tiles_.tile(comm.rank())),
+        routes_(fine.tiles, tiles_, comm.rank()),
+        made_here_(blocks_beginning_in(fine.tile()).within(tile_)),
         counts_(counts_of_tile()),
-        exchanger_(std::make_shared<ListExchanger>(
-            comm_, tiles_, Numbering::edge_lengths(tile_, counts_), options)),
-        host_{tiles_, total, exchanger_, {tile_, counts_, *exchanger_}} {}
+        graph_(numbered_graph(census.unknowns, options)) {}
 
-  HostGraph finish() && {
-    children_.share_aggregates();
-    const CellTable<Shipped> shipped(tile_);
-    const Messages messages = ship_aggregates(shipped);
-    write_operator(host_, inverse_diagonals().data(), [&](int i, int j, Aggregates& aggregates) {
-      made_here_.contains(i, j) ? add_up(i, j, aggregates)
-                                : read_block(shipped(i, j).message, i, j, aggregates);
-    });
-    list_imports();
-    host_.parents_of_children = children_.parents(unknowns_of_blocks());
-    return std::move(host_);
+  Coarsened finish(bool is_finest) && {
+    Messages messages;
+    const CellTable<Shipped> shipped = ship_aggregates(messages);
+    write_operator(graph_, inverse_diagonals().data(), made_here_, sums_,
+                   [&](int i, int j, Aggregates& aggregates) {
+                     const double* message = shipped(i, j).message;
+                     read_block(message, i, j, aggregates);
+                   });
+    Shipments shipments;
+    list_imports(shipments);
+    Lineage lineage(fine_, grouping_, list_exports(shipments.exported), is_finest);
+    return {std::move(graph_), std::move(lineage), std::move(shipments)};
   }
 
  private:
-  // `write(message, blocks)` describes blocks that are made here for another rank, and
+  // Where a block's aggregates begin in a message. A Kokkos view would take a bare pointer for a
+  // dimension.
+  struct Shipped {
+    const double* message;
+  };
+
+  // `write(message, i, j)` describes a block that is made here for another rank, and
   // `read(message, i, j)` moves past one that was made for this rank.
   template <class Write, class Read>
   Messages ship(const Write& write, const Read& read) const {
     Messages outgoing;
-    for (const Route& route : routes_.outgoing) write(outgoing.emplace_back(), route.made);
+    for (const Route& route : routes_.outgoing) {
+      outgoing.emplace_back();
+      visit_cells(route.made, [&](int i, int j) { write(outgoing.back(), i, j); });
+    }
     Messages incoming = send_along(comm_, routes_, outgoing);
     for (std::size_t n = 0; n < incoming.size(); ++n) {
       const double* message = incoming[n].data();
@@ -114,123 +112,126 @@ class Coarsening {
 
   CellTable<int> counts_of_tile() const {
     CellTable<int> counts(tile_);
-    visit_cells(made_here_, [&](int i, int j) { counts(i, j) = matches_.counts(i, j); });
-    const auto write = [&](auto& message, const Box& blocks) {
-      visit_cells(blocks, [&](int i, int j) { message.push_back(matches_.counts(i, j)); });
-    };
-    ship(write, [&](const double*& message, int i, int j) {
-      counts(i, j) = static_cast<int>(*message++);
-    });
+    visit_cells(made_here_, [&](int i, int j) { counts(i, j) = grouping_.counts(i, j); });
+    ship(
+        [&](auto& message, int i, int j) { message.push_back(grouping_.counts(i, j)); },
+        [&](const double*& message, int i, int j) { counts(i, j) = static_cast<int>(*message++); });
     return counts;
   }
 
+  HostGraph numbered_graph(std::int64_t unknowns, const ExchangeOptions& options) const {
+    const GhostRing ring(tiles_, reach_);
+    const CellOrder order(tile_, ring.width);
+    const auto exchanger = std::make_shared<ListExchanger>(
+        comm_, tiles_, ring.lengths(comm_, tile_, counts_), options);
+    const HostArray<int> further = Numbering::further_counts(order, counts_);
+    Border(exchanger, ring, Numbering(order)).share(further);
+    const Numbering numbering(order, further);
+    return {tiles_, unknowns, reach_, patches_, numbering, Border(exchanger, ring, numbering)};
+  }
+
   HostArray<double> inverse_diagonals() const {
-    const Numbering& numbering = host_.numbering;
-    HostArray<double> inverses = make_unset_array<double>("diagonals", numbering.rows().cells());
-    const auto invert = [&](const double*& diagonal, int i, int j) {
-      const CellUnknowns unknowns = numbering.unknowns_in(i, j);
-      inverses(unknowns.first) = 0.0;
+    const Numbering& numbering = graph_.numbering;
+    HostArray<double> inverses = make_array("diagonals", numbering.size(), 0.0);
+    const auto invert = [&](int i, int j, const auto& diagonal_of) {
       for (int member = 0; member < counts_(i, j); ++member)
-        inverses(unknowns[member]) = 1 / *diagonal++;
+        inverses(numbering.unknowns_in(i, j)[member]) = 1 / diagonal_of(member);
     };
-    const auto write = [&](auto& message, const Box& blocks) {
-      matches_.visit_diagonals(blocks, [&](int, int, std::span<const double> diagonals) {
-        message.insert(message.end(), diagonals.begin(), diagonals.end());
-      });
-    };
-    matches_.visit_diagonals(made_here_, [&](int i, int j, std::span<const double> diagonals) {
-      const double* first = diagonals.data();
-      invert(first, i, j);
+    for (const Colour colour : both_colours) {
+      visit_sites(graph_.order(), made_here_, colour,
+                  [out = inverses.data(), diagonals = grouping_.first_diagonals.cells()](
+                      const Site& at) { out[at.own] = 1 / diagonals(at.i, at.j); });
+    }
+    visit_cells(made_here_, [&](int i, int j) {
+      if (counts_(i, j) > 1)
+        invert(i, j, [&](int member) { return grouping_.diagonal(i, j, member); });
     });
-    ship(write, invert);
-    numbering.share(*exchanger_, inverses);
+    const auto write = [&](auto& message, int i, int j) {
+      for (int member = 0; member < grouping_.counts(i, j); ++member)
+        message.push_back(grouping_.diagonal(i, j, member));
+    };
+    ship(write, [&](const double*& message, int i, int j) {
+      invert(i, j, [&](int) { return *message++; });
+    });
+    graph_.border.share(inverses);
     return inverses;
   }
 
-  void add_up(int i, int j, Aggregates& aggregates) const {
-    aggregates.start(matches_.counts(i, j));
-    children_.add_up(i, j, aggregates);
-  }
   void read_block(const double*& message, int i, int j, Aggregates& aggregates) const {
     const int count = counts_(i, j);
     aggregates.start(count);
     for (int member = 0; member < count; ++member) take_from(message, member, aggregates);
   }
 
-  // Returns the messages into which `found` points.
-  Messages ship_aggregates(const CellTable<Shipped>& found) const {
-    Aggregates aggregates(tiles_.box());
-    const auto write = [&](auto& message, const Box& blocks) {
-      visit_cells(blocks, [&](int i, int j) {
-        add_up(i, j, aggregates);
-        for (const Aggregate& aggregate : aggregates.all()) append_to(message, aggregate);
-      });
+  // The result points into `messages`.
+  CellTable<Shipped> ship_aggregates(Messages& messages) const {
+    const CellTable<Shipped> shipped(routes_.incoming.empty() ? Box{} : tile_);
+    Aggregates aggregates;
+    const auto write = [&](auto& message, int i, int j) {
+      sums_.add_up(i, j, aggregates);
+      for (const Aggregate& aggregate : aggregates.all()) append_to(message, aggregate);
     };
-    return ship(write, [&](const double*& message, int i, int j) {
-      found(i, j) = {message};
+    messages = ship(write, [&](const double*& message, int i, int j) {
+      shipped(i, j) = {message};
       read_block(message, i, j, aggregates);
     });
+    return shipped;
   }
 
-  void list_imports() {
+  void list_imports(Shipments& shipments) const {
+    Shipment& imported = shipments.imported;
     for (const Route& route : routes_.incoming) {
-      const std::size_t before = host_.imported.unknowns.size();
+      const auto before = std::ssize(imported.slots);
       visit_cells(route.touched, [&](int i, int j) {
         for (int member = 0; member < counts_(i, j); ++member) {
-          const int unknown = host_.numbering.unknowns_in(i, j)[member];
-          host_.imported.unknowns.push_back(unknown);
-          host_.restricted_to.push_back(route.made.contains(i, j) ? unknown : nowhere);
+          imported.add(graph_.numbering.unknowns_in(i, j)[member]);
+          if (route.made.contains(i, j)) shipments.restricted_to.push_back(imported.slots.back());
         }
       });
-      host_.imported.messages.push_back(
-          {route.peer, static_cast<int>(host_.imported.unknowns.size() - before)});
+      imported.messages.push_back({route.peer, std::ssize(imported.slots) - before});
     }
   }
 
-  // This also numbers the exported unknowns.
-  CellTable<CellUnknowns> unknowns_of_blocks() {
-    CellTable<CellUnknowns> unknowns(matches_.touched);
-    visit_cells(matches_.touched.within(tile_),
-                [&](int i, int j) { unknowns(i, j) = host_.numbering.unknowns_in(i, j); });
-    int next = static_cast<int>(host_.numbering.rows().cells());
+  // This also numbers them.
+  std::vector<Home> list_exports(Shipment& exported) const {
+    std::vector<Home> homes{{graph_.numbering, 0}};
+    auto first = static_cast<int>(Coarsened::rows_for(graph_.numbering.size()).cells());
     for (const Route& route : routes_.outgoing) {
-      const int before = next;
+      const CellOrder order(route.touched, 0);
+      const Numbering numbering(order, Numbering::further_counts(order, grouping_.counts));
+      const auto before = std::ssize(exported.slots);
       visit_cells(route.touched, [&](int i, int j) {
-        unknowns(i, j) = {next, {next + 1, next + matches_.counts(i, j)}};
-        next += matches_.counts(i, j);
+        for (int member = 0; member < grouping_.counts(i, j); ++member)
+          exported.add(first + numbering.unknowns_in(i, j)[member]);
       });
-      for (int unknown = before; unknown < next; ++unknown)
-        host_.exported.unknowns.push_back(unknown);
-      host_.exported.messages.push_back({route.peer, next - before});
+      exported.messages.push_back({route.peer, std::ssize(exported.slots) - before});
+      homes.push_back({numbering, std::exchange(first, first + numbering.size())});
     }
-    host_.vector_size = next;
-    return unknowns;
+    return homes;
   }
 
-  Children& children_;
   const mpi::Communicator& comm_;
-  const Matches& matches_;
+  const HostGraph& fine_;
+  Grouping& grouping_;
+  GalerkinSums sums_;
+  int reach_;
+  Patches patches_;
   Decomposition tiles_;
   Box tile_;
   Routes routes_;
   Box made_here_;
   CellTable<int> counts_;  // of the unknowns in the tile's cells
-  std::shared_ptr<ListExchanger> exchanger_;
-  HostGraph host_;
+  HostGraph graph_;
 };
 
 }  // namespace
 
-std::optional<HostGraph> coarsen(Children& children, double least_strength,
+std::optional<Coarsened> coarsen(const mpi::Communicator& comm, const HostGraph& level,
+                                 Grouping& grouping, bool is_finest,
                                  const ExchangeOptions& options) {
-  const TimedLevel& fine = children.level();
-  const Matches matches(children, least_strength);
-  std::int64_t total = 0;
-  visit_cells(blocks_beginning_in(fine.tile()),
-              [&](int i, int j) { total += matches.counts(i, j); });
-  total = fine.comm().reduced(total, MPI_SUM);
-  if (total == 0) return std::nullopt;
-  return Coarsening(children, matches, total, options).finish();
+  const Census census = census_of(comm, blocks_beginning_in(level.tile()), grouping);
+  if (census.unknowns == 0) return std::nullopt;
+  return Coarsening(comm, level, grouping, census, options).finish(is_finest);
 }
 
 }  // namespace halolab::aggregation

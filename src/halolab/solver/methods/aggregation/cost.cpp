@@ -18,31 +18,34 @@ double share_left(const std::vector<double>& stretches, int depth) {
 
 double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
 
-// A cell's first unknown has seven doubles and three ints, and a further one five doubles and an
-// int. A K-cycle adds two doubles, and further unknowns give every unknown a group of links. Lists
-// run along the edges.
-Footprint graph_level_footprint(const Box& tile, double unknowns, bool has_k_cycle) {
-  constexpr double int_size = 0.5;  // in doubles
-  constexpr double group_size = 1.0 * sizeof(LinkGroup) / sizeof(double);
-  const double firsts = 2.0 * CellOrder{tile}.pitch * (tile.y.size() + 2.0);
-  const double further = unknowns - cells_in(tile);
-  const Footprint of_firsts =
-      Footprint::of_fields(firsts, 2) + Footprint::of_fields(firsts * int_size, 2);
-  const Footprint of_all = Footprint::of_fields(firsts + further, has_k_cycle ? 7 : 5) +
-                           Footprint::of_fields((firsts + further) * int_size);
-  return of_firsts + of_all + Footprint::of_fields(further > 0 ? unknowns * group_size : 0) +
+// In doubles.
+constexpr double int_size = 0.5;
+constexpr double pair_size = 1.0 * sizeof(LinkPair) / sizeof(double);
+
+// An unknown has a sink, a weight and three vectors, and two more for a K-cycle. A cell has two
+// couplings and a set of children. Lists run along the edges.
+Footprint level_without_links(const Box& tile, double further, bool has_k_cycle) {
+  const double places = CellOrder::places_for(tile, 1);
+  return Footprint::of_fields(places + further, has_k_cycle ? 7 : 5) +
+         Footprint::of_fields(places, 2) + Footprint::of_fields(cells_in(tile) * int_size) +
          Footprint::of_fields(Lists{tile.y.size(), tile.x.size()}.all_values());
 }
 
-// Each of the finest cells has an int for its parent. Where cells merge in pairs, set-up also lists
-// the ends of the first level's links.
-Footprint parents_footprint(const Box& tile, double share_in_pairs) {
-  constexpr double ends_of_a_group = LinkGroup::size * sizeof(LinkEnds);
-  const Footprint parents = Footprint::of_fields(cells_in(covered_by_parents(tile)) / 2);
-  if (std::min(tile.x.size(), tile.y.size()) <= 1) return parents;
-  return parents + Footprint::of_scratch(share_in_pairs * cells_in(tile) / 2 * ends_of_a_group /
-                                         sizeof(double));
+// Where cells are stretched, each further unknown comes with three pairs of links, and is a stray
+// or a splinter twice.
+Footprint links_of(const Box& tile, double further) {
+  if (further <= 0) return {};
+  const double places = CellOrder::places_for(tile, 1);
+  return Footprint::of_fields(3 * further * pair_size) + Footprint::of_fields(further, 2) +
+         Footprint::of_fields(places + further) + Footprint::of_fields(places * int_size, 2);
 }
+
+// Independent random cells, the roughest medium there is, take 29 bytes a cell more than a smooth
+// one. With this much, the estimate is within a fifth of both.
+constexpr double bytes_a_cell_for_roughness = 16;
+
+// As in a grid, where a cell has four.
+std::int64_t links_for(double unknowns) { return 4 * static_cast<std::int64_t>(unknowns); }
 
 }  // namespace
 
@@ -50,18 +53,18 @@ Footprint footprint_of_levels(const SolverShape& shape) {
   Box tile = shape.tile();
   KrylovLevels krylov_levels(shape.grid.box().cells());
   const std::vector<double> stretches = sample_stretches(shape.grid, shape.coordinates, tile);
-  const double share_in_pairs = 4 * share_left(stretches, 1) - 1;
-  Footprint total = parents_footprint(tile, share_in_pairs);
+  const double for_roughness = shape.k_is_data ? bytes_a_cell_for_roughness : 0.0;
+  Footprint total = Footprint::of_fields(cells_in(tile) * for_roughness / sizeof(double));
   Box grid = shape.grid.box();
   for (int depth = 1; tile.cells() > 1; ++depth) {
     grid = blocks_touching(grid);
     tile = blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    const double unknowns =
-        std::max(cells_in(shape.tile()) * share_left(stretches, depth), cells_in(tile));
-    const auto all_unknowns =
-        static_cast<std::int64_t>(cells_in(grid) * (unknowns / cells_in(tile)));
-    total +=
-        graph_level_footprint(tile, unknowns, krylov_levels.takes_next(all_unknowns, grid.cells()));
+    const double further =
+        std::max(cells_in(shape.tile()) * share_left(stretches, depth) - cells_in(tile), 0.0);
+    const double all_unknowns = cells_in(grid) * (1 + further / cells_in(tile));
+    const bool has_k_cycle =
+        krylov_levels.takes_next(static_cast<std::int64_t>(all_unknowns), links_for(all_unknowns));
+    total += level_without_links(tile, further, has_k_cycle) + links_of(tile, further);
   }
   return total;
 }
@@ -81,8 +84,9 @@ void count_cycle(const Geometry& geometry, IterationWork& work) {
     const double unknowns = std::max(cells_in(geometry.box()) * share_left(work.stretches, depth),
                                      cells_in(tiles.box()));
     const double density = unknowns / cells_in(tiles.box());
-    const bool krylov = krylov_levels.takes_next(static_cast<std::int64_t>(unknowns), cells);
-    if (krylov && shared) work.reductions += 4 * visits;
+    const bool krylov =
+        krylov_levels.takes_next(static_cast<std::int64_t>(unknowns), links_for(unknowns));
+    if (krylov && shared) work.reductions += 3 * visits;
     if (krylov) visits *= 2;
     WorkCounter(geometry, work.add_level(spread, Ghosts::without_corners))
         .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits * density,

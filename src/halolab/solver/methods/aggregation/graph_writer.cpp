@@ -1,9 +1,10 @@
+#include "halolab/solver/methods/aggregation/graph_writer.hpp"
+
 #include <algorithm>
 #include <numeric>
 
 #include "halolab/field/bands.hpp"
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
-#include "halolab/solver/methods/aggregation/host_graph.hpp"
 
 namespace halolab::aggregation {
 namespace {
@@ -12,125 +13,153 @@ namespace {
 // that is as large again as the link's own, and beside a weak link it is nothing. Counting it makes
 // the coarse correction about the right size in both cases, which a fixed over-correction does not.
 double in_series(double coupling, double first_inverse, double second_inverse) {
-  return coupling / std::min(1 + 4 * strength(coupling, first_inverse, second_inverse), 2.0);
+  const double factor = 1 + 4 * strength(coupling, first_inverse, second_inverse);
+  return coupling / (factor < 2 ? factor : 2);
 }
 
-double share_of_diagonal(const HostGraph& graph, int i, int j, Offset step, double coupling) {
-  const auto wraps_oddly = [](int cell, int cells) {
-    return (cell < 0 || cell == cells) && cells % 2 == 1;
-  };
-  const bool lagged = (step.x == 0 && step.y == 0) ||
-                      wraps_oddly(i + step.x, graph.tiles.x.cells()) ||
-                      wraps_oddly(j + step.y, graph.tiles.y.cells());
-  return lagged ? weight_of_lagged_links * coupling : coupling;
+double weight_for(double diagonal) {
+  return (diagonal > 0 ? omega_of_unknowns : 0.0) / (diagonal + DBL_MIN);
 }
 
-// The listed links of a band of rows.
-struct LinkList {
-  std::vector<LinkGroup> links;
-  std::vector<LinkEnds> ends;
+// The listed links of a band of rows, by colour.
+struct LinkLists {
+  std::array<std::vector<LinkPair>, 2> of;
 
-  void add(int own, int far, double coupling, const LinkEnds& its_ends) {
-    const std::size_t slot = ends.size() % LinkGroup::size;
-    if (slot == 0) links.push_back({{}, {}, own});
-    links.back().coupling[slot] = coupling;
-    links.back().far[slot] = far;
-    ends.push_back(its_ends);
+  void join(const LinkLists& next) {
+    for (const int n : {0, 1}) of[n].insert(of[n].end(), next.of[n].begin(), next.of[n].end());
   }
-  void end_unknown() { ends.resize(links.size() * LinkGroup::size); }
-
-  void join(const LinkList& next) {
-    links.insert(links.end(), next.links.begin(), next.links.end());
-    ends.insert(ends.end(), next.ends.begin(), next.ends.end());
+  HostArray<LinkPair> red_then_black() const {
+    const auto& [red, black] = of;
+    auto all = make_unset_array<LinkPair>("links", red.size() + black.size());
+    std::copy(black.begin(), black.end(), std::copy(red.begin(), red.end(), all.data()));
+    return all;
   }
 };
 
-// The weights get the sinks and the listed links, and finish_weights() adds the rest. A link
-// between first unknowns is written by the later of them, so that both use the same bits.
-[[gnu::flatten]] void write_cell(const HostGraph& graph, const double* inverses, int i, int j,
-                                 std::span<const Aggregate> aggregates, LinkList& list) {
-  if (aggregates.empty()) return;
-  const Numbering& numbering = graph.numbering;
-  const CellUnknowns unknowns = numbering.unknowns_in(i, j);
-  const auto scaled = [&](double coupling, int own, int far) {
-    return coupling > 0 ? in_series(coupling, inverses[own], inverses[far]) : 0.0;
-  };
-  const auto& [west, east, south, north] = aggregates.front().to_first_unknowns;
-  graph.west(unknowns.first) = scaled(west, unknowns.first, numbering.order.place_of(i - 1, j));
-  graph.south(unknowns.first) = scaled(south, unknowns.first, numbering.order.place_of(i, j - 1));
+void add_to(std::vector<LinkPair>& pairs, int own, int far, Offset step, double coupling) {
+  const bool is_second = !pairs.empty() && pairs.back().own == own && pairs.back().coupling[1] == 0;
+  if (!is_second) pairs.push_back({{}, {own, own}, own, {}});
+  const int slot = is_second ? 1 : 0;
+  pairs.back().coupling[slot] = coupling;
+  pairs.back().far[slot] = far;
+  pairs.back().step[slot] = {static_cast<signed char>(step.x), static_cast<signed char>(step.y)};
+}
 
-  const std::size_t before = list.links.size();
+int in_grid(int cell, const Partition& cut) {
+  return Range{0, cut.cells()}.contains(cell) ? cell : wrapped(cell, cut.cells());
+}
+
+// It leaves the grid's couplings and sink as plain sums, and gives a first unknown's weight only
+// the listed links' share of its diagonal. The loops over all cells do the rest.
+[[gnu::flatten]] void write_cell(const HostGraph& graph, const double* inverses, const Site& at,
+                                 std::span<const Aggregate> aggregates, LinkLists& lists) {
+  const Partition& x = graph.tiles.x;
+  const Partition& y = graph.tiles.y;
+  const int colour = (at.i + at.j) & 1;
+  std::vector<LinkPair>& links = lists.of[colour];
+  const std::size_t before = links.size();
+  graph.west(at.own) = aggregates.empty() ? 0.0 : aggregates.front().to_first_unknowns[0];
+  graph.south(at.own) = aggregates.empty() ? 0.0 : aggregates.front().to_first_unknowns[2];
+  graph.sink(at.own) = aggregates.empty() ? 0.0 : aggregates.front().sink;
+
+  const CellUnknowns unknowns = graph.numbering.unknowns_at(at.own);
   for (int member = 0; member < std::ssize(aggregates); ++member) {
     const Aggregate& aggregate = aggregates[member];
     const int own = unknowns[member];
-    double diagonal = graph.sink(own) =
-        aggregate.sink > 0 ? in_series(aggregate.sink, inverses[own], 0.0) : 0.0;
+    double diagonal = 0.0;
     const auto list_link = [&](const Link& link) {
-      const auto [x, y] = link.step;
-      const int far = numbering.unknowns_in(i + x, j + y)[link.member];
-      const double coupling = scaled(link.coupling, own, far);
-      list.add(own, far, coupling,
-               {member, link.member, static_cast<signed char>(x), static_cast<signed char>(y)});
-      diagonal += share_of_diagonal(graph, i, j, link.step, coupling);
+      const int i = in_grid(at.i + link.step.x, x);
+      const int j = in_grid(at.j + link.step.y, y);
+      const int far =
+          graph.numbering.unknowns_in(x.tiles() > 1 ? at.i + link.step.x : i,
+                                      y.tiles() > 1 ? at.j + link.step.y : j)[link.member];
+      const double coupling = in_series(link.coupling, inverses[own], inverses[far]);
+      add_to(links, own, far, link.step, coupling);
+      diagonal += ((i + j) & 1) == colour ? weight_of_lagged_links * coupling : coupling;
     };
     if (member == 0) {
       std::for_each(aggregate.other_links.begin(), aggregate.other_links.end(), list_link);
+      graph.weight(own) = diagonal;
     } else {
       aggregate.for_each_link(list_link);
+      graph.sink(own) = in_series(aggregate.sink, inverses[own], 0.0);
+      graph.weight(own) = weight_for(diagonal + graph.sink(own));
     }
-    list.end_unknown();
-    graph.weight(own) = diagonal;
   }
-  graph.first_link(unknowns.first) = static_cast<int>(list.links.size() - before);
+  graph.first_link(at.own) = static_cast<int>(links.size() - before);
 }
 
-[[gnu::flatten]] void finish_weights(const HostGraph& graph, const Box& band) {
-  graph.numbering.order.visit(band.y, [&](int i, int j) {
-    const CellUnknowns unknowns = graph.numbering.unknowns_in(i, j);
-    const Stencil a = graph.first_unknown_of(i, j);
-    const auto share = [&](Offset step, double coupling) {
-      return share_of_diagonal(graph, i, j, step, coupling);
-    };
-    graph.weight(unknowns.first) += (share({-1, 0}, a.west) + share({1, 0}, a.east)) +
-                                    (share({0, -1}, a.south) + share({0, 1}, a.north));
-    for (int member = 0; member < unknowns.size(); ++member) {
-      double& weight = graph.weight(unknowns[member]);
-      if (weight > 0) weight = omega_of_unknowns / weight;
-    }
-  });
+// A link between first unknowns is written by the later of them, so that both use the same bits.
+// Around a period of one cell, it would lead back to its own unknown.
+void put_in_series(const HostGraph& graph, const double* inverses, const Box& row, Colour colour) {
+  visit_sites(graph.order(), row, colour,
+              [inverses, west = graph.west.data(), south = graph.south.data(),
+               sink = graph.sink.data(), along_x = graph.tiles.x.cells() > 1 ? 1.0 : 0.0,
+               along_y = graph.tiles.y.cells() > 1 ? 1.0 : 0.0](const Site& at) {
+                const double own = inverses[at.own];
+                west[at.own] = along_x * in_series(west[at.own], own, inverses[at.west]);
+                south[at.own] = along_y * in_series(south[at.own], own, inverses[at.south]);
+                sink[at.own] = in_series(sink[at.own], own, 0.0);
+              });
+}
+
+// The two ends of an odd period have the same colour.
+void finish_weights(const HostGraph& graph, const Box& band, Colour colour) {
+  const auto at_ends = [](const Partition& cut) {
+    return cut.cells() % 2 == 1 ? weight_of_lagged_links : 1.0;
+  };
+  visit_sites(graph.order(), band, colour,
+              [grid = GridWithSinks{graph.faces(), graph.sink.data()}, weight = graph.weight.data(),
+               last_i = graph.tiles.x.cells() - 1, last_j = graph.tiles.y.cells() - 1,
+               along_x = at_ends(graph.tiles.x), along_y = at_ends(graph.tiles.y)](const Site& at) {
+                Stencil a = grid(at);
+                a.west *= at.i == 0 ? along_x : 1.0;
+                a.east *= at.i == last_i ? along_x : 1.0;
+                a.south *= at.j == 0 ? along_y : 1.0;
+                a.north *= at.j == last_j ? along_y : 1.0;
+                weight[at.own] = weight_for(weight[at.own] + a.diagonal());
+              });
 }
 
 }  // namespace
 
-void write_operator(HostGraph& graph, const double* inverse_diagonals,
-                    const AggregatesOf& aggregates_of) {
-  const CellOrder& order = graph.numbering.order;
-  const int unknowns = graph.numbering.first_further_unknown(order.places());
+void write_operator(HostGraph& graph, const double* inverse_diagonals, const Box& made_here,
+                    const GalerkinSums& sums, const ShippedAggregates& shipped) {
+  const CellOrder& order = graph.order();
   graph.first_link = make_array("first link", order.places() + 1, 0);
   graph.west = make_array("west", order.places(), 0.0);
   graph.south = make_array("south", order.places(), 0.0);
-  graph.sink = make_array("sink", unknowns, 0.0);
-  graph.weight = make_array("weight", unknowns, 0.0);
-
-  auto all =
-      join_over_bands<LinkList>("halolab::aggregation::add_up", order.tile, [&](const Box& band) {
-        LinkList list;
-        Aggregates aggregates(graph.tiles.box());
-        order.visit(band.y, [&](int i, int j) {
-          aggregates_of(i, j, aggregates);
-          write_cell(graph, inverse_diagonals, i, j, aggregates.all(), list);
-        });
-        return list;
-      });
-  graph.links = make_array("links", all.links);
-  graph.link_ends = std::move(all.ends);
+  graph.sink = make_array("sink", graph.numbering.size(), 0.0);
+  graph.weight = make_array("weight", graph.numbering.size(), 0.0);
+  // Until it is summed, this marks the cells that are not regular, and then counts their links.
   int* const first_link = graph.first_link.data();
+
+  const auto write_band = [&](const Box& band) {
+    LinkLists lists;
+    Aggregates aggregates;
+    visit_cells({{0, 2}, band.y}, [&](int red_or_black, int j) {
+      const auto colour = static_cast<Colour>(red_or_black);
+      const Box row{band.x, {j, j + 1}};
+      sums.add_up_regular(row.within(made_here), colour, graph, first_link);
+      for (int i = row.x.begin + parity_in_row(colour, j); i < row.x.end; i += 2) {
+        const bool is_made_here = made_here.contains(i, j);
+        if (is_made_here && first_link[order.place_of(i, j)] == 0) continue;
+        is_made_here ? sums.add_up(i, j, aggregates) : shipped(i, j, aggregates);
+        write_cell(graph, inverse_diagonals, order.site_of(i, j), aggregates.all(), lists);
+      }
+      put_in_series(graph, inverse_diagonals, row, colour);
+    });
+    return lists;
+  };
+  graph.links = join_over_bands<LinkLists>("halolab::aggregation::add_up", order.tile(), write_band)
+                    .red_then_black();
   std::exclusive_scan(first_link, first_link + order.places() + 1, first_link, 0);
 
-  graph.numbering.share(*graph.exchanger, graph.west);
-  graph.numbering.share(*graph.exchanger, graph.south);
-  for_each_band("halolab::aggregation::weights", order.tile,
-                [&](const Box& band) { finish_weights(graph, band); });
+  graph.border.share(graph.west);
+  graph.border.share(graph.south);
+  for_each_band("halolab::aggregation::weights", order.tile(), [&](const Box& band) {
+    for (const Colour colour : both_colours) finish_weights(graph, band, colour);
+  });
 }
 
 }  // namespace halolab::aggregation

@@ -25,29 +25,28 @@ bool has_one_tile(const TimedLevel& level) {
 
 // These two serve the finest level, which is told its fields, and the graphs alike.
 Chain smoothing_from_zero(auto& level, const auto&... fields) {
-  Chain chain{level.half_sweep_from_zero(fields...)};
-  for (int n = 1; n < half_sweeps; ++n)
-    chain.push_back(level.half_sweep(static_cast<Colour>(n % 2), fields...));
+  Chain chain = level.half_sweep_from_zero(fields...);
+  for (int n = 1; n < half_sweeps; ++n) chain = std::move(chain) + level.half_sweep(n, fields...);
   return chain;
 }
 
 Chain smoothing(auto& level, const auto&... fields) {
   Chain chain;
   for (int n = half_sweeps - 1; n >= 0; --n)
-    chain.push_back(level.half_sweep(static_cast<Colour>(n % 2), fields...));
+    chain = std::move(chain) + level.half_sweep(n, fields...);
   return chain;
 }
 
 // Of the first vector with each of the others.
 template <int count>
-std::array<double, count> dot_products(const mpi::Communicator& comm, const Box& rows, double unit,
-                                       Cells first, Kokkos::Array<Cells, count> others) {
+Sums<count> dot_products(const mpi::Communicator& comm, const Box& rows, double unit, Cells first,
+                         Kokkos::Array<Cells, count> others, double expected = 0.0) {
   const auto terms = KOKKOS_LAMBDA(int i, int j) {
     Kokkos::Array<double, count> products;
     for (int n = 0; n < count; ++n) products[n] = (unit * first(i, j)) * (unit * others[n](i, j));
     return products;
   };
-  return exact_sums<count>("halolab::aggregation::dot", comm, rows, terms).values;
+  return exact_sums<count>("halolab::aggregation::dot", comm, rows, terms, expected);
 }
 
 void combine(const Box& rows, double own_factor, Cells own, double factor, Cells other) {
@@ -59,32 +58,45 @@ void combine(const Box& rows, double own_factor, Cells own, double factor, Cells
 
 }  // namespace
 
+void require_room_for(const Decomposition& tiles) {
+  const Box tile{{0, tiles.x.widest()}, {0, tiles.y.widest()}};
+  if (tile.grown(SplitStencils::rings).cells() <= most_cells_a_tile) return;
+  throw SharedError(
+      Fault::input,
+      "where k varies, a tile can have at most 500,000,000 cells with its ghosts; use more ranks");
+}
+
 Hierarchy::Hierarchy(Level& finest) : finest_(finest), cells_(finest), alone_(MPI_COMM_SELF) {
-  if (std::int64_t{finest.tiles().x.widest()} * finest.tiles().y.widest() > most_cells_a_tile) {
-    throw SharedError(Fault::input,
-                      "where k varies, a tile can have at most 500,000,000 cells; use more ranks");
-  }
   const ExchangeOptions& options = finest.distribution().exchange;
   double least_strength = 1 / worst_quality;
   KrylovLevels krylov_levels(finest.geometry().box().cells());
-  std::optional<HostGraph> host = coarsen(*cells_as_children(finest), least_strength, options);
-  while (host) {
+  std::optional<Coarsened> made = cells_.coarsen(least_strength);
+  while (made) {
     Coarse& level =
-        coarse_.emplace_back(finest.comm(), *host, static_cast<int>(coarse_.size()) + 1);
-    if (krylov_levels.takes_next(host->total_unknowns, level.tiles().box().cells())) {
+        coarse_.emplace_back(finest.comm(), *made, static_cast<int>(coarse_.size()) + 1);
+    const HostGraph graph = std::move(made->graph);
+    made.reset();
+    if (krylov_levels.takes_next(graph.total_unknowns,
+                                 finest.comm().reduced(graph.count_links(), MPI_SUM))) {
       level.first = level.new_vector();
       level.first_inflow = level.new_vector();
     }
     // Within the last cell, blocks no longer grow, and only lower standards ensure an end.
     if (level.tiles().box().cells() == 1) least_strength /= 2;
-    std::optional<HostGraph> next =
-        coarsen(*graph_as_children(level, *host), least_strength, options);
-    host = std::move(next);
+    Grouping grouping(graph, least_strength);
+    graph.border.share(grouping.memberships);
+    made = coarsen(finest.comm(), graph, grouping, /*is_finest=*/false, options);
   }
 #ifdef __GLIBC__
   // Otherwise the lists that made the levels stay resident, and add up to a sixth to the peak.
   if (finest.tile().cells() > (1 << 20)) malloc_trim(0);
 #endif
+}
+
+std::vector<std::int64_t> Hierarchy::unknowns_by_level() const {
+  std::vector<std::int64_t> counts;
+  for (const Coarse& level : coarse_) counts.push_back(level.total_unknowns());
+  return counts;
 }
 
 std::vector<TimedLevel*> Hierarchy::coarse_levels() {
@@ -97,22 +109,17 @@ Hierarchy::Coarse* Hierarchy::below(const TimedLevel& level) {
   return level.depth() < std::ssize(coarse_) ? &coarse_[level.depth()] : nullptr;
 }
 
-void Hierarchy::begin(const Chain& before, Field& z, const Field& r) {
-  Chain chain = before + smoothing_from_zero(cells_, z, r);
-  Coarse* const next = below(finest_);
-  if (next != nullptr) {
-    next->clear_b();
-    chain.push_back(cells_.restriction_to(*next, z, r));
-  }
-  run_chain(finest_, Work::down, chain);
-  if (next != nullptr) cells_.restrict_parted_blocks(*next, z, r);
+void Hierarchy::begin(const Chain& before, double* z, const Field& r) {
+  const Chain chain = before + smoothing_from_zero(cells_, z, r);
+  if (coarse_.empty()) return run_chain(finest_, Work::down, chain);
+  cells_.restrict_residual(chain, coarse_.front(), z, r);
 }
 
-void Hierarchy::finish(Field& z, const Field& r, double unit, const Chain& after) {
+void Hierarchy::finish(double* z, const Field& r, double unit, const Chain& after) {
   Chain chain;
   if (Coarse* const next = below(finest_)) {
     solve(*next, unit);
-    chain.push_back(cells_.prolongation_from(*next, z));
+    chain = cells_.prolongation_from(*next, z);
   }
   run_chain(finest_, Work::up, chain + smoothing(cells_, z, r) + after);
 }
@@ -131,10 +138,9 @@ void Hierarchy::cycle(Coarse& level, double unit, const Chain& after) {
   if (next == nullptr) {
     return run_chain(level, Work::smooth, smoothing_from_zero(level) + smoothing(level) + after);
   }
-  next->clear_b();
-  run_chain(level, Work::down, smoothing_from_zero(level) + Chain{level.restriction_to(*next)});
+  level.restrict_residual(smoothing_from_zero(level), *next);
   solve(*next, unit);
-  run_chain(level, Work::up, Chain{level.prolongation_from(*next)} + smoothing(level) + after);
+  level.correct_from(*next, Work::up, smoothing(level) + after);
 }
 
 // Notay's K-cycle: two steps of flexible CG, each with a cycle as its preconditioner.
@@ -147,11 +153,14 @@ void Hierarchy::two_krylov_steps(Coarse& level, double unit) {
   const Cells first_inflow = level.as_rows(level.first_inflow.data());
   const Cells second_inflow = level.as_rows(level.r());
 
-  cycle(level, unit, {level.inflow_into(first_inflow.data)});
+  cycle(level, unit, level.inflow_into(first_inflow.data));
   double first_curvature = 0.0;
   double first_step = 0.0;
+  double largest_term = 0.0;
   level.timed(Work::vectors, [&] {
-    const auto [slope, gain] = dot_products<2>(comm, rows, unit, u, {b, first_inflow});
+    const Sums<2> sums = dot_products<2>(comm, rows, unit, u, {b, first_inflow});
+    largest_term = sums.largest_term;
+    const auto [slope, gain] = sums.values;
     if (!(gain < 0)) return;
     first_curvature = -gain;
     first_step = slope / first_curvature;
@@ -160,10 +169,11 @@ void Hierarchy::two_krylov_steps(Coarse& level, double unit) {
   });
   if (first_curvature == 0) return;
 
-  cycle(level, unit, {level.inflow_into(second_inflow.data)});
+  cycle(level, unit, level.inflow_into(second_inflow.data));
   level.timed(Work::vectors, [&] {
     const auto [slope, cross_gain, gain] =
-        dot_products<3>(comm, rows, unit, u, {b, first_inflow, second_inflow});
+        dot_products<3>(comm, rows, unit, u, {b, first_inflow, second_inflow}, largest_term / 16)
+            .values;
     const double overlap = -cross_gain;
     const double own = -gain;
     const double share = overlap / first_curvature;
@@ -176,20 +186,17 @@ void Hierarchy::two_krylov_steps(Coarse& level, double unit) {
 
 void Hierarchy::sum_over_pockets(const Field& values, const Field& sums) {
   for (Coarse& level : coarse_) {
-    level.clear_b();
     level.depth() == 1 ? cells_.restrict_values(level, values)
-                       : coarse_[level.depth() - 2].restrict_b_to(level);
+                       : coarse_[level.depth() - 2].restrict_b(level);
     level.gather_b();
   }
   for (auto level = coarse_.rbegin(); level != coarse_.rend(); ++level) {
     level->keep_b_of_pockets();
-    if (const Coarse* next = below(*level))
-      run_chain(*level, Work::vectors, {level->prolongation_from(*next)});
+    if (const Coarse* next = below(*level)) level->correct_from(*next, Work::vectors, {});
     level->scatter_u();
   }
   cells_.keep_values_of_holes(values, sums);
-  if (const Coarse* next = below(finest_))
-    run_chain(finest_, Work::vectors, {cells_.prolongation_from(*next, sums)});
+  if (const Coarse* next = below(finest_)) cells_.add_corrections(*next, sums);
 }
 
 }  // namespace halolab::aggregation

@@ -4,20 +4,26 @@
 
 #include "halolab/solver/kernels/cost.hpp"
 #include "halolab/solver/methods/aggregation/cell_level.hpp"
-#include "halolab/solver/methods/iteration.hpp"
+#include "halolab/solver/null_space/pockets.hpp"
 
 namespace halolab::aggregation {
 
 // Aggregation multigrid, for any operator that is not uniform. The levels go on until no unknown
 // needs a parent, so none needs a direct solver.
-class Hierarchy final : public MultigridCycle, public Connectivity {
+class Hierarchy final : public Connectivity {
  public:
-  // Collective, like all of its functions.
+  // Collective, like all of its functions. The tiles must have passed require_room_for().
   explicit Hierarchy(Level& finest);
 
-  void begin(const Chain& before, Field& z, const Field& r) override;
-  void finish(Field& z, const Field& r, double unit, const Chain& after) override;
-  std::vector<TimedLevel*> coarse_levels() override;
+  const CellLevel& cells() const { return cells_; }
+  std::vector<TimedLevel*> coarse_levels();
+  std::vector<std::int64_t> unknowns_by_level() const;  // of the coarse ones, over all ranks
+
+  // A cycle approximates the z of A z = r, from zero. It comes in two halves, each of which shares
+  // its trip through the finest level with the caller's loops. Those `before` may still read the
+  // old z, and write r. `unit` brings r to a size whose squares cannot overflow.
+  void begin(const Chain& before, double* z, const Field& r);
+  void finish(double* z, const Field& r, double unit, const Chain& after);
 
   // No aggregate crosses a closed face, so the levels tell which cells are connected. This spoils a
   // cycle that has begun.
@@ -43,7 +49,11 @@ class Hierarchy final : public MultigridCycle, public Connectivity {
   std::deque<Coarse> coarse_;  // which never moves them
 };
 
-// Both of these take every coarse cell to have one unknown, which is so unless k is rough.
+// Refuses tiles whose unknowns could not be numbered.
+void require_room_for(const Decomposition& tiles);
+
+// Both of these know how the cells are stretched, but not how rough k is. The first leaves room for
+// roughness where k comes from data.
 Footprint footprint_of_levels(const SolverShape& shape);
 void count_cycle(const Geometry& geometry, IterationWork& work);
 

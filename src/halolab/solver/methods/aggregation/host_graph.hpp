@@ -1,65 +1,82 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <vector>
+#include <algorithm>
+#include <span>
 
-#include "halolab/exchange/peer_messages.hpp"
-#include "halolab/solver/methods/aggregation/aggregates.hpp"
-#include "halolab/solver/methods/aggregation/numbering.hpp"
+#include "halolab/solver/methods/aggregation/border.hpp"
 
 namespace halolab::aggregation {
 
-// Unknowns whose values travel between this rank and others, one message after another.
-struct Shipment {
-  std::vector<PeerMessages::Message> messages;
-  std::vector<int> unknowns;
-};
-
-// The ends of a listed link, as they are on any rank.
-struct LinkEnds {
-  int own_member;
-  int far_member;
-  signed char step_x;
-  signed char step_y;
-};
-
-// An aggregation level as it is made, before it goes to the device.
+// A level's operator on the host, where the next level is made from it. The finest level is one
+// too, without further unknowns or listed links.
 struct HostGraph {
   Decomposition tiles;
   std::int64_t total_unknowns;  // of all ranks
-  std::shared_ptr<ListExchanger> exchanger;
+  int reach;                    // no link leads more cells away, along x or y
+  Patches patches;              // within which its unknowns may merge across blocks
   Numbering numbering;
-  int vector_size = 0;
+  Border border;
 
-  // As in a Graph.
-  HostArray<int> first_link{};
+  // As in a Graph. An array that would hold nothing but zeros may be empty.
   HostArray<double> west{};
   HostArray<double> south{};
   HostArray<double> sink{};
   HostArray<double> weight{};
-  HostArray<LinkGroup> links{};
-  std::vector<LinkEnds> link_ends{};  // for each slot of each group
+  HostArray<LinkPair> links{};
+  HostArray<int> first_link{};  // by place, and one more
+  // Faces that lead out of this are walls. Below the finest level, those have become sinks.
+  Box domain{unbounded, unbounded};
 
-  HostArray<int> parents_of_children{};
-  Shipment exported{};               // their children are here
-  Shipment imported{};               // their children are elsewhere
-  std::vector<int> restricted_to{};  // the imported ones again, but each only from its maker
+  const CellOrder& order() const { return numbering.order(); }
+  const Box& tile() const { return order().tile(); }
+  SinklessGrid faces() const { return {west.data(), south.data()}; }
+  double sink_of(int unknown) const { return sink.size() > 0 ? sink(unknown) : 0.0; }
+  Range links_at(const Range& places) const {
+    if (links.size() == 0) return {};
+    return {first_link(places.begin), first_link(places.end)};
+  }
 
-  Stencil first_unknown_of(int i, int j) const {
-    const CellOrder& order = numbering.order;
-    const int n = order.place_of(i, j);
-    return {west(n), west(order.place_of(i + 1, j)), south(n), south(order.place_of(i, j + 1)),
-            sink(n)};
+  // Of the tile's unknowns, so that the sum over all ranks has each link twice.
+  std::int64_t count_links() const {
+    std::int64_t count = 0;
+    for (const Colour colour : both_colours) {
+      for (int j = tile().y.begin; j < tile().y.end; ++j) {
+        const Range row = order().places_in({tile().x, {j, j + 1}}, colour);
+        const auto open_faces = [&](const HostArray<double>& couplings) {
+          return std::count_if(couplings.data() + row.begin, couplings.data() + row.end,
+                               [](double coupling) { return coupling > 0; });
+        };
+        count += 2 * (open_faces(west) + open_faces(south));
+      }
+    }
+    for (const LinkPair& pair : std::span(links.data(), links.size()))
+      count += pair.coupling[1] > 0 ? 2 : 1;
+    return count;
+  }
+
+  // Calls `use` with the right kind of grid.
+  template <class Use>
+  void visit_grid(const Use& use) const {
+    sink.size() > 0 ? use(GridWithSinks{faces(), sink.data()}) : use(faces());
+  }
+
+  // Calls `visit(own unknown, far unknown, step, coupling)` for the links of a cell's unknowns.
+  template <class Visit>
+  [[gnu::always_inline]] void visit_links(const Site& at, const Visit& visit) const {
+    const Stencil a = faces()(at);
+    visit(at.own, at.west, Offset{-1, 0}, a.west);
+    visit(at.own, at.east, Offset{1, 0}, a.east);
+    visit(at.own, at.south, Offset{0, -1}, a.south);
+    visit(at.own, at.north, Offset{0, 1}, a.north);
+    const Range listed = links_at({at.own, at.own + 1});
+    for (int n = listed.begin; n < listed.end; ++n) {
+      const LinkPair& pair = links(n);
+      for (int each = 0; each < (pair.coupling[1] > 0 ? 2 : 1); ++each) {
+        visit(pair.own, pair.far[each], Offset{pair.step[each].x, pair.step[each].y},
+              pair.coupling[each]);
+      }
+    }
   }
 };
-
-// Gives the aggregates of a cell of the tile. It is called from several threads.
-using AggregatesOf = std::function<void(int i, int j, Aggregates&)>;
-
-// Collective. Fills in the operator of a graph that has its numbering. `inverse_diagonals` has
-// 1 / D for each unknown, ghosts too, where D is the sum of its children's diagonals.
-void write_operator(HostGraph& graph, const double* inverse_diagonals,
-                    const AggregatesOf& aggregates_of);
 
 }  // namespace halolab::aggregation

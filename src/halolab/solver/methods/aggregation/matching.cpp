@@ -6,12 +6,12 @@
 
 namespace halolab::aggregation {
 
-void Matching::start(int unknowns) {
-  groups_.assign(unknowns, {});
+void Matching::start() {
+  groups_.clear();
   pairs_.clear();
 }
 
-void Matching::merge(std::vector<double>& diagonals) {
+std::span<const double> Matching::merge() {
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
     // Smoothing alone settles an unknown that its sink dominates, and one without links.
@@ -25,13 +25,23 @@ void Matching::merge(std::vector<double>& diagonals) {
   });
   while (merge_strongest_pairs()) contract_pairs();
 
-  int count = 0;
+  const auto is_root = [&](int n) {
+    return aggregate_of(n) != no_aggregate && groups_[n].into == n;
+  };
+  int largest = no_aggregate;
+  for (int n = 0; n < std::ssize(groups_); ++n) {
+    if (is_root(n) && (largest == no_aggregate || groups_[n].size > groups_[largest].size))
+      largest = n;
+  }
+  if (largest == no_aggregate) return {};
+  diagonals_.assign(1, groups_[largest].diagonal);
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
-    if (group.aggregate != no_aggregate)
-      group.aggregate = group.into == n ? count++ : aggregate_of(group.into);
-    if (group.aggregate != no_aggregate && group.into == n) diagonals.push_back(group.diagonal);
+    if (group.aggregate == no_aggregate || n == largest) continue;
+    group.aggregate = is_root(n) ? static_cast<int>(diagonals_.size()) : aggregate_of(group.into);
+    if (is_root(n)) diagonals_.push_back(group.diagonal);
   }
+  return diagonals_;
 }
 
 bool Matching::merge_strongest_pairs() {
@@ -51,6 +61,7 @@ bool Matching::merge_strongest_pairs() {
     Group& second = groups_[pair.second];
     if (first.taken || second.taken) continue;
     first.diagonal += second.diagonal;
+    first.size += second.size;
     first.inverse = 1 / first.diagonal;
     second.into = pair.first;
     merged = first.taken = second.taken = true;

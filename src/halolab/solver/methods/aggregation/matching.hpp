@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace halolab::aggregation {
@@ -23,16 +24,19 @@ class Matching {
 
   // The block's unknowns count from zero. Each adds all of its own links.
   static constexpr int outside = -1;
-  void start(int unknowns);
+  void start();
+  int add_unknown(double sink) {
+    groups_.push_back({.diagonal = sink});
+    return static_cast<int>(groups_.size()) - 1;
+  }
   void add_sink(int unknown, double sink) { groups_[unknown].diagonal += sink; }
   void add_link(int unknown, int far, double coupling) {
     groups_[unknown].coupled += coupling;
     if (unknown < far && coupling > 0) pairs_.push_back({unknown, far, coupling});
   }
 
-  // Appends each aggregate's sum of diagonals. They are numbered in the order of their first
-  // unknowns.
-  void merge(std::vector<double>& diagonals);
+  // Returns each aggregate's sum of diagonals. The one with the most unknowns comes first.
+  std::span<const double> merge();
   int aggregate_of(int unknown) const { return groups_[unknown].aggregate; }
 
  private:
@@ -42,6 +46,7 @@ class Matching {
     double inverse = 0.0;
     int into = 0;  // itself, until it has merged
     int aggregate = 0;
+    int size = 1;
     bool taken = false;
   };
   struct Pair {
@@ -57,6 +62,7 @@ class Matching {
   double least_strength_;
   std::vector<Group> groups_;
   std::vector<Pair> pairs_;
+  std::vector<double> diagonals_;
 };
 
 }  // namespace halolab::aggregation

@@ -2,45 +2,26 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace halolab::aggregation {
 
-Lists Numbering::edge_lengths(const Box& tile, const CellTable<int>& counts) {
-  const auto along = [&](Side edge) {
-    int unknowns = 0;
-    visit_cells(rim(tile, edge, 1), [&](int i, int j) { unknowns += std::max(counts(i, j), 1); });
-    return unknowns;
-  };
-  return {std::max(along(Side::left), along(Side::right)),
-          std::max(along(Side::bottom), along(Side::top))};
+Numbering::Numbering(const CellOrder& order, HostArray<int> further)
+    : order_(order), first_further_(std::move(further)) {
+  int* const first = first_further_.data();
+  std::exclusive_scan(first, first + order.places() + 1, first, order.places());
+  if (size() == order.places()) first_further_ = {};
 }
 
-Numbering::Numbering(const Box& tile, const CellTable<int>& counts, ListExchanger& exchanger)
-    : order{tile},
-      first_further_unknown(make_array<int>("further unknowns", order.places() + 1, 0)) {
-  int* const further = first_further_unknown.data();
-  visit_cells(tile,
-              [&](int i, int j) { further[order.place_of(i, j)] = std::max(counts(i, j) - 1, 0); });
-
-  ListExchanger::Values ours;
-  for (const Side edge : edges) {
-    visit_cells(rim(tile, edge, 1),
-                [&](int i, int j) { ours[edge].push_back(further[order.place_of(i, j)]); });
+HostArray<int> Numbering::further_counts(const CellOrder& order, const CellTable<int>& counts) {
+  HostArray<int> further = make_array<int>("further unknowns", order.places() + 1, 0);
+  for (const Colour colour : both_colours) {
+    visit_sites(order, order.tile(), colour,
+                [out = further.data(), count = counts.cells()](const Site& at) {
+                  out[at.own] = std::max(count(at.i, at.j) - 1, 0);
+                });
   }
-  const ListExchanger::Values theirs = exchanger.exchanged(ours);
-  for (const Side edge : edges) {
-    if (!exchanger.has_neighbour(edge)) continue;
-    auto count = theirs[edge].begin();
-    visit_cells(ghosts(tile, edge, 1),
-                [&](int i, int j) { further[order.place_of(i, j)] = static_cast<int>(*count++); });
-  }
-  std::exclusive_scan(further, further + order.places() + 1, further, order.places());
-
-  for (const Side edge : edges) {
-    if (!exchanger.has_neighbour(edge)) continue;
-    edge_unknowns[edge] = unknowns_in(rim(tile, edge, 1));
-    ghost_unknowns[edge] = unknowns_in(ghosts(tile, edge, 1));
-  }
+  return further;
 }
 
 std::vector<int> Numbering::unknowns_in(const Box& cells) const {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "halolab/exchange/peer_messages.hpp"
-#include "halolab/solver/methods/aggregation/blocks.hpp"
 
 namespace halolab::aggregation {
 namespace {
@@ -50,15 +49,26 @@ Messages send_with_sizes(const mpi::Communicator& comm, const Routes& routes,
   return received;
 }
 
+double unknowns_a_block(const Decomposition& fine, std::int64_t unknowns) {
+  return static_cast<double>(unknowns) / static_cast<double>(blocks_touching(fine.box()).cells());
+}
+
 }  // namespace
 
-Decomposition coarse_tiles(const Decomposition& fine, std::int64_t unknowns) {
-  const Partition x = fine.x.halved().with_whole_pairs();
-  const Partition y = fine.y.halved().with_whole_pairs();
-  const double unknowns_a_cell = static_cast<double>(unknowns) / x.cells() / y.cells();
-  const int width = std::max(
-      static_cast<int>(std::lround(narrowest_tile / std::sqrt(std::max(unknowns_a_cell, 1.0)))), 2);
-  return {x.merged(width), y.merged(width), fine.rank_map};
+Patches patches_below(const Decomposition& fine, std::int64_t unknowns) {
+  const double density = unknowns_a_block(fine, unknowns);
+  return {density <= 2 ? 8 : density <= 8 ? 4 : density <= 32 ? 2 : 1};
+}
+
+Decomposition coarse_tiles(const Decomposition& fine, std::int64_t unknowns, Patches patches,
+                           int reach) {
+  const double worthwhile =
+      narrowest_tile / std::sqrt(std::max(unknowns_a_block(fine, unknowns), 1.0));
+  const int width = std::max({static_cast<int>(std::lround(worthwhile)), reach, 2});
+  const auto along = [&](const Partition& cut) {
+    return cut.halved().with_cuts_at(2 * patches.blocks, 2 * patches.first_block()).merged(width);
+  };
+  return {along(fine.x), along(fine.y), fine.rank_map};
 }
 
 Routes::Routes(const Decomposition& fine, const Decomposition& coarse, int rank) {

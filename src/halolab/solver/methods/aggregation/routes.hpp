@@ -5,14 +5,18 @@
 
 #include "halolab/mesh/decomposition.hpp"
 #include "halolab/mpi/communicator.hpp"
+#include "halolab/solver/methods/aggregation/blocks.hpp"
 
 // Which ranks have which cells of a coarse level.
 namespace halolab::aggregation {
 
-// The tiles of the level below `fine`, which has so many unknowns. They start on even cells, so
-// that none of their own blocks is parted, and they merge once they have too few unknowns to be
-// worth it.
-Decomposition coarse_tiles(const Decomposition& fine, std::int64_t unknowns);
+// These are for the level below `fine`, which has so many unknowns. The more of them a cell has,
+// the smaller the patches, since no tile is narrower than a patch.
+Patches patches_below(const Decomposition& fine, std::int64_t unknowns);
+// The tiles part no patch, are as wide as the links' reach, and merge once they have too few
+// unknowns to be worth it.
+Decomposition coarse_tiles(const Decomposition& fine, std::int64_t unknowns, Patches patches = {},
+                           int reach = 1);
 
 // Coarse cells that one rank has the children of, and another works on.
 struct Route {

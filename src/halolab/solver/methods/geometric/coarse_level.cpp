@@ -67,8 +67,8 @@ CoarseLevel::CoarseLevel(Level& fine, const Medium& medium)
   const bool halves_both = transfer_.x.halves && transfer_.y.halves;
   transfer_.prolongation_rings = halves_both ? 2 * halo - 2 : std::min(halo, 2 * halo - 2);
   const Decomposition& tiles = fine.tiles();
-  const bool parted = (transfer_.x.halves && tiles.x != tiles.x.with_whole_pairs()) ||
-                      (transfer_.y.halves && tiles.y != tiles.y.with_whole_pairs());
+  const bool parted = (transfer_.x.halves && tiles.x != tiles.x.with_cuts_at(2)) ||
+                      (transfer_.y.halves && tiles.y != tiles.y.with_cuts_at(2));
   transfer_.restriction_rings = parted ? 1 : 0;
 
   if (!level_.tile().empty()) level_.set_operator({level_.geometry(), tile, halo, medium});

@@ -52,17 +52,12 @@ void GeometricHierarchy::full_cycle(int depth, System& system) {
   visit(depth, system, Visit::up);
 }
 
-void GeometricHierarchy::begin(const Chain& before, Field&, const Field&) {
-  run_chain(finest_, Work::vectors, before);
-}
-
-void GeometricHierarchy::finish(Field& z, const Field& r, double, const Chain& after) {
+void GeometricHierarchy::precondition(Field& z, const Field& r) {
   System correction{
       .u = z, .spare = finest_system_.spare, .b = r, .u_is_zero = true, .b_lacks_halo = true};
   v_cycle(0, correction);
   finest_system_.spare = correction.spare;
   z = correction.u;
-  run_chain(finest_, Work::vectors, after);
 }
 
 mpi::Located GeometricHierarchy::restrict_residual() {

@@ -12,15 +12,14 @@ namespace halolab {
 // Geometric multigrid, for a uniform operator: the levels below the finest, and the cycles. Each
 // visit to a level is one call of the pipeline, and so one pass over its memory if the halo is wide
 // enough.
-class GeometricHierarchy final : public MultigridCycle {
+class GeometricHierarchy {
  public:
   // Collective.
   GeometricHierarchy(Level& finest, System& system);
 
-  // A V-cycle, which borrows the system's spare. Its passes have wide halos, and share no trip.
-  void begin(const Chain& before, Field& z, const Field& r) override;
-  void finish(Field& z, const Field& r, double unit, const Chain& after) override;
-  std::vector<TimedLevel*> coarse_levels() override;
+  // A V-cycle on A z = r, from zero. It borrows the system's spare, so z may move to other memory.
+  void precondition(Field& z, const Field& r);
+  std::vector<TimedLevel*> coarse_levels();
 
   // Multigrid proper fuses the way up in one cycle with the way down in the next, so its cycles
   // begin and end with the residual restricted. Both return this rank's largest residual.

@@ -100,7 +100,7 @@ class PlainCg final : public KrylovIteration {
 
   void step() {
     choose_direction();
-    level_.op().visit([&](const auto& a) {
+    level_.op().visit_in_rows([&](const auto& a) {
       level_.timed(Work::vectors, [&] {
         curvature_ = curvature_along(level_, a, p_.cells(), unit_, curvature_.largest_term);
       });
