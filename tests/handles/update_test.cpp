@@ -1,4 +1,5 @@
 // What Solver::update asks of Kokkos and of MPI, and what it leaves when it fails.
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -113,7 +114,8 @@ TEST_F(Update, ThatRunsOutOfMemoryLeavesTheModel) {
     events.fail_after = "halolab::field::coupling";
     EXPECT_THROW(solver.update(drop_at(alone, 1)), std::bad_alloc);
   }
-  EXPECT_THROW(solver.flows(), Error);
+  EXPECT_THAT([&] { solver.flows(); },
+              ::testing::ThrowsMessage<Error>(::testing::HasSubstr("the last update failed")));
   expect_bits_of_new_solver(solver, alone, drop_at(alone, 0));
 }
 

@@ -35,7 +35,8 @@ void RenewableSession::set_up(const std::function<Statement()>& read) {
 }
 
 Session& RenewableSession::get() const {
-  if (!session_) throw Error(Fault::input, "there is no solve to ask about");
+  if (!session_)
+    throw Error(Fault::input, "the last update failed; solve or update to set the solver up again");
   return *session_;
 }
 
