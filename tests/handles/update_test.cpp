@@ -119,5 +119,55 @@ TEST_F(Update, ThatRunsOutOfMemoryLeavesTheModel) {
   expect_bits_of_new_solver(solver, alone, drop_at(alone, 0));
 }
 
+// Thin layers of great contrast merge slowly, so their coarse levels stay on more ranks.
+Model layers_at(const Domain& domain, int step) {
+  return {.coefficient = array_of(domain, 0, [&](int i, int j) {
+            return (i + step) % 2 == 0 || j % 32 == 0 ? 1e-6 : 1.0;
+          })};
+}
+
+class UpdateInMode : public ::testing::TestWithParam<Mode> {
+ protected:
+  Solver solver_of(const Model& model) const { return {domain_, model, {}, GetParam()}; }
+
+  const Domain domain_{world().get(), {{384}, {32}}};
+};
+
+TEST_P(UpdateInMode, MakesNoCommunicatorOnceItHasMetTheCoarseTiles) {
+  const auto model_at = [&](int step) {
+    return step % 2 == 0 ? drop_at(domain_, 22 + step) : layers_at(domain_, step / 2);
+  };
+  const testing::HandleCounts before = testing::handles_alive();
+  {
+    Solver solver = solver_of(model_at(0));
+    const int at_first = testing::handles_created().communicators;
+    solver.update(model_at(1));
+    if (on_host && world().size() == 4) {
+      EXPECT_TRUE(world().any(testing::handles_created().communicators > at_first))
+          << "the layers should put a level on other ranks than the drop does";
+    }
+    for (int step = 2; step < 4; ++step) {
+      const int communicators = testing::handles_created().communicators;
+      solver.update(model_at(step));
+      EXPECT_EQ(testing::handles_created().communicators, communicators) << step;
+      expect_bits_of_new_solver(solver, domain_, model_at(step));
+    }
+  }
+  EXPECT_EQ(testing::handles_alive(), before);
+}
+
+TEST_P(UpdateInMode, ThatRunsOutOfMemoryLeavesTheModel) {
+  Solver solver = solver_of(layers_at(domain_, 0));
+  {
+    KokkosEvents events;
+    events.fail_after = "halolab::field::coupling";
+    EXPECT_ANY_THROW(solver.update(layers_at(domain_, 1)));
+  }
+  expect_bits_of_new_solver(solver, domain_, layers_at(domain_, 0));
+}
+
+INSTANTIATE_TEST_SUITE_P(Collective, UpdateInMode,
+                         ::testing::Values(Mode::neighbor, Mode::rma, Mode::shared));
+
 }  // namespace
 }  // namespace halolab

@@ -20,11 +20,12 @@ std::optional<int> NodeRanks::translate(int rank) const {
   return translated == MPI_UNDEFINED ? std::nullopt : std::optional(translated);
 }
 
-SharedMemory::SharedMemory(NodeRanks ranks, std::size_t own_bytes) : window_(std::move(ranks)) {
+SharedMemory::SharedMemory(std::shared_ptr<const NodeRanks> ranks, std::size_t own_bytes)
+    : window_(std::move(ranks)) {
   const InCall in_call("MPI_Win_allocate_shared");
   const auto bytes = static_cast<MPI_Aint>((own_bytes / line_bytes + 2) * line_bytes);
   void* own = nullptr;
-  check(MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, window_.support().get(), &own,
+  check(MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, window_.support()->get(), &own,
                                 window_.out()));
   check(MPI_Win_set_errhandler(window_.get(), MPI_ERRORS_RETURN));
   // MPI_Win_sync needs an epoch. Nobody locks in earnest, so this one waits for nothing.
@@ -41,7 +42,7 @@ std::byte* SharedMemory::segment_of(int rank) const {
   MPI_Aint bytes = 0;
   int unit = 0;
   void* start = nullptr;
-  check(MPI_Win_shared_query(window_.get(), window_.support().translate(rank).value(), &bytes,
+  check(MPI_Win_shared_query(window_.get(), window_.support()->translate(rank).value(), &bytes,
                              &unit, &start));
   auto room = static_cast<std::size_t>(bytes);
   return static_cast<std::byte*>(std::align(line_bytes, 1, start, room));
@@ -50,7 +51,7 @@ std::byte* SharedMemory::segment_of(int rank) const {
 void SharedMemory::barrier(const Communicator& waits_like) const {
   const InCall in_call("MPI_Barrier");
   sync();
-  waits_like.start_and_wait(MPI_Ibarrier, window_.support().get());
+  waits_like.start_and_wait(MPI_Ibarrier, window_.support()->get());
   sync();
 }
 

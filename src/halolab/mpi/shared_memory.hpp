@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 
 #include "halolab/mpi/communicator.hpp"
@@ -28,12 +29,12 @@ class NodeRanks {
 class SharedMemory {
  public:
   // Collective over those ranks, as is destruction.
-  SharedMemory(NodeRanks ranks, std::size_t own_bytes);
+  SharedMemory(std::shared_ptr<const NodeRanks> ranks, std::size_t own_bytes);
   SharedMemory(const SharedMemory&) = delete;
   SharedMemory& operator=(const SharedMemory&) = delete;
   ~SharedMemory();
 
-  const NodeRanks& ranks() const { return window_.support(); }
+  const NodeRanks& ranks() const { return *window_.support(); }
   // The rank is that in the whole communicator. A segment starts on a cache line.
   std::byte* segment_of(int rank) const;
   // MPI's memory barrier. Its rules ask for one after stores that others are to see, and for one
@@ -48,7 +49,7 @@ class SharedMemory {
   static constexpr std::size_t line_bytes = 128;  // some processors fetch lines of 64 in pairs
 
  private:
-  OwnedWindow<NodeRanks> window_;
+  OwnedWindow<std::shared_ptr<const NodeRanks>> window_;
 };
 
 }  // namespace halolab::mpi

@@ -30,6 +30,7 @@ void RenewableSession::set_up(const std::function<Statement()>& read) {
     problem.source = make_unset_field("f", problem.tile, distribution.halo);
     problem.u = make_unset_field("u", problem.tile, distribution.halo);
   }
+  const KeptCommunicators::Scope keep(communicators_);
   session_ = std::make_unique<Session>(comm_, distribution, std::move(problem), options);
   needs_same_arrays ? spares_.release_idle() : spares_.release_spare();
 }

@@ -3,12 +3,13 @@
 #include <functional>
 #include <memory>
 
+#include "halolab/exchange/kept_communicators.hpp"
 #include "halolab/field/spare_arrays.hpp"
 #include "halolab/session/session.hpp"
 
 namespace halolab {
 
-// A library's session, which can be set up again in the memory of the last one.
+// A library's session, which can be set up again with the memory and communicators of the last one.
 class RenewableSession {
  public:
   struct Statement {
@@ -30,6 +31,7 @@ class RenewableSession {
  private:
   const mpi::Communicator& comm_;
   SpareArrays spares_;
+  KeptCommunicators communicators_;
   std::unique_ptr<Session> session_;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "halolab/exchange/kept_communicators.hpp"
 #include "halolab/exchange/links.hpp"
 #include "halolab/mpi/communicator.hpp"
 
@@ -37,5 +40,12 @@ class LinkedRanks {
   bool includes_own_;
   mpi::Comm split_;
 };
+
+// Collective.
+inline std::shared_ptr<const LinkedRanks> linked_ranks(const mpi::Communicator& comm,
+                                                       const Pattern& pattern) {
+  return KeptCommunicators::kept_or_new<LinkedRanks>(pattern,
+                                                     [&] { return LinkedRanks(comm, pattern); });
+}
 
 }  // namespace halolab

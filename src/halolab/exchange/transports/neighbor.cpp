@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <vector>
 
+#include "halolab/exchange/kept_communicators.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/exchange/transports/linked_ranks.hpp"
 
@@ -46,17 +48,12 @@ ExchangeOptions with_one_base(ExchangeOptions options) {
 // halos. Here a peer has one edge, which carries the messages of all its sides.
 class NeighborTransport final : public Transport {
  public:
-  NeighborTransport(const mpi::Communicator& comm, const Links& links, const LinkedRanks& ranks)
-      : comm_(comm), first_side_(links.begin()->side) {
+  NeighborTransport(const mpi::Communicator& comm, const Pattern& pattern, const LinkedRanks& ranks)
+      : comm_(comm) {
+    const Links links(pattern, comm.rank());
+    first_side_ = links.begin()->side;
     for (const Link& link : links) sides_of_peers_[link.peer].push_back(link.side);
-    std::vector<int> peers;
-    for (const auto& entry : sides_of_peers_) peers.push_back(ranks.translate(entry.first));
-    const int degree = static_cast<int>(peers.size());
-    const std::vector<int> weights(peers.size(), 1);
-    const mpi::InCall in_call("MPI_Dist_graph_create_adjacent");
-    mpi::check(MPI_Dist_graph_create_adjacent(ranks.get(), degree, peers.data(), weights.data(),
-                                              degree, peers.data(), weights.data(), MPI_INFO_NULL,
-                                              /*reorder=*/0, graph_.out()));
+    graph_ = KeptCommunicators::kept_or_new<mpi::Comm>(pattern, [&] { return new_graph(ranks); });
   }
 
   void start(const Messages& messages, DelayLine& delays) override {
@@ -66,10 +63,23 @@ class NeighborTransport final : public Transport {
     comm_.collective("MPI_Neighbor_alltoallw", MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw,
                      messages.out[first_side_].data, sends_.counts.data(), sends_.offsets.data(),
                      sends_.types.data(), messages.in[first_side_].data, receives_.counts.data(),
-                     receives_.offsets.data(), receives_.types.data(), graph_.get());
+                     receives_.offsets.data(), receives_.types.data(), graph_->get());
   }
 
  private:
+  mpi::Comm new_graph(const LinkedRanks& ranks) const {
+    std::vector<int> peers;
+    for (const auto& entry : sides_of_peers_) peers.push_back(ranks.translate(entry.first));
+    const int degree = static_cast<int>(peers.size());
+    const std::vector<int> weights(peers.size(), 1);
+    mpi::Comm graph;
+    const mpi::InCall in_call("MPI_Dist_graph_create_adjacent");
+    mpi::check(MPI_Dist_graph_create_adjacent(ranks.get(), degree, peers.data(), weights.data(),
+                                              degree, peers.data(), weights.data(), MPI_INFO_NULL,
+                                              /*reorder=*/0, graph.out()));
+    return graph;
+  }
+
   // Both ends put a peer's messages in the order of their tags. A collective's lengths must agree,
   // so each message is as long as its receiver has room for.
   void describe(const Messages& messages) {
@@ -94,14 +104,14 @@ class NeighborTransport final : public Transport {
   std::map<int, std::vector<Side>> sides_of_peers_;
   PeerBlocks sends_;
   PeerBlocks receives_;
-  mpi::Comm graph_;
+  std::shared_ptr<const mpi::Comm> graph_;
 };
 
 std::unique_ptr<Transport> make_neighbor_transport(const mpi::Communicator& comm,
                                                    const Pattern& pattern, const ExchangeOptions&) {
-  const LinkedRanks ranks(comm, pattern);
-  if (!ranks.includes_own()) return nullptr;
-  return std::make_unique<NeighborTransport>(comm, Links(pattern, comm.rank()), ranks);
+  const auto ranks = linked_ranks(comm, pattern);
+  if (!ranks->includes_own()) return nullptr;
+  return std::make_unique<NeighborTransport>(comm, pattern, *ranks);
 }
 
 std::string neighbor_calls(const ModeSpec&, mpi::Waiting waiting) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <set>
 #include <utility>
 #include <vector>
@@ -25,10 +26,10 @@ class Inbox {
  public:
   // Collective. The bytes are whole cache lines: MPICH 4.0 misplaces puts when a window of the node
   // has an odd length.
-  Inbox(LinkedRanks ranks, MPI_Aint bytes)
+  Inbox(std::shared_ptr<const LinkedRanks> ranks, MPI_Aint bytes)
       : window_({std::move(ranks), MessageBuffer(on_host ? 0 : bytes, /*beside_fields=*/false)}),
         data_(window_.support().buffer.data()) {
-    MPI_Comm comm = window_.support().ranks.get();
+    MPI_Comm comm = window_.support().ranks->get();
     if constexpr (on_host) {  // memory that MPI allocates can be shared within a node
       const mpi::InCall in_call("MPI_Win_allocate");
       mpi::check(MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm, &data_, window_.out()));
@@ -41,12 +42,12 @@ class Inbox {
   }
 
   std::byte* data() const { return data_; }
-  const LinkedRanks& ranks() const { return window_.support().ranks; }
+  const LinkedRanks& ranks() const { return *window_.support().ranks; }
   MPI_Win window() const { return window_.get(); }
 
  private:
   struct Support {
-    LinkedRanks ranks;
+    std::shared_ptr<const LinkedRanks> ranks;
     MessageBuffer buffer;
   };
 
@@ -68,7 +69,8 @@ mpi::Group group_of_peers(const Links& links, const LinkedRanks& ranks) {
 
 class RmaTransport final : public Transport {
  public:
-  RmaTransport(const mpi::Communicator& comm, const Pattern& pattern, LinkedRanks ranks)
+  RmaTransport(const mpi::Communicator& comm, const Pattern& pattern,
+               std::shared_ptr<const LinkedRanks> ranks)
       : comm_(comm),
         links_(pattern, comm.rank()),
         inbox_(std::move(ranks), links_.room()),
@@ -167,8 +169,8 @@ class RmaTransport final : public Transport {
 
 std::unique_ptr<Transport> make_rma_transport(const mpi::Communicator& comm, const Pattern& pattern,
                                               const ExchangeOptions&) {
-  LinkedRanks ranks(comm, pattern);
-  if (!ranks.includes_own()) return nullptr;
+  auto ranks = linked_ranks(comm, pattern);
+  if (!ranks->includes_own()) return nullptr;
   return std::make_unique<RmaTransport>(comm, pattern, std::move(ranks));
 }
 

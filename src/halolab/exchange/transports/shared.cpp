@@ -8,9 +8,11 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
+#include "halolab/exchange/kept_communicators.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "halolab/field/field.hpp"
 #include "halolab/mpi/shared_memory.hpp"
@@ -62,9 +64,9 @@ ExchangeOptions overlapping(ExchangeOptions options) {
 class SharedTransport final : public Transport {
  public:
   SharedTransport(const mpi::Communicator& comm, const Pattern& pattern,
-                  const ExchangeOptions& options, mpi::NodeRanks node)
+                  const ExchangeOptions& options, std::shared_ptr<const mpi::NodeRanks> node)
       : comm_(comm),
-        boxed_(links_by(Route::box, node, pattern, comm.rank())),
+        boxed_(links_by(Route::box, *node, pattern, comm.rank())),
         memory_(std::move(node), Segment::bytes(boxed_)),
         own_{memory_.segment_of(comm.rank())},
         by_mpi_(make_executor(comm, links_by(Route::message, memory_.ranks(), pattern, comm.rank()),
@@ -139,7 +141,8 @@ std::unique_ptr<Transport> make_shared_transport(const mpi::Communicator& comm,
   // A GPU's kernels cannot reach a window of shared memory.
   if (!on_host) return point_to_point.make(comm, pattern, options);
   const bool has_tile = pattern.decomposition.index(comm.rank()).has_value();
-  mpi::NodeRanks node(comm, has_tile);
+  auto node = KeptCommunicators::kept_or_new<mpi::NodeRanks>(
+      pattern, [&] { return mpi::NodeRanks(comm, has_tile); });
   if (!has_tile) return nullptr;
   return std::make_unique<SharedTransport>(comm, pattern, options, std::move(node));
 }
