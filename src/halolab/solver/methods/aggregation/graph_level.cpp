@@ -131,15 +131,15 @@ void GraphLevel::exchange_u() {
   timed(Work::exchange, [&] { border_.fill_ghosts(u()); });
 }
 
-// A GPU's boxes are whole tiles, and so one run, with the ghosts between its rows. Those have no
-// weight, sink or link.
+// Whole rows are one run if no ghost between them has unknowns. A GPU, whose boxes are whole tiles,
+// takes the ghosts along: they have no weight, sink or link.
 template <class Use>
 void GraphLevel::visit_runs(const Box& box, Colour colour, const Use& use) const {
   if (box.empty()) return;
-  if (!on_host || (box.x == tile().x && tiles().x.sides_with_neighbours() == 0))
-    return use(graph_.order.places_in(box, colour));
-  for (int j = box.y.begin; j < box.y.end; ++j)
-    use(graph_.order.places_in({box.x, {j, j + 1}}, colour));
+  const bool is_one_run = !on_host || (box.x == tile().x && tiles().x.sides_with_neighbours() == 0);
+  const int rows = is_one_run ? box.y.size() : 1;
+  for (int j = box.y.begin; j < box.y.end; j += rows)
+    use(graph_.order.places_in({box.x, {j, j + rows}}, colour));
 }
 
 template <class Body>
