@@ -66,7 +66,8 @@ def test_a_restart_with_other_values_on_the_faces_gives_their_answer(halolab):
     resumed = halolab.report("run", "case.toml", "--restart",
                              settings={**settings, "regions.lake.value": second})
     assert resumed["restarted_at"] > 0
-    assert resumed["flows"]["lake"] == pytest.approx(-0.1875 / (0.25 + 0.5e9), rel=1e-6, abs=0)
+    # The goal is 1e-6 of the total flow, which counts this one on its way in and on its way out.
+    assert resumed["flows"]["lake"] == pytest.approx(-0.1875 / (0.25 + 0.5e9), rel=2e-6, abs=0)
 
 
 def test_plates_that_touch_are_refused_by_name_and_nothing_is_written(halolab):
