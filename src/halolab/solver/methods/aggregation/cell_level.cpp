@@ -26,7 +26,7 @@ void start_cells(Grid grid, const CellOrder& order, double omega, const Box& box
       KOKKOS_LAMBDA(const Site& at) { z[at.own] = 0.0; });
 }
 
-// Dividing costs less than reading stored weights would.
+// It divides, to spare the memory of stored weights.
 template <class Grid>
 void relax_cells(Grid grid, const CellOrder& order, double omega, const Box& box, Colour colour,
                  double* z, Cells r) {

@@ -40,8 +40,8 @@ Footprint links_of(const Box& tile, double further) {
          Footprint::of_fields(places + further) + Footprint::of_fields(places * int_size, 2);
 }
 
-// Independent random cells, the roughest medium there is, take 29 bytes a cell more than a smooth
-// one. With this much, the estimate is within a fifth of both.
+// Random cells over six decades take 29 bytes a cell more than a smooth medium. With this much, the
+// estimate is within a fifth of both.
 constexpr double bytes_a_cell_for_roughness = 16;
 
 // As in a grid, where a cell has four.
@@ -71,7 +71,7 @@ Footprint footprint_of_levels(const SolverShape& shape) {
 
 void count_cycle(const Geometry& geometry, IterationWork& work) {
   constexpr int exchanges_a_visit = 2 * half_sweeps;
-  WorkCounter(geometry, work.levels.front()).chains(exchanges_a_visit, 1, 16);
+  WorkCounter(geometry, work.levels.front()).chains(exchanges_a_visit, 1, 10);
   KrylovLevels krylov_levels(geometry.box().cells());
   Distribution spread = work.levels.front().distribution;
   spread.halo = 1;
@@ -90,7 +90,7 @@ void count_cycle(const Geometry& geometry, IterationWork& work) {
     if (krylov) visits *= 2;
     WorkCounter(geometry, work.add_level(spread, Ghosts::without_corners))
         .chains(shared ? visits * (exchanges_a_visit + (krylov ? 1 : 0)) : 0, 3 * visits * density,
-                20 * visits * density);
+                14 * visits * density);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace halolab::aggregation {
 
 // Restriction to a level, and prolongation from it. `Values` give the finer level's first unknowns
-// by pair, parity and row.
+// by pair, parity and row, and `which` is the set of each block's cells that take part.
 class Transfer {
  public:
   explicit Transfer(const Lineage& lineage);
