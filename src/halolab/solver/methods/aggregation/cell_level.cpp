@@ -76,6 +76,16 @@ void restrict_residuals(const Box& blocks, const Residuals<Grid>& residuals, int
   }
 }
 
+// For the last blocks of an odd grid, in a field that may have no halo.
+struct ValuesWithin {
+  Box tile;
+  FieldValues values;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int pair, int parity, int j) const {
+    return tile.contains(2 * pair + parity, j) ? values(pair, parity, j) : 0.0;
+  }
+};
+
 template <class Stencils>
 void keep_where_uncoupled(const Box& box, const Stencils& a, Cells values, Cells kept) {
   store_terms(
@@ -199,10 +209,14 @@ void CellLevel::restrict_residual(const Chain& before, const GraphLevel& below, 
 }
 
 void CellLevel::restrict_values(const GraphLevel& below, const Field& values) const {
+  const Box& tile = level_.tile();
   const FieldValues cells{values.cells()};
   const auto run = [&](const Box& box) {
-    below.transfer().restrict_blocks(blocks_beginning_in(box).within(whole_blocks_), all_children,
-                                     cells, below.b());
+    const Box blocks = blocks_beginning_in(box).within(whole_blocks_);
+    const Box of_four = blocks.within({{0, tile.x.end / 2}, {0, tile.y.end / 2}});
+    below.transfer().restrict_blocks(of_four, all_children, cells, below.b());
+    for (const Box& rest : frame(blocks, of_four))
+      below.transfer().restrict_blocks(rest, all_children, ValuesWithin{tile, cells}, below.b());
   };
   run_chain(level_, Work::vectors, {{0, run}});
   restrict_parted_blocks(below, all_children, cells);
