@@ -2,6 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include <cmath>
 #include <new>
 
@@ -157,6 +161,9 @@ TEST_P(UpdateInMode, MakesNoCommunicatorOnceItHasMetTheCoarseTiles) {
 }
 
 TEST_P(UpdateInMode, ThatRunsOutOfMemoryLeavesTheModel) {
+#ifdef __SANITIZE_ADDRESS__
+  const __lsan::ScopedDisabler abandons_windows;  // since freeing them after an error could hang
+#endif
   Solver solver = solver_of(layers_at(domain_, 0));
   {
     KokkosEvents events;
