@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from faults import sent_in_run
 
+pytestmark = pytest.mark.side_by_side
+
 CASE = """
 grid.cells = [96, 200]
 equation.source = "1 + x*y"

@@ -6,6 +6,8 @@ from collections import Counter
 import pytest
 from faults import sent_in_run
 
+pytestmark = pytest.mark.side_by_side
+
 # A cell has 3 * 5 * 4 + 2 * 8 + 4 = 80 bytes.
 FIELDS = """
 grid = { cells = [37, 26], x = [0, 37], y = [0, 26] }

@@ -1,16 +1,6 @@
 #include "halolab/solver/methods/krylov/flexible_cg.hpp"
 
-#include <utility>
-
 namespace halolab {
-namespace {
-
-double dot(const Level& level, double unit, Cells a, Cells b) {
-  const auto term = KOKKOS_LAMBDA(int i, int j) { return (unit * a(i, j)) * (unit * b(i, j)); };
-  return exact_sum("halolab::cg::dot", level.comm(), level.tile(), term).value;
-}
-
-}  // namespace
 
 IterationLimits FlexibleCg::limits() const {
   return {.max_iterations = conjugate_ ? 1000 : 5000,
@@ -21,7 +11,7 @@ IterationLimits FlexibleCg::limits() const {
 }
 
 void FlexibleCg::reset() {
-  curvature_ = largest_term_ = slope_along_p_ = 0.0;
+  curvature_ = largest_term_ = 0.0;
   unreported_.reset();
 }
 
@@ -29,12 +19,8 @@ void FlexibleCg::advance(std::int64_t, int count) {
   for (int n = 0; n < count; ++n) iterate();
 }
 
-// Keeping the direction keeps all that the steps so far have learnt of the operator. But the new
-// residual is not orthogonal to it, and a step that assumed so could be uphill, as could all later.
 void FlexibleCg::on_refinement() {
-  if (!under_way()) return;
-  store_residual(level_, system_, r_);
-  level_.timed(Work::vectors, [&] { slope_along_p_ = dot(level_, unit_, p_.cells(), r_.cells()); });
+  if (under_way()) replace_residual();
 }
 
 void FlexibleCg::save(SolverState& state) const {
@@ -67,7 +53,7 @@ void FlexibleCg::iterate() {
   double beta = conjugate_ && under_way() ? -overlap / curvature_ : 0.0;
   if (!(own_curvature + beta * overlap > 1e-6 * own_curvature)) beta = 0.0;
   curvature_ = own_curvature + beta * overlap;
-  take({(slope + beta * std::exchange(slope_along_p_, 0.0)) / curvature_, beta});
+  take({(slope + take_slope_along_p(beta)) / curvature_, beta});
   system_.u_is_zero = false;
 }
 

@@ -51,9 +51,8 @@ class FlexibleCg : public KrylovIteration {
   void iterate();
 
   bool conjugate_;
-  double curvature_ = 0.0;      // p . A p, or zero before the first step
-  double largest_term_ = 0.0;   // of the last dot products
-  double slope_along_p_ = 0.0;  // p . r, from a refinement to the next step; otherwise zero
+  double curvature_ = 0.0;     // p . A p, or zero before the first step
+  double largest_term_ = 0.0;  // of the last dot products
 };
 
 }  // namespace halolab

@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <utility>
 
+#include "halolab/field/exact_sum.hpp"
 #include "halolab/field/statistics.hpp"
 #include "halolab/solver/methods/iteration.hpp"
 
 namespace halolab {
+
+inline double dot_product(const Level& level, double unit, Cells a, Cells b) {
+  const auto term = KOKKOS_LAMBDA(int i, int j) { return (unit * a(i, j)) * (unit * b(i, j)); };
+  return exact_sum("halolab::cg::dot", level.comm(), level.tile(), term).value;
+}
 
 // What both kinds of CG have: a direction p, and a residual r that is updated by recurrence, and so
 // drifts from the true one by rounding.
@@ -30,7 +37,18 @@ class KrylovIteration : public Iteration {
     store_residual(level_, system_, r_);
     largest_r_ = max_magnitude(level_.comm(), r_);
     unit_ = 1 / std::max(largest_r_, DBL_MIN);
+    slope_along_p_ = 0.0;
   }
+  // After a refinement. Keeping the direction keeps all that the steps so far have learnt of the
+  // operator. But the new residual is not orthogonal to it, and a step that assumed so could lead
+  // uphill, as could all later ones.
+  void replace_residual() {
+    store_residual(level_, system_, r_);
+    level_.timed(Work::vectors,
+                 [&] { slope_along_p_ = dot_product(level_, unit_, p_.cells(), r_.cells()); });
+  }
+  // What that adds to the slope along the next direction, which has `beta` times p.
+  double take_slope_along_p(double beta) { return beta * std::exchange(slope_along_p_, 0.0); }
   // No step can remove a mean that rounding leaves in a singular part, and trying would wreck u.
   void centre_residual() {
     if (!pockets_.have_null_space()) return;
@@ -53,6 +71,9 @@ class KrylovIteration : public Iteration {
   Field p_;
   double unit_ = 1.0;       // scales the factors of dot products, which could overflow or underflow
   double largest_r_ = 0.0;  // when it was last looked at
+
+ private:
+  double slope_along_p_ = 0.0;  // p . r, which every step leaves zero
 };
 
 }  // namespace halolab

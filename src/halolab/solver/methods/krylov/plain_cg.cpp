@@ -60,11 +60,11 @@ class PlainCg final : public KrylovIteration {
     for (int n = 0; n < count; ++n) step();
   }
 
-  // Keeping the direction keeps all that the steps so far have learnt of the operator. But one that
-  // was made for a far smaller residual than the true one would swamp every later direction.
+  // A direction that was made for a far smaller residual than the true one would swamp all later
+  // ones.
   void on_refinement() override {
     if (!under_way()) return;
-    store_residual(level_, system_, r_);
+    replace_residual();
     const Sum rho = squared_length(level_, r_.cells(), unit_, rho_.largest_term);
     if (rho.value > 1e4 * rho_.value) reset();
   }
@@ -85,28 +85,31 @@ class PlainCg final : public KrylovIteration {
  private:
   bool under_way() const override { return rho_.value > 0; }
 
-  void choose_direction() {
+  // Returns the slope along it.
+  double choose_direction() {
     if (!under_way()) start_residual();
     centre_residual();
     Sum rho;
     level_.timed(Work::vectors,
                  [&] { rho = squared_length(level_, r_.cells(), unit_, rho_.largest_term); });
+    const double beta = under_way() ? rho.value / rho_.value : 0.0;
     level_.compute_and_exchange(Work::vectors, p_, [&](const Box& part) {
       if (!under_way()) return copy(r_, p_, part);
-      update_direction(part, r_.cells(), rho.value / rho_.value, p_.cells());
+      update_direction(part, r_.cells(), beta, p_.cells());
     });
     rho_ = rho;
+    return rho.value + take_slope_along_p(beta);
   }
 
   void step() {
-    choose_direction();
+    const double slope = choose_direction();
     level_.op().visit_in_rows([&](const auto& a) {
       level_.timed(Work::vectors, [&] {
         curvature_ = curvature_along(level_, a, p_.cells(), unit_, curvature_.largest_term);
       });
       if (curvature_.value <= 0) return reset();  // nothing is left to solve
       level_.compute(Work::vectors, [&] {
-        take_step(level_.tile(), a, rho_.value / curvature_.value, p_.cells(), system_.u.cells(),
+        take_step(level_.tile(), a, slope / curvature_.value, p_.cells(), system_.u.cells(),
                   r_.cells());
       });
     });
