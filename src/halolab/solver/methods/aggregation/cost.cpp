@@ -42,7 +42,7 @@ Footprint links_of(const Box& tile, double further) {
 
 // Random cells over six decades take 29 bytes a cell more than a smooth medium. With this much, the
 // estimate is within a fifth of both.
-constexpr double bytes_a_cell_for_roughness = 16;
+constexpr double bytes_a_cell_for_roughness = 10;
 
 // As in a grid, where a cell has four.
 std::int64_t links_for(double unknowns) { return 4 * static_cast<std::int64_t>(unknowns); }
