@@ -64,3 +64,10 @@ def test_sides_of_one_name_do_the_same():
         for side in (side for figure in figures for side in figure.sides()):
             call = getattr(side.run, "func", side.run), getattr(side.run, "keywords", {}), side.once
             assert by_name.setdefault(side.name, call) == call, side.name
+
+
+@pytest.mark.parametrize("name", ["media", "media-earlier", "iterations"])
+def test_all_sides_of_the_media_take_the_size_and_seed_that_are_asked_for(name):
+    sides = [side for figure in all_figures(1, 3, 1500)[name] for side in figure.sides()]
+    media = [side.run.keywords["medium"] for side in sides]
+    assert {(medium.cells, medium.seed) for medium in media} == {(1500, 3)}

@@ -12,7 +12,7 @@ from halolab_tools.benchmark import results
 from halolab_tools.benchmark.commands import ROOT, Failed, build_helper, note
 from halolab_tools.benchmark.earlier import LAST_RELEASE, Earlier
 from halolab_tools.benchmark.figures import all_figures
-from halolab_tools.benchmark.media import USUAL_SEED
+from halolab_tools.benchmark.media import USUAL_CELLS, USUAL_SEED
 from halolab_tools.benchmark.peers import Peers
 from halolab_tools.benchmark.sides import Sides
 
@@ -42,6 +42,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--peers", type=absolute, default=ROOT / "build/peers")
     parser.add_argument("--shrink", type=int, default=1)
     parser.add_argument("--seed", type=int, default=USUAL_SEED)
+    parser.add_argument("--media-cells", type=int, default=USUAL_CELLS)
     parser.add_argument("--may-skip", type=lambda text: text.split(","), default=known)
     parser.add_argument("--json", type=absolute)
     arguments = parser.parse_intermixed_args()
@@ -55,6 +56,8 @@ def parse() -> argparse.Namespace:
         parser.error("--shrink must be from 1 to 64")
     if arguments.seed < 0:
         parser.error("--seed must be 0 or more")
+    if not 16 * arguments.shrink <= arguments.media_cells <= 16384:
+        parser.error(f"--media-cells must be from {16 * arguments.shrink} to 16384")
     if arguments.json and (arguments.json.is_dir() or not arguments.json.parent.is_dir()):
         parser.error(f"--json: cannot write {arguments.json}")
     return arguments
@@ -76,7 +79,7 @@ def sides_of(arguments: argparse.Namespace, scratch: Path) -> Sides:
 
 
 def benchmark(arguments: argparse.Namespace) -> int:
-    known = all_figures(arguments.shrink, arguments.seed)
+    known = all_figures(arguments.shrink, arguments.seed, arguments.media_cells)
     chosen = [(name, figure) for name, figures in known.items()
               if name in arguments.figures or not arguments.figures for figure in figures]
     full_size = arguments.shrink == 1

@@ -14,6 +14,7 @@ from halolab_tools.benchmark.labyrinths import maze, spiral
 Array = NDArray[Any]
 
 USUAL_SEED = 1
+USUAL_CELLS = 1024
 
 INPUT = """\
 [grid]

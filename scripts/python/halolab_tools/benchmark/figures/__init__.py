@@ -6,15 +6,17 @@ from halolab_tools.benchmark.figure import Figure, Quantity, Side
 from halolab_tools.benchmark.figures import direct, exchanges, graded, iterative, media, plan
 from halolab_tools.benchmark.figures.solves import (
     against_peer, peak_memory, scaling_figure, time_over_earlier)
-from halolab_tools.benchmark.media import USUAL_SEED
+from halolab_tools.benchmark.media import USUAL_CELLS, USUAL_SEED
 from halolab_tools.benchmark.peers import TRIDIAGONAL
 from halolab_tools.benchmark.problems import DISC
 from halolab_tools.benchmark.sides import Sides
 
 
-def all_figures(shrink: int, seed: int = USUAL_SEED) -> dict[str, list[Figure]]:
+def all_figures(shrink: int, seed: int = USUAL_SEED,
+                media_cells: int = USUAL_CELLS) -> dict[str, list[Figure]]:
     small, medium, usual, large = (cells // shrink for cells in (1024, 2048, 4096, 8192))
     odd = usual - 3
+    raced = media_cells // shrink
     writing = Side(f"writing {usual}²", partial(Sides.writing, cells=usual))
     return {
         "jacobi": [iterative.against_triad(usual, "ranks", "1", 0.85),
@@ -39,9 +41,9 @@ def all_figures(shrink: int, seed: int = USUAL_SEED) -> dict[str, list[Figure]]:
         "memory-estimate": iterative.estimate_figures(usual),
         "disc": [*against_peer("hypre", medium, "cg", DISC, at_least=4),
                  time_over_earlier(medium, "cg", DISC)],
-        "media": media.media_figures(small, seed),
-        "media-earlier": media.against_earlier(small, seed),
-        "iterations": media.iteration_figures(small, seed),
+        "media": media.media_figures(raced, seed),
+        "media-earlier": media.against_earlier(raced, seed),
+        "iterations": media.iteration_figures(raced, seed),
         "media-scaling": media.scaling_figures(small, usual, seed),
         "media-memory": media.memory_figures(usual, seed),
         "plan": plan.plan_figures(small * small),
