@@ -97,9 +97,9 @@ Samples sample_jacobi(const mpi::Communicator& comm, const Distribution& distrib
   settings.max_iterations = (options.samples + 2) * *settings.check_every;
   Equation equation;
   equation.grid = {{side}, {side}};
-  PoissonSolver solver(comm, distribution, equation, settings,
-                       make_field("u", tile, distribution.halo),
-                       make_field("source", tile, distribution.halo));
+  PoissonSolver solver(
+      comm, distribution, equation, accept_equation(comm, distribution, equation, settings),
+      make_field("u", tile, distribution.halo), make_field("source", tile, distribution.halo));
   fill(solver.source(), tile, 4.0 * side * side);
 
   Samples samples;

@@ -59,8 +59,9 @@ void expect_no_handles_after_first_iteration(Method method, const ExchangeOption
   options.tolerance = 0.0;
   options.max_iterations = iterations;
   options.check_every = 1;
-  PoissonSolver solver(world(), distribution, equation, options, uniform_field(distribution, 0.0),
-                       uniform_field(distribution, 1.0));
+  PoissonSolver solver(world(), distribution, equation,
+                       accept_equation(world(), distribution, equation, options),
+                       uniform_field(distribution, 0.0), uniform_field(distribution, 1.0));
 
   std::optional<HandleCounts> after_first;
   const Outcome outcome = solver.solve({}, Guess::zero, [&](const Progress& progress) {

@@ -77,7 +77,8 @@ TEST(UnusedCells, HaveExactlyTheHolesOfTheSolver) {
     const Distribution distribution = distribute_on(decompose(config, comm.size()), comm, config);
     try {
       const Problem problem = build_problem(comm, config, distribution, RandomMasks(trial));
-      PoissonSolver solver(comm, distribution, problem.equation, config.solver,
+      PoissonSolver solver(comm, distribution, problem.equation,
+                           accept_equation(comm, distribution, problem.equation, config.solver),
                            make_field("u", problem.tile, distribution.halo), problem.source);
       solver.solve(problem.forcing, Guess::zero, [](const Progress&) { return true; });
       const HostField u = to_host(solver.solution());

@@ -44,12 +44,13 @@ Problem copy_with_halo(Problem problem, int halo) {
 
 class PoissonTrial final : public Trial {
  public:
-  PoissonTrial(const mpi::Communicator& comm, const Distribution& distribution,
-               const Problem& problem, const SolverOptions& options, Ghosts ghosts)
+  PoissonTrial(const mpi::Communicator& comm, const Distribution& distribution, Problem&& problem,
+               const SolverOptions& options, Ghosts ghosts)
       : comm_(comm),
         exchanger_(comm, distribution.decomposition, distribution.halo, ghosts,
                    distribution.exchange),
-        session_(comm, distribution, copy_with_halo(problem, distribution.halo), options) {}
+        accepted_(accept_equation(comm, distribution, problem.equation, options)),
+        session_(comm, distribution, std::move(problem), accepted_) {}
 
   void iterate(const std::function<bool()>& stop_wanted) override {
     const Observer carry_on = [&](const Progress&) { return !comm_.any(stop_wanted()); };
@@ -64,6 +65,7 @@ class PoissonTrial final : public Trial {
  private:
   const mpi::Communicator& comm_;
   FieldExchanger exchanger_;  // like that of the finest level, which reads clocks around its own
+  Acceptance accepted_;
   Session session_;
   Outcome outcome_;
 };
@@ -158,7 +160,7 @@ MakeTrial Poisson::read_for_trials(const mpi::Communicator& comm,
                                    const Distribution& widest) const {
   return [&comm, options = config().solver, method = method_,
           problem = build_problem(comm, config(), widest, datasets())](const Distribution& tried) {
-    return std::make_unique<PoissonTrial>(comm, tried, problem, options,
+    return std::make_unique<PoissonTrial>(comm, tried, copy_with_halo(problem, tried.halo), options,
                                           method.ghosts_at(tried.halo));
   };
 }

@@ -36,7 +36,8 @@ class PoissonRun final : public Run {
     }
     SolverOptions options = config_.solver;
     if (checkpoints_) options.method = checkpoints_->method();
-    session_.emplace(comm_, distribution_, std::exchange(problem_, {}), options);
+    const Acceptance accepted = accept_equation(comm_, distribution_, problem_.equation, options);
+    session_.emplace(comm_, distribution_, std::exchange(problem_, {}), accepted);
     answer_.method = session_->solver().method();
     answer_.singular = session_->solver().singular();
   }

@@ -83,6 +83,12 @@ inline int shift_to(int bits, double magnitude) {
              : 0;
 }
 
+template <class Loops>
+void as_computing(const mpi::Communicator& comm, const Loops& loops) {
+  const Timeline::Scope scope(comm.timeline(), Activity::compute);
+  loops();
+}
+
 }  // namespace detail
 
 // What to expect of terms whose largest is known, to have all 62 bits from one pass.
@@ -125,10 +131,7 @@ class Summation {
     if (expects_ && reached >= 0x1p8 && reached < 0x1p31) return first;
     shift_ = detail::shift_to(31, first.largest_term);
     mine_ = {};
-    {
-      const Timeline::Scope scope(comm.timeline(), Activity::compute);
-      add_all();
-    }
+    detail::as_computing(comm, add_all);
     return reduced(comm);
   }
 
@@ -166,10 +169,7 @@ Sums<count> exact_sums(const char* label, const mpi::Communicator& comm, const B
                        const Terms& terms, double expected = 0.0) {
   Summation<count> summation(label, expected);
   const auto add_all = [&] { summation.add(box, terms); };
-  {
-    const Timeline::Scope scope(comm.timeline(), Activity::compute);
-    add_all();
-  }
+  detail::as_computing(comm, add_all);
   return summation.finish(comm, add_all);
 }
 

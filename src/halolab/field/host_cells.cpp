@@ -13,8 +13,7 @@ HostCells::HostCells(const Field& field, const Box& box) {
   if (box.empty()) return;
   const auto packed = make_unset_array<double, Memory>("packed cells", box.cells());
   copy(field.cells(), Cells::over(packed.data(), box), box);
-  copy_ = make_unset_array<double>("host cells", packed.size());
-  Kokkos::deep_copy(copy_, packed);
+  copy_ = to_host(packed);
   cells_ = Cells::over(copy_.data(), box);
 }
 
@@ -28,9 +27,8 @@ std::vector<double> values_at(const Field& field, const std::vector<CellIndex>& 
   for_each_cell(
       "halolab::field::values_at", Box{{0, static_cast<int>(cells.size())}, {0, 1}},
       KOKKOS_LAMBDA(int n, int) { value[n] = from(cell[n].i, cell[n].j); });
-  std::vector<double> values(cells.size());
-  Kokkos::deep_copy(HostArray<double>(values.data(), values.size()), found);
-  return values;
+  const HostArray<double> values = to_host(found);
+  return {values.data(), values.data() + values.size()};
 }
 
 }  // namespace halolab

@@ -44,7 +44,7 @@ void refuse_empty_regions(const mpi::Communicator& comm, const Problem& problem,
           Kokkos::atomic_exchange(&mark[static_cast<int>(region(i, j)) - 1], 1);
       });
   finish_kernels();
-  const HostArray<int> found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, marks);
+  const HostArray<int> found = to_host(marks);
   const std::string fault = fmt::format(
       "is 0 at the centre of every cell, so the region is empty; the cells are {}{:g} by {:g}",
       equation.grid.is_graded() ? "up to " : "", equation.grid.x.widest(),

@@ -11,15 +11,12 @@ void RenewableSession::set_up(const std::function<Statement()>& read) {
   // The old fields are still in use here, so successive problems take turns in two sets of blocks.
   std::optional<SpareArrays::Scope> reuse(std::in_place, spares_);
   auto [distribution, problem, options] = read();
+  const Acceptance accepted = accept_equation(comm_, distribution, problem.equation, options);
 
-  bool needs_same_arrays = false;
-  if (session_) {
-    const Method method = PoissonSolver::accept(comm_, distribution, problem.equation, options);
-    needs_same_arrays =
-        method == session_->solver().method() && problem.tile == session_->problem().tile;
-    // Nothing is left to refuse but an unsafe mode, which only its exchanges can try out.
-    if (is_safe(distribution.exchange.mode)) session_.reset();
-  }
+  const bool needs_same_arrays = session_ && accepted.method.name == session_->solver().method() &&
+                                 problem.tile == session_->problem().tile;
+  // Nothing is left to refuse but an unsafe mode, which only its exchanges can try out.
+  if (session_ && is_safe(distribution.exchange.mode)) session_.reset();
   // A solver that is never updated should not hold what its set-up needed.
   if (!needs_same_arrays) {
     reuse.reset();
@@ -31,7 +28,7 @@ void RenewableSession::set_up(const std::function<Statement()>& read) {
     problem.u = make_unset_field("u", problem.tile, distribution.halo);
   }
   const KeptCommunicators::Scope keep(communicators_);
-  session_ = std::make_unique<Session>(comm_, distribution, std::move(problem), options);
+  session_ = std::make_unique<Session>(comm_, distribution, std::move(problem), accepted);
   needs_same_arrays ? spares_.release_idle() : spares_.release_spare();
 }
 

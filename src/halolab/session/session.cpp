@@ -8,10 +8,10 @@
 namespace halolab {
 
 Session::Session(const mpi::Communicator& comm, const Distribution& distribution, Problem&& problem,
-                 const SolverOptions& options)
+                 const Acceptance& accepted)
     : comm_(comm),
       problem_(std::exchange(problem, {})),  // a moved view may still hold its memory
-      solver_(comm, distribution, problem_.equation, options,
+      solver_(comm, distribution, problem_.equation, accepted,
               problem_.u.data() != nullptr
                   ? problem_.u
                   : make_scratch_field("u", problem_.tile, distribution.halo),

@@ -16,7 +16,7 @@ class Session {
 
   // The problem's fields have the distribution's halo. The communicator must outlive the session.
   Session(const mpi::Communicator& comm, const Distribution& distribution, Problem&& problem,
-          const SolverOptions& options);
+          const Acceptance& accepted);
 
   // The solver has taken its source, its u and its coefficients.
   const Problem& problem() const { return problem_; }

@@ -52,7 +52,7 @@ CellSet cells_where(const Box& box, const Predicate& is_member) {
         word(column, j) = bits;
       });
   finish_kernels();
-  return {box, words, Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, words)};
+  return {box, words, to_host(words)};
 }
 
 // A region that is held at its faces is open whatever its k.

@@ -9,20 +9,13 @@
 #include "halolab/solver/methods/aggregation/hierarchy.hpp"
 
 namespace halolab {
-namespace {
-
-bool needs_hierarchy(const MethodSpec& method, const Material& material) {
-  return method.uses_aggregation || material.has_holes();
-}
-
-}  // namespace
 
 struct PoissonSolver::Parts {
   Parts(const mpi::Communicator& comm, const Distribution& distribution, const Equation& equation,
-        const SolverOptions& options, Field u, Field source)
-      : method(validated_method(options, equation.outline())),
-        metric(metric_of(equation.outline(), u.tile().grown(distribution.halo + 1))),
-        material(material_of(comm, u.tile(), equation, metric)),
+        const Acceptance& accepted, Field u, Field source)
+      : method(accepted.method),
+        metric(accepted.metric),
+        material(accepted.material),
         separable(method.separates ? std::optional(separated(comm, distribution.decomposition,
                                                              equation, *method.separates))
                                    : std::nullopt),
@@ -32,14 +25,14 @@ struct PoissonSolver::Parts {
         walls(level, assemble(level, equation, separable)),
         reaction(level, equation.c),
         sensitivity(sensitivity_of(level.geometry(), material, walls, reaction)),
-        hierarchy(make_hierarchy()),
+        hierarchy(accepted.needs_hierarchy() ? make_hierarchy() : nullptr),
         pockets(level, material.has_holes() ? hierarchy.get() : nullptr),
         refinement(level, system, walls, reaction, pockets),
-        iteration(method.make({level, system, options, material,
+        iteration(method.make({level, system, accepted.options, material,
                                spectral_gap(level.geometry(), material, walls, reaction), pockets,
                                hierarchy.get(), separable ? &*separable : nullptr})),
-        driver(level, system, pockets, refinement, *iteration, method, options),
-        fixed_count(has_fixed_count(options)),
+        driver(level, system, pockets, refinement, *iteration, method, accepted.options),
+        fixed_count(has_fixed_count(accepted.options)),
         remove_mean(equation.remove_mean),
         wall_parts(equation.parts),
         regions(equation.regions) {
@@ -49,8 +42,6 @@ struct PoissonSolver::Parts {
   }
 
   std::unique_ptr<aggregation::Hierarchy> make_hierarchy() {
-    if (!needs_hierarchy(method, material)) return nullptr;
-    aggregation::require_room_for(level.tiles());
     if (method.uses_aggregation) level.set_operator(level.op().with_colours_apart(level.tile()));
     return std::make_unique<aggregation::Hierarchy>(level);
   }
@@ -131,7 +122,7 @@ struct PoissonSolver::Parts {
   Walls walls;
   Reaction reaction;
   Sensitivity sensitivity;
-  std::unique_ptr<aggregation::Hierarchy> hierarchy;  // for the method, or to find the pockets
+  std::unique_ptr<aggregation::Hierarchy> hierarchy;
   Pockets pockets;
   Refinement refinement;
   std::unique_ptr<Iteration> iteration;
@@ -145,23 +136,12 @@ struct PoissonSolver::Parts {
 };
 
 PoissonSolver::PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
-                             const Equation& equation, const SolverOptions& options, Field u,
+                             const Equation& equation, const Acceptance& accepted, Field u,
                              Field source)
-    : parts_(std::make_unique<Parts>(comm, distribution, equation, options, std::move(u),
+    : parts_(std::make_unique<Parts>(comm, distribution, equation, accepted, std::move(u),
                                      std::move(source))) {}
 
 PoissonSolver::~PoissonSolver() = default;
-
-Method PoissonSolver::accept(const mpi::Communicator& comm, const Distribution& distribution,
-                             const Equation& equation, const SolverOptions& options) {
-  const Outline outline = equation.outline();
-  const MethodSpec method = validated_method(options, outline);
-  const Box tile = distribution.decomposition.tile(comm.rank());
-  const Material material =
-      material_of(comm, tile, equation, metric_of(outline, tile.grown(distribution.halo + 1)));
-  if (needs_hierarchy(method, material)) aggregation::require_room_for(distribution.decomposition);
-  return method.name;
-}
 
 const Field& PoissonSolver::guess() const { return parts_->system.u; }
 const Field& PoissonSolver::source() const { return parts_->system.b; }

@@ -3,9 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "halolab/solver/acceptance.hpp"
 #include "halolab/solver/level/timed_level.hpp"
-#include "halolab/solver/methods/method_spec.hpp"
-#include "halolab/solver/model/equation.hpp"
 #include "halolab/solver/model/outcome.hpp"
 #include "halolab/solver/model/state.hpp"
 
@@ -22,12 +21,8 @@ class PoissonSolver {
  public:
   // Takes over `u` and `source`, whose ghost cells beyond the walls must be zero.
   PoissonSolver(const mpi::Communicator& comm, const Distribution& distribution,
-                const Equation& equation, const SolverOptions& options, Field u, Field source);
+                const Equation& equation, const Acceptance& accepted, Field u, Field source);
   ~PoissonSolver();
-
-  // Refuses the equations that the constructor would, without its memory, and names the method.
-  static Method accept(const mpi::Communicator& comm, const Distribution& distribution,
-                       const Equation& equation, const SolverOptions& options);
 
   // Fill both before a solve, which spoils them, and may move the guess to other memory.
   // Their values must be finite, except in holes and regions.

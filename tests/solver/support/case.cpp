@@ -217,8 +217,9 @@ Prepared::Prepared(const mpi::Communicator& comm, const Case& problem,
     };
   }
   survey(comm, equation);
-  solver = std::make_unique<PoissonSolver>(comm, distribution, equation, problem.options,
-                                           field(problem.initial), field(problem.source));
+  solver = std::make_unique<PoissonSolver>(
+      comm, distribution, equation, accept_equation(comm, distribution, equation, problem.options),
+      field(problem.initial), field(problem.source));
 }
 
 }  // namespace halolab::testing

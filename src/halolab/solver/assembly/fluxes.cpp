@@ -82,7 +82,7 @@ HostArray<double> inflows_by_face(const Walls& walls, const Iterate& u) {
   walls.faces().for_each(
       "halolab::flows::faces",
       KOKKOS_LAMBDA(int n, const OuterFace& face, Offset) { out[n] = face.inflow(value[n], u); });
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, inflows);
+  return to_host(inflows);
 }
 
 }  // namespace

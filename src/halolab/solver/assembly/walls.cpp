@@ -110,7 +110,7 @@ void Walls::set_values(const Forcing& forcing) {
 
 HostArray<double> Walls::values_on_host() const {
   finish_kernels();
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, values_);
+  return to_host(values_);
 }
 
 double Walls::gross_flow_of_values(bool of_anchors) const {

@@ -94,7 +94,7 @@ void Driver::check_again(const mpi::Located& residual) {
 
 // Only the true residual can end a solve or change its course. A check at the limit must leave no
 // trace, since an unbroken solve may not make it.
-void Driver::check(const StoppingRule& rule, const ErrorGauge& gauge) {
+void Driver::check(const StoppingRule& rule) {
   const std::optional<mpi::Located> own =
       iterations_ < limits_.max_iterations ? method_.measure_by_recurrence() : std::nullopt;
   if (!own) return record(method_.measure());
@@ -102,7 +102,7 @@ void Driver::check(const StoppingRule& rule, const ErrorGauge& gauge) {
   if (!drift_floor_) drift_floor_ = roundoff_floor(level_, system_);
   const Check& last = history_.back();
   if (last.residual > drift_headroom * *drift_floor_ &&
-      !rule.needs_true_residual(last, evidence_for(rule, gauge))) {
+      !rule.needs_true_residual(last, refinement_.steps(), assess_below_)) {
     return;
   }
   const ResidualNorms norms =
@@ -136,15 +136,13 @@ double Driver::excess(const ErrorGauge& gauge, double goal) {
   return sharpest_bounds(gauge, goal).excess_over(goal);
 }
 
-StoppingRule::Evidence Driver::evidence_for(const StoppingRule& rule, const ErrorGauge& gauge) {
-  return {[&] { return roundoff_floor(level_, system_); },
-          [&] { return excess(gauge, rule.goal()); },
-          [&] { return bounds(gauge, rule.goal()).excess_over(rule.goal()); }, refinement_.steps(),
-          assess_below_};
-}
-
 StoppingRule::Verdict Driver::judge(const StoppingRule& rule, const ErrorGauge& gauge) {
-  const StoppingRule::Evidence evidence = evidence_for(rule, gauge);
+  const StoppingRule::Evidence evidence{
+      .floor = [&] { return roundoff_floor(level_, system_); },
+      .excess = [&] { return excess(gauge, rule.goal()); },
+      .proven_excess = [&] { return bounds(gauge, rule.goal()).excess_over(rule.goal()); },
+      .refinements = refinement_.steps(),
+      .assess_below = assess_below_};
   const StoppingRule::Verdict verdict = rule.judge(history_.back(), evidence);
   if (!pockets_.have_null_space() || !verdict.status || !is_finished(*verdict.status)) {
     return verdict;
@@ -198,7 +196,7 @@ Outcome Driver::run(double scale, const ErrorGauge& gauge, const Observer& obser
   StoppingRule rule(options_, limits_, scale, history_.front(), gauge.knows_answer());
   const auto check_if_due = [&] {
     const bool due = iterations_ % check_every_ == 0 || iterations_ >= limits_.max_iterations;
-    if (due) check(rule, gauge);
+    if (due) check(rule);
     return due;
   };
   if (!is_fresh) {

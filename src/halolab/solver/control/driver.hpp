@@ -30,8 +30,7 @@ class Driver {
  private:
   void record(const mpi::Located& residual);
   void check_again(const mpi::Located& residual);
-  void check(const StoppingRule& rule, const ErrorGauge& gauge);
-  StoppingRule::Evidence evidence_for(const StoppingRule& rule, const ErrorGauge& gauge);
+  void check(const StoppingRule& rule);
   const ErrorBounds& bounds(const ErrorGauge& gauge, double goal);
   ErrorBounds sharpest_bounds(const ErrorGauge& gauge, double goal);
   double excess(const ErrorGauge& gauge, double goal);

@@ -58,19 +58,20 @@ bool StoppingRule::meets_absolute_tolerance(const Check& check) const {
 }
 
 // After a refinement, only the answer's accuracy is open: its rounding will set its residual.
-bool StoppingRule::is_small(const Check& check, const Evidence& evidence) const {
-  return check.residual <= target_ || evidence.refinements > 0;
+bool StoppingRule::is_small(const Check& check, int refinements) const {
+  return check.residual <= target_ || refinements > 0;
 }
 
 bool StoppingRule::has_stalled(const Check& check) const {
   return best_ && check.residual >= limits_.must_fall_to * best_->residual;
 }
 
-bool StoppingRule::needs_true_residual(const Check& check, const Evidence& evidence) const {
+bool StoppingRule::needs_true_residual(const Check& check, int refinements,
+                                       double assess_below) const {
   if (!(check.residual <= runaway_)) return true;
   if (fixed_count_) return false;
   return meets_absolute_tolerance(check) || has_stalled(check) ||
-         (is_small(check, evidence) && check.residual <= evidence.assess_below);
+         (is_small(check, refinements) && check.residual <= assess_below);
 }
 
 StoppingRule::Verdict StoppingRule::judge(const Check& check, const Evidence& evidence) const {
@@ -79,8 +80,8 @@ StoppingRule::Verdict StoppingRule::judge(const Check& check, const Evidence& ev
   if (fixed_count_) return at_limit ? Verdict{Status::completed} : Verdict{};
 
   if (meets_absolute_tolerance(check)) return {Status::converged};
-  const bool assessed =
-      is_small(check, evidence) && (check.residual <= evidence.assess_below || at_limit);
+  const bool assessed = is_small(check, evidence.refinements) &&
+                        (check.residual <= evidence.assess_below || at_limit);
   const bool improves_on_guess =
       check.residual <= target_from_guess_ || (at_limit && check.residual <= evidence.floor());
   if (assessed && improves_on_guess && evidence.excess() <= 1) return {Status::converged};

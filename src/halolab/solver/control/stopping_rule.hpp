@@ -41,13 +41,13 @@ class StoppingRule {
   bool meets_absolute_tolerance(const Check& check) const;
 
   // Whether judge() could do anything but let the solve go on, before its limit. If not, the check
-  // need not be exact.
-  bool needs_true_residual(const Check& check, const Evidence& evidence) const;
+  // need not be exact. The two numbers are as in the evidence.
+  bool needs_true_residual(const Check& check, int refinements, double assess_below) const;
   Verdict judge(const Check& check, const Evidence& evidence) const;
   void remember(const Check& check);
 
  private:
-  bool is_small(const Check& check, const Evidence& evidence) const;
+  bool is_small(const Check& check, int refinements) const;
   bool has_stalled(const Check& check) const;
   Verdict judge_progress(const Check& check, const Evidence& evidence, bool assessed) const;
 

@@ -7,43 +7,27 @@
 namespace halolab {
 namespace {
 
-// Terms of a cell, given its stencil.
-struct Residual {
-  Cells u;
-  Cells b;
-
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Stencil& a, int i, int j) const {
-    return residual(a, cross_at(u, i, j), b(i, j));
-  }
-};
-
-struct LargestOperand {
-  Cells u;
-  Cells b;
-
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const Stencil& a, int i, int j) const {
-    return a.diagonal() * fabs(u(i, j)) + fabs(b(i, j));
-  }
-};
-
-template <class Stencils, class Term>
-struct TermAt {
+// Like ResidualAt, with which it shares the loops below.
+template <class Stencils>
+struct LargestOperandAt {
   Stencils a;
-  Term term;
+  Cells u;
+  Cells b;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const { return term(a(i, j), i, j); }
+  KOKKOS_FORCEINLINE_FUNCTION double with(const Stencil& own, int i, int j) const {
+    return own.diagonal() * fabs(u(i, j)) + fabs(b(i, j));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const { return with(a(i, j), i, j); }
 };
 
-template <class Stencils, class Term>
-void store(const Box& box, const TermAt<Stencils, Term>& terms, Cells out) {
-  store_terms(box, terms, out);
-}
+template <class Terms>
+constexpr bool has_colours_apart = std::is_same_v<decltype(Terms::a), SplitStencils>;
 
-template <class Term>
-void store(const Box& box, const TermAt<SplitStencils, Term>& terms, Cells out) {
+template <class Terms>
+void store_by_site(const Box& box, const Terms& terms, Cells out) {
   const auto store_one = KOKKOS_LAMBDA(int pair, int parity, int j) {
     const Site at = terms.a.order.site(pair, parity, j);
-    out(at.i, j) = terms.term(terms.a(at), at.i, j);
+    out(at.i, j) = terms.with(terms.a(at), at.i, j);
   };
   share_or_launch(
       box, [&](const Box& part) { for_each_cell_in_pairs("halolab::residual", part, store_one); });
@@ -51,9 +35,9 @@ void store(const Box& box, const TermAt<SplitStencils, Term>& terms, Cells out) 
 
 // Calls `reduce(part, terms)` on parts that cover the box, perhaps from several threads. With the
 // colours apart, the loops vectorise only if a few terms at a time are stored first.
-template <class Stencils, class Term, class Reduce>
-void in_parts(const Box& box, const TermAt<Stencils, Term>& terms, const Reduce& reduce) {
-  if constexpr (!on_host || !std::is_same_v<Stencils, SplitStencils>) {
+template <class Terms, class Reduce>
+void in_parts(const Box& box, const Terms& terms, const Reduce& reduce) {
+  if constexpr (!on_host || !has_colours_apart<Terms>) {
     reduce(box, terms);
   } else {
     for_each_band("halolab::residual", box, [&](const Box& band) {
@@ -64,7 +48,7 @@ void in_parts(const Box& box, const TermAt<Stencils, Term>& terms, const Reduce&
         for (int i = band.x.begin; i < band.x.end; i += at_a_time) {
           const Box part = band.within({{i, i + at_a_time}, {j, j + rows}});
           const Cells stored = Cells::over(memory.data(), part);
-          store(part, terms, stored);
+          store_by_site(part, terms, stored);
           reduce(part, stored);
         }
       }
@@ -91,10 +75,10 @@ void add_magnitudes(const Box& box, const Terms& terms, Summation<1>& summation)
 }
 
 // Calls `use(terms)`, which gives them by cell.
-template <class Term, class Use>
+template <template <class> class TermAt, class Use>
 auto with_terms(const Level& level, const System& system, const Use& use) {
   return level.op().visit([&]<class Stencils>(const Stencils& a) {
-    return use(TermAt<Stencils, Term>{a, {system.u.cells(), system.b.cells()}});
+    return use(TermAt<Stencils>{a, system.u.cells(), system.b.cells()});
   });
 }
 
@@ -103,8 +87,13 @@ auto with_terms(const Level& level, const System& system, const Use& use) {
 void store_residual(Level& level, const System& system, const Field& result) {
   if (system.u_is_zero) return copy(system.b, result, level.tile());
   level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
-    with_terms<Residual>(level, system,
-                         [&](const auto& terms) { store(part, terms, result.cells()); });
+    with_terms<ResidualAt>(level, system, [&]<class Terms>(const Terms& terms) {
+      if constexpr (has_colours_apart<Terms>) {
+        store_by_site(part, terms, result.cells());
+      } else {
+        store_terms(part, terms, result.cells());
+      }
+    });
   });
 }
 
@@ -115,7 +104,7 @@ mpi::Located largest_residual(Level& level, const System& system) {
   mpi::Located peak;
   level.compute_with_halo(Work::residual, system.u, {.rings = 1}, [&](const Box& part, const Box&) {
     if (part.empty()) return;
-    peak.join(with_terms<Residual>(level, system, [&](const auto& terms) {
+    peak.join(with_terms<ResidualAt>(level, system, [&](const auto& terms) {
       return locate(label, largest_of(label, part, terms), part, nx, terms);
     }));
   });
@@ -125,7 +114,7 @@ mpi::Located largest_residual(Level& level, const System& system) {
 ResidualNorms residual_norms(Level& level, const System& system, double expected) {
   const char* const label = "halolab::residual::integral";
   level.exchange(system.u);
-  return with_terms<Residual>(level, system, [&](const auto& terms) {
+  return with_terms<ResidualAt>(level, system, [&](const auto& terms) {
     Summation<1> summation(label, expected);
     const auto add_all = [&] {
       in_parts(level.tile(), terms,
@@ -143,7 +132,7 @@ ResidualNorms residual_norms(Level& level, const System& system, double expected
 double roundoff_floor(Level& level, const System& system) {
   double operand = 0.0;
   level.compute(Work::residual, [&] {
-    operand = with_terms<LargestOperand>(level, system, [&](const auto& terms) {
+    operand = with_terms<LargestOperandAt>(level, system, [&](const auto& terms) {
       return largest_of("halolab::residual::floor", level.tile(), terms).value();
     });
   });

@@ -11,9 +11,10 @@ struct ResidualAt {
   Cells u;
   Cells b;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const {
-    return residual(a(i, j), cross_at(u, i, j), b(i, j));
+  KOKKOS_FORCEINLINE_FUNCTION double with(const Stencil& own, int i, int j) const {
+    return residual(own, cross_at(u, i, j), b(i, j));
   }
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(int i, int j) const { return with(a(i, j), i, j); }
 };
 
 void store_residual(Level& level, const System& system, const Field& result);

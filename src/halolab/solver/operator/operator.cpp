@@ -47,14 +47,14 @@ Operator::Operator(const SeparableOperator& separable, const Box& tile) {
 }
 
 Operator Operator::with_colours_apart(const Box& tile) const {
-  if (split_) return *this;
+  if (std::holds_alternative<SplitStencils>(stencils_)) return *this;
   const CellOrder order(tile, SplitStencils::rings);
   Operator result;
   result.couplings_.sink = couplings_.sink;
   auto& [west, south] = result.split_couplings_;
   west = halolab::with_colours_apart(order, couplings_.west);
   south = halolab::with_colours_apart(order, couplings_.south);
-  result.split_ = SplitStencils{order, {west.data(), south.data()}, couplings_.stencils().sink};
+  result.stencils_ = SplitStencils{order, {west.data(), south.data()}, couplings_.stencils().sink};
   return result;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cassert>
-#include <optional>
 #include <variant>
 
 #include "halolab/field/field.hpp"
@@ -84,31 +82,30 @@ class Operator {
   // The same couplings as SplitStencils. It must have fields of them.
   Operator with_colours_apart(const Box& tile) const;
 
-  // Both call `use` with this operator's kind of stencils. The first is for the relaxation kernels,
-  // whose operators never have their colours apart.
-  template <class Use>
-  auto visit_in_rows(const Use& use) const {
-    assert(!split_);
-    return std::visit(use, stencils_);
-  }
+  // Calls `use` with this operator's kind of stencils.
   template <class Use>
   auto visit(const Use& use) const {
-    return split_ ? use(*split_) : visit_in_rows(use);
+    return std::visit(use, stencils_);
+  }
+  // The same for the relaxation kernels, whose operators never have their colours apart.
+  template <class Use>
+  auto visit_in_rows(const Use& use) const {
+    const auto* const varying = std::get_if<VaryingStencils>(&stencils_);
+    return varying != nullptr ? use(*varying) : use(tables());
   }
   const Medium& medium() const { return medium_; }  // if it is uniform, like the next
   const TabulatedStencils& tables() const { return std::get<TabulatedStencils>(stencils_); }
   // If it has fields of them. With the colours apart, it has only the sinks so.
   const Couplings& couplings() const { return couplings_; }
-  const std::optional<SplitStencils>& split() const { return split_; }
+  const SplitStencils& split() const { return std::get<SplitStencils>(stencils_); }
   const std::array<DeviceArray<double>, 2>& split_couplings() const { return split_couplings_; }
 
  private:
-  std::variant<TabulatedStencils, VaryingStencils> stencils_;
+  std::variant<TabulatedStencils, VaryingStencils, SplitStencils> stencils_;
   Medium medium_;
   std::array<Table, 5> tables_;
   Couplings couplings_;
   std::array<DeviceArray<double>, 2> split_couplings_;
-  std::optional<SplitStencils> split_;
 };
 
 }  // namespace halolab

@@ -113,8 +113,8 @@ CellLevel::CellLevel(Level& level)
 std::optional<Coarsened> CellLevel::coarsen(double least_strength) const {
   const Operator op = level_.op().with_colours_apart(level_.tile());
   const auto& [west, south] = op.split_couplings();
-  const auto sinks = op.split()->has_sinks() ? with_colours_apart(order_, op.couplings().sink)
-                                             : DeviceArray<double>{};
+  const auto sinks = op.split().has_sinks() ? with_colours_apart(order_, op.couplings().sink)
+                                            : DeviceArray<double>{};
   const HostGraph cells{.tiles = level_.tiles(),
                         .total_unknowns = level_.geometry().box().cells(),
                         .reach = 1,

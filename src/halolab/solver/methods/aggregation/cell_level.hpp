@@ -20,7 +20,7 @@ class CellLevel {
   // Calls `use` with the right kind of grid.
   template <class Use>
   void visit_grid(const Use& use) const {
-    const SplitStencils& a = *level_.op().split();
+    const SplitStencils& a = level_.op().split();
     a.has_sinks() ? use(a) : use(a.faces);
   }
   DeviceArray<double> new_vector() const;

@@ -7,7 +7,7 @@
 #endif
 
 #include "halolab/error.hpp"
-#include "halolab/field/exact_sum.hpp"
+#include "halolab/solver/level/dot_products.hpp"
 #include "halolab/solver/methods/aggregation/coarsening.hpp"
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
 
@@ -35,18 +35,6 @@ Chain smoothing(auto& level, const auto&... fields) {
   for (int n = half_sweeps - 1; n >= 0; --n)
     chain = std::move(chain) + level.half_sweep(n, fields...);
   return chain;
-}
-
-// Of the first vector with each of the others.
-template <int count>
-Sums<count> dot_products(const mpi::Communicator& comm, const Box& rows, double unit, Cells first,
-                         Kokkos::Array<Cells, count> others, double expected = 0.0) {
-  const auto terms = KOKKOS_LAMBDA(int i, int j) {
-    Kokkos::Array<double, count> products;
-    for (int n = 0; n < count; ++n) products[n] = (unit * first(i, j)) * (unit * others[n](i, j));
-    return products;
-  };
-  return exact_sums<count>("halolab::aggregation::dot", comm, rows, terms, expected);
 }
 
 void combine(const Box& rows, double own_factor, Cells own, double factor, Cells other) {

@@ -4,16 +4,11 @@
 #include <cfloat>
 #include <utility>
 
-#include "halolab/field/exact_sum.hpp"
 #include "halolab/field/statistics.hpp"
+#include "halolab/solver/level/dot_products.hpp"
 #include "halolab/solver/methods/iteration.hpp"
 
 namespace halolab {
-
-inline double dot_product(const Level& level, double unit, Cells a, Cells b) {
-  const auto term = KOKKOS_LAMBDA(int i, int j) { return (unit * a(i, j)) * (unit * b(i, j)); };
-  return exact_sum("halolab::cg::dot", level.comm(), level.tile(), term).value;
-}
 
 // What both kinds of CG have: a direction p, and a residual r that is updated by recurrence, and so
 // drifts from the true one by rounding.
@@ -33,6 +28,15 @@ class KrylovIteration : public Iteration {
  protected:
   virtual bool under_way() const = 0;
 
+  Sum dot_with_r(const Field& vector, double expected = 0.0) {
+    Sums<1> sums;
+    level_.timed(Work::vectors, [&] {
+      sums = dot_products<1>(level_.comm(), level_.tile(), unit_, vector.cells(), {r_.cells()},
+                             expected);
+    });
+    return {sums.values[0], sums.largest_term};
+  }
+
   void start_residual() {
     store_residual(level_, system_, r_);
     largest_r_ = max_magnitude(level_.comm(), r_);
@@ -44,8 +48,7 @@ class KrylovIteration : public Iteration {
   // uphill, as could all later ones.
   void replace_residual() {
     store_residual(level_, system_, r_);
-    level_.timed(Work::vectors,
-                 [&] { slope_along_p_ = dot_product(level_, unit_, p_.cells(), r_.cells()); });
+    slope_along_p_ = dot_with_r(p_).value;
   }
   // What that adds to the slope along the next direction, which has `beta` times p.
   double take_slope_along_p(double beta) { return beta * std::exchange(slope_along_p_, 0.0); }

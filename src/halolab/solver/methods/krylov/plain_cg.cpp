@@ -11,11 +11,6 @@ namespace {
 
 constexpr int steps_a_check = 16;
 
-Sum squared_length(const Level& level, Cells r, double unit, double expected) {
-  const auto term = KOKKOS_LAMBDA(int i, int j) { return (unit * r(i, j)) * (unit * r(i, j)); };
-  return exact_sum("halolab::cg::dot", level.comm(), level.tile(), term, expected);
-}
-
 void update_direction(const Box& box, Cells r, double beta, Cells p) {
   for_each_cell(
       "halolab::cg::direction", box,
@@ -65,8 +60,7 @@ class PlainCg final : public KrylovIteration {
   void on_refinement() override {
     if (!under_way()) return;
     replace_residual();
-    const Sum rho = squared_length(level_, r_.cells(), unit_, rho_.largest_term);
-    if (rho.value > 1e4 * rho_.value) reset();
+    if (dot_with_r(r_, rho_.largest_term).value > 1e4 * rho_.value) reset();
   }
 
   void save(SolverState& state) const override {
@@ -89,9 +83,7 @@ class PlainCg final : public KrylovIteration {
   double choose_direction() {
     if (!under_way()) start_residual();
     centre_residual();
-    Sum rho;
-    level_.timed(Work::vectors,
-                 [&] { rho = squared_length(level_, r_.cells(), unit_, rho_.largest_term); });
+    const Sum rho = dot_with_r(r_, rho_.largest_term);
     const double beta = under_way() ? rho.value / rho_.value : 0.0;
     level_.compute_and_exchange(Work::vectors, p_, [&](const Box& part) {
       if (!under_way()) return copy(r_, p_, part);
