@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "exchange/marked_array.hpp"
+#include "exchange/support/marked_array.hpp"
 #include "halolab/exchange/array_exchanger.hpp"
 #include "halolab/exchange/transport.hpp"
 #include "support/random.hpp"

@@ -5,7 +5,7 @@
 #include <future>
 #include <thread>
 
-#include "exchange/marked_field.hpp"
+#include "exchange/support/marked_field.hpp"
 #include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/forecast.hpp"
 #include "halolab/mesh/tiling.hpp"

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "exchange/marked_field.hpp"
+#include "exchange/support/marked_field.hpp"
 #include "halolab/error.hpp"
 #include "halolab/exchange/list_exchanger.hpp"
 #include "halolab/exchange/transport.hpp"

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "exchange/marked_field.hpp"
+#include "exchange/support/marked_field.hpp"
 #include "halolab/exchange/deadlock/explanation.hpp"
 #include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/exchange/simulator.hpp"

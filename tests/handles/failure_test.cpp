@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "exchange/marked_field.hpp"
+#include "exchange/support/marked_field.hpp"
 #include "halolab/error.hpp"
 #include "halolab/halolab.hpp"
 #include "support/world.hpp"

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "exchange/marked_field.hpp"
+#include "exchange/support/marked_field.hpp"
 #include "handles/ledger.hpp"
 #include "support/world.hpp"
 

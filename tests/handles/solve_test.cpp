@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "exchange/marked_field.hpp"
+#include "exchange/support/marked_field.hpp"
 #include "halolab/exchange/deadlock/watch.hpp"
 #include "halolab/mesh/tiling.hpp"
 #include "halolab/solver/methods/direct/fourier.hpp"
