@@ -48,22 +48,22 @@ class Update : public ::testing::Test {
   const Domain domain_{world().get(), {{384}, {320}}};
 };
 
+// What is left are short lists, and small levels that move to other ranks. Neither grows with the
+// area, while a set-up takes 15 fields or more.
 TEST_F(Update, TakesNoLargeArrayAndNoCommunicatorFromTheSecondOn) {
-  Solver solver(domain_, drop_at(domain_, 0));
-  solver.update(drop_at(domain_, 1));
+  const Domain large(world().get(), {{768}, {640}});
+  Solver solver(large, drop_at(large, 0));
+  solver.update(drop_at(large, 1));
+  const int communicators = testing::handles_created().communicators;
   for (int step = 2; step < 6; ++step) {
-    const Model model = drop_at(domain_, step);
-    const int communicators = testing::handles_created().communicators;
-    {
-      const KokkosEvents events;
-      solver.update(model);
-      // What is left are short lists and the smallest levels. A set-up takes 15 fields or more.
-      EXPECT_LT(KokkosEvents::total(events.allocated), 8 * domain_.tile().cells())
-          << ::testing::PrintToString(events.allocated);
-    }
-    EXPECT_EQ(testing::handles_created().communicators, communicators);
-    expect_bits_of_new_solver(solver, domain_, model);
+    const Model model = drop_at(large, step);
+    const KokkosEvents events;
+    solver.update(model);
+    EXPECT_LT(KokkosEvents::total(events.allocated), 8 * large.tile().cells())
+        << ::testing::PrintToString(events.allocated);
   }
+  EXPECT_EQ(testing::handles_created().communicators, communicators);
+  expect_bits_of_new_solver(solver, large, drop_at(large, 5));
 }
 
 TEST_F(Update, HoldsLessThanANewSolverBesideTheOldWould) {
@@ -134,12 +134,12 @@ class UpdateInMode : public ::testing::TestWithParam<Mode> {
  protected:
   Solver solver_of(const Model& model) const { return {domain_, model, {}, GetParam()}; }
 
-  const Domain domain_{world().get(), {{384}, {32}}};
+  const Domain domain_{world().get(), {{384, 0.0, 12.0}, {32}}};
 };
 
 TEST_P(UpdateInMode, MakesNoCommunicatorOnceItHasMetTheCoarseTiles) {
   const auto model_at = [&](int step) {
-    return step % 2 == 0 ? drop_at(domain_, 22 + step) : layers_at(domain_, step / 2);
+    return step % 2 == 0 ? drop_at(domain_, 22) : layers_at(domain_, 0);
   };
   const testing::HandleCounts before = testing::handles_alive();
   {

@@ -50,6 +50,20 @@ TEST_F(ConvergenceOfAggregation, ASmoothMediumKeepsOneUnknownInEachCell) {
   EXPECT_EQ(unknowns, quarters);
 }
 
+// An odd level ends in aggregates that are one cell thick, and 257 is odd on all but the last.
+TEST_F(ConvergenceOfAggregation, AnOddSizeTakesAtMostOneIterationMore) {
+  const auto iterations_on = [](int cells) {
+    const Solved solved(flow_through(cells, [](double x, double y) {
+      return std::exp(3 * std::sin(19 * x) * std::cos(23 * y));
+    }));
+    EXPECT_TRUE(solved.done());
+    return solved.outcome.iterations;
+  };
+  const std::int64_t on_even_levels = iterations_on(256);
+  for (const int cells : {249, 250, 251, 255, 257, 258})
+    EXPECT_LE(iterations_on(cells), on_even_levels + 1) << cells;
+}
+
 // Rooms of one cell, each of which opens to the left or downwards, and so joins one tree.
 TEST_F(ConvergenceOfAggregation, AMazeTakesAtMost20Iterations) {
   constexpr int cells = 255;

@@ -75,7 +75,7 @@ class Coarsening {
   Coarsened finish(bool is_finest) && {
     Messages messages;
     const CellTable<Shipped> shipped = ship_aggregates(messages);
-    write_operator(graph_, inverse_diagonals().data(), made_here_, sums_,
+    write_operator(graph_, resistances(), made_here_, sums_,
                    [&](int i, int j, Aggregates& aggregates) {
                      const double* message = shipped(i, j).message;
                      read_block(message, i, j, aggregates);
@@ -130,31 +130,42 @@ class Coarsening {
     return {tiles_, unknowns, reach_, patches_, numbering, Border(exchanger, ring, numbering)};
   }
 
-  HostArray<double> inverse_diagonals() const {
+  // Of each unknown, ghosts too.
+  PerDirection<HostArray<double>> resistances() const {
     const Numbering& numbering = graph_.numbering;
-    HostArray<double> inverses = make_array("diagonals", numbering.size(), 0.0);
-    const auto invert = [&](int i, int j, const auto& diagonal_of) {
+    const PerDirection<HostArray<double>> all{make_array("resistances", numbering.size(), 0.0),
+                                              make_array("resistances", numbering.size(), 0.0)};
+    const auto store = [x = all.x.data(), y = all.y.data()](int unknown, const Bulk& bulk) {
+      x[unknown] = bulk.resistance(Along::x);
+      y[unknown] = bulk.resistance(Along::y);
+    };
+    const auto store_cell = [&](int i, int j, const auto& bulk_of) {
       for (int member = 0; member < counts_(i, j); ++member)
-        inverses(numbering.unknowns_in(i, j)[member]) = 1 / diagonal_of(member);
+        store(numbering.unknowns_in(i, j)[member], bulk_of(member));
     };
     for (const Colour colour : both_colours) {
       visit_sites(graph_.order(), made_here_, colour,
-                  [out = inverses.data(), diagonals = grouping_.first_diagonals.cells()](
-                      const Site& at) { out[at.own] = 1 / diagonals(at.i, at.j); });
+                  [store, diagonals = grouping_.first_diagonals.cells(),
+                   lanes = grouping_.first_lanes.cells()](const Site& at) {
+                    store(at.own, {diagonals(at.i, at.j), lanes(at.i, at.j)});
+                  });
     }
     visit_cells(made_here_, [&](int i, int j) {
       if (counts_(i, j) > 1)
-        invert(i, j, [&](int member) { return grouping_.diagonal(i, j, member); });
+        store_cell(i, j, [&](int member) { return grouping_.bulk(i, j, member); });
     });
     const auto write = [&](auto& message, int i, int j) {
-      for (int member = 0; member < grouping_.counts(i, j); ++member)
-        message.push_back(grouping_.diagonal(i, j, member));
+      for (int member = 0; member < grouping_.counts(i, j); ++member) {
+        const auto [diagonal, lanes] = grouping_.bulk(i, j, member);
+        message.insert(message.end(), {diagonal, 1.0 * lanes});
+      }
     };
     ship(write, [&](const double*& message, int i, int j) {
-      invert(i, j, [&](int) { return *message++; });
+      store_cell(i, j, [&](int) { return Bulk{*message++, static_cast<int>(*message++)}; });
     });
-    graph_.border.share(inverses);
-    return inverses;
+    graph_.border.share(all.x);
+    graph_.border.share(all.y);
+    return all;
   }
 
   void read_block(const double*& message, int i, int j, Aggregates& aggregates) const {

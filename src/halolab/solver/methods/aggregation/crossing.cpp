@@ -56,7 +56,7 @@ int Crossing::root_of(int group) const {
 double Crossing::strength_between(int first, int second, double coupling) const {
   const Group& a = groups_[first];
   const Group& b = groups_[second];
-  const double found = strength(coupling, 1 / a.diagonal, 1 / b.diagonal);
+  const double found = strength(coupling, 1 / a.bulk.diagonal, 1 / b.bulk.diagonal);
   const bool may_be_pairs = a.children > 1 && b.children > 1;
   return found >= (may_be_pairs ? least_strength_of_pairs : least_strength_) ? found : 0.0;
 }
@@ -69,7 +69,7 @@ void Crossing::list_groups() {
     first_groups_.push_back(next());
     for (int member = 0; member < grouping_.counts(i, j); ++member) {
       groups_.push_back(
-          {i, j, {{i, i + 1}, {j, j + 1}}, grouping_.diagonal(i, j, member), next(), member});
+          {i, j, {{i, i + 1}, {j, j + 1}}, grouping_.bulk(i, j, member), next(), member});
     }
     if (grouping_.counts(i, j) == 1) return;
     visit_memberships(i, j, [&](int code) { ++groups_[group_of(i, j, code)].children; });
@@ -128,7 +128,7 @@ bool Crossing::merge(const Candidate& candidate) {
 
   Group& stays = groups_[host];
   Group& moves = groups_[guest];
-  stays.diagonal += moves.diagonal;
+  stays.bulk = {stays.bulk.diagonal + moves.bulk.diagonal, Bulk::all_lanes};
   stays.span = {hull(stays.span.x, moves.span.x), hull(stays.span.y, moves.span.y)};
   moves.into = host;
   return true;
@@ -140,7 +140,7 @@ void Crossing::record_moves() {
     Group& group = groups_[n];
     if (group.into != n) continue;
     group.member = grouping_.counts(group.i, group.j)++;
-    grouping_.diagonal(group.i, group.j, group.member) = group.diagonal;
+    grouping_.set_bulk(group.i, group.j, group.member, group.bulk);
   }
   visit_cells(patch_, [&](int i, int j) {
     const int* const first = &first_group_of(i, j);

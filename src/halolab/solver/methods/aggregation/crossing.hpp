@@ -23,7 +23,7 @@ class Crossing {
     int i;  // of its block
     int j;
     Box span;  // the blocks of its children
-    double diagonal;
+    Bulk bulk;
     int into;  // itself, unless it has moved
     int member;
     int children = 0;  // counted only where it shares its block, and before any move

@@ -17,7 +17,7 @@ inline Colour colour_of(int half_sweep) { return static_cast<Colour>(half_sweep 
 
 // By half-sweep on the way down. A black one with 1 leaves no black residual to restrict, and on
 // the way up it overwrites whatever the black cells would have been given.
-inline constexpr std::array<double, half_sweeps> omegas_of_cells{1.0, 1.3, 1.3, 1.0};
+inline constexpr std::array<double, half_sweeps> omegas_of_cells{1.0, 1.15, 1.15, 1.0};
 inline constexpr double omega_of_unknowns = 1.3;
 
 // Linked unknowns of one colour relax from each other's old values: those of one cell, those that

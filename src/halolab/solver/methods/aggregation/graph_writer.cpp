@@ -1,6 +1,7 @@
 #include "halolab/solver/methods/aggregation/graph_writer.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 #include "halolab/field/bands.hpp"
@@ -10,12 +11,35 @@ namespace halolab::aggregation {
 namespace {
 
 // A sum of couplings leaves out the resistance within the two aggregates. In a uniform material
-// that is as large again as the link's own, and beside a weak link it is nothing. Counting it makes
-// the coarse correction about the right size in both cases, which a fixed over-correction does not.
-double in_series(double coupling, double first_inverse, double second_inverse) {
-  const double factor = 1 + 4 * strength(coupling, first_inverse, second_inverse);
-  return coupling / (factor < 2 ? factor : 2);
-}
+// that is as large again as the link's own. It is nothing beside a weak link, and across an
+// aggregate that is one cell thick, as at the end of an odd grid. Counting it makes the coarse
+// correction about the right size in all cases, which a fixed over-correction does not.
+class InSeries {
+ public:
+  explicit InSeries(const PerDirection<HostArray<double>>& resistances)
+      : x_(resistances.x.data()), y_(resistances.y.data()) {}
+
+  [[gnu::always_inline]] double link(double coupling, int own, int far, Offset step) const {
+    // The constants are tuned on rough media, where a quarter either way changes little.
+    const auto within = [&](int unknown) {
+      return std::min(6 * coupling * resistance(unknown, step), 0.6);
+    };
+    return coupling / std::min(1 + (within(own) + within(far)), 2.0);
+  }
+  // It may be a wall on any side.
+  [[gnu::always_inline]] double sink(double sum, int own) const {
+    return sum / std::min(1 + 4 * sum * std::min(x_[own], y_[own]), 2.0);
+  }
+
+ private:
+  [[gnu::always_inline]] double resistance(int unknown, Offset step) const {
+    const int leaning = std::abs(step.x) - std::abs(step.y);
+    return leaning > 0 ? x_[unknown] : leaning < 0 ? y_[unknown] : (x_[unknown] + y_[unknown]) / 2;
+  }
+
+  const double* x_;
+  const double* y_;
+};
 
 double weight_for(double diagonal) {
   return (diagonal > 0 ? omega_of_unknowns : 0.0) / (diagonal + DBL_MIN);
@@ -51,7 +75,7 @@ int in_grid(int cell, const Partition& cut) {
 
 // It leaves the grid's couplings and sink as plain sums, and gives a first unknown's weight only
 // the listed links' share of its diagonal. The loops over all cells do the rest.
-[[gnu::flatten]] void write_cell(const HostGraph& graph, const double* inverses, const Site& at,
+[[gnu::flatten]] void write_cell(const HostGraph& graph, const InSeries& in_series, const Site& at,
                                  std::span<const Aggregate> aggregates, LinkLists& lists) {
   const Partition& x = graph.tiles.x;
   const Partition& y = graph.tiles.y;
@@ -73,7 +97,7 @@ int in_grid(int cell, const Partition& cut) {
       const int far =
           graph.numbering.unknowns_in(x.tiles() > 1 ? at.i + link.step.x : i,
                                       y.tiles() > 1 ? at.j + link.step.y : j)[link.member];
-      const double coupling = in_series(link.coupling, inverses[own], inverses[far]);
+      const double coupling = in_series.link(link.coupling, own, far, link.step);
       add_to(links, own, far, link.step, coupling);
       diagonal += ((i + j) & 1) == colour ? weight_of_lagged_links * coupling : coupling;
     };
@@ -82,7 +106,7 @@ int in_grid(int cell, const Partition& cut) {
       graph.weight(own) = diagonal;
     } else {
       aggregate.for_each_link(list_link);
-      graph.sink(own) = in_series(aggregate.sink, inverses[own], 0.0);
+      graph.sink(own) = in_series.sink(aggregate.sink, own);
       graph.weight(own) = weight_for(diagonal + graph.sink(own));
     }
   }
@@ -91,15 +115,15 @@ int in_grid(int cell, const Partition& cut) {
 
 // A link between first unknowns is written by the later of them, so that both use the same bits.
 // Around a period of one cell, it would lead back to its own unknown.
-void put_in_series(const HostGraph& graph, const double* inverses, const Box& row, Colour colour) {
+void put_in_series(const HostGraph& graph, const InSeries& in_series, const Box& row,
+                   Colour colour) {
   visit_sites(graph.order(), row, colour,
-              [inverses, west = graph.west.data(), south = graph.south.data(),
+              [in_series, west = graph.west.data(), south = graph.south.data(),
                sink = graph.sink.data(), along_x = graph.tiles.x.cells() > 1 ? 1.0 : 0.0,
                along_y = graph.tiles.y.cells() > 1 ? 1.0 : 0.0](const Site& at) {
-                const double own = inverses[at.own];
-                west[at.own] = along_x * in_series(west[at.own], own, inverses[at.west]);
-                south[at.own] = along_y * in_series(south[at.own], own, inverses[at.south]);
-                sink[at.own] = in_series(sink[at.own], own, 0.0);
+                west[at.own] = along_x * in_series.link(west[at.own], at.own, at.west, {-1, 0});
+                south[at.own] = along_y * in_series.link(south[at.own], at.own, at.south, {0, -1});
+                sink[at.own] = in_series.sink(sink[at.own], at.own);
               });
 }
 
@@ -123,9 +147,11 @@ void finish_weights(const HostGraph& graph, const Box& band, Colour colour) {
 
 }  // namespace
 
-void write_operator(HostGraph& graph, const double* inverse_diagonals, const Box& made_here,
-                    const GalerkinSums& sums, const ShippedAggregates& shipped) {
+void write_operator(HostGraph& graph, const PerDirection<HostArray<double>>& resistances,
+                    const Box& made_here, const GalerkinSums& sums,
+                    const ShippedAggregates& shipped) {
   const CellOrder& order = graph.order();
+  const InSeries in_series(resistances);
   graph.first_link = make_array("first link", order.places() + 1, 0);
   graph.west = make_array("west", order.places(), 0.0);
   graph.south = make_array("south", order.places(), 0.0);
@@ -145,9 +171,9 @@ void write_operator(HostGraph& graph, const double* inverse_diagonals, const Box
         const bool is_made_here = made_here.contains(i, j);
         if (is_made_here && first_link[order.place_of(i, j)] == 0) continue;
         is_made_here ? sums.add_up(i, j, aggregates) : shipped(i, j, aggregates);
-        write_cell(graph, inverse_diagonals, order.site_of(i, j), aggregates.all(), lists);
+        write_cell(graph, in_series, order.site_of(i, j), aggregates.all(), lists);
       }
-      put_in_series(graph, inverse_diagonals, row, colour);
+      put_in_series(graph, in_series, row, colour);
     });
     return lists;
   };

@@ -10,9 +10,9 @@ namespace halolab::aggregation {
 using ShippedAggregates = std::function<void(int i, int j, Aggregates&)>;
 
 // Collective. Fills in the operator of a graph that has its numbering. `sums` has the children of
-// the cells `made_here`. `inverse_diagonals` has 1 / D for each unknown, ghosts too, where D is the
-// sum of its children's diagonals.
-void write_operator(HostGraph& graph, const double* inverse_diagonals, const Box& made_here,
-                    const GalerkinSums& sums, const ShippedAggregates& shipped);
+// the cells `made_here`. `resistances` has those of each unknown's Bulk, ghosts too.
+void write_operator(HostGraph& graph, const PerDirection<HostArray<double>>& resistances,
+                    const Box& made_here, const GalerkinSums& sums,
+                    const ShippedAggregates& shipped);
 
 }  // namespace halolab::aggregation

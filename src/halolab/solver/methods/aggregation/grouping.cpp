@@ -52,6 +52,7 @@ class RowMatcher {
     const Range whole = columns.within({0, has_two_rows ? grid_.x.end / 2 : 0});
     for (int i = columns.begin; i < columns.end; ++i)
       grouping_.quirks(i, j) = whole.contains(i) ? 0 : Quirks::not_plain;
+    std::fill_n(&grouping_.first_lanes(columns.begin, j), columns.size(), Bulk::all_lanes);
     visit_cells({{0, 2}, cells_of(0, j).y.within(grid_.y)},
                 [&](int parity, int row) { start_children(parity, row); });
     level_.visit_grid([&](const auto& grid) {
@@ -89,7 +90,8 @@ class RowMatcher {
       const CellUnknowns unknowns = level_.numbering.unknowns_in(i, j);
       for (int member = 0; member < unknowns.size(); ++member) {
         children_.push_back(unknowns[member]);
-        number_of[unknowns[member]] = matching_.add_unknown(level_.sink_of(unknowns[member]));
+        number_of[unknowns[member]] =
+            matching_.add_unknown(level_.sink_of(unknowns[member]), Bulk::lanes_of_cell(i, j));
       }
     });
     visit_cells(cells, [&](int i, int j) {
@@ -102,17 +104,17 @@ class RowMatcher {
       });
     });
 
-    const std::span<const double> diagonals = matching_.merge();
+    const std::span<const Bulk> bulks = matching_.merge();
     for (const int child : children_) {
       const int member = matching_.aggregate_of(number_of[child]);
       number_of[child] = member == no_aggregate ? no_aggregate : Membership{{}, member}.code();
     }
-    grouping_.counts(block_i, block_j) = static_cast<int>(diagonals.size());
-    grouping_.first_diagonals(block_i, block_j) = diagonals.empty() ? INFINITY : diagonals.front();
-    if (diagonals.size() <= 1) return;
-    std::vector<double>& further = grouping_.further_diagonals[block_j - grouping_.blocks.y.begin];
+    grouping_.counts(block_i, block_j) = static_cast<int>(bulks.size());
+    grouping_.set_bulk(block_i, block_j, 0, bulks.empty() ? Bulk{INFINITY, 0} : bulks.front());
+    if (bulks.size() <= 1) return;
+    std::vector<Bulk>& further = grouping_.further_bulks[block_j - grouping_.blocks.y.begin];
     grouping_.further_from(block_i, block_j) = static_cast<int>(further.size());
-    further.insert(further.end(), diagonals.begin() + 1, diagonals.end());
+    further.insert(further.end(), bulks.begin() + 1, bulks.end());
   }
 
   const HostGraph& level_;
@@ -140,7 +142,8 @@ Grouping::Grouping(const HostGraph& level, double least_strength)
       counts(blocks),
       quirks(blocks),
       first_diagonals(blocks),
-      further_diagonals(blocks.y.size()),
+      first_lanes(blocks),
+      further_bulks(blocks.y.size()),
       further_from(blocks) {
   std::atomic<bool> has_crossed = false;
   for_each_band("halolab::aggregation::group", blocks, [&](const Box& band) {

@@ -34,10 +34,18 @@ struct Grouping {
   // Groups merge across links of `least_strength` or more.
   Grouping(const HostGraph& level, double least_strength);
 
-  // The sum of its children's diagonals.
-  double& diagonal(int i, int j, int member) {
-    return member == 0 ? first_diagonals(i, j)
-                       : further_diagonals[j - blocks.y.begin][further_from(i, j) + member - 1];
+  Bulk bulk(int i, int j, int member) const {
+    if (member == 0) return {first_diagonals(i, j), first_lanes(i, j)};
+    return further_bulks[j - blocks.y.begin][further_from(i, j) + member - 1];
+  }
+  // Matching has made room for the further ones.
+  void set_bulk(int i, int j, int member, const Bulk& bulk) {
+    if (member == 0) {
+      first_diagonals(i, j) = bulk.diagonal;
+      first_lanes(i, j) = bulk.lanes;
+    } else {
+      further_bulks[j - blocks.y.begin][further_from(i, j) + member - 1] = bulk;
+    }
   }
 
   Box blocks;
@@ -46,8 +54,10 @@ struct Grouping {
   CellTable<int> quirks;
   bool crosses_blocks = false;
 
-  CellTable<double> first_diagonals;                   // infinite in a block without aggregates
-  std::vector<std::vector<double>> further_diagonals;  // by row
+  // The bulks of first aggregates are in two tables, for loops that vectorise.
+  CellTable<double> first_diagonals;
+  CellTable<int> first_lanes;
+  std::vector<std::vector<Bulk>> further_bulks;  // by row
   CellTable<int> further_from;
 };
 

@@ -11,13 +11,13 @@ void Matching::start() {
   pairs_.clear();
 }
 
-std::span<const double> Matching::merge() {
+std::span<const Bulk> Matching::merge() {
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
     // Smoothing alone settles an unknown that its sink dominates, and one without links.
-    group.aggregate = 4 * group.coupled > group.diagonal ? 0 : no_aggregate;
-    group.diagonal += group.coupled;
-    group.inverse = 1 / group.diagonal;
+    group.aggregate = 4 * group.coupled > group.bulk.diagonal ? 0 : no_aggregate;
+    group.bulk.diagonal += group.coupled;
+    group.inverse = 1 / group.bulk.diagonal;
     group.into = n;
   }
   std::erase_if(pairs_, [&](const Pair& pair) {
@@ -34,14 +34,14 @@ std::span<const double> Matching::merge() {
       largest = n;
   }
   if (largest == no_aggregate) return {};
-  diagonals_.assign(1, groups_[largest].diagonal);
+  aggregates_.assign(1, groups_[largest].bulk);
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];
     if (group.aggregate == no_aggregate || n == largest) continue;
-    group.aggregate = is_root(n) ? static_cast<int>(diagonals_.size()) : aggregate_of(group.into);
-    if (is_root(n)) diagonals_.push_back(group.diagonal);
+    group.aggregate = is_root(n) ? static_cast<int>(aggregates_.size()) : aggregate_of(group.into);
+    if (is_root(n)) aggregates_.push_back(group.bulk);
   }
-  return diagonals_;
+  return aggregates_;
 }
 
 bool Matching::merge_strongest_pairs() {
@@ -60,9 +60,9 @@ bool Matching::merge_strongest_pairs() {
     Group& first = groups_[pair.first];
     Group& second = groups_[pair.second];
     if (first.taken || second.taken) continue;
-    first.diagonal += second.diagonal;
+    first.bulk.join(second.bulk);
     first.size += second.size;
-    first.inverse = 1 / first.diagonal;
+    first.inverse = 1 / first.bulk.diagonal;
     second.into = pair.first;
     merged = first.taken = second.taken = true;
   }

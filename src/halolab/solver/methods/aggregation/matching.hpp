@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "halolab/solver/methods/aggregation/bulk.hpp"
+
 namespace halolab::aggregation {
 
 // Stands for the aggregate of an unknown that joins none.
@@ -25,24 +27,24 @@ class Matching {
   // The block's unknowns count from zero. Each adds all of its own links.
   static constexpr int outside = -1;
   void start();
-  int add_unknown(double sink) {
-    groups_.push_back({.diagonal = sink});
+  int add_unknown(double sink, int lanes) {
+    groups_.push_back({.bulk = {sink, lanes}});
     return static_cast<int>(groups_.size()) - 1;
   }
-  void add_sink(int unknown, double sink) { groups_[unknown].diagonal += sink; }
+  void add_sink(int unknown, double sink) { groups_[unknown].bulk.diagonal += sink; }
   void add_link(int unknown, int far, double coupling) {
     groups_[unknown].coupled += coupling;
     if (unknown < far && coupling > 0) pairs_.push_back({unknown, far, coupling});
   }
 
-  // Returns each aggregate's sum of diagonals. The one with the most unknowns comes first.
-  std::span<const double> merge();
+  // Returns the aggregates. The one with the most unknowns comes first.
+  std::span<const Bulk> merge();
   int aggregate_of(int unknown) const { return groups_[unknown].aggregate; }
 
  private:
   struct Group {
+    Bulk bulk;  // whose diagonal is only the sink, until the merging begins
     double coupled = 0.0;
-    double diagonal = 0.0;  // only the sink, until the merging begins
     double inverse = 0.0;
     int into = 0;  // itself, until it has merged
     int aggregate = 0;
@@ -62,7 +64,7 @@ class Matching {
   double least_strength_;
   std::vector<Group> groups_;
   std::vector<Pair> pairs_;
-  std::vector<double> diagonals_;
+  std::vector<Bulk> aggregates_;
 };
 
 }  // namespace halolab::aggregation
