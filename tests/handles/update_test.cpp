@@ -139,7 +139,9 @@ class UpdateInMode : public ::testing::TestWithParam<Mode> {
 
 TEST_P(UpdateInMode, MakesNoCommunicatorOnceItHasMetTheCoarseTiles) {
   const auto model_at = [&](int step) {
-    return step % 2 == 0 ? drop_at(domain_, 22) : layers_at(domain_, 0);
+    Model model = step % 2 == 0 ? drop_at(domain_, 22) : layers_at(domain_, 0);
+    model.reaction = 1e-9 * step;  // which is too weak to change an aggregate
+    return model;
   };
   const testing::HandleCounts before = testing::handles_alive();
   {

@@ -64,6 +64,17 @@ TEST_F(ConvergenceOfAggregation, AnOddSizeTakesAtMostOneIterationMore) {
     EXPECT_LE(iterations_on(cells), on_even_levels + 1) << cells;
 }
 
+// Aggregates are then pairs along x, which are thin, but not across the walls that they touch.
+TEST_F(ConvergenceOfAggregation, FlowAlongTheShortSideOfStretchedCellsTakesAtMost15Iterations) {
+  Case problem = flow_through(
+      128, [](double x, double y) { return std::exp(2 * std::sin(19 * x) * std::cos(2.3 * y)); });
+  problem.grid.y.upper = 10;
+  problem.source = [](double x, double y) { return 1 + std::sin(7 * x + 0.3 * y); };
+  const Solved solved(problem);
+  EXPECT_TRUE(solved.done());
+  EXPECT_LE(solved.outcome.iterations, 15);
+}
+
 // Rooms of one cell, each of which opens to the left or downwards, and so joins one tree.
 TEST_F(ConvergenceOfAggregation, AMazeTakesAtMost20Iterations) {
   constexpr int cells = 255;

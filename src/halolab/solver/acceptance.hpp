@@ -16,8 +16,8 @@ struct Acceptance {
   bool needs_hierarchy() const { return method.uses_aggregation || material.has_holes(); }
 };
 
-// Collective. It makes every refusal of a set-up, so that an update can keep its old solver.
-// It zeroes what counts as zero in the fields, so a solver needs these very ones.
+// Collective. It refuses any equation that a set-up could not take, so that an update can keep its
+// old solver. It zeroes what counts as zero in the fields, so a solver needs these very ones.
 Acceptance accept_equation(const mpi::Communicator& comm, const Distribution& distribution,
                            const Equation& equation, const SolverOptions& options);
 

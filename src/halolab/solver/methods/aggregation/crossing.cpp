@@ -128,6 +128,7 @@ bool Crossing::merge(const Candidate& candidate) {
 
   Group& stays = groups_[host];
   Group& moves = groups_[guest];
+  // The lanes of two blocks do not compare, and what spans both is seldom thin.
   stays.bulk = {stays.bulk.diagonal + moves.bulk.diagonal, Bulk::all_lanes};
   stays.span = {hull(stays.span.x, moves.span.x), hull(stays.span.y, moves.span.y)};
   moves.into = host;

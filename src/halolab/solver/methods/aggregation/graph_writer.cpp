@@ -16,29 +16,37 @@ namespace {
 // correction about the right size in all cases, which a fixed over-correction does not.
 class InSeries {
  public:
-  explicit InSeries(const PerDirection<HostArray<double>>& resistances)
-      : x_(resistances.x.data()), y_(resistances.y.data()) {}
+  InSeries(const PerDirection<HostArray<double>>& resistances, const Box& grid)
+      : x_(resistances.x.data()), y_(resistances.y.data()), inner_(grid.grown(-1)) {}
 
   [[gnu::always_inline]] double link(double coupling, int own, int far, Offset step) const {
-    // The constants are tuned on rough media, where a quarter either way changes little.
+    // A uniform material needs 4 and 0.5. A little more of both suits rough and graded ones.
+    constexpr double gain = 6;
+    constexpr double most_within_one = 0.6;
     const auto within = [&](int unknown) {
-      return std::min(6 * coupling * resistance(unknown, step), 0.6);
+      return std::min(gain * coupling * resistance(unknown, step), most_within_one);
     };
     return coupling / std::min(1 + (within(own) + within(far)), 2.0);
   }
-  // It may be a wall on any side.
-  [[gnu::always_inline]] double sink(double sum, int own) const {
-    return sum / std::min(1 + 4 * sum * std::min(x_[own], y_[own]), 2.0);
+  // Away from the walls a sink has no one direction. It may be a reaction, which meets no
+  // resistance, so its gain is no more than a wall needs.
+  [[gnu::always_inline]] double sink(double sum, int own, const Site& at) const {
+    constexpr double gain = 4;
+    const Offset to_wall{inner_.x.contains(at.i) ? 0 : 1, inner_.y.contains(at.j) ? 0 : 1};
+    return sum / std::min(1 + gain * sum * resistance(own, to_wall), 2.0);
   }
 
  private:
   [[gnu::always_inline]] double resistance(int unknown, Offset step) const {
     const int leaning = std::abs(step.x) - std::abs(step.y);
-    return leaning > 0 ? x_[unknown] : leaning < 0 ? y_[unknown] : (x_[unknown] + y_[unknown]) / 2;
+    const double x = x_[unknown];
+    const double y = y_[unknown];
+    return leaning > 0 ? x : leaning < 0 ? y : (x + y) / 2;
   }
 
   const double* x_;
   const double* y_;
+  Box inner_;  // the cells that touch no wall
 };
 
 double weight_for(double diagonal) {
@@ -106,7 +114,7 @@ int in_grid(int cell, const Partition& cut) {
       graph.weight(own) = diagonal;
     } else {
       aggregate.for_each_link(list_link);
-      graph.sink(own) = in_series.sink(aggregate.sink, own);
+      graph.sink(own) = in_series.sink(aggregate.sink, own, at);
       graph.weight(own) = weight_for(diagonal + graph.sink(own));
     }
   }
@@ -123,7 +131,7 @@ void put_in_series(const HostGraph& graph, const InSeries& in_series, const Box&
                along_y = graph.tiles.y.cells() > 1 ? 1.0 : 0.0](const Site& at) {
                 west[at.own] = along_x * in_series.link(west[at.own], at.own, at.west, {-1, 0});
                 south[at.own] = along_y * in_series.link(south[at.own], at.own, at.south, {0, -1});
-                sink[at.own] = in_series.sink(sink[at.own], at.own);
+                sink[at.own] = in_series.sink(sink[at.own], at.own, at);
               });
 }
 
@@ -151,7 +159,7 @@ void write_operator(HostGraph& graph, const PerDirection<HostArray<double>>& res
                     const Box& made_here, const GalerkinSums& sums,
                     const ShippedAggregates& shipped) {
   const CellOrder& order = graph.order();
-  const InSeries in_series(resistances);
+  const InSeries in_series(resistances, graph.tiles.box());
   graph.first_link = make_array("first link", order.places() + 1, 0);
   graph.west = make_array("west", order.places(), 0.0);
   graph.south = make_array("south", order.places(), 0.0);

@@ -55,7 +55,7 @@ struct Grouping {
   bool crosses_blocks = false;
 
   // The bulks of first aggregates are in two tables, for loops that vectorise.
-  CellTable<double> first_diagonals;
+  CellTable<double> first_diagonals;  // infinite in a block without aggregates
   CellTable<int> first_lanes;
   std::vector<std::vector<Bulk>> further_bulks;  // by row
   CellTable<int> further_from;

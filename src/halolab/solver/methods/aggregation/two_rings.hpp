@@ -4,7 +4,8 @@
 #include "halolab/solver/methods/aggregation/blocks.hpp"
 #include "halolab/solver/operator/split_stencils.hpp"
 
-// The rank that adds up a parted block of the finest level must know the cells around all of it.
+// The rank that adds up a parted block of the finest level must know the cells around all of it,
+// which takes two rings of ghosts.
 namespace halolab::aggregation {
 
 inline Lists lists_for_two_rings(const Box& tile) {
