@@ -20,10 +20,10 @@ using Remedy = StoppingRule::Remedy;
 
 // For errors that are still too large. They fall with the residual, which tells how far that must
 // go, and whether one double a cell will do: a typical residual is well below the floor.
-void plan_for_accuracy(double residual, double floor, bool at_floor,
+void plan_for_accuracy(double residual, double floor, bool at_floor, double errors_outpace_by,
                        const StoppingRule::Evidence& evidence, StoppingRule::Verdict& verdict) {
   const double needed = residual / evidence.excess();
-  verdict.assess_below = std::max(4 * needed, residual / 1e3);
+  verdict.assess_below = std::max(errors_outpace_by * needed, residual / 1e3);
   if (evidence.refinements >= most_refinements) return;
   if (at_floor) {
     verdict.remedy = Remedy::refine_and_restart;
@@ -102,7 +102,7 @@ StoppingRule::Verdict StoppingRule::judge_progress(const Check& check, const Evi
   const bool at_floor = verdict.stalled && residual <= floor;
   const bool near_floor = residual <= std::min(refinement_headroom * floor, evidence.assess_below);
   if ((assessed || at_floor || near_floor) && evidence.excess() > 1) {
-    plan_for_accuracy(residual, floor, at_floor, evidence, verdict);
+    plan_for_accuracy(residual, floor, at_floor, limits_.errors_outpace_by, evidence, verdict);
   }
   if (verdict.remedy != Remedy::none || !verdict.stalled) return verdict;
 

@@ -26,6 +26,8 @@ struct IterationLimits {
   std::int64_t patience;  // iterations without a new best before giving up
   std::int64_t lower_omega_after = patience;  // and before suspecting its own rounding errors
   std::int64_t roundoff_after = 0;            // and before believing that it has reached round-off
+  // The errors may fall so many times faster than the residual, and are bounded that much earlier.
+  double errors_outpace_by = 4;
 };
 
 // Enough iterations to shrink an error by e^folds, if each removes the fraction `rate`.

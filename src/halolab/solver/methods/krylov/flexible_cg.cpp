@@ -7,7 +7,8 @@ IterationLimits FlexibleCg::limits() const {
           .pause_every = 1,
           .must_fall_to = 0.9,
           .patience = conjugate_ ? 100 : 250,
-          .roundoff_after = 3};  // its residual can rise on the way down
+          .roundoff_after = 3,  // its residual can rise on the way down
+          .errors_outpace_by = 1.5};
 }
 
 void FlexibleCg::reset() {
