@@ -13,6 +13,7 @@ class Side:
     name: str
     run: Callable[[Sides], Sample] = field(compare=False)
     once: bool = False  # it gives the same every time
+    warm_bytes: int = 1 << 30  # touched before each of its runs
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,9 @@ class Result:
     reason: str | None = None
 
 
-def warm_memory() -> None:
+def warm_memory(size: int) -> None:
     """A virtual machine gives idle memory back to its host, and its next user pays for that."""
-    numpy.ones(1 << 27)
+    numpy.ones(size // 8)
 
 
 def run_in_turns(wanted: Iterable[Side], sides: Sides, repeats: int,
@@ -43,7 +43,7 @@ def run_in_turns(wanted: Iterable[Side], sides: Sides, repeats: int,
                 continue
             note(f"turn {turn + 1} of {repeats}: {side.name}")
             if full_size:
-                warm_memory()
+                warm_memory(side.warm_bytes)
             try:
                 runs.samples.append(side.run(sides))
             except (Unavailable, Failed) as trouble:

@@ -11,7 +11,8 @@ RACED = "disc", "two phases", "smooth log-normal", "rough log-normal", "random c
 
 
 def flow(medium: Medium, how: str = "ranks") -> Side:
-    return Side(f"cg: {medium} ({how})", partial(Sides.flow, medium=medium, how=how))
+    return Side(f"cg: {medium} ({how})", partial(Sides.flow, medium=medium, how=how),
+                warm_bytes=max(Side.warm_bytes, 160 * medium.cells**2))
 
 
 def raced_media(cells: int, seed: int) -> list[Medium]:
