@@ -54,16 +54,18 @@ TEST_F(Update, TakesNoLargeArrayAndNoCommunicatorFromTheSecondOn) {
   const Domain large(world().get(), {{768}, {640}});
   Solver solver(large, drop_at(large, 0));
   solver.update(drop_at(large, 1));
-  const int communicators = testing::handles_created().communicators;
   for (int step = 2; step < 6; ++step) {
     const Model model = drop_at(large, step);
-    const KokkosEvents events;
-    solver.update(model);
-    EXPECT_LT(KokkosEvents::total(events.allocated), 8 * large.tile().cells())
-        << ::testing::PrintToString(events.allocated);
+    const int communicators = testing::handles_created().communicators;
+    {
+      const KokkosEvents events;
+      solver.update(model);
+      EXPECT_LT(KokkosEvents::total(events.allocated), 8 * large.tile().cells())
+          << ::testing::PrintToString(events.allocated);
+    }
+    EXPECT_EQ(testing::handles_created().communicators, communicators);
+    expect_bits_of_new_solver(solver, large, model);
   }
-  EXPECT_EQ(testing::handles_created().communicators, communicators);
-  expect_bits_of_new_solver(solver, large, drop_at(large, 5));
 }
 
 TEST_F(Update, HoldsLessThanANewSolverBesideTheOldWould) {
