@@ -63,13 +63,60 @@ def test_the_estimate_follows_the_metric_and_counts_faces(halolab, method, probl
     assert ratio == pytest.approx(1, abs=0.2)
 
 
-@pytest.mark.parametrize("decades", [0.1, 6])
-def test_the_estimate_holds_for_data_whether_smooth_or_rough(halolab, decades):
+FROM_DATA = 'equation.coefficient={file = "k.h5", dataset = "k"}'
+MEDIA = {
+    "smooth": lambda uniform: 10 ** (0.1 * uniform),
+    "rough": lambda uniform: 10 ** (6 * uniform),
+    "porous": lambda uniform: np.where(uniform < 0.8, 1.0, 0.0),
+}
+
+
+def save_medium(halolab, medium, cells):
     with h5py.File(halolab.folder / "k.h5", "w") as file:
-        file["k"] = 10 ** np.random.default_rng(1).uniform(0, decades, (1536, 1536))
-    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]",
-                                 'equation.coefficient={file = "k.h5", dataset = "k"}')
-    assert ratio == pytest.approx(1, abs=0.25)
+        file["k"] = MEDIA[medium](np.random.default_rng(1).random((cells, cells)))
+
+
+@pytest.mark.parametrize("medium", MEDIA)
+def test_the_estimate_follows_the_texture_of_data(halolab, medium):
+    save_medium(halolab, medium, 1536)
+    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]", "equation.reaction=1",
+                                 FROM_DATA)
+    assert ratio == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("k", ["coefficient=10^(3*sin(1e7*x*y))", "coefficient_y=1e-4",
+                               "face_coefficient_x=10 + x"])
+def test_the_estimate_follows_a_rough_or_anisotropic_formula(halolab, k):
+    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]", f"equation.{k}")
+    assert ratio == pytest.approx(1, abs=0.2)
+
+
+def test_a_plan_without_its_data_says_what_it_assumes(halolab):
+    def plan():
+        return halolab.report("plan", halolab.write(CASE), "--ranks=1", "--set=solver.method=cg",
+                              f"--set={FROM_DATA}")
+
+    assert re.search("assumes a smooth k.*k.h5: No such file", plan()["assumption"], re.DOTALL)
+    save_medium(halolab, "rough", 8)
+    assert plan()["assumption"] is None
+
+
+def needed_and_available(refused):
+    assert refused.returncode == 2, refused.stderr
+    return [float(size) * GIBIBYTE for size in re.findall(r"(\S+) GiB", refused.stderr)]
+
+
+@pytest.mark.parametrize("k", [FROM_DATA, "equation.coefficient_y=1e-4"])
+def test_the_guard_refuses_a_medium_where_only_a_smooth_one_fits(halolab, k):
+    def limited(limit, coefficient):
+        return run_under(halolab, ["prlimit", f"--as={int(limit)}"], coefficient,
+                         "grid.cells=[3000, 3000]", "solver.method=cg", 'output.file=""')
+
+    save_medium(halolab, "rough", 3000)
+    if_smooth, _ = needed_and_available(limited(0.75 * GIBIBYTE, "equation.coefficient=1 + x"))
+    assert limited(1.1 * if_smooth, "equation.coefficient=1 + x").returncode == 0
+    needed, _ = needed_and_available(limited(1.1 * if_smooth, k))
+    assert limited(1.1 * needed, k).returncode == 0
 
 
 def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):
@@ -77,13 +124,9 @@ def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):
         return run_under(halolab, ["prlimit", f"--as={int(limit)}"], "grid.cells=[4096, 4096]",
                          "solver.method=cg", 'output.file=""', *settings)
 
-    def figures(result):
-        assert result.returncode == 2, result.stderr
-        return [float(size) * GIBIBYTE for size in re.findall(r"(\S+) GiB", result.stderr)]
-
-    needed, _ = figures(limited(0.75 * GIBIBYTE))
+    needed, _ = needed_and_available(limited(0.75 * GIBIBYTE))
     assert limited(1.1 * needed).returncode == 0
-    close = figures(limited(0.98 * needed))
+    close = needed_and_available(limited(0.98 * needed))
     assert close[0] > close[1]
     forced = limited(0.9 * needed, "decomposition.memory_limit=none")
     assert forced.returncode == 1 and forced.stderr.count("halolab: error:") == 1

@@ -11,8 +11,7 @@
 #include "halolab/io/sibling.hpp"
 #include "halolab/solver/cost.hpp"
 #include "halolab/solver/model/separability.hpp"
-#include "halolab/solver/model/stretch.hpp"
-#include "workloads/poisson/sampled_outline.hpp"
+#include "workloads/poisson/sampled_input.hpp"
 
 namespace halolab::app {
 namespace {
@@ -78,21 +77,39 @@ Poisson::Poisson(Config input) : Workload(std::move(input)), method_(config().me
 
 std::unique_ptr<const Workload> Poisson::foreseen(Config input) {
   auto poisson = std::make_unique<Poisson>(std::move(input));
-  const Config& config = poisson->config();
-  const bool is_automatic = config.solver.method == Method::automatic;
-  if (!is_automatic && !poisson->method_.separates) return poisson;
-  const MethodSpec at_best = validated_method(config.solver, sampled_outline(config));
-  const bool is_in_doubt = at_best.separates && obstacle_to_separation(config.outline());
+  poisson->foresee_method();
+  poisson->foresee_texture();
+  return poisson;
+}
+
+void Poisson::foresee_method() {
+  const bool is_automatic = config().solver.method == Method::automatic;
+  if (!is_automatic && !method_.separates) return;
+  const MethodSpec at_best = validated_method(config().solver, sampled_outline(config()));
+  const bool is_in_doubt = at_best.separates && obstacle_to_separation(config().outline());
   if (is_in_doubt) {
-    poisson->assumption_ = fmt::format(
+    assumption_ = fmt::format(
         "Only the values of all cells can tell whether this problem is separable.\n"
         "The plan assumes that it is{}.",
         is_automatic ? std::string(" not. If it is, the run solves it directly, on these tiles")
                      : fmt::format(", along {}. If it is not separable, the run is refused",
                                    name(*at_best.separates)));
   }
-  if (!is_in_doubt || !is_automatic) poisson->method_ = at_best;
-  return poisson;
+  if (!is_in_doubt || !is_automatic) method_ = at_best;
+}
+
+// A job can be planned before its data are there.
+void Poisson::foresee_texture() {
+  if (config().kind() == OperatorKind::uniform || method_.separates) return;
+  try {
+    texture_ = sampled_texture(config());
+  } catch (const Error& error) {
+    if (!assumption_.empty()) assumption_ += '\n';
+    assumption_ += fmt::format(
+        "The plan assumes a smooth k that is the same along x and y. Another can take nearly three "
+        "times\nthe memory, but this one is unknown: {}",
+        error.what());
+  }
 }
 
 Decomposition Poisson::decompose(const TileRequest& asked, int ranks, const Nodes& nodes) const {
@@ -112,7 +129,8 @@ Pattern Poisson::pattern(const Distribution& distribution) const {
 Footprint Poisson::memory(const RunShape& shape, int rank) const {
   const bool reads_checkpoint = shape.restarts && may_have_checkpoint(config());
   return run_footprint(config(), method_,
-                       {shape.decomposition, shape.halo, shape.threads, reads_checkpoint}, rank);
+                       {shape.decomposition, shape.halo, shape.threads, reads_checkpoint, texture_},
+                       rank);
 }
 
 IterationWork Poisson::work(const Distribution& distribution) const {
@@ -120,7 +138,8 @@ IterationWork Poisson::work(const Distribution& distribution) const {
   IterationWork work = work_of_iteration(
       method_, input.solver,
       finest_geometry(input.grid, input.boundaries, input.may_be_held_elsewhere()), distribution,
-      sample_stretches(input.grid, input.coordinates, input.grid.box()));
+      sample_stretches(input.grid, input.coordinates, input.grid.box(), texture_),
+      texture_.roughness);
   // A varying k brings two more fields, and a division.
   const double price = input.kind() == OperatorKind::uniform || method_.separates ? 1.0 : 2.0;
   for (LevelWork& level : work.levels) {
@@ -158,8 +177,11 @@ Workload::StandIn Poisson::stand_in(std::optional<std::int64_t> iterations) cons
 
 MakeTrial Poisson::read_for_trials(const mpi::Communicator& comm,
                                    const Distribution& widest) const {
+  Problem read = build_problem(comm, config(), widest, datasets());
+  // A trial works on copies of its fields.
+  require_memory_for(read, method_, comm, config(), widest, /*fields_held=*/0);
   return [&comm, options = config().solver, method = method_,
-          problem = build_problem(comm, config(), widest, datasets())](const Distribution& tried) {
+          problem = std::move(read)](const Distribution& tried) {
     return std::make_unique<PoissonTrial>(comm, tried, copy_with_halo(problem, tried.halo), options,
                                           method.ghosts_at(tried.halo));
   };

@@ -8,7 +8,7 @@ namespace halolab::app {
 class Poisson final : public Workload {
  public:
   explicit Poisson(Config input);
-  // With the method that a run will likely settle on, once it has surveyed the cells.
+  // With the method and the texture that a run will likely find, once it has surveyed the cells.
   static std::unique_ptr<const Workload> foreseen(Config input);
 
   std::string_view label() const override { return name(method_.name); }
@@ -29,8 +29,12 @@ class Poisson final : public Workload {
   Footprint memory_for_trials(const Box& tile, int halo) const override;
 
  private:
+  void foresee_method();
+  void foresee_texture();
+
   MethodSpec method_;
   MethodSpec laid_out_for_ = method_;  // a run fixes its tiles and halo before it sees a cell
+  Texture texture_;
   std::string assumption_;
 };
 

@@ -84,21 +84,39 @@ class InputReader final : public EquationReader {
   Field held_;
 };
 
+RunShape shape_of(const Distribution& distribution) {
+  return {distribution.decomposition, distribution.halo,
+          Kokkos::DefaultHostExecutionSpace().concurrency()};
+}
+
+// The cells' values may turn a direct solve the other way, or into an iteration, and may make
+// coarse levels larger. On a small tile that is a few megabytes, and looking would slow every
+// update.
+bool values_may_cost_memory(const Config& config, const Distribution& distribution) {
+  const Decomposition& tiles = distribution.decomposition;
+  const Box largest{{0, tiles.x.widest()}, {0, tiles.y.widest()}};
+  return config.kind() != OperatorKind::uniform &&
+         stored_values(largest, distribution.halo) > (1 << 16);
+}
+
 }  // namespace
 
-void require_memory_for(const MethodSpec& method, const mpi::Communicator& comm,
-                        const Config& config, const Distribution& distribution, int fields_held) {
-  const Decomposition& tiles = distribution.decomposition;
-  const RunShape shape{tiles, distribution.halo, Kokkos::DefaultHostExecutionSpace().concurrency()};
+void require_memory_for(const Problem& problem, const MethodSpec& method,
+                        const mpi::Communicator& comm, const Config& config,
+                        const Distribution& distribution, int fields_held) {
+  RunShape shape = shape_of(distribution);
+  shape.texture = sample_texture(problem.tile, problem.equation);
+  shape.texture.has_holes = problem.unused.has_cells();
   const Footprint less_held =
-      Footprint::of_fields(stored_values(tiles.tile(comm.rank()), shape.halo), -fields_held);
+      Footprint::of_fields(stored_values(problem.tile, shape.halo), -fields_held);
   require_memory(comm, run_footprint(config, method, shape, comm.rank()) + less_held, config);
 }
 
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,
                            const Config& config) {
   Distribution distribution{tiles, chosen_halo(config, tiles), config.exchange.options};
-  require_memory_for(config.method(), comm, config, distribution, /*fields_held=*/0);
+  require_memory(comm, run_footprint(config, config.method(), shape_of(distribution), comm.rank()),
+                 config);
   return distribution;
 }
 
@@ -108,10 +126,9 @@ Problem build_problem(const mpi::Communicator& comm, const Config& config,
   const Blame blame = blame_input(builder);
   InputReader reader(builder);
   Problem problem = validated_problem(comm, distribution, config.solver, reader, blame);
-  // The survey may turn a direct solve the other way, or into an iteration. Both take more memory.
   const MethodSpec method = validated_method(config.solver, problem.equation.outline());
-  if (const auto planned = config.method().separates; planned && planned != method.separates)
-    require_memory_for(method, comm, config, distribution, coefficient_fields(config));
+  if (values_may_cost_memory(config, distribution))
+    require_memory_for(problem, method, comm, config, distribution, coefficient_fields(config));
   problem.forcing = reader.read_forcing(problem.equation);
   mpi::agree(comm, [&] { validate_forcing(problem, problem.forcing, blame); });
   const int halo = distribution.halo;

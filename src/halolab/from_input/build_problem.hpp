@@ -7,9 +7,11 @@
 // From a Config to what a Session takes. All of this is collective, and throws SharedError.
 namespace halolab {
 
-// As require_memory(), for a run by this method that holds so many of its fields already.
-void require_memory_for(const MethodSpec& method, const mpi::Communicator& comm,
-                        const Config& config, const Distribution& distribution, int fields_held);
+// As require_memory(), for a run of this problem by this method that holds so many of its fields
+// already.
+void require_memory_for(const Problem& problem, const MethodSpec& method,
+                        const mpi::Communicator& comm, const Config& config,
+                        const Distribution& distribution, int fields_held);
 
 // The halo and the exchange options on these tiles, once the fields are known to fit in memory.
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,

@@ -21,18 +21,22 @@ void evaluate_on_faces(const Config& config, const Formula& formula, Along along
 
 }  // namespace
 
+void fill_faces(const Config& config, const FieldInput& input, const ArrayReader& arrays,
+                Along along, const HostField& field) {
+  if (const auto* formula = std::get_if<Formula>(&input.from))
+    return evaluate_on_faces(config, *formula, along, field);
+  const auto& array = std::get<StoredArray>(input.from);
+  const labels::Target target = target_of(config, along);
+  arrays.read_tile(array, {target[1].axis, target[0].axis}, field);
+  if (array.missing) replace_missing(field.cells(), field.tile(), *array.missing);
+}
+
 Field build_on_faces(const FieldBuilder& builder, const FieldInput& input, Along along) {
   Field field;
   mpi::agree(builder.comm, [&] {
     const HostField staged = make_host_field("k on faces", faces_of(builder.tile(), along), 0);
-    blamed_on(input.origin, [&] {
-      if (const auto* formula = std::get_if<Formula>(&input.from))
-        return evaluate_on_faces(builder.config, *formula, along, staged);
-      const auto& array = std::get<StoredArray>(input.from);
-      const labels::Target target = target_of(builder.config, along);
-      builder.arrays.read_tile(array, {target[1].axis, target[0].axis}, staged);
-      if (array.missing) replace_missing(staged.cells(), staged.tile(), *array.missing);
-    });
+    blamed_on(input.origin,
+              [&] { fill_faces(builder.config, input, builder.arrays, along, staged); });
     field = to_device(staged);
   });
   return field;

@@ -18,16 +18,6 @@ int conductivity_fields(const Config& config) {
          2 * (if_any(config.face_coefficient.x) + if_any(config.face_coefficient.y));
 }
 
-bool k_is_data(const Config& config) {
-  const auto is_data = [](const std::optional<FieldInput>& k) {
-    if (!k) return false;
-    const auto* formula = std::get_if<Formula>(&k->from);
-    return formula != nullptr ? !formula->data.empty() : k->number() == nullptr;
-  };
-  return is_data(config.coefficient) || is_data(config.coefficient_y) ||
-         is_data(config.face_coefficient.x) || is_data(config.face_coefficient.y);
-}
-
 // How many of the datasets under [data] these inputs use.
 int data_used_by(const std::vector<const FieldInput*>& inputs) {
   std::set<std::string> names;
@@ -149,10 +139,10 @@ class PhaseFootprints {
             .kind = config_.kind(),
             .coefficient_fields = coefficient_fields(config_),
             .conductivity_fields = conductivity_fields(config_),
-            .k_is_data = k_is_data(config_),
+            .texture = shape_.texture,
             .has_guess = !config_.initial.is_zero() || shape_.restarts || config_.file.empty(),
             .has_sinks = config_.may_be_held_elsewhere(),
-            .has_regions = !config_.regions.empty(),
+            .has_holes = !config_.regions.empty() || shape_.texture.has_holes,
             .grid = config_.grid,
             .coordinates = config_.coordinates,
             .decomposition = shape_.decomposition,

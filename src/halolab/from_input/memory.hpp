@@ -12,6 +12,7 @@ struct RunShape {
   int halo = 1;
   int threads = 1;
   bool restarts = false;  // from a checkpoint that is there
+  Texture texture{};
 };
 
 // The most that a rank holds at any one time during a run, apart from the program itself. Rank 0's

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "halolab/from_input/host_values.hpp"
 #include "halolab/from_input/input_fields.hpp"
-#include "halolab/input/expression.hpp"
 #include "halolab/mpi/agree.hpp"
 
 namespace halolab {
@@ -15,48 +15,6 @@ namespace {
 // Every rank holds all runs, and `plan` evaluates every cell on one process.
 constexpr std::size_t most_runs = 4'000'000;
 constexpr std::int64_t most_cells = 4'000'000'000;
-
-// Some rows of a field, in memory that is not Kokkos's.
-class Band {
- public:
-  explicit Band(const Box& box) : box_(box), values_(storage_box(box, 0).cells()) {}
-
-  Cells cells() { return field().cells(); }
-  void read(const StoredArray& array, const Grid& grid, const ArrayReader& arrays) {
-    arrays.read_tile(array, grid, field());
-    replace_missing(cells(), box_, array.missing.value_or(NAN));
-  }
-
- private:
-  HostField field() {
-    const Box storage = storage_box(box_, 0);
-    return {HostField::View(values_.data(), storage.y.size(), storage.x.size()), box_, 0};
-  }
-
-  Box box_;
-  std::vector<double> values_;
-};
-
-Band evaluate(const Config& config, const FieldInput& field, const ArrayReader& arrays,
-              const Box& box) {
-  Band band(box);
-  if (const auto* array = std::get_if<StoredArray>(&field.from)) {
-    band.read(*array, config.grid, arrays);
-    return band;
-  }
-  const auto& formula = std::get<Formula>(field.from);
-  std::vector<Band> data(formula.data.size(), band);
-  std::vector<Cells> data_cells;
-  for (std::size_t n = 0; n < data.size(); ++n) {
-    data[n].read(std::get<StoredArray>(config.data.at(formula.data[n]).from), config.grid, arrays);
-    data_cells.push_back(data[n].cells());
-  }
-  Expression(formula.text, config.constants, formula.data)
-      .tabulate({centres_of(config.grid.x, box.x), centres_of(config.grid.y, box.y),
-                 &band.cells()(box.x.begin, box.y.begin), band.cells().pitch,
-                 starting_at(data_cells, box.x.begin, box.y.begin)});
-  return band;
-}
 
 void require_few(std::size_t runs) {
   if (runs <= most_runs) return;
@@ -93,7 +51,7 @@ std::vector<CellRun> runs_in_rows(const Config& config, const FieldInput& field,
   for (int j = rows.begin; j < rows.end; j += height) {
     for (int i = 0; i < columns.end; i += cells_a_band) {
       const Box box{columns.within({i, i + cells_a_band}), rows.within({j, j + height})};
-      add_runs(evaluate(config, field, arrays, box).cells(), box, config.grid, runs);
+      add_runs(HostValues(config, field, arrays, box).cells(), box, config.grid, runs);
       cells_read += static_cast<double>(box.cells());
       tell(cells_read / cells);
     }

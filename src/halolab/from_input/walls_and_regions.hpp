@@ -15,6 +15,9 @@ WallValues build_wall_values(const FieldBuilder& builder, const Equation& equati
 
 // An expression or an array on the tile's faces_of() that direction.
 Field build_on_faces(const FieldBuilder& builder, const FieldInput& input, Along along);
+// The same on any box of those faces, and not collective.
+void fill_faces(const Config& config, const FieldInput& input, const ArrayReader& arrays,
+                Along along, const HostField& field);
 
 // Gives the equation its regions, and returns their values.
 Field build_regions(const FieldBuilder& builder, int halo, Equation& equation);

@@ -31,10 +31,11 @@ Footprint walls_footprint(const SolverShape& shape, const Box& tile) {
          Footprint::of_fields(faces, 2) + Footprint::of_fields(faces).untouched();
 }
 
-// Their sizes and sums, and the levels that find them.
+// Their sizes and sums, their weights where cells differ, and the levels that find them.
 Footprint pockets_footprint(const MethodSpec& method, const SolverShape& shape) {
-  if (!shape.has_regions) return {};
-  return shape.fields(2) +
+  if (!shape.has_holes) return {};
+  const bool is_flat = shape.coordinates == Coordinates::planar && !shape.grid.is_graded();
+  return shape.fields(is_flat ? 2 : 3) +
          (method.uses_aggregation ? Footprint{} : aggregation::footprint_of_levels(shape));
 }
 
@@ -58,13 +59,14 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
 
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
                                 const Geometry& geometry, const Distribution& distribution,
-                                std::vector<double> stretches) {
+                                std::vector<double> stretches, double roughness) {
   const std::int64_t usual = method.check_every;
   const auto iterations_a_check =
       static_cast<int>(std::min(options.check_every.value_or(usual), usual));
   IterationWork work{{{distribution, method.ghosts_at(distribution.halo)}},
                      /*reductions=*/1.0 / iterations_a_check};
   work.stretches = std::move(stretches);
+  work.roughness = roughness;
   method.count_work(geometry, iterations_a_check, work);
   return work;
 }

@@ -8,6 +8,7 @@
 #include "halolab/mesh/grid.hpp"
 #include "halolab/solver/model/options.hpp"
 #include "halolab/solver/model/outline.hpp"
+#include "halolab/solver/model/texture.hpp"
 
 // How much memory a rank takes, known before it allocates any.
 namespace halolab {
@@ -61,10 +62,10 @@ struct SolverShape {
   OperatorKind kind;
   int coefficient_fields;   // that it is given
   int conductivity_fields;  // among those. They go before the solve
-  bool k_is_data;           // and so may be rough
-  bool has_guess;           // or may be given one
+  const Texture& texture;
+  bool has_guess;  // or may be given one
   bool has_sinks;
-  bool has_regions;
+  bool has_holes;
   const Grid& grid;
   Coordinates coordinates;
   const Decomposition& decomposition;

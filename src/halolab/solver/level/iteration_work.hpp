@@ -38,6 +38,7 @@ struct IterationWork {
   double reductions = 0.0;
   std::optional<SlabWork> slabs{};
   std::vector<double> stretches{1.0};  // of the finest cells, from sample_stretches()
+  double roughness = 0.0;              // as in a Texture
 
   // Its ranks are those of the last level, or fewer.
   LevelWork& add_level(const Distribution& distribution, Ghosts needed) {

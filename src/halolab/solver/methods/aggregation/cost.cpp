@@ -2,18 +2,20 @@
 #include "halolab/solver/methods/aggregation/cycle_shape.hpp"
 #include "halolab/solver/methods/aggregation/hierarchy.hpp"
 #include "halolab/solver/methods/aggregation/routes.hpp"
-#include "halolab/solver/model/stretch.hpp"
 
 namespace halolab::aggregation {
 namespace {
 
 // The unknowns that a finest cell has become on the level so many below it. Stretched cells merge
-// only in pairs, until their unknowns are square.
-double share_left(const std::vector<double>& stretches, int depth) {
-  double sum = 0.0;
+// only in pairs, until their unknowns are about square. What a rough k adds was fitted to the
+// memory of random media, whose first unknowns have listed links too.
+double share_left(const std::vector<double>& stretches, double roughness, int depth) {
+  const double side = std::exp2(depth);
+  double parts = 0.0;
   for (const double stretch : stretches)
-    sum += std::exp2(std::min(std::ilogb(stretch), depth) - 2 * depth);
-  return sum / static_cast<double>(stretches.size());
+    parts += 1 + stretch * stretch > worst_quality ? std::clamp(stretch, 2.0, side) : 1.0;
+  parts /= static_cast<double>(stretches.size());
+  return parts / (side * side) + roughness * 0.8 * std::pow(3, -depth) / parts;
 }
 
 double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
@@ -31,18 +33,13 @@ Footprint level_without_links(const Box& tile, double further, bool has_k_cycle)
          Footprint::of_fields(Lists{tile.y.size(), tile.x.size()}.all_values());
 }
 
-// Where cells are stretched, each further unknown comes with three pairs of links, and is a stray
-// or a splinter twice.
+// Each further unknown comes with three pairs of links, and is a stray or a splinter twice.
 Footprint links_of(const Box& tile, double further) {
   if (further <= 0) return {};
   const double places = CellOrder::places_for(tile, 1);
   return Footprint::of_fields(3 * further * pair_size) + Footprint::of_fields(further, 2) +
          Footprint::of_fields(places + further) + Footprint::of_fields(places * int_size, 2);
 }
-
-// Random cells over six decades take 29 bytes a cell more than a smooth medium. With this much, the
-// estimate is within a fifth of both.
-constexpr double bytes_a_cell_for_roughness = 10;
 
 // As in a grid, where a cell has four.
 std::int64_t links_for(double unknowns) { return 4 * static_cast<std::int64_t>(unknowns); }
@@ -52,15 +49,15 @@ std::int64_t links_for(double unknowns) { return 4 * static_cast<std::int64_t>(u
 Footprint footprint_of_levels(const SolverShape& shape) {
   Box tile = shape.tile();
   KrylovLevels krylov_levels(shape.grid.box().cells());
-  const std::vector<double> stretches = sample_stretches(shape.grid, shape.coordinates, tile);
-  const double for_roughness = shape.k_is_data ? bytes_a_cell_for_roughness : 0.0;
-  Footprint total = Footprint::of_fields(cells_in(tile) * for_roughness / sizeof(double));
+  const std::vector<double> stretches =
+      sample_stretches(shape.grid, shape.coordinates, tile, shape.texture);
+  Footprint total;
   Box grid = shape.grid.box();
   for (int depth = 1; tile.cells() > 1; ++depth) {
     grid = blocks_touching(grid);
     tile = blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    const double further =
-        std::max(cells_in(shape.tile()) * share_left(stretches, depth) - cells_in(tile), 0.0);
+    const double share = share_left(stretches, shape.texture.roughness, depth);
+    const double further = std::max(cells_in(shape.tile()) * share - cells_in(tile), 0.0);
     const double all_unknowns = cells_in(grid) * (1 + further / cells_in(tile));
     const bool has_k_cycle =
         krylov_levels.takes_next(static_cast<std::int64_t>(all_unknowns), links_for(all_unknowns));
@@ -81,8 +78,8 @@ void count_cycle(const Geometry& geometry, IterationWork& work) {
     const Decomposition& tiles = spread.decomposition = coarse_tiles(fine, cells);
     const bool shared = tiles.x.tiles() * tiles.y.tiles() > 1;
     const auto depth = static_cast<int>(work.levels.size());
-    const double unknowns = std::max(cells_in(geometry.box()) * share_left(work.stretches, depth),
-                                     cells_in(tiles.box()));
+    const double share = share_left(work.stretches, work.roughness, depth);
+    const double unknowns = std::max(cells_in(geometry.box()) * share, cells_in(tiles.box()));
     const double density = unknowns / cells_in(tiles.box());
     const bool krylov =
         krylov_levels.takes_next(static_cast<std::int64_t>(unknowns), links_for(unknowns));

@@ -10,6 +10,9 @@
 // The tuned parts of a cycle, which follow from the sizes of the levels alone.
 namespace halolab::aggregation {
 
+// Of a merge, in Notay's measure. A uniform material has 2.
+inline constexpr double worst_quality = 4;
+
 // On every level: red first on the way down, and in the opposite order on the way up. Half as many
 // on coarse levels cost as much in iterations as they save.
 inline constexpr int half_sweeps = 4;

@@ -14,8 +14,6 @@
 namespace halolab::aggregation {
 namespace {
 
-// Of a merge, in Notay's measure. A uniform material has 2.
-constexpr double worst_quality = 4;
 // Unknowns and links are numbered in ints.
 constexpr std::int64_t most_cells_a_tile = 500'000'000;
 

@@ -52,8 +52,7 @@ class Hierarchy final : public Connectivity {
 // Refuses tiles whose unknowns could not be numbered.
 void require_room_for(const Decomposition& tiles);
 
-// Both of these know how the cells are stretched, but not how rough k is. The first leaves room for
-// roughness where k comes from data.
+// Both of these go by how the cells are stretched, and by the texture of k.
 Footprint footprint_of_levels(const SolverShape& shape);
 void count_cycle(const Geometry& geometry, IterationWork& work);
 

@@ -1,9 +1,12 @@
-#include "workloads/poisson/sampled_outline.hpp"
+#include "workloads/poisson/sampled_input.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "halolab/from_input/host_values.hpp"
+#include "halolab/from_input/memory.hpp"
 #include "halolab/input/expression.hpp"
+#include "halolab/io/dataset.hpp"
 #include "halolab/solver/assembly/material.hpp"
 
 namespace halolab::app {
@@ -92,6 +95,24 @@ Outline sampled_outline(const Config& config) {
     if (outline.goes_by_face[side]) outline.common_condition[side] = sample_condition(config, side);
   }
   return outline;
+}
+
+Texture sampled_texture(const Config& config) {
+  return sample_texture(config.grid.box(), [&config](const Box& window) {
+    const auto read = [&](const FieldInput& input, std::optional<Along> on_faces = {}) {
+      HostValues values(config, input, io::datasets(), window, on_faces);
+      std::vector<double> in_rows;
+      visit_cells(window, [&, k = values.cells()](int i, int j) { in_rows.push_back(k(i, j)); });
+      return in_rows;
+    };
+    const auto& [x_faces, y_faces] = config.face_coefficient;
+    PerDirection<std::vector<double>> k;
+    if (uses_cell_coefficient(config)) k.x = k.y = read(config.coefficient);
+    if (config.coefficient_y) k.y = read(*config.coefficient_y);
+    if (x_faces) k.x = read(*x_faces, Along::x);
+    if (y_faces) k.y = read(*y_faces, Along::y);
+    return k;
+  });
 }
 
 }  // namespace halolab::app
