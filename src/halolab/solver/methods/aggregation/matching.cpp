@@ -24,6 +24,7 @@ std::span<const Bulk> Matching::merge() {
     return aggregate_of(pair.first) == no_aggregate || aggregate_of(pair.second) == no_aggregate;
   });
   while (merge_strongest_pairs()) contract_pairs();
+  drop_lone_unknowns_with_sinks();
 
   const auto is_root = [&](int n) {
     return aggregate_of(n) != no_aggregate && groups_[n].into == n;
@@ -42,6 +43,17 @@ std::span<const Bulk> Matching::merge() {
     if (is_root(n)) aggregates_.push_back(group.bulk);
   }
   return aggregates_;
+}
+
+// A sink weakens all links, so that a reaction can forbid every merge, on level after level. But it
+// is itself a link, to ground. Where that one is strong enough, smoothing needs no help.
+void Matching::drop_lone_unknowns_with_sinks() {
+  for (int n = 0; n < std::ssize(groups_); ++n) {
+    Group& group = groups_[n];
+    const double sink = group.bulk.diagonal - group.coupled;
+    if (group.into == n && group.size == 1 && strength(sink, group.inverse, 0) >= least_strength_)
+      group.aggregate = no_aggregate;
+  }
 }
 
 bool Matching::merge_strongest_pairs() {

@@ -60,6 +60,7 @@ class Matching {
 
   void contract_pairs();
   bool merge_strongest_pairs();
+  void drop_lone_unknowns_with_sinks();
 
   double least_strength_;
   std::vector<Group> groups_;
