@@ -85,10 +85,18 @@ def test_the_estimate_follows_the_texture_of_data(halolab, medium):
 
 
 @pytest.mark.parametrize("k", ["coefficient=10^(3*sin(1e7*x*y))", "coefficient_y=1e-4",
-                               "face_coefficient_x=10 + x"])
+                               "coefficient_y=0*x", "face_coefficient_x=10 + x"])
 def test_the_estimate_follows_a_rough_or_anisotropic_formula(halolab, k):
     ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]", f"equation.{k}")
     assert ratio == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("sink", [1, 5, 1000])
+def test_the_estimate_follows_a_reaction(halolab, sink):
+    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]", "grid.x=[0, 1.5]",
+                                 "equation.coefficient=1 + x*y/100",
+                                 f"equation.reaction={sink * 1536**2}")
+    assert ratio == pytest.approx(1, abs=0.3)
 
 
 def test_a_plan_without_its_data_says_what_it_assumes(halolab):
@@ -117,6 +125,17 @@ def test_the_guard_refuses_a_medium_where_only_a_smooth_one_fits(halolab, k):
     assert limited(1.1 * if_smooth, "equation.coefficient=1 + x").returncode == 0
     needed, _ = needed_and_available(limited(1.1 * if_smooth, k))
     assert limited(1.1 * needed, k).returncode == 0
+
+
+@pytest.mark.parametrize("remedy", ["equation.reaction=1e10", "grid.x=[0, 100]",
+                                    "regions.held.where=x < 0.97"])
+def test_the_guard_admits_an_anisotropy_that_costs_nothing(halolab, remedy):
+    def limited(limit, *settings):
+        return run_under(halolab, ["prlimit", f"--as={int(limit)}"], "grid.cells=[3000, 3000]",
+                         "solver.method=cg", 'output.file=""', *settings)
+
+    if_smooth, _ = needed_and_available(limited(0.75 * GIBIBYTE, "equation.coefficient=1 + x"))
+    assert limited(1.6 * if_smooth, "equation.coefficient_y=1e-4", remedy).returncode == 0
 
 
 def test_under_ulimit_the_guard_refuses_only_what_would_fail(halolab):

@@ -15,13 +15,14 @@ namespace {
 double random_cells(double x, double y) { return std::pow(1e6, noise(x, y)); }
 double two_kinds_of_cell(double x, double y) { return noise(x, y) < 0.5 ? 1.0 : 1e6; }
 
-std::vector<std::int64_t> unknowns_by_level(const Case& problem) {
+std::vector<std::int64_t> unknowns_by_level(const Case& problem, double reaction = 0.0) {
   const Distribution distribution = plain_distribution(problem);
   const Box tile = problem.grid.box();
   const Equation equation{
       .grid = problem.grid,
       .boundaries = problem.boundaries,
-      .k = {.field = field_of(problem.k, problem.grid, tile, distribution.halo)}};
+      .k = {.field = field_of(problem.k, problem.grid, tile, distribution.halo)},
+      .c = {reaction}};
   const Metric metric = metric_of(equation.outline(), tile.grown(distribution.halo + 1));
   const Material material = material_of(alone(), tile, equation, metric);
   Level level(alone(), geometry_of(alone(), equation, material, metric), distribution,
@@ -48,6 +49,17 @@ TEST_F(ConvergenceOfAggregation, ASmoothMediumKeepsOneUnknownInEachCell) {
       unknowns_by_level(flow_through(64, [](double x, double y) { return 1 + x * y; }));
   unknowns.resize(quarters.size());
   EXPECT_EQ(unknowns, quarters);
+}
+
+TEST_F(ConvergenceOfAggregation, NoReactionMakesTheLevelsStall) {
+  constexpr int cells = 128;
+  const auto smooth = [](double x, double y) { return 1 + 0.01 * x * y; };
+  for (const Case& problem : {flow_through(cells, smooth), flow_through(cells, random_cells)}) {
+    for (int doublings = -10; doublings <= 20; ++doublings) {
+      const auto unknowns = unknowns_by_level(problem, std::ldexp(cells * cells, doublings));
+      EXPECT_LE(std::reduce(unknowns.begin(), unknowns.end()), 0.75 * cells * cells) << doublings;
+    }
+  }
 }
 
 // An odd level ends in aggregates that are one cell thick, and 257 is odd on all but the last.

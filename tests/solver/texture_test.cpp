@@ -10,16 +10,20 @@ namespace {
 const Box square{{0, 500}, {0, 500}};
 
 Texture texture_of(const Box& cells, const std::function<double(int, int)>& k,
-                   double anisotropy = 1.0) {
+                   double anisotropy = 1.0, double c = 0.0) {
   return sample_texture(cells, [&](const Box& window) {
     EXPECT_EQ(window.within(cells), window);
-    PerDirection<std::vector<double>> values;
-    visit_cells(window, [&](int i, int j) {
-      values.x.push_back(anisotropy * k(i, j));
-      values.y.push_back(k(i, j));
-    });
-    return values;
+    return WindowValues{
+        {listed(window, [&](int i, int j) { return anisotropy * k(i, j); }), listed(window, k)},
+        std::vector(window.cells(), c),
+        std::vector(window.cells(), 0.0)};
   });
+}
+
+// On cells that are 6 wide and 2 high.
+std::vector<CouplingSample::Cell> cells_with(const Texture& texture) {
+  const Equation equation{.grid = {{500, 0.0, 3000.0}, {500, 0.0, 1000.0}}};
+  return sample_couplings(equation.outline(), square, texture).cells;
 }
 
 TEST(Texture, IsRoughWhereOppositeFacesDiffer) {
@@ -36,25 +40,31 @@ TEST(Texture, TakesWhatIsClosedOrMissingForAHole) {
   for (const double closed : {0.0, std::nan("")}) {
     const Texture texture = texture_of(square, [=](int i, int) { return i < 250 ? closed : 1; });
     EXPECT_TRUE(texture.has_holes);
-    for (const double anisotropy : texture.anisotropies) EXPECT_EQ(anisotropy, 1);
+    for (const auto& [stretch, sink] : cells_with(texture))
+      ASSERT_TRUE(sink == 0 || sink == INFINITY);
   }
 }
 
 TEST(Texture, AHigherKShortensItsDirection) {
-  const Grid grid{{500, 0.0, 3.0}, {500, 0.0, 1.0}};
-  for (const auto& [anisotropy, expected] : {std::pair{1.0, 3.0}, {9.0, 1.0}, {900.0, 10.0}}) {
-    const Texture texture = texture_of(
-        square, [](int i, int j) { return 1 + i * j; }, anisotropy);
-    for (const double stretch : sample_stretches(grid, Coordinates::planar, square, texture))
+  const auto k = [](int i, int j) { return 1 + i * j; };
+  for (const auto& [anisotropy, expected] :
+       {std::pair{1.0, 3.0}, {9.0, 1.0}, {900.0, 10.0}, {0.0, 500.0}}) {
+    for (const auto& [stretch, sink] : cells_with(texture_of(square, k, anisotropy)))
       ASSERT_NEAR(stretch, expected, 1e-12);
   }
+}
+
+TEST(Texture, WeighsAReactionAgainstTheCouplings) {
+  const auto k = [](int, int) { return 36.0; };
+  for (const auto& [stretch, sink] : cells_with(texture_of(square, k, 1.0, /*c=*/5.0)))
+    ASSERT_NEAR(sink, 5.0 / (1 + 9), 1e-12);
 }
 
 TEST(Texture, SamplesATileOfAnyShape) {
   for (const Box& tile : {Box{{7, 8}, {3, 4}}, Box{{5, 22}, {9, 10}}, Box{{1, 3}, {0, 999}}}) {
     const Texture texture = texture_of(tile, [](int, int) { return 2.0; });
     EXPECT_EQ(texture.roughness, 0);
-    EXPECT_FALSE(texture.anisotropies.empty());
+    EXPECT_FALSE(texture.blocks.empty());
   }
 }
 

@@ -38,21 +38,24 @@ RunCheckpoints::RunCheckpoints(const Config& config, const RunContext& context,
                   fingerprint_of(job_.comm(), config, problem, method_),
                   record_of(config, context.flags.input, target)),
       since_start_(since_start) {
-  if (context.flags.restart && config.solver.method == Method::automatic)
-    adopt_method_of_checkpoint(problem);
+  if (!context.flags.restart) return;
+  const Outline outline = problem.equation.outline();
+  if (config.solver.method == Method::automatic) adopt_method_of_checkpoint(outline);
+  if (checkpoint_.file().empty()) return;
+  SolverOptions options = config.solver;
+  options.method = method_;
+  const int fields_held = 1 + (problem.u.data() != nullptr ? 1 : 0) + coefficient_fields(config);
+  require_memory_for(problem, choose_method(options, outline), job_.comm(), config,
+                     context.distribution, fields_held, /*restarts=*/true);
 }
 
 // "auto" may have chosen otherwise in another release or build, or with other tolerances.
-void RunCheckpoints::adopt_method_of_checkpoint(const Problem& problem) {
-  const Outline outline = problem.equation.outline();
+void RunCheckpoints::adopt_method_of_checkpoint(const Outline& outline) {
   SolverOptions other = config_.solver;
   other.method = method_ == Method::direct ? best_iterative_method(outline) : Method::direct;
   if (other.method == Method::direct && validate_direct_solve(outline)) return;
   const io::Checkpoint of_other = checkpoint_.with("solver.method", name(other.method));
   if (!checkpoint_.file().empty() || of_other.file().empty()) return;
-  require_memory_for(problem, choose_method(other, outline), job_.comm(), config_,
-                     context_.distribution,
-                     /*fields_held=*/2 + coefficient_fields(config_));
   method_ = other.method;
   checkpoint_ = of_other;
 }

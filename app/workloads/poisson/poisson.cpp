@@ -104,10 +104,12 @@ void Poisson::foresee_texture() {
   try {
     texture_ = sampled_texture(config());
   } catch (const Error& error) {
+    texture_.emplace();
+    if (!method_.uses_aggregation) return;
     if (!assumption_.empty()) assumption_ += '\n';
     assumption_ += fmt::format(
-        "The plan assumes a smooth k that is the same along x and y. Another can take nearly three "
-        "times\nthe memory, but this one is unknown: {}",
+        "The plan assumes a smooth k, the same along x and y, and no holes. Otherwise the run may "
+        "take\nnearly three times the memory. The values are unknown: {}",
         error.what());
   }
 }
@@ -138,8 +140,7 @@ IterationWork Poisson::work(const Distribution& distribution) const {
   IterationWork work = work_of_iteration(
       method_, input.solver,
       finest_geometry(input.grid, input.boundaries, input.may_be_held_elsewhere()), distribution,
-      sample_stretches(input.grid, input.coordinates, input.grid.box(), texture_),
-      texture_.roughness);
+      sample_couplings(input.outline(), input.grid.box(), texture_.value_or(Texture{})));
   // A varying k brings two more fields, and a division.
   const double price = input.kind() == OperatorKind::uniform || method_.separates ? 1.0 : 2.0;
   for (LevelWork& level : work.levels) {

@@ -34,7 +34,7 @@ class Poisson final : public Workload {
 
   MethodSpec method_;
   MethodSpec laid_out_for_ = method_;  // a run fixes its tiles and halo before it sees a cell
-  Texture texture_;
+  std::optional<Texture> texture_;
   std::string assumption_;
 };
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "halolab/from_input/host_values.hpp"
-#include "halolab/from_input/memory.hpp"
 #include "halolab/input/expression.hpp"
 #include "halolab/io/dataset.hpp"
 #include "halolab/solver/assembly/material.hpp"
@@ -98,20 +98,21 @@ Outline sampled_outline(const Config& config) {
 }
 
 Texture sampled_texture(const Config& config) {
-  return sample_texture(config.grid.box(), [&config](const Box& window) {
+  const std::unique_ptr<const ArrayReader> arrays = io::datasets_for_sampling();
+  return sample_texture(config.grid.box(), [&](const Box& window) {
     const auto read = [&](const FieldInput& input, std::optional<Along> on_faces = {}) {
-      HostValues values(config, input, io::datasets(), window, on_faces);
-      std::vector<double> in_rows;
-      visit_cells(window, [&, k = values.cells()](int i, int j) { in_rows.push_back(k(i, j)); });
-      return in_rows;
+      return listed(window, HostValues(config, input, *arrays, window, on_faces).cells());
     };
-    const auto& [x_faces, y_faces] = config.face_coefficient;
-    PerDirection<std::vector<double>> k;
-    if (uses_cell_coefficient(config)) k.x = k.y = read(config.coefficient);
-    if (config.coefficient_y) k.y = read(*config.coefficient_y);
-    if (x_faces) k.x = read(*x_faces, Along::x);
-    if (y_faces) k.y = read(*y_faces, Along::y);
-    return k;
+    const auto read_k = [&](Along along) {
+      if (const auto& on_faces = component(config.face_coefficient, along))
+        return read(*on_faces, along);
+      return read(along == Along::y && config.coefficient_y ? *config.coefficient_y
+                                                            : config.coefficient);
+    };
+    std::vector<double> region(window.cells());
+    for (const RegionInput& each : config.regions)
+      std::ranges::transform(region, read(each.where), region.begin(), std::logical_or());
+    return WindowValues{{read_k(Along::x), read_k(Along::y)}, read(config.reaction), region};
   });
 }
 

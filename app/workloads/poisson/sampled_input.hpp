@@ -11,7 +11,7 @@ namespace halolab::app {
 // that it has is certain.
 Outline sampled_outline(const Config& config);
 
-// This does read a little of each dataset of k, and throws if it cannot.
+// This does read a little of the datasets, and throws if it cannot.
 Texture sampled_texture(const Config& config);
 
 }  // namespace halolab::app

@@ -60,7 +60,7 @@ class RunCheckpoints {
   void remove(std::int64_t iterations);
 
  private:
-  void adopt_method_of_checkpoint(const Problem& problem);
+  void adopt_method_of_checkpoint(const Outline& outline);
   SolverState state_to_save(const PoissonSolver& solver) const;
 
   const Config& config_;

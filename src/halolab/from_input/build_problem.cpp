@@ -103,10 +103,11 @@ bool values_may_cost_memory(const Config& config, const Distribution& distributi
 
 void require_memory_for(const Problem& problem, const MethodSpec& method,
                         const mpi::Communicator& comm, const Config& config,
-                        const Distribution& distribution, int fields_held) {
+                        const Distribution& distribution, int fields_held, bool restarts) {
   RunShape shape = shape_of(distribution);
+  shape.restarts = restarts;
   shape.texture = sample_texture(problem.tile, problem.equation);
-  shape.texture.has_holes = problem.unused.has_cells();
+  shape.texture->has_holes = problem.unused.has_cells();  // which no window need have met
   const Footprint less_held =
       Footprint::of_fields(stored_values(problem.tile, shape.halo), -fields_held);
   require_memory(comm, run_footprint(config, method, shape, comm.rank()) + less_held, config);

@@ -11,7 +11,7 @@ namespace halolab {
 // already.
 void require_memory_for(const Problem& problem, const MethodSpec& method,
                         const mpi::Communicator& comm, const Config& config,
-                        const Distribution& distribution, int fields_held);
+                        const Distribution& distribution, int fields_held, bool restarts = false);
 
 // The halo and the exchange options on these tiles, once the fields are known to fit in memory.
 Distribution distribute_on(const Decomposition& tiles, const mpi::Communicator& comm,

@@ -41,6 +41,15 @@ int data_of_regions_and_walls(const Config& config) {
   return std::max(data_used_by(of_regions), data_used_by(of_walls));
 }
 
+// Until the values are known, stretched cells count only if none could make up for their shape.
+CouplingSample couplings_of(const Config& config, const Box& tile,
+                            const std::optional<Texture>& texture) {
+  const bool may_make_up = config.coefficient_y || config.face_coefficient.x ||
+                           config.face_coefficient.y || config.may_be_held_elsewhere();
+  if (!texture && may_make_up) return {};
+  return sample_couplings(config.outline(), tile, texture.value_or(Texture{}));
+}
+
 // What one rank holds in each phase of a run.
 class PhaseFootprints {
  public:
@@ -49,7 +58,8 @@ class PhaseFootprints {
         method_(method),
         shape_(shape),
         rank_(rank),
-        tile_(shape.decomposition.tile(rank)) {}
+        tile_(shape.decomposition.tile(rank)),
+        couplings_(couplings_of(config, tile_, shape.texture)) {}
 
   // u is made last, so it stands beside a whole field only if it comes from one. A k on faces is
   // read into a field that has gone before f takes its place.
@@ -139,10 +149,10 @@ class PhaseFootprints {
             .kind = config_.kind(),
             .coefficient_fields = coefficient_fields(config_),
             .conductivity_fields = conductivity_fields(config_),
-            .texture = shape_.texture,
+            .couplings = couplings_,
             .has_guess = !config_.initial.is_zero() || shape_.restarts || config_.file.empty(),
             .has_sinks = config_.may_be_held_elsewhere(),
-            .has_holes = !config_.regions.empty() || shape_.texture.has_holes,
+            .has_holes = !config_.regions.empty() || (shape_.texture && shape_.texture->has_holes),
             .grid = config_.grid,
             .coordinates = config_.coordinates,
             .decomposition = shape_.decomposition,
@@ -157,6 +167,7 @@ class PhaseFootprints {
   const RunShape& shape_;
   int rank_;
   Box tile_;
+  CouplingSample couplings_;
 };
 
 }  // namespace

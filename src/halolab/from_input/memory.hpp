@@ -11,8 +11,8 @@ struct RunShape {
   const Decomposition& decomposition;
   int halo = 1;
   int threads = 1;
-  bool restarts = false;  // from a checkpoint that is there
-  Texture texture{};
+  bool restarts = false;             // from a checkpoint that is there
+  std::optional<Texture> texture{};  // without it, the estimate is that of the best case
 };
 
 // The most that a rank holds at any one time during a run, apart from the program itself. Rank 0's

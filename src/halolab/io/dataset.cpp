@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 
 #include "halolab/error.hpp"
 #include "halolab/input/labels/bounds.hpp"
@@ -102,12 +103,15 @@ std::string likely_cause(const std::filesystem::path& file, const Error& error) 
   return fmt::format("the file is damaged, or its writer has not closed it ({})", error.what());
 }
 
-void with_dataset(const StoredArray& array, const std::function<void(const FoundDataset&)>& use) {
+FoundDataset with_dataset(const StoredArray& array,
+                          const std::function<void(const FoundDataset&)>& use,
+                          Chunks chunks = Chunks::read_once) {
   try {
-    const FoundDataset found = find_dataset(array.file, array.dataset);
+    FoundDataset found = find_dataset(array.file, array.dataset, chunks);
     require_numbers(found.dataset);
     require_filters(found.dataset);
     use(found);
+    return found;
   } catch (const Error& error) {
     throw Error(Fault::input,
                 fmt::format("cannot read {}: {}", array.title(), likely_cause(array.file, error)));
@@ -166,7 +170,8 @@ std::optional<std::vector<double>> edges_beside(const FoundDataset& found,
   return labels::edges_of_widths(centres, sibling(name + "_width"));
 }
 
-class DatasetReader final : public ArrayReader {
+class DatasetReader : public ArrayReader {
+ public:
   void read_tile(const StoredArray& array, const Grid& grid,
                  const HostField& field) const override {
     with_dataset(array, [&](const FoundDataset& found) {
@@ -202,7 +207,26 @@ class DatasetReader final : public ArrayReader {
   }
 };
 
+// While a dataset is open, HDF5 shares its cache of chunks with every later opening.
+class SamplingReader final : public DatasetReader {
+ public:
+  void read_tile(const StoredArray& array, const Grid& grid,
+                 const HostField& field) const override {
+    const auto nothing = [](const FoundDataset&) {};
+    if (!open_.contains(array.title()))
+      open_.emplace(array.title(), with_dataset(array, nothing, Chunks::kept));
+    DatasetReader::read_tile(array, grid, field);
+  }
+
+ private:
+  mutable std::map<std::string, FoundDataset> open_;
+};
+
 }  // namespace
+
+std::unique_ptr<const ArrayReader> datasets_for_sampling() {
+  return std::make_unique<SamplingReader>();
+}
 
 const ArrayReader& datasets() {
   static const DatasetReader reader;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 #include "halolab/from_input/array_reader.hpp"
@@ -17,6 +18,8 @@ Remarks inspect(const StoredArray& array, const labels::Target& target);
 
 // The reader that the program gives to build_problem().
 const ArrayReader& datasets();
+// One for many small tiles. It keeps its datasets open, so that no chunk is unpacked twice.
+std::unique_ptr<const ArrayReader> datasets_for_sampling();
 
 // The PositionReader that the program gives to load_config().
 // Centres give way to the true edges, where the file has those beside them.

@@ -59,14 +59,13 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape) {
 
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
                                 const Geometry& geometry, const Distribution& distribution,
-                                std::vector<double> stretches, double roughness) {
+                                CouplingSample couplings) {
   const std::int64_t usual = method.check_every;
   const auto iterations_a_check =
       static_cast<int>(std::min(options.check_every.value_or(usual), usual));
   IterationWork work{{{distribution, method.ghosts_at(distribution.halo)}},
                      /*reductions=*/1.0 / iterations_a_check};
-  work.stretches = std::move(stretches);
-  work.roughness = roughness;
+  work.couplings = std::move(couplings);
   method.count_work(geometry, iterations_a_check, work);
   return work;
 }

@@ -14,6 +14,6 @@ Footprint solver_footprint(const MethodSpec& method, const SolverShape& shape);
 // A test holds its counts of exchanges and reductions to those of real solves.
 IterationWork work_of_iteration(const MethodSpec& method, const SolverOptions& options,
                                 const Geometry& geometry, const Distribution& distribution,
-                                std::vector<double> stretches = {1.0}, double roughness = 0.0);
+                                CouplingSample couplings = {});
 
 }  // namespace halolab

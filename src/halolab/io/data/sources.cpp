@@ -69,10 +69,16 @@ std::string why_absent(const hdf5::File& file, const std::string& name,
   return "there is no such dataset; the file holds " + listing(file, "/");
 }
 
-FoundDataset dataset_in(const hdf5::File& file, const std::string& name) {
+FoundDataset dataset_in(const hdf5::File& file, const std::string& name,
+                        Chunks chunks = Chunks::read_once) {
   LinksFollowed links;
   const hdf5::Properties access(H5Pcreate(H5P_DATASET_ACCESS));
   hdf5::check(H5Pset_elink_cb(access.get(), note_link, &links));
+  if (chunks == Chunks::kept) {
+    constexpr std::size_t largest_chunk = std::size_t{1} << 32;
+    hdf5::check(H5Pset_chunk_cache(access.get(), H5D_CHUNK_CACHE_NSLOTS_DEFAULT, largest_chunk,
+                                   H5D_CHUNK_CACHE_W0_DEFAULT));
+  }
   const hid_t dataset = H5Dopen2(file.get(), name.c_str(), access.get());
   if (dataset < 0) throw Error(Fault::input, why_absent(file, name, links));
   FoundDataset found{hdf5::Dataset(dataset), links.from};
@@ -172,8 +178,8 @@ void visit_sources(const FoundDataset& found, const SourceVisitor& visit, int de
 
 }  // namespace
 
-FoundDataset find_dataset(const fs::path& file, const std::string& name) {
-  return dataset_in(open_data_file(file), name);
+FoundDataset find_dataset(const fs::path& file, const std::string& name, Chunks chunks) {
+  return dataset_in(open_data_file(file), name, chunks);
 }
 
 void for_each_source(const FoundDataset& found, const SourceVisitor& visit) {

@@ -18,8 +18,12 @@ struct FoundDataset {
   std::vector<std::filesystem::path> files;
 };
 
+// Whether chunks of any size stay unpacked while their dataset is open.
+enum class Chunks { read_once, kept };
+
 // Throws, saying what the file is or what it does hold.
-FoundDataset find_dataset(const std::filesystem::path& file, const std::string& name);
+FoundDataset find_dataset(const std::filesystem::path& file, const std::string& name,
+                          Chunks chunks = Chunks::read_once);
 
 // `used` selects the part of a source that is mapped. It is empty for the whole.
 using SourceVisitor =

@@ -62,7 +62,7 @@ struct SolverShape {
   OperatorKind kind;
   int coefficient_fields;   // that it is given
   int conductivity_fields;  // among those. They go before the solve
-  const Texture& texture;
+  const CouplingSample& couplings;
   bool has_guess;  // or may be given one
   bool has_sinks;
   bool has_holes;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "halolab/solver/model/equation.hpp"
+#include "halolab/solver/model/texture.hpp"
 
 // What an average iteration does, checks included, counted without doing it. Needs no MPI.
 namespace halolab {
@@ -37,8 +38,7 @@ struct IterationWork {
   std::vector<LevelWork> levels;  // the finest first
   double reductions = 0.0;
   std::optional<SlabWork> slabs{};
-  std::vector<double> stretches{1.0};  // of the finest cells, from sample_stretches()
-  double roughness = 0.0;              // as in a Texture
+  CouplingSample couplings{};  // of the finest level
 
   // Its ranks are those of the last level, or fewer.
   LevelWork& add_level(const Distribution& distribution, Ghosts needed) {

@@ -6,16 +6,24 @@
 namespace halolab::aggregation {
 namespace {
 
-// The unknowns that a finest cell has become on the level so many below it. Stretched cells merge
-// only in pairs, until their unknowns are about square. What a rough k adds was fitted to the
-// memory of random media, whose first unknowns have listed links too.
-double share_left(const std::vector<double>& stretches, double roughness, int depth) {
+// The unknowns that a finest cell has become on the level so many below it, or 0 if there is no
+// such level. A cell that can merge only along its stronger coupling does so until its unknowns are
+// about square. One whose sink forbids even that has dropped out, and leaves only its place.
+double share_left(const CouplingSample& sample, int depth) {
   const double side = std::exp2(depth);
+  const double gain_of_sinks = std::pow(3, depth - 1);  // on the couplings, by the level above
   double parts = 0.0;
-  for (const double stretch : stretches)
-    parts += 1 + stretch * stretch > worst_quality ? std::clamp(stretch, 2.0, side) : 1.0;
-  parts /= static_cast<double>(stretches.size());
-  return parts / (side * side) + roughness * 0.8 * std::pow(3, -depth) / parts;
+  double alive = 0.0;
+  for (const auto& [stretch, sink] : sample.cells) {
+    const double weaker_quality = (1 + stretch * stretch) * (1 + gain_of_sinks * sink / 2);
+    const bool is_alive = weaker_quality / (stretch * stretch) <= worst_quality;
+    parts += is_alive && weaker_quality > worst_quality ? std::clamp(stretch, 2.0, side) : 1.0;
+    alive += is_alive ? 1.0 : 0.0;
+  }
+  if (alive == 0) return 0.0;
+  // Fitted to the memory of random media, whose first unknowns have listed links too.
+  const double for_roughness = 0.8 * sample.roughness * std::pow(3, -depth) * alive / parts;
+  return parts / static_cast<double>(sample.cells.size()) / (side * side) + for_roughness;
 }
 
 double cells_in(const Box& box) { return static_cast<double>(box.cells()); }
@@ -49,14 +57,13 @@ std::int64_t links_for(double unknowns) { return 4 * static_cast<std::int64_t>(u
 Footprint footprint_of_levels(const SolverShape& shape) {
   Box tile = shape.tile();
   KrylovLevels krylov_levels(shape.grid.box().cells());
-  const std::vector<double> stretches =
-      sample_stretches(shape.grid, shape.coordinates, tile, shape.texture);
   Footprint total;
   Box grid = shape.grid.box();
   for (int depth = 1; tile.cells() > 1; ++depth) {
     grid = blocks_touching(grid);
     tile = blocks_touching({{0, tile.x.size()}, {0, tile.y.size()}});
-    const double share = share_left(stretches, shape.texture.roughness, depth);
+    const double share = share_left(shape.couplings, depth);
+    if (share == 0) break;
     const double further = std::max(cells_in(shape.tile()) * share - cells_in(tile), 0.0);
     const double all_unknowns = cells_in(grid) * (1 + further / cells_in(tile));
     const bool has_k_cycle =
@@ -78,7 +85,7 @@ void count_cycle(const Geometry& geometry, IterationWork& work) {
     const Decomposition& tiles = spread.decomposition = coarse_tiles(fine, cells);
     const bool shared = tiles.x.tiles() * tiles.y.tiles() > 1;
     const auto depth = static_cast<int>(work.levels.size());
-    const double share = share_left(work.stretches, work.roughness, depth);
+    const double share = share_left(work.couplings, depth);
     const double unknowns = std::max(cells_in(geometry.box()) * share, cells_in(tiles.box()));
     const double density = unknowns / cells_in(tiles.box());
     const bool krylov =

@@ -52,7 +52,7 @@ class Hierarchy final : public Connectivity {
 // Refuses tiles whose unknowns could not be numbered.
 void require_room_for(const Decomposition& tiles);
 
-// Both of these go by how the cells are stretched, and by the texture of k.
+// Both of these go by a sample of the couplings.
 Footprint footprint_of_levels(const SolverShape& shape);
 void count_cycle(const Geometry& geometry, IterationWork& work);
 
