@@ -22,7 +22,7 @@ Texture texture_of(const Box& cells, const std::function<double(int, int)>& k,
 
 // On cells that are 6 wide and 2 high.
 std::vector<CouplingSample::Cell> cells_with(const Texture& texture) {
-  const Equation equation{.grid = {{500, 0.0, 3000.0}, {500, 0.0, 1000.0}}};
+  const Equation equation{.grid = {{500, 0.0, 3000.0}, {500, 0.0, 1000.0}}, .boundaries = {}};
   return sample_couplings(equation.outline(), square, texture).cells;
 }
 
