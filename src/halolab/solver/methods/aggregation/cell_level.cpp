@@ -121,6 +121,7 @@ std::optional<Coarsened> CellLevel::coarsen(double least_strength) const {
                         .patches = {},
                         .numbering = Numbering(order_),
                         .border = border_,
+                        .has_inner_sinks = op.split().has_sinks(),
                         .west = to_host(west),
                         .south = to_host(south),
                         .sink = to_host(sinks),

@@ -127,7 +127,13 @@ class Coarsening {
     const HostArray<int> further = Numbering::further_counts(order, counts_);
     Border(exchanger, ring, Numbering(order)).share(further);
     const Numbering numbering(order, further);
-    return {tiles_, unknowns, reach_, patches_, numbering, Border(exchanger, ring, numbering)};
+    return {tiles_,
+            unknowns,
+            reach_,
+            patches_,
+            numbering,
+            Border(exchanger, ring, numbering),
+            fine_.has_inner_sinks};
   }
 
   // Of each unknown, ghosts too.

@@ -44,7 +44,10 @@ void match_as_rings(Grid grid, CellOrder order, const Range& columns, int j, dou
 class RowMatcher {
  public:
   RowMatcher(const HostGraph& level, double least_strength, Grouping& grouping)
-      : level_(level), grouping_(grouping), grid_(level.tiles.box()), matching_(least_strength) {}
+      : level_(level),
+        grouping_(grouping),
+        grid_(level.tiles.box()),
+        matching_(least_strength, level.has_inner_sinks) {}
 
   void match_row(int j) {
     const Range& columns = grouping_.blocks.x;

@@ -13,6 +13,7 @@ struct HostGraph {
   Patches patches;              // within which its unknowns may merge across blocks
   Numbering numbering;
   Border border;
+  bool has_inner_sinks;  // the finest level has others than its walls, on any rank
 
   // As in a Graph. An array that would hold nothing but zeros may be empty.
   HostArray<double> west{};

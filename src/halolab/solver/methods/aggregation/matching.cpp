@@ -24,7 +24,7 @@ std::span<const Bulk> Matching::merge() {
     return aggregate_of(pair.first) == no_aggregate || aggregate_of(pair.second) == no_aggregate;
   });
   while (merge_strongest_pairs()) contract_pairs();
-  drop_lone_unknowns_with_sinks();
+  if (has_inner_sinks_) drop_lone_unknowns_with_sinks();
 
   const auto is_root = [&](int n) {
     return aggregate_of(n) != no_aggregate && groups_[n].into == n;
@@ -47,6 +47,8 @@ std::span<const Bulk> Matching::merge() {
 
 // A sink weakens all links, so that a reaction can forbid every merge, on level after level. But it
 // is itself a link, to ground. Where that one is strong enough, smoothing needs no help.
+// Walls alone stall nothing, and there this would cost stretched grids up to a quarter more
+// iterations.
 void Matching::drop_lone_unknowns_with_sinks() {
   for (int n = 0; n < std::ssize(groups_); ++n) {
     Group& group = groups_[n];

@@ -20,7 +20,8 @@ inline double strength(double coupling, double first_inverse, double second_inve
 // until no link is strong enough. One of these serves a thread for many blocks.
 class Matching {
  public:
-  explicit Matching(double least_strength) : least_strength_(least_strength) {}
+  Matching(double least_strength, bool has_inner_sinks)
+      : least_strength_(least_strength), has_inner_sinks_(has_inner_sinks) {}
 
   double least_strength() const { return least_strength_; }
 
@@ -63,6 +64,7 @@ class Matching {
   void drop_lone_unknowns_with_sinks();
 
   double least_strength_;
+  bool has_inner_sinks_;
   std::vector<Group> groups_;
   std::vector<Pair> pairs_;
   std::vector<Bulk> aggregates_;
