@@ -76,11 +76,12 @@ def save_medium(halolab, medium, cells):
         file["k"] = MEDIA[medium](np.random.default_rng(1).random((cells, cells)))
 
 
-@pytest.mark.parametrize("medium", MEDIA)
-def test_the_estimate_follows_the_texture_of_data(halolab, medium):
+@pytest.mark.parametrize("medium, reaction", [
+    ("smooth", 0), ("rough", 0), ("smooth", 1), ("rough", 1), ("porous", 1)])
+def test_the_estimate_follows_the_texture_of_data(halolab, medium, reaction):
     save_medium(halolab, medium, 1536)
-    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]", "equation.reaction=1",
-                                 FROM_DATA)
+    ratio = estimated_over_taken(halolab, "cg", "grid.cells=[1536, 1536]", FROM_DATA,
+                                 f"equation.reaction={reaction}")
     assert ratio == pytest.approx(1, abs=0.2)
 
 

@@ -51,7 +51,7 @@ TEST_F(ConvergenceOfAggregation, ASmoothMediumKeepsOneUnknownInEachCell) {
   EXPECT_EQ(unknowns, quarters);
 }
 
-TEST_F(ConvergenceOfAggregation, NoReactionMakesTheLevelsStall) {
+TEST_F(ConvergenceOfAggregation, TheLevelsShrinkWithAnyReaction) {
   constexpr int cells = 128;
   const auto smooth = [](double x, double y) { return 1 + 0.01 * x * y; };
   for (const Case& problem : {flow_through(cells, smooth), flow_through(cells, random_cells)}) {
