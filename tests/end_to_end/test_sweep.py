@@ -97,7 +97,7 @@ def test_it_goes_on_past_bad_points_and_repeats_only_the_failed(sweep, tmp_path)
 def test_repeats_take_turns_and_more_can_be_added(sweep, tmp_path):
     folder = tmp_path / "case.sweep"
     arguments = ["case.toml", "--ranks", "1", "--modes", "sendrecv,overlap"]
-    assert "95%" not in sweep(*arguments).stdout
+    assert "95% interval" not in sweep(*arguments).stdout
     once = rows_in(folder)
     assert [(row["samples"], row["seconds_low"], row["noisy"]) for row in once] == [
         ("1", "", "True")] * 2
@@ -128,7 +128,7 @@ def test_the_interval_is_that_of_the_sign_test(sweep, tmp_path, repeats, low, hi
     assert (row["seconds"], row["seconds_low"], row["seconds_high"]) == (
         50 + (repeats + 1) / 2, low and 50 + low, high and 50 + high)
     assert row["noisy"] == ("~" in table) == (repeats in (5, 100))
-    assert ("95%" in table) == (repeats >= 6)
+    assert ("95% interval" in table) == (repeats >= 6)
 
 
 def test_a_deadlock_is_not_repeated(sweep, tmp_path):
